@@ -1,0 +1,1 @@
+"""Positions to indicators. A measure takes arrays, so that all models are scored alike."""

@@ -1,0 +1,50 @@
+"""Where the birds are at step 0."""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field, model_validator
+
+from ..arrays import FARTHEST, Floats
+from ..inputs import AnyCase, Real, Settings
+
+Coordinates = Annotated[
+    tuple[Annotated[Real, Field(ge=-FARTHEST, le=FARTHEST)], ...],
+    BeforeValidator(lambda values: values.tolist() if hasattr(values, "tolist") else values),
+    Field(min_length=1),
+]
+
+
+class Positions(Settings):
+    """A start that the user gives, in px."""
+
+    x: Coordinates
+    y: Coordinates
+
+    @model_validator(mode="after")
+    def _one_of_each_for_every_bird(self) -> Self:
+        if len(self.x) != len(self.y):
+            raise ValueError("x and y differ in length")
+        return self
+
+
+Start = Annotated[Literal["random", "circle", "line"] | Positions, AnyCase]
+ALLOWED_STARTS = (
+    "random, circle, line, or {x: [...], y: [...]} with one finite number in each for every bird"
+)
+
+
+def place(
+    start: Start, birds: int, width: float, height: float, random: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """The x and y of each bird, in a box with a corner at the origin."""
+    if isinstance(start, Positions):
+        return np.array(start.x), np.array(start.y)
+    if start == "random":
+        x, y = random.random((birds, 2)).T
+        return x * width, y * height
+    share = (np.arange(birds) + 0.5) / birds
+    if start == "line":
+        return share * width, np.full(birds, height / 2)
+    angle, radius = 2 * np.pi * share, min(width, height) / 2
+    return width / 2 + radius * np.cos(angle), height / 2 + radius * np.sin(angle)

@@ -1,0 +1,62 @@
+"""One bird's turn."""
+
+import math
+from enum import IntEnum
+
+import numpy as np
+
+from ...arrays import GRID, NOBODY
+from ...jit import inlined
+from .flock import LEFT, RIGHT, Flock, is_bird
+from .gaps import station
+from .geometry import Geometry
+from .perception import in_any_region, nearest_seen, next_seen, obstacle
+
+
+class Rule(IntEnum):
+    LEAD = 0
+    APPROACH = 1
+    CLEAR_VIEW = 2
+    ON_STATION = 3
+    NO_STATION = 4
+    SLIDE = 5
+    BLOCKED = 6
+
+
+@inlined
+def decide(flock: Flock, geometry: Geometry, i: int, previous: float) -> tuple[Rule, float]:
+    """The rule that applies to bird i, and the sideways move that it asks for."""
+    x = flock.x[i]
+    if not in_any_region(flock, geometry, i):
+        j = nearest_seen(flock, geometry, i)
+        if j == NOBODY:
+            return Rule.LEAD, 0.0
+        return Rule.APPROACH, _toward(geometry, flock.x[j] - x)
+    left, right = next_seen(flock, geometry, i, i, LEFT), next_seen(flock, geometry, i, i, RIGHT)
+    if not (is_bird(flock, left) or is_bird(flock, right)):
+        return Rule.LEAD, 0.0
+    if min(x - flock.x[left], flock.x[right] - x) >= geometry.content_within:
+        return Rule.CLEAR_VIEW, 0.0
+    to_station = station(flock, geometry, i, left, right) - x
+    if math.isnan(to_station):
+        return Rule.NO_STATION, 0.0
+    if to_station == 0:
+        return Rule.ON_STATION, 0.0
+    slide = _slide(geometry, to_station, previous)
+    return (
+        Rule.SLIDE if obstacle(flock, geometry, i, slide, 0.0) == NOBODY else Rule.BLOCKED
+    ), slide
+
+
+@inlined
+def _toward(geometry: Geometry, dx: float) -> float:
+    return math.copysign(geometry.lateral_step, dx) if abs(dx) > geometry.wingspan else 0.0
+
+
+@inlined
+def _slide(geometry: Geometry, to_station: float, previous: float) -> float:
+    step, memory = geometry.lateral_step, geometry.memory
+    plain = min(step, max(-step, to_station))
+    if memory == 0 or abs(to_station) <= step / 100:  # smoothed, it would never quite arrive
+        return plain
+    return np.rint((memory * previous + (1 - memory) * plain) / GRID) * GRID
