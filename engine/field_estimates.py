@@ -1,0 +1,11 @@
+"""What geese were measured to save, to stand beside every drag figure that we show."""
+
+FIELD_SAVINGS = {
+    "Canada geese (Hainsworth 1987)": 0.36,
+    "Greylag geese (Speakman and Banks 1998)": 0.27,
+    "Pink-footed geese (Cutts and Speakman 1994)": 0.14,
+}
+DRAG_CAVEAT = (
+    "Drag saved is a ceiling (rigid wings, one plane, wakes that never decay); field estimates for "
+    f"geese are {min(FIELD_SAVINGS.values()):.0%} to {max(FIELD_SAVINGS.values()):.0%}."
+)

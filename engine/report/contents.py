@@ -1,0 +1,2 @@
+def report_files(m):
+    return ["report.html"]

@@ -1,0 +1,1 @@
+"""The files in a results folder. docs/format.md describes them."""

@@ -1,0 +1,1 @@
+"""A study file, checked and resolved into a manifest."""

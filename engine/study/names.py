@@ -1,0 +1,23 @@
+"""Names of studies and sweeps, which become names of files."""
+
+import unicodedata
+
+from ..inputs import InputError, refusal
+
+_LONGEST = 100  # bytes
+_FORBIDDEN = "/\\{}"  # Snakemake takes braces for wildcards
+
+
+def checked_name(key: str, name: object) -> str:
+    """An accent typed as one character or as two gives the same name."""
+    text = unicodedata.normalize("NFC", name).strip() if isinstance(name, str) else ""
+    if (
+        not text
+        or not text.isprintable()
+        or text.startswith(".")
+        or set(text) & set(_FORBIDDEN)
+        or len(text.encode()) > _LONGEST
+    ):
+        wanted = f"text of up to {_LONGEST} bytes, with no {' '.join(_FORBIDDEN)} or leading dot"
+        raise InputError(refusal(key, name, wanted))
+    return text
