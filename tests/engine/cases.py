@@ -1,0 +1,46 @@
+"""Random but seeded parameters for the thesis's models."""
+
+import random
+
+from engine.models.registry import make_model
+
+
+def odd_model(seed, most_birds=9, steps=25):
+    """Odd lengths and extreme settings. Two in three start on a lattice, where ties are everywhere."""
+    chance = random.Random(seed)
+    pick = chance.choice
+    tied = chance.random() < 2 / 3
+    span = pick([50, 50, 20, 10]) if tied else chance.uniform(5, 70)
+
+    def length(*shares):
+        return span * pick(shares) * (1 if tied else chance.uniform(0.7, 1))
+
+    width, depth = length(0, 0.2, 0.6, 0.6, 2), length(0.3, 1, 1, 3)
+    birds = chance.randint(1, most_birds)
+    parameters = {
+        "model": pick(["large", "small"]),
+        "birds": birds,
+        "steps": steps,
+        "wingspan": span,
+        "region_width": width,
+        "region_depth": depth,
+        "search_angle": pick([180, 180, 170, 170, 90, chance.uniform(20, 180)]),
+        "lateral_step": length(0.06, 0.1, 0.1, 0.5, 2.5),
+        "speed_change": length(0.06, 0.1, 0.2),
+        "body_length": length(0, 0.18, 0.2, 0.6),
+        "memory": pick([0, 0, 0, 0.5, 0.75, chance.random()]),
+        "gap_choice": pick(["nearest_visible", "nearest_visible", "nearest"]),
+        "arena": span * birds**0.5 * pick([0.5, 1, 3]),
+    }
+    if parameters["model"] == "large":
+        parameters["optimal_spacing"] = max(-width, length(-0.5, -0.1, -0.1, 0, 0.3))
+    else:
+        parameters["clearance"] = min(span / 2 + width, length(0, 0.2, 0.2, 0.5, 1))
+    if tied:
+        pitch = span * pick([0.1, 0.1, 0.5, 0.9])
+        points = int(parameters["arena"] / pitch) + 1
+        parameters["start"] = {
+            axis: [pitch * chance.randint(-points // 2, points // 2) for _ in range(birds)]
+            for axis in "xy"
+        }
+    return make_model(parameters)
