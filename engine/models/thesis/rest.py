@@ -1,0 +1,77 @@
+"""Skips the turns of birds that are sure to hold again. Most turns are such.
+
+Whether a bird holds depends only on the birds ahead of it, so it holds again unless one of those
+has moved. A bird that is on its station or has a clear view depends only on those within reach in
+x: its region and the birds beside it lie there, and a gap that it is inside is always visible.
+
+So each move leaves its y in the columns of the plane around it, and a resting bird watches its own
+column, or all of them. Columns far apart share a slot, which can only wake a bird needlessly.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...jit import inlined
+from .geometry import Geometry
+from .rules import Rule
+
+_AWAKE, _ANYWHERE, _COLUMNS = 0, 1, 2
+"""The slots: one that always wakes its birds, one for every move, and then the columns."""
+
+
+class Stirs(NamedTuple):
+    this_step: Floats
+    """By slot, the largest y from or to which a bird moved."""
+    last_step: Floats
+    watched: Ints
+    """The slot, by the bird's own number."""
+
+
+def all_awake(birds: int) -> Stirs:
+    slots = np.empty((2, _COLUMNS + 2 ** birds.bit_length()))
+    slots.fill(np.inf)
+    return Stirs(slots[0], slots[1], np.zeros(birds, np.int64))
+
+
+@inlined
+def begin_step(stirs: Stirs) -> None:
+    for slot in range(_ANYWHERE, len(stirs.this_step)):
+        stirs.last_step[slot] = stirs.this_step[slot]
+        stirs.this_step[slot] = -math.inf
+
+
+@inlined
+def undisturbed(stirs: Stirs, bird: int, y: float) -> bool:
+    """The bird's last turn was in the step before, so two steps cover every move since."""
+    slot = stirs.watched[bird]
+    return (stirs.this_step[slot] <= y) & (stirs.last_step[slot] <= y)
+
+
+@inlined
+def watch(stirs: Stirs, geometry: Geometry, bird: int, x: float, rule: Rule) -> None:
+    if rule == Rule.ON_STATION or rule == Rule.CLEAR_VIEW:
+        stirs.watched[bird] = _slot(stirs, _column(geometry, x))
+    else:
+        stirs.watched[bird] = _ANYWHERE if rule == Rule.LEAD or rule == Rule.NO_STATION else _AWAKE
+
+
+@inlined
+def stir(stirs: Stirs, geometry: Geometry, x: float, y: float) -> None:
+    column = _column(geometry, x)
+    for slot in (_ANYWHERE, _slot(stirs, column - 1), _slot(stirs, column), _slot(stirs, column + 1)):
+        stirs.this_step[slot] = max(stirs.this_step[slot], y)
+
+
+@inlined
+def _column(geometry: Geometry, x: float) -> int:
+    # So wide that all who are within reach of a move are in the next column at most, even
+    # after rounding.
+    return math.floor(x * (0.999 / (geometry.reach + geometry.lateral_step)))
+
+
+@inlined
+def _slot(stirs: Stirs, column: int) -> int:
+    return _COLUMNS + (column & (len(stirs.this_step) - _COLUMNS - 1))
