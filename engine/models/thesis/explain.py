@@ -1,16 +1,13 @@
 """Why a bird does what it does, from the same functions that move it."""
 
-import math
 from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
-
 from ...arrays import NOBODY, Floats
 from .flock import LEFT, RIGHT, Flock, line_up
-from .gaps import anchor, is_gap, obstruction, opening, station
+from .gaps import is_gap, next_seen, obstruction, opening, station
 from .geometry import Geometry
-from .perception import in_region, nearest_seen, next_seen, obstacle, sees
+from .perception import in_region, nearest_seen, obstacle, sees
 from .rules import Rule, decide
 
 
@@ -46,51 +43,46 @@ class Turn:
     blocked_by: int | None
 
 
-@np.errstate(invalid="ignore")  # a sentinel, at infinity, times a slope of 0
 def explain_turn(geometry: Geometry, x: Floats, y: Floats, bird: int, previous: float = 0) -> Turn:
     """`previous` is the bird's slide in the step before, which matters only with memory."""
     flock = line_up(x, y)
-    i = int(flock.place[bird])
-    places = range(1, len(x) + 1)
-    seen = [j for j in places if sees(flock, geometry, i, j)]
-    rule, dx = decide(flock, geometry, i, previous)
-    goal = math.nan
+    row, i = flock.across, int(flock.across.place[bird])
+    others = [(int(other), x[other] - x[bird], y[other] - y[bird]) for other in row.number[1:-1]]
+    seen = [other for other, dx, dy in others if sees(geometry, dx, dy)]
+    rule, slide = decide(flock, geometry, bird, previous)
+    goal = None
     if rule in (Rule.ON_STATION, Rule.SLIDE, Rule.BLOCKED):
-        left, right = (next_seen(flock, geometry, i, i, side) for side in (LEFT, RIGHT))
-        goal = station(flock, geometry, i, left, right)
-    approaches = nearest_seen(flock, geometry, i) if rule == Rule.APPROACH else NOBODY
-    blocked_by = obstacle(flock, geometry, i, dx, 0) if rule == Rule.BLOCKED else NOBODY
+        left, right = (next_seen(row, geometry, i, i, side) for side in (LEFT, RIGHT))
+        goal = float(station(flock, geometry, i, left, right))
+    approaching, blocked = rule == Rule.APPROACH, rule == Rule.BLOCKED
     return Turn(
         rule=rule,
-        move=(float(dx), float(geometry.speed_change) if rule == Rule.APPROACH else 0.0),
-        sees=tuple(int(flock.number[j]) for j in seen),
-        in_regions_of=tuple(
-            int(flock.number[j]) for j in places if in_region(flock, geometry, i, j)
-        ),
+        move=(float(slide), float(geometry.speed_change) if approaching else 0.0),
+        sees=tuple(seen),
+        in_regions_of=tuple(other for other, dx, dy in others if in_region(geometry, dx, dy)),
         gaps=tuple(
             _gap(flock, geometry, i, left, right)
-            for left, right in pairwise([0, *seen, len(x) + 1])
-            if seen and is_gap(flock, geometry, left, right)
+            for left, right in pairwise([0, *row.place[seen], len(x) + 1])
+            if seen and is_gap(row, geometry, left, right)
         ),
-        station=None if math.isnan(goal) else float(goal),
-        approaches=_number(flock, approaches),
-        blocked_by=_number(flock, blocked_by),
+        station=goal,
+        approaches=_bird(nearest_seen(flock, geometry, bird)) if approaching else None,
+        blocked_by=_bird(obstacle(flock, geometry, bird, slide, 0)) if blocked else None,
     )
 
 
 def _gap(flock: Flock, geometry: Geometry, i: int, left: int, right: int) -> Gap:
-    j = anchor(flock, i, left, right)
-    low, high = opening(flock, geometry, j, RIGHT if j == left else LEFT)
-    half_span = geometry.wingspan / 2
+    row, half_span = flock.across, geometry.wingspan / 2
+    anchor, low, high = opening(row, geometry, i, left, right)
     return Gap(
-        left=_number(flock, left),
-        right=_number(flock, right),
-        tips=(float(flock.x[left] + half_span), float(flock.x[right] - half_span)),
-        anchor=int(flock.number[j]),
+        left=_bird(row.number[left]),
+        right=_bird(row.number[right]),
+        tips=(float(row.x[left] + half_span), float(row.x[right] - half_span)),
+        anchor=int(row.number[anchor]),
         opening=(float(low), float(high)),
-        hidden_by=_number(flock, obstruction(flock, geometry, i, left, right)),
+        hidden_by=_bird(obstruction(flock, geometry, i, left, right)),
     )
 
 
-def _number(flock: Flock, place: int) -> int | None:
-    return None if place == NOBODY or flock.number[place] == NOBODY else int(flock.number[place])
+def _bird(number: int) -> int | None:
+    return None if number == NOBODY else int(number)

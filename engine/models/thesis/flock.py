@@ -1,20 +1,19 @@
-"""The birds, kept in order from left to right.
+"""The birds, kept in two orders, so that a search looks only at a bird's neighbours."""
 
-The kernels name a bird by its place in that order, so its neighbours are the next indices.
-A sentinel at infinity stands at each end, behind everyone, and stops every search.
-"""
-
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import NOBODY, Floats, Ints
-from ...jit import inlined
+from ...jit import compiled, inlined, kernel
 
 LEFT, RIGHT = -1, 1
 
 
-class Flock(NamedTuple):
+class Lineup(NamedTuple):
+    """Birds in order, from place 1. A sentinel at infinity stands at each end to stop searches."""
+
     x: Floats
     y: Floats
     number: Ints
@@ -23,42 +22,68 @@ class Flock(NamedTuple):
     """The place, by the bird's own number."""
 
 
+class Flock(NamedTuple):
+    across: Lineup
+    """From left to right, and by number where x is equal."""
+    along: Lineup
+    """From back to front."""
+
+
+@kernel
 def line_up(x: Floats, y: Floats) -> Flock:
-    order = x.argsort(kind="stable")
-    flock = Flock(
-        x=np.full(len(x) + 2, np.inf),
-        y=np.full(len(x) + 2, -np.inf),
-        number=np.full(len(x) + 2, NOBODY),
-        place=order.argsort() + 1,
+    across, along = _sentinels(len(x)), _sentinels(len(x))
+    for bird in range(len(x)):
+        across.place[bird] = along.place[bird] = bird + 1
+        _reorder(across, across.x, x[bird], -1, bird, x[bird], y[bird])
+        _reorder(along, along.y, y[bird], -1, bird, x[bird], y[bird])
+    return Flock(across, along)
+
+
+@compiled
+def _sentinels(birds: int) -> Lineup:
+    places = birds + 2
+    lineup = Lineup(
+        np.empty(places), np.empty(places), np.empty(places, np.int64), np.empty(birds, np.int64)
     )
-    flock.x[0] = -np.inf
-    flock.x[1:-1], flock.y[1:-1], flock.number[1:-1] = x[order], y[order], order
-    return flock
+    for place, far in ((0, -math.inf), (places - 1, math.inf)):
+        lineup.x[place], lineup.y[place], lineup.number[place] = far, far, NOBODY
+    return lineup
 
 
 @inlined
-def is_bird(flock: Flock, place: int) -> bool:
-    return 0 < place <= len(flock.place)
+def is_bird(lineup: Lineup, place: int) -> bool:
+    return 0 < place <= len(lineup.place)
 
 
 @inlined
-def move(flock: Flock, i: int, dx: float, dy: float) -> None:
-    """Move a bird, and let it change places with those that it passes."""
-    x, y, number = flock.x[i] + dx, flock.y[i] + dy, flock.number[i]
-    side = RIGHT if dx > 0 else LEFT
-    while _has_passed(flock, x, number, i + side, side):
-        _put(flock, i, flock.x[i + side], flock.y[i + side], flock.number[i + side])
-        i += side
-    _put(flock, i, x, y, number)
+def position(flock: Flock, bird: int) -> tuple[float, float]:
+    place = flock.along.place[bird]
+    return flock.along.x[place], flock.along.y[place]
 
 
 @inlined
-def _has_passed(flock: Flock, x: float, number: int, j: int, side: int) -> bool:
-    lead = (x - flock.x[j]) * side
-    return lead >= 0 and (lead > 0 or (number - flock.number[j]) * side > 0)
+def move(flock: Flock, bird: int, dx: float, dy: float) -> None:
+    x, y = position(flock, bird)
+    _reorder(flock.across, flock.across.x, x + dx, 1 if dx > 0 else -1, bird, x + dx, y + dy)
+    _reorder(flock.along, flock.along.y, y + dy, 1 if dy > 0 else -1, bird, x + dx, y + dy)
 
 
 @inlined
-def _put(flock: Flock, place: int, x: float, y: float, number: int) -> None:
-    flock.x[place], flock.y[place], flock.number[place] = x, y, number
-    flock.place[number] = place
+def _reorder(
+    lineup: Lineup, keys: Floats, key: float, way: int, bird: int, x: float, y: float
+) -> None:
+    """Put a bird at (x, y), and let it change places with those that it has passed."""
+    here = lineup.place[bird]
+    while True:
+        lead, other = (key - keys[here + way]) * way, lineup.number[here + way]
+        if lead < 0 or (lead == 0 and (bird - other) * way < 0):
+            break
+        _put(lineup, here, other, lineup.x[here + way], lineup.y[here + way])
+        here += way
+    _put(lineup, here, bird, x, y)
+
+
+@inlined
+def _put(lineup: Lineup, place: int, bird: int, x: float, y: float) -> None:
+    lineup.x[place], lineup.y[place], lineup.number[place] = x, y, bird
+    lineup.place[bird] = place

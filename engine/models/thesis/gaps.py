@@ -1,15 +1,25 @@
 """The gaps between the birds that bird i sees, and the station that it makes for.
 
-A gap is named by the places of the birds on its left and right. An outer gap has a sentinel.
+Birds are named here by their places from left to right, and a gap by the birds on its left and
+right. An outer gap has a sentinel for one of them.
 """
 
 import math
 
 from ...arrays import NOBODY
 from ...jit import inlined
-from .flock import LEFT, RIGHT, Flock, is_bird
+from .flock import LEFT, RIGHT, Flock, Lineup, is_bird
 from .geometry import Geometry
-from .perception import next_seen, sees, squared_distance
+from .perception import sees
+
+
+@inlined
+def next_seen(row: Lineup, geometry: Geometry, i: int, after: int, side: int) -> int:
+    """The first bird beyond `after`, to one side, that i sees; or that side's sentinel."""
+    j = after + side
+    while is_bird(row, j) and not sees(geometry, row.x[j] - row.x[i], row.y[j] - row.y[i]):
+        j += side
+    return j
 
 
 @inlined
@@ -21,7 +31,7 @@ def station(flock: Flock, geometry: Geometry, i: int, left: int, right: int) -> 
     """
     least, goal = _straight_ahead(flock, geometry, i, left, right)
     # Either order gives the same answer. The nearer end of the flock tends to give it sooner.
-    side = LEFT if 2 * i <= len(flock.place) else RIGHT
+    side = LEFT if 2 * i <= len(flock.across.place) else RIGHT
     for _ in range(2):
         first = left if side == LEFT else right
         least, goal = _to_one_side(flock, geometry, i, first, side, least, goal)
@@ -34,17 +44,21 @@ def _straight_ahead(
     flock: Flock, geometry: Geometry, i: int, left: int, right: int
 ) -> tuple[float, float]:
     """If there is a gap between these birds: how far its nearer wing tip is, and the station."""
-    if not is_gap(flock, geometry, left, right):
+    row = flock.across
+    if not is_gap(row, geometry, left, right):
         return math.inf, math.nan
-    inside_left = flock.x[i] - (flock.x[left] + geometry.wingspan / 2)
-    inside_right = (flock.x[right] - geometry.wingspan / 2) - flock.x[i]
+    inside_left = row.x[i] - (row.x[left] + geometry.wingspan / 2)
+    inside_right = (row.x[right] - geometry.wingspan / 2) - row.x[i]
     away = min(abs(inside_left), abs(inside_right))
     # From between the tips, the whole triangle lies in the gap, where there are no wings.
-    if min(inside_left, inside_right) < 0 and obstruction(flock, geometry, i, left, right) != NOBODY:
+    if (
+        min(inside_left, inside_right) < 0
+        and obstruction(flock, geometry, i, left, right) != NOBODY
+    ):
         return math.inf if geometry.skips_hidden_gaps else away, math.nan
     if away == abs(inside_left):
-        return away, flock.x[left] + geometry.station_offset
-    return away, flock.x[right] - geometry.station_offset
+        return away, row.x[left] + geometry.station_offset
+    return away, row.x[right] - geometry.station_offset
 
 
 @inlined
@@ -52,14 +66,15 @@ def _to_one_side(
     flock: Flock, geometry: Geometry, i: int, inner: int, side: int, least: float, goal: float
 ) -> tuple[float, float]:
     """`least` and `goal` again, or those of a nearer wing tip from the bird `inner` outward."""
-    while is_bird(flock, inner):
-        inner, last = _end_of_wall(flock, geometry, i, inner, side, least)
-        away = abs(flock.x[inner] - flock.x[i]) + geometry.wingspan / 2
+    row = flock.across
+    while is_bird(row, inner):
+        inner, last = _end_of_wall(row, geometry, i, inner, side, least)
+        away = abs(row.x[inner] - row.x[i]) + geometry.wingspan / 2
         if away > least or (away == least and side == RIGHT):
             break
-        outer = next_seen(flock, geometry, i, last, side)
+        outer = next_seen(row, geometry, i, last, side)
         if obstruction(flock, geometry, i, min(inner, outer), max(inner, outer)) == NOBODY:
-            return away, flock.x[inner] + side * geometry.station_offset
+            return away, row.x[inner] + side * geometry.station_offset
         if not geometry.skips_hidden_gaps:
             return away, math.nan
         inner = outer
@@ -68,65 +83,60 @@ def _to_one_side(
 
 @inlined
 def _end_of_wall(
-    flock: Flock, geometry: Geometry, i: int, j: int, side: int, least: float
+    row: Lineup, geometry: Geometry, i: int, j: int, side: int, least: float
 ) -> tuple[int, int]:
     """From j outward, the first seen bird with a gap beyond it or a wing tip beyond `least`.
 
     Also returns the last place that was looked at.
     """
-    k, edge = j + side, flock.x[j]
-    limit = least - geometry.wingspan / 2
-    while (abs(flock.x[k] - edge) < 2 * geometry.station_offset) & (abs(edge - flock.x[i]) <= limit):
-        seen = sees(flock, geometry, i, k)
-        j, edge = (k, flock.x[k]) if seen else (j, edge)
+    x, y, limit = row.x[i], row.y[i], least - geometry.wingspan / 2
+    k, edge = j + side, row.x[j]
+    while (abs(row.x[k] - edge) < 2 * geometry.station_offset) & (abs(edge - x) <= limit):
+        seen = sees(geometry, row.x[k] - x, row.y[k] - y)
+        j, edge = (k, row.x[k]) if seen else (j, edge)
         k += side
     return j, k - side
 
 
 @inlined
-def is_gap(flock: Flock, geometry: Geometry, left: int, right: int) -> bool:
-    return flock.x[right] - flock.x[left] >= 2 * geometry.station_offset
+def is_gap(row: Lineup, geometry: Geometry, left: int, right: int) -> bool:
+    return bool(row.x[right] - row.x[left] >= 2 * geometry.station_offset)
 
 
 @inlined
-def anchor(flock: Flock, i: int, left: int, right: int) -> int:
-    return left if squared_distance(flock, i, left) <= squared_distance(flock, i, right) else right
-
-
-@inlined
-def opening(flock: Flock, geometry: Geometry, j: int, side: int) -> tuple[float, float]:
-    """The left and right ends of the opening to one side of the anchor j."""
-    middle = flock.x[j] + side * geometry.station_offset
+def opening(
+    row: Lineup, geometry: Geometry, i: int, left: int, right: int
+) -> tuple[int, float, float]:
+    """A gap's anchor, and the x of its opening's two ends."""
+    on_left = _squared_distance(row, i, left) <= _squared_distance(row, i, right)
+    anchor, side = (left, RIGHT) if on_left else (right, LEFT)
+    middle = row.x[anchor] + side * geometry.station_offset
     half = geometry.station_offset - geometry.wingspan / 2
-    return middle - half, middle + half
+    return anchor, middle - half, middle + half
+
+
+@inlined
+def _squared_distance(row: Lineup, i: int, j: int) -> float:
+    dx, dy = row.x[j] - row.x[i], row.y[j] - row.y[i]
+    return float(dx * dx + dy * dy)
 
 
 @inlined
 def obstruction(flock: Flock, geometry: Geometry, i: int, left: int, right: int) -> int:
-    """A bird whose wings cut the triangle from i to this gap's opening."""
-    j = anchor(flock, i, left, right)
-    low, high = opening(flock, geometry, j, RIGHT if j == left else LEFT)
-    if low == high:
+    """The number of a bird whose wings cut the triangle from i to this gap's opening."""
+    row, along, half_span = flock.across, flock.along, geometry.wingspan / 2
+    anchor, low, high = opening(row, geometry, i, left, right)
+    if low == high:  # a cut has positive length
         return NOBODY
-    x, half_span = flock.x[i], geometry.wingspan / 2
-    for side, edge in ((LEFT, min(x, low) - half_span), (RIGHT, max(x, high) + half_span)):
-        k = i + side
-        while (edge - flock.x[k]) * side > 0:  # wings further out do not reach the triangle
-            if _cuts(flock, geometry, i, j, low - x, high - x, k):
-                return k
-            k += side
+    x, y, depth = row.x[i], row.y[i], row.y[anchor] - row.y[i]
+    k = along.place[row.number[i]] + 1
+    while along.y[k] - y <= depth:
+        dx, dy = along.x[k] - x, along.y[k] - y
+        # At this level the triangle is dy / depth of its full size. The anchor only touches it.
+        cuts = ((dx + half_span) * depth > (low - x) * dy) & (
+            (dx - half_span) * depth < (high - x) * dy
+        )
+        if cuts & sees(geometry, dx, dy):
+            return int(along.number[k])
+        k += 1
     return NOBODY
-
-
-@inlined
-def _cuts(flock: Flock, geometry: Geometry, i: int, j: int, low: float, high: float, k: int) -> bool:
-    """At k's level the triangle spans `low` to `high` from i, times dy / depth."""
-    dx, dy, depth = flock.x[k] - flock.x[i], flock.y[k] - flock.y[i], flock.y[j] - flock.y[i]
-    half_span = geometry.wingspan / 2
-    return (
-        sees(flock, geometry, i, k)
-        & (k != j)
-        & (dy <= depth)
-        & ((dx + half_span) * depth > low * dy)
-        & ((dx - half_span) * depth < high * dy)
-    )

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...jit import inlined
+from ...jit import compiled, inlined
 from .geometry import Geometry
 from .rules import Rule
 
@@ -30,10 +30,18 @@ class Stirs(NamedTuple):
     """The slot, by the bird's own number."""
 
 
+@compiled
 def all_awake(birds: int) -> Stirs:
-    slots = np.empty((2, _COLUMNS + 2 ** birds.bit_length()))
-    slots.fill(np.inf)
-    return Stirs(slots[0], slots[1], np.zeros(birds, np.int64))
+    columns = 4
+    while columns < birds:  # a power of two, about as many as a formation is wide
+        columns *= 2
+    slots = _COLUMNS + columns
+    stirs = Stirs(np.empty(slots), np.empty(slots), np.empty(birds, np.int64))
+    for slot in range(slots):
+        stirs.this_step[slot] = stirs.last_step[slot] = math.inf
+    for bird in range(birds):
+        stirs.watched[bird] = _AWAKE
+    return stirs
 
 
 @inlined
@@ -61,7 +69,12 @@ def watch(stirs: Stirs, geometry: Geometry, bird: int, x: float, rule: Rule) -> 
 @inlined
 def stir(stirs: Stirs, geometry: Geometry, x: float, y: float) -> None:
     column = _column(geometry, x)
-    for slot in (_ANYWHERE, _slot(stirs, column - 1), _slot(stirs, column), _slot(stirs, column + 1)):
+    for slot in (
+        _ANYWHERE,
+        _slot(stirs, column - 1),
+        _slot(stirs, column),
+        _slot(stirs, column + 1),
+    ):
         stirs.this_step[slot] = max(stirs.this_step[slot], y)
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from ...arrays import GRID, NOBODY
 from ...jit import inlined
-from .flock import LEFT, RIGHT, Flock, is_bird
-from .gaps import station
+from .flock import LEFT, RIGHT, Flock, is_bird, position
+from .gaps import next_seen, station
 from .geometry import Geometry
-from .perception import in_any_region, nearest_seen, next_seen, obstacle
+from .perception import in_any_region, nearest_seen, obstacle
 
 
 class Rule(IntEnum):
@@ -24,18 +24,19 @@ class Rule(IntEnum):
 
 
 @inlined
-def decide(flock: Flock, geometry: Geometry, i: int, previous: float) -> tuple[Rule, float]:
-    """The rule that applies to bird i, and the sideways move that it asks for."""
-    x = flock.x[i]
-    if not in_any_region(flock, geometry, i):
-        j = nearest_seen(flock, geometry, i)
-        if j == NOBODY:
+def decide(flock: Flock, geometry: Geometry, bird: int, previous: float) -> tuple[Rule, float]:
+    """The rule that applies to a bird, and the sideways move that it asks for."""
+    row, i = flock.across, flock.across.place[bird]
+    x = row.x[i]
+    if not in_any_region(flock, geometry, bird):
+        nearest = nearest_seen(flock, geometry, bird)
+        if nearest == NOBODY:
             return Rule.LEAD, 0.0
-        return Rule.APPROACH, _toward(geometry, flock.x[j] - x)
-    left, right = next_seen(flock, geometry, i, i, LEFT), next_seen(flock, geometry, i, i, RIGHT)
-    if not (is_bird(flock, left) or is_bird(flock, right)):
+        return Rule.APPROACH, _toward(geometry, position(flock, nearest)[0] - x)
+    left, right = next_seen(row, geometry, i, i, LEFT), next_seen(row, geometry, i, i, RIGHT)
+    if not (is_bird(row, left) or is_bird(row, right)):
         return Rule.LEAD, 0.0
-    if min(x - flock.x[left], flock.x[right] - x) >= geometry.content_within:
+    if min(x - row.x[left], row.x[right] - x) >= geometry.content_within:
         return Rule.CLEAR_VIEW, 0.0
     to_station = station(flock, geometry, i, left, right) - x
     if math.isnan(to_station):
@@ -43,9 +44,8 @@ def decide(flock: Flock, geometry: Geometry, i: int, previous: float) -> tuple[R
     if to_station == 0:
         return Rule.ON_STATION, 0.0
     slide = _slide(geometry, to_station, previous)
-    return (
-        Rule.SLIDE if obstacle(flock, geometry, i, slide, 0.0) == NOBODY else Rule.BLOCKED
-    ), slide
+    free = obstacle(flock, geometry, bird, slide, 0.0) == NOBODY
+    return Rule.SLIDE if free else Rule.BLOCKED, slide
 
 
 @inlined
