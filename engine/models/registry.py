@@ -10,6 +10,9 @@ from .base import Model
 MODELS = {
     "large": ".thesis.large:LargeBirds",
     "small": ".thesis.small:SmallBirds",
+    "reynolds": ".rivals.boids:Reynolds",
+    "flake": ".rivals.boids:Flake",
+    "fuzzy": ".rivals.fuzzy:Fuzzy",
 }
 DEFAULT_MODEL = "large"
 

@@ -1,0 +1,195 @@
+"""The fuzzy rules: min for "and", max for "or" and to combine, and the centroid.
+
+The membership functions are ours, as the original ones were not available.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import NOBODY, Floats
+from ...jit import inlined, kernel
+from .fuzzy import Temperament
+from .motion import Birds, glide, record, way_to, within
+from .sky import Sky
+
+MAX_SPEED = 1.0
+STEADY = 0.25
+"""An output runs from -1 to 1. "Change nothing" is the triangle from -STEADY to STEADY, and each
+action rises from there to its end."""
+
+
+class _Urge(NamedTuple):
+    """How true each of a drive's conclusions is."""
+
+    left: float
+    right: float
+    faster: float
+    slower: float
+
+
+class _Neighbour(NamedTuple):
+    distance: float
+    """Percent of the visual range."""
+    bearing: float
+    """Degrees to the left of the bird's heading, as is `course`."""
+    course: float
+    speed: float
+    """How much faster than the bird it flies."""
+
+
+@kernel
+def fly(birds: Birds, sky: Sky, temperament: Temperament, steps: int, frames: Floats) -> None:
+    turns, pushes = np.empty(len(birds.x)), np.empty(len(birds.x))
+    glide(birds, sky, 0.0)  # brings given positions onto the torus
+    record(birds, frames, 0, steps)
+    for step in range(1, steps + 1):
+        for i in range(len(turns)):
+            turns[i], pushes[i] = _decide(birds, sky, temperament, i)
+        for i in range(len(turns)):
+            if turns[i]:
+                heading = (
+                    math.atan2(birds.north[i], birds.east[i]) + turns[i] * temperament.max_turn
+                )
+                birds.east[i], birds.north[i] = math.cos(heading), math.sin(heading)
+            speed = birds.speed[i] + pushes[i] * temperament.max_acceleration
+            birds.speed[i] = min(MAX_SPEED, max(sky.min_speed, speed))
+        glide(birds, sky, sky.time_step)
+        record(birds, frames, step, steps)
+
+
+@inlined
+def _decide(birds: Birds, sky: Sky, temperament: Temperament, i: int) -> tuple[float, float]:
+    """The turn to the left and the push forward, each from -1 to 1."""
+    attraction = repulsion = alignment = _Urge(0.0, 0.0, 0.0, 0.0)
+    first, end = 0, len(birds.x)
+    if temperament.nearest_only:
+        first = _nearest(birds, sky, temperament, i)
+        end = first + (first != NOBODY)
+    for j in range(first, end):
+        if _distance_if_seen(birds, sky, temperament, i, j) < math.inf:
+            neighbour = _perceive(birds, sky, temperament, i, j)
+            attraction = _either(attraction, _attraction(neighbour))
+            repulsion = _either(repulsion, _repulsion(neighbour))
+            alignment = _either(alignment, _alignment(neighbour))
+    turn = push = 0.0
+    for weight, urge in (
+        (temperament.attraction, attraction),
+        (temperament.repulsion, repulsion),
+        (temperament.alignment, alignment),
+    ):
+        turn += weight * _centroid(urge.right, urge.left)
+        push += weight * _centroid(urge.slower, urge.faster)
+    return min(1.0, max(-1.0, turn)), min(1.0, max(-1.0, push))
+
+
+@inlined
+def _attraction(neighbour: _Neighbour) -> _Urge:
+    too_far = _rising(neighbour.distance, 40, 100)
+    ahead, left, behind, right = _quarters(neighbour.bearing)
+    to_left, to_right = min(too_far, max(left, behind)), min(too_far, max(right, behind))
+    return _Urge(to_left, to_right, min(too_far, ahead), max(to_left, to_right))
+
+
+@inlined
+def _repulsion(neighbour: _Neighbour) -> _Urge:
+    too_close = 1 - _rising(neighbour.distance, 0, 80)
+    ahead, left, behind, right = _quarters(neighbour.bearing)
+    to_left, to_right = min(too_close, max(ahead, right)), min(too_close, max(ahead, left))
+    return _Urge(to_left, to_right, min(too_close, behind), max(to_left, to_right))
+
+
+@inlined
+def _alignment(neighbour: _Neighbour) -> _Urge:
+    good = _triangle(neighbour.distance, 60, 60)
+    return _Urge(
+        min(good, _rising(neighbour.course, 0, 90)),
+        min(good, _rising(-neighbour.course, 0, 90)),
+        min(good, _rising(neighbour.speed, 0, 0.5)),
+        min(good, _rising(-neighbour.speed, 0, 0.5)),
+    )
+
+
+@inlined
+def _quarters(bearing: float) -> tuple[float, float, float, float]:
+    """How far a bearing is ahead, to the left, behind and to the right."""
+    behind = _rising(abs(bearing), 90, 180)
+    return (
+        _triangle(bearing, 0, 90),
+        _triangle(bearing, 90, 90),
+        behind,
+        _triangle(bearing, -90, 90),
+    )
+
+
+@inlined
+def _rising(value: float, start: float, end: float) -> float:
+    return min(1.0, max(0.0, (value - start) / (end - start)))
+
+
+@inlined
+def _triangle(value: float, peak: float, half_width: float) -> float:
+    return max(0.0, 1 - abs(value - peak) / half_width)
+
+
+@inlined
+def _either(a: _Urge, b: _Urge) -> _Urge:
+    return _Urge(
+        max(a.left, b.left), max(a.right, b.right), max(a.faster, b.faster), max(a.slower, b.slower)
+    )
+
+
+@inlined
+def _centroid(less: float, more: float) -> float:
+    """Of "change nothing" and the two actions, each cut off at its truth.
+
+    "In general, change nothing" is always wholly true, so the other rules that change nothing add
+    nothing under max. The three sets do not overlap, so their areas and moments add.
+    """
+    (less_area, less_moment), (more_area, more_moment) = _cut_ramp(less), _cut_ramp(more)
+    return (more_moment - less_moment) / (STEADY + less_area + more_area)
+
+
+@inlined
+def _cut_ramp(truth: float) -> tuple[float, float]:
+    """The area of an action's set below the height `truth`, and its moment about 0."""
+    width = 1 - STEADY
+    area = width * (truth - truth * truth / 2)
+    return area, STEADY * area + width * width * (truth / 2 - truth * truth * truth / 6)
+
+
+@inlined
+def _distance_if_seen(birds: Birds, sky: Sky, temperament: Temperament, i: int, j: int) -> float:
+    dx, dy = way_to(birds, sky, i, j)
+    if i == j or dx * dx + dy * dy > temperament.visual_range**2:
+        return math.inf
+    distance = math.sqrt(dx * dx + dy * dy)
+    return distance if within(birds, i, dx, dy, distance, sky.view_cosine) else math.inf
+
+
+@inlined
+def _nearest(birds: Birds, sky: Sky, temperament: Temperament, i: int) -> int:
+    nearest, least = NOBODY, math.inf
+    for j in range(len(birds.x)):
+        distance = _distance_if_seen(birds, sky, temperament, i, j)
+        if distance < least:
+            nearest, least = j, distance
+    return nearest
+
+
+@inlined
+def _perceive(birds: Birds, sky: Sky, temperament: Temperament, i: int, j: int) -> _Neighbour:
+    dx, dy = way_to(birds, sky, i, j)
+    return _Neighbour(
+        100 * math.sqrt(dx * dx + dy * dy) / temperament.visual_range,
+        _degrees_left(birds, i, dx, dy) if dx or dy else 0.0,
+        _degrees_left(birds, i, birds.east[j], birds.north[j]),
+        birds.speed[j] - birds.speed[i],
+    )
+
+
+@inlined
+def _degrees_left(birds: Birds, i: int, dx: float, dy: float) -> float:
+    east, north = birds.east[i], birds.north[i]
+    return math.degrees(math.atan2(east * dy - north * dx, east * dx + north * dy))

@@ -1,0 +1,58 @@
+"""How the rivals' birds see, move and are recorded."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats
+from ...jit import inlined
+from ...torus import shortest
+from .sky import Sky
+
+
+class Birds(NamedTuple):
+    x: Floats
+    y: Floats
+    east: Floats
+    """With `north`, the unit heading. A bird at a standstill keeps its last one."""
+    north: Floats
+    speed: Floats
+
+
+def take_off(x: Floats, y: Floats, heading: Floats) -> Birds:
+    return Birds(x.copy(), y.copy(), np.cos(heading), np.sin(heading), np.ones(len(x)))
+
+
+@inlined
+def way_to(birds: Birds, sky: Sky, i: int, j: int) -> tuple[float, float]:
+    return shortest(birds.x[j] - birds.x[i], sky.width), shortest(
+        birds.y[j] - birds.y[i], sky.height
+    )
+
+
+@inlined
+def within(birds: Birds, i: int, dx: float, dy: float, distance: float, cosine: float) -> bool:
+    """Whether (dx, dy) is within an angle of i's heading. A bird at i's very place always is."""
+    return distance == 0 or bool(dx * birds.east[i] + dy * birds.north[i] >= cosine * distance)
+
+
+@inlined
+def glide(birds: Birds, sky: Sky, time: float) -> None:
+    for i in range(len(birds.x)):
+        birds.x[i] = _wrapped(birds.x[i] + time * birds.speed[i] * birds.east[i], sky.width)
+        birds.y[i] = _wrapped(birds.y[i] + time * birds.speed[i] * birds.north[i], sky.height)
+
+
+@inlined
+def _wrapped(position: float, period: float) -> float:
+    return position if 0 <= position < period or period == math.inf else position % period
+
+
+@inlined
+def record(birds: Birds, frames: Floats, step: int, steps: int) -> None:
+    if frames.shape[2] > 1 or step == steps:
+        frame = min(step, frames.shape[2] - 1)
+        for i in range(len(birds.x)):
+            frames[0, i, frame], frames[1, i, frame] = birds.x[i], birds.y[i]
+            frames[2, i, frame] = math.atan2(birds.north[i], birds.east[i])

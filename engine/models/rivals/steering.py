@@ -1,0 +1,85 @@
+"""The boids' rules. A vector is a complex number, x + iy."""
+
+import math
+
+import numpy as np
+
+from ...arrays import Floats
+from ...jit import inlined, kernel
+from .boids import Urges
+from .motion import Birds, glide, record, way_to, within
+from .sky import Sky
+
+
+@kernel
+def fly(birds: Birds, sky: Sky, urges: Urges, steps: int, frames: Floats) -> None:
+    wishes = np.empty(len(birds.x), np.complex128)
+    glide(birds, sky, 0.0)  # brings given positions onto the torus
+    record(birds, frames, 0, steps)
+    for step in range(1, steps + 1):
+        for i in range(len(wishes)):
+            wishes[i] = _wish(birds, sky, urges, i)
+        for i in range(len(wishes)):
+            velocity = urges.inertia * _velocity(birds, i) + (1 - urges.inertia) * wishes[i]
+            speed = _length(velocity)
+            if speed > 0:
+                birds.east[i], birds.north[i] = velocity.real / speed, velocity.imag / speed
+            birds.speed[i] = max(speed, sky.min_speed)
+        glide(birds, sky, sky.time_step)
+        record(birds, frames, step, steps)
+
+
+@inlined
+def _wish(birds: Birds, sky: Sky, urges: Urges, i: int) -> complex:
+    """The weighted total of the four rules."""
+    avoid = view = centre = copy = 0j
+    companions = 0
+    furthest = max(urges.avoid_radius, urges.view_radius, urges.centre_radius, urges.copy_radius)
+    for j in range(len(birds.x)):
+        dx, dy = way_to(birds, sky, i, j)
+        # A bird at i's very place, such as i itself, gives no direction.
+        if not 0 < dx * dx + dy * dy <= furthest * furthest:
+            continue
+        toward = complex(dx, dy)
+        distance = _length(toward)
+        if not within(birds, i, dx, dy, distance, sky.view_cosine):
+            continue
+        if distance <= urges.avoid_radius:
+            avoid -= toward * (1 / distance)
+        else:
+            if distance <= urges.centre_radius:
+                centre, companions = centre + toward, companions + 1
+            if distance <= urges.copy_radius:
+                copy += _velocity(birds, j)
+        if distance <= urges.view_radius and within(birds, i, dx, dy, distance, urges.view_cosine):
+            view += _out_of_the_way(birds, i, toward, distance)
+    return (
+        urges.avoid_weight * _at_most_unit(avoid)
+        + urges.view_weight * _at_most_unit(view)
+        + urges.centre_weight * _at_most_unit(centre if companions >= 2 else 0j)
+        + urges.copy_weight * _at_most_unit(copy)
+    )
+
+
+@inlined
+def _out_of_the_way(birds: Birds, i: int, toward: complex, distance: float) -> complex:
+    """Back from a bird in the view, and across the line to it on the side that i is heading."""
+    across = toward * 1j * (1 / distance)
+    if across.real * birds.east[i] + across.imag * birds.north[i] < 0:
+        across = -across
+    return (across - toward) * (1 / distance)
+
+
+@inlined
+def _velocity(birds: Birds, i: int) -> complex:
+    return complex(birds.speed[i] * birds.east[i], birds.speed[i] * birds.north[i])
+
+
+@inlined
+def _length(vector: complex) -> float:
+    return math.sqrt(vector.real * vector.real + vector.imag * vector.imag)
+
+
+@inlined
+def _at_most_unit(vector: complex) -> complex:
+    return vector * (1 / max(1.0, _length(vector)))
