@@ -25,6 +25,8 @@ class Anatomy(NamedTuple):
     follows: Ints
     """NOBODY for a leader, and for all birds of a model without regions."""
     flock: Ints
+    offsets: Floats
+    """Within each flock, taken off the torus and turned to fly along +y."""
     segments: Ints
     nearest_segments: Ints
     drag_saving: Floats
@@ -40,7 +42,7 @@ def measure_frames(
     scores = np.full(len(x), np.nan, _SCORES)
     savings = np.full(x.shape, np.nan)
     whole = np.flatnonzero(np.isfinite(x).all(axis=1) & np.isfinite(y).all(axis=1))
-    _score(*_prepared(x, y, heading, yardstick), whole, scores, savings)
+    _score(*prepared(x, y, heading, yardstick), whole, scores, savings)
     columns: Columns = {indicator.name: scores[indicator.name].copy() for indicator in OF_A_FRAME}
     columns["formation"] = np.array([*FORMATIONS, ""])[
         np.nan_to_num(scores["formation"], nan=len(FORMATIONS)).astype(int)
@@ -49,19 +51,10 @@ def measure_frames(
 
 
 def anatomy(x: Floats, y: Floats, heading: Floats | None, yardstick: Yardstick) -> Anatomy:
-    return _dissect(*_prepared(x, y, heading, yardstick))[1]
+    return _dissect(*prepared(x, y, heading, yardstick))[1]
 
 
-def distance_over_time(x: Floats, y: Floats, yardstick: Yardstick) -> Floats:
-    """For (frame, bird) arrays: the birds' mean distance to where their segments will end up."""
-    x, y, _, yardstick = _prepared(x, y, None, yardstick)
-    final = anatomy(x[-1], y[-1], None, yardstick)
-    distances = np.empty(len(x))
-    _distances(x, y, final.segments, final.nearest_segments, distances)
-    return distances
-
-
-def _prepared(
+def prepared(
     x: Floats, y: Floats, heading: Floats | None, yardstick: Yardstick
 ) -> tuple[Floats, Floats, Floats, Yardstick]:
     """The arguments in the one form that the kernels are compiled for."""
@@ -82,7 +75,7 @@ def _dissect(x: Floats, y: Floats, course: Floats, yardstick: Yardstick) -> tupl
         turn_to_heading(offsets, course, flock, which)
     savings = bird_savings(offsets, flock, yardstick.wingspan)
     return flocks, Anatomy(
-        follows, flock, segments, nearest_segments(x, y, follows, segments), savings
+        follows, flock, offsets, segments, nearest_segments(x, y, follows, segments), savings
     )
 
 
@@ -121,9 +114,3 @@ def _score(
             score["formation"] = name_formation(
                 x, y, found.follows, found.flock, found.segments, yardstick
             ).value
-
-
-@kernel
-def _distances(xs: Floats, ys: Floats, segments: Ints, nearest: Ints, distances: Floats) -> None:
-    for frame in range(len(xs)):
-        distances[frame] = mean_distance(xs[frame], ys[frame], xs[-1], ys[-1], segments, nearest)

@@ -74,6 +74,10 @@ class Manifest(BaseModel, frozen=True):
             return alike[0]
         return next((cell for cell in alike if cell.model.steps == wanted["steps"]), None)
 
+    def find_exactly(self, parameters: Mapping[str, Any]) -> Cell | None:
+        """As `find`, but `steps` too has its default if it is left out."""
+        return self.find({"steps": Model.model_fields["steps"].default, **parameters})
+
     @cached_property
     def _but_for_steps(self) -> dict[str, list[Cell]]:
         cells: dict[str, list[Cell]] = {}

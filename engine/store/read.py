@@ -59,14 +59,14 @@ def read_outcomes(path: Path, names: Iterable[str] = OUTCOMES) -> tuple[Header, 
         return header, _columns(file, names, slice(None))
 
 
-def read_run(path: Path, run: int | None = None) -> StoredRun:
+def read_run(path: Path, run: int | None = None, *, with_frames: bool = True) -> StoredRun:
     """One run, by default the file's first."""
     with _opened(path) as (file, header):
         if run is not None and run not in header.runs:
             reason = f"no run {run}. It holds runs {header.runs[0]} to {header.runs[-1]}."
             raise UnreadableError(path, reason)
         row = 0 if run is None else header.runs.index(run)
-        frames = {name: file[name][row] for name in header.tracks}
+        frames = {name: file[name][row] for name in header.tracks if with_frames}
         kept = frames and not np.isnan(frames["x"][0, 0])
         return StoredRun(
             header, header.runs[row], _columns(file, OUTCOMES, row), frames if kept else {}

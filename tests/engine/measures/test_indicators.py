@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import flocktui
-from engine.measures.frames import distance_over_time
+from engine.measures.curves import distance_over_time
 from engine.models.registry import make_model
 
 

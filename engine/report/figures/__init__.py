@@ -1,0 +1,1 @@
+"""The figures. Each is a function from the results to a matplotlib figure."""

@@ -1,0 +1,141 @@
+"""Single birds in stored runs that show why a rule matters."""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ...arrays import Floats
+from ...measures.frames import anatomy
+from ...measures.segments import HEAD, TAIL, is_bifurcation
+from ...models.thesis.explain import Turn, explain_turn
+from ...models.thesis.parameters import ThesisModel
+from ...store.read import StoredRun
+from ..cells import large, small
+from ..results import Results
+from .birds import around, draw_birds, final_scene, frame, gallery
+from .examples import SINGLE_WIDTH
+from .style import BLUE, GREEN, GREY, INK, RED, SKY, legend_below, lettered, panels
+
+_LAST_STEPS = 12
+
+
+def bifurcation(results: Results) -> Figure:
+    cell = results.cell(small(15))
+    for stored in results.runs_where(cell, formation="v", segments=2):
+        _, model, x, y = scene = final_scene(f"Small birds, run {stored.run}", stored)
+        found = anatomy(x, y, None, model.yardstick())
+        for bird in range(len(x)):
+            if is_bifurcation(found.follows, bird):
+                figure, (axes,) = gallery([scene], 1, SINGLE_WIDTH)
+                ends = found.segments[:, [TAIL, HEAD]].T
+                axes.plot(x[ends], y[ends], "--", color=BLUE, linewidth=0.9)
+                _point_out(axes, "bifurcation", x[bird], y[bird])
+                return figure
+    return gallery(["No V of two segments has a bifurcation."], 1, SINGLE_WIDTH)[0]
+
+
+def behind_two(results: Results) -> Figure:
+    for stored in results.runs_where(results.cell(small(15)), formation="branched", stable=True):
+        _, model, x, y = scene = final_scene(f"Run {stored.run}", stored)
+        assert isinstance(model, ThesisModel)
+        for bird in range(len(x)):
+            ahead = list(explain_turn(model.geometry, x, y, bird).in_regions_of)
+            if ahead and x[ahead].min() < x[bird] < x[ahead].max():
+                figure, (axes,) = gallery([scene], 1, SINGLE_WIDTH)
+                clearance, top = model.parameters()["clearance"], axes.get_ylim()[1]
+                axes.fill_betweenx(
+                    [y[bird], top],
+                    x[bird] - clearance,
+                    x[bird] + clearance,
+                    color=SKY,
+                    alpha=0.4,
+                    lw=0,
+                )
+                _point_out(axes, "at rest, with a clear strip ahead", x[bird], y[bird])
+                return figure
+    return gallery(["No stable, branched run has such a bird."], 1, SINGLE_WIDTH)[0]
+
+
+def _point_out(axes: Axes, words: str, x: float, y: float) -> None:
+    axes.plot(x, y, "o", markersize=9, markerfacecolor="none", color=BLUE, label=words)
+    axes.legend(loc="best")
+
+
+def swinging_bird(results: Results) -> Figure:
+    cell = results.cell(large(15, 170))
+    assert isinstance(cell.model, ThesisModel)
+    for stored in results.runs_where(cell, with_frames=True, stable=False):
+        x, y = (stored.frames[axis][:, -_LAST_STEPS:] for axis in "xy")
+        swings = (x[:, 2:] == x[:, :-2]).all(axis=1) & (x[:, -1] != x[:, -2])
+        for bird in np.flatnonzero(swings):
+            turns = [explain_turn(cell.model.geometry, x[:, t], y[:, t], bird) for t in (-2, -1)]
+            if turns[0].sees != turns[1].sees and turns[0].move[0] == -turns[1].move[0] != 0:
+                return _swing(stored, cell.model, int(bird), turns)
+    return gallery(["No run with frames ends with a swinging bird."], 1, SINGLE_WIDTH)[0]
+
+
+def _swing(stored: StoredRun, model: ThesisModel, bird: int, turns: list[Turn]) -> Figure:
+    figure, axes = panels(3, 1, 1.9, 6)
+    x, y = stored.frames["x"], stored.frames["y"]
+    flickering = sorted(set(turns[0].sees) ^ set(turns[1].sees))
+    for place, (turn, time) in enumerate(zip(turns, (model.steps - 1, model.steps), strict=True)):
+        _draw_turn(axes[place], model, x[:, time], y[:, time], bird, turn)
+        axes[place].plot(
+            x[flickering, time],
+            y[flickering, time],
+            "s",
+            color=GREEN,
+            markersize=9,
+            markerfacecolor="none",
+            label="seen every other step",
+        )
+        matter = np.r_[x[[bird, *flickering], -1], [turn.station for turn in turns]]
+        across = np.ptp(matter) + 5 * model.wingspan
+        frame(
+            axes[place],
+            model,
+            around(matter, across),
+            (y[bird, -1] - across * 0.06, y[bird, -1] + across * 0.2),
+        )
+        way = "right" if turn.move[0] > 0 else "left"
+        axes[place].set_title(
+            lettered(
+                place,
+                f"Run {stored.run}, t = {time}: bird {bird} sees {len(turn.sees)} birds, and slides {way}",
+            )
+        )
+    times = np.arange(model.steps + 1)[-_LAST_STEPS:]
+    axes[2].plot(times, x[bird, times] / model.arena, "o-", color=RED)
+    axes[2].set(
+        title=lettered(2, f"Bird {bird} in the last steps"),
+        xlabel="Time (steps)",
+        ylabel="x (arena)",
+    )
+    legend_below(figure, axes)
+    return figure
+
+
+def _draw_turn(axes: Axes, model: ThesisModel, x: Floats, y: Floats, bird: int, turn: Turn) -> None:
+    seen = np.isin(np.arange(len(x)), turn.sees)
+    draw_birds(axes, x[~seen], y[~seen], model.wingspan, GREY, "x", 4)
+    draw_birds(axes, x[seen], y[seen], model.wingspan, INK, size=3.5)
+    draw_birds(axes, x[[bird]], y[[bird]], model.wingspan, RED, "^", 5)
+    axes.plot([], [], "o", color=INK, label="seen")
+    axes.plot([], [], "x", color=GREY, label="not seen")
+    far = 2 * np.ptp(x) + model.arena
+    rise = far * math.tan(math.radians(90 - model.search_angle / 2))
+    axes.plot(
+        x[bird] + np.array([-far, 0, far]),
+        y[bird] + np.array([rise, 0, rise]),
+        ":",
+        color=GREY,
+        linewidth=0.8,
+        label="edge of the search angle",
+    )
+    assert turn.station is not None
+    for gap in turn.gaps:
+        low, high = np.clip(gap.tips, x[bird] - far, x[bird] + far)
+        axes.axvspan(low, high, color=SKY, alpha=0.2, linewidth=0, label="gaps")
+    axes.axvline(turn.station, color=BLUE, linestyle="--", linewidth=0.9, label="its station")
