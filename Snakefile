@@ -71,7 +71,7 @@ rule stamp:
 
 rule gather:
     input:
-        plan.stamp,
+        plan.stamp_inputs(),
     output:
         plan.gathered,
     log:
@@ -89,7 +89,7 @@ rule gather:
 
 rule report:
     input:
-        plan.stamp,
+        plan.stamp_inputs(),
         plan.gathered,
     output:
         [report(path, category=plan.category(path)) for path in plan.reported],

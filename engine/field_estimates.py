@@ -5,7 +5,8 @@ FIELD_SAVINGS = {
     "Greylag geese (Speakman and Banks 1998)": 0.27,
     "Pink-footed geese (Cutts and Speakman 1994)": 0.14,
 }
+FIELD_RANGE = f"{min(FIELD_SAVINGS.values()):.0%} to {max(FIELD_SAVINGS.values()):.0%}"
 DRAG_CAVEAT = (
     "Drag saved is a ceiling (rigid wings, one plane, wakes that never decay); field estimates for "
-    f"geese are {min(FIELD_SAVINGS.values()):.0%} to {max(FIELD_SAVINGS.values()):.0%}."
+    f"geese are {FIELD_RANGE}."
 )

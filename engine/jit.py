@@ -2,20 +2,27 @@
 
 import inspect
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 import platformdirs
 
-from .sources import fingerprint
+from .sources import ENGINE, digest, fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("flocktui"))
+# Nodes of a cluster share a home folder, and must not run each other's machine code.
+_MACHINE = (llvm.get_host_cpu_name(), sys.version, version("numba"), str(ENGINE))
+CACHE = Path(
+    os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("flocktui"), digest(*_MACHINE)
+)
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -33,13 +40,13 @@ def kernel(function: Function) -> Function:
 
 def compiled(function: Function) -> Function:
     """Compile a part of a kernel. Called from Python, it runs as the plain Python that it is."""
-    return cast(Function, numba.extending.register_jitable(**_OPTIONS)(function))
+    return numba.extending.register_jitable(**_OPTIONS)(function)
 
 
 def inlined(function: Function) -> Function:
     """As `compiled`, for an inner loop. It counts no references, so it cannot make arrays."""
     compiler = numba.extending.register_jitable(forceinline=True, _nrt=False, **_OPTIONS)
-    return cast(Function, compiler(function))
+    return compiler(function)
 
 
 @cache

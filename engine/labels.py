@@ -7,6 +7,20 @@ from typing import Any
 from .models.base import Described, Model
 from .sources import digest
 
+# With regions, birds all head one way and their flocks are their groups. Without, they never stop.
+_SILENT = {
+    True: {"polarization", "flocks"},
+    False: {
+        "stable",
+        "stabilization_time",
+        "leaders",
+        "groups",
+        "segments",
+        "segment_distance",
+        "formation",
+    },
+}
+
 
 def parameter_names(models: Iterable[Model]) -> list[str]:
     kinds = dict.fromkeys(type(model) for model in models)
@@ -54,3 +68,9 @@ def label(model: Model, names: Iterable[str]) -> str:
 def own_label(model: Model) -> str:
     """The model, its flock size, and whatever else is not at its default."""
     return label(model, dict.fromkeys(["birds", *varying([model], or_not_default=True)]))
+
+
+def telling(indicators: Iterable[str], models: Iterable[Model]) -> list[str]:
+    """Those of these indicators that say something of at least one of these models."""
+    kinds = {model.yardstick().has_regions for model in models}
+    return [name for name in indicators if any(name not in _SILENT[kind] for kind in kinds)]

@@ -9,7 +9,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from .arrays import on_grid
+from .arrays import Floats, on_grid
 from .inputs import InputError, Real, Settings
 from .measures.frames import measure_frames
 from .measures.indicators import OF_A_FRAME
@@ -88,7 +88,7 @@ def _aligned(given: Mapping[str, ArrayLike]) -> dict[str, xr.DataArray]:
 
 def _with_birds_last(name: str, values: ArrayLike) -> xr.DataArray:
     if not isinstance(values, xr.DataArray):
-        plain = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
+        plain: Floats = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
         dimensions = [f"dim_{axis}" for axis in range(plain.ndim - 1)]
         values = xr.DataArray(plain, dims=[*dimensions, "bird"] if plain.ndim else [])
     if not values.sizes.get("bird"):

@@ -1,19 +1,9 @@
 """Simulates stored runs again, and compares them exactly."""
 
-from pathlib import Path
-from typing import NamedTuple
-
 import numpy as np
 
 from .runs import all_frames, fly_run, outcomes, tracks
-from .store.read import StoredRun, read_run
-
-
-class Checked(NamedTuple):
-    path: Path
-    run: int
-    differing: list[str]
-    """The variables whose stored values today's code does not give."""
+from .store.read import StoredRun
 
 
 def sample(runs: range, size: int | None) -> list[int]:
@@ -22,11 +12,8 @@ def sample(runs: range, size: int | None) -> list[int]:
     return [runs[place] for place in np.linspace(0, len(runs) - 1, count).round().astype(int)]
 
 
-def check_run(path: Path, run: int) -> Checked:
-    return Checked(path, run, differences(read_run(path, run)))
-
-
 def differences(stored: StoredRun) -> list[str]:
+    """The variables whose stored values today's code does not give."""
     model = stored.header.model
     flight = fly_run(model, stored.header.seed, stored.run, keep_frames=bool(stored.frames))
     fresh = {name: values[0] for name, values in outcomes(model, [flight]).items()}

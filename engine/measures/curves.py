@@ -24,7 +24,7 @@ def compactness_over_time(x: Floats, y: Floats, yardstick: Yardstick) -> Floats:
     x, y, _, yardstick = prepared(x[changed], y[changed], None, yardstick)
     widths = np.empty(len(x))
     _widths(x, y, yardstick, widths)
-    return widths[changed.cumsum() - 1]
+    return np.asarray(widths[changed.cumsum() - 1])
 
 
 @kernel

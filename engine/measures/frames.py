@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import NOBODY, Columns, Floats, Ints
 from ..jit import kernel
@@ -86,7 +87,7 @@ def _score(
     courses: Floats,
     yardstick: Yardstick,
     frames: Ints,
-    scores: Floats,
+    scores: NDArray[np.void],
     savings: Floats,
 ) -> None:
     for frame in frames:

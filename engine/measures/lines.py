@@ -41,10 +41,7 @@ def line_share(x: Floats, y: Floats, yardstick: Yardstick) -> float:
                 in_line[a] |= _goes_on(x, y, yardstick, parent, b, c, a) | _goes_on(
                     x, y, yardstick, parent, c, b, a
                 )
-    count = 0
-    for flag in in_line:
-        count += flag
-    return count / birds
+    return float(in_line.sum() / birds)
 
 
 @compiled

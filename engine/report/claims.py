@@ -141,7 +141,10 @@ def _compactness(evidence: Evidence) -> Iterator[Check]:
             if cell.trajectories >= FEWEST_RUNS:
                 curves = evidence.results.compactness_curves(cell, _CURVES)
                 mean, name = curves.mean(axis=0), cell_name(cell.model)
-                numbers = f"the mean starts at {mean[0]:.0f} px, is least at {mean.min():.0f} and ends at {mean[-1]:.0f}"
+                numbers = (
+                    f"the mean starts at {mean[0]:.0f} px, is least at {mean.min():.0f} "
+                    f"and ends at {mean[-1]:.0f}"
+                )
                 yield Check(name, numbers, bool(_falls(mean[None], then_rises=rises)[0]))
                 yield every_run(name, _falls(curves, then_rises=rises), words)
 
@@ -150,10 +153,9 @@ def _falls(curves: Floats, *, then_rises: bool) -> Flags:
     least = np.minimum.accumulate(curves, axis=1)
     change = _CHANGE * curves[:, :1]
     fallen, risen = curves[:, :1] - least > change, curves - least > change
-    fits: Flags = (
-        (fallen & risen).any(axis=1) if then_rises else fallen.any(axis=1) & ~risen.any(axis=1)
-    )
-    return fits
+    if then_rises:
+        return np.asarray((fallen & risen).any(axis=1))
+    return np.asarray(fallen.any(axis=1) & ~risen.any(axis=1))
 
 
 @claim(

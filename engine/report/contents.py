@@ -58,14 +58,14 @@ _FIXED = (
     _thesis("4.1", "large", "examples.start", [large(15)],
             "A random start in the arena: that of the lowest-numbered run that ends as a V."),
     _thesis("4.2", "large", "examples.snapshots", [large(15)],
-            "The same run, from its start to a stable formation. Orange triangles are birds that are "
-            "not yet close behind another."),
+            "The same run, from its start to a stable formation. Orange triangles are birds that "
+            "are not yet close behind another."),
     _thesis("4.3", "large", "examples.two_groups", [large(15, 170)],
             "Two separate groups, in the lowest-numbered run that splits in two."),
     _thesis("4.4", "large", "cases.bifurcation", [small(15)],
             "Two segments, dashed, that meet at a bifurcation: a bird that is not a leader and has "
-            "two followers. This is the lowest-numbered such V of small birds; the thesis shows "
-            "large ones, which under our readings hardly ever settle like this."),
+            "two followers. This is the lowest-numbered such V of small birds. The thesis "
+            "shows large ones, which under our readings hardly ever settle like this."),
     _thesis("4.5", "large", "examples.one_leader", [large(15)],
             f"Large birds at 180°. {_FIRST}"),
     _thesis("4.6", "large", "examples.several_leaders", [large(15, 170)],
@@ -100,12 +100,15 @@ _FIXED = (
             f"At their default settings, with 95% intervals. {DRAG_CAVEAT}",
             "rivals.comparison", needs=tuple(map(rival, RIVALS))),
     _thesis("2.5", "rivals", "rivals.school", [rival("reynolds")],
-            "The largest flock at the end of Reynolds's first three runs, turned to fly up the page."),
+            "The largest flock at the end of Reynolds's first three runs, turned to fly upward."),
     *(
-        _thesis(number, "rivals", "rivals.strips", [rival("reynolds", start), rival("fuzzy", start)],
+        _thesis(number, "rivals", "rivals.strips",
+                [rival("reynolds", start), rival("fuzzy", start)],
                 f"From {words}. {_STRIP}", start)
         for number, start, words in (
-            ("2.6", "random", "random positions"), ("2.7", "circle", "a circle"), ("2.8", "line", "a line")
+            ("2.6", "random", "random positions"),
+            ("2.7", "circle", "a circle"),
+            ("2.8", "line", "a line"),
         )
     ),
 )  # fmt: skip

@@ -21,7 +21,8 @@ _LIKE = 0.1
 @claim(
     "2.2.1",
     "Reynolds's boids look like a school or a herd, not a V.",
-    f"From random starts, under {_RARELY:.0%} of runs reach a line share of {IN_LINES}, in every cell.",
+    f"From random starts, under {_RARELY:.0%} of runs reach a line share of {IN_LINES}, "
+    "in every cell.",
 )
 def _reynolds(evidence: Evidence) -> Iterator[Check]:
     for cell in _tried(evidence, "reynolds"):
@@ -78,6 +79,7 @@ def _forms_lines(evidence: Evidence, cell: Cell, low: float, high: float) -> Che
     summary = evidence.results.summary(cell)
     numbers = (
         f"{with_interval(summary.in_lines, '.1%')} of runs reach {IN_LINES}; line share "
-        f"{summary.means['line_share'].mean:.2f}, and {random_line_share(cell.model).mean:.2f} by chance"
+        f"{summary.means['line_share'].mean:.2f}, "
+        f"and {random_line_share(cell.model).mean:.2f} by chance"
     )
     return Check(cell_name(cell.model), numbers, between(summary.in_lines, low, high))

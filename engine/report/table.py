@@ -18,14 +18,16 @@ _LATEX = {
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
     "–": "--",
-    **{
-        character: f"${command}$"
-        for character, command in zip(
-            "<>|−±°×αΔδελρℓ",
-            r"< > | - \pm ^\circ \times \alpha \Delta \delta \varepsilon \lambda \rho \ell".split(),
-            strict=True,
-        )
-    },
+    **{character: f"${character}$" for character in "<>|"},
+    "−": "$-$",
+    "°": r"$^\circ$",
+    "α": r"$\alpha$",
+    "Δ": r"$\Delta$",
+    "δ": r"$\delta$",
+    "ε": r"$\varepsilon$",
+    "λ": r"$\lambda$",
+    "ρ": r"$\rho$",
+    "ℓ": r"$\ell$",
 }
 
 

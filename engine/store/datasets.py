@@ -52,14 +52,16 @@ def run_dataset(
     if frames:
         numbers["time"] = np.arange(model.steps + 1)
     shape = (len(numbers["run"]), model.birds, model.steps + 1)
-    lazy = {
-        name: indexing.MemoryCachedArray(  # type: ignore[no-untyped-call]
-            indexing.CopyOnWriteArray(indexing.LazilyIndexedArray(_Frames(source, shape)))
-        )
-        for name, source in frames.items()
-    }
+    lazy = {name: _as_if_opened(_Frames(source, shape)) for name, source in frames.items()}
     return xr.Dataset(
         {name: described(name, values) for name, values in (lazy | outcomes).items()},
         {name: described(name, values) for name, values in numbers.items()},
         dict(attributes),
     )
+
+
+def _as_if_opened(frames: _Frames) -> Any:
+    """Wrapped as xarray wraps a variable in a file: read on demand, then kept, and writable."""
+    wrapped: Any = indexing.LazilyIndexedArray(frames)
+    wrapped = indexing.CopyOnWriteArray(wrapped)
+    return indexing.MemoryCachedArray(wrapped)  # type: ignore[no-untyped-call]

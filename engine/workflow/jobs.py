@@ -1,4 +1,4 @@
-"""The jobs of the workflow. Each imports only what it needs, as there are many and most are short."""
+"""The workflow's jobs. There are many and most are short, so each imports only what it needs."""
 
 import json
 import sys
@@ -26,6 +26,10 @@ def main(study: str, job: str, *arguments: str) -> None:
                 DERIVING_JOBS[job](folder, manifest, *arguments)
     except (InputError, OSError) as error:
         sys.exit(f"{job}: {error}")
+    except RuntimeError as error:
+        if not str(error).startswith("NetCDF"):
+            raise
+        sys.exit(f"{job}: could not write ({error}). Is the disk full?")  # it does not say why
     except KeyboardInterrupt:
         sys.exit(f"{job}: interrupted.")
     print(f"{job}: done in {time.monotonic() - began:.1f} s.")

@@ -15,6 +15,8 @@ from ..store.manifest import Manifest
 from ..study.resolve import read_study
 from .locks import claim
 
+_OUT_OF_DATE = Path(".snakemake", "out-of-date")
+
 
 class Plan:
     def __init__(self, manifest: Manifest) -> None:
@@ -28,6 +30,17 @@ class Plan:
         self.stamp = self._path(f"{layout.STAMPS}/{digest(manifest.to_json(), _deriving_code())}")
         self.gathered = [self._path(name) for name in layout.gathered_files(manifest.sweeps)]
         self.reported = [self._path(name) for name in report_files(manifest)]
+
+    def stamp_inputs(self) -> list[str]:
+        """What derived files depend on.
+
+        Asked for one of them by name, Snakemake does not mind that its stamp is missing, and would
+        leave it stale. It does mind an input that has changed.
+        """
+        if Path(self.stamp).exists():
+            return [self.stamp]
+        write_text(_OUT_OF_DATE, self.stamp)
+        return [self.stamp, str(_OUT_OF_DATE)]
 
     def log(self, job: str) -> str:
         return self._path(layout.log_file(job))

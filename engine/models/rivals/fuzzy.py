@@ -1,4 +1,4 @@
-"""The fuzzy boids of Lebar Bajec, Zimic and Mraz (2005), with the rules as the thesis lists them."""
+"""The fuzzy boids of Lebar Bajec, Zimic and Mraz (2005), with the thesis's list of rules."""
 
 import math
 from typing import Annotated, Literal, NamedTuple

@@ -55,7 +55,7 @@ def begin_step(stirs: Stirs) -> None:
 def undisturbed(stirs: Stirs, bird: int, y: float) -> bool:
     """The bird's last turn was in the step before, so two steps cover every move since."""
     slot = stirs.watched[bird]
-    return (stirs.this_step[slot] <= y) & (stirs.last_step[slot] <= y)
+    return bool((stirs.this_step[slot] <= y) & (stirs.last_step[slot] <= y))
 
 
 @inlined

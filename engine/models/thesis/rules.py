@@ -59,4 +59,4 @@ def _slide(geometry: Geometry, to_station: float, previous: float) -> float:
     plain = min(step, max(-step, to_station))
     if memory == 0 or abs(to_station) <= step / 100:  # smoothed, it would never quite arrive
         return plain
-    return np.rint((memory * previous + (1 - memory) * plain) / GRID) * GRID
+    return float(np.rint((memory * previous + (1 - memory) * plain) / GRID) * GRID)

@@ -96,7 +96,7 @@ def gallery(
         shown = [scene._replace(x=x, y=y) for scene in shown]
     across = max((np.ptp(scene.x) + 2.4 * scene.model.wingspan for scene in shown), default=1)
     along = max((np.ptp(scene.y) + 2.4 * scene.model.wingspan for scene in shown), default=0.4)
-    across = max(across, along / 1.3)
+    across = np.maximum(across, along / 1.3)
     lines = max((scene.title.count("\n") for scene in shown), default=0)
     figure, axes = panels(
         len(scenes), columns, (width / columns - 0.55) * along / across + 0.7 + 0.15 * lines, width

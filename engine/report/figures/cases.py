@@ -69,10 +69,10 @@ def swinging_bird(results: Results) -> Figure:
     for stored in results.runs_where(cell, with_frames=True, stable=False):
         x, y = (stored.frames[axis][:, -_LAST_STEPS:] for axis in "xy")
         swings = (x[:, 2:] == x[:, :-2]).all(axis=1) & (x[:, -1] != x[:, -2])
-        for bird in np.flatnonzero(swings):
+        for bird in np.flatnonzero(swings).tolist():
             turns = [explain_turn(cell.model.geometry, x[:, t], y[:, t], bird) for t in (-2, -1)]
             if turns[0].sees != turns[1].sees and turns[0].move[0] == -turns[1].move[0] != 0:
-                return _swing(stored, cell.model, int(bird), turns)
+                return _swing(stored, cell.model, bird, turns)
     return gallery(["No run with frames ends with a swinging bird."], 1, SINGLE_WIDTH)[0]
 
 
@@ -103,7 +103,8 @@ def _swing(stored: StoredRun, model: ThesisModel, bird: int, turns: list[Turn]) 
         axes[place].set_title(
             lettered(
                 place,
-                f"Run {stored.run}, t = {time}: bird {bird} sees {len(turn.sees)} birds, and slides {way}",
+                f"Run {stored.run}, t = {time}: bird {bird} sees {len(turn.sees)} birds, "
+                f"and slides {way}",
             )
         )
     times = np.arange(model.steps + 1)[-_LAST_STEPS:]

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ...baseline import random_line_share
 from ...estimates import Estimate
+from ...labels import telling
 from ...measures.indicators import INDICATORS, NUMERIC
 from ...store.manifest import Cell
 from ..results import Results
@@ -26,18 +27,8 @@ def indicators(results: Results, name: str) -> Figure:
     def mean(indicator: str, cell: Cell) -> Estimate:
         return results.summary(cell, sweep.runs).means[indicator]
 
-    # With regions, birds all head one way and their flocks are their groups. Without, they never stop.
-    has_regions = {cell.model.yardstick().has_regions for cell in cells}
-    dull = (
-        {"polarization", "flocks"}
-        if all(has_regions)
-        else set()
-        if any(has_regions)
-        else {"stable"}
-    )
-    shown = [
-        key for key in NUMERIC if key not in dull and any(mean(key, cell).runs for cell in cells)
-    ]
+    shown = telling(NUMERIC, [cell.model for cell in cells])
+    shown = [key for key in shown if any(mean(key, cell).runs for cell in cells)]
     if len(cells) == 1:
         figure, axes = panels(len(shown), 3, 1.7)
         for one, key in zip(axes, shown, strict=True):
@@ -89,7 +80,7 @@ def _histogram(axes: Axes, results: Results, cell: Cell, indicator: str, runs: i
         axes.bar(distinct, counts, color=BLUE)
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     else:
-        axes.hist(values, 20, (distinct[0] - 1e-6, distinct[-1] + 1e-6), color=BLUE)
+        axes.hist(values, 20, range=(distinct[0] - 1e-6, distinct[-1] + 1e-6), color=BLUE)
     if indicator == "stable":
         axes.set_xticks([0, 1], ["no", "yes"])
     elif format_of(indicator).endswith("%"):
