@@ -1,0 +1,62 @@
+"""The player's time."""
+
+from dataclasses import dataclass
+
+from .canvas import Canvas, Ink
+from .sparklines import cursor_column
+
+FRAMES_PER_SECOND = 30
+SPEEDS = (2, 5, 10, 30, 60, 120, 300, 1000, 3000)
+"""Steps a second."""
+
+
+@dataclass
+class Clock:
+    steps: int = 0
+    horizon: int = 0
+    """The last step at which a bird moves. Playing stops there."""
+    playing: bool = False
+    speed: int = FRAMES_PER_SECOND
+    _time: float = 0
+
+    @property
+    def time(self) -> int:
+        return int(self._time)
+
+    def seek(self, time: float) -> None:
+        self._time = max(0, min(time, self.steps))
+
+    def advance(self, seconds: float) -> None:
+        self.seek(min(self._time + seconds * self.speed, max(self.horizon, self.time)))
+        self.playing = self.time < self.horizon
+
+    def toggle(self) -> None:
+        self.playing = not self.playing
+        if self.playing and self.time >= self.horizon:
+            self.seek(0)
+
+    def change_speed(self, way: int) -> None:
+        self.speed = SPEEDS[max(0, min(SPEEDS.index(self.speed) + way, len(SPEEDS) - 1))]
+
+    def draw(self, width: int) -> Canvas:
+        canvas, length = Canvas(width, 1), self._bar_length(width)
+        state = "playing" if self.playing else "paused"
+        canvas.write(
+            0, 0, f"step {self.time:>{len(str(self.steps))}}/{self.steps} {state:7} {self.speed}/s"
+        )
+        cursor = cursor_column(self.time, self.horizon, length)
+        start = width - length - len(str(self.horizon)) - 1
+        canvas.write(start, 0, "─" * length + f" {self.horizon}", Ink.FAINT)
+        canvas.write(start, 0, "━" * cursor, Ink.GUIDE)
+        canvas.write(start + cursor, 0, "█", Ink.LEADER)
+        return canvas
+
+    def seek_column(self, column: int, width: int) -> None:
+        """Go to the place on the bar that `draw` puts in this column."""
+        length = self._bar_length(width)
+        start = width - length - len(str(self.horizon)) - 1
+        if column >= start:
+            self.seek(min(self.horizon, round((column - start) / (length - 1) * self.horizon)))
+
+    def _bar_length(self, width: int) -> int:
+        return max(2, width - 22 - 2 * len(str(self.steps)) - len(str(self.horizon)) - 1)

@@ -1,0 +1,51 @@
+"""flocktui verify."""
+
+import sys
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import track
+
+from engine.store.discover import discover
+from engine.store.read import UnreadableError, read_outcomes, read_run
+from engine.verify import differences, sample
+
+from ..text import printable
+
+
+def verify(results: Path, size: int | None) -> bool:
+    """Checks `size` runs of each current run file, or all. Returns whether all is well."""
+    collections = discover(results)
+    faults = [collection.problem for collection in collections if collection.problem]
+    faults += [
+        f"{found.folder}: the workflow has not finished this study."
+        for found in collections
+        if not found.finished
+    ]
+    for fault in faults:
+        print(printable(fault))
+    paths = [path for collection in collections for path in collection.current]
+    checked = differing = 0
+    for number, path in enumerate(paths, 1):
+        try:
+            runs, wrong = sample(read_outcomes(path, [])[0].runs, size), 0
+            heading = f"File {number} of {len(paths)}"
+            for run in track(
+                runs,
+                heading,
+                console=Console(stderr=True),
+                transient=True,
+                disable=not sys.stderr.isatty(),
+            ):
+                if names := differences(read_run(path, run)):
+                    print(f"{printable(path)}: run {run} DIFFERS in {', '.join(names)}")
+                    wrong += 1
+            same = f"{len(runs) - wrong} of {len(runs)} the same"
+            print(f"[{number}/{len(paths)}] {printable(path)}: {same}", flush=True)
+            checked, differing = checked + len(runs), differing + wrong
+        except UnreadableError as error:
+            faults.append(str(error))
+            print(f"[{number}/{len(paths)}] {printable(error)}")
+    others = f" Other faults: {len(faults)}." if faults else ""
+    print(f"Runs simulated again: {checked:,}. Differing: {differing:,}.{others}")
+    return not differing and not faults

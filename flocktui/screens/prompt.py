@@ -1,0 +1,50 @@
+"""Asks for one line, until it can be used."""
+
+from collections.abc import Callable
+from typing import ClassVar, Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from engine.inputs import InputError
+
+from ..text import printable
+
+Answer = TypeVar("Answer")
+
+
+class PromptScreen(ModalScreen[Answer], Generic[Answer]):
+    AUTO_FOCUS = "Input"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
+
+    def __init__(
+        self, question: str, example: str, read: Callable[[str], Answer], context: str = ""
+    ) -> None:
+        super().__init__()
+        self._question, self._example, self._read, self._background = (
+            question,
+            example,
+            read,
+            context,
+        )
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(classes="dialog") as dialog:
+            dialog.border_title, dialog.border_subtitle = (
+                self._question,
+                "enter accepts, esc cancels",
+            )
+            yield Input(placeholder=self._example, compact=True)
+            yield Static(id="fault", classes="remark", markup=False)
+            yield Static(self._background, markup=False)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        try:
+            self.dismiss(self._read(event.value))
+        except InputError as error:
+            self.query_one("#fault", Static).update(
+                "\n".join(map(printable, str(error).splitlines()))
+            )

@@ -1,0 +1,205 @@
+"""One run in the player: its title, birds, inspector and sparklines."""
+
+from __future__ import annotations
+
+import textwrap
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from textual import events, work
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.message import Message
+from textual.widgets import Static
+
+from engine.inputs import InputError
+from engine.labels import own_label
+
+from ..background import in_background
+from ..camera import CELL_SHAPE, View
+from ..canvas import Canvas
+from ..sky import Layers, Sky
+from ..sources import Source
+from ..sparklines import draw_sparklines, rows_needed
+from ..text import printable
+from .picture import Picture
+
+if TYPE_CHECKING:
+    from ..replay import Replay
+
+_ROOMY = 110  # columns, for the inspector to stand beside the birds
+_TALL = 34  # rows, for it to leave room for the sparklines below them
+_MOST_ZOOM = 32
+WAITING = "Loading. The first time, compiling takes a few seconds."
+
+
+@dataclass
+class Lens:
+    """What the user has done to the camera."""
+
+    zoom: float = 1
+    x: float = 0
+    y: float = 0
+
+
+class Pane(Vertical):
+    class Changed(Message):
+        """It needs drawing again."""
+
+    class Loaded(Message):
+        pass
+
+    def __init__(self, source: Source, *, classes: str = "") -> None:
+        super().__init__(classes=classes)
+        self.source = source
+        self.replay: Replay | None = None
+        self.selected: int | None = None
+        self.lens = Lens()
+        self._sky: Sky | None = None
+        self._dragged = False
+        self._title = Static(classes="title", markup=False)
+        self._remark = Static(classes="remark", markup=False)
+        self.picture = Picture(classes="sky")
+        self._inspector = Picture(bands=1, classes="inspector")
+        self._sparklines = Picture(classes="sparklines")
+
+    def compose(self) -> ComposeResult:
+        yield self._title
+        yield self._remark
+        with Vertical(classes="stage"):
+            yield self.picture
+            yield self._inspector
+        yield self._sparklines
+
+    def on_mount(self) -> None:
+        self.load(self.source)
+
+    def load(self, source: Source) -> None:
+        self.source, self.replay, self._sky, self.selected, self.lens = (
+            source,
+            None,
+            None,
+            None,
+            Lens(),
+        )
+        model, seed, run = source.recipe
+        self._say(f"{own_label(model)}  seed {seed}  run {run}", "")
+        self._load()
+
+    @work(exclusive=True)
+    async def _load(self) -> None:
+        # Most runs open at once, and then the old picture simply gives way to the new one.
+        waiting = self.set_timer(0.2, lambda: self._blank(WAITING))
+        try:
+            self.replay = await in_background(self.source.open)
+            self._say(f"{self.replay.title}  {self.replay.ending}", self.replay.remark)
+        except InputError as error:
+            self._blank(str(error))
+        finally:
+            waiting.stop()
+        self.post_message(self.Loaded())
+
+    def _say(self, title: str, remark: str) -> None:
+        self._title.update(printable(title))
+        self._remark.update(printable(remark))
+        self._remark.display = bool(remark)
+
+    def _blank(self, remark: str) -> None:
+        self._say(str(self._title.content), remark)
+        for picture in self.query(Picture):
+            picture.show(Canvas(0, 0))
+
+    def fitting_scale(self, time: int) -> float:
+        if self.replay is None:
+            return 0
+        return self.replay.box(time).scale(*self.picture.size, self.replay.model.wingspan)
+
+    def draw(
+        self, time: int, horizon: int, scale: float, layers: Layers, *, sparklines: bool
+    ) -> None:
+        inspecting, roomy = self.selected is not None, self.size.width >= _ROOMY
+        self.set_class(inspecting, "-inspecting")
+        self.set_class(roomy, "-roomy")
+        self._sparklines.display = sparklines and (
+            roomy or not inspecting or self.size.height >= _TALL
+        )
+        self._sparklines.styles.height = rows_needed(self.size.width - 2)
+        if self.replay is None:
+            return
+        box = self.replay.box(time)
+        view = View(
+            box.x + self.lens.x, box.y + self.lens.y, scale / self.lens.zoom, *self.picture.size
+        )
+        self._sky = Sky(self.replay, time, view)
+        self.picture.show(self._sky.draw(layers, self.selected))
+        if self._sparklines.display:
+            self._sparklines.show(draw_sparklines(self.replay, time, horizon, self.size.width - 2))
+        if self.selected is not None:
+            self._inspector.show(self._explanation(self.replay, time, self.selected))
+
+    def _explanation(self, replay: Replay, time: int, bird: int) -> Canvas:
+        from ..inspector import describe  # its kernels are loaded by now
+
+        canvas = Canvas(*self._inspector.size)
+        lines = [
+            (part, ink)
+            for text, ink in describe(replay, time, bird)
+            for part in textwrap.wrap(text, max(canvas.width, 10), subsequent_indent="  ")
+        ]
+        for row, (text, ink) in enumerate(lines):
+            canvas.write(0, row, text, ink)
+        return canvas
+
+    def select_next(self, time: int, way: int, *, moving: bool = False) -> bool:
+        """The next bird from left to right. Returns whether there is one."""
+        if self.replay is None:
+            return False
+        birds = self.replay.frame(time).x.argsort(kind="stable")[::way]
+        if self.selected is not None:
+            birds = np.roll(birds, -1 - birds.tolist().index(self.selected))
+        if moving:
+            birds = birds[(self.replay.moving(time) | self.replay.moving(time + 1))[birds]]
+            if self.selected is None:  # the likeliest cause: one that swings, with nobody to follow
+                birds = birds[
+                    np.lexsort(
+                        (-self.replay.frame(time).y[birds], ~self.replay.swinging(time)[birds])
+                    )
+                ]
+        if len(birds):
+            self.selected = int(birds[0])
+            self.zoom(1, time)
+        return bool(len(birds))
+
+    def zoom(self, factor: float, time: int) -> None:
+        """When zoomed in, on the selected bird."""
+        self.lens.zoom = min(_MOST_ZOOM, max(1 / _MOST_ZOOM, self.lens.zoom * factor))
+        zoomed_in = round(self.lens.zoom, 6) > 1
+        if self.replay and self.selected is not None and zoomed_in:
+            frame, box = self.replay.frame(time), self.replay.box(time)
+            self.lens.x, self.lens.y = (
+                frame.x[self.selected] - box.x,
+                frame.y[self.selected] - box.y,
+            )
+        elif factor < 1 and not zoomed_in:
+            self.lens.x = self.lens.y = 0
+
+    def pan(self, columns: float, rows: float) -> None:
+        if self._sky:
+            self.lens.x += columns * self._sky.view.scale
+            self.lens.y -= rows * self._sky.view.scale * CELL_SHAPE
+
+    def on_mouse_down(self) -> None:
+        self._dragged = False
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button == 1 and self.picture.spot(event) is not None:
+            self._dragged = True
+            self.pan(-event.delta_x, -event.delta_y)
+            self.post_message(self.Changed())
+
+    def on_click(self, event: events.Click) -> None:
+        spot = self.picture.spot(event)
+        if self._sky and spot is not None and not self._dragged:
+            self.selected = self._sky.nearest_bird(*spot)
+            self.post_message(self.Changed())
