@@ -6,7 +6,7 @@ from engine.models.registry import make_model
 
 
 def odd_model(seed, most_birds=9, steps=25):
-    """Odd lengths and extreme settings. Two in three start on a lattice, where ties are everywhere."""
+    """Odd lengths and extreme settings. Two in three start on a lattice, full of ties."""
     chance = random.Random(seed)
     pick = chance.choice
     tied = chance.random() < 2 / 3

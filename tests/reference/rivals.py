@@ -7,7 +7,7 @@ import numpy as np
 
 
 def in_view(p, places, velocities, i):
-    """For each other bird in i's field of view: its offset, its bearing in degrees and its velocity."""
+    """For each other bird in i's field of view: its offset, bearing in degrees and velocity."""
     for j, place in enumerate(places):
         offset = place - places[i]
         if p["world"] == "torus":

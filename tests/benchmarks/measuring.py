@@ -1,0 +1,42 @@
+"""What the benchmarks share."""
+
+import os
+import platform
+import subprocess
+import time
+
+
+def heading(title):
+    print(
+        f"\n{title} ({platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()})"
+    )
+
+
+def row(measure, value, target="", met=None):
+    verdict = {True: "met", False: "MISSED", None: ""}[met]
+    print(f"  {measure:58}{value:>16}   {target:16}{verdict}", flush=True)
+
+
+def seconds(work, clock=time.process_time, repeats=1):
+    """The least of several tries, as noise only ever adds."""
+    times = []
+    for _ in range(repeats):
+        began = clock()
+        work()
+        times.append(clock() - began)
+    return min(times)
+
+
+def run(*command, **options):
+    """Returns the wall time, and the peak memory in MB of its largest process."""
+    began = time.perf_counter()
+    process = subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **options
+    )
+    with process.stderr:
+        messages = process.stderr.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    if status:
+        raise SystemExit(messages.decode()[-3000:])
+    return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6

@@ -1,0 +1,137 @@
+"""The engine against plain C and Mesa, and the whole thesis: python -m tests.benchmarks.speed
+
+It needs a C compiler and a quiet machine, and takes about five minutes.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+import flocktui
+from engine.models.registry import make_model
+from tests.benchmarks.measuring import heading, row, run, seconds
+from tests.benchmarks.mesa_flock import FlockModel
+from tests.conftest import ROOT
+
+RUNS, MESA_RUNS = 1000, 10
+simulate = partial(flocktui.simulate, trajectories=0)
+
+
+def twelve_cells(scratch):
+    """Returns the CPU time of the C baseline."""
+    program = scratch / "flock"
+    subprocess.run(
+        ["cc", "-O3", "-o", program, Path(__file__).with_name("flock.c"), "-lm"], check=True
+    )
+    heading(f"CPU seconds for {RUNS:,} runs; Mesa's are scaled up from {MESA_RUNS}")
+    print(f"  {'cell':16}{'flocktui':>10}{'C':>10}{'Mesa':>10}{'C / ours':>12}{'Mesa / ours':>14}")
+    times = {}
+    for model, birds, angle in product(("large", "small"), (15, 25, 35), (170, 180)):
+        cell = {"model": model, "birds": birds, "search_angle": angle}
+        simulate(**cell)
+        ours = seconds(partial(simulate, runs=RUNS, **cell))
+        baseline = float(
+            subprocess.check_output([program, model, str(birds), str(angle), str(RUNS)]).split()[1]
+        )
+        flocks = [
+            FlockModel(make_model(cell).parameters(), 2007, number) for number in range(MESA_RUNS)
+        ]
+        mesa = sum(seconds(flock.run_model) for flock in flocks) * RUNS / MESA_RUNS
+        times[f"{model} {birds} {angle}"] = ours, baseline, mesa
+        _print_times(*list(times.items())[-1])
+    ours, baseline, mesa = total = np.sum(list(times.values()), axis=0)
+    _print_times("total", total)
+    worst = min(theirs / own for own, theirs, _ in times.values())
+    row(
+        "Faster than C, in total",
+        f"{baseline / ours:.1f} x",
+        "at least 3",
+        bool(baseline / ours >= 3),
+    )
+    row("Faster than C, in the worst cell", f"{worst:.1f} x", "at least 1", worst >= 1)
+    row(
+        "Faster than Mesa, in total",
+        f"{mesa / ours:.0f} x",
+        "at least 100",
+        bool(mesa / ours >= 100),
+    )
+    return float(baseline)
+
+
+def _print_times(name, times):
+    ours, baseline, mesa = times
+    print(
+        f"  {name:16}{ours:10.2f}{baseline:10.2f}{mesa:10.0f}{baseline / ours:12.1f}{mesa / ours:14.0f}",
+        flush=True,
+    )
+
+
+def larger_flocks():
+    heading("The cost of a step, from 35 to 350 birds at one density")
+    for angle, steps in product((180, 170), (200, 2000)):
+        few, many = (
+            _step_microseconds(birds, runs, angle, steps) for birds, runs in ((35, 300), (350, 10))
+        )
+        measure = f"{angle}°, {steps} steps: {few:.1f} to {many:.0f} µs"
+        row(measure, f"{many / few:.0f} x", "at most 20", many / few <= 20)
+
+
+def _step_microseconds(birds, runs, angle, steps):
+    began = time.process_time()
+    done = simulate(
+        birds=birds, arena=768 * (birds / 35) ** 0.5, search_angle=angle, steps=steps, runs=runs
+    )
+    return (
+        (time.process_time() - began)
+        / np.minimum(done.stabilization_time + 1, steps).sum().item()
+        * 1e6
+    )
+
+
+def two_cores():
+    heading("simulate with cores=2 against cores=1")
+    for birds, angle in ((15, 180), (25, 170), (35, 170)):
+        cell = partial(simulate, birds=birds, search_angle=angle, runs=2000)
+        xr.testing.assert_identical(cell(cores=1), cell(cores=2))
+        one, two = (seconds(partial(cell, cores=cores), time.perf_counter, 2) for cores in (1, 2))
+        row(
+            f"{birds} birds at {angle}°, with the same values",
+            f"{one / two:.2f} x",
+            "at least 1.7",
+            one / two >= 1.7,
+        )
+
+
+def whole_thesis(scratch, baseline):
+    heading("The whole thesis on two cores, from no results and no compiled kernels")
+    command = sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", "2"
+    wall, memory = run(
+        *command, cwd=scratch, env=os.environ | {"NUMBA_CACHE_DIR": str(scratch / "kernels")}
+    )
+    size = sum(path.stat().st_size for path in (scratch / "results").rglob("*")) / 1e6
+    row(
+        f"{wall:.0f} s, against the CPU time of C",
+        f"{wall / baseline:.2f} x",
+        "at most 2",
+        wall <= 2 * baseline,
+    )
+    row("Largest job", f"{memory:.0f} MB", "at most 600", memory <= 600)
+    row("On disk", f"{size:.0f} MB", "at most 350", size <= 350)
+    again, _ = run(*command, cwd=scratch)
+    row("Again, with nothing to do", f"{again:.1f} s", "under 3", again < 3)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        baseline_seconds = twelve_cells(Path(folder))
+        larger_flocks()
+        two_cores()
+        whole_thesis(Path(folder), baseline_seconds)

@@ -1,0 +1,106 @@
+"""The terminal UI, in a real pseudo-terminal: python -m tests.benchmarks.terminal results/thesis
+
+It needs the thesis's results, and Linux.
+"""
+
+import fcntl
+import os
+import pty
+import re
+import select
+import struct
+import subprocess
+import sys
+import termios
+import time
+from pathlib import Path
+
+from tests.benchmarks.measuring import heading, row, run
+
+FLOCKTUI = Path(sys.executable).with_name("flocktui")
+END_OF_UPDATE = b"\x1b[?2026l"
+
+
+class Session:
+    def __init__(self, results):
+        self.ours, theirs = pty.openpty()
+        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 120, 0, 0))
+        environment = os.environ | {"LANG": "en_US.UTF-8", "TERM": "xterm-256color"}
+        self.process = subprocess.Popen(
+            [FLOCKTUI, "browse", results],
+            stdin=theirs,
+            stdout=theirs,
+            stderr=theirs,
+            env=environment,
+        )
+
+    def until(self, keys, pattern):
+        """The seconds from these keys until the screen has this."""
+        began, output = time.perf_counter(), b""
+        os.write(self.ours, keys)
+        while not re.search(pattern, output):
+            if not select.select([self.ours], [], [], 60)[0]:
+                raise SystemExit(f"The screen never showed {pattern}.")
+            output += os.read(self.ours, 65536)
+        return time.perf_counter() - began
+
+    def listen(self, keys, duration):
+        end, output = time.perf_counter() + duration, b""
+        os.write(self.ours, keys)
+        while (left := end - time.perf_counter()) > 0:
+            if select.select([self.ours], [], [], left)[0]:
+                output += os.read(self.ours, 65536)
+        return output
+
+
+def main(results):
+    heading("The terminal UI at 120 x 40")
+    quickest = min(run(FLOCKTUI, "--help")[0] for _ in range(3))
+    row("flocktui --help", f"{quickest:.2f} s", "under 0.3", quickest < 0.3)
+    session = Session(results)
+    first = session.until(b"", b"Ends as")
+    row("First screen, with the means", f"{first:.2f} s", "within 1.5", first <= 1.5)
+    answer = session.until(b"j", b">large")
+    row("A key, while the kernels load", f"{answer * 1000:.0f} ms")
+    session.listen(b"\x1b[?2026;2$y", 2)  # as a terminal that wants each update marked
+    session.until(b"jjj\r", b"Run 0 ends")  # 35 birds at 170°
+    session.listen(b"", 0.5)
+    opened = [session.until(b"\r", b"30/s")]
+    for _ in range(10):
+        session.listen(b"f", 0.3)
+        session.listen(b"\x1b[H", 0.3)
+        opened.append(session.until(b"n", b"stable(?s:.*)[oA]-"))
+    row("The first run opens", f"{opened[0] * 1000:.0f} ms", "within 200", opened[0] <= 0.2)
+    row(
+        "The slowest of ten more",
+        f"{max(opened[1:]) * 1000:.0f} ms",
+        "within 200",
+        max(opened[1:]) <= 0.2,
+    )
+
+    for words, keys, duration in (
+        ("30 steps a second", b"", 8),
+        ("300 steps a second, every layer", b"kkksrt", 2),
+    ):
+        session.listen(b"f" + keys + b"\x1b[H", 0.5)
+        output = session.listen(b" ", duration)
+        rate, traffic = output.count(END_OF_UPDATE) / duration, len(output) / duration / 1000
+        row(f"Frames a second, at {words}", f"{rate:.0f}", "30", round(rate) >= 30)
+        row(f"Traffic, at {words}", f"{traffic:.0f} kB/s", "under 60", traffic < 60)
+    session.listen(b"f", 0.5)
+    idle = len(session.listen(b"", 5))
+    row("Traffic while paused", f"{idle} B", "none", not idle)
+    peak = (
+        int(
+            re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{session.process.pid}/status").read_text())[1]
+        )
+        * 1024
+        / 1e6
+    )
+    row("Memory", f"{peak:.0f} MB", "under 400", peak < 400)
+    session.until(b"q", rb"\x1b\[\?1049l")
+    session.process.wait()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1] if len(sys.argv) > 1 else "results/thesis")

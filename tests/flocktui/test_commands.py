@@ -1,0 +1,171 @@
+import os
+import pty
+import select
+import subprocess
+import sys
+
+import netCDF4
+import numpy as np
+import pytest
+from PIL import Image
+from typer.testing import CliRunner
+
+import flocktui
+from engine.store import layout
+from engine.workflow.locks import claim
+from flocktui.cli import app
+from tests.flocktui.terminal import PATIENCE
+from tests.studies import DEMO, run_file, store_study, study_from
+from tests.workflow.harness import python
+
+
+def command(*arguments, status=0, answer=None):
+    result = CliRunner().invoke(
+        app, list(map(str, arguments)), input=answer, catch_exceptions=False
+    )
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def test_help_imports_nothing_slow(tmp_path):
+    loaded = python(tmp_path, "-c", "import sys, flocktui.cli; print(*sys.modules)").split()
+    assert not {"numpy", "textual", "pydantic", "snakemake"} & set(loaded)
+    assert "browse" in command("--help")
+
+
+def test_show(stored):
+    file = run_file(stored, "large-birds_15")
+    frame = flocktui.load(stored / "demo", birds=15, run=3).sel(time=20)
+    measured = flocktui.measure(frame.x, frame.y)
+    output = command("show", file, "--run", 3, "--time", 20)
+    assert output.startswith("large birds=15  seed 2007  run 3\nstep 20 of 2000")
+    assert f"compactness       {measured.compactness:.0f} px" in output
+    assert (output.count("A"), output.isascii()) == (measured.leaders, True)
+    assert "It holds runs 0 to 11" in command("show", file, "--run", 12, status=1)
+    assert "must be from 0 to 2000" in command("show", file, "--time", 2001, status=1)
+    assert "is a folder. Give one run file, such as" in command("show", stored, status=1)
+
+
+@pytest.mark.parametrize("cell", ["large-birds_15", "flake-birds_8-steps_100"])
+def test_animate(stored, tmp_path, cell):
+    file, output = run_file(stored, cell), tmp_path / "flock.gif"
+    command("animate", file, "--run", 1, "-o", output, "--seconds", 0.4)
+    with Image.open(output) as image:
+        first = np.array(image.convert("L"))
+        image.seek(9)
+        assert (image.n_frames, image.width) == (10, 640)
+        assert (np.array(image.convert("L")) != first)[30:-30].any()
+    assert "a .gif or .webp file" in command("animate", file, "-o", file, status=1)
+
+
+def test_verify_names_the_runs_that_differ(results):
+    assert "again: 28. Differing: 0." in command("verify", results, "--all")
+    with netCDF4.Dataset(run_file(results, "large-birds_15"), "a") as file:
+        file["x"][3, 2, 50] += 2**-30
+        file["leaders"][11] = 2
+    output = command("verify", results, "--all", status=1)
+    assert "run 3 DIFFERS in x\n" in output
+    assert "run 11 DIFFERS in leaders\n" in output
+    assert "again: 8. Differing: 1." in command("verify", results, "--sample", 2, status=1)
+
+
+def test_verify_fails_for_a_missing_file(results):
+    run_file(results, "large-birds_35").unlink()
+    assert "No such file" in command("verify", results, status=1)
+
+
+def test_clean_deletes_only_what_no_study_uses(results):
+    folder = results / "demo"
+    old = run_file(results, "large-birds_35")
+    own = old.with_name("notes.nc")
+    own.write_text("the user's own")
+    store_study(results, DEMO.replace("35", "5"), "demo")
+    everything = set(results.rglob("*.nc"))
+
+    assert str(old) in command("clean", results, answer="n\n")
+    with claim(folder):
+        assert "Another workflow is running" in command("clean", results, "--yes", status=1)
+    (folder / layout.PLAN).write_text(study_from(results.parent, DEMO).to_json())
+    assert "Every run file is in use" in command("clean", results, "--yes"), (
+        "by an unfinished workflow"
+    )
+    assert set(results.rglob("*.nc")) == everything
+
+    (folder / layout.PLAN).unlink()
+    assert "Deleted 1 " in command("clean", results, answer="y\n")
+    assert set(results.rglob("*.nc")) == everything - {old}
+
+
+def test_clean_leaves_a_study_with_a_damaged_manifest(results):
+    (results / "demo/manifest.json").write_text("{")
+    assert "Left alone" in command("clean", results, "--yes", status=1)
+    assert len(list(results.glob("demo/runs/*/*.nc"))) == 4
+
+
+@pytest.mark.parametrize("name", ["browse", "verify", "clean"])
+def test_no_results(tmp_path, name):
+    assert "has no run files. To make results, run `flocktui run" in command(
+        name, tmp_path, status=1
+    )
+    assert "does not exist" in command(name, tmp_path / "results", status=1)
+
+
+def test_no_terminal(stored):
+    assert "use `flocktui show" in command("browse", stored, status=1)
+    assert "Did you mean birds?" in command("fly", "--brids", 5, status=1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "study", "options"),
+    [
+        ("", "thesis.yaml", ""),
+        ("rivals -n", "rivals.yaml", "-n"),
+        ("--cores 8 mine.yaml --config name=x.yaml", "mine.yaml", "--cores 8 --config name=x.yaml"),
+        ("--configfile mine.yaml", "mine.yaml", ""),
+    ],
+)
+def test_run_finds_the_study_among_snakemakes_options(
+    tmp_path, monkeypatch, arguments, study, options
+):
+    study_from(tmp_path, DEMO)
+    monkeypatch.chdir(tmp_path)
+    started = []
+    monkeypatch.setattr(os, "execv", lambda _, words: started.extend(words))
+    command("run", *arguments.split())
+    assert started[started.index("--configfile") + 1].endswith(study)
+    assert started[started.index("all") + 1 :] == options.split()
+
+
+def test_run_names_the_line_of_a_syntax_error(tmp_path):
+    (tmp_path / "mine.yaml").write_text("runs: 5\nsweeps: [\n")
+    assert "mine.yaml: line 3: not valid YAML" in command("run", tmp_path / "mine.yaml", status=1)
+    assert "no such file" in command("run", tmp_path / "other.yaml", status=1)
+
+
+@pytest.mark.parametrize(("locale", "is_ascii"), [("C", True), ("en_US.UTF-8", False)])
+def test_every_byte_suits_the_locale(stored, locale, is_ascii):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("LC_")}
+    ours, theirs = pty.openpty()
+    arguments = [sys.executable, "-m", "flocktui", "browse", stored]
+    with subprocess.Popen(
+        arguments, stdin=theirs, stdout=theirs, stderr=theirs, env=environment | {"LANG": locale}
+    ) as process:
+        output = b""
+        try:
+            for awaited, keys in (
+                (b"Ends as", b"\r"),
+                (b" ends", b"\r"),
+                (b"30/s", b"?"),
+                (b"Faster", b"\x03"),
+                (b"\x1b[?1049l", b""),
+            ):
+                while awaited not in output:
+                    assert select.select([ours], [], [], PATIENCE)[0], output[-2000:]
+                    output += os.read(ours, 65536)
+                os.write(ours, keys)
+            assert process.wait(PATIENCE) == 0
+        finally:
+            process.kill()
+            os.close(ours)
+            os.close(theirs)
+    assert output.isascii() == is_ascii

@@ -1,0 +1,227 @@
+import re
+
+import netCDF4
+import numpy as np
+import pytest
+
+import flocktui
+from flocktui.assignments import amended
+from flocktui.screens.player import PlayerScreen
+from flocktui.sources import Fresh
+from flocktui.text import ARROWS
+from tests.flocktui.terminal import asynchronous, browsing, running
+from tests.studies import run_file
+
+
+def places(picture, letters):
+    return np.array(
+        [
+            (found.start(), row)
+            for row, line in enumerate(picture.split("\n"))
+            for found in re.finditer(f"[{letters}]", line)
+        ]
+    )
+
+
+@pytest.mark.parametrize(("cell", "birds", "size"), [(1, 15, (80, 24)), (2, 35, (160, 50))])
+@asynchronous
+async def test_birds_are_in_true_proportions(stored, cell, birds, size):
+    run = flocktui.load(stored / "demo", birds=birds, run=1)
+    async with browsing(stored, size) as terminal:
+        await terminal.play(cell, run=1)
+        drawn, (leader,) = places(terminal.sky(), "oA"), places(terminal.sky(), "A")
+        assert (len(drawn), leader[1]) == (birds, drawn[:, 1].min())
+        columns, rows = np.ptp(drawn, axis=0)
+        scale = np.ptp(run.x_final.values) / columns
+        assert rows == pytest.approx(np.ptp(run.y_final.values) / scale / 2, abs=1.2)
+        wings = max(map(len, re.findall(r"(?<= )-+[oA]-+(?= )", terminal.sky())))
+        assert wings == pytest.approx(50 / scale, abs=1.6)
+
+
+@asynchronous
+async def test_moving_through_time(stored):
+    run = flocktui.load(stored / "demo", birds=15, run=0)
+    settled = int(run.stabilization_time)
+    async with browsing(stored) as terminal:
+        await terminal.play(1)
+        await terminal.shows(
+            f"large birds=15  seed 2007  run 0  stable from {settled}(.|\n)*step +{settled}/2000 paused"
+        )
+        await terminal.press("left", "h", "l")
+        await terminal.shows(f"step +{settled - 1}/")
+        await terminal.press("home", "right_square_bracket")
+        await terminal.shows(f"step +{settled // 20}/")
+        await terminal.press("g")
+        await terminal.type("2001")
+        await terminal.shows("must be from 0 to 2000")
+        await terminal.press(*["backspace"] * 4)
+        await terminal.type("40")
+        await terminal.shows("step +40/2000 paused")
+
+        now = flocktui.measure(run.x[:, 40], run.y[:, 40])
+        moving = ((run.x[:, 40] != run.x[:, 39]) | (run.y[:, 40] != run.y[:, 39])).sum()
+        values = {
+            "leaders": f"{now.leaders:.0f}",
+            "groups": f"{now.groups:.0f}",
+            "segments": f"{now.segments:.0f}",
+        }
+        values |= {
+            "distance": f"{now.segment_distance:.1f}",
+            "compact": f"{now.compactness:.0f}",
+            "moving": moving.item(),
+        }
+        for name, value in (values | {"drag": f"{now.drag_saving:.0%}"}).items():
+            before, after = re.search(
+                rf"{name} +{value} ([▁-█ ]*)│([▁-█]*)", terminal.text
+            ).groups()
+            assert len(before) == round(40 / settled * (len(before) + len(after)))
+
+        await terminal.click(f"─ {settled}")
+        await terminal.shows(f"step +{settled}/")
+        await terminal.press("space", "j", "j")  # from the end, it starts again
+        await terminal.shows(r"step +\d\d?/2000 playing 5/s")
+        await terminal.press(*"k" * 6)
+        await terminal.shows(f"step +{settled}/2000 paused  1000/s")
+
+
+@asynchronous
+async def test_layers_zoom_and_pan(stored):
+    async with browsing(stored, (120, 40)) as terminal:
+        await terminal.play(1, run=1)
+        await terminal.press("left_square_bracket")
+        plain = terminal.sky()
+        for key, mark in (("s", r"[/\\]"), ("r", ":::"), ("t", r"\.")):
+            await terminal.press(key)
+            assert re.search(mark, terminal.sky())
+            assert not re.search(mark, plain)
+            await terminal.press(key)
+        await terminal.press("H")
+        assert (places(terminal.sky(), "A") == places(plain, "A") + np.array([8, 0])).all()
+        await terminal.press("0", "minus", "minus")
+        widths = [np.ptp(places(picture, "oA")[:, 0]) for picture in (terminal.sky(), plain)]
+        assert widths[0] == pytest.approx(widths[1] / 2, abs=1.5)
+        await terminal.press("plus", "plus")
+        assert terminal.sky() == plain
+        await terminal.press("i")
+        assert "leaders" not in terminal.text
+
+
+@asynchronous
+async def test_the_swinging_bird_and_its_cause(stored):
+    run = flocktui.load(stored / "demo", birds=15, search_angle=170, run=0)
+    (swinging,) = np.flatnonzero(run.x[:, -1] != run.x[:, -2])
+    async with browsing(stored) as terminal:
+        await terminal.play()
+        await terminal.press("m")
+        await terminal.shows(rf"Bird {swinging} at .* saves \d+% of its drag")
+        cause = (await terminal.shows(r"It swings: bird (\d+) came into view"))[1]
+        assert re.search(
+            r"3 px left, toward its station(.|\n)*Sees 14 birds(.|\n)*visible, has its station",
+            terminal.text,
+        )
+        assert (terminal.sky().count("*"), terminal.sky().count("@")) == (14, 1)
+        await terminal.press("left")
+        await terminal.shows(f"3 px right, toward(.|\n)*bird {cause} went out of view")
+        assert terminal.sky().count("*") == 13
+        await terminal.press("escape")
+        assert ("@" in terminal.text, "leaders" in terminal.text) == (False, True)
+
+
+@asynchronous
+async def test_selecting_with_keys_and_the_mouse(stored):
+    run = flocktui.load(stored / "demo", birds=15, run=0)
+    async with browsing(stored) as terminal:
+        await terminal.play(1)
+        await terminal.click("A")
+        await terminal.shows(f"Bird {run.y_final.values.argmax()} at(.|\n)*Lead: it sees nobody")
+        await terminal.press("escape", "B")
+        await terminal.shows(
+            f"Bird {run.x_final.values.argmax()} at(.|\n)*Hold: it is on its station"
+        )
+
+
+@asynchronous
+async def test_two_runs_on_one_clock(stored):
+    async with browsing(stored, (161, 40)) as terminal:
+        await terminal.play(run=2)
+        await terminal.press("c", "enter")
+        await terminal.shows(
+            r"search_angle=170  seed 2007  run 2 .*│ large birds=15  seed 2007  run 2  stable"
+        )
+        await terminal.press("f")
+        assert [terminal.sky(pane).count("A") for pane in (0, 1)] == [3, 1]
+        await terminal.press("home")
+        left, right = (places(terminal.sky(pane), "oA") for pane in (0, 1))
+        assert (left - left[0] == right - right[0]).all(), "they share their start"
+        await terminal.press("n")
+        await terminal.shows("run 3 .*│.*run 3 ")
+        await terminal.press("c")
+        assert terminal.text.count("seed 2007") == 1
+
+
+@asynchronous
+async def test_a_run_without_frames_is_simulated_again_and_checked(results):
+    with netCDF4.Dataset(run_file(results, "large-birds_15-search_angle_170"), "a") as file:
+        file["x_final"][8, 0] += 1
+    async with browsing(results) as terminal:
+        await terminal.play(run=7)
+        await terminal.shows("simulated again, and it ends as stored")
+        end = terminal.sky()
+        await terminal.press("home")
+        assert terminal.sky() != end
+        await terminal.press("n")
+        await terminal.shows("ends DIFFERENTLY(.|\n)*step 2000/2000 paused")
+        end = terminal.sky()
+        await terminal.press("home")
+        assert terminal.sky() == end
+
+
+@asynchronous
+async def test_a_rival_plays_with_its_headings(stored):
+    heading = flocktui.load(stored / "demo", model="flake", birds=8, run=0).heading_final.values
+    async with browsing(stored, (160, 50)) as terminal:
+        await terminal.play(3)
+        expected = sorted(ARROWS[round(angle / np.pi * 4) % 8] for angle in heading)
+        assert sorted(re.findall(f"[{ARROWS}]", terminal.sky())) == expected
+        assert ("polar" in terminal.text, "leaders" in terminal.text) == (True, False)
+        await terminal.press("b", "r", "s", "t")
+        await terminal.shows(r"Heading \d+°")
+
+
+@asynchronous
+async def test_fly_changes_a_parameter_or_the_seed():
+    async with running(PlayerScreen(Fresh(amended(None, "--birds 5")))) as terminal:
+        await terminal.shows("large birds=5  seed 2007  run 0  stable")
+        await terminal.press("f", "e")
+        await terminal.type("birds=0")
+        await terminal.shows("birds is 0, but must be")
+        await terminal.press("backspace")
+        await terminal.type("7 model=small")
+        await terminal.shows("small birds=7  seed 2007  run 0  stable")
+        assert len(places(terminal.sky(), "oA")) == 7
+        await terminal.press("x", "escape")
+        time = flocktui.simulate(model="small", birds=7, seed=2008).stabilization_time.item()
+        await terminal.shows(f"seed 2008  run 0  stable from {time:.0f}")
+
+
+@asynchronous
+async def test_help_palette_and_resizing_in_ascii(stored):
+    async with browsing(stored, ascii_only=True) as terminal:
+        await terminal.play(1, run=1)
+        screens = [terminal.text]
+        assert len(set(re.search(r"compact +\d+ (\S+)", terminal.text)[1])) >= 5, "a readable ramp"
+        await terminal.press("question_mark")
+        await terminal.shows("space +Play or pause")
+        screens.append(terminal.text)
+        await terminal.press("escape", "ctrl+p", *"regions")
+        await terminal.shows("Show or hide regions")
+        screens.append(terminal.text)
+        await terminal.press("enter")
+        await terminal.shows(":::")
+        await terminal.press("b")
+        for size in ((10, 3), (160, 50), (80, 24)):
+            await terminal.pilot.resize_terminal(*size)
+            await terminal.press("l")
+            screens.append(terminal.text)
+        assert terminal.sky().count("@") == 1
+        assert all(screen.isascii() for screen in screens)
