@@ -31,6 +31,8 @@ rule all:
         plan.stamp,
         plan.gathered,
         plan.reported,
+    message:
+        "Finishing"
 
 
 rule simulate:
@@ -46,6 +48,8 @@ rule simulate:
         runtime=plan.simulation_minutes,
     params:
         job=job,
+    message:
+        "Simulating {output}"
     shell:
         "{params.job:q} simulate {output:q} > {log:q} 2>&1"
 
@@ -65,6 +69,8 @@ rule stamp:
         runtime=plan.deriving_minutes(),
     params:
         job=job,
+    message:
+        "Clearing what is out of date"
     shell:
         "{params.job:q} stamp {output:q} > {log:q} 2>&1"
 
@@ -83,6 +89,8 @@ rule gather:
         runtime=plan.deriving_minutes(),
     params:
         job=job,
+    message:
+        "Gathering the indicators"
     shell:
         "{params.job:q} gather > {log:q} 2>&1"
 
@@ -103,5 +111,7 @@ rule report:
         runtime=plan.deriving_minutes(),
     params:
         job=job,
+    message:
+        "Making the figures, tables and report"
     shell:
         "{params.job:q} report {threads} > {log:q} 2>&1"

@@ -1,6 +1,7 @@
 """The first screen: studies and their cells."""
 
 import asyncio
+import gc
 from typing import ClassVar
 
 import numpy as np
@@ -153,6 +154,7 @@ def _load_player() -> None:
     from ..replay import warm_up
 
     warm_up()
+    gc.freeze()  # or each full collection walks all of numba, and a key waits for it
 
 
 def _cell_columns(cells: list[Cell]) -> list[Column]:

@@ -27,6 +27,8 @@ from .pick import PickScreen
 from .prompt import PromptScreen
 
 _ZOOM = 2**0.5
+_BYTES_PER_SECOND = 50_000  # beyond this it drops frames, so that a slow link keeps up with keys
+_BURST = 3000
 _EVERY_RUN = range(10**9)
 _hidden = partial(Binding, show=False)
 
@@ -82,9 +84,10 @@ class PlayerScreen(Page):
         """The run that we are at among `runs`."""
         self._runs, self._studies = runs, studies
         self._sparklines, self._at_final = True, False
-        self._timeline = Picture(id="timeline")
+        self._timeline = Picture(bands=3, id="timeline")
         self._ticker: Timer | None = None
-        self._ticked = 0.0
+        self._ticked = self._owed = 0.0
+        self._drawn = 0
 
     def compose(self) -> ComposeResult:
         yield Horizontal(*self.panes, id="panes")
@@ -107,19 +110,26 @@ class PlayerScreen(Page):
             self.clock.time,
             max(pane.fitting_scale(self.clock.time) for pane in self.panes),
         )
+        self._drawn = now
         for pane in self.panes:
             pane.draw(now, self.clock.horizon, scale, self.overlays, sparklines=self._sparklines)
         if replays:
             self._timeline.show(self.clock.draw(self._timeline.size.width))
 
     def _tick(self) -> None:
-        before, self._ticked, shown = self._ticked, time.monotonic(), self.clock.time
+        before, self._ticked = self._ticked, time.monotonic()
         # Whole frames, so that at one step a frame a late tick does not skip a step.
         self.clock.advance(
             max(1, int((self._ticked - before) * FRAMES_PER_SECOND)) / FRAMES_PER_SECOND
         )
-        if self.clock.time != shown or not self.clock.playing:
+        self._owed = max(0, self._owed - (self._ticked - before) * _BYTES_PER_SECOND)
+        if not self.clock.playing or (self.clock.time != self._drawn and self._owed < _BURST):
+            sent = self._bytes_sent()
             self.draw()
+            self._owed += self._bytes_sent() - sent
+
+    def _bytes_sent(self) -> int:
+        return sum(picture.bytes_sent for picture in self.query(Picture))
 
     on_picture_resized = on_pane_changed = on_screen_resume = on_screen_suspend = draw
 

@@ -62,7 +62,7 @@ class Pane(Vertical):
         self._remark = Static(classes="remark", markup=False)
         self.picture = Picture(classes="sky")
         self._inspector = Picture(bands=1, classes="inspector")
-        self._sparklines = Picture(classes="sparklines")
+        self._sparklines = Picture(bands=6, classes="sparklines")
 
     def compose(self) -> ComposeResult:
         yield self._title

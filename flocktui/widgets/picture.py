@@ -20,6 +20,7 @@ STYLES = {
     Ink.BAD: Style(color="magenta"),
     Ink.CHOSEN: Style(reverse=True, bold=True),
 }
+_ESCAPE_BYTES = 32  # to place and colour one row of a band
 
 
 class Picture(Widget):
@@ -31,6 +32,8 @@ class Picture(Widget):
     def __init__(self, *, bands: int = 8, id: str | None = None, classes: str = "") -> None:
         super().__init__(id=id, classes=classes)
         self.canvas = Canvas(0, 0)
+        self.bytes_sent = 0
+        """An estimate of the total so far."""
         self._bands = [_Band(self) for _ in range(bands)]
 
     def compose(self) -> ComposeResult:
@@ -50,6 +53,7 @@ class Picture(Widget):
             start, width = band.start, band.size.width
             if rows := changed[:, start : start + width].any(axis=1).nonzero()[0].tolist():
                 band.refresh(*(Region(0, row, width, 1) for row in rows))
+                self.bytes_sent += len(rows) * (width + _ESCAPE_BYTES)
 
     def spot(self, event: events.MouseEvent) -> Offset | None:
         """The cell of the canvas that is under the mouse."""

@@ -4,3 +4,4 @@ rerun-incomplete: true
 nolock: true  # the workflow takes a lock of its own, which dies with its process
 scheduler: greedy
 show-failed-logs: true
+quiet: [reason]  # it would list every file

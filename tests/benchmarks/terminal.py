@@ -85,7 +85,8 @@ def main(results):
         session.listen(b"f" + keys + b"\x1b[H", 0.5)
         output = session.listen(b" ", duration)
         rate, traffic = output.count(END_OF_UPDATE) / duration, len(output) / duration / 1000
-        row(f"Frames a second, at {words}", f"{rate:.0f}", "30", round(rate) >= 30)
+        target = () if keys else ("30", round(rate) >= 30)  # it drops frames to spare the link
+        row(f"Frames a second, at {words}", f"{rate:.0f}", *target)
         row(f"Traffic, at {words}", f"{traffic:.0f} kB/s", "under 60", traffic < 60)
     session.listen(b"f", 0.5)
     idle = len(session.listen(b"", 5))
