@@ -47,4 +47,6 @@ def _syntax_message(error: yaml.MarkedYAMLError) -> str:
     where = f"line {problem.line + 1}: " if problem else ""
     begun = f" ({error.context}, from line {context.line + 1})" if context else ""
     advice = " Indent with spaces, not tabs." if "\\t" in str(error.problem) else ""
+    if problem and "\N{NO-BREAK SPACE}" in (problem.buffer or ""):
+        advice += " The file has non-breaking spaces: type plain ones in their place."
     return f"{where}not valid YAML: {error.problem}{begun}.{advice}"

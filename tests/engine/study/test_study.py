@@ -47,6 +47,7 @@ def test_ordinary_files_give_the_same_study(tmp_path, text):
         ("runs: 1\nruns: 2", "line 2: 'runs' is given twice (also on line 1)"),
         ("sweeps:\n\ta: {}", "line 2: not valid YAML"),
         ("name: é\nsweeps: {a: {}}".encode("latin-1"), "Save it as plain text in UTF-8"),
+        ("runs:\xa05\nsteps: 5", "The file has non-breaking spaces"),
         ("name: ../up\nsweeps: {a: {}}", "name is '../up', but must be"),
         ("name: ..\nsweeps: {a: {}}", "name is '..', but must be"),
         ("sweeps: {/etc/x: {}}", "a sweep's name is '/etc/x', but must be"),
