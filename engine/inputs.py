@@ -7,6 +7,7 @@ from decimal import Decimal, InvalidOperation
 from numbers import Number
 from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
+import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic.fields import FieldInfo
 
@@ -15,7 +16,17 @@ class InputError(ValueError):
     """Something that the user gave cannot be used. The message is for them."""
 
 
+def plain(value: object) -> object:
+    """What a numpy, pandas or xarray object holds, as Python's own numbers, text and lists."""
+    return (
+        np.asarray(value).tolist()
+        if hasattr(value, "__array__") or isinstance(value, range)
+        else value
+    )
+
+
 def _decimal(value: object) -> Decimal:
+    value = plain(value)
     if not isinstance(value, str | Number):
         raise ValueError("not a number")
     try:
@@ -40,6 +51,7 @@ def _whole(value: object) -> int:
 
 
 def word(value: object) -> object:
+    value = plain(value)
     return value.strip().lower() if isinstance(value, str) else value
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from .arrays import Floats, on_grid
-from .inputs import InputError, Real, Settings
+from .inputs import InputError, Real, Settings, word
 from .measures.frames import measure_frames
 from .measures.indicators import OF_A_FRAME
 from .models.base import Model
@@ -37,6 +38,8 @@ def measure(
     arrays = _aligned(given)
     like = arrays["x"]
     flat = {name: array.values.reshape(-1, like.sizes["bird"]) for name, array in arrays.items()}
+    if heading is not None and model.yardstick().has_regions:
+        flat["x"], flat["y"], flat["heading"] = _turned_up(**flat)
     # Back on the model's grid, birds that tie in px still tie after a trip through metres.
     columns, savings = measure_frames(
         on_grid(flat["x"] * scale),
@@ -57,23 +60,29 @@ def measure(
 
 def _model_and_scale(stored: dict[str, Any], given: dict[str, Any]) -> tuple[Model, float]:
     """The model in its own px, and how many of those make one unit of the positions."""
-    if stored and given.get("model", stored["model"]) != stored["model"]:
-        stored = {}
-    named = {**stored, **({"model": given["model"]} if "model" in given else {})}
-    base = make_model(named)
+    if "model" in given:
+        name = word(given["model"])
+        stored = stored if stored.get("model") == name else {"model": name}
+    base = make_model(stored)
     if "wingspan" not in given:
-        return make_model({**named, **given}), 1.0
+        return make_model({**stored, **given}), 1.0
     scale = base.wingspan / _Length.checked({"wingspan": given["wingspan"]}).wingspan
-    in_px = {
-        name: value * scale if _is_length(base, name, value) else value
-        for name, value in given.items()
-    }
-    return make_model({**named, **in_px, "wingspan": base.wingspan}), scale
+    in_px = {name: _scaled(base, name, value, scale) for name, value in given.items()}
+    return make_model({**stored, **in_px, "wingspan": base.wingspan}), scale
 
 
-def _is_length(model: Model, name: str, value: object) -> bool:
-    known = name in type(model).model_fields and isinstance(value, int | float | np.number)
-    return known and model.describe(name).unit == "px"
+def _scaled(model: Model, name: str, value: Any, scale: float) -> Any:
+    if name in type(model).model_fields and model.describe(name).unit == "px":
+        with suppress(TypeError, ValueError):  # the model has the words for what is wrong
+            return float(value) * scale
+    return value
+
+
+def _turned_up(x: Floats, y: Floats, heading: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each frame turned so that its mean heading is +y, as regions lie behind birds in y."""
+    turn = np.pi / 2 - np.angle(np.exp(1j * heading).sum(axis=1, keepdims=True))
+    turned = (x + 1j * y) * np.exp(1j * turn)
+    return turned.real, turned.imag, heading + turn
 
 
 def _aligned(given: Mapping[str, ArrayLike]) -> dict[str, xr.DataArray]:

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ..arrays import Floats
-from ..inputs import InputError, Real, Settings, Whole, refusal
+from ..inputs import InputError, Real, Settings, Whole, plain, refusal
 from ..yardstick import Yardstick
 from .starts import ALLOWED_STARTS, Positions, Start
 
@@ -109,10 +109,8 @@ class Model(Settings):
     @classmethod
     def _given_positions_set_birds(cls, values: dict[str, Any]) -> dict[str, Any]:
         start = values.get("start")
-        x = start.get("x") if isinstance(start, Mapping) else None
-        return (
-            {"birds": len(x) or 1, **values} if isinstance(x, list | tuple | np.ndarray) else values
-        )
+        x = plain(start.get("x")) if isinstance(start, Mapping) else None
+        return {"birds": len(x) or 1, **values} if isinstance(x, list | tuple) else values
 
     @model_validator(mode="after")
     def _birds_match_given_positions(self) -> Self:

@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
 from ..arrays import FARTHEST, Floats
-from ..inputs import AnyCase, Real, Settings
+from ..inputs import AnyCase, Real, Settings, plain
 
 Coordinates = Annotated[
     tuple[Annotated[Real, Field(ge=-FARTHEST, le=FARTHEST)], ...],
-    BeforeValidator(lambda values: values.tolist() if hasattr(values, "tolist") else values),
+    BeforeValidator(plain),
     Field(min_length=1),
 ]
 

@@ -9,7 +9,7 @@ import jinja2
 from PIL import Image
 
 from ..estimates import Estimate
-from ..labels import value_text
+from ..labels import value_text, varying
 from ..measures.indicators import INDICATORS
 from ..store.read import read_outcomes
 from . import verdicts, wording
@@ -42,8 +42,11 @@ def page(
         lstrip_blocks=True,
     )
     environment.filters.update(embedded=embedded, width=width, value=value_text, counted=Counter)
+    environment.filters["model_of"] = lambda place: results.manifest.cells[place].model
     environment.tests["estimate"] = lambda entry: isinstance(entry, Estimate)
-    environment.globals.update(wording=wording, verdicts=verdicts, indicators=INDICATORS)
+    environment.globals.update(
+        wording=wording, verdicts=verdicts, indicators=INDICATORS, varying=varying
+    )
     compared = comparisons(results)
     return environment.get_template("report.html").render(
         manifest=results.manifest,

@@ -41,13 +41,16 @@ class Results:
         return found
 
     def values(self, cell: Cell, indicator: str) -> NDArray[Any]:
-        return read_cell(self.folder, cell, [indicator])[indicator]
+        return read_cell(self.folder, self.manifest.seed, cell, [indicator])[indicator]
 
     def summary(self, cell: Cell, runs: int | None = None) -> Summary:
         """Of the cell's first `runs` runs, or of all."""
         key = cell.files[0].path, runs or cell.runs
         if key not in self._summaries:
-            columns = {name: values[:runs] for name, values in read_cell(self.folder, cell).items()}
+            columns = {
+                name: values[:runs]
+                for name, values in read_cell(self.folder, self.manifest.seed, cell).items()
+            }
             self._summaries[key] = Summary(
                 means={name: estimate(columns[name]) for name in NUMERIC},
                 formations=Counter(filter(None, columns["formation"].tolist())),

@@ -9,7 +9,7 @@ from .contents import PARAMETER_TABLES, parameter_table_name, table_names
 from .published import FIVE_INDICATORS, comparisons
 from .results import IN_LINES, Results
 from .table import Column, Entry, Table
-from .verdicts import Finding
+from .verdicts import FEWEST_RUNS, Finding
 from .wording import cell_name, format_of, formation_name
 
 _CELL_COLUMNS = [Column("Cell"), Column("Runs", ",d")]
@@ -148,7 +148,8 @@ def _claims(findings: list[Finding]) -> Table:
                 "; ".join(
                     f"{check.subject}: {check.numbers} ({check.outcome})"
                     for check in finding.checks
-                ),
+                )
+                or f"It needs the thesis's cells, with at least {FEWEST_RUNS} runs each.",
                 finding.verdict,
             ]
             for finding in findings

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Columns
 from ..estimates import estimate
 from ..files import replacing, write_text
-from ..labels import coordinate, parameter_attributes, parameter_names
+from ..labels import coordinate, parameter_attributes, parameter_names, varying
 from ..measures.indicators import INDICATORS, NUMERIC
 from ..models.base import Model
 from . import layout
@@ -52,7 +52,7 @@ def _write_all_cells(folder: Path, manifest: Manifest) -> None:
         summary = csv.writer(text)
         summary.writerow(["cell", *names, "indicator", "count", "mean", "sd", "ci_low", "ci_high"])
         for index, cell in enumerate(manifest.cells):
-            columns = read_cell(folder, cell)
+            columns = read_cell(folder, manifest.seed, cell)
             _fill_indicators(file, (index,), columns, cell.runs)
             values = [coordinate(cell.parameters.get(name, "")) for name in names]
             for name in NUMERIC:
@@ -80,10 +80,15 @@ def _write_sweep(folder: Path, manifest: Manifest, name: str, sweep: Sweep) -> N
             )
         for key, value in fixed.items():
             add(file, key, coordinate(value), [], parameter_attributes(models, key))
-        _define_indicators(file, list(sweep.dimensions), list(fixed), stable=bool)
-        places = np.ndindex(*map(len, sweep.dimensions.values()))
-        for place, cell in zip(places, cells, strict=True):
-            _fill_indicators(file, place, read_cell(folder, cell), sweep.runs)
+        shape = tuple(map(len, sweep.dimensions.values()))
+        # Such as `birds`, where starts of several sizes set it.
+        implied = [key for key in varying(models) if key not in sweep.dimensions]
+        for key in implied:
+            grid = np.reshape(_along_cells(models, key), shape)
+            add(file, key, grid, list(sweep.dimensions), parameter_attributes(models, key))
+        _define_indicators(file, list(sweep.dimensions), [*fixed, *implied], stable=bool)
+        for place, cell in zip(np.ndindex(shape), cells, strict=True):
+            _fill_indicators(file, place, read_cell(folder, manifest.seed, cell), sweep.runs)
 
 
 @contextmanager

@@ -14,6 +14,8 @@ LOGS = "logs"
 
 PLAN = ".workflow/plan.json"
 """The manifest of the study that was started last, whether or not it finished."""
+FULL_PLAN = ".workflow/full-plan.json"
+"""The same, but never of a trial whose settings the command line overrode."""
 STAMPS = ".workflow/stamps"
 WORKFLOW_LOCK = ".workflow/lock"
 DERIVING_LOCK = ".workflow/deriving"

@@ -13,8 +13,8 @@ from ..inputs import InputError, Settings, Whole
 from ..labels import label, varying
 from .datasets import run_dataset
 from .layout import MANIFEST
-from .manifest import Cell, read_manifest
-from .read import joined, read_outcomes, read_track
+from .manifest import Cell, Manifest, read_manifest
+from .read import joined, read_planned, read_track
 from .schema import TRACKS
 
 _CELLS_LISTED = 20
@@ -31,10 +31,13 @@ def load(study: str | PathLike[str], *, run: int | None = None, **parameters: An
     Frames are read when they are used, and are NaN for a run that did not keep them.
     """
     folder = Path(study).expanduser().absolute()
-    cell = _cell(folder, parameters)
+    manifest = _manifest(folder)
+    cell = _cell(folder, manifest, parameters)
     number = None if run is None else _Choice.checked({"run": run}).run
     files = cell.files if number is None else [cell.file_of(number)]
-    headers, parts = zip(*(read_outcomes(folder / file.path) for file in files), strict=True)
+    headers, parts = zip(
+        *(read_planned(folder, manifest.seed, cell, file) for file in files), strict=True
+    )
     runs = range(files[0].first, files[-1].last + 1)
     frames = {
         name: partial(_frames, folder, cell, name, runs)
@@ -45,12 +48,15 @@ def load(study: str | PathLike[str], *, run: int | None = None, **parameters: An
     return dataset if number is None else dataset.sel(run=number).load()
 
 
-def _cell(folder: Path, parameters: dict[str, Any]) -> Cell:
+def _manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).is_file():
         studies = ", ".join(str(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST}")))
         advice = f"Did you mean {studies}?" if studies else "`flocktui run` makes one."
         raise InputError(f"{folder} is not the folder of a finished study. {advice}")
-    manifest = read_manifest(folder / MANIFEST)
+    return read_manifest(folder / MANIFEST)
+
+
+def _cell(folder: Path, manifest: Manifest, parameters: dict[str, Any]) -> Cell:
     if cell := manifest.find(parameters):
         return cell
     models = [cell.model for cell in manifest.cells]

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,7 @@ from ..inputs import InputError
 from ..measures.indicators import INDICATORS
 from ..models.base import Model
 from ..models.registry import make_model
-from .manifest import Cell
+from .manifest import Cell, RunFile
 from .schema import OUTCOMES, TRACKS
 from .version import require_known_format
 
@@ -79,9 +79,22 @@ def read_track(path: Path, name: str, run: int) -> Floats:
         return np.asarray(file[name][header.runs.index(run)])
 
 
-def read_cell(folder: Path, cell: Cell, names: Iterable[str] = INDICATORS) -> Columns:
-    names = tuple(names)
-    return joined([read_outcomes(folder / file.path, names)[1] for file in cell.files])
+def read_planned(
+    folder: Path, seed: int, cell: Cell, file: RunFile, names: Iterable[str] = OUTCOMES
+) -> tuple[Header, Columns]:
+    """As `read_outcomes`, for a file that must hold what its manifest says."""
+    try:
+        header, columns = read_outcomes(folder / file.path, names)
+        if (header.model, header.seed, header.runs) != (cell.model, seed, file.runs):
+            raise UnreadableError(folder / file.path, "it holds other runs than its name says.")
+    except UnreadableError as error:
+        advice = "If it is damaged or missing, delete it and run the study again."
+        raise UnreadableError(error.path, f"{error.reason} {advice}") from None
+    return header, columns
+
+
+def read_cell(folder: Path, seed: int, cell: Cell, names: Collection[str] = INDICATORS) -> Columns:
+    return joined([read_planned(folder, seed, cell, file, names)[1] for file in cell.files])
 
 
 def joined(parts: list[Columns]) -> Columns:

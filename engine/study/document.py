@@ -38,6 +38,10 @@ def read_document(path: Path) -> Any:
         raise InputError(f"{error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         raise InputError(_syntax_message(error)) from None
+    except InputError:
+        raise
+    except ValueError as error:  # from a tag such as !!int
+        raise InputError(f"not valid YAML: {error}.") from None
     except yaml.YAMLError:
         raise InputError("not text that YAML can read. Save it as plain text in UTF-8.") from None
 

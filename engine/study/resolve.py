@@ -27,14 +27,14 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Manife
     overrides = dict(overrides or {})
     with _blaming("--config"):
         _check_settings(overrides, _SETTINGS)
-    settings = {"name": path.stem, **read_settings(path), **overrides}
+    settings = {"name": path.stem, **_read_settings(path), **overrides}
     with _blaming(str(path)):
         name = checked_name("name", settings.pop("name"))
         overrides.pop("name", None)
         return _manifest(name, _sweeps(settings.pop("sweeps", None), settings, overrides))
 
 
-def read_settings(path: Path) -> dict[str, Any]:
+def _read_settings(path: Path) -> dict[str, Any]:
     """The file's top level, checked. Its sweeps are not yet."""
     with _blaming(str(path)):
         document = read_document(path)

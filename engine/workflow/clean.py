@@ -11,9 +11,9 @@ from .locks import claim
 
 
 def unused(study: Collection) -> list[Path]:
-    """Only files that a workflow named. Those of a study that was interrupted are still wanted."""
-    plan = study.folder / layout.PLAN
-    wanted = {file.path for _, file in read_manifest(plan).run_files()} if plan.exists() else set()
+    """Only files that a workflow named. An interruption or a trial leaves the rest still wanted."""
+    plans = filter(Path.exists, (study.folder / layout.PLAN, study.folder / layout.FULL_PLAN))
+    wanted = {file.path for plan in plans for _, file in read_manifest(plan).run_files()}
     names = {path: path.relative_to(study.folder).as_posix() for path in study.others}
     return [
         path for path, name in names.items() if RUN_FILE_PATH.fullmatch(name) and name not in wanted

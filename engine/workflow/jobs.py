@@ -4,6 +4,7 @@ import json
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from ..files import lock, replacing, write_text
@@ -58,16 +59,20 @@ def simulate(folder: Path, manifest: Manifest, output: str) -> None:
 
 def stamp(folder: Path, manifest: Manifest, output: str) -> None:
     """Remove what was derived under other stamps, so that nothing stale stays beside this one."""
+    stamps = list((folder / layout.STAMPS).glob("[!.]*"))
+    stale = [name for older in stamps for name in json.loads(older.read_bytes())]
+    with suppress(InputError, OSError):  # a copy of the results may have left the stamps behind
+        stale += _derived_files(read_manifest(folder / layout.MANIFEST))
+    for path in [*(folder / name for name in stale if ".." not in Path(name).parts), *stamps]:
+        if path.is_relative_to(folder):
+            path.unlink(missing_ok=True)
+    write_text(Path(output), json.dumps(_derived_files(manifest)))
+
+
+def _derived_files(manifest: Manifest) -> list[str]:
     from ..report.contents import report_files
 
-    for older in (folder / layout.STAMPS).glob("[!.]*"):
-        for name in json.loads(older.read_bytes()):
-            if (folder / name).parent.resolve().is_relative_to(folder.resolve()):
-                (folder / name).unlink(missing_ok=True)
-        older.unlink()
-    write_text(
-        Path(output), json.dumps(layout.gathered_files(manifest.sweeps) + report_files(manifest))
-    )
+    return layout.gathered_files(manifest.sweeps) + report_files(manifest)
 
 
 def gather(folder: Path, manifest: Manifest) -> None:

@@ -15,12 +15,14 @@ from ..store.manifest import Manifest
 from ..study.resolve import read_study
 from .locks import claim
 
+STUDY = "study"
+"""`--config study=FILE` names a study without Snakemake reading it too, and less leniently."""
 _OUT_OF_DATE = Path(".snakemake", "out-of-date")
 
 
 class Plan:
-    def __init__(self, manifest: Manifest) -> None:
-        self.manifest = manifest
+    def __init__(self, manifest: Manifest, *, is_trial: bool = False) -> None:
+        self.manifest, self._is_trial = manifest, is_trial
         self.folder = layout.RESULTS / manifest.name
         self._jobs = {self._path(file.path): (cell, file) for cell, file in manifest.run_files()}
         self._held = ExitStack()
@@ -61,6 +63,8 @@ class Plan:
             for leftover in self.folder.rglob(PARTIAL):
                 leftover.unlink(missing_ok=True)
             write_text(self.folder / layout.PLAN, self.manifest.to_json())
+            if not self._is_trial:
+                write_text(self.folder / layout.FULL_PLAN, self.manifest.to_json())
         except (InputError, OSError) as error:
             _refuse(error)
 
@@ -91,10 +95,19 @@ def plan_study(files: Sequence[Path], config: Sequence[str], default: Path) -> P
     The file is read afresh, as Snakemake's own reading drops a key that is given twice.
     """
     try:
-        if len(files) > 1:
-            raise InputError("Give one study at a time: studies are not merged.")
+        if sys.argv.count("--config") > 1:
+            raise InputError(
+                "Snakemake heeds only the last --config. Use one: --config runs=50 name=trial"
+            )
         overrides = {key: value for key, _, value in (entry.partition("=") for entry in config)}
-        return Plan(read_study(_as_typed(files[0]) if files else default, overrides))
+        studies = [
+            *map(_as_typed, files),
+            *([Path(overrides.pop(STUDY))] if STUDY in overrides else []),
+        ]
+        if len(studies) > 1:
+            raise InputError("Give one study at a time: studies are not merged.")
+        manifest = read_study(studies[0] if studies else default, overrides)
+        return Plan(manifest, is_trial=bool(overrides.keys() - {"name"}))
     except InputError as error:
         _refuse(error)
 

@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.progress import track
 
 from engine.store.discover import discover
-from engine.store.read import UnreadableError, read_outcomes, read_run
-from engine.verify import differences, sample
+from engine.store.read import UnreadableError
+from engine.verify import checkers, sample
 
 from ..text import printable
 
@@ -24,12 +24,12 @@ def verify(results: Path, size: int | None) -> bool:
     ]
     for fault in faults:
         print(printable(fault))
-    paths = [path for collection in collections for path in collection.current]
+    files = [checker for collection in collections for checker in checkers(collection)]
     checked = differing = 0
-    for number, path in enumerate(paths, 1):
+    for number, file in enumerate(files, 1):
         try:
-            runs, wrong = sample(read_outcomes(path, [])[0].runs, size), 0
-            heading = f"File {number} of {len(paths)}"
+            runs, wrong = sample(file.runs(), size), 0
+            heading = f"File {number} of {len(files)}"
             for run in track(
                 runs,
                 heading,
@@ -37,15 +37,15 @@ def verify(results: Path, size: int | None) -> bool:
                 transient=True,
                 disable=not sys.stderr.isatty(),
             ):
-                if names := differences(read_run(path, run)):
-                    print(f"{printable(path)}: run {run} DIFFERS in {', '.join(names)}")
+                if names := file.differences(run):
+                    print(f"{printable(file.path)}: run {run} DIFFERS in {', '.join(names)}")
                     wrong += 1
             same = f"{len(runs) - wrong} of {len(runs)} the same"
-            print(f"[{number}/{len(paths)}] {printable(path)}: {same}", flush=True)
+            print(f"[{number}/{len(files)}] {printable(file.path)}: {same}", flush=True)
             checked, differing = checked + len(runs), differing + wrong
         except UnreadableError as error:
             faults.append(str(error))
-            print(f"[{number}/{len(paths)}] {printable(error)}")
+            print(f"[{number}/{len(files)}] {printable(error)}")
     others = f" Other faults: {len(faults)}." if faults else ""
     print(f"Runs simulated again: {checked:,}. Differing: {differing:,}.{others}")
     return not differing and not faults

@@ -52,3 +52,17 @@ def test_positions_in_metres(runs):
 def test_bad_input(x, y, parameters, words):
     with pytest.raises(ValueError, match=words):
         flocktui.measure(x, y, **parameters)
+
+
+def test_a_flock_with_headings_is_turned_to_fly_up(runs):
+    x, y = runs.x_final.values[0], runs.y_final.values[0]
+    eastward = flocktui.measure(y, -x, np.zeros(25), model="Small")
+    xr.testing.assert_allclose(eastward, flocktui.measure(x, y, model="small"))
+
+
+def test_values_from_xarray_serve_as_parameters(runs):
+    run = runs.sel(run=0)
+    again = flocktui.simulate(
+        model="small", start={"x": run.x_final, "y": run.y_final}, steps=run.time[5]
+    )
+    assert (again.sizes["bird"], again.sizes["time"]) == (25, 6)

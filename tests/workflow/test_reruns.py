@@ -6,6 +6,8 @@ import pytest
 import xarray as xr
 
 import flocktui
+from engine.store.discover import discover
+from engine.workflow.clean import unused
 from tests.workflow.harness import TINY, Workflow, edit
 
 BOTH = ["large/0000-0003.nc", "small/0000-0003.nc"]
@@ -86,10 +88,22 @@ def test_going_back_simulates_nothing_and_brings_the_report_back(original, workf
 )
 def test_other_settings_simulate_afresh_and_destroy_nothing(workflow, override, simulated, call):
     assert workflow.run("--config", override) == simulated
+    assert unused(discover(workflow.results)[0]) == [], "a trial does not give up the full study"
     cell = {"birds": 4, "search_angle": 170}
     xr.testing.assert_identical(
         flocktui.load(workflow.results, **cell), flocktui.simulate(**{"steps": 30, **cell, **call})
     )
+
+
+def test_nothing_stale_survives_a_copy_that_skips_hidden_folders(workflow):
+    shutil.rmtree(workflow.results / ".workflow")
+    edit(workflow.study, "  a:", "  b:")
+    assert workflow.run() == []
+    assert [path.name for path in workflow.results.glob("[sft]*/*")] == ["b.nc"]
+
+
+def test_a_second_config_flag_is_not_silently_preferred(workflow):
+    assert "only the last --config" in workflow.fail("--config", "name=trial", "--config", "runs=2")
 
 
 def test_a_deleted_run_file_comes_back_alone(original, workflow):

@@ -1,5 +1,6 @@
 """Plots any value over the cells of a sweep: as lines, or where there are many, as a heat map."""
 
+import textwrap
 from collections.abc import Callable
 from itertools import product
 from typing import Any
@@ -24,19 +25,18 @@ class Grid:
     def __init__(self, manifest: Manifest, name: str) -> None:
         sweep = manifest.sweeps[name]
         varied = {key: values for key, values in sweep.dimensions.items() if len(values) > 1}
-        self.key = max(varied, key=lambda key: (_are_numbers(varied[key]), len(varied[key])))
-        self.numeric = _are_numbers(varied[self.key])
-        self.others = [key for key in varied if key != self.key]
-        places = np.moveaxis(
-            np.reshape(sweep.cells, [len(v) for v in varied.values()]),
-            list(varied).index(self.key),
-            -1,
+        places = np.reshape(sweep.cells, [len(values) for values in varied.values()])
+        for axis, (key, values) in enumerate(varied.items()):
+            if _are_numbers(values):
+                places, varied[key] = places.take(np.argsort(values), axis), sorted(values)
+        # Names vary slowest, and the longest list of numbers runs along x.
+        *self.others, self.key = keys = sorted(
+            varied, key=lambda key: (_are_numbers(varied[key]), len(varied[key]))
         )
-        order = np.argsort(varied[self.key]) if self.numeric else np.arange(len(varied[self.key]))
-        self.values = [varied[self.key][place] for place in order]
+        places = places.transpose([list(varied).index(key) for key in keys])
+        self.values, self.numeric = varied[self.key], _are_numbers(varied[self.key])
         self.rows = [
-            [manifest.cells[index] for index in row[order]]
-            for row in places.reshape(-1, len(order))
+            [manifest.cells[index] for index in row] for row in places.reshape(-1, len(self.values))
         ]
         self.row_values = list(product(*(varied[key] for key in self.others)))
         self.is_heat_map = len(self.rows) > len(SERIES)
@@ -45,16 +45,16 @@ class Grid:
         self, axes: Axes, title: str, value: Callable[[Cell], Estimate], *, percent: bool
     ) -> None:
         table = [[value(cell) for cell in row] for row in self.rows]
-        meaning, symbol, unit = self.rows[0][0].model.describe(self.key)
-        axes.set_xlabel(
-            "Model"
-            if self.key == "model"
-            else " ".join(filter(None, [meaning, symbol, unit and f"({unit})"]))
-        )
+        axes.set_xlabel(self._axis_name(self.key))
         if self.is_heat_map:
             self._heat_map(axes, title, table, percent)
         else:
             self._lines(axes, title, table, percent)
+
+    def _axis_name(self, key: str, *, short: bool = False) -> str:
+        meaning, symbol, unit = self.rows[0][0].model.describe(key)
+        words = [symbol or key] if short else ["Model" if key == "model" else meaning, symbol]
+        return " ".join(filter(None, [*words, unit and f"({unit})"]))
 
     def positions(self) -> list[float]:
         return self.values if self.numeric else list(range(len(self.values)))
@@ -79,7 +79,9 @@ class Grid:
         if not self.numeric:
             axes.margins(x=0.2)
         axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)  # so that no difference is magnified
-        axes.set_ylabel(title)
+        if all(mean.mean == 0 for means in table for mean in means):
+            axes.set_ylim(-0.05, 1)
+        axes.set_ylabel(textwrap.fill(title, 22))
         if percent:
             axes.yaxis.set_major_formatter(PercentFormatter(1))
 
@@ -92,7 +94,12 @@ class Grid:
         _label_x(axes, list(range(len(self.values))), self.values)
         shown = range(0, len(self.rows), -(-len(self.rows) // _MOST_ROW_LABELS))
         axes.set_yticks(shown, [", ".join(map(value_text, self.row_values[row])) for row in shown])
-        axes.set(title=title, ylabel=", ".join(self.others))
+        axes.set(
+            title=title,
+            ylabel=", ".join(
+                self._axis_name(key, short=len(self.others) > 1) for key in self.others
+            ),
+        )
 
 
 def _label_x(axes: Axes, positions: list[float], values: list[Any]) -> None:

@@ -43,6 +43,9 @@ def indicators(results: Results, name: str) -> Figure:
                 one, INDICATORS[key].label, partial(mean, key), percent=format_of(key).endswith("%")
             )
         _show_chance(grid, axes[-1] if grid.is_heat_map else axes[shown.index("line_share")])
+        if grid.is_heat_map:  # one scale for the line share and its value by chance
+            for one in (axes[-1], axes[shown.index("line_share")]):
+                one.images[0].set_clim(0, 1)
     legend_below(figure, axes)
     return figure
 

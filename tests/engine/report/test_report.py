@@ -146,7 +146,7 @@ def test_odd_studies_and_names(tmp_path):
     trajectories: 0
     sweeps:
       "<script>x": {birds: 1}
-      heat: {birds: [1, 2, 3, 4, 5, 6, 7], gap_choice: [nearest, nearest_visible], memory: [0, 0.2, 0.4, 0.6]}
+      heat: {birds: [1, 2, 3, 4, 5], model: [large, small], memory: [0.6, 0, 0.2, 0.4]}
       mixed: {model: [large, fuzzy], start: [line, {x: [0, 1], y: [0, 1]}]}
     """
     folder, manifest = store_study(tmp_path / "results", text)

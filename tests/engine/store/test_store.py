@@ -118,7 +118,9 @@ def test_sweep_files(tmp_path):
     expected = flocktui.simulate(runs=3, steps=40, memory=0.5, **cell)
     for name in INDICATORS:
         np.testing.assert_array_equal(grid[name].sel(cell), expected[name])
-    starts = xr.load_dataset(folder / "sweeps/given.nc").start.values
+    given = xr.load_dataset(folder / "sweeps/given.nc")
+    assert given.birds.values.tolist() == [2, 25]
+    starts = given.start.values
     assert (json.loads(starts[0]), starts[1]) == ({"x": [0, 60], "y": [0, 1]}, "line")
 
 

@@ -128,7 +128,7 @@ def test_sweeps_that_share_a_cell_share_its_runs(tmp_path):
 def test_overrides_reach_into_sweeps(tmp_path):
     manifest = study_from(tmp_path, "sweeps: {a: {runs: 500, steps: [5, 6]}}", runs="20", steps="9")
     assert [(cell.runs, cell.model.steps) for cell in manifest.cells] == [(20, 9)]
-    with pytest.raises(InputError, match="--config: 'run' is not a known key. Did you mean runs"):
+    with pytest.raises(InputError, match="--config: 'run' is not a known key"):
         study_from(tmp_path, CLEAN, run="20")
 
 
