@@ -46,7 +46,8 @@ class FlockApp(App[None]):
         return [*super().get_line_filters(), *([self._ascii_filter] if self.ascii_only else [])]
 
     def action_help(self) -> None:
-        self.push_screen(HelpScreen(self.screen))
+        if not isinstance(self.screen, HelpScreen):
+            self.push_screen(HelpScreen(self.screen))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         """The palette offers whatever the screen's keys do."""

@@ -16,7 +16,12 @@ _MOST_NAMED = 12
 def describe(replay: Replay, time: int, bird: int) -> list[Line]:
     """The most telling lines come first, as a small screen shows only those."""
     frame, anatomy = replay.frame(time), replay.anatomy(time)
-    saving = f"saves {anatomy.drag_saving[bird]:z.0%} of its drag (a ceiling)"
+    share = anatomy.drag_saving[bird]
+    saving = (
+        f"saves {share:.0%} of its drag (a ceiling)"
+        if share >= 0
+        else f"has {-share:.0%} more drag than alone"
+    )
     lines = [(f"Bird {bird} at ({frame.x[bird]:z.0f}, {frame.y[bird]:z.0f}) {saving}.", Ink.LEADER)]
     if frame.heading is not None:
         lines.append(

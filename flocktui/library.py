@@ -52,6 +52,10 @@ class Cell:
     def file_of(self, run: int) -> Path:
         for path, digest in self.files.items():
             if run in digest.header.runs:
+                if not path.exists():
+                    raise InputError(
+                        "This run's file is gone. Go back for the study's current cells."
+                    )
                 return path
         raise InputError(f"{self.label} has no run {run}.")
 

@@ -91,7 +91,7 @@ class Replay:
     def context(self) -> str:
         """What to hold the line share and the drag against."""
         chance = random_line_share(self.model).mean
-        return f"lines at random {chance:.2f}; drag is a ceiling (geese: {FIELD_RANGE})"
+        return f"random lines {chance:.2f}; drag is a ceiling (geese: {FIELD_RANGE})"
 
     def values(self, time: int) -> dict[str, Any]:
         """The indicators of one frame, and how many birds are `moving`."""
@@ -176,5 +176,7 @@ def end_of(stored: StoredRun, remark: str = "") -> Replay:
 
 
 def _replay(stored: StoredRun, frames: dict[str, Floats], remark: str = "") -> Replay:
+    if not all(np.isfinite(track).all() for track in frames.values()):
+        raise InputError(f"Run {stored.run} is damaged: some of its positions are not numbers.")
     stable_from = int(stored.outcome["stabilization_time"]) if stored.outcome["stable"] else None
     return Replay(stored.header.model, stored.header.seed, stored.run, frames, stable_from, remark)

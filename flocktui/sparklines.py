@@ -18,7 +18,7 @@ CURSOR = "│"
 _WITH_REGIONS = ("leaders", "groups", "segments", "segment_distance", "compactness", "moving")
 _WITHOUT = ("flocks", "polarization", "compactness", "moving")
 _NAME_WIDTH, _VALUE_WIDTH = 9, 6
-_NARROWEST = 39
+_NARROWEST = 37
 
 
 def shown(replay: Replay) -> tuple[str, ...]:
@@ -45,7 +45,12 @@ def draw_sparklines(replay: Replay, time: int, horizon: int, width: int) -> Canv
     """They run from step 0 to `horizon`, each from its least value to its greatest."""
     canvas, each = Canvas(width, rows_needed(width)), width // columns_in(width)
     rows = canvas.height - 1
-    canvas.write(0, rows, replay.context, Ink.FAINT)
+    canvas.write(
+        0,
+        rows,
+        replay.context if len(replay.context) <= width else replay.context.split(" (")[0],
+        Ink.FAINT,
+    )
     times, series = replay.series
     now, length = replay.values(time), max(2, each - _NAME_WIDTH - _VALUE_WIDTH - 2)
     samples = np.minimum(np.searchsorted(times, np.linspace(0, horizon, length)), len(times) - 1)

@@ -52,6 +52,8 @@ def to_ascii(text: str) -> str:
 
 @cache
 def _lookalike(letter: str) -> str:
+    if letter.isascii():
+        return letter
     plain = _LOOKALIKES.get(letter) or unicodedata.normalize("NFKD", letter)[0]
     if not plain.isascii():
         plain = "+" if unicodedata.name(letter, "").startswith("BOX") else "?"

@@ -73,13 +73,26 @@ def _picture(replay: Replay, time: int, size: tuple[int, int]) -> Image.Image:
         * scale
         * np.exp(-1j * (np.full(len(x), math.pi / 2) if heading is None else heading))
     )
+    nose = 0.3 if heading is None else 0.9  # longer, where it tells the direction
     leads = (replay.anatomy(time).follows == NOBODY) & replay.model.yardstick().has_regions
+    if leads.any():
+        pen.text((width - 10, height - 8), "leaders are ringed", _LEADER, font, "rd")
+    if replay.model.yardstick().on_torus:
+        across, down = box.width * scale / 2, box.height * scale / 2
+        pen.rectangle(
+            (width / 2 - across, height / 2 - down, width / 2 + across, height / 2 + down),
+            outline=_QUIET,
+        )
     for place, forward, is_leader in zip(places, ahead, leads, strict=True):
         colour = _LEADER if is_leader else _INK
         wings, body = (
             place + forward * np.array([0.5j, -0.5j]),
-            place + forward * np.array([0.3, -0.15 + 0.13j, -0.15 - 0.13j]),
+            place + forward * np.array([nose, -0.15 + 0.13j, -0.15 - 0.13j]),
         )
         pen.line([(point.real, point.imag) for point in wings], colour, 2 * _OVERSAMPLING - 1)
+        if is_leader:
+            pen.circle(
+                (place.real, place.imag), abs(forward) * 0.33, outline=colour, width=_OVERSAMPLING
+            )
         pen.polygon([(point.real, point.imag) for point in body], colour)
     return image.reduce(_OVERSAMPLING).quantize(32, dither=Image.Dither.NONE)

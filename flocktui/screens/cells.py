@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import textwrap
 from typing import ClassVar
 
 import numpy as np
@@ -9,8 +10,7 @@ from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.content import Content
-from textual.widgets import Static, Tab, Tabs
+from textual.widgets import Static
 
 from engine.labels import telling, value_text
 from engine.measures.indicators import NUMERIC
@@ -19,6 +19,7 @@ from ..background import in_background
 from ..library import Cell, Library, Shelf, Study
 from ..text import COLUMN_NOTES, CONTEXT, indicator_text, printable, short_name
 from ..widgets.table import Column, Table
+from ..widgets.tabs import TabLine
 from .base import Page
 from .runs import RunsScreen
 
@@ -42,9 +43,8 @@ class CellsScreen(Page):
         super().__init__()
         self.library, self.shelf = library, Shelf()
         self._tab = 0
-        self._table, self._tabs = Table(), Tabs()
+        self._table, self._tabs = Table(), TabLine()
         self._details = Static(id="details", markup=False)
-        self._tabs.can_focus = False
 
     def compose(self) -> ComposeResult:
         yield self._tabs
@@ -62,14 +62,15 @@ class CellsScreen(Page):
         )
         shelf = await in_background(self.library.scan)
         counter.stop()
-        await self._show(shelf, first=True)
+        self._show(shelf, first=True)
         await in_background(_load_player)
         while True:
             await asyncio.sleep(_LOOK_EVERY)
             if self.is_current and (shelf := await in_background(self.library.scan)) != self.shelf:
-                await self._show(shelf, first=False)
+                self._show(shelf, first=False)
 
-    async def _show(self, shelf: Shelf, *, first: bool) -> None:
+    def _show(self, shelf: Shelf, *, first: bool) -> None:
+        label = self.cell.label if self.cell else ""
         folders = [study.folder for study in shelf.studies]
         stays = self.study is not None and self.study.folder in folders
         if self.study and stays:
@@ -82,15 +83,9 @@ class CellsScreen(Page):
             self._tab = len(folders)
         self.shelf = shelf
         self._fill(afresh=not stays)
-        names = [printable(study.name) for study in shelf.studies]
-        names += [f"Unreadable ({len(shelf.problems)})"] if shelf.problems else []
-        with self._tabs.prevent(Tabs.TabActivated):
-            await self._tabs.clear()
-            for place, name in enumerate(names):
-                await self._tabs.add_tab(Tab(Content(name), id=f"tab-{place}"))
-            if names:
-                self._tabs.active = f"tab-{self._tab}"
-        self.refresh_bindings()
+        if stays and self.study:  # cells may have come and gone before the highlighted one
+            labels = [cell.label for cell in self.study.cells]
+            self._table.highlight(labels.index(label) if label in labels else None)
 
     @property
     def study(self) -> Study | None:
@@ -104,21 +99,16 @@ class CellsScreen(Page):
             else self.study.cells[self._table.item]
         )
 
-    def on_tabs_tab_activated(self) -> None:
-        if (
-            self._tabs.active
-            and (place := int(self._tabs.active.removeprefix("tab-"))) != self._tab
-        ):
-            self._tab = place
-            self._fill(afresh=True)
+    def on_tab_line_chosen(self, event: TabLine.Chosen) -> None:
+        self.action_study(event.place - self._tab)
 
     def action_study(self, way: int) -> None:
-        if self._tabs.tab_count:
-            self._tabs.active = f"tab-{(self._tab + way) % self._tabs.tab_count}"
+        self._tab = (self._tab + way) % len(self._tabs.names)
+        self._fill(afresh=True)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "study":
-            return self._tabs.tab_count > 1
+            return len(self._tabs.names) > 1
         return (
             self.study is not None
             if action == "chart"
@@ -130,6 +120,9 @@ class CellsScreen(Page):
             _cell_columns(self.study.cells) if self.study else _problem_columns(self.shelf.problems)
         )
         self._table.fill(columns, afresh=afresh)
+        names = [printable(study.name) for study in self.shelf.studies]
+        names += [f"Unreadable ({len(self.shelf.problems)})"] if self.shelf.problems else []
+        self._tabs.show(names, self._tab)
         self.refresh_bindings()
 
     def on_table_highlighted(self) -> None:
@@ -138,15 +131,15 @@ class CellsScreen(Page):
         elif self._table.item is not None:
             self._details.update("\n".join(map(printable, self.shelf.problems[self._table.item])))
 
-    def on_table_opened(self) -> None:
+    async def on_table_opened(self) -> None:
         if self.cell:
-            self.app.push_screen(RunsScreen(self.cell, self.shelf.studies))
+            await self.open(RunsScreen(self.cell, self.shelf.studies))
 
-    def action_chart(self) -> None:
+    async def action_chart(self) -> None:
         from .chart import ChartScreen  # plotext is not needed until now
 
         if self.study and self.cell:
-            self.app.push_screen(ChartScreen(self.study, self.cell))
+            await self.open(ChartScreen(self.study, self.cell))
 
 
 def _load_player() -> None:
@@ -166,8 +159,19 @@ def _cell_columns(cells: list[Cell]) -> list[Column]:
         Column("cell", np.arange(len(cells)), labels.__getitem__, max(map(len, labels)), left=True),
         Column("runs", runs, lambda item: str(runs[item]), len(str(runs.max()))),
     ]
-    means = {name: np.array([cell.mean(name) for cell in cells]) for name in NUMERIC}
-    for name in telling(NUMERIC, [cell.model for cell in cells]):
+    told = [telling(NUMERIC, [cell.model]) for cell in cells]
+    means = {
+        name: np.array(
+            [
+                cell.mean(name) if name in own else np.nan
+                for cell, own in zip(cells, told, strict=True)
+            ]
+        )
+        for name in NUMERIC
+    }
+    # Where models are mixed, first what they all have.
+    shown = telling(NUMERIC, [cell.model for cell in cells])
+    for name in sorted(shown, key=lambda name: any(name not in own for own in told)):
         texts = [indicator_text(name, mean, mean=True) for mean in means[name]]
         columns.append(
             Column(short_name(name), means[name], texts.__getitem__, max(map(len, texts)))
@@ -177,16 +181,21 @@ def _cell_columns(cells: list[Cell]) -> list[Column]:
 
 def _problem_columns(problems: list[tuple[str, str]]) -> list[Column]:
     names, reasons = ([printable(problem[part]) for problem in problems] for part in (0, 1))
-    ends = [name if len(name) < 37 else f"…{name[-35:]}" for name in names]
     return [
         Column(
             "file",
             np.arange(len(names)),
-            ends.__getitem__,
-            max(map(len, ends), default=0),
+            names.__getitem__,
+            min(36, max(map(len, names), default=0)),
             left=True,
         ),
-        Column("reason", np.array(reasons, str), reasons.__getitem__, 39, left=True),
+        Column(
+            "reason",
+            np.array(reasons, str),
+            lambda item: textwrap.shorten(reasons[item], 39, placeholder="…"),
+            39,
+            left=True,
+        ),
     ]
 
 

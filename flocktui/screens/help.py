@@ -9,8 +9,10 @@ from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.keys import key_to_character
-from textual.screen import ModalScreen, Screen
+from textual.screen import Screen
 from textual.widgets import Static
+
+from .base import Dialog
 
 _TEXTUALS_OWN = ("scroll_", "page_", "app.focus_", "screen.copy", "help_quit")
 _KEY_NAMES = {"pagedown": "pgdn", "pageup": "pgup", "escape": "esc"}
@@ -36,9 +38,9 @@ def _key_name(key: str) -> str:
     return symbol if symbol.isprintable() and symbol.strip() else _KEY_NAMES.get(key, key)
 
 
-class HelpScreen(ModalScreen[None]):
+class HelpScreen(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,question_mark,q", "dismiss", "Close"),
+        Binding("question_mark,q", "close", "Close"),
         Binding("j", "scroll(1)", "Down"),
         Binding("k", "scroll(-1)", "Up"),
     ]

@@ -7,18 +7,18 @@ import numpy as np
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.screen import ModalScreen
 
 from ..library import Cell, Study
 from ..sources import Fresh, Source, Stored
 from ..text import printable
 from ..widgets.table import Column, Table
+from .base import Dialog
 
 
-class PickScreen(ModalScreen[Source]):
+class PickScreen(Dialog[Source]):
     """The same run in other cells, the most alike first; then the next run of this cell."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "dismiss", "Cancel")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("q", "close", "Cancel")]
 
     def __init__(self, source: Source, studies: Sequence[Study], next_run: int | None) -> None:
         super().__init__()
@@ -67,7 +67,7 @@ class PickScreen(ModalScreen[Source]):
         )
 
     def on_table_opened(self) -> None:
-        self.dismiss(self._choices[self.query_one(Table).item or 0][2])
+        self.action_close(self._choices[self.query_one(Table).item or 0][2])
 
 
 def _unlikeness(source: Source, cell: Cell) -> tuple[bool, bool, int]:

@@ -30,30 +30,29 @@ _ZOOM = 2**0.5
 _BYTES_PER_SECOND = 50_000  # beyond this it drops frames, so that a slow link keeps up with keys
 _BURST = 3000
 _EVERY_RUN = range(10**9)
-_hidden = partial(Binding, show=False)
+_shown = partial(Binding, priority=True)
+_hidden = partial(_shown, show=False)
 
 
 class PlayerScreen(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "play", "Play", tooltip="Play or pause"),
-        Binding("right,l", "step(1)", "Step", key_display="←→", tooltip="Step forward"),
+        _shown("space", "play", "Play", tooltip="Play or pause"),
+        _shown("right,l", "step(1)", "Step", key_display="←→", tooltip="Step forward"),
         _hidden("left,h", "step(-1)", "Step back"),
         _hidden("up,k", "speed(1)", "Faster"),
         _hidden("down,j", "speed(-1)", "Slower"),
         _hidden("right_square_bracket,pagedown", "skip(1)", "Skip forward"),
         _hidden("left_square_bracket,pageup", "skip(-1)", "Skip back"),
         _hidden("home", "skip(-1000)", "Go to the start"),
-        Binding("f,end", "final", "Final", tooltip="Jump to where it stabilizes, or to its end"),
+        _shown("f,end", "final", "Final", tooltip="Jump to where it stabilizes, or to its end"),
         _hidden("g", "go_to", "Go to a step"),
-        Binding("n", "run(1)", "Next", tooltip="Next run"),
+        _shown("n", "run(1)", "Next", tooltip="Next run"),
         _hidden("p", "run(-1)", "Previous run"),
-        Binding("m", "moving", "Why?", tooltip="Select a bird that is moving, and see why"),
+        _shown("m", "moving", "Why?", tooltip="Select a bird that is moving, and see why"),
         _hidden("b,tab", "bird(1)", "Select the next bird to the right"),
         _hidden("B,shift+tab", "bird(-1)", "Select the next bird to the left"),
-        Binding(
-            "c", "compare", "Compare", tooltip="Play a second run beside this one, or close it"
-        ),
-        Binding("e", "edit", "Edit", tooltip="Change a parameter or the seed, and simulate it"),
+        _shown("c", "compare", "Compare", tooltip="Play a second run beside this one, or close it"),
+        _shown("e", "edit", "Edit", tooltip="Change a parameter or the seed, and simulate it"),
         _hidden("x", "reseed", "Simulate it with the next seed"),
         _hidden("s", "layer('segments')", "Show or hide segments"),
         _hidden("r", "layer('regions')", "Show or hide regions"),
@@ -79,7 +78,11 @@ class PlayerScreen(Page):
     ) -> None:
         """`runs` gives the order of next and previous."""
         super().__init__()
-        self.panes, self.clock, self.overlays = [Pane(source)], Clock(playing=True), Layers()
+        self.panes, self.clock, self.overlays = (
+            [Pane(source)],
+            Clock(source.recipe.model.steps, playing=True),
+            Layers(),
+        )
         self.run = source.run
         """The run that we are at among `runs`."""
         self._runs, self._studies = runs, studies
@@ -110,11 +113,16 @@ class PlayerScreen(Page):
             self.clock.time,
             max(pane.fitting_scale(self.clock.time) for pane in self.panes),
         )
-        self._drawn = now
+        self._drawn, width = now, min(pane.size.width for pane in self.panes)
         for pane in self.panes:
-            pane.draw(now, self.clock.horizon, scale, self.overlays, sparklines=self._sparklines)
-        if replays:
-            self._timeline.show(self.clock.draw(self._timeline.size.width))
+            pane.draw(
+                now,
+                self.clock.horizon,
+                scale,
+                self.overlays,
+                sparklines=width if self._sparklines else 0,
+            )
+        self._timeline.show(self.clock.draw(self._timeline.size.width if replays else 0))
 
     def _tick(self) -> None:
         before, self._ticked = self._ticked, time.monotonic()
@@ -148,6 +156,8 @@ class PlayerScreen(Page):
         self.draw()
 
     def action_play(self) -> None:
+        if all(pane.replay and pane.replay.only_the_end for pane in self.panes):
+            return
         self._at_final = False
         self.clock.toggle()
         self.draw()
@@ -166,14 +176,16 @@ class PlayerScreen(Page):
         self._pause_at(self.clock.horizon)
         self._at_final = True  # and so for the next run too
 
-    def action_go_to(self) -> None:
+    async def action_go_to(self) -> None:
+        steps = max(pane.source.recipe.model.steps for pane in self.panes)
+
         def read(text: str) -> int:
-            if not text.strip().isdecimal() or int(text) > self.clock.steps:
-                raise InputError(refusal("The step", text, f"from 0 to {self.clock.steps}"))
+            if not text.strip().isdecimal() or int(text) > steps:
+                raise InputError(refusal("The step", text, f"from 0 to {steps}"))
             return int(text)
 
-        prompt = PromptScreen("Go to step", f"0 to {self.clock.steps}", read)
-        self.app.push_screen(prompt, lambda step: None if step is None else self._pause_at(step))
+        prompt = PromptScreen("Go to step", f"0 to {steps}", read)
+        await self.open(prompt, lambda step: None if step is None else self._pause_at(step))
 
     def action_speed(self, way: int) -> None:
         self.clock.change_speed(way)
@@ -200,11 +212,11 @@ class PlayerScreen(Page):
         self.clock.seek(0)
         self.draw()
 
-    def action_edit(self) -> None:
+    async def action_edit(self) -> None:
         recipe = self.panes[-1].source.recipe
         now = {**recipe.model.parameters(), "seed": recipe.seed, "run": recipe.run}
         settings = "  ".join(f"{name}={value_text(value)}" for name, value in now.items())
-        self.app.push_screen(
+        await self.open(
             PromptScreen("Change", "birds=20 seed=3", partial(amended, recipe), settings), self._fly
         )
 
@@ -222,7 +234,7 @@ class PlayerScreen(Page):
             self.on_pane_loaded()
         else:
             source = self.panes[0].source
-            self.app.push_screen(
+            await self.open(
                 PickScreen(source, self._studies, self._neighbour(source.run, 1)), self._add_pane
             )
 
@@ -243,7 +255,7 @@ class PlayerScreen(Page):
 
     def action_moving(self) -> None:
         found = [pane.select_next(self.clock.time, 1, moving=True) for pane in self.panes]
-        if not any(found):
+        if self.panes[0].replay and not any(found):
             self.notify("No bird is moving. Press b to select any bird.")
         self.clock.playing = False
         self.draw()
@@ -288,7 +300,7 @@ class PlayerScreen(Page):
 
     def action_back(self) -> None:
         if all(pane.selected is None for pane in self.panes):
-            self.dismiss()
+            super().action_back()
             return
         for pane in self.panes:
             pane.selected = None

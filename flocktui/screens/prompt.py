@@ -1,25 +1,18 @@
 """Asks for one line, until it can be used."""
 
 from collections.abc import Callable
-from typing import ClassVar, Generic, TypeVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
-from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from engine.inputs import InputError
 
 from ..text import printable
+from .base import Answer, Dialog
 
-Answer = TypeVar("Answer")
 
-
-class PromptScreen(ModalScreen[Answer], Generic[Answer]):
-    AUTO_FOCUS = "Input"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
-
+class PromptScreen(Dialog[Answer]):
     def __init__(
         self, question: str, example: str, read: Callable[[str], Answer], context: str = ""
     ) -> None:
@@ -41,9 +34,12 @@ class PromptScreen(ModalScreen[Answer], Generic[Answer]):
             yield Static(id="fault", classes="remark", markup=False)
             yield Static(self._background, markup=False)
 
+    def on_mount(self) -> None:
+        self.set_focus(self.query_one(Input))  # at once, for keys that were typed ahead
+
     def on_input_submitted(self, event: Input.Submitted) -> None:
         try:
-            self.dismiss(self._read(event.value))
+            self.action_close(self._read(event.value))
         except InputError as error:
             self.query_one("#fault", Static).update(
                 "\n".join(map(printable, str(error).splitlines()))

@@ -37,7 +37,9 @@ if TYPE_CHECKING:
 class RunsScreen(Page):
     AUTO_FOCUS = "Table"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash,f", "filter", "Filter", tooltip="Filter by formation or condition"),
+        Binding(
+            "slash,f", "filter", "Filter", priority=True, tooltip="Filter by formation or condition"
+        ),
     ]
     NOTES = (
         f"A filter keeps the runs that meet all its conditions, and are any of its formations:\n"
@@ -97,7 +99,7 @@ class RunsScreen(Page):
         self._fault.display = bool(words)
 
     def action_filter(self) -> None:
-        self._filter.add_class("-open").focus()
+        self.set_focus(self._filter.add_class("-open"))
 
     def on_input_changed(self) -> None:
         self._apply_filter(complain=False)  # it may be half typed
@@ -127,7 +129,7 @@ class RunsScreen(Page):
             self._filter.value = ""
             self.on_input_submitted()
         else:
-            self.dismiss()
+            super().action_back()
 
     def _source(self) -> Stored | None:
         item = self._table.item
@@ -161,10 +163,10 @@ class RunsScreen(Page):
             )
         self._preview.show(canvas)
 
-    def on_table_opened(self) -> None:
+    async def on_table_opened(self) -> None:
         if source := self._source():
             runs = self._columns["run"]
             player = PlayerScreen(source, runs[self._table.order].tolist(), self._studies)
-            self.app.push_screen(
+            await self.open(
                 player, lambda _: self._table.highlight(int((runs == player.run).argmax()))
             )

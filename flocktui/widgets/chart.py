@@ -56,7 +56,7 @@ class Chart(Widget):
                 figure.ruler("y").lim(heights[0], heights[-1] if len(heights) > 1 else 1)
             figure.label(parameter, "x")
 
-        key = Text("  ").join(
+        key = Text("\n").join(
             Text(f"{letter} {name}", colour)
             for (name, _), (letter, colour) in zip(series, MARKERS, strict=False)
             if name

@@ -116,15 +116,16 @@ class Pane(Vertical):
         return self.replay.box(time).scale(*self.picture.size, self.replay.model.wingspan)
 
     def draw(
-        self, time: int, horizon: int, scale: float, layers: Layers, *, sparklines: bool
+        self, time: int, horizon: int, scale: float, layers: Layers, *, sparklines: int
     ) -> None:
+        """`sparklines` is the width for them, the same in each pane, or 0 to hide them."""
         inspecting, roomy = self.selected is not None, self.size.width >= _ROOMY
         self.set_class(inspecting, "-inspecting")
         self.set_class(roomy, "-roomy")
-        self._sparklines.display = sparklines and (
+        self._sparklines.display = bool(sparklines) and (
             roomy or not inspecting or self.size.height >= _TALL
         )
-        self._sparklines.styles.height = rows_needed(self.size.width - 2)
+        self._sparklines.styles.height = rows_needed(sparklines - 2)
         if self.replay is None:
             return
         box = self.replay.box(time)
@@ -134,7 +135,7 @@ class Pane(Vertical):
         self._sky = Sky(self.replay, time, view)
         self.picture.show(self._sky.draw(layers, self.selected))
         if self._sparklines.display:
-            self._sparklines.show(draw_sparklines(self.replay, time, horizon, self.size.width - 2))
+            self._sparklines.show(draw_sparklines(self.replay, time, horizon, sparklines - 2))
         if self.selected is not None:
             self._inspector.show(self._explanation(self.replay, time, self.selected))
 
@@ -147,6 +148,9 @@ class Pane(Vertical):
             for text, ink in describe(replay, time, bird)
             for part in textwrap.wrap(text, max(canvas.width, 10), subsequent_indent="  ")
         ]
+        if 0 < canvas.height < len(lines):
+            text, ink = lines[canvas.height - 1]
+            lines[canvas.height - 1] = f"{text[: canvas.width - 2]} …", ink
         for row, (text, ink) in enumerate(lines):
             canvas.write(0, row, text, ink)
         return canvas

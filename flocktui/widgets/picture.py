@@ -44,7 +44,8 @@ class Picture(Widget):
 
     def show(self, canvas: Canvas) -> None:
         old, self.canvas = self.canvas, canvas
-        if old.letters.shape != canvas.letters.shape:
+        hidden = not all(band.size.width for band in self._bands)  # then rows cannot be told stale
+        if hidden or old.letters.shape != canvas.letters.shape:
             for band in self._bands:
                 band.refresh()
             return

@@ -192,5 +192,6 @@ class Table(ScrollView, can_focus=True):
 
 def _fitted(text: str, width: int, left: bool) -> str:
     if len(text) >= width:
-        text = text[: max(0, width - 2)] + "…"
+        start = max(0, width - 2) // 3  # names that are alike differ at the end
+        text = text[:start] + "…" + text[len(text) - max(0, width - 2 - start) :]
     return " " + set_cell_size(text, width - 1) if left else text.rjust(width)

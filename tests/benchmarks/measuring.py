@@ -7,9 +7,8 @@ import time
 
 
 def heading(title):
-    print(
-        f"\n{title} ({platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()})"
-    )
+    machine = f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    print(f"\n{title} ({machine})")
 
 
 def row(measure, value, target="", met=None):

@@ -69,7 +69,8 @@ def twelve_cells(scratch):
 def _print_times(name, times):
     ours, baseline, mesa = times
     print(
-        f"  {name:16}{ours:10.2f}{baseline:10.2f}{mesa:10.0f}{baseline / ours:12.1f}{mesa / ours:14.0f}",
+        f"  {name:16}{ours:10.2f}{baseline:10.2f}{mesa:10.0f}"
+        f"{baseline / ours:12.1f}{mesa / ours:14.0f}",
         flush=True,
     )
 

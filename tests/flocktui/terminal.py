@@ -6,6 +6,7 @@ import re
 import time
 from contextlib import asynccontextmanager
 
+from textual.events import Key
 from textual.geometry import Region
 
 from flocktui.app import FlockApp
@@ -38,6 +39,11 @@ class Terminal:
 
     async def type(self, text):
         await self.press(*("space" if letter == " " else letter for letter in text), "enter")
+
+    def burst(self, text):
+        """As keys come over a slow link: all at once."""
+        for letter in text:
+            self.app.post_message(Key({"\r": "enter", "/": "slash"}.get(letter, letter), letter))
 
     async def shows(self, pattern):
         deadline = time.monotonic() + PATIENCE

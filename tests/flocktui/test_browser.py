@@ -22,13 +22,12 @@ def listed_runs(terminal):
 @asynchronous
 async def test_cells_have_their_parameters_and_means(stored):
     runs = flocktui.load(stored / "demo", **CELL)
-    means = (
-        f"{runs.stable.mean():.0%} +{runs.stabilization_time.mean():.0f} +{runs.leaders.mean():.2f}"
-    )
+    means = f"{runs.compactness.mean():.0f} +{runs.drag_saving.mean():.0%} +"
+    means += f"{runs.line_share.mean():.2f} +{runs.stable.mean():.0%}"
     async with browsing(stored) as terminal:
         await terminal.shows(rf"^>large birds=15 search_angle=170 +12 +{means}")
         await terminal.shows("Sweeps: angle\n|Sweeps: angle +\n.*Seed 2007: model=large birds=15")
-        assert re.search(r"flake birds=8 steps=100 +2 +0% +- +-", terminal.text)
+        assert re.search(r"flake birds=8 steps=100 +2 +\d+ +-?\d+% +\d\.\d\d +- ", terminal.text)
         await terminal.shows(r"Open .* \? Help q Quit")
         await terminal.press("q")
         assert terminal.app.return_code == 0
@@ -133,7 +132,7 @@ async def test_the_workflow_may_add_delete_and_replace_files(results):
         await terminal.press("home", "f")
         assert terminal.sky() == picture
         await terminal.press("n")
-        await terminal.shows("No such file or directory")
+        await terminal.shows("This run's file is gone")
         await terminal.press("m", "b", "space", "plus", "H")
         # Another run under the old name is shown as what it is.
         shutil.copy(run_file(results, "large-birds_15"), file)
@@ -173,3 +172,29 @@ async def test_one_file(stored):
     async with browsing(run_file(stored, "large-birds_35")) as terminal:
         await terminal.play(run=1)
         await terminal.shows("large birds=35  seed 2007  run 1")
+
+
+@asynchronous
+async def test_the_highlight_stays_on_its_cell_when_others_are_added(results):
+    async with browsing(results) as terminal:
+        await terminal.shows("^>large")
+        await terminal.press("j", "j")
+        store_study(results, DEMO.replace("[170,", "[120, 170,"), "demo")
+        await terminal.shows("search_angle=120(.|\n)*^>large birds=35")
+
+
+@asynchronous
+async def test_keys_that_arrive_together(stored):
+    async with browsing(stored) as terminal:
+        await terminal.shows("^>large")
+        terminal.burst("\r\r\r")
+        await terminal.shows("12 of 12 runs")
+        terminal.burst("/unstable\r")
+        await terminal.shows(r"unstable(.|\n)*> +0 split")
+        await terminal.shows(r" \d of 12 runs")
+        await terminal.press("enter")
+        await terminal.shows("^ step")
+        terminal.burst("g100\r\r\r")
+        await terminal.shows("step +100/2000 paused")
+        await terminal.press("escape", "escape", "escape")
+        await terminal.shows("^>large")

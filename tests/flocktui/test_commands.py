@@ -1,6 +1,7 @@
 import os
 import pty
 import select
+import shutil
 import subprocess
 import sys
 
@@ -69,6 +70,26 @@ def test_verify_names_the_runs_that_differ(results):
     assert "again: 8. Differing: 1." in command("verify", results, "--sample", 2, status=1)
 
 
+def test_verify_holds_files_to_the_manifest(results):
+    shutil.copy(run_file(results, "large-birds_15"), run_file(results, "large-birds_35"))
+    with netCDF4.Dataset(run_file(results, "large-birds_15"), "a") as file:
+        file["x"][1] = file["y"][1] = np.nan
+    output = command("verify", results, "--all", status=1)
+    assert "holds other runs than its name says" in output
+    assert "run 1 DIFFERS in x, y" in output
+    with pytest.raises(ValueError, match="holds other runs"):
+        flocktui.load(results / "demo", birds=35)
+
+
+def test_show_a_rival_and_a_damaged_run(results):
+    file = run_file(results, "flake-birds_8-steps_100")
+    output = command("show", file)
+    assert (output.isascii(), max(map(len, output.splitlines())) <= 120) == (True, True)
+    with netCDF4.Dataset(file, "a") as opened:
+        opened["x"][0, 1, 5] = np.nan
+    assert "Run 0 is damaged" in command("show", file, status=1)
+
+
 def test_verify_fails_for_a_missing_file(results):
     run_file(results, "large-birds_35").unlink()
     assert "No such file" in command("verify", results, status=1)
@@ -116,30 +137,36 @@ def test_no_terminal(stored):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "study", "options"),
+    ("arguments", "study", "settings", "options"),
     [
-        ("", "thesis.yaml", ""),
-        ("rivals -n", "rivals.yaml", "-n"),
-        ("--cores 8 mine.yaml --config name=x.yaml", "mine.yaml", "--cores 8 --config name=x.yaml"),
-        ("--configfile mine.yaml", "mine.yaml", ""),
+        ("", "thesis.yaml", "", ""),
+        ("rivals -n", "rivals.yaml", "", "-n"),
+        ("--cores 8 mine.yaml --config name=x.yaml", "mine.yaml", "name=x.yaml", "--cores 8"),
+        ("--config runs=2 -n --config seed=1 mine.yaml", "mine.yaml", "runs=2 seed=1", "-n"),
+        ("--configfile mine.yaml", "mine.yaml", "", ""),
     ],
 )
 def test_run_finds_the_study_among_snakemakes_options(
-    tmp_path, monkeypatch, arguments, study, options
+    tmp_path, monkeypatch, arguments, study, settings, options
 ):
     study_from(tmp_path, DEMO)
     monkeypatch.chdir(tmp_path)
     started = []
     monkeypatch.setattr(os, "execv", lambda _, words: started.extend(words))
     command("run", *arguments.split())
-    assert started[started.index("--configfile") + 1].endswith(study)
+    named, *others = started[started.index("--config") + 1 : started.index("--snakefile")]
+    assert (named.endswith(study), others) == (True, settings.split())
     assert started[started.index("all") + 1 :] == options.split()
 
 
 def test_run_names_the_line_of_a_syntax_error(tmp_path):
-    (tmp_path / "mine.yaml").write_text("runs: 5\nsweeps: [\n")
-    assert "mine.yaml: line 3: not valid YAML" in command("run", tmp_path / "mine.yaml", status=1)
+    (tmp_path / "mine.yaml").write_text("runs: 5\nsweeps: [\n", encoding="utf-16")
+    arguments = [sys.executable, "-m", "flocktui", "run", "mine.yaml"]
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (1, False)
+    assert "mine.yaml: line 3: not valid YAML" in done.stderr
     assert "no such file" in command("run", tmp_path / "other.yaml", status=1)
+    assert "takes KEY=VALUE" in command("run", "--config", "runs", status=1)
 
 
 @pytest.mark.parametrize(("locale", "is_ascii"), [("C", True), ("en_US.UTF-8", False)])

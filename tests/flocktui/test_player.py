@@ -45,7 +45,8 @@ async def test_moving_through_time(stored):
     async with browsing(stored) as terminal:
         await terminal.play(1)
         await terminal.shows(
-            f"large birds=15  seed 2007  run 0  stable from {settled}(.|\n)*step +{settled}/2000 paused"
+            f"large birds=15  seed 2007  run 0  stable from {settled}"
+            f"(.|\n)*step +{settled}/2000 paused"
         )
         await terminal.press("left", "h", "l")
         await terminal.shows(f"step +{settled - 1}/")
@@ -225,3 +226,13 @@ async def test_help_palette_and_resizing_in_ascii(stored):
             screens.append(terminal.text)
         assert terminal.sky().count("@") == 1
         assert all(screen.isascii() for screen in screens)
+
+
+@asynchronous
+async def test_sparklines_are_current_after_they_were_hidden(stored):
+    async with browsing(stored) as terminal:
+        await terminal.play(1)
+        at_the_end = terminal.text
+        await terminal.press("home", "b", "f", "escape")
+        await terminal.shows("leaders +1 ")
+        assert terminal.lines[:-1] == at_the_end.split("\n")[:-1]
