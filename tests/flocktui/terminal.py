@@ -67,7 +67,7 @@ class Terminal:
         """From the first screen to a run, paused where it ends."""
         await self.shows("^>large")
         await self.press(*"j" * cell, "enter")
-        await self.shows(r"\d+ of \d+ runs")
+        await self.shows(r" of [\d,]+ runs")
         await self.press(*"j" * run, "enter")
         await self.shows(r"^ step +\d+/")
         await self.press("f")

@@ -54,6 +54,8 @@ def formations(results: Results, name: str) -> Figure:
         figure, axes = panels(len(found), 2, 2.3)
         for one, key in zip(axes, found, strict=True):
             grid.plot(one, formation_name(key), partial(share, key), percent=True)
+            for image in one.images:
+                image.set_clim(0, 1)
         legend_below(figure, axes)
         return figure
 
