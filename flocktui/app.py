@@ -24,7 +24,6 @@ class FlockApp(App[None]):
     TITLE = "flocktui"
     CSS_PATH = "app.tcss"
     ALLOW_SELECT = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark", "help", "Help", key_display="?", tooltip="List the keys"),
         Binding("q", "quit", "Quit"),

@@ -65,15 +65,13 @@ class Pane(Vertical):
         self._sparklines = Picture(bands=6, classes="sparklines")
 
     def compose(self) -> ComposeResult:
+        self.load(self.source)  # it need not wait for the layout
         yield self._title
         yield self._remark
         with Vertical(classes="stage"):
             yield self.picture
             yield self._inspector
         yield self._sparklines
-
-    def on_mount(self) -> None:
-        self.load(self.source)
 
     def load(self, source: Source) -> None:
         self.source, self.replay, self._sky, self.selected, self.lens = (
@@ -101,8 +99,9 @@ class Pane(Vertical):
         self.post_message(self.Loaded())
 
     def _say(self, title: str, remark: str) -> None:
-        self._title.update(printable(title))
-        self._remark.update(printable(remark))
+        for line, text in ((self._title, printable(title)), (self._remark, printable(remark))):
+            if text != line.content:  # an update lays out the screen again
+                line.update(text)
         self._remark.display = bool(remark)
 
     def _blank(self, remark: str) -> None:
@@ -121,7 +120,7 @@ class Pane(Vertical):
         """`sparklines` is the width for them, the same in each pane, or 0 to hide them."""
         inspecting, roomy = self.selected is not None, self.size.width >= _ROOMY
         self.set_class(inspecting, "-inspecting")
-        self.set_class(roomy, "-roomy")
+        self.set_class(inspecting and roomy, "-roomy")
         self._sparklines.display = bool(sparklines) and (
             roomy or not inspecting or self.size.height >= _TALL
         )

@@ -66,13 +66,18 @@ class _Band(Widget):
     def __init__(self, picture: Picture) -> None:
         super().__init__()
         self.picture = picture
+        self._span = 0, 0
 
     @property
     def start(self) -> int:
         return self.region.x - self.picture.content_region.x
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._span = self.start, self.size.width  # slow to look up for each line
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        canvas, start, width = self.picture.canvas, self.start, self.size.width
+        canvas, (start, width) = self.picture.canvas, self._span
         stretches = canvas.stretches(y, start, start + width) if y < canvas.height else ()
         return Strip(Segment(text, STYLES[ink]) for text, ink in stretches).adjust_cell_length(
             width, Style()
