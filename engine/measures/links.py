@@ -6,14 +6,9 @@ import numpy as np
 
 from ..arrays import NOBODY, Floats, Ints
 from ..jit import compiled, inlined
+from ..region import in_region
 from ..torus import offset
 from ..yardstick import Yardstick
-
-
-@inlined
-def in_region(yardstick: Yardstick, dx: float, dy: float) -> bool:
-    """Whether a bird is in the region of one that is (dx, dy) from it."""
-    return (dy > 0) & (dy < yardstick.region_depth) & (abs(dx) <= yardstick.reach)
 
 
 @compiled

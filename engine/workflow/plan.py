@@ -95,7 +95,7 @@ def plan_study(files: Sequence[Path], config: Sequence[str], default: Path) -> P
     The file is read afresh, as Snakemake's own reading drops a key that is given twice.
     """
     try:
-        if sys.argv.count("--config") > 1:
+        if sys.argv.count("--config") + sys.argv.count("-C") > 1:
             raise InputError(
                 "Snakemake heeds only the last --config. Use one: --config runs=50 name=trial"
             )

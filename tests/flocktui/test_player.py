@@ -79,7 +79,7 @@ async def test_moving_through_time(stored):
 
         await terminal.click(f"─ {settled}")
         await terminal.shows(f"step +{settled}/")
-        await terminal.press("space", "j", "j")  # from the end, it starts again
+        await terminal.press("j", "j", "space")  # from the end, it starts again
         await terminal.shows(r"step +\d\d?/2000 playing 5/s")
         await terminal.press(*"k" * 6)
         await terminal.shows(f"step +{settled}/2000 paused  1000/s")

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ...arrays import NOBODY, Floats
+from ...region import in_region
 from .flock import LEFT, RIGHT, Flock, line_up
 from .gaps import is_gap, next_seen, obstruction, opening, station
 from .geometry import Geometry
-from .perception import in_region, nearest_seen, obstacle, sees
+from .perception import nearest_seen, obstacle, sees
 from .rules import Rule, decide
 
 

@@ -4,6 +4,7 @@ import math
 
 from ...arrays import NOBODY
 from ...jit import inlined
+from ...region import in_region
 from .flock import Flock, is_bird, position
 from .geometry import Geometry
 
@@ -11,11 +12,6 @@ from .geometry import Geometry
 @inlined
 def sees(geometry: Geometry, dx: float, dy: float) -> bool:
     return (dy > 0) & (abs(dx) * geometry.view_slope <= dy)
-
-
-@inlined
-def in_region(geometry: Geometry, dx: float, dy: float) -> bool:
-    return (dy > 0) & (dy < geometry.region_depth) & (abs(dx) <= geometry.reach)
 
 
 @inlined
