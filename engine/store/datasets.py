@@ -44,9 +44,9 @@ def run_dataset(
     frames: Mapping[str, FrameSource],
     attributes: Mapping[str, Any],
 ) -> xr.Dataset:
-    def described(name: str, values: Any) -> xr.Variable:
+    def described(name: str, values: Any) -> tuple[Any, ...]:
         dimensions, variable_attributes = schema.variable(name, model)
-        return xr.Variable(dimensions, values, variable_attributes)
+        return dimensions, values, variable_attributes
 
     numbers = {"run": np.array(runs), "bird": np.arange(model.birds)}
     if frames:
