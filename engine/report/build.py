@@ -1,5 +1,6 @@
 """Writes a study's figures, tables and page."""
 
+import copy
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -20,8 +21,10 @@ def build_report(folder: Path, manifest: Manifest, cores: int) -> None:
     results = Results(folder, manifest)
     for cell in manifest.cells:
         results.summary(cell)  # once here, and not in each worker
+    # The pool pickles in a thread of its own, while the claims add summaries in this one.
+    for_workers = copy.deepcopy(results)
     with ProcessPoolExecutor(cores) as pool:
-        drawings = [pool.submit(render, results, picture) for picture in pictures(manifest)]
+        drawings = [pool.submit(render, for_workers, picture) for picture in pictures(manifest)]
         findings, rival_findings = THESIS_CLAIMS.tested(results), RIVAL_CLAIMS.tested(results)
         made = tables(results, findings + [finding for finding in rival_findings if finding.checks])
         for name, table in made.items():
