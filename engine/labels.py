@@ -70,6 +70,10 @@ def own_label(model: Model) -> str:
     return label(model, dict.fromkeys(["birds", *varying([model], or_not_default=True)]))
 
 
+def run_title(model: Model, seed: int, run: int) -> str:
+    return f"{own_label(model)}  seed {seed}  run {run}"
+
+
 def telling(indicators: Iterable[str], models: Iterable[Model]) -> list[str]:
     """Those of these indicators that say something of at least one of these models."""
     kinds = {model.yardstick().has_regions for model in models}

@@ -25,9 +25,9 @@ class Checker:
     planned: tuple[Path, int, Cell, RunFile] | None = None
 
     def runs(self) -> range:
-        return (read_planned(*self.planned, []) if self.planned else read_outcomes(self.path, []))[
-            0
-        ].runs
+        if self.planned:
+            return read_planned(*self.planned, [])[0].runs
+        return read_outcomes(self.path, [])[0].runs
 
     def differences(self, run: int) -> list[str]:
         stored = read_run(self.path, run)

@@ -39,13 +39,12 @@ class Clock:
         self.speed = SPEEDS[max(0, min(SPEEDS.index(self.speed) + way, len(SPEEDS) - 1))]
 
     def draw(self, width: int) -> Canvas:
-        canvas, length = Canvas(width, 1), self._bar_length(width)
+        canvas, (start, length) = Canvas(width, 1), self._bar(width)
         state = "playing" if self.playing else "paused"
         canvas.write(
             0, 0, f"step {self.time:>{len(str(self.steps))}}/{self.steps} {state:7} {self.speed}/s"
         )
         cursor = cursor_column(self.time, self.horizon, length)
-        start = width - length - len(str(self.horizon)) - 1
         canvas.write(start, 0, "─" * length + f" {self.horizon}", Ink.FAINT)
         canvas.write(start, 0, "━" * cursor, Ink.GUIDE)
         canvas.write(start + cursor, 0, "█", Ink.LEADER)
@@ -53,10 +52,12 @@ class Clock:
 
     def seek_column(self, column: int, width: int) -> None:
         """Go to the place on the bar that `draw` puts in this column."""
-        length = self._bar_length(width)
-        start = width - length - len(str(self.horizon)) - 1
+        start, length = self._bar(width)
         if column >= start:
             self.seek(min(self.horizon, round((column - start) / (length - 1) * self.horizon)))
 
-    def _bar_length(self, width: int) -> int:
-        return max(2, width - 22 - 2 * len(str(self.steps)) - len(str(self.horizon)) - 1)
+    def _bar(self, width: int) -> tuple[int, int]:
+        """Its first column and its length, between the words and the horizon's number."""
+        end = width - len(str(self.horizon)) - 1
+        length = max(2, end - 22 - 2 * len(str(self.steps)))
+        return end - length, length

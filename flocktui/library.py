@@ -76,6 +76,10 @@ class Study:
     remark: str = ""
     modified: float = 0
 
+    def place_of(self, cell: Cell) -> int:
+        """The number by which sweeps name it."""
+        return next(place for place, other in enumerate(self.cells) if other is cell)
+
 
 @dataclass
 class Shelf:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.arrays import NOBODY, Flags, Floats
 from engine.baseline import random_line_share
 from engine.field_estimates import FIELD_RANGE
 from engine.inputs import InputError
-from engine.labels import own_label
+from engine.labels import run_title
 from engine.measures.frames import Anatomy, anatomy, measure_frames
 from engine.models.base import Model
 from engine.models.registry import make_model
@@ -46,7 +46,7 @@ class Replay:
 
     @property
     def title(self) -> str:
-        return f"{own_label(self.model)}  seed {self.seed}  run {self.run}"
+        return run_title(self.model, self.seed, self.run)
 
     @property
     def ending(self) -> str:
@@ -76,6 +76,12 @@ class Replay:
 
     def anatomy(self, time: int) -> Anatomy:
         return anatomy(*self.frame(time), self.model.yardstick())
+
+    def leading(self, time: int) -> Flags:
+        """Birds without regions have no leaders."""
+        return np.asarray(
+            (self.anatomy(time).follows == NOBODY) & self.model.yardstick().has_regions
+        )
 
     def moving(self, time: int) -> Flags:
         """Which birds moved in the step that led here."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engine.arrays import NOBODY, Floats, Ints
+from engine.arrays import Floats
 
 from .camera import CELL_SHAPE, View
 from .canvas import Canvas, Ink
@@ -52,7 +52,6 @@ class Sky:
         self.canvas = Canvas(view.columns, view.rows)
 
     def draw(self, layers: Layers, selected: int | None = None) -> Canvas:
-        anatomy = self.replay.anatomy(self.time)
         turn = None if selected is None else self.replay.turn(self.time, selected)
         if self.yardstick.on_torus:
             self._torus_edges()
@@ -61,11 +60,11 @@ class Sky:
         if layers.trails:
             self._trails()
         if layers.segments:
-            for tail, head, _ in anatomy.segments:
+            for tail, head, _ in self.replay.anatomy(self.time).segments:
                 self._line(self.x[tail], self.y[tail], self.x[head], self.y[head], Ink.GUIDE)
         if turn and selected is not None:
             self._decision(selected, turn)
-        self._birds(anatomy.follows, selected, turn)
+        self._birds(selected, turn)
         if selected is not None:
             self._numbers(selected)
         return self.canvas
@@ -126,8 +125,7 @@ class Sky:
     def _decision(self, bird: int, turn: Turn) -> None:
         """The edges of the search sector, each gap's opening, and the station."""
         xs, y = self.view.xs(), self.y[bird]
-        angle = self.replay.model.parameters()["search_angle"]
-        rise = np.abs(xs - self.x[bird]) * math.tan(math.radians(90 - angle / 2))
+        rise = np.abs(xs - self.x[bird]) * turn.view_slope
         self._mark(xs[::2], (y + rise)[::2], ".", Ink.FAINT)
         for gap in turn.gaps:
             letter, ink = ("=", Ink.GOOD) if gap.hidden_by is None else ("x", Ink.BAD)
@@ -139,9 +137,9 @@ class Sky:
                 self.view.column(turn.station), self.view.row(y) + np.arange(-1, 3), "|", Ink.GOOD
             )
 
-    def _birds(self, follows: Ints, selected: int | None, turn: Turn | None) -> None:
+    def _birds(self, selected: int | None, turn: Turn | None) -> None:
         heading = self.replay.frame(self.time).heading
-        leads = (follows == NOBODY) & self.yardstick.has_regions
+        leads = self.replay.leading(self.time)
         inks = np.where(leads, Ink.LEADER, Ink.PLAIN)
         bodies = np.where(leads, LEADER, BIRD)
         if heading is not None:

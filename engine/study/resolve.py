@@ -27,21 +27,15 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Manife
     overrides = dict(overrides or {})
     with _blaming("--config"):
         _check_settings(overrides, _SETTINGS)
-    settings = {"name": path.stem, **_read_settings(path), **overrides}
-    with _blaming(str(path)):
-        name = checked_name("name", settings.pop("name"))
-        overrides.pop("name", None)
-        return _manifest(name, _sweeps(settings.pop("sweeps", None), settings, overrides))
-
-
-def _read_settings(path: Path) -> dict[str, Any]:
-    """The file's top level, checked. Its sweeps are not yet."""
     with _blaming(str(path)):
         document = read_document(path)
         if not isinstance(document, dict):
             raise InputError(f"a study is a mapping of keys to values, {_EXAMPLE}")
         _check_settings(document, (*_SETTINGS, "sweeps"))
-        return document
+        settings = {"name": path.stem, **document, **overrides}
+        name = checked_name("name", settings.pop("name"))
+        overrides.pop("name", None)
+        return _manifest(name, _sweeps(settings.pop("sweeps", None), settings, overrides))
 
 
 @contextmanager

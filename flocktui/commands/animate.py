@@ -1,20 +1,17 @@
 """flocktui animate."""
 
 import math
-import sys
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
-from rich.console import Console
-from rich.progress import track
 
-from engine.arrays import NOBODY
 from engine.files import replacing
 from engine.inputs import InputError, refusal
 
 from ..replay import Replay
 from ..text import printable
+from .progress import with_progress
 from .show import open_file
 
 _FORMATS = {".gif": "GIF", ".webp": "WEBP"}
@@ -34,13 +31,7 @@ def write_animation(file: Path, run: int | None, output: Path, seconds: float, w
     boxes = [replay.box(time) for time in times]
     shape = min(1.0, max(0.4, max(box.height for box in boxes) / max(box.width for box in boxes)))
     size = width, int(width * shape) + 40
-    progress = track(
-        times,
-        "Drawing",
-        console=Console(stderr=True),
-        transient=True,
-        disable=not sys.stderr.isatty(),
-    )
+    progress = with_progress(times, "Drawing")
     first, *rest = (_picture(replay, time, size) for time in progress)
     with replacing(output) as partial:
         durations = [_FRAME_MS] * len(rest) + [_LAST_FRAME_MS]
@@ -74,7 +65,7 @@ def _picture(replay: Replay, time: int, size: tuple[int, int]) -> Image.Image:
         * np.exp(-1j * (np.full(len(x), math.pi / 2) if heading is None else heading))
     )
     nose = 0.3 if heading is None else 0.9  # longer, where it tells the direction
-    leads = (replay.anatomy(time).follows == NOBODY) & replay.model.yardstick().has_regions
+    leads = replay.leading(time)
     if leads.any():
         pen.text((width - 10, height - 8), "leaders are ringed", _LEADER, font, "rd")
     if replay.model.yardstick().on_torus:

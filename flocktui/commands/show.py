@@ -38,7 +38,8 @@ def frame_as_text(file: Path, run: int | None, time: int | None) -> str:
     scale = box.scale(columns, _TALLEST, replay.model.wingspan)
     rows = min(_TALLEST, math.ceil(box.height / scale / CELL_SHAPE) + 3)
     picture = Sky(replay, time, fitted_view(replay, time, columns, rows)).draw(Layers()).lines()
-    values = {name: with_unit(name, replay.values(time)[name]) for name, *_ in OF_A_FRAME}
+    measured = replay.values(time)
+    values = {name: with_unit(name, measured[name]) for name, *_ in OF_A_FRAME}
     values["line_share"] += f" (random positions: {random_line_share(replay.model).mean:.2f})"
     lines = [
         replay.title,

@@ -1,16 +1,13 @@
 """flocktui verify."""
 
-import sys
 from pathlib import Path
-
-from rich.console import Console
-from rich.progress import track
 
 from engine.store.discover import discover
 from engine.store.read import UnreadableError
 from engine.verify import checkers, sample
 
 from ..text import printable
+from .progress import with_progress
 
 
 def verify(results: Path, size: int | None) -> bool:
@@ -29,14 +26,7 @@ def verify(results: Path, size: int | None) -> bool:
     for number, file in enumerate(files, 1):
         try:
             runs, wrong = sample(file.runs(), size), 0
-            heading = f"File {number} of {len(files)}"
-            for run in track(
-                runs,
-                heading,
-                console=Console(stderr=True),
-                transient=True,
-                disable=not sys.stderr.isatty(),
-            ):
+            for run in with_progress(runs, f"File {number} of {len(files)}"):
                 if names := file.differences(run):
                     print(f"{printable(file.path)}: run {run} DIFFERS in {', '.join(names)}")
                     wrong += 1

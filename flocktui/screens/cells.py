@@ -200,10 +200,7 @@ def _problem_columns(problems: list[tuple[str, str]]) -> list[Column]:
 
 
 def _details(study: Study, cell: Cell) -> Text:
-    place, counts = (
-        next(place for place, other in enumerate(study.cells) if other is cell),
-        cell.formations(),
-    )
+    place, counts = study.place_of(cell), cell.formations()
     sweeps = [name for name, sweep in study.sweeps.items() if place in sweep.cells]
     facts = {
         "Note": study.remark,

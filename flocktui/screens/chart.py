@@ -36,7 +36,7 @@ class ChartScreen(Page):
     def __init__(self, study: Study, cell: Cell) -> None:
         super().__init__()
         self._study, self._cell = study, cell
-        self._place = next(place for place, other in enumerate(study.cells) if other is cell)
+        self._place = study.place_of(cell)
         self._axes = [
             (name, key)
             for name, sweep in study.sweeps.items()

@@ -14,7 +14,7 @@ from textual.message import Message
 from textual.widgets import Static
 
 from engine.inputs import InputError
-from engine.labels import own_label
+from engine.labels import run_title
 
 from ..background import in_background
 from ..camera import CELL_SHAPE, View
@@ -81,8 +81,7 @@ class Pane(Vertical):
             None,
             Lens(),
         )
-        model, seed, run = source.recipe
-        self._say(f"{own_label(model)}  seed {seed}  run {run}", "")
+        self._say(run_title(*source.recipe), "")
         self._load()
 
     @work(exclusive=True)

@@ -35,6 +35,8 @@ class Turn:
     """For a blocked bird, the slide that it cannot make."""
     sees: tuple[int, ...]
     """From left to right."""
+    view_slope: float
+    """How much the edge of its search angle rises for each px sideways."""
     in_regions_of: tuple[int, ...]
     gaps: tuple[Gap, ...]
     """From left to right."""
@@ -60,6 +62,7 @@ def explain_turn(geometry: Geometry, x: Floats, y: Floats, bird: int, previous: 
         rule=rule,
         move=(float(slide), float(geometry.speed_change) if approaching else 0.0),
         sees=tuple(seen),
+        view_slope=geometry.view_slope,
         in_regions_of=tuple(other for other, dx, dy in others if in_region(geometry, dx, dy)),
         gaps=tuple(
             _gap(flock, geometry, i, left, right)

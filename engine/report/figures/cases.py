@@ -1,7 +1,5 @@
 """Single birds in stored runs that show why a rule matters."""
 
-import math
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -126,7 +124,7 @@ def _draw_turn(axes: Axes, model: ThesisModel, x: Floats, y: Floats, bird: int, 
     axes.plot([], [], "o", color=INK, label="seen")
     axes.plot([], [], "x", color=GREY, label="not seen")
     far = 2 * np.ptp(x) + model.arena
-    rise = far * math.tan(math.radians(90 - model.search_angle / 2))
+    rise = far * turn.view_slope
     axes.plot(
         x[bird] + np.array([-far, 0, far]),
         y[bird] + np.array([rise, 0, rise]),

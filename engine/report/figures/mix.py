@@ -16,27 +16,17 @@ from .grid import Grid
 from .style import legend_below, panels
 
 # Paul Tol's muted colours, which survive colour blindness. Each has a readable colour for text.
-_COLOURS = dict(
-    zip(
-        FORMATIONS,
-        zip(
-            (
-                "#332288",
-                "#88CCEE",
-                "#44AA99",
-                "#117733",
-                "#DDCC77",
-                "#882255",
-                "#CC6677",
-                "#DDDDDD",
-                "#999933",
-            ),
-            "wkkwkwkkk",
-            strict=True,
-        ),
-        strict=True,
-    )
-)
+_COLOURS = {
+    "v": ("#332288", "white"),
+    "j": ("#88CCEE", "black"),
+    "echelon": ("#44AA99", "black"),
+    "branched": ("#117733", "white"),
+    "w": ("#DDCC77", "black"),
+    "inverted_v": ("#882255", "white"),
+    "compound": ("#CC6677", "black"),
+    "split": ("#DDDDDD", "black"),
+    "cluster": ("#999933", "black"),
+}
 _MOST_BARS = 30
 
 
