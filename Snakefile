@@ -1,117 +1,94 @@
-"""Study -> run files -> sweeps -> report. Wiring only: the logic is in engine/workflow/."""
+"""Study -> run files -> measure files -> report. Wiring only: the logic is in engine/workflow/."""
 
-from pathlib import Path
+from flocktui.engine.workflow.jobs import JOBS_VARIABLE
+from flocktui.engine.workflow.session import Session
 
-from engine.workflow.plan import plan_study
-
-plan = plan_study(
-    workflow.overwrite_configfiles,
-    workflow.config_settings.config_args,
-    default=Path(workflow.basedir, "config", "thesis.yaml"),
-)
-methods = {method.name for method in workflow.deployment_settings.deployment_method}
-job = plan.command(in_conda="CONDA" in methods)
+session = Session(workflow)
+jobs = session.jobs
+job = jobs.command(in_conda=session.in_conda)
 
 
-localrules:
-    stamp,
+envvars:
+    JOBS_VARIABLE,
 
 
 onstart:
-    plan.start()
+    session.start()
 
 
 onsuccess:
-    print(f"The report is {plan.reported[0]}")
+    session.succeed()
+
+
+onerror:
+    session.fail(log)
 
 
 rule all:
     input:
-        plan.run_files,
-        plan.stamp,
-        plan.gathered,
-        plan.reported,
-    message:
-        "Finishing"
+        session.reported or jobs.last_mark(),
+
+
+# Any result that is asked for by name stands for the whole study, so that it is never stale.
+for target in session.asked_for:
+
+    rule:
+        name:
+            target
+        input:
+            jobs.last_mark(),
 
 
 rule simulate:
-    """A run file's name holds all that decides its numbers, so it needs no input."""
+    """Simulates some run files, and measures each."""
     output:
-        plan.run_file_pattern,
+        touch(jobs.mark("simulate")),
     log:
-        plan.log("simulate/{cell}/{runs}"),
+        jobs.log("simulate"),
     conda:
         "envs/conda.yaml"
     resources:
-        mem_mb=plan.simulation_mb,
-        runtime=plan.simulation_minutes,
+        mem_mb=jobs.batch_megabytes,
+        runtime=jobs.batch_minutes,
     params:
         job=job,
-    message:
-        "Simulating {output}"
     shell:
-        "{params.job:q} simulate {output:q} > {log:q} 2>&1"
+        "exec {params.job:q} simulate {wildcards.batch} > {log:q} 2>&1"
 
 
-rule stamp:
-    """Its name changes with the study and the drawing code, and then the rest is rebuilt."""
-    input:
-        plan.run_files,
+rule measure:
+    """Measures run files that are already stored."""
     output:
-        plan.stamp,
+        touch(jobs.mark("measure")),
     log:
-        plan.log("stamp"),
+        jobs.log("measure"),
     conda:
         "envs/conda.yaml"
     resources:
-        mem_mb=plan.deriving_mb(),
-        runtime=plan.deriving_minutes(),
+        mem_mb=jobs.batch_megabytes,
+        runtime=jobs.batch_minutes,
     params:
         job=job,
-    message:
-        "Clearing what is out of date"
     shell:
-        "{params.job:q} stamp {output:q} > {log:q} 2>&1"
-
-
-rule gather:
-    input:
-        plan.stamp_inputs(),
-    output:
-        plan.gathered,
-    log:
-        plan.log("gather"),
-    conda:
-        "envs/conda.yaml"
-    resources:
-        mem_mb=plan.deriving_mb(),
-        runtime=plan.deriving_minutes(),
-    params:
-        job=job,
-    message:
-        "Gathering the indicators"
-    shell:
-        "{params.job:q} gather > {log:q} 2>&1"
+        "exec {params.job:q} measure {wildcards.batch} > {log:q} 2>&1"
 
 
 rule report:
+    """Gathers the indicators, draws the report, and puts both in the place of the last."""
     input:
-        plan.stamp_inputs(),
-        plan.gathered,
+        jobs.marks(),
     output:
-        [report(path, category=plan.category(path)) for path in plan.reported],
+        [report(path, category=session.category(path)) for path in session.reported]
+        or touch(jobs.mark("report", 0)),
     log:
-        plan.log("report"),
+        jobs.log("report", 0),
     conda:
         "envs/conda.yaml"
     threads: 2
     resources:
-        mem_mb=plan.deriving_mb(),
-        runtime=plan.deriving_minutes(),
+        mem_mb=jobs.report_megabytes,
+        runtime=jobs.report_minutes(),
     params:
         job=job,
-    message:
-        "Making the figures, tables and report"
     shell:
-        "{params.job:q} report {threads} > {log:q} 2>&1"
+        "exec {params.job:q} report {threads} > {log:q} 2>&1"

@@ -1,4 +1,4 @@
-# The experiments of Nathan (2007). The last three sweeps test remarks that it makes without figures.
+# The experiments of Nathan (2007). memory, collisions and catalogue test remarks that it makes in passing.
 seed: 2007
 runs: 1000
 steps: 2000
@@ -32,3 +32,9 @@ sweeps:
     birds: 15
     search_angle: 170
     runs: 5000  # an inverted V turns up about once in 1,000
+  article:  # the gap rule of Nathan and Barbosa (2008), whose means we compare with
+    model: large
+    birds: [15, 25, 35]
+    search_angle: [170, 180]
+    gap_choice: nearest
+    trajectories: 0

@@ -1,3 +1,6 @@
-"""Simulation, measurement, storage and reports. Private: users import `flocktui`."""
+"""Simulation, measurement, storage and reports. Private: users import `flocktui`.
 
-__version__ = "0.1.0"
+It is imported as `flocktui.engine`, so that it takes no name that a user's own file may have.
+"""
+
+__version__ = "0.2.0"

@@ -1,25 +1,89 @@
 """Simulate, measure and watch birds that fly in formation."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from engine import __version__
+try:
+    import fcntl  # noqa: F401
+except ImportError:
+    sys.exit("flocktui runs on Linux and other Unix systems. On Windows, use it under WSL.")
+
+from .engine import __version__
 
 if TYPE_CHECKING:
-    from engine.measure import measure
-    from engine.simulate import simulate
-    from engine.store.load import load
+    from .cli.run import run
+    from .engine.api.load import load
+    from .engine.api.measure import measure
+    from .engine.api.simulate import simulate
+    from .engine.api.table import table
+    from .engine.core.space import Space
+    from .engine.core.variables import Variable
+    from .engine.models.base import Model, parameter
+    from .engine.models.flight import Flight, Streams
+    from .engine.models.rivals.boids import Flake, Reynolds
+    from .engine.models.rivals.fuzzy import Fuzzy
+    from .engine.models.starts import place
+    from .engine.models.thesis.bird import Bird, Move
+    from .engine.models.thesis.large import LargeBirds
+    from .engine.models.thesis.small import SmallBirds
+    from .engine.plugins.define import indicator, model
+    from .engine.plugins.kernel import kernel
 
-__all__ = ["__version__", "load", "measure", "simulate"]
+__all__ = [
+    "Bird",
+    "Flake",
+    "Flight",
+    "Fuzzy",
+    "LargeBirds",
+    "Model",
+    "Move",
+    "Reynolds",
+    "SmallBirds",
+    "Space",
+    "Streams",
+    "Variable",
+    "__version__",
+    "indicator",
+    "kernel",
+    "load",
+    "measure",
+    "model",
+    "parameter",
+    "place",
+    "run",
+    "simulate",
+    "table",
+]
 
 # Imported on first use, so that `flocktui --help` does not wait for numba and xarray.
-_HOMES = {"load": "engine.store.load", "measure": "engine.measure", "simulate": "engine.simulate"}
+_HOMES = {
+    "cli.run": "run",
+    "engine.api.load": "load",
+    "engine.api.measure": "measure",
+    "engine.api.simulate": "simulate",
+    "engine.api.table": "table",
+    "engine.core.space": "Space",
+    "engine.core.variables": "Variable",
+    "engine.models.base": "Model parameter",
+    "engine.models.flight": "Flight Streams",
+    "engine.models.rivals.boids": "Flake Reynolds",
+    "engine.models.rivals.fuzzy": "Fuzzy",
+    "engine.models.starts": "place",
+    "engine.models.thesis.bird": "Bird Move",
+    "engine.models.thesis.large": "LargeBirds",
+    "engine.models.thesis.small": "SmallBirds",
+    "engine.plugins.define": "indicator model",
+    "engine.plugins.kernel": "kernel",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    for home, names in _HOMES.items():
+        if name in names.split():
+            globals()[name] = getattr(import_module(f".{home}", __name__), name)
+            return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

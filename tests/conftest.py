@@ -1,9 +1,13 @@
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from flocktui.engine.indicators.registry import INDICATORS
+from flocktui.engine.models.registry import MODELS
+from flocktui.engine.plugins import loading
 from tests.studies import DEMO, store_study
 
 ROOT = Path(__file__).parents[1]
@@ -25,3 +29,23 @@ def stored(tmp_path_factory):
 def results(stored, tmp_path):
     """A copy of `stored`, for tests that change it."""
     return Path(shutil.copytree(stored, tmp_path / "results"))
+
+
+@pytest.fixture(autouse=True)
+def forget_plugins():
+    """Call it for what a new process would know. That is also the state in which a test ends."""
+    known = [(table, dict(table)) for table in (MODELS, INDICATORS)]
+
+    def forget():
+        for table, before in known:
+            table.clear()
+            table.update(before)
+        for name, module in list(sys.modules.items()):
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(
+                tuple(loading._folders)
+            ):
+                del sys.modules[name]
+        loading._folders.clear()
+
+    yield forget
+    forget()

@@ -1,8 +1,15 @@
-"""Stores a study with the workflow's own jobs, but in this process."""
+"""Stores a study with the workflow's own steps, but in this process."""
 
-from engine.store.gather import gather
-from engine.study.resolve import read_study
-from engine.workflow.jobs import simulate
+from flocktui.engine.plugins.revisions import Revisions
+from flocktui.engine.report.build import build_report
+from flocktui.engine.reproduction.additions import ADDITIONS
+from flocktui.engine.store.gather import gather
+from flocktui.engine.store.manifest import read_manifest
+from flocktui.engine.study.files import planned_manifest
+from flocktui.engine.study.resolve import read_study
+from flocktui.engine.workflow.plan import Plan
+from flocktui.engine.workflow.publish import publish
+from flocktui.engine.workflow.tasks import do_tasks
 
 DEMO = """
 runs: 12
@@ -22,24 +29,49 @@ sweeps:
 """
 
 
-def study_from(folder, text, name="mine", **overrides):
+def _written(folder, text, name):
     path = folder / f"{name}.yaml"
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_study(path, overrides)
-
-
-def store_study(results, text, name="mine", **overrides):
-    results.mkdir(exist_ok=True)
-    manifest = study_from(results.parent, text, name, **overrides)
-    folder = results / manifest.name
-    for _, file in manifest.run_files():
-        if not (folder / file.path).exists():
-            simulate(folder, manifest, str(folder / file.path))
-    gather(folder, manifest)
-    return folder, manifest
-
-
-def run_file(results, cell):
-    """`cell` is the readable part of its folder's name."""
-    (path,) = results.glob(f"*/runs/{cell}-{'?' * 12}/*.nc")
     return path
+
+
+def study_from(folder, text, name="mine", **overrides):
+    study = read_study(_written(folder, text, name), overrides)
+    return planned_manifest(study, folder / "results" / study.name, Revisions())
+
+
+def plan_for(results, text, name="mine", cores=1, **overrides):
+    study = read_study(_written(results.parent, text, name), overrides)
+    return Plan(study, results, results.parent / "shipped", cores)
+
+
+def carry_out(plan, *, report=False, batches=None):
+    """With `batches`, it stops after so many, as a workflow that is interrupted."""
+    jobs = plan.jobs
+    plan.start()
+    try:
+        for batch in jobs.batches[:batches]:
+            do_tasks(jobs.folder, jobs.manifest, batch.tasks)
+        if batches is None:
+            gather(jobs.folder, jobs.manifest, jobs.staging)
+            if report:
+                build_report(jobs.folder, jobs.manifest, jobs.staging, 1, ADDITIONS)
+            publish(jobs.folder, jobs.manifest, jobs.staging)
+    finally:
+        plan.finish()
+
+
+def store_study(results, text, name="mine", *, report=False, **overrides):
+    plan = plan_for(results, text, name, **overrides)
+    carry_out(plan, report=report)
+    return plan.jobs.folder, read_manifest(plan.jobs.folder / "manifest.json")
+
+
+def run_file(results, cell, kind="runs"):
+    """`cell` is the readable part of its folder's name."""
+    (path,) = results.glob(f"*/{kind}/{cell}-{'?' * 12}/*.nc")
+    return path
+
+
+def stored_runs(results):
+    return {path: path.stat().st_mtime_ns for path in results.glob("*/runs/*/*.nc")}

@@ -4,17 +4,21 @@ A model is a class whose fields are its parameters. The thesis's models import t
 inside `fly`, so that planning a study does not wait for numba.
 """
 
-import math
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple, Self
+from functools import cache, cached_property
+from typing import Any, ClassVar, Self
 
-import numpy as np
 from pydantic import Field, model_validator
+from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
 
-from ..arrays import Floats
-from ..inputs import InputError, Real, Settings, Whole, plain, refusal
-from ..yardstick import Yardstick
+from ..core.setup import DEFAULT_MODEL, Description, Parameter, Setup
+from ..core.space import Space
+from ..core.variables import Variable
+from ..support.arrays import Floats
+from ..support.inputs import InputError, Settings, plain, refusal
+from .flight import Flight, Streams
 from .starts import ALLOWED_STARTS, Positions, Start
 
 MAX_BIRDS = 5_000
@@ -25,15 +29,21 @@ SHORTEST, LONGEST = 0.001, 1_000_000
 
 def parameter(
     default: object,
-    meaning: str,
+    meaning: str = "",
     *,
     symbol: str = "",
     unit: str = "",
     allowed: str = "",
+    added_later: bool = False,
     **bounds: Any,
 ) -> Any:
-    """A field of a model. Tables, axes and error messages take their words from here."""
+    """A field of a model. Tables, axes and error messages take their words from here.
+
+    `bounds` are ge, gt, le and lt. `added_later` says that at its default it changes nothing, so
+    that runs stored before it existed stay in use.
+    """
     extra: dict[str, Any] = {"symbol": symbol, "unit": unit, "allowed": allowed}
+    extra["added_later"] = added_later
     return Field(default, description=meaning, json_schema_extra=extra, **bounds)
 
 
@@ -41,64 +51,68 @@ def length(default: float, meaning: str, *, symbol: str = "", least: float = SHO
     return parameter(default, meaning, symbol=symbol, unit="px", ge=least, le=LONGEST)
 
 
-class Described(NamedTuple):
-    meaning: str
-    symbol: str
-    unit: str
-
-
-class Streams(NamedTuple):
-    """A run's random numbers. They are apart so that different models can share a start."""
-
-    start: np.random.Generator
-    flight: np.random.Generator
-
-
-class Flight(NamedTuple):
-    """One run. Arrays are (bird, frame), and their last frame is the final one.
-
-    Where frames are wanted they begin at step 0, and may end early if nothing moves afterwards.
-    """
-
-    x: Floats
-    y: Floats
-    heading: Floats | None = None
-    """Radians, anticlockwise from +x."""
-    stable: bool = False
-    stabilization_time: float = math.nan
-
-
 class Model(Settings):
     title: ClassVar[str]
-    """What to call these birds in a figure."""
+    """What to call these birds in a figure. By default, the model's name."""
+    variables: ClassVar[Mapping[str, Variable]] = {}
+    """Titles, units and formats for its own tracks, traits and results."""
     generator: ClassVar[str] = "PCG64"
 
-    model: str = parameter("", "The rules that the birds follow")
-    birds: Whole = parameter(25, "Flock size", symbol="n", ge=1, le=MAX_BIRDS)
-    steps: Whole = parameter(2000, "Length of a run", symbol="T", ge=1, le=MAX_STEPS)
+    model: str = parameter(DEFAULT_MODEL, "The rules that the birds follow")
+    birds: int = parameter(25, "Flock size", symbol="n", ge=1, le=MAX_BIRDS)
+    steps: int = parameter(2000, "Length of a run", symbol="T", ge=1, le=MAX_STEPS)
     start: Start = parameter("random", "Starting positions", allowed=ALLOWED_STARTS)
-    wingspan: Real = length(50, "Wingspan", symbol="w")
+    wingspan: float = length(50, "Wingspan", symbol="w")
 
     @abstractmethod
     def fly(self, streams: Streams, keep_frames: bool) -> Flight:
         """Simulate one run. Without `keep_frames`, the final frame is enough."""
 
-    def yardstick(self) -> Yardstick:
-        return Yardstick(self.wingspan)
+    def fly_from(
+        self,
+        x: Floats,
+        y: Floats,
+        streams: Streams,
+        steps: int,
+        keep_frames: bool = True,
+        **others: Floats,
+    ) -> Flight:
+        """Fly on from a frame. `others` are its z and heading, and NaN marks an absent bird."""
+        raise InputError(f"The model {self.model} cannot fly on from a given frame.")
+
+    def space(self) -> Space:
+        return Space(self.wingspan)
+
+    def explain(self, flight: Flight, step: int, bird: int) -> object:
+        """For the inspector: why, in words, a bird does what it does after this step."""
+        return None
 
     def frame_of_reference(self) -> str:
         return "fixed"
+
+    def seconds_per_run(self) -> float:
+        """A guess, from the parameters alone, by which a cell's runs are cut into files."""
+        return self.steps * self.birds * (5e-6 + 5e-9 * self.birds)
+
+    def bytes_per_run(self) -> float:
+        """A guess at the room that its frames take on disk."""
+        return 18.0 * self.birds * self.steps
 
     def parameters(self) -> dict[str, Any]:
         """Every parameter by its name, as JSON would hold it."""
         return self.model_dump(mode="json")
 
-    @classmethod
-    def describe(cls, name: str) -> Described:
-        field = cls.model_fields[name]
-        extra = field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
-        symbol, unit = (str(extra.get(key, "")) for key in ("symbol", "unit"))
-        return Described(field.description or name, symbol, unit)
+    @cached_property
+    def setup(self) -> Setup:
+        space = Space(*map(float, self.space()))
+        if fault := space.fault():
+            raise InputError(f"The space of the model {self.model} cannot be used: {fault}.")
+        return Setup(_description(type(self)), self.parameters(), space)
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Made afresh, as pydantic's own would keep lengths worked out from the old values."""
+        given = {name: getattr(self, name) for name in type(self).model_fields}
+        return self.checked({**given, **(update or {})})
 
     def require(self, name: str, holds: bool, wanted: str) -> None:
         """For a validator: refuse the parameter `name` unless a condition holds."""
@@ -118,3 +132,24 @@ class Model(Settings):
             given = len(self.start.x)
             self.require("birds", self.birds == given, f"{given}, as in start, or left out")
         return self
+
+
+@cache
+def _description(kind: type[Model]) -> Description:
+    return Description(
+        title=kind.title,
+        parameters={
+            name: Parameter(
+                default=to_jsonable_python(field.get_default(call_default_factory=True)),
+                meaning=field.description or name,
+                symbol=_extra(field, "symbol"),
+                unit=_extra(field, "unit"),
+                added_later=bool(_extra(field, "added_later")),
+            )
+            for name, field in kind.model_fields.items()
+        },
+    )
+
+
+def _extra(field: FieldInfo, key: str) -> Any:
+    return field.json_schema_extra.get(key, "") if isinstance(field.json_schema_extra, dict) else ""

@@ -1,41 +1,67 @@
-"""The models by name. To add one, write its module and give it a line in MODELS."""
+"""The models by name, whether built in or a user's."""
 
-from collections.abc import Mapping
-from importlib import import_module
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
-from ..inputs import InputError, either, refusal, word
+from ..core.setup import DEFAULT_MODEL
+from ..support.blame import Place, users_code
+from ..support.inputs import InputError, either, refusal, word
 from .base import Model
 
-MODELS = {
-    "large": ".thesis.large:LargeBirds",
-    "small": ".thesis.small:SmallBirds",
-    "reynolds": ".rivals.boids:Reynolds",
-    "flake": ".rivals.boids:Flake",
-    "fuzzy": ".rivals.fuzzy:Fuzzy",
-}
-DEFAULT_MODEL = "large"
+Kind = TypeVar("Kind", bound=type[Model])
 
 
-def model_class(name: object) -> type[Model]:
+class Entry(NamedTuple):
+    kind: type[Model]
+    place: Place | None = None
+    """Where a user defined it."""
+    depends: tuple[str, ...] = ()
+
+
+MODELS: dict[str, Entry] = {}
+
+
+def register(name: str, entry: Entry) -> None:
+    if "title" not in vars(entry.kind):
+        entry.kind.title = name
+    MODELS[name] = entry
+
+
+def built_in(name: str) -> Callable[[Kind], Kind]:
+    def registered(kind: Kind) -> Kind:
+        register(name, Entry(kind))
+        return kind
+
+    return registered
+
+
+def model_name(typed: object) -> str:
+    name = word(typed)
     if not isinstance(name, str) or name not in MODELS:
-        raise InputError(refusal("model", name, either(MODELS)))
-    module, _, class_name = MODELS[name].partition(":")
-    found: type[Model] = getattr(import_module(module, __package__), class_name)
-    return found
+        raise InputError(f"{refusal('model', typed, either(MODELS))} A plugin can add others.")
+    return name
+
+
+def model_class(typed: object) -> type[Model]:
+    return MODELS[model_name(typed)].kind
 
 
 def make_model(parameters: Mapping[str, Any]) -> Model:
     """The model with these parameters, and defaults for those left out."""
-    name = word(parameters.get("model", DEFAULT_MODEL))
-    kind = model_class(name)
+    name = model_name(parameters.get("model", DEFAULT_MODEL))
+    kind, place, _ = MODELS[name]
     for key in parameters:
         if key not in kind.model_fields and (owners := models_with(key)):
             raise InputError(
                 f"{key} is not a parameter of the model {name}, only of {either(owners)}."
             )
-    return kind.checked({**parameters, "model": name})
+    if place is None:
+        return kind.checked({**parameters, "model": name})
+    with users_code(place, f"the model {name}"):
+        model = kind.checked({**parameters, "model": name})
+        _ = model.setup, model.seconds_per_run(), model.frame_of_reference()
+    return model
 
 
 def models_with(parameter: str) -> list[str]:
-    return [name for name in MODELS if parameter in model_class(name).model_fields]
+    return [name for name, entry in MODELS.items() if parameter in entry.kind.model_fields]

@@ -5,11 +5,11 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from ..arrays import FARTHEST, Floats
-from ..inputs import AnyCase, Real, Settings, plain
+from ..support.arrays import FARTHEST, Floats
+from ..support.inputs import Settings, plain, real
 
 Coordinates = Annotated[
-    tuple[Annotated[Real, Field(ge=-FARTHEST, le=FARTHEST)], ...],
+    tuple[Annotated[float, BeforeValidator(real), Field(ge=-FARTHEST, le=FARTHEST)], ...],
     BeforeValidator(plain),
     Field(min_length=1),
 ]
@@ -28,7 +28,7 @@ class Positions(Settings):
         return self
 
 
-Start = Annotated[Literal["random", "circle", "line"] | Positions, AnyCase]
+Start = Literal["random", "circle", "line"] | Positions
 ALLOWED_STARTS = (
     "random, circle, line, or {x: [...], y: [...]} with one finite number in each for every bird"
 )

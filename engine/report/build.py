@@ -1,35 +1,58 @@
 """Writes a study's figures, tables and page."""
 
-import copy
+import multiprocessing
+import os
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from ..files import write_text
 from ..store.layout import REPORT
 from ..store.manifest import Manifest
-from .claims import THESIS_CLAIMS
-from .contents import pictures, table_file
+from ..support.files import write_text
+from ..support.orphans import end_with_parent
+from .chapters import opening_picture, sweep_chapter
+from .contents import Addition, Illustration
+from .figures.font import common_letters
 from .figures.render import render
 from .page import page
 from .results import Results
-from .rival_claims import RIVAL_CLAIMS
 from .table import WRITERS
 from .tables import tables
 
+_work: tuple[Results, list[Illustration], Path]
 
-def build_report(folder: Path, manifest: Manifest, cores: int) -> None:
+
+def build_report(
+    folder: Path,
+    manifest: Manifest,
+    into: Path,
+    cores: int,
+    additions: Iterable[Callable[[Results], Addition]],
+) -> None:
+    global _work
     results = Results(folder, manifest)
-    for cell in manifest.cells:
-        results.summary(cell)  # once here, and not in each worker
-    # The pool pickles in a thread of its own, while the claims add summaries in this one.
-    for_workers = copy.deepcopy(results)
-    with ProcessPoolExecutor(cores) as pool:
-        drawings = [pool.submit(render, for_workers, picture) for picture in pictures(manifest)]
-        findings, rival_findings = THESIS_CLAIMS.tested(results), RIVAL_CLAIMS.tested(results)
-        made = tables(results, findings + [finding for finding in rival_findings if finding.checks])
-        for name, table in made.items():
-            for suffix, writer in WRITERS.items():
-                write_text(folder / table_file(name, suffix), writer(table))
-        for drawing in drawings:
-            drawing.result()
-    write_text(folder / REPORT, page(results, made, findings, rival_findings))
+    added = [addition(results) for addition in additions]
+    made = tables(results) | {name: table for one in added for name, table in one.tables.items()}
+    for name, table in made.items():
+        for suffix, writer in WRITERS.items():
+            write_text(into / f"tables/{name}.{suffix}", writer(table))
+
+    sweeps = sweep_chapter(results)
+    opening = next((one.opening for one in added if one.opening), opening_picture())
+    chapters = [sweeps, *(chapter for one in added for chapter in one.chapters)]
+    pictures = [*(picture for chapter in chapters for picture in chapter.pictures), opening]
+    common_letters()  # once, and not in each worker
+    _work = results, pictures, into
+    if cores == 1:
+        list(map(_draw, range(len(pictures))))
+    else:
+        # Forked, so that the workers have the summaries, the kernels and the study's plugins.
+        context = multiprocessing.get_context("fork")
+        with ProcessPoolExecutor(cores, context, end_with_parent, (os.getpid(),)) as pool:
+            list(pool.map(_draw, range(len(pictures))))
+    write_text(into / REPORT, page(results, into, opening, sweeps, added, made))
+
+
+def _draw(place: int) -> None:
+    results, pictures, into = _work
+    render(results, pictures[place], into)

@@ -1,31 +1,24 @@
 """A study's stored runs, as the report reads them."""
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..arrays import Floats
-from ..estimates import Estimate, estimate
-from ..measures.curves import compactness_over_time
-from ..measures.indicators import NUMERIC
+from ..core.run import Run
+from ..core.variables import Variables, merged
+from ..indicators.summary import Summary
+from ..store.cells import StoredCell
+from ..store.lookup import default_cell
 from ..store.manifest import Cell, Manifest
-from ..store.read import StoredRun, read_cell, read_run
-from .cells import Wanted
+from ..support.arrays import Array
+from ..support.statistics import Estimate, estimate
 
 IN_LINES = 0.9
 """A run has formed lines if its `line_share` reaches this."""
 
-
-@dataclass(frozen=True)
-class Summary:
-    means: dict[str, Estimate]
-    formations: Counter[str]
-    in_lines: Estimate
+Wanted = Mapping[str, Any]
 
 
 class Results:
@@ -33,50 +26,66 @@ class Results:
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
-        self._summaries: dict[tuple[str, int], Summary] = {}
+        self._summaries: dict[tuple[str, int], tuple[Summary, Estimate]] = {}
+        self._latest: StoredCell | None = None
+
+    def find(self, wanted: Wanted) -> Cell | None:
+        """The cell with these parameters and the others at their defaults, but for `steps`."""
+        return default_cell(self.manifest, wanted, any_steps=True)
+
+    def find_exactly(self, wanted: Wanted) -> Cell | None:
+        return default_cell(self.manifest, wanted, any_steps=False)
 
     def cell(self, wanted: Wanted) -> Cell:
-        found = self.manifest.find(wanted)
+        found = self.find(wanted)
         assert found is not None, "a figure uses a cell that is not among its needs"
         return found
 
-    def values(self, cell: Cell, indicator: str) -> NDArray[Any]:
-        return read_cell(self.folder, self.manifest.seed, cell, [indicator])[indicator]
+    def cells_of(self, sweep: str) -> list[Cell]:
+        return [self.manifest.cells[index] for index in self.manifest.sweeps[sweep].cells]
+
+    def stored(self, cell: Cell) -> StoredCell:
+        if self._latest is None or self._latest.cell is not cell:
+            self._latest = StoredCell(self.folder, self.manifest.seed, cell)
+        return self._latest
+
+    def values(self, cell: Cell, name: str) -> Array:
+        return self.stored(cell).values().columns[name]
 
     def summary(self, cell: Cell, runs: int | None = None) -> Summary:
         """Of the cell's first `runs` runs, or of all."""
+        return self._summed_up(cell, runs)[0]
+
+    def in_lines(self, cell: Cell) -> Estimate:
+        return self._summed_up(cell, None)[1]
+
+    def _summed_up(self, cell: Cell, runs: int | None) -> tuple[Summary, Estimate]:
         key = cell.files[0].path, runs or cell.runs
         if key not in self._summaries:
-            columns = {
-                name: values[:runs]
-                for name, values in read_cell(self.folder, self.manifest.seed, cell).items()
-            }
-            self._summaries[key] = Summary(
-                means={name: estimate(columns[name]) for name in NUMERIC},
-                formations=Counter(filter(None, columns["formation"].tolist())),
-                in_lines=estimate(columns["line_share"] >= IN_LINES),
-            )
+            values = self.stored(cell).values().first(runs)
+            shares = values.columns["line_share"]
+            self._summaries[key] = values.summary(), estimate(shares[~np.isnan(shares)] >= IN_LINES)
         return self._summaries[key]
 
-    def run(self, cell: Cell, run: int) -> StoredRun:
-        return read_run(self.folder / cell.file_of(run).path, run)
+    def shown(self, cells: list[Cell], runs: int | None = None) -> Variables:
+        """The numbers that say something of at least one of these cells."""
+        summaries = [self.summary(cell, runs) for cell in cells]
+        telling = {name for summary in summaries for name in summary.shown}
+        variables = merged(summary.variables for summary in summaries)
+        return {name: variable for name, variable in variables.items() if name in telling}
+
+    def run(self, cell: Cell, run: int) -> Run:
+        return self.stored(cell).run(run)
 
     def runs_where(
-        self, cell: Cell, *, with_frames: bool = False, **indicators: object
-    ) -> Iterator[StoredRun]:
+        self, cell: Cell, *, with_frames: bool = False, **wanted: object
+    ) -> Iterator[Run]:
         """The runs whose indicators have these values, lowest number first."""
+        stored = self.stored(cell)
         fits = np.arange(cell.runs) < (cell.trajectories if with_frames else cell.runs)
-        for name, value in indicators.items():
+        for name, value in wanted.items():
             fits &= self.values(cell, name) == value
-        return (self.run(cell, int(run)) for run in np.flatnonzero(fits))
+        return map(stored.run if with_frames else stored.ending, np.flatnonzero(fits).tolist())
 
-    def paths(self, cell: Cell, most: int) -> Iterator[tuple[Floats, Floats]]:
-        """x and y as (time, bird), for the first runs that kept their frames."""
-        for run in range(min(most, cell.trajectories)):
-            frames = self.run(cell, run).frames
-            yield frames["x"].T, frames["y"].T
-
-    def compactness_curves(self, cell: Cell, most: int) -> Floats:
-        """As (run, time)."""
-        yardstick = cell.model.yardstick()
-        return np.array([compactness_over_time(x, y, yardstick) for x, y in self.paths(cell, most)])
+    def with_frames(self, cell: Cell, most: int) -> Iterator[Run]:
+        return map(self.stored(cell).run, range(min(most, cell.trajectories)))

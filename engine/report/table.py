@@ -1,14 +1,12 @@
 """A table, and its CSV, Markdown and LaTeX."""
 
-import csv
-import io
-import math
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..estimates import Estimate
-from .wording import number, with_interval
+from ..support.spreadsheets import csv_text
+from ..support.statistics import Estimate
+from .wording import number, of_runs, with_interval
 
 Entry = str | float | Estimate
 
@@ -20,6 +18,8 @@ _LATEX = {
     "–": "--",
     **{character: f"${character}$" for character in "<>|"},
     "−": "$-$",
+    "…": r"\dots{}",
+    "τ": r"$\tau$",
     "°": r"$^\circ$",
     "α": r"$\alpha$",
     "Δ": r"$\Delta$",
@@ -31,71 +31,80 @@ _LATEX = {
 }
 
 
-class Column(NamedTuple):
+class Heading(NamedTuple):
     header: str
-    format: str = ""
-    """Empty for text."""
+    format: str | None = None
+    """None for text."""
     wraps: bool = False
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     title: str
     note: str
-    columns: list[Column]
+    columns: list[Heading]
     rows: list[list[Entry]]
 
     def texts(self) -> list[list[str]]:
         return [
-            [_text(entry, column) for entry, column in zip(row, self.columns, strict=True)]
+            [
+                f"{_text(entry, column)} {self.basis(entry, row)}".strip()
+                for entry, column in zip(row, self.columns, strict=True)
+            ]
             for row in self.rows
         ]
 
+    def basis(self, entry: Entry, row: list[Entry]) -> str:
+        """How many runs a mean rests on, where that is not what its row's Runs says."""
+        runs = [row[place] for place, column in enumerate(self.columns) if column.header == "Runs"]
+        return (
+            of_runs(entry) if isinstance(entry, Estimate) and entry.runs not in (0, *runs) else ""
+        )
 
-def _text(entry: Entry, column: Column) -> str:
+
+def _text(entry: Entry, column: Heading) -> str:
     if isinstance(entry, Estimate):
-        return with_interval(entry, column.format)
-    return entry if isinstance(entry, str) else number(entry, column.format)
+        return with_interval(entry, column.format or "")
+    return entry if isinstance(entry, str) else number(entry, column.format or "")
 
 
-def to_csv(table: Table) -> str:
-    """Numbers in full, and the ends of an interval in columns of their own."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(
+def to_csv(table: ReportTable) -> str:
+    """Numbers in full. The ends of an interval, and its runs, have columns of their own."""
+
+    def spread(entry: Entry) -> tuple[object, ...]:
+        return (
+            (entry.mean, entry.low, entry.high, entry.runs)
+            if isinstance(entry, Estimate)
+            else (entry,)
+        )
+
+    header = [
         column.header + suffix
         for column, entry in zip(table.columns, table.rows[0], strict=True)
-        for suffix in (("", ", low", ", high") if isinstance(entry, Estimate) else ("",))
+        for suffix in ("", ", low", ", high", ", runs")[: len(spread(entry))]
+    ]
+    return csv_text(
+        [header, *([value for entry in row for value in spread(entry)] for row in table.rows)]
     )
-    for row in table.rows:
-        values = (
-            v
-            for entry in row
-            for v in (
-                (entry.mean, entry.low, entry.high) if isinstance(entry, Estimate) else (entry,)
-            )
-        )
-        writer.writerow(
-            "" if isinstance(value, float) and math.isnan(value) else value for value in values
-        )
-    return text.getvalue()
 
 
-def to_markdown(table: Table) -> str:
+def to_markdown(table: ReportTable) -> str:
     def line(texts: list[str]) -> str:
         return "| " + " | ".join(re.sub(r"([\\|*_<\[`])", r"\\\1", text) for text in texts) + " |"
 
     header = line([column.header for column in table.columns])
-    rule = line(["---:" if column.format else "---" for column in table.columns])
+    rule = line(["---" if column.format is None else "---:" for column in table.columns])
     return "\n".join(
         [f"**{table.title}.** {table.note}", "", header, rule, *map(line, table.texts()), ""]
     )
 
 
-def to_latex(table: Table) -> str:
+def to_latex(table: ReportTable) -> str:
     def line(texts: list[str]) -> str:
         return " & ".join(text.translate(str.maketrans(_LATEX)) for text in texts) + r" \\"
 
-    alignment = "".join("p{5cm}" if c.wraps else "r" if c.format else "l" for c in table.columns)
+    alignment = "".join(
+        "p{5cm}" if c.wraps else "l" if c.format is None else "r" for c in table.columns
+    )
     return "\n".join(
         [
             f"% {table.title}. {table.note}",
@@ -111,4 +120,8 @@ def to_latex(table: Table) -> str:
     )
 
 
-WRITERS: dict[str, Callable[[Table], str]] = {"csv": to_csv, "md": to_markdown, "tex": to_latex}
+WRITERS: dict[str, Callable[[ReportTable], str]] = {
+    "csv": to_csv,
+    "md": to_markdown,
+    "tex": to_latex,
+}

@@ -1,89 +1,76 @@
-"""The report's tables."""
+"""The tables that any study gets."""
 
-from ..baseline import random_line_share
-from ..field_estimates import DRAG_CAVEAT
-from ..labels import value_text
-from ..measures.indicators import FORMATIONS, INDICATORS
+from ..core.labels import value_text
+from ..core.variables import Variables
+from ..indicators.by_chance import random_line_share
+from ..indicators.frame.shapes import FORMATIONS, formation_title
+from ..indicators.geese import DRAG_CAVEAT
+from ..indicators.summary import SHARES
 from ..store.manifest import Cell
-from .contents import PARAMETER_TABLES, parameter_table_name, table_names
-from .published import FIVE_INDICATORS, comparisons
 from .results import IN_LINES, Results
-from .table import Column, Entry, Table
-from .verdicts import FEWEST_RUNS, Finding
-from .wording import cell_name, format_of, formation_name
+from .table import Entry, Heading, ReportTable
+from .wording import cell_name
 
-_CELL_COLUMNS = [Column("Cell"), Column("Runs", ",d")]
+_CELL_HEADINGS = [Heading("Cell"), Heading("Runs", ",d")]
+_LINES_AND_DRAG = ("line_share", "drag_saving", "polarization", "flocks")
 
 
-def tables(results: Results, findings: list[Finding]) -> dict[str, Table]:
+def tables(results: Results) -> dict[str, ReportTable]:
     cells = results.manifest.cells
-    with_regions = [cell for cell in cells if cell.model.yardstick().has_regions]
-    every = {
-        **{
-            parameter_table_name(model): _parameters(
-                [cell for cell in cells if cell.model.model == model]
-            )
-            for model in {cell.model.model for cell in cells}
-        },
-        "means": _means(results, with_regions),
-        "formations": _formations(results, with_regions),
-        "lines-and-drag": _lines_and_drag(results, cells),
-        "published": _published(results),
-        "claims": _claims(findings),
+    named = [cell for cell in cells if results.summary(cell).formations]
+    return {
+        "means": _means(results),
+        **({"formations": _formations(results, named)} if named else {}),
+        "lines-and-drag": _lines_and_drag(results),
+        **{f"parameters-{model}": parameters(results, model) for model in results.manifest.models},
     }
-    return {name: every[name] for name in table_names(results.manifest)}
 
 
-def _parameters(cells: list[Cell]) -> Table:
-    model = cells[0].model
+def parameters(results: Results, model: str) -> ReportTable:
+    cells = [cell for cell in results.manifest.cells if cell.setup.model == model]
     rows: list[list[Entry]] = []
-    for name, field in type(model).model_fields.items():
+    for name, about in results.manifest.models[model].parameters.items():
         if name != "model":
-            meaning, symbol, unit = model.describe(name)
             used = [cell.parameters[name] for cell in cells]
-            texts = dict.fromkeys(
-                map(value_text, sorted(used) if isinstance(used[0], int | float) else used)
+            are_numbers = all(isinstance(value, int | float) for value in used)
+            texts = list(dict.fromkeys(map(value_text, sorted(used) if are_numbers else used)))
+            values = ", ".join(texts if len(texts) <= 12 else [*texts[:3], "…", texts[-1]])
+            rows.append(
+                [name, about.symbol, about.meaning, about.unit, value_text(about.default), values]
             )
-            rows.append([name, symbol, meaning, unit, value_text(field.default), ", ".join(texts)])
     headers = ("Parameter", "Symbol", "Meaning", "Unit", "Default", "In this study")
-    number = PARAMETER_TABLES.get(model.model, "").replace("table-", "Table ")
-    title = (
-        f"{number}: parameters of {model.title.lower()}"
-        if number
-        else f"Parameters of the model {model.model}"
+    return ReportTable(
+        f"Parameters of the model {model}", "", [Heading(one) for one in headers], rows
     )
-    return Table(title, "", [Column(header) for header in headers], rows)
 
 
-def _indicator_columns(*names: str) -> list[Column]:
-    return [Column(INDICATORS[name].label, format_of(name)) for name in names]
+def _headings(variables: Variables, names: list[str] | tuple[str, ...]) -> list[Heading]:
+    return [Heading(variables[name].label, variables[name].format) for name in names]
 
 
-def _means(results: Results, cells: list[Cell]) -> Table:
-    names = ("stable", *FIVE_INDICATORS, "compactness")
-    return Table(
+def _means(results: Results) -> ReportTable:
+    cells = results.manifest.cells
+    variables = results.shown(cells)
+    names = [name for name in variables if name not in (*_LINES_AND_DRAG, *SHARES)]
+    return ReportTable(
         "Means of the indicators",
         "With 95% intervals. A run that never settles counts as its full length.",
-        _CELL_COLUMNS + _indicator_columns(*names),
+        _CELL_HEADINGS + _headings(variables, names),
         [
-            [
-                cell_name(cell.model),
-                cell.runs,
-                *(results.summary(cell).means[name] for name in names),
-            ]
+            [cell_name(cell.setup), cell.runs, *map(results.summary(cell).mean, names)]
             for cell in cells
         ],
     )
 
 
-def _formations(results: Results, cells: list[Cell]) -> Table:
-    return Table(
+def _formations(results: Results, cells: list[Cell]) -> ReportTable:
+    return ReportTable(
         "How often each formation occurs",
         "The number of runs that end in it.",
-        _CELL_COLUMNS + [Column(formation_name(name), ",d") for name in FORMATIONS],
+        _CELL_HEADINGS + [Heading(formation_title(name), ",d") for name in FORMATIONS],
         [
             [
-                cell_name(cell.model),
+                cell_name(cell.setup),
                 cell.runs,
                 *(results.summary(cell).formations[name] for name in FORMATIONS),
             ]
@@ -92,66 +79,19 @@ def _formations(results: Results, cells: list[Cell]) -> Table:
     )
 
 
-def _lines_and_drag(results: Results, cells: list[Cell]) -> Table:
-    others = ("drag_saving", "polarization", "flocks")
-    chance = [
-        Column("The same for random positions", ".2f"),
-        Column(f"Runs that reach {IN_LINES}", ".1%"),
-    ]
+def _lines_and_drag(results: Results) -> ReportTable:
+    cells = results.manifest.cells
+    lines, *others = _headings(results.summary(cells[0]).variables, _LINES_AND_DRAG)
+    chance = (
+        Heading("The same for random positions", ".2f"),
+        Heading(f"Runs that reach {IN_LINES}", ".1%"),
+    )
     rows: list[list[Entry]] = []
     for cell in cells:
-        summary = results.summary(cell)
-        lines = summary.means["line_share"], random_line_share(cell.model), summary.in_lines
+        share, *means = map(results.summary(cell).mean, _LINES_AND_DRAG)
+        by_chance = random_line_share(cell.setup).mean
         rows.append(
-            [cell_name(cell.model), cell.runs, *lines, *(summary.means[name] for name in others)]
+            [cell_name(cell.setup), cell.runs, share, by_chance, results.in_lines(cell), *means]
         )
-    return Table(
-        "Lines and drag",
-        f"Means with 95% intervals. {DRAG_CAVEAT}",
-        _CELL_COLUMNS + _indicator_columns("line_share") + chance + _indicator_columns(*others),
-        rows,
-    )
-
-
-def _published(results: Results) -> Table:
-    numbers = [Column("Ours", ",.2f"), Column("Published", ",.2f"), Column("Difference", "+.1%")]
-    return Table(
-        "Our means beside the published ones",
-        "Large birds, with 95% intervals. The published values are measured from Figure 5 of "
-        "Nathan and Barbosa (2008).",
-        [Column("Indicator"), Column("n", "d"), Column("α (°)", "d"), *numbers],
-        [
-            [
-                INDICATORS[row.indicator].label,
-                row.birds,
-                row.search_angle,
-                row.ours,
-                row.published,
-                row.difference,
-            ]
-            for row in comparisons(results)
-        ],
-    )
-
-
-def _claims(findings: list[Finding]) -> Table:
-    prose = [Column(header, wraps=True) for header in ("Claim", "Criterion", "Numbers")]
-    return Table(
-        "The thesis's claims",
-        "Each is tested against the stored runs.",
-        [Column("Section"), *prose, Column("Verdict")],
-        [
-            [
-                finding.claim.section,
-                finding.claim.text,
-                finding.claim.criterion,
-                "; ".join(
-                    f"{check.subject}: {check.numbers} ({check.outcome})"
-                    for check in finding.checks
-                )
-                or f"It needs the thesis's cells, with at least {FEWEST_RUNS} runs each.",
-                finding.verdict,
-            ]
-            for finding in findings
-        ],
-    )
+    note = f"Means with 95% intervals. {DRAG_CAVEAT}"
+    return ReportTable("Lines and drag", note, [*_CELL_HEADINGS, lines, *chance, *others], rows)

@@ -3,23 +3,12 @@
 import math
 from collections.abc import Iterable
 
-from ..estimates import Estimate
-from ..labels import value_text, varying
-from ..models.base import Model
+from ..core.labels import value_text, varying
+from ..core.setup import Setup
+from ..core.variables import number_text
+from ..support.statistics import Estimate
 
 NO_VALUE = "–"
-_FORMATS = {
-    "stable": ".1%",
-    "stabilization_time": ",.0f",
-    "segment_distance": ".1f",
-    "compactness": ",.0f",
-    "drag_saving": ".1%",
-}
-_FORMATION_NAMES = {"v": "V", "j": "J", "w": "W", "inverted_v": "Inverted V"}
-
-
-def format_of(indicator: str) -> str:
-    return _FORMATS.get(indicator, ".2f")
 
 
 def number(value: float, spec: str) -> str:
@@ -27,8 +16,7 @@ def number(value: float, spec: str) -> str:
         return NO_VALUE
     if spec.endswith("d"):
         return format(value, spec)
-    sign = "+" if spec.startswith("+") else ""
-    return format(value, f"{sign}z{spec.removeprefix('+')}").replace("-", "−")
+    return number_text(value, spec.removeprefix("+"), "+" * spec.startswith("+")).replace("-", "−")
 
 
 def interval(value: Estimate, spec: str) -> str:
@@ -41,25 +29,34 @@ def with_interval(value: Estimate, spec: str) -> str:
     return f"{number(value.mean, spec)} {interval(value, spec)}".strip()
 
 
-def formation_name(formation: str) -> str:
-    return _FORMATION_NAMES.get(formation, formation.capitalize())
+def of_runs(value: Estimate) -> str:
+    return f"of {value.runs:,} run{'' if value.runs == 1 else 's'}"
 
 
-def setting(model: Model, name: str) -> str:
+def setting(setup: Setup, name: str) -> str:
     """Such as "α = 170°"."""
     if name == "model":
-        return model.title
-    _, symbol, unit = model.describe(name)
-    return f"{symbol or name} = {value_text(model.parameters()[name])}{unit if unit == '°' else ''}"
+        return setup.title
+    about = setup.describe(name)
+    return (
+        f"{about.symbol or name} = {value_text(setup.parameters[name])}{'°' * (about.unit == '°')}"
+    )
 
 
-def cell_name(model: Model, without: Iterable[str] = ()) -> str:
+def cell_name(setup: Setup, without: Iterable[str] = ()) -> str:
     """The model, its size and search angle, and whatever else is not at its default."""
     names = dict.fromkeys(
-        ["model", "birds", "search_angle", *varying([model], or_not_default=True)]
+        ["model", "birds", "search_angle", *varying([setup], or_not_default=True)]
     )
-    return ", ".join(
-        setting(model, name)
-        for name in names
-        if name in type(model).model_fields.keys() - set(without)
+    known = setup.parameters.keys() - set(without)
+    return ", ".join(setting(setup, name) for name in names if name in known)
+
+
+def axis_name(setup: Setup, name: str, *, short: bool = False) -> str:
+    about = setup.describe(name)
+    words = (
+        [about.symbol or name]
+        if short
+        else ["Model" if name == "model" else about.meaning, about.symbol]
     )
+    return " ".join(filter(None, [*words, about.unit and f"({about.unit})"]))

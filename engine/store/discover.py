@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..inputs import InputError
+from ..support.inputs import InputError
 from . import layout
 from .manifest import Manifest, read_manifest
 
@@ -14,20 +14,25 @@ class Collection:
     """A study's folder, or the run files that belong to no study."""
 
     folder: Path
-    manifest: Manifest | None = None
-    finished: bool = True
-    """If not, the manifest is a plan, and some of its files may be still to come."""
+    finished: Manifest | None = None
+    plan: Manifest | None = None
+    """Of a workflow that is running, or that did not finish. Some files may be still to come."""
     problem: str = ""
-    current: list[Path] = field(default_factory=list)
+    loose: list[Path] = field(default_factory=list)
+    """Run files that no manifest describes."""
     others: list[Path] = field(default_factory=list)
     """NetCDF files in a study's folder that its manifest does not name."""
+
+    @property
+    def manifest(self) -> Manifest | None:
+        return self.finished or self.plan
 
 
 def discover(root: Path) -> list[Collection]:
     """Raises InputError if there is nothing, saying how to make results."""
     if root.is_file():
-        return [Collection(root.parent, current=[root])]
-    studies, loose = [], Collection(root)
+        return [Collection(root.parent, loose=[root])]
+    studies, rest = [], Collection(root)
     visited = set()
     for name, subfolders, files in os.walk(root, followlinks=True):
         folder = Path(name)
@@ -38,30 +43,29 @@ def discover(root: Path) -> list[Collection]:
             subfolders.clear()
         else:
             subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-            loose.current += [folder / name for name in sorted(files) if name.endswith(".nc")]
+            rest.loose += [folder / name for name in sorted(files) if name.endswith(".nc")]
         visited.add(folder.resolve())
-    if not studies and not loose.current:
+    if not studies and not rest.loose:
         lack = "has no run files" if root.exists() else "does not exist"
         raise InputError(
             f"{root} {lack}. To make results, run `flocktui run --cores 8`, "
             "or `snakemake --cores 8` in a checkout."
         )
-    return [*studies, *([loose] if loose.current else [])]
+    return [*studies, *([rest] if rest.loose else [])]
 
 
 def _is_study(folder: Path) -> bool:
     has = os.path.exists  # unlike Path.exists, it does not raise in a folder that is not ours
+    ours = layout.RUNS, layout.MEASURES, layout.INDICATORS
     return has(folder / layout.PLAN) or (
-        has(folder / layout.MANIFEST) and has(folder / layout.RUNS)
+        has(folder / layout.MANIFEST) and any(has(folder / name) for name in ours)
     )
 
 
 def _study(folder: Path) -> Collection:
-    study = Collection(folder, finished=os.path.exists(folder / layout.MANIFEST))  # noqa: PTH110
+    study = Collection(folder)
     try:
-        study.manifest = read_manifest(
-            folder / (layout.MANIFEST if study.finished else layout.PLAN)
-        )
+        study = study_at(folder)
     except (InputError, OSError) as error:
         study.problem = str(error)
     found = sorted(
@@ -71,10 +75,28 @@ def _study(folder: Path) -> Collection:
         if name.endswith(".nc")
     )
     if study.manifest is None:
-        study.current = found
+        study.loose = found
         return study
-    named = [folder / file.path for _, file in study.manifest.run_files()]
-    study.current = named if study.finished else [path for path in named if path.exists()]
+    named = {folder / name for name in study.manifest.stored_files()}
     beside = [path for path in folder.glob("*.nc") if path.name != layout.INDICATORS]
-    study.others = sorted({*found, *beside} - set(named))
+    study.others = sorted({*found, *beside} - named)
     return study
+
+
+def read_if_there(path: Path) -> Manifest | None:
+    try:
+        return read_manifest(path)
+    except FileNotFoundError:
+        return None
+
+
+def study_at(folder: Path) -> Collection:
+    """Raises InputError unless the folder is a study's, with a manifest that can be read."""
+    if not _is_study(folder) and not (folder / layout.MANIFEST).is_file():
+        studies = ", ".join(
+            str(path.parent) for path in sorted(folder.glob(f"*/{layout.MANIFEST}"))
+        )
+        advice = f"Did you mean {studies}?" if studies else "`flocktui run` makes one."
+        raise InputError(f"{folder} is not the folder of a study. {advice}")
+    finished = read_if_there(folder / layout.MANIFEST)
+    return Collection(folder, finished, read_if_there(folder / layout.PLAN))

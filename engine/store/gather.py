@@ -1,125 +1,158 @@
-"""Collects the indicators of a study's run files, one cell at a time."""
+"""Collects a study's indicators into indicators.nc, its sweep files and summary.csv.
 
-import csv
+It holds one cell at a time, so its memory does not grow with the study.
+"""
+
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import netCDF4
 import numpy as np
 
-from ..arrays import Columns
-from ..estimates import estimate
-from ..files import replacing, write_text
-from ..labels import coordinate, parameter_attributes, parameter_names, varying
-from ..measures.indicators import INDICATORS, NUMERIC
-from ..models.base import Model
-from . import layout
-from .identity import RUNS_PER_FILE
+from ..core.labels import parameter_names, single_value, value_text, varying
+from ..core.setup import Setup
+from ..core.variables import COORDINATES, Variable, Variables
+from ..indicators.summary import SHARES, Summary, Values
+from ..support.arrays import Array
+from ..support.files import write_text
+from ..support.spreadsheets import csv_text
+from . import format1, layout
+from .cells import StoredCell
 from .manifest import Manifest, Sweep
-from .netcdf import add, define, fill
-from .read import read_cell
-from .schema import COORDINATES
-from .version import FORMAT_VERSION
+from .netcdf import Writer, created, opened, stored_type
+
+_RUNS_PER_CHUNK = 1000
+_Types = dict[str, np.dtype[Any]]
 
 
-def gather(folder: Path, manifest: Manifest) -> None:
-    _write_all_cells(folder, manifest)
-    for name, sweep in manifest.sweeps.items():
-        _write_sweep(folder, manifest, name, sweep)
-    write_text(folder / layout.MANIFEST, manifest.to_json())
+class _Target(NamedTuple):
+    writer: Writer
+    place: tuple[int, ...]
+    runs: int
 
 
-def _write_all_cells(folder: Path, manifest: Manifest) -> None:
-    models = [cell.model for cell in manifest.cells]
-    names = parameter_names(models)
+def gather(folder: Path, manifest: Manifest, into: Path) -> None:
+    stored = [StoredCell(folder, manifest.seed, cell) for cell in manifest.cells]
+    variables: Variables = {}
+    types, summaries = [], []
+    for one in stored:
+        values = one.values()
+        variables |= values.variables
+        types.append({name: stored_type(column) for name, column in values.columns.items()})
+        summaries.append(values.summary())
+    write_text(into / layout.SUMMARY, csv_text(_summary_rows(manifest, summaries)))
+
+    with ExitStack() as files:
+
+        def new_file(name: str, runs: int, **others: str) -> Writer:
+            attributes = {"study": manifest.name, "seed": manifest.seed, **others}
+            writer = files.enter_context(created(into / name, attributes))
+            writer.add("run", np.arange(runs), ["run"], COORDINATES["run"].attributes())
+            return writer
+
+        writer = new_file(layout.INDICATORS, max(cell.runs for cell in manifest.cells))
+        # Cells with fewer runs are padded, and padding a boolean would make its mean wrong.
+        _define(writer, ["cell"], _cell_coordinates(writer, manifest), [*types, {}], variables)
+        targets = [[_Target(writer, (index,), one.cell.runs)] for index, one in enumerate(stored)]
+        for name, sweep in manifest.sweeps.items():
+            writer = new_file(layout.sweep_file(name), sweep.runs, sweep=name)
+            coordinates = _sweep_coordinates(writer, manifest, sweep)
+            own = [types[index] for index in sweep.cells]
+            _define(writer, list(sweep.dimensions), coordinates, own, variables)
+            for place, index in zip(np.ndindex(sweep.shape), sweep.cells, strict=True):
+                targets[index].append(_Target(writer, place, sweep.runs))
+        for one, its_targets in zip(stored, targets, strict=True):
+            for name, column in one.values().columns.items():
+                for writer, place, runs in its_targets:
+                    writer.fill(name, (*place, slice(runs)), column[:runs])
+
+
+def read_gathered(folder: Path, place: int, runs: int) -> Values:
+    """One cell of indicators.nc, for results that were copied without their other files."""
+    with opened(folder / layout.INDICATORS) as reader:
+        variables = {
+            name: reader.variable(name)
+            for name, stored in reader.file.variables.items()
+            if stored.dimensions[:2] == ("cell", "run")
+        }
+        variables = format1.values() if reader.version == 1 else variables
+        columns = {name: reader.read(name, place)[:runs] for name in variables}
+    has_stable = not np.isnan(columns["stable"] + columns["stabilization_time"]).any()
+    columns["stable"] = columns["stable"].astype(bool) if has_stable else np.full(runs, np.nan)
+    return Values(columns, variables)
+
+
+def _summary_rows(manifest: Manifest, summaries: Sequence[Summary]) -> Iterator[list[object]]:
+    names = parameter_names(cell.setup for cell in manifest.cells)
+    yield ["cell", *names, "indicator", "count", "mean", "sd", "ci_low", "ci_high"]
+    for index, (cell, summary) in enumerate(zip(manifest.cells, summaries, strict=True)):
+        values = [single_value(cell.parameters.get(name, "")) for name in names]
+        for name, moments in summary.moments.items():
+            if moments.runs or name not in SHARES:
+                yield [index, *values, name, *moments.estimate()]
+
+
+def _cell_coordinates(writer: Writer, manifest: Manifest) -> list[str]:
+    setups = [cell.setup for cell in manifest.cells]
+    writer.add("cell", range(len(setups)), ["cell"], Variable("Cell").attributes())
     runs = [cell.runs for cell in manifest.cells]
-    with (
-        _new_file(folder / layout.INDICATORS, manifest, max(runs)) as file,
-        replacing(folder / layout.SUMMARY) as partial,
-        partial.open("w", encoding="utf-8", newline="") as text,
-    ):
-        add(file, "cell", range(len(models)), ["cell"], {"long_name": "Cell", "units": "1"})
-        add(file, "runs", runs, ["cell"], {"long_name": "Runs stored", "units": "1"})
-        for name in names:
-            add(
-                file, name, _along_cells(models, name), ["cell"], parameter_attributes(models, name)
-            )
-        # Cells with fewer runs are padded. A boolean could only be padded with False, which would
-        # make stable.mean("run") silently wrong.
-        _define_indicators(file, ["cell"], ["runs", *names], stable=float)
-        summary = csv.writer(text)
-        summary.writerow(["cell", *names, "indicator", "count", "mean", "sd", "ci_low", "ci_high"])
-        for index, cell in enumerate(manifest.cells):
-            columns = read_cell(folder, manifest.seed, cell)
-            _fill_indicators(file, (index,), columns, cell.runs)
-            values = [coordinate(cell.parameters.get(name, "")) for name in names]
-            for name in NUMERIC:
-                numbers = ["" if np.isnan(number) else number for number in estimate(columns[name])]
-                summary.writerow([index, *values, name, *numbers])
+    writer.add("runs", runs, ["cell"], Variable("Runs stored").attributes())
+    names = parameter_names(setups)
+    for name in names:
+        writer.add(name, parameter_column(setups, name), ["cell"], _about(setups, name))
+    return ["runs", *names]
 
 
-def _write_sweep(folder: Path, manifest: Manifest, name: str, sweep: Sweep) -> None:
-    cells = [manifest.cells[index] for index in sweep.cells]
-    models = [cell.model for cell in cells]
-    fixed = {
-        key: value
-        for key, value in cells[0].parameters.items()
-        if key not in sweep.dimensions and all(cell.parameters.get(key) == value for cell in cells)
-    }
-    with _new_file(folder / layout.sweep_file(name), manifest, sweep.runs) as file:
-        file.setncattr("sweep", name)
-        for key, values in sweep.dimensions.items():
-            add(
-                file,
-                key,
-                [coordinate(value) for value in values],
-                [key],
-                parameter_attributes(models, key),
-            )
-        for key, value in fixed.items():
-            add(file, key, coordinate(value), [], parameter_attributes(models, key))
-        shape = tuple(map(len, sweep.dimensions.values()))
-        # Such as `birds`, where starts of several sizes set it.
-        implied = [key for key in varying(models) if key not in sweep.dimensions]
-        for key in implied:
-            grid = np.reshape(_along_cells(models, key), shape)
-            add(file, key, grid, list(sweep.dimensions), parameter_attributes(models, key))
-        _define_indicators(file, list(sweep.dimensions), [*fixed, *implied], stable=bool)
-        for place, cell in zip(np.ndindex(shape), cells, strict=True):
-            _fill_indicators(file, place, read_cell(folder, manifest.seed, cell), sweep.runs)
+def _sweep_coordinates(writer: Writer, manifest: Manifest, sweep: Sweep) -> list[str]:
+    """Each parameter lies along the dimensions that change it: a fixed one along none."""
+    setups = [manifest.cells[index].setup for index in sweep.cells]
+    for name in sweep.along:
+        writer.add(name, sweep.dimensions[name], [name], Variable(name.capitalize()).attributes())
+    changing = varying(setups)
+    names = [
+        name
+        for name in dict.fromkeys([*sweep.dimensions, *parameter_names(setups)])
+        if name in changing or all(name in setup.parameters for setup in setups)
+    ]
+    for name in names:
+        grid = parameter_column(setups, name).reshape(sweep.shape)
+        dimensions: list[str] = []
+        for key in sweep.dimensions:
+            first = grid.take([0], len(dimensions))
+            changes = (grid.astype(str) != first.astype(str)).any()
+            if changes or name in (key, *sweep.along.get(key, ())):
+                dimensions.append(key)
+            else:
+                grid = first.squeeze(len(dimensions))
+        writer.add(name, grid, dimensions, _about(setups, name))
+    return [name for name in names if name not in sweep.dimensions]
 
 
-@contextmanager
-def _new_file(path: Path, manifest: Manifest, runs: int) -> Iterator[netCDF4.Dataset]:
-    with replacing(path) as partial, netCDF4.Dataset(partial, "w") as file:
-        file.setncatts(
-            {"format_version": FORMAT_VERSION, "study": manifest.name, "seed": manifest.seed}
-        )
-        add(file, "run", np.arange(runs), *COORDINATES["run"])
-        yield file
+def parameter_column(setups: Sequence[Setup], name: str) -> Array:
+    """NaN or "" stands for none, and for a parameter that a cell's model lacks."""
+    values = [single_value(setup.parameters.get(name)) for setup in setups]
+    if not any(isinstance(value, str) for value in values):
+        return np.array([np.nan if value is None else value for value in values])
+    return np.array(["" if value is None else value_text(value) for value in values])
 
 
-def _along_cells(models: Sequence[Model], name: str) -> list[Any]:
-    """NaN or "" stands for a parameter that a cell's model lacks."""
-    values = [model.parameters().get(name) for model in models]
-    lacking = "" if any(isinstance(value, str | dict) for value in values) else np.nan
-    return [lacking if value is None else coordinate(value) for value in values]
+def _about(setups: Sequence[Setup], name: str) -> dict[str, str]:
+    about = next(setup.describe(name) for setup in setups if name in setup.parameters)
+    return Variable(
+        about.meaning, {"": "1", "°": "degree"}.get(about.unit, about.unit)
+    ).attributes()
 
 
-def _define_indicators(
-    file: netCDF4.Dataset, dimensions: list[str], coordinates: list[str], *, stable: type
+def _define(
+    writer: Writer,
+    dimensions: list[str],
+    coordinates: list[str],
+    types: Sequence[_Types],
+    variables: Variables,
 ) -> None:
-    chunks = [*(1 for _ in dimensions), min(len(file.dimensions["run"]), RUNS_PER_FILE)]
-    for name, indicator in INDICATORS.items():
-        dtype = stable if name == "stable" else type(indicator.missing)
-        attributes = {**indicator.attributes, "coordinates": " ".join(coordinates)}
-        define(file, name, dtype, [*dimensions, "run"], attributes, chunks)
-
-
-def _fill_indicators(
-    file: netCDF4.Dataset, place: tuple[int, ...], columns: Columns, runs: int
-) -> None:
-    for name in INDICATORS:
-        fill(file[name], (*place, slice(runs)), columns[name][:runs])
+    chunks = [*(1 for _ in dimensions), min(len(writer.file.dimensions["run"]), _RUNS_PER_CHUNK)]
+    for name in dict.fromkeys(name for own in types for name in own):
+        dtype = np.result_type(*{own.get(name, np.dtype(float)) for own in types})
+        attributes = {**variables[name].attributes(), "coordinates": " ".join(coordinates)}
+        writer.define(name, dtype, [*dimensions, "run"], attributes, chunks)

@@ -1,6 +1,5 @@
 """Where things are in a study's results folder."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 RESULTS = Path("results")
@@ -10,13 +9,16 @@ INDICATORS = "indicators.nc"
 SUMMARY = "summary.csv"
 REPORT = "report.html"
 RUNS = "runs"
+MEASURES = "measures"
+SWEEPS = "sweeps"
+STUDY_COPY = "study"
 LOGS = "logs"
 
 PLAN = ".workflow/plan.json"
 """The manifest of the study that was started last, whether or not it finished."""
-FULL_PLAN = ".workflow/full-plan.json"
-"""The same, but never of a trial whose settings the command line overrode."""
-STAMPS = ".workflow/stamps"
+JOBS = ".workflow/jobs"
+PUBLISHING = ".workflow/publishing.json"
+"""Is there only while new derived files take the place of the old. It lists both."""
 WORKFLOW_LOCK = ".workflow/lock"
 DERIVING_LOCK = ".workflow/deriving"
 
@@ -26,8 +28,4 @@ def log_file(job: str) -> str:
 
 
 def sweep_file(name: str) -> str:
-    return f"sweeps/{name}.nc"
-
-
-def gathered_files(sweeps: Iterable[str]) -> list[str]:
-    return [MANIFEST, INDICATORS, SUMMARY, *map(sweep_file, sweeps)]
+    return f"{SWEEPS}/{name}.nc"

@@ -1,16 +1,18 @@
-"""A resolved study: its cells, its sweeps, and the run files that belong to it."""
+"""A resolved study: its cells, its sweeps, and the files that belong to it."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from ..inputs import InputError
-from ..models.base import Model
-from ..models.registry import make_model
+from ..core.setup import Description, Setup
+from ..core.space import Space
+from ..core.variables import Variable
+from ..support.inputs import InputError, blaming
+from . import format1
 from .version import FORMAT_VERSION, require_known_format
 
 
@@ -19,25 +21,30 @@ class RunFile(BaseModel, frozen=True):
     """From the study's folder."""
     first: int
     last: int
+    """The runs that the study takes from it. It may hold more."""
     frames: int
-    """How many of its runs, from the first on, keep every frame."""
+    """How many of those, from the first on, keep every frame."""
+    measures: str = ""
+    """The file with their indicators. In format 1 that is the run file itself."""
 
     @property
     def runs(self) -> range:
         return range(self.first, self.last + 1)
 
 
-class Cell(BaseModel, frozen=True):
+class Cell(BaseModel):
     """One combination of parameters."""
 
     parameters: dict[str, Any]
+    space: dict[str, float]
     runs: int
     trajectories: int
     files: list[RunFile]
+    _description: Description
 
     @cached_property
-    def model(self) -> Model:
-        return make_model(self.parameters)
+    def setup(self) -> Setup:
+        return Setup(self._description, self.parameters, Space(**self.space))
 
     def file_of(self, run: int) -> RunFile:
         for file in self.files:
@@ -51,52 +58,59 @@ class Sweep(BaseModel, frozen=True):
     runs: int
     cells: list[int]
     """Places in the manifest's cells. The last dimension varies fastest."""
+    along: dict[str, list[str]] = {}
+    """For the dimensions `case` and `point`, the parameters that they set."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.dimensions.values()))
 
 
 class Manifest(BaseModel, frozen=True):
     format_version: int = FORMAT_VERSION
     name: str
     seed: int
+    source: str = ""
+    """The study file, from the results' folder, or the name of one that comes with flocktui."""
+    overrides: dict[str, str] = {}
+    plugins: list[str] = []
+    """For the record. Reading results never imports them."""
+    models: dict[str, Description]
+    revisions: dict[str, str] = {}
+    """Of the models."""
+    indicators: dict[str, Variable] = {}
     sweeps: dict[str, Sweep]
     cells: list[Cell]
+    keeps: list[str] = []
+    """After a trial, the files of the full study."""
+    derived_by: str = ""
+    """A fingerprint of the code that gathers and draws."""
+    derived: dict[str, str] = {}
+    """The SHA-256 of each file that was made from the runs."""
+
+    def model_post_init(self, context: Any) -> None:
+        for cell in self.cells:
+            cell._description = self.models[cell.parameters["model"]]
 
     def run_files(self) -> Iterator[tuple[Cell, RunFile]]:
         return ((cell, file) for cell in self.cells for file in cell.files)
 
-    def find(self, parameters: Mapping[str, Any]) -> Cell | None:
-        """The cell with these parameters, and defaults for those left out.
-
-        A study often sets `steps` once for all its cells, so that may be left out too.
-        """
-        wanted = make_model(parameters).parameters()
-        alike = self._but_for_steps.get(_key_without_steps(wanted), [])
-        if len(alike) == 1 and "steps" not in parameters:
-            return alike[0]
-        return next((cell for cell in alike if cell.model.steps == wanted["steps"]), None)
-
-    def find_exactly(self, parameters: Mapping[str, Any]) -> Cell | None:
-        """As `find`, but `steps` too has its default if it is left out."""
-        return self.find({"steps": Model.model_fields["steps"].default, **parameters})
-
-    @cached_property
-    def _but_for_steps(self) -> dict[str, list[Cell]]:
-        cells: dict[str, list[Cell]] = {}
-        for cell in self.cells:
-            cells.setdefault(_key_without_steps(cell.model.parameters()), []).append(cell)
-        return cells
+    def stored_files(self) -> list[str]:
+        return [name for _, file in self.run_files() for name in (file.path, file.measures) if name]
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=1) + "\n"
 
 
-def _key_without_steps(parameters: dict[str, Any]) -> str:
-    return json.dumps({**parameters, "steps": None})
-
-
 def read_manifest(path: Path) -> Manifest:
-    try:
-        stored = json.loads(path.read_bytes())
-        require_known_format(path, stored["format_version"])
-        return Manifest.model_validate(stored)
-    except (json.JSONDecodeError, UnicodeDecodeError, ValidationError, KeyError, TypeError):
-        raise InputError(f"{path}: not a flocktui manifest, or a damaged one.") from None
+    content = path.read_bytes()
+    with blaming(path):
+        try:
+            stored = json.loads(content)
+            require_known_format(stored["format_version"])
+            is_old = stored["format_version"] == 1
+            return Manifest.model_validate(format1.manifest(stored) if is_old else stored)
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError):
+            raise InputError("not a flocktui manifest, or a damaged one.") from None

@@ -1,55 +1,168 @@
-"""Writes NetCDF variables piece by piece, in the forms that xarray reads back as they were."""
+"""NetCDF files that plain xarray reads back as they were, and in which damage shows.
 
-from collections.abc import Mapping, Sequence
+Every array is deflated, and a deflate stream ends in a checksum that any reader tests. An array
+that is written whole also has a CRC among the file's attributes, which catches a damaged index.
+"""
+
+import json
+import mmap
+import threading
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import netCDF4
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from ..core.variables import Variable
+from ..support.arrays import Array, as_words
+from ..support.files import replacing
+from ..support.inputs import InputError
+from .version import FORMAT_VERSION, require_known_format
 
-def define(
-    file: netCDF4.Dataset,
-    name: str,
-    dtype: DTypeLike,
-    dimensions: Sequence[str],
-    attributes: Mapping[str, str],
-    chunks: Sequence[int] | None = None,
-) -> "netCDF4.Variable[Any]":
-    """An empty variable. With `chunks` it is compressed, and parts never written take no room."""
-    kind = np.dtype(dtype).kind
-    types: dict[str, Any] = {"b": "i1", "i": "i8", "f": "f8", "U": str}
-    packed = chunks is not None and kind != "U"
-    variable: netCDF4.Variable[Any] = file.createVariable(
-        name,
-        types[kind],
-        tuple(dimensions),
-        compression="zlib" if packed else None,  # the one filter that every NetCDF reader has
-        complevel=1,
-        shuffle=packed,
-        chunksizes=chunks,
-        fill_value=np.nan if kind == "f" else None,
-    )
-    if chunks is not None:
+_LIBRARY = threading.RLock()  # it is not thread-safe
+_CHECKSUMS = "checksums"
+_TYPES = {"b": "i1", "i": "i8", "f": "f8", "U": "S1"}
+
+
+class UnreadableError(InputError):
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(path, reason)
+        self.path, self.reason = path, reason
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}"
+
+
+class DamagedError(UnreadableError):
+    """The file is there and may be read, and what it holds is wrong."""
+
+
+class Writer:
+    def __init__(self, file: netCDF4.Dataset) -> None:
+        self.file = file
+        self.checksums: dict[str, int] = {}
+
+    def define(
+        self,
+        name: str,
+        dtype: DTypeLike,
+        dimensions: Sequence[str],
+        attributes: Mapping[str, str],
+        chunks: Sequence[int],
+    ) -> None:
+        """An empty variable. Parts that are never written take no room."""
+        kind = np.dtype(dtype).kind
+        extra = {"b": {"dtype": "bool"}, "U": {"_Encoding": "utf-8"}}.get(kind, {})
+        if kind == "U":
+            # Not strings of any length: a file with those crashes the library when opened twice.
+            letters = self.file.createDimension(
+                f"{name}_letters", max(1, np.dtype(dtype).itemsize // 4)
+            )
+            dimensions, chunks = [*dimensions, letters.name], [*chunks, len(letters)]
+        variable = self.file.createVariable(
+            name,
+            _TYPES[kind],
+            tuple(dimensions),
+            compression="zlib" if chunks else None,  # the one filter that every reader has
+            complevel=1,
+            chunksizes=chunks or None,
+            fill_value=np.nan if kind == "f" else None,
+        )
+        variable.set_auto_chartostring(False)
+        variable.set_auto_maskandscale(False)
         variable.set_var_chunk_cache(size=1)  # each chunk is written once, so do not hoard them
-    variable.setncatts({**attributes, **({"dtype": "bool"} if kind == "b" else {})})
-    return variable
+        variable.setncatts({**attributes, **extra})
+
+    def fill(self, name: str, where: tuple[Any, ...], values: Array) -> Array:
+        variable = self.file[name]
+        if variable.dtype == "S1":
+            encoded = np.char.encode(as_words(values), "utf-8").astype(f"S{variable.shape[-1]}")
+            values = np.asarray(encoded)[..., None].view("S1")
+        variable[(*where, ...)] = values = np.asarray(values, variable.dtype)
+        return values
+
+    def add(
+        self, name: str, values: ArrayLike, dimensions: Sequence[str], attributes: Mapping[str, str]
+    ) -> None:
+        """A whole variable, and any of its dimensions that the file lacks."""
+        array = np.asarray(values)
+        for dimension, size in zip(dimensions, array.shape, strict=True):
+            if dimension not in self.file.dimensions:
+                self.file.createDimension(dimension, size)
+        self.define(name, stored_type(array), dimensions, attributes, array.shape)
+        self.checksums[name] = zlib.crc32(self.fill(name, (), array).tobytes())
 
 
-def fill(variable: "netCDF4.Variable[Any]", where: Any, values: ArrayLike) -> None:
-    variable[where] = np.asarray(values, object if variable.dtype is str else variable.dtype)
+def stored_type(values: Array) -> np.dtype[Any]:
+    """For words, it has as many letters as the longest has bytes."""
+    if values.dtype.kind != "U":
+        return values.dtype
+    return np.dtype(f"U{np.char.encode(values, 'utf-8').dtype.itemsize}")
 
 
-def add(
-    file: netCDF4.Dataset,
-    name: str,
-    values: ArrayLike,
-    dimensions: Sequence[str],
-    attributes: Mapping[str, str],
-) -> None:
-    """A whole variable, and any of its dimensions that the file lacks."""
-    array = np.asarray(values)
-    for dimension, size in zip(dimensions, array.shape, strict=True):
-        if dimension not in file.dimensions:
-            file.createDimension(dimension, size)
-    fill(define(file, name, array.dtype, dimensions, attributes), ..., array)
+@contextmanager
+def created(path: Path, attributes: Mapping[str, Any]) -> Iterator[Writer]:
+    """The file appears only once it is whole."""
+    with replacing(path) as partial, netCDF4.Dataset(partial.absolute(), "w") as file:
+        file.setncatts({"format_version": FORMAT_VERSION, **attributes})
+        writer = Writer(file)
+        yield writer
+        file.setncattr(_CHECKSUMS, json.dumps(writer.checksums))
+
+
+class Reader:
+    def __init__(self, path: Path, file: netCDF4.Dataset) -> None:
+        self.path, self.file = path, file
+        self.attributes: dict[str, Any] = dict(file.__dict__)
+        self.version = int(self.attributes["format_version"])
+        require_known_format(self.version)
+        self.checksums: dict[str, int] = (
+            json.loads(self.attributes.pop(_CHECKSUMS)) if self.version > 1 else {}
+        )
+
+    def variable(self, name: str) -> Variable:
+        return Variable.from_attributes(name, self.file[name].__dict__)
+
+    def read(self, name: str, row: int | None = None) -> Array:
+        variable = self.file[name]
+        variable.set_auto_maskandscale(False)
+        variable.set_auto_chartostring(False)
+        values = np.asarray(variable[... if row is None else row])
+        is_checked = row is None and name in self.checksums
+        if is_checked and zlib.crc32(values.tobytes()) != self.checksums[name]:
+            raise DamagedError(self.path, f"damaged: {name} fails its checksum.")
+        if values.dtype == "S1":
+            return np.char.decode(values.view(f"S{values.shape[-1]}")[..., 0], "utf-8")
+        if values.dtype == np.int8:
+            return values.astype(bool)
+        return values.astype(str) if values.dtype == object else values
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Reader]:
+    """Opens, lends and closes, so that the caller sees one version of the file.
+
+    The library gets the file's bytes and not its name. So it takes no lock, which some cluster
+    mounts refuse, and shares nothing with a dataset that the user has open.
+    """
+    try:
+        with path.open("rb") as file:
+            is_empty = not file.read(1)
+            content = b"" if is_empty else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise UnreadableError(path, f"{error.strerror}.") from None
+    try:
+        with _LIBRARY, netCDF4.Dataset("run", memory=content) as dataset:
+            yield Reader(path, dataset)
+    except UnreadableError:
+        raise
+    except InputError as error:
+        raise UnreadableError(path, str(error)) from None
+    except (OSError, RuntimeError):
+        raise DamagedError(path, "truncated, damaged, or not NetCDF.") from None
+    except (AttributeError, IndexError, KeyError, TypeError, ValueError):
+        raise UnreadableError(path, "NetCDF, but not a flocktui run file.") from None

@@ -1,12 +1,13 @@
 """Reads a study's YAML."""
 
+import re
 from collections.abc import Hashable
-from pathlib import Path
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import yaml
 
-from ..inputs import InputError, shown
+from ..support.inputs import NO_THOUSANDS, InputError, shown
 
 
 class _Loader(yaml.SafeLoader):
@@ -28,14 +29,36 @@ class _Loader(yaml.SafeLoader):
                     f"line {line}: {shown(key.value)} is given twice (also on line {first})."
                 )
             lines[str(key.value)] = line
+        _require_no_thousands([part for pair in node.value for part in pair])
+        return node
+
+    def compose_sequence_node(self, anchor: Any) -> yaml.SequenceNode:
+        node = super().compose_sequence_node(anchor)
+        _require_no_thousands(node.value)
         return node
 
 
-def read_document(path: Path) -> Any:
+def _require_no_thousands(nodes: list[yaml.Node]) -> None:
+    """To YAML, [1,000] is two numbers. So is [90,120], and that is what its writer means."""
+    scalars = [
+        pair for pair in pairwise(nodes) if all(isinstance(n, yaml.ScalarNode) for n in pair)
+    ]
+    touching = [pair for pair in scalars if pair[1].start_mark.index - pair[0].end_mark.index == 1]
+    for before, after in touching:
+        typed = f"{before.value},{after.value}"
+        others_are_spaced = len(touching) < len(scalars)
+        if re.fullmatch(r"\d{1,3},0\d\d", typed) or (
+            others_are_spaced and re.fullmatch(r"\d,\d{3}", typed)
+        ):
+            raise InputError(
+                f"line {after.start_mark.line + 1}: {typed} reads as two numbers. {NO_THOUSANDS} "
+                "If two are meant, put a space after the comma."
+            )
+
+
+def parse_document(content: bytes) -> Any:
     try:
-        return yaml.load(path.read_bytes(), _Loader)
-    except OSError as error:
-        raise InputError(f"{error.strerror}.") from None
+        return yaml.load(content, _Loader)
     except yaml.MarkedYAMLError as error:
         raise InputError(_syntax_message(error)) from None
     except InputError:
@@ -50,7 +73,10 @@ def _syntax_message(error: yaml.MarkedYAMLError) -> str:
     problem, context = error.problem_mark, error.context_mark
     where = f"line {problem.line + 1}: " if problem else ""
     begun = f" ({error.context}, from line {context.line + 1})" if context else ""
-    advice = " Indent with spaces, not tabs." if "\\t" in str(error.problem) else ""
+    advice = ""
+    if problem and "\\t" in str(error.problem):
+        before = (problem.buffer or "")[: problem.pointer].rpartition("\n")[2]
+        advice = " Delete the tab, or type a space." if before.strip() else " Indent with spaces."
     if problem and "\N{NO-BREAK SPACE}" in (problem.buffer or ""):
         advice += " The file has non-breaking spaces: type plain ones in their place."
     return f"{where}not valid YAML: {error.problem}{begun}.{advice}"

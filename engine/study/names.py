@@ -1,11 +1,12 @@
 """Names of studies and sweeps, which become names of files."""
 
+import re
 import unicodedata
 
-from ..inputs import InputError, refusal
+from ..support.inputs import InputError, refusal
 
 _LONGEST = 100  # bytes
-_FORBIDDEN = "/\\{}"  # Snakemake takes braces for wildcards
+_FORBIDDEN = "/\\{}"  # Snakemake takes braces for wildcards, and <word> for a path variable
 
 
 def checked_name(key: str, name: object) -> str:
@@ -16,8 +17,11 @@ def checked_name(key: str, name: object) -> str:
         or not text.isprintable()
         or text.startswith(".")
         or set(text) & set(_FORBIDDEN)
+        or re.search(r"<\w+>", text)
         or len(text.encode()) > _LONGEST
     ):
-        wanted = f"text of up to {_LONGEST} bytes, with no {' '.join(_FORBIDDEN)} or leading dot"
+        wanted = (
+            f"text of up to {_LONGEST} bytes, with no {' '.join(_FORBIDDEN)}, <word> or leading dot"
+        )
         raise InputError(refusal(key, name, wanted))
     return text

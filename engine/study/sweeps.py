@@ -1,80 +1,175 @@
-"""A sweep is every combination of its lists."""
+"""A sweep is every combination of its lists, its cases and its sampled points."""
 
 import math
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import Any, get_args
 
-from ..inputs import InputError, refusal, shown, unknown_key, word
+from ..core.labels import single_value
+from ..core.setup import DEFAULT_MODEL
 from ..models.base import Model
-from ..models.registry import DEFAULT_MODEL, make_model, model_class, models_with
-from ..sampling import Sampling
+from ..models.registry import MODELS, make_model, model_name, models_with
+from ..simulation.sampling import Sampling
+from ..support.inputs import InputError, blaming, refusal, shown, unknown_key
+from .designs import is_range, range_values, require_few_cells, sample_points, sampled_names
 
-MAX_CELLS = 10_000
+CASE, POINT = "case", "point"
+Axis = list[dict[str, Any]]
+"""What each place along a dimension sets."""
 
 
 @dataclass(frozen=True)
 class Combinations:
     dimensions: dict[str, list[Any]]
+    along: dict[str, list[str]]
+    """The parameters that `case` and `point` set."""
     models: list[Model]
     """The last dimension varies fastest."""
     sampling: Sampling
 
 
-def expand(settings: Mapping[str, Any]) -> Combinations:
-    sampling = {key: value for key, value in settings.items() if key in Sampling.model_fields}
-    parameters = {key: value for key, value in settings.items() if key not in sampling}
-    lists = {key: values for key, values in parameters.items() if isinstance(values, list)}
-    for key, values in lists.items():
-        if not values:
-            raise InputError(refusal(key, values, "a value, or a list of at least one"))
-    _require_known_keys(parameters)
-    require_few_cells(math.prod(map(len, lists.values())))
-    models = [
-        make_model({**parameters, **dict(zip(lists, values, strict=True))})
-        for values in product(*lists.values())
-    ]
-    return Combinations(_dimensions(lists, models), models, Sampling.checked(sampling))
+def expand(
+    own: Mapping[str, Any], defaults: Mapping[str, Any], overrides: Mapping[str, Any]
+) -> Combinations:
+    """`own` has the sweep's settings, which come before the study's and after the overrides."""
+    settings = {**defaults, **own, **overrides}
+    sampling = Sampling.checked(
+        {key: settings.pop(key) for key in Sampling.model_fields if key in settings}
+    )
+    fixed, axes = {}, {}
+    for key, value in settings.items():
+        if key == "cases":
+            axes[CASE] = _cases(value)
+        elif key == "sample":
+            with blaming(key):
+                axes[POINT] = sample_points(value, sampling.seed, _whole(sampled_names(value)))
+        elif is_range(value):
+            with blaming(key):
+                axes[key] = [
+                    {key: one} for one in range_values(value, is_whole=bool(_whole([key])))
+                ]
+        elif isinstance(value, list):
+            if not value:
+                raise InputError(refusal(key, value, "a value, or a list of at least one"))
+            axes[key] = [{key: one} for one in value]
+        else:
+            fixed[key] = value
+    along = {key: _names(axes[key]) for key in (CASE, POINT) if key in axes}
+    _require_set_once(
+        [
+            *(key for key in own if key not in ("cases", "sample")),
+            *(name for names in along.values() for name in names),
+        ]
+    )
+    require_few_cells(math.prod(map(len, axes.values())))
+    _require_known_keys(fixed, axes)
+
+    def models(axes: Mapping[str, Axis]) -> list[Model]:
+        return [
+            _model(fixed, axes, places, overrides)
+            for places in product(*(range(len(axis)) for axis in axes.values()))
+        ]
+
+    dimensions = _dimensions(axes, models(axes))
+    for key, values in dimensions.items():
+        if all(isinstance(value, int | float | None) for value in values):
+            order = sorted(
+                range(len(values)), key=lambda place: (values[place] is None, values[place])
+            )
+            dimensions[key], axes[key] = (
+                [row[place] for place in order] for row in (values, axes[key])
+            )
+    return Combinations(dimensions, along, models(axes), sampling)
 
 
-def require_few_cells(cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise InputError(f"that makes {cells:,} cells, but a study may have at most {MAX_CELLS:,}.")
+def _cases(cases: object) -> Axis:
+    example = "a list of mappings, such as [{birds: 10, arena: 486}, {birds: 20, arena: 687}]"
+    if not cases or not isinstance(cases, list) or not all(isinstance(one, dict) for one in cases):
+        raise InputError(refusal("cases", cases, example))
+    return cases
 
 
-def _require_known_keys(parameters: Mapping[str, Any]) -> None:
-    given = parameters.get("model", DEFAULT_MODEL)
-    fields = {
-        name: model_class(name).model_fields
-        for name in map(_name, given if isinstance(given, list) else [given])
+def _names(axis: Axis) -> list[str]:
+    return list(dict.fromkeys(name for place in axis for name in place))
+
+
+def _whole(names: list[str]) -> set[str]:
+    """Those of these parameters that take whole numbers."""
+    kinds = {
+        name: [MODELS[owner].kind.model_fields[name].annotation for owner in models_with(name)]
+        for name in names
     }
+    return {name for name in names if any(int in (kind, *get_args(kind)) for kind in kinds[name])}
+
+
+def _require_set_once(names: list[str]) -> None:
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"{name} is set twice, among the sweep, its cases and its sample.")
+
+
+def _require_known_keys(fixed: Mapping[str, Any], axes: Mapping[str, Axis]) -> None:
+    places = [place for axis in axes.values() for place in axis]
+    named = [place["model"] for place in (fixed, *places) if "model" in place] or [DEFAULT_MODEL]
+    fields = {name: MODELS[name].kind.model_fields for name in map(model_name, named)}
     known = dict.fromkeys(key for keys in fields.values() for key in keys)
-    for key in parameters:
+    shared = _names(
+        [dict(fixed), *(one for key, axis in axes.items() if key != CASE for one in axis)]
+    )
+    for key in _names([dict(fixed), *places]):
         lacking = [name for name, keys in fields.items() if key not in keys]
-        if lacking and key in known:
+        if lacking and key in known and key in shared:
             raise InputError(
                 f"{key} is not a parameter of the model {lacking[0]}. "
                 "Use two sweeps: one for the models that have it, and one for the rest."
             )
+        if key in Sampling.model_fields:
+            raise InputError(f"{key} is set for a whole sweep, and not in a case or a sample.")
         if lacking and not models_with(key):
-            raise InputError(unknown_key(key, [*known, "runs", "trajectories"]))
+            raise InputError(unknown_key(key, [*known, "runs", "trajectories", "cases", "sample"]))
 
 
-def _name(model: object) -> Any:
-    model_class(word(model))
-    return word(model)
+def _model(
+    fixed: Mapping[str, Any],
+    axes: Mapping[str, Axis],
+    places: tuple[int, ...],
+    overrides: Mapping[str, Any],
+) -> Model:
+    """A combination that cannot be is refused by name."""
+    chosen = {key: axes[key][place] for key, place in zip(axes, places, strict=True)}
+    varied = {name: value for own in chosen.values() for name, value in own.items()}
+    forced = {name: value for name, value in overrides.items() if name in varied}
+    try:
+        return make_model({**fixed, **varied, **forced})
+    except InputError:
+        numbered = [
+            f"{key} {place}"
+            for key, place in zip(axes, places, strict=True)
+            if key in (CASE, POINT)
+        ]
+        words = ", ".join(
+            [*numbered, *(f"{name}={shown(value)}" for name, value in varied.items())]
+        )
+        with blaming(f"with {words}") if words else nullcontext():
+            raise
 
 
-def _dimensions(lists: Mapping[str, list[Any]], models: list[Model]) -> dict[str, list[Any]]:
+def _dimensions(axes: Mapping[str, Axis], models: list[Model]) -> dict[str, list[Any]]:
     """The lists as the models read them, where 170 and "170.0" are one value."""
-    dimensions = {}
+    dimensions: dict[str, list[Any]] = {}
     stride = len(models)
-    for key, typed in lists.items():
-        stride //= len(typed)
-        values = [models[place * stride].parameters()[key] for place in range(len(typed))]
+    for key, axis in axes.items():
+        stride //= len(axis)
+        row = [models[place * stride].parameters() for place in range(len(axis))]
+        values = [parameters.get(key, parameters) for parameters in row]
+        seen: dict[Any, int] = {}
         for place, value in enumerate(values):
-            if value in values[:place]:
+            first = seen.setdefault(single_value(value), place)
+            if first != place and key == CASE:
+                raise InputError(f"cases {first} and {place} are the same. Give each once.")
+            if first != place and key != POINT:
                 raise InputError(f"{key} lists {shown(value)} twice. Give each value once.")
-        dimensions[key] = values
+        dimensions[key] = list(range(len(axis))) if key in (CASE, POINT) else values
     return dimensions

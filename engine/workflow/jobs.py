@@ -1,90 +1,102 @@
-"""The workflow's jobs. There are many and most are short, so each imports only what it needs."""
+"""What a workflow hands to its jobs. They never read the study file, which may be edited."""
 
-import json
 import sys
-import time
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-from ..files import lock, replacing, write_text
-from ..inputs import InputError
+from pydantic import BaseModel
+
 from ..store import layout
-from ..store.identity import run_file_path
-from ..store.manifest import Manifest, read_manifest
-from ..store.version import code_fingerprint
+from ..store.manifest import Manifest
+
+Kind = Literal["simulate", "measure"]
+JOBS_VARIABLE = "FLOCKTUI_JOBS"
+"""Tells the Snakemake that a cluster starts for each job where the workflow left its plan."""
+_FILE = "jobs.json"
 
 
-def main(study: str, job: str, *arguments: str) -> None:
-    folder, began = Path(study), time.monotonic()
-    try:
-        manifest = read_manifest(folder / layout.PLAN)
-        if job == "simulate":
-            simulate(folder, manifest, *arguments)
-        else:
-            # A job that outlived its killed workflow must not write over a newer one's results.
-            with lock(folder / layout.DERIVING_LOCK, wait=True):
-                DERIVING_JOBS[job](folder, manifest, *arguments)
-    except (InputError, OSError) as error:
-        sys.exit(f"{job}: {error}")
-    except RuntimeError as error:
-        if not str(error).startswith("NetCDF"):
-            raise
-        sys.exit(f"{job}: could not write ({error}). Is the disk full?")  # it does not say why
-    except KeyboardInterrupt:
-        sys.exit(f"{job}: interrupted.")
-    print(f"{job}: done in {time.monotonic() - began:.1f} s.")
+class Task(NamedTuple):
+    """One run file, to simulate if it is missing, and to measure."""
+
+    cell: int
+    file: int
+    seconds: float
+    """A guess."""
 
 
-def simulate(folder: Path, manifest: Manifest, output: str) -> None:
-    from ..store.write import write_runs
-    from .warm import compile_once
+class Batch(BaseModel, frozen=True):
+    """Tasks that share a process."""
 
-    planned = {folder / file.path: (cell, file) for cell, file in manifest.run_files()}
-    if Path(output) not in planned:
-        raise InputError(f"{output} is not part of the study that was started last.")
-    cell, file = planned[Path(output)]
+    kind: Kind
+    tasks: list[Task]
+    megabytes: int
 
-    def require_planned_code() -> None:
-        code = code_fingerprint(type(cell.model))
-        if run_file_path(cell.model, manifest.seed, code, file.runs, file.frames) != file.path:
-            raise InputError("the code changed while the workflow ran. Run it again.")
-
-    require_planned_code()
-    compile_once(cell.model)
-    with replacing(folder / file.path) as partial:
-        write_runs(partial, cell.model, manifest.seed, file.runs, file.frames)
-        require_planned_code()
+    @property
+    def minutes(self) -> int:
+        """Generous, as a cluster kills a job that runs over."""
+        return 10 + int(20 * sum(task.seconds for task in self.tasks) / 60)
 
 
-def stamp(folder: Path, manifest: Manifest, output: str) -> None:
-    """Remove what was derived under other stamps, so that nothing stale stays beside this one."""
-    stamps = list((folder / layout.STAMPS).glob("[!.]*"))
-    stale = [name for older in stamps for name in json.loads(older.read_bytes())]
-    with suppress(InputError, OSError):  # a copy of the results may have left the stamps behind
-        stale += _derived_files(read_manifest(folder / layout.MANIFEST))
-    for path in [*(folder / name for name in stale if ".." not in Path(name).parts), *stamps]:
-        if path.is_relative_to(folder):
-            path.unlink(missing_ok=True)
-    write_text(Path(output), json.dumps(_derived_files(manifest)))
+class Jobs(BaseModel, frozen=True):
+    """Each job leaves a mark in `home`, and Snakemake waits for those.
 
+    It never owns a result: it would delete an output before making it again, and one of a job
+    that was interrupted.
+    """
 
-def _derived_files(manifest: Manifest) -> list[str]:
-    from ..report.contents import report_files
+    folder: Path
+    """The study's results."""
+    home: Path
+    manifest: Manifest
+    plugins: list[str]
+    batches: list[Batch]
+    is_current: bool
+    """If so, there is nothing to do."""
 
-    return layout.gathered_files(manifest.sweeps) + report_files(manifest)
+    @classmethod
+    def read(cls, home: Path) -> "Jobs":
+        return cls.model_validate_json((home / _FILE).read_bytes())
 
+    @property
+    def file(self) -> Path:
+        return self.home / _FILE
 
-def gather(folder: Path, manifest: Manifest) -> None:
-    from ..store.gather import gather
+    @property
+    def staging(self) -> Path:
+        """Where the derived files are made, before they take the place of the old."""
+        return self.home / "new"
 
-    gather(folder, manifest)
+    def mark(self, kind: str, batch: object = "{batch}") -> str:
+        return str(self.home / f"{kind}-{batch}.done")
 
+    def log(self, kind: str, batch: object = "{batch}") -> str:
+        return str(self.folder / layout.log_file(f"{kind}-{batch}"))
 
-def report(folder: Path, manifest: Manifest, cores: str) -> None:
-    from ..report.build import build_report
+    def marks(self) -> list[str]:
+        return [self.mark(batch.kind, number) for number, batch in enumerate(self.batches)]
 
-    build_report(folder, manifest, int(cores))
+    def last_mark(self) -> list[str]:
+        return [str(self.folder / layout.MANIFEST) if self.is_current else self.mark("report", 0)]
 
+    def command(self, *, in_conda: bool) -> list[str]:
+        """Starts a job, whose name and argument follow."""
+        python = "python" if in_conda else sys.executable
+        return [python, "-P", str(Path(__file__).with_name("launch.py")), str(self.home)]
 
-DERIVING_JOBS: dict[str, Callable[..., None]] = {"stamp": stamp, "gather": gather, "report": report}
+    def batch_megabytes(self, wildcards: dict[str, str]) -> int:
+        return self.batches[int(wildcards["batch"])].megabytes
+
+    def batch_minutes(self, wildcards: dict[str, str]) -> int:
+        return self.batches[int(wildcards["batch"])].minutes
+
+    def report_megabytes(self, wildcards: object, threads: int) -> int:
+        """For the job and each of its workers."""
+        cells = self.manifest.cells
+        frames = max(
+            cell.setup.birds * cell.setup.steps * bool(cell.trajectories) for cell in cells
+        )
+        own = max(cell.runs for cell in cells) * 500 + frames * 100 + len(cells) * 20_000
+        return (threads + 1) * (450 + own // 2**20)
+
+    def report_minutes(self) -> int:
+        return 15 + sum(len(cell.files) for cell in self.manifest.cells) // 100

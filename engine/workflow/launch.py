@@ -1,25 +1,33 @@
-"""Starts a job: python -P launch.py FOLDER JOB [ARGUMENT]
+"""Starts a job: python -P launch.py HOME JOB ARGUMENT
 
-It loads the engine that lies around this file, and no other package of that name. So a job runs
-the code that planned it, even in a conda environment that does not have flocktui.
+It loads the flocktui that lies around this file. So a job runs the code that planned it, even in
+a conda environment that does not have flocktui.
 """
 
+import os
+import signal
 import sys
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 
-def _load_engine() -> None:
-    spec = spec_from_file_location("engine", Path(__file__).parents[1] / "__init__.py")
+def _load_flocktui() -> None:
+    spec = spec_from_file_location("flocktui", Path(__file__).parents[2] / "__init__.py")
     assert spec is not None
     assert spec.loader is not None
-    sys.modules["engine"] = module_from_spec(spec)
-    spec.loader.exec_module(sys.modules["engine"])
+    sys.modules["flocktui"] = module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["flocktui"])
 
 
-# Also in the report's worker processes, which import this file under another name.
+# Also in the report's worker processes, which may import this file under another name.
 if __name__ in ("__main__", "__mp_main__"):
-    _load_engine()
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # compiled code would not hear Python's
+    # Nobody else opens a file that is being written, and some cluster mounts have no locks.
+    os.environ["HDF5_USE_FILE_LOCKING"] = "FALSE"
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # a job has one core
+    _load_flocktui()
 if __name__ == "__main__":
-    import_module("engine.workflow.jobs").main(*sys.argv[1:])
+    import_module("flocktui.engine.support.orphans").end_with_parent()
+    import_module("flocktui.engine.workflow.work").main(*sys.argv[1:])

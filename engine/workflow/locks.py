@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import IO
 
-from ..files import lock
-from ..inputs import InputError
 from ..store.layout import WORKFLOW_LOCK
+from ..support.files import lock
+from ..support.inputs import InputError
 
 
 def claim(folder: Path) -> IO[str]:

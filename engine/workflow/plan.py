@@ -1,128 +1,148 @@
-"""A study as Snakemake needs to see it: files, commands and resources."""
+"""From a study and what is already stored to the jobs that are left."""
 
-import sys
-from collections.abc import Sequence
-from contextlib import ExitStack
+import secrets
+import shutil
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import NoReturn
 
-from ..files import PARTIAL, write_text
-from ..inputs import InputError
-from ..report.contents import report_files
-from ..sources import ENGINE, digest, fingerprint
-from ..store import layout
+from rich.filesize import decimal
+
+from ..indicators.registry import INDICATORS, of_a_flight
+from ..models.base import Model
+from ..plugins.loading import is_a_file
+from ..plugins.revisions import Revisions
+from ..simulation.fly import is_built_in
+from ..simulation.sampling import Sampling
+from ..store import format1, layout
+from ..store.discover import Collection, read_if_there
 from ..store.manifest import Manifest
-from ..study.resolve import read_study
+from ..study.files import planned_manifest
+from ..study.resolve import Study, read_study
+from ..support.files import PARTIAL, write_text
+from ..support.inputs import InputError, blaming
+from ..support.sources import ENGINE, fingerprint
+from .batches import Costs, Missing, missing_files, share_out
+from .forecast import counted, duration, forecast, report_seconds, require_room
+from .jobs import Jobs
 from .locks import claim
-
-STUDY = "study"
-"""`--config study=FILE` names a study without Snakemake reading it too, and less leniently."""
-_OUT_OF_DATE = Path(".snakemake", "out-of-date")
+from .source import source_of, study_copy
+from .trial import Pace, try_out
 
 
 class Plan:
-    def __init__(self, manifest: Manifest, *, is_trial: bool = False) -> None:
-        self.manifest, self._is_trial = manifest, is_trial
-        self.folder = layout.RESULTS / manifest.name
-        self._jobs = {self._path(file.path): (cell, file) for cell, file in manifest.run_files()}
-        self._held = ExitStack()
+    """Making one changes nothing on the disk."""
 
-        self.run_files = list(self._jobs)
-        self.run_file_pattern = self._path(f"{layout.RUNS}/{{cell}}/{{runs}}.nc")
-        self.stamp = self._path(f"{layout.STAMPS}/{digest(manifest.to_json(), _deriving_code())}")
-        self.gathered = [self._path(name) for name in layout.gathered_files(manifest.sweeps)]
-        self.reported = [self._path(name) for name in report_files(manifest)]
-
-    def stamp_inputs(self) -> list[str]:
-        """What derived files depend on.
-
-        Asked for one of them by name, Snakemake does not mind that its stamp is missing, and would
-        leave it stale. It does mind an input that has changed.
-        """
-        if Path(self.stamp).exists():
-            return [self.stamp]
-        write_text(_OUT_OF_DATE, self.stamp)
-        return [self.stamp, str(_OUT_OF_DATE)]
-
-    def log(self, job: str) -> str:
-        return self._path(layout.log_file(job))
-
-    def category(self, path: str) -> str:
-        """The heading under which `snakemake --report` lists a file."""
-        return Path(path).relative_to(self.folder).parent.name.capitalize() or "Report"
-
-    def command(self, *, in_conda: bool) -> list[str]:
-        """Starts a job, whose name and arguments follow."""
-        python = "python" if in_conda else sys.executable
-        return [python, "-P", str(Path(__file__).with_name("launch.py")), str(self.folder)]
+    def __init__(self, study: Study, results: Path, shipped: Path, cores: int) -> None:
+        folder = results / study.name
+        earlier = _earlier(folder)
+        source, revisions = source_of(study, earlier, shipped), Revisions()
+        manifest = planned_manifest(study, folder, revisions).model_copy(
+            update={
+                "source": source,
+                "keeps": _full_study(study, earlier, revisions) if study.overrides else [],
+                "derived_by": _deriving_code(),
+            }
+        )
+        models, missing = (
+            [model for model, _ in study.cells.values()],
+            missing_files(folder, manifest),
+        )
+        with blaming(study.path):
+            costs = Costs(manifest, models, _paces(models, missing, study.seed))
+        size = sum(map(costs.bytes, missing))
+        require_room(folder, size)
+        self.jobs = Jobs(
+            folder=folder,
+            home=folder / layout.JOBS / secrets.token_hex(4),
+            manifest=manifest,
+            plugins=[
+                str(module.__file__) if is_a_file(typed) else typed
+                for typed, module in study.plugins.items()
+            ],
+            batches=share_out(missing, costs, cores),
+            is_current=not missing and _is_published(earlier, manifest),
+        )
+        self.published = earlier.finished
+        self.forecast = list(forecast(manifest, earlier.finished, missing))
+        if missing:
+            loads = [sum(task.seconds for task in batch.tasks) + 1 for batch in self.jobs.batches]
+            seconds = max(*loads, sum(loads) / cores) + report_seconds(manifest)
+            self.forecast.append(
+                f"It will take about {duration(seconds)} on {counted(cores, 'core')}, "
+                f"and {decimal(int(size), precision=0)} of disk."
+            )
+        self._copy, self._held = study_copy(study), ExitStack()
 
     def start(self) -> None:
         """Take the study for this process, and tell the jobs what it is."""
+        jobs = self.jobs
+        self._held.enter_context(claim(jobs.folder))
+        shutil.rmtree(jobs.folder / layout.JOBS, ignore_errors=True)
+        for leftover in (
+            *jobs.folder.rglob(PARTIAL),
+            *jobs.folder.glob(layout.log_file("*-[0-9]*")),
+        ):
+            leftover.unlink(missing_ok=True)
+        write_text(jobs.folder / layout.PLAN, jobs.manifest.to_json())
+        write_text(jobs.file, jobs.model_dump_json())
+        for name, content in self._copy.items():
+            (jobs.staging / name).parent.mkdir(parents=True, exist_ok=True)
+            (jobs.staging / name).write_bytes(content)
+
+    def finish(self) -> None:
+        shutil.rmtree(self.jobs.home, ignore_errors=True)
+        self._held.close()
+
+
+def _earlier(folder: Path) -> Collection:
+    """A manifest that is damaged is made again. One of a newer release is not."""
+    manifests = []
+    for name in (layout.MANIFEST, layout.PLAN):
         try:
-            self._held.enter_context(claim(self.folder))
-            for leftover in self.folder.rglob(PARTIAL):
-                leftover.unlink(missing_ok=True)
-            write_text(self.folder / layout.PLAN, self.manifest.to_json())
-            if not self._is_trial:
-                write_text(self.folder / layout.FULL_PLAN, self.manifest.to_json())
-        except (InputError, OSError) as error:
-            _refuse(error)
-
-    def simulation_mb(self, wildcards: dict[str, str]) -> int:
-        cell, file = self._jobs[self.run_file_pattern.format_map(wildcards)]
-        positions = cell.model.birds * (len(file.runs) + (cell.model.steps if file.frames else 0))
-        return 600 + positions * 100 // 2**20
-
-    def simulation_minutes(self, wildcards: dict[str, str]) -> int:
-        """Generous: every bird looks at every other in every step, for 20 ns."""
-        cell, file = self._jobs[self.run_file_pattern.format_map(wildcards)]
-        looks = cell.model.birds**2 * cell.model.steps * len(file.runs)
-        return 10 + int(looks * 20e-9 / 60)
-
-    def deriving_mb(self) -> int:
-        return 600 + max(cell.runs for cell in self.manifest.cells) * 500 // 2**20
-
-    def deriving_minutes(self) -> int:
-        return 15 + len(self.run_files) // 100
-
-    def _path(self, name: str) -> str:
-        return str(self.folder / name)
+            manifests.append(read_if_there(folder / name))
+        except InputError as error:
+            if "Upgrade" in str(error):
+                raise
+            manifests.append(None)
+    return Collection(folder, manifests[0], manifests[1])
 
 
-def plan_study(files: Sequence[Path], config: Sequence[str], default: Path) -> Plan:
-    """From Snakemake's --configfile and --config. Bad input ends the process with its message.
-
-    The file is read afresh, as Snakemake's own reading drops a key that is given twice.
-    """
-    try:
-        if sys.argv.count("--config") + sys.argv.count("-C") > 1:
-            raise InputError(
-                "Snakemake heeds only the last --config. Use one: --config runs=50 name=trial"
-            )
-        overrides = {key: value for key, _, value in (entry.partition("=") for entry in config)}
-        studies = [
-            *map(_as_typed, files),
-            *([Path(overrides.pop(STUDY))] if STUDY in overrides else []),
-        ]
-        if len(studies) > 1:
-            raise InputError("Give one study at a time: studies are not merged.")
-        manifest = read_study(studies[0] if studies else default, overrides)
-        return Plan(manifest, is_trial=bool(overrides.keys() - {"name"}))
-    except InputError as error:
-        _refuse(error)
+def _full_study(trial: Study, earlier: Collection, revisions: Revisions) -> list[str]:
+    """The stored files that a trial must not give up, so that `clean` leaves them."""
+    folder, last = earlier.folder, earlier.finished
+    names = [*last.keeps, *([] if last.overrides else last.stored_files())] if last else []
+    with suppress(InputError):  # the study may be too large without its overrides
+        full = read_study(trial.path, {"name": trial.name})
+        names += planned_manifest(full, folder, revisions).stored_files()
+    with suppress(InputError):
+        names += old.stored_files() if (old := read_if_there(folder / format1.FULL_PLAN)) else []
+    own = set(planned_manifest(trial, folder, revisions).stored_files())
+    return sorted(name for name in set(names) - own if (folder / name).exists())
 
 
-def _refuse(error: Exception) -> NoReturn:
-    print(error, file=sys.stderr, flush=True)
-    raise SystemExit(1)
+def _paces(models: list[Model], missing: list[Missing], seed: int) -> dict[str, Pace]:
+    """Tries out each model that is to fly, in its smallest cell, if a plugin has a part in it."""
+    if of_a_flight():
+        for model in models:
+            Sampling().runs_with_frames(model)
+    has_indicators = any(one.place for one in INDICATORS.values())
+    flying = [models[one.cell] for one in missing if one.kind == "simulate"]
+    smallest = {model.model: model for model in sorted(flying, key=lambda model: -model.birds)}
+    tried = [model for model in smallest.values() if has_indicators or not is_built_in(model)]
+    return {model.model: try_out(model, seed) for model in tried}
 
 
-def _as_typed(path: Path) -> Path:
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+def _is_published(earlier: Collection, manifest: Manifest) -> bool:
+    last, folder = earlier.finished, earlier.folder
+    return (
+        last is not None
+        and last.model_copy(update={"derived": {}}).to_json() == manifest.to_json()
+        and all((folder / name).exists() for name in last.derived)
+        and not any((folder / name).exists() for name in (layout.PUBLISHING, layout.PLAN))
+    )
 
 
 def _deriving_code() -> str:
-    report = (
-        path for path in (ENGINE / "report").rglob("*") if path.suffix in (".py", ".html", ".csv")
-    )
-    return fingerprint(ENGINE / "store" / "gather.py", *report)
+    drawing = (path for part in ("report", "reproduction") for path in (ENGINE / part).rglob("*"))
+    files = (path for path in drawing if path.suffix in (".py", ".html", ".csv"))
+    return fingerprint(ENGINE / "store" / "gather.py", *files)

@@ -1,28 +1,26 @@
 """Lets one job compile each kernel, while those that start with it wait."""
 
+import inspect
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
-import numpy as np
-
-from ..files import lock
-from ..jit import CACHE
-from ..measures.frames import measure_frames
+from ..indicators.frame.scores import load_kernels
 from ..models.base import Model
-from ..runs import fly_run
-from ..sources import ENGINE, fingerprint
-from ..store.version import code_fingerprint
+from ..simulation.fly import fly_run, is_built_in
+from ..support.files import lock
+from ..support.jit import CACHE
+from ..support.sources import ENGINE, fingerprint
 
 
-def compile_once(model: Model) -> None:
-    short = type(model).checked({**model.parameters(), "steps": 1})
-    one_bird = np.zeros((1, 1))
-    tasks: dict[str, Callable[[], object]] = {
-        fingerprint(ENGINE / "measures" / "frames.py"): lambda: measure_frames(
-            one_bird, one_bird, None, model.yardstick()
-        ),
-        code_fingerprint(type(model)): lambda: fly_run(short, 0, 0, keep_frames=False),
-    }
+def compile_once(model: Model | None) -> None:
+    """The indicators' kernel, and that of a built-in model."""
+    measuring = fingerprint(ENGINE / "indicators" / "frame" / "scores.py")
+    tasks: dict[str, Callable[[], object]] = {measuring: load_kernels}
+    if model and is_built_in(model):
+        short = model.model_copy(update={"steps": 1})
+        code = fingerprint(Path(inspect.getfile(type(model))))
+        tasks[code] = lambda: fly_run(short, 0, 0, keep_frames=False)
     # First whatever no other job is compiling, so that two kernels compile side by side.
     for wait in (False, True):
         for name, task in tasks.items():

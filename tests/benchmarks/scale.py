@@ -10,9 +10,9 @@ from pathlib import Path
 
 import yaml
 
-from engine.study.resolve import read_study
-from engine.workflow import jobs
-from engine.workflow.plan import Plan
+from flocktui.engine.study.resolve import read_study
+from flocktui.engine.workflow import jobs
+from flocktui.engine.workflow.plan import Plan
 from tests.benchmarks.measuring import heading, row, run
 from tests.conftest import ROOT
 

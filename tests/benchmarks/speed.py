@@ -16,7 +16,7 @@ import numpy as np
 import xarray as xr
 
 import flocktui
-from engine.models.registry import make_model
+from flocktui.engine.models.registry import make_model
 from tests.benchmarks.measuring import heading, row, run, seconds
 from tests.benchmarks.mesa_flock import FlockModel
 from tests.conftest import ROOT

@@ -1,8 +1,9 @@
 """Random but seeded parameters for the thesis's models."""
 
 import random
+from itertools import product
 
-from engine.models.registry import make_model
+from flocktui.engine.models.registry import make_model
 
 
 def odd_model(seed, most_birds=9, steps=25):
@@ -44,3 +45,23 @@ def odd_model(seed, most_birds=9, steps=25):
             for axis in "xy"
         }
     return make_model(parameters)
+
+
+def golden_models(name):
+    """Those whose runs name a model's revision. A change here calls for no new revision."""
+    if name in ("large", "small"):
+        odd = (odd_model(seed, most_birds=20, steps=120) for seed in range(1500))
+        usual = product((15, 25, 35), (150, 170, 180), (0, 0.5), ("nearest", "nearest_visible"))
+        keys = "birds", "search_angle", "memory", "gap_choice"
+        settings = [dict(zip(keys, values, strict=True)) for values in usual]
+        return [make_model({"model": name, **own}) for own in settings] + [
+            model for model in odd if model.model == name
+        ]
+    variants = [
+        {},
+        {"world": "plane", "heading_spread": 15},
+        {"start": "circle"},
+        {"start": "line"},
+    ]
+    variants += [{"neighbours": "all"}] if name == "fuzzy" else [{"inertia": 0.5}]
+    return [make_model({"model": name, "steps": 500, **own}) for own in variants * 4]

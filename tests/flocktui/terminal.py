@@ -3,17 +3,19 @@
 import asyncio
 import functools
 import re
+import threading
 import time
 from contextlib import asynccontextmanager
 
 from textual.events import Key
 from textual.geometry import Region
 
-from flocktui.app import FlockApp
-from flocktui.library import Library
-from flocktui.screens.cells import CellsScreen
+from flocktui.data.catalog import Catalog
+from flocktui.tui.app import FlockApp
+from flocktui.tui.background import THREAD_NAME
+from flocktui.tui.screens.cells import CellsScreen
 
-PATIENCE = 90  # seconds. It only ends a test that would hang; a first run has to compile.
+PATIENCE = 20  # seconds. It only ends a test that would hang; a first run has to compile.
 
 
 def asynchronous(test):
@@ -65,11 +67,11 @@ class Terminal:
 
     async def play(self, cell=0, run=0):
         """From the first screen to a run, paused where it ends."""
-        await self.shows("^>large")
+        await self.shows("^>[a-z]")
         await self.press(*"j" * cell, "enter")
         await self.shows(r" of [\d,]+ runs")
         await self.press(*"j" * run, "enter")
-        await self.shows(r"^ step +\d+/")
+        await self.shows(r"random lines(.|\n)*^ step +\d+/")
         await self.press("f")
 
 
@@ -77,7 +79,10 @@ class Terminal:
 async def running(screen, size=(80, 24), **options):
     async with FlockApp(screen, **options).run_test(size=size, notifications=True) as pilot:
         yield Terminal(pilot)
+    for thread in threading.enumerate():  # the next test may use NetCDF, which is not thread-safe
+        if thread.name == THREAD_NAME:
+            thread.join()
 
 
 def browsing(results, size=(80, 24), **options):
-    return running(CellsScreen(Library(results)), size, **options)
+    return running(CellsScreen(Catalog(results)), size, **options)

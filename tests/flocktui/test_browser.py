@@ -6,8 +6,9 @@ import pytest
 import xarray as xr
 
 import flocktui
+from tests.conftest import DATA
 from tests.flocktui.terminal import asynchronous, browsing
-from tests.studies import DEMO, run_file, store_study
+from tests.studies import DEMO, carry_out, plan_for, run_file, store_study
 
 CELL = {"birds": 15, "search_angle": 170}
 
@@ -22,12 +23,12 @@ def listed_runs(terminal):
 @asynchronous
 async def test_cells_have_their_parameters_and_means(stored):
     runs = flocktui.load(stored / "demo", **CELL)
-    means = f"{runs.compactness.mean():.0f} +{runs.drag_saving.mean():.0%} +"
-    means += f"{runs.line_share.mean():.2f} +{runs.stable.mean():.0%}"
-    async with browsing(stored) as terminal:
-        await terminal.shows(rf"^>large birds=15 search_angle=170 +12 +{means}")
-        await terminal.shows("Sweeps: angle\n|Sweeps: angle +\n.*Seed 2007: model=large birds=15")
-        assert re.search(r"flake birds=8 steps=100 +2 +\d+ +-?\d+% +\d\.\d\d +- ", terminal.text)
+    means = f"{(runs.formation == 'v').mean():.0%} +{runs.compactness.mean():.0f} +"
+    means += f"{runs.drag_saving.mean():.0%} +{runs.line_share.mean():.2f}"
+    async with browsing(stored, (160, 50)) as terminal:
+        await terminal.shows(rf"^>large +15 +2000 +170 +12 +{means}")
+        await terminal.shows("Sweeps: angle +\n.*Seed 2007: model=large birds=15")
+        assert re.search(r"flake +8 +100 +- +2 +- +\d+ +-?\d+% +\d\.\d\d ", terminal.text)
         await terminal.shows(r"Open .* \? Help q Quit")
         await terminal.press("q")
         assert terminal.app.return_code == 0
@@ -85,19 +86,116 @@ async def test_next_run_follows_the_table_and_the_table_follows_back(stored):
 
 
 @asynchronous
-async def test_charts(stored):
-    async with browsing(stored, ascii_only=True) as terminal:
+async def test_the_first_screen_shows_birds_and_six_parameters(tmp_path):
+    lists = "birds: [4, 5], search_angle: [170, 180], region_depth: [40, 50], body_length: [0, 9], "
+    lists += "lateral_step: [2, 3], gap_choice: [nearest, nearest_visible]"
+    store_study(tmp_path / "results", f"runs: 2\ntrajectories: 0\nsweeps: {{a: {{{lists}}}}}")
+    async with browsing(tmp_path / "results") as terminal:
+        await terminal.shows(r"birds +angle +depth +step +length +choice +runs +v")
+        await terminal.shows(
+            r"^>large +4 +170 +40 +2 +0 +nearest +2(.|\n)*Ends as: (.|\n)*run \d(.|\n)*A"
+        )
+        await terminal.press("slash")
+        await terminal.type("birds > 4 search_angle = 180 body_length=9 nearest")
+        rows = re.findall(r"^[> ]large +(\d) +(\d+) ", terminal.text, re.MULTILINE)
+        assert rows == [("5", "180")] * 4
+
+
+@asynchronous
+async def test_runs_are_found_across_cells(stored):
+    table = flocktui.table(stored / "demo")
+    fits = table[(table.birds == 15) & (table.compactness > 700)]
+    async with browsing(stored, (120, 40)) as terminal:
+        await terminal.shows("^>large")
+        await terminal.press("slash")
+        await terminal.type("birds = 15 compact > 700")
+        await terminal.shows(f"Runs of demo, 2 cells  {len(fits)} of 24 runs")
+        listed = re.findall(r"^[> ] +(\d+) +(1[78]0) ", terminal.text, re.MULTILINE)
+        assert listed == [(str(row.run), f"{row.search_angle:g}") for row in fits.itertuples()]
+        await terminal.press("G", "enter")
+        await terminal.shows(f"large birds=15  seed 2007  run {fits.run.iloc[-1]}  stable")
+
+
+@asynchronous
+async def test_the_most_unusual_runs(tmp_path):
+    folder, _ = store_study(
+        tmp_path / "results", "runs: 400\ntrajectories: 0\nsweeps: {a: {birds: 20}}"
+    )
+    runs = flocktui.load(folder)
+    counts = runs.formation.to_series().value_counts()
+    rarest = runs.run[runs.formation == counts.index[-1]].values.tolist()
+    async with browsing(folder, (120, 40)) as terminal:
+        await terminal.shows("^>large")
+        await terminal.press("u")
+        await terminal.shows(r"most unusual runs of mine(.|\n)*^> +\d+ \w+ [\d.]+, mostly")
+        await terminal.press("slash")
+        await terminal.type(counts.index[-1])
+        listed = re.findall(r"^[> ] +(\d+) ", terminal.text, re.MULTILINE)
+        assert sorted(map(int, listed)) == rarest
+
+
+@asynchronous
+async def test_a_running_study_shows_its_progress_and_its_finished_cells(results):
+    plan = plan_for(results, DEMO.replace("35", "[35, 6]"), "demo")
+    carry_out(plan, batches=0)
+    async with browsing(results) as terminal:
+        await terminal.shows(r"\[demo \(unfinished\)\](.|\n)*not finished: \[#+\.+\] 28 of 30 runs")
+        assert "Unreadable" not in terminal.text
+        await terminal.shows(r"large +6 +2000 +180 +0 ")
+        store_study(results, DEMO.replace("35", "[35, 6]"), "demo")
+        await terminal.shows(r"\[demo\] +\n(.|\n)*large +6 +2000 +180 +2 ")
+
+
+@pytest.mark.parametrize("left_out", [["runs"], ["runs", "measures"], "format 1"], ids=str)
+@asynchronous
+async def test_a_study_that_was_copied_without_its_runs(stored, tmp_path, left_out):
+    source, names = (
+        (DATA / "format-1-study", ["runs"])
+        if left_out == "format 1"
+        else (stored / "demo", left_out)
+    )
+    copy = shutil.copytree(source, tmp_path / "copy", ignore=shutil.ignore_patterns(*names))
+    mean = xr.load_dataset(copy / "indicators.nc").compactness[0].mean()
+    async with browsing(tmp_path, (120, 30)) as terminal:
+        await terminal.shows(f"^>large .* {mean:.0f} (.|\n)*The runs are missing")
+        assert "Unreadable" not in terminal.text
+
+
+@pytest.mark.parametrize("ascii_only", [True, False])
+@asynchronous
+async def test_charts(stored, ascii_only):
+    async with browsing(stored, ascii_only=ascii_only) as terminal:
         await terminal.shows("^>large")
         await terminal.press("c")
-        await terminal.shows(
-            "Mean time +This cell's 12 runs(.|\n)*###(.|\n)*170 +180(.|\n)*search_angle"
-        )
+        await terminal.shows("Mean v +This cell's 12 runs(.|\n)*170 +180(.|\n)*search_angle")
         await terminal.press("j")
-        top = flocktui.load(stored / "demo", **CELL).leaders.mean().item()
-        await terminal.shows(rf"Mean leaders(.|\n)*{top:.3g}\+o")
-        assert terminal.text.isascii()
+        await terminal.shows(r"Mean stable(.|\n)*^100%[+┤](.|\n)*^ 50%[+┤](.|\n)*^  0%[+┤]")
+        left = "".join(line[5:44] for line in terminal.lines[3:18])
+        assert ("|" in left, bool(re.search("[⠁-⣿]", left)), terminal.text.isascii()) == (
+            True,
+            not ascii_only,
+            ascii_only,
+        )
         await terminal.press("escape", "G", "c")
         await terminal.shows("in no sweep that varies")
+
+
+@asynchronous
+async def test_two_parameters_make_a_heat_map(tmp_path):
+    text = "runs: 5\nsweeps: {a: {birds: [4, 6, 8], search_angle: [90, 120, 150, 180]}}"
+    means = xr.load_dataset(store_study(tmp_path / "results", text)[0] / "sweeps/a.nc").stable.mean(
+        "run"
+    )
+    async with browsing(tmp_path / "results") as terminal:
+        await terminal.shows("^>large")
+        await terminal.press("c", "j")
+        rows = [
+            "^ " + str(n) + "".join(f" ?[·░▒▓█]+{share:.0%}" for share in means.sel(birds=n).values)
+            for n in (8, 6, 4)
+        ]
+        await terminal.shows(
+            "Mean stable(.|\n)*" + "(.|\n)*".join(rows) + "(.|\n)*90 +120 +150 +180"
+        )
 
 
 @asynchronous
@@ -117,8 +215,8 @@ async def test_bad_files_are_listed_and_the_rest_opens(results):
         await terminal.press("enter", "c")
         await terminal.click("demo")
         await terminal.press("j", "j", "enter")
-        await terminal.shows("None of this cell's run files can be read")
-        await terminal.press("enter", "escape", "g")
+        await terminal.shows("2 of 2 runs(.|\n)*Delete it, and run the study again")
+        await terminal.press("escape", "g")
         await terminal.play()
         await terminal.shows("run 0  not stable")
 
@@ -132,16 +230,17 @@ async def test_the_workflow_may_add_delete_and_replace_files(results):
         await terminal.press("home", "f")
         assert terminal.sky() == picture
         await terminal.press("n")
-        await terminal.shows("This run's file is gone")
+        await terminal.shows("Run the study to make it")
         await terminal.press("m", "b", "space", "plus", "H")
-        # Another run under the old name is shown as what it is.
+        # Another run under the old name is not taken for this one.
         shutil.copy(run_file(results, "large-birds_15"), file)
         await terminal.press("n")
-        await terminal.shows("large birds=15  seed 2007  run 2  stable")
+        await terminal.shows("it holds other runs")
+        file.unlink()
         store_study(results, DEMO.replace("170", "120"), "demo")
         await terminal.press("escape", "escape")
-        await terminal.shows("search_angle=120")
-        assert "search_angle=170" not in terminal.text
+        await terminal.shows("15 +2000 +120 ")
+        assert "2000  170" not in terminal.text
         shutil.rmtree(results)
         await terminal.shows("does not exist")
 
@@ -180,7 +279,7 @@ async def test_the_highlight_stays_on_its_cell_when_others_are_added(results):
         await terminal.shows("^>large")
         await terminal.press("j", "j")
         store_study(results, DEMO.replace("[170,", "[120, 170,"), "demo")
-        await terminal.shows("search_angle=120(.|\n)*^>large birds=35")
+        await terminal.shows("2000 +120 (.|\n)*^>large +35")
 
 
 @asynchronous

@@ -1,21 +1,20 @@
 import os
-import pty
-import select
 import shutil
 import subprocess
 import sys
 
+import av
 import netCDF4
 import numpy as np
+import pandas as pd
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 from typer.testing import CliRunner
 
 import flocktui
-from engine.store import layout
-from engine.workflow.locks import claim
-from flocktui.cli import app
-from tests.flocktui.terminal import PATIENCE
+from flocktui.cli.app import app
+from flocktui.engine.store import layout
+from flocktui.engine.workflow.locks import claim
 from tests.studies import DEMO, run_file, store_study, study_from
 from tests.workflow.harness import python
 
@@ -29,7 +28,7 @@ def command(*arguments, status=0, answer=None):
 
 
 def test_help_imports_nothing_slow(tmp_path):
-    loaded = python(tmp_path, "-c", "import sys, flocktui.cli; print(*sys.modules)").split()
+    loaded = python(tmp_path, "-c", "import sys, flocktui.cli.app; print(*sys.modules)").split()
     assert not {"numpy", "textual", "pydantic", "snakemake"} & set(loaded)
     assert "browse" in command("--help")
 
@@ -44,7 +43,32 @@ def test_show(stored):
     assert (output.count("A"), output.isascii()) == (measured.leaders, True)
     assert "It holds runs 0 to 11" in command("show", file, "--run", 12, status=1)
     assert "must be from 0 to 2000" in command("show", file, "--time", 2001, status=1)
-    assert "is a folder. Give one run file, such as" in command("show", stored, status=1)
+    assert command("show", stored / "demo", "--birds", 15, "--run", 3, "--time", 20) == output
+    assert "Did you mean" in command("show", stored, status=1)
+    assert "It has:" in command("show", stored / "demo", status=1)
+
+
+def test_show_compiles_nothing(stored, tmp_path):
+    file = run_file(stored, "large-birds_35")
+    printed = python(tmp_path, "-m", "flocktui", "show", file, NUMBA_CACHE_DIR=str(tmp_path))
+    assert (printed, list(tmp_path.rglob("*.nbc"))) == (command("show", file), [])
+
+
+def test_export(stored, tmp_path):
+    output = tmp_path / "runs.csv"
+    assert "28 rows" in command("export", stored / "demo", "-o", output)
+    table = pd.read_csv(output)
+    runs = flocktui.load(stored / "demo", birds=15, search_angle=170)
+    assert table[table.search_angle == 170].compactness.tolist() == runs.compactness.values.tolist()
+    assert table.stable.isna().tolist() == (table.model == "flake").tolist()
+    assert list(flocktui.table(stored / "demo")) == list(table)
+    assert len(command("export", stored / "demo", "--birds", 35).splitlines()) == 3
+    command(
+        "export", stored / "demo", "--birds", 15, "--search-angle", 170, "--run", 9, "-o", output
+    )
+    positions = pd.read_csv(output).set_index(["bird", "time"]).to_xarray()
+    assert (positions.x.values == runs.x[9].values).all()
+    assert "a .csv file" in command("export", stored / "demo", "-o", "runs.xlsx", status=1)
 
 
 @pytest.mark.parametrize("cell", ["large-birds_15", "flake-birds_8-steps_100"])
@@ -53,21 +77,29 @@ def test_animate(stored, tmp_path, cell):
     command("animate", file, "--run", 1, "-o", output, "--seconds", 0.4)
     with Image.open(output) as image:
         first = np.array(image.convert("L"))
-        image.seek(9)
-        assert (image.n_frames, image.width) == (10, 640)
+        lasts = sum(frame.info["duration"] for frame in ImageSequence.Iterator(image))
+        assert (lasts, image.width) == (400, 640)
         assert (np.array(image.convert("L")) != first)[30:-30].any()
-    assert "a .gif or .webp file" in command("animate", file, "-o", file, status=1)
+    assert "a .gif, .webp, .mp4" in command("animate", file, "-o", file, status=1)
+
+
+def test_a_video_and_single_frames(stored, tmp_path):
+    run = "animate", stored / "demo", "--birds", 15, "--run", 1, "-o"
+    command(*run, tmp_path / "flock.mp4", "--seconds", 1, "--width", 301)
+    with av.open(tmp_path / "flock.mp4") as video:
+        assert sum(1 for _ in video.decode(video=0)) == 25
+    for suffix, start in (("png", b"\x89PNG"), ("pdf", b"%PDF"), ("svg", b"<?xml")):
+        assert "step 40" in command(*run, tmp_path / f"frame.{suffix}", "--time", 40)
+        assert (tmp_path / f"frame.{suffix}").read_bytes().startswith(start)
 
 
 def test_verify_names_the_runs_that_differ(results):
     assert "again: 28. Differing: 0." in command("verify", results, "--all")
     with netCDF4.Dataset(run_file(results, "large-birds_15"), "a") as file:
         file["x"][3, 2, 50] += 2**-30
-        file["leaders"][11] = 2
     output = command("verify", results, "--all", status=1)
     assert "run 3 DIFFERS in x\n" in output
-    assert "run 11 DIFFERS in leaders\n" in output
-    assert "again: 8. Differing: 1." in command("verify", results, "--sample", 2, status=1)
+    assert "Simulated again: 8. Differing: 0." in command("verify", results, "--sample", 2)
 
 
 def test_verify_holds_files_to_the_manifest(results):
@@ -76,7 +108,7 @@ def test_verify_holds_files_to_the_manifest(results):
         file["x"][1] = file["y"][1] = np.nan
     output = command("verify", results, "--all", status=1)
     assert "holds other runs than its name says" in output
-    assert "run 1 DIFFERS in x, y" in output
+    assert "x of run 1 is not whole" in output
     with pytest.raises(ValueError, match="holds other runs"):
         flocktui.load(results / "demo", birds=35)
 
@@ -86,18 +118,19 @@ def test_show_a_rival_and_a_damaged_run(results):
     output = command("show", file)
     assert (output.isascii(), max(map(len, output.splitlines())) <= 120) == (True, True)
     with netCDF4.Dataset(file, "a") as opened:
-        opened["x"][0, 1, 5] = np.nan
-    assert "Run 0 is damaged" in command("show", file, status=1)
+        opened["x"][0, 1, -1] = np.nan
+    assert "damaged: x of run 0" in command("show", file, status=1)
 
 
 def test_verify_fails_for_a_missing_file(results):
     run_file(results, "large-birds_35").unlink()
-    assert "No such file" in command("verify", results, status=1)
+    assert "missing. Run the study" in command("verify", results, status=1)
 
 
 def test_clean_deletes_only_what_no_study_uses(results):
     folder = results / "demo"
     old = run_file(results, "large-birds_35")
+    measures = run_file(results, "large-birds_35", "measures")
     own = old.with_name("notes.nc")
     own.write_text("the user's own")
     store_study(results, DEMO.replace("35", "5"), "demo")
@@ -107,14 +140,14 @@ def test_clean_deletes_only_what_no_study_uses(results):
     with claim(folder):
         assert "Another workflow is running" in command("clean", results, "--yes", status=1)
     (folder / layout.PLAN).write_text(study_from(results.parent, DEMO).to_json())
-    assert "Every run file is in use" in command("clean", results, "--yes"), (
+    assert "Every stored file is in use" in command("clean", results, "--yes"), (
         "by an unfinished workflow"
     )
     assert set(results.rglob("*.nc")) == everything
 
     (folder / layout.PLAN).unlink()
-    assert "Deleted 1 " in command("clean", results, answer="y\n")
-    assert set(results.rglob("*.nc")) == everything - {old}
+    assert "Deleted 2 " in command("clean", results, answer="y\n")
+    assert set(results.rglob("*.nc")) == everything - {old, measures}
 
 
 def test_clean_leaves_a_study_with_a_damaged_manifest(results):
@@ -144,6 +177,8 @@ def test_no_terminal(stored):
         ("--cores 8 mine.yaml --config name=x.yaml", "mine.yaml", "name=x.yaml", "--cores 8"),
         ("--config runs=2 -n --config seed=1 mine.yaml", "mine.yaml", "runs=2 seed=1", "-n"),
         ("--configfile mine.yaml", "mine.yaml", "", ""),
+        ("mine.yaml --config=runs=5 -d out", "mine.yaml", "runs=5", "-d out"),
+        ("-Cruns=5 --configfile=mine.yaml -c2", "mine.yaml", "runs=5", "-c2"),
     ],
 )
 def test_run_finds_the_study_among_snakemakes_options(
@@ -156,7 +191,7 @@ def test_run_finds_the_study_among_snakemakes_options(
     command("run", *arguments.split())
     named, *others = started[started.index("--config") + 1 : started.index("--snakefile")]
     assert (named.endswith(study), others) == (True, settings.split())
-    assert started[started.index("all") + 1 :] == options.split()
+    assert started[started.index("--drop-metadata") + 1 :] == options.split()
 
 
 def test_run_names_the_line_of_a_syntax_error(tmp_path):
@@ -167,32 +202,3 @@ def test_run_names_the_line_of_a_syntax_error(tmp_path):
     assert "mine.yaml: line 3: not valid YAML" in done.stderr
     assert "no such file" in command("run", tmp_path / "other.yaml", status=1)
     assert "takes KEY=VALUE" in command("run", "--config", "runs", status=1)
-
-
-@pytest.mark.parametrize(("locale", "is_ascii"), [("C", True), ("en_US.UTF-8", False)])
-def test_every_byte_suits_the_locale(stored, locale, is_ascii):
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("LC_")}
-    ours, theirs = pty.openpty()
-    arguments = [sys.executable, "-m", "flocktui", "browse", stored]
-    with subprocess.Popen(
-        arguments, stdin=theirs, stdout=theirs, stderr=theirs, env=environment | {"LANG": locale}
-    ) as process:
-        output = b""
-        try:
-            for awaited, keys in (
-                (b"Ends as", b"\r"),
-                (b" ends", b"\r"),
-                (b"30/s", b"?"),
-                (b"Faster", b"\x03"),
-                (b"\x1b[?1049l", b""),
-            ):
-                while awaited not in output:
-                    assert select.select([ours], [], [], PATIENCE)[0], output[-2000:]
-                    output += os.read(ours, 65536)
-                os.write(ours, keys)
-            assert process.wait(PATIENCE) == 0
-        finally:
-            process.kill()
-            os.close(ours)
-            os.close(theirs)
-    assert output.isascii() == is_ascii

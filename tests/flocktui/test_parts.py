@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from engine.inputs import InputError
-from flocktui.assignments import amended
-from flocktui.filters import matching
-from flocktui.replay import fly_replay
-from flocktui.sky import fitted_view
-from flocktui.sparklines import bars
-from flocktui.text import to_ascii
+from flocktui.data.assignments import amended
+from flocktui.data.filters import matching
+from flocktui.engine.core.variables import Variable
+from flocktui.engine.support.inputs import InputError
+from flocktui.render.scene import fitted_view
+from flocktui.render.sparklines import bars
+from flocktui.render.text import to_ascii
 
 RUNS = {
     "run": np.arange(4),
@@ -18,6 +18,7 @@ RUNS = {
     "drag_saving": np.array([0.8, 0.5, 0.7, 0.1]),
     "formation": np.array(["v", "split", "inverted_v", "j"]),
 }
+VARIABLES = {name: Variable(name, short="drag" * (name == "drag_saving")) for name in RUNS}
 
 
 @pytest.mark.parametrize(
@@ -31,10 +32,11 @@ RUNS = {
         ("formation == inverted v", [2]),
         ("formation != split drag >= 70%", [0, 2]),
         ("run = 3", [3]),
+        ("not leaders > 1", [0]),
     ],
 )
 def test_filters(text, runs):
-    assert np.flatnonzero(matching(text, RUNS)).tolist() == runs
+    assert np.flatnonzero(matching(text, RUNS, VARIABLES)).tolist() == runs
 
 
 @pytest.mark.parametrize(
@@ -42,14 +44,23 @@ def test_filters(text, runs):
 )
 def test_filters_that_cannot_be_read(text):
     with pytest.raises(InputError):
-        matching(text, RUNS)
+        matching(text, RUNS, VARIABLES)
 
 
 def test_assignments():
     recipe = amended(None, "--optimal-spacing -3 --search-angle=170 --seed 5")
-    assert (recipe.model.optimal_spacing, recipe.model.search_angle, recipe.seed) == (-3, 170, 5)
+    assert (
+        recipe.setup.parameters["optimal_spacing"],
+        recipe.setup.parameters["search_angle"],
+        recipe.seed,
+    ) == (-3, 170, 5)
     changed = amended(recipe, "model=Small, start = {x: [0, 1], y: [2, 3]} run=4")
-    assert (changed.model.birds, changed.model.search_angle, changed.seed, changed.run) == (
+    assert (
+        changed.setup.parameters["birds"],
+        changed.setup.parameters["search_angle"],
+        changed.seed,
+        changed.run,
+    ) == (
         2,
         170,
         5,
@@ -67,7 +78,7 @@ def test_assignments_that_cannot_be_used(text):
 
 @pytest.mark.parametrize("run", range(4))
 def test_the_camera_holds_every_bird_and_does_not_jitter(run):
-    replay = fly_replay(*amended(None, f"search_angle=170 run={run}"))
+    replay = amended(None, f"search_angle=170 run={run}").open()
     views = [fitted_view(replay, time, 80, 17) for time in range(replay.last + 1)]
     for time, view in enumerate(views):
         x, y, _ = replay.frame(time)
@@ -79,7 +90,7 @@ def test_the_camera_holds_every_bird_and_does_not_jitter(run):
 
 
 def test_sparklines():
-    assert bars(np.array([0, 1, np.nan, 7])) == "▁▂ █"
+    assert bars(np.array([0, 1, np.nan, 7])) == "▁▂ ▆"
     assert bars(np.array([3.0, 3])) == "▁▁"
 
 

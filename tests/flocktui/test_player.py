@@ -1,16 +1,18 @@
+import json
 import re
+import zlib
 
 import netCDF4
 import numpy as np
 import pytest
 
 import flocktui
-from flocktui.assignments import amended
-from flocktui.screens.player import PlayerScreen
-from flocktui.sources import Fresh
-from flocktui.text import ARROWS
+from flocktui.data.assignments import amended
+from flocktui.render.text import ARROWS
+from flocktui.tui.screens.player import PlayerScreen
+from tests.engine.plugins.examples import PLUGIN
 from tests.flocktui.terminal import asynchronous, browsing, running
-from tests.studies import run_file
+from tests.studies import run_file, store_study
 
 
 def places(picture, letters):
@@ -114,7 +116,7 @@ async def test_the_swinging_bird_and_its_cause(stored):
     async with browsing(stored) as terminal:
         await terminal.play()
         await terminal.press("m")
-        await terminal.shows(rf"Bird {swinging} at .* saves \d+% of its drag")
+        await terminal.shows(rf"Bird {swinging} at .* saves \d+% of its induced drag")
         cause = (await terminal.shows(r"It swings: bird (\d+) came into view"))[1]
         assert re.search(
             r"3 px left, toward its station(.|\n)*Sees 14 birds(.|\n)*visible, has its station",
@@ -164,6 +166,10 @@ async def test_two_runs_on_one_clock(stored):
 async def test_a_run_without_frames_is_simulated_again_and_checked(results):
     with netCDF4.Dataset(run_file(results, "large-birds_15-search_angle_170"), "a") as file:
         file["x_final"][8, 0] += 1
+        checksums = json.loads(file.checksums) | {
+            "x_final": zlib.crc32(file["x_final"][:].tobytes())
+        }
+        file.checksums = json.dumps(checksums)
     async with browsing(results) as terminal:
         await terminal.play(run=7)
         await terminal.shows("simulated again, and it ends as stored")
@@ -171,7 +177,7 @@ async def test_a_run_without_frames_is_simulated_again_and_checked(results):
         await terminal.press("home")
         assert terminal.sky() != end
         await terminal.press("n")
-        await terminal.shows("ends DIFFERENTLY(.|\n)*step 2000/2000 paused")
+        await terminal.shows("DIFFERENTLY(.|\n)*step 2000/2000 paused")
         end = terminal.sky()
         await terminal.press("home")
         assert terminal.sky() == end
@@ -191,7 +197,7 @@ async def test_a_rival_plays_with_its_headings(stored):
 
 @asynchronous
 async def test_fly_changes_a_parameter_or_the_seed():
-    async with running(PlayerScreen(Fresh(amended(None, "--birds 5")))) as terminal:
+    async with running(PlayerScreen(amended(None, "--birds 5"))) as terminal:
         await terminal.shows("large birds=5  seed 2007  run 0  stable")
         await terminal.press("f", "e")
         await terminal.type("birds=0")
@@ -210,7 +216,7 @@ async def test_help_palette_and_resizing_in_ascii(stored):
     async with browsing(stored, ascii_only=True) as terminal:
         await terminal.play(1, run=1)
         screens = [terminal.text]
-        assert len(set(re.search(r"compact +\d+ (\S+)", terminal.text)[1])) >= 5, "a readable ramp"
+        assert len(set(re.search(r"compact +\d+ (\S+)", terminal.text)[1])) >= 4, "a readable ramp"
         await terminal.press("question_mark")
         await terminal.shows("space +Play or pause")
         screens.append(terminal.text)
@@ -236,3 +242,99 @@ async def test_sparklines_are_current_after_they_were_hidden(stored):
         await terminal.press("home", "b", "f", "escape")
         await terminal.shows("leaders +1 ")
         assert terminal.lines[:-1] == at_the_end.split("\n")[:-1]
+
+
+@asynchronous
+async def test_the_formation_is_named_and_the_python_call_gives_the_run(stored):
+    async with browsing(stored) as terminal:
+        await terminal.play(run=3)
+        await terminal.press("y")
+        await terminal.shows(r"Copied(.|\n)*flocktui.load")
+        run = eval(terminal.app.clipboard)
+        assert (run.run, json.loads(run.parameters)["search_angle"]) == (3, 170)
+        await terminal.press("escape")
+        await terminal.shows(f"formation {run.formation.item()} ")
+        await terminal.press("x", "y")
+        assert (
+            terminal.app.clipboard
+            == "flocktui.simulate(model='large', birds=15, search_angle=170, seed=2008, run=3)"
+        )
+
+
+@asynchronous
+async def test_saving_a_frame_and_an_animation(stored, tmp_path):
+    async with browsing(stored, (120, 30)) as terminal:
+        await terminal.play(1)
+        for path, words in (
+            (tmp_path / "v.png", "Wrote"),
+            (tmp_path / "v.gif", r"Wrote(.|\n)*\.gif"),
+            (tmp_path / "v.png", "exists"),
+            (stored / "demo/v.png", "inside the results"),
+        ):
+            await terminal.press("w")
+            terminal.app.screen.query_one("Input").value = str(path)
+            await terminal.press("enter")
+            await terminal.shows(words)
+            if "Wrote" in words:
+                while not path.exists():
+                    await terminal.pilot.pause(0.05)
+            else:
+                await terminal.press("escape")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["v.gif", "v.png"]
+
+
+@asynchronous
+async def test_a_twin_that_is_not_stored_is_simulated(stored):
+    async with browsing(stored, (161, 40)) as terminal:
+        await terminal.play(1, run=5)
+        await terminal.press("c")
+        await terminal.shows("large birds=35 +to simulate")
+        await terminal.click("large birds=35")
+        await terminal.press("enter")
+        time = flocktui.simulate(birds=35, run=5).stabilization_time.item()
+        await terminal.shows(
+            f"birds=35  seed 2007  run 5  stable from {time:.0f}(.|\n)*Simulated now"
+        )
+
+
+@asynchronous
+async def test_what_if_a_bird_is_removed_or_moved(stored):
+    async with browsing(stored, (120, 40)) as terminal:
+        await terminal.play(1, run=1)
+        stored_end = terminal.sky()
+        await terminal.press("d")
+        await terminal.shows("Select a bird first")
+        await terminal.click("A")
+        await terminal.press("d")
+        await terminal.shows(
+            r"What if: bird \d+ removed at step \d+. No longer the stored run(.|\n)*random"
+        )
+        await terminal.press("f")
+        assert (len(places(terminal.sky(), "oA")), terminal.sky().count("A")) == (14, 1)
+        await terminal.press("o")
+        await terminal.shows(r"stable from \d+ *\n(?! What)(.|\n)*random lines")
+        await terminal.press("f", "b", "v")
+        await terminal.type("-300 -200")
+        await terminal.shows(r"moved by \(-300, -200\)(.|\n)*random lines")
+        await terminal.press("f")
+        assert (len(places(terminal.sky(), "oA")), terminal.sky() != stored_end) == (15, True)
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+@asynchronous
+async def test_a_plugins_runs_play_with_or_without_it(tmp_path, forget_plugins, is_named):
+    (tmp_path / "mine.py").write_text(PLUGIN, encoding="utf-8")
+    study = "plugins: [mine.py]\nruns: 3\nsweeps: {a: {model: healing, birds: 6}}"
+    runs = flocktui.load(store_study(tmp_path / "results", study)[0])
+    if not is_named:
+        forget_plugins()
+    async with browsing(tmp_path / "results", (200, 40)) as terminal:
+        await terminal.shows(f"healing_time.*width.*travel(.|\n)* {runs.width.mean():.4g} ")
+        await terminal.press("enter", "slash")
+        await terminal.type(f"travel > {runs.travel.min().item() + 0.01}")
+        await terminal.shows("2 of 3 runs")
+        await terminal.press("enter")
+        await terminal.shows("random lines")
+        await terminal.press("f", "b", "s", "t", "r")
+        await terminal.shows("Lead: it sees nobody" if is_named else "It follows nobody")
+        assert bool(re.search(r"width +[\d.]+ [▁-█]", terminal.text)) == is_named

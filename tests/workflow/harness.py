@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ from tests.conftest import ROOT
 TINY = """\
 runs: 4
 steps: 30
+trajectories: 0
 sweeps:
   a:
     model: [large, small]
@@ -19,10 +21,17 @@ sweeps:
 """
 
 
+def hear_signals():
+    """A shell that runs the tests in the background makes them ignore these."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
 def copy_checkout(folder):
     for name in ("engine", "flocktui", "config", "profiles", "envs"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("Snakefile", "pyproject.toml", "README.md"):
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(ROOT / name, folder / name, symlinks=True, ignore=ignored)
+    for name in ("Snakefile", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)
     return folder
 
@@ -34,22 +43,9 @@ class Workflow:
         self.study, self.results = folder / "mine.yaml", folder / "results" / "mine"
         self.study.write_text(study, encoding="utf-8")
 
-    def start(self, *options, cores=2, report=False, **process):
-        """Without `report` it stops at the manifest, which saves seconds."""
-        command = [
-            sys.executable,
-            "-m",
-            "snakemake",
-            *([] if report else ["results/mine/manifest.json"]),
-        ]
-        command += [
-            "-s",
-            self.checkout / "Snakefile",
-            "--configfile",
-            "mine.yaml",
-            "--cores",
-            str(cores),
-        ]
+    def start(self, *options, cores=2, **process):
+        command = [sys.executable, "-m", "snakemake", "-s", self.checkout / "Snakefile"]
+        command += ["--configfile", "mine.yaml", "--cores", str(cores)]
         return subprocess.Popen(
             [*command, *options],
             cwd=self.folder,
@@ -87,7 +83,9 @@ class Workflow:
         files = (path for path in self.results.rglob("*") if path.is_file())
         named = {str(path.relative_to(self.results)): path for path in files}
         return {
-            name: path.read_bytes() for name, path in named.items() if not name.startswith("logs/")
+            name: path.read_bytes()
+            for name, path in named.items()
+            if not name.startswith(("logs/", ".workflow/"))
         }
 
     def wait_for(self, pattern, process):

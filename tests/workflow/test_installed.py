@@ -1,10 +1,10 @@
 """flocktui run, from a wheel that is installed outside the checkout."""
 
-import json
 import subprocess
 import sysconfig
 import venv
 
+from tests.engine.plugins.examples import PLUGIN
 from tests.workflow.harness import copy_checkout, python
 
 
@@ -25,6 +25,10 @@ def test_a_wheel_in_a_read_only_folder_with_spaces(tmp_path):
     work.mkdir()
     (work / "engine.py").write_text("raise SystemExit('a common name')")
 
+    (work / "mine.py").write_text(PLUGIN, encoding="utf-8")
+    study = "plugins: [mine.py]\nruns: 2\nsteps: 20\nsweeps: {a: {model: clumsy, trajectories: 0}}"
+    (work / "mine.yaml").write_text(study)
+
     def listing():
         return {
             path: path.lstat().st_mtime_ns
@@ -35,25 +39,19 @@ def test_a_wheel_in_a_read_only_folder_with_spaces(tmp_path):
     subprocess.run(["chmod", "-R", "a-w", home], check=True)
     before = listing()  # root can write anyway, so look
     try:
-        command = [
-            home / "bin" / "flocktui",
-            "run",
-            "--cores",
-            "2",
-            "--printshellcmds",
-            "results/a trial/manifest.json",
-        ]
-        options = ["--config", "runs=2", "steps=20", "name=a trial"]
+        command = [home / "bin" / "flocktui", "run", "mine.yaml", "--printshellcmds"]
+        options = ["--config", "name=a trial"]
         done = subprocess.run([*command, *options], cwd=work, capture_output=True, text=True)
     finally:
         subprocess.run(["chmod", "-R", "u+w", home], check=True)
     assert done.returncode == 0, done.stderr
-    assert str(packages / "engine" / "workflow" / "launch.py") in done.stderr
-    assert len(json.loads((work / "results/a trial/manifest.json").read_text())["cells"]) == 20
+    assert str(packages / "flocktui" / "engine" / "workflow" / "launch.py") in done.stderr
+    assert ",travel,2," in (work / "results/a trial/summary.csv").read_text()
+    assert [path.name for path in packages.iterdir() if not path.suffix] == ["flocktui"]
     assert listing() == before
     for data in (
-        "engine/report/templates/report.html",
-        "engine/report/published_means.csv",
-        "flocktui/app.tcss",
+        "flocktui/engine/report/templates/report.html",
+        "flocktui/workflow/config/thesis.yaml",
+        "flocktui/tui/app.tcss",
     ):
         assert (packages / data).is_file()

@@ -2,14 +2,17 @@
 
 import os
 import resource
+import shutil
 import signal
+from itertools import product
 
 import pytest
 
-from tests.workflow.harness import Workflow
+from tests.benchmarks.soak import PATIENCE, SIGNALS, soak, wait_for_its_jobs
+from tests.workflow.harness import Workflow, hear_signals
 
 # Each job writes for long enough to be caught at it.
-STUDY = "runs: 400\nsweeps: {a: {birds: [5, 6]}}"
+STUDY = "runs: 500\nsweeps: {a: {birds: [9], trajectories: 500}}"
 HALF_WRITTEN = "runs/*/.*.partial"
 
 
@@ -27,32 +30,23 @@ def assert_recovers(workflow, uninterrupted):
     assert workflow.contents() == uninterrupted
 
 
-@pytest.mark.parametrize(
-    ("kill", "number"),
-    [
-        (os.killpg, signal.SIGINT),
-        (os.killpg, signal.SIGHUP),
-        (os.killpg, signal.SIGKILL),
-        (os.kill, signal.SIGKILL),
-    ],
-    ids=["ctrl-c", "dropped ssh", "killed", "killed, and its jobs live on"],
-)
-def test_a_signal(tmp_path, uninterrupted, kill, number):
+def test_every_kind_of_signal(tmp_path, uninterrupted):
     workflow = Workflow(tmp_path, study=STUDY)
-    # A shell that runs the tests in the background makes them ignore these signals.
-    with workflow.start(preexec_fn=hear_signals) as process:
-        workflow.wait_for(HALF_WRITTEN, process)
-        kill(process.pid, number)
-        process.wait()
-    assert not (workflow.results / "manifest.json").exists()
-    if kill is os.kill:
-        workflow.run()
+    for kill, number in product((os.killpg, os.kill), SIGNALS):
+        for leftover in workflow.results.glob(HALF_WRITTEN):
+            leftover.unlink()
+        shutil.rmtree(workflow.results / "runs", ignore_errors=True)
+        with workflow.start(preexec_fn=hear_signals) as process:
+            workflow.wait_for(HALF_WRITTEN, process)
+            kill(process.pid, number)
+            assert process.wait(PATIENCE) == -number
+        wait_for_its_jobs(process)
+        assert not (workflow.results / "manifest.json").exists()
     assert_recovers(workflow, uninterrupted)
 
 
-def hear_signals():
-    for number in (signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, signal.SIG_DFL)
+def test_a_few_rounds_of_the_soak(tmp_path):
+    assert soak(tmp_path, rounds=4, seed=1).total() == 4
 
 
 def test_a_full_disk(tmp_path, uninterrupted):

@@ -1,46 +1,38 @@
 """The fuzzy boids of Lebar Bajec, Zimic and Mraz (2005), with the thesis's list of rules."""
 
 import math
-from typing import Annotated, Literal, NamedTuple
+from typing import Literal
 
-from ...arrays import Floats
-from ...inputs import AnyCase, Real
+from ...support.arrays import Floats
+from ...support.stopping import stop_flag
 from ..base import parameter
-from .sky import Rival, Sky, flake_length, weight
+from ..registry import built_in
+from .parameters import Rival, flake_length, weight
+from .settings import FuzzySettings, World
 
 
-class Temperament(NamedTuple):
-    visual_range: float
-    attraction: float
-    repulsion: float
-    alignment: float
-    max_turn: float
-    """Radians in a step."""
-    max_acceleration: float
-    nearest_only: bool
-
-
+@built_in("fuzzy")
 class Fuzzy(Rival):
     title = "Fuzzy"
 
-    visual_range: Real = flake_length(80, "Visual range")
-    neighbours: Annotated[Literal["nearest", "all"], AnyCase] = parameter(
-        "nearest", "Neighbours heeded"
-    )
-    attraction_weight: Real = weight(1, "Weight of attraction")
-    repulsion_weight: Real = weight(1, "Weight of repulsion")
-    alignment_weight: Real = weight(1, "Weight of alignment")
-    max_turn: Real = parameter(15, "Sharpest turn in a step", unit="°", ge=0, le=180)
-    max_acceleration: Real = parameter(0.05, "Largest change of speed in a step", ge=0, le=1)
+    visual_range: float = flake_length(80, "Visual range")
+    neighbours: Literal["nearest", "all"] = parameter("nearest", "Neighbours heeded")
+    attraction_weight: float = weight(1, "Weight of attraction")
+    repulsion_weight: float = weight(1, "Weight of repulsion")
+    alignment_weight: float = weight(1, "Weight of alignment")
+    max_turn: float = parameter(15, "Sharpest turn in a step", unit="°", ge=0, le=180)
+    max_acceleration: float = parameter(0.05, "Largest change of speed in a step", ge=0, le=1)
 
     def flock_radius(self) -> float:
         return self.visual_range
 
-    def advance(self, x: Floats, y: Floats, heading: Floats, sky: Sky, frames: Floats) -> None:
+    def advance(
+        self, x: Floats, y: Floats, heading: Floats, world: World, steps: int, frames: Floats
+    ) -> None:
         from .inference import fly
         from .motion import take_off
 
-        temperament = Temperament(
+        settings = FuzzySettings(
             self.visual_range,
             self.attraction_weight,
             self.repulsion_weight,
@@ -49,4 +41,4 @@ class Fuzzy(Rival):
             self.max_acceleration,
             self.neighbours == "nearest",
         )
-        fly(take_off(x, y, heading), sky, temperament, self.steps, frames)
+        fly(take_off(x, y, heading), world, settings, steps, frames, stop_flag())

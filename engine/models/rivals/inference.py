@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import NOBODY, Floats
-from ...jit import inlined, kernel
-from .fuzzy import Temperament
+from ...support.arrays import NOBODY, Flags, Floats
+from ...support.jit import inlined, kernel
 from .motion import Birds, glide, record, way_to, within
-from .sky import Sky
+from .settings import FuzzySettings, World
 
 MAX_SPEED = 1.0
 STEADY = 0.25
@@ -20,7 +19,7 @@ STEADY = 0.25
 action rises from there to its end."""
 
 
-class _Urge(NamedTuple):
+class _Action(NamedTuple):
     """How true each of a drive's conclusions is."""
 
     left: float
@@ -40,70 +39,72 @@ class _Neighbour(NamedTuple):
 
 
 @kernel
-def fly(birds: Birds, sky: Sky, temperament: Temperament, steps: int, frames: Floats) -> None:
+def fly(
+    birds: Birds, world: World, settings: FuzzySettings, steps: int, frames: Floats, stop: Flags
+) -> None:
     turns, pushes = np.empty(len(birds.x)), np.empty(len(birds.x))
-    glide(birds, sky, 0.0)  # brings given positions onto the torus
+    glide(birds, world, 0.0)  # brings given positions onto the torus
     record(birds, frames, 0, steps)
     for step in range(1, steps + 1):
         for i in range(len(turns)):
-            turns[i], pushes[i] = _decide(birds, sky, temperament, i)
+            turns[i], pushes[i] = _decide(birds, world, settings, i)
         for i in range(len(turns)):
             if turns[i]:
-                heading = (
-                    math.atan2(birds.north[i], birds.east[i]) + turns[i] * temperament.max_turn
-                )
+                heading = math.atan2(birds.north[i], birds.east[i]) + turns[i] * settings.max_turn
                 birds.east[i], birds.north[i] = math.cos(heading), math.sin(heading)
-            speed = birds.speed[i] + pushes[i] * temperament.max_acceleration
-            birds.speed[i] = min(MAX_SPEED, max(sky.min_speed, speed))
-        glide(birds, sky, sky.time_step)
+            speed = birds.speed[i] + pushes[i] * settings.max_acceleration
+            birds.speed[i] = min(MAX_SPEED, max(world.min_speed, speed))
+        glide(birds, world, world.time_step)
         record(birds, frames, step, steps)
+        if stop[0]:
+            break
 
 
 @inlined
-def _decide(birds: Birds, sky: Sky, temperament: Temperament, i: int) -> tuple[float, float]:
+def _decide(birds: Birds, world: World, settings: FuzzySettings, i: int) -> tuple[float, float]:
     """The turn to the left and the push forward, each from -1 to 1."""
-    attraction = repulsion = alignment = _Urge(0.0, 0.0, 0.0, 0.0)
+    attraction = repulsion = alignment = _Action(0.0, 0.0, 0.0, 0.0)
     first, end = 0, len(birds.x)
-    if temperament.nearest_only:
-        first = _nearest(birds, sky, temperament, i)
+    if settings.nearest_only:
+        first = _nearest(birds, world, settings, i)
         end = first + (first != NOBODY)
     for j in range(first, end):
-        if _distance_if_seen(birds, sky, temperament, i, j) < math.inf:
-            neighbour = _perceive(birds, sky, temperament, i, j)
+        if _distance_if_seen(birds, world, settings, i, j) < math.inf:
+            neighbour = _perceive(birds, world, settings, i, j)
             attraction = _either(attraction, _attraction(neighbour))
             repulsion = _either(repulsion, _repulsion(neighbour))
             alignment = _either(alignment, _alignment(neighbour))
     turn = push = 0.0
-    for weight, urge in (
-        (temperament.attraction, attraction),
-        (temperament.repulsion, repulsion),
-        (temperament.alignment, alignment),
+    for weight, action in (
+        (settings.attraction, attraction),
+        (settings.repulsion, repulsion),
+        (settings.alignment, alignment),
     ):
-        turn += weight * _centroid(urge.right, urge.left)
-        push += weight * _centroid(urge.slower, urge.faster)
+        turn += weight * _centroid(action.right, action.left)
+        push += weight * _centroid(action.slower, action.faster)
     return min(1.0, max(-1.0, turn)), min(1.0, max(-1.0, push))
 
 
 @inlined
-def _attraction(neighbour: _Neighbour) -> _Urge:
+def _attraction(neighbour: _Neighbour) -> _Action:
     too_far = _rising(neighbour.distance, 40, 100)
     ahead, left, behind, right = _quarters(neighbour.bearing)
     to_left, to_right = min(too_far, max(left, behind)), min(too_far, max(right, behind))
-    return _Urge(to_left, to_right, min(too_far, ahead), max(to_left, to_right))
+    return _Action(to_left, to_right, min(too_far, ahead), max(to_left, to_right))
 
 
 @inlined
-def _repulsion(neighbour: _Neighbour) -> _Urge:
+def _repulsion(neighbour: _Neighbour) -> _Action:
     too_close = 1 - _rising(neighbour.distance, 0, 80)
     ahead, left, behind, right = _quarters(neighbour.bearing)
     to_left, to_right = min(too_close, max(ahead, right)), min(too_close, max(ahead, left))
-    return _Urge(to_left, to_right, min(too_close, behind), max(to_left, to_right))
+    return _Action(to_left, to_right, min(too_close, behind), max(to_left, to_right))
 
 
 @inlined
-def _alignment(neighbour: _Neighbour) -> _Urge:
+def _alignment(neighbour: _Neighbour) -> _Action:
     good = _triangle(neighbour.distance, 60, 60)
-    return _Urge(
+    return _Action(
         min(good, _rising(neighbour.course, 0, 90)),
         min(good, _rising(-neighbour.course, 0, 90)),
         min(good, _rising(neighbour.speed, 0, 0.5)),
@@ -134,8 +135,8 @@ def _triangle(value: float, peak: float, half_width: float) -> float:
 
 
 @inlined
-def _either(a: _Urge, b: _Urge) -> _Urge:
-    return _Urge(
+def _either(a: _Action, b: _Action) -> _Action:
+    return _Action(
         max(a.left, b.left), max(a.right, b.right), max(a.faster, b.faster), max(a.slower, b.slower)
     )
 
@@ -160,29 +161,29 @@ def _cut_ramp(truth: float) -> tuple[float, float]:
 
 
 @inlined
-def _distance_if_seen(birds: Birds, sky: Sky, temperament: Temperament, i: int, j: int) -> float:
-    dx, dy = way_to(birds, sky, i, j)
-    if i == j or dx * dx + dy * dy > temperament.visual_range**2:
+def _distance_if_seen(birds: Birds, world: World, settings: FuzzySettings, i: int, j: int) -> float:
+    dx, dy = way_to(birds, world, i, j)
+    if i == j or dx * dx + dy * dy > settings.visual_range**2:
         return math.inf
     distance = math.sqrt(dx * dx + dy * dy)
-    return distance if within(birds, i, dx, dy, distance, sky.view_cosine) else math.inf
+    return distance if within(birds, i, dx, dy, distance, world.view_cosine) else math.inf
 
 
 @inlined
-def _nearest(birds: Birds, sky: Sky, temperament: Temperament, i: int) -> int:
+def _nearest(birds: Birds, world: World, settings: FuzzySettings, i: int) -> int:
     nearest, least = NOBODY, math.inf
     for j in range(len(birds.x)):
-        distance = _distance_if_seen(birds, sky, temperament, i, j)
+        distance = _distance_if_seen(birds, world, settings, i, j)
         if distance < least:
             nearest, least = j, distance
     return nearest
 
 
 @inlined
-def _perceive(birds: Birds, sky: Sky, temperament: Temperament, i: int, j: int) -> _Neighbour:
-    dx, dy = way_to(birds, sky, i, j)
+def _perceive(birds: Birds, world: World, settings: FuzzySettings, i: int, j: int) -> _Neighbour:
+    dx, dy = way_to(birds, world, i, j)
     return _Neighbour(
-        100 * math.sqrt(dx * dx + dy * dy) / temperament.visual_range,
+        100 * math.sqrt(dx * dx + dy * dy) / settings.visual_range,
         _degrees_left(birds, i, dx, dy) if dx or dy else 0.0,
         _degrees_left(birds, i, birds.east[j], birds.north[j]),
         birds.speed[j] - birds.speed[i],

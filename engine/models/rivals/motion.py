@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats
-from ...jit import inlined
-from ...torus import shortest
-from .sky import Sky
+from ...core.torus import shortest
+from ...support.arrays import Floats
+from ...support.jit import inlined
+from .settings import World
 
 
 class Birds(NamedTuple):
@@ -25,9 +25,9 @@ def take_off(x: Floats, y: Floats, heading: Floats) -> Birds:
 
 
 @inlined
-def way_to(birds: Birds, sky: Sky, i: int, j: int) -> tuple[float, float]:
-    return shortest(birds.x[j] - birds.x[i], sky.width), shortest(
-        birds.y[j] - birds.y[i], sky.height
+def way_to(birds: Birds, world: World, i: int, j: int) -> tuple[float, float]:
+    return shortest(birds.x[j] - birds.x[i], world.width), shortest(
+        birds.y[j] - birds.y[i], world.height
     )
 
 
@@ -38,10 +38,10 @@ def within(birds: Birds, i: int, dx: float, dy: float, distance: float, cosine: 
 
 
 @inlined
-def glide(birds: Birds, sky: Sky, time: float) -> None:
+def glide(birds: Birds, world: World, time: float) -> None:
     for i in range(len(birds.x)):
-        birds.x[i] = _wrapped(birds.x[i] + time * birds.speed[i] * birds.east[i], sky.width)
-        birds.y[i] = _wrapped(birds.y[i] + time * birds.speed[i] * birds.north[i], sky.height)
+        birds.x[i] = _wrapped(birds.x[i] + time * birds.speed[i] * birds.east[i], world.width)
+        birds.y[i] = _wrapped(birds.y[i] + time * birds.speed[i] * birds.north[i], world.height)
 
 
 @inlined

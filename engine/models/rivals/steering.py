@@ -4,60 +4,67 @@ import math
 
 import numpy as np
 
-from ...arrays import Floats
-from ...jit import inlined, kernel
-from .boids import Urges
+from ...support.arrays import Flags, Floats
+from ...support.jit import inlined, kernel
 from .motion import Birds, glide, record, way_to, within
-from .sky import Sky
+from .settings import BoidSettings, World
 
 
 @kernel
-def fly(birds: Birds, sky: Sky, urges: Urges, steps: int, frames: Floats) -> None:
+def fly(
+    birds: Birds, world: World, settings: BoidSettings, steps: int, frames: Floats, stop: Flags
+) -> None:
     wishes = np.empty(len(birds.x), np.complex128)
-    glide(birds, sky, 0.0)  # brings given positions onto the torus
+    glide(birds, world, 0.0)  # brings given positions onto the torus
     record(birds, frames, 0, steps)
     for step in range(1, steps + 1):
         for i in range(len(wishes)):
-            wishes[i] = _wish(birds, sky, urges, i)
+            wishes[i] = _wish(birds, world, settings, i)
         for i in range(len(wishes)):
-            velocity = urges.inertia * _velocity(birds, i) + (1 - urges.inertia) * wishes[i]
+            velocity = settings.inertia * _velocity(birds, i) + (1 - settings.inertia) * wishes[i]
             speed = _length(velocity)
             if speed > 0:
                 birds.east[i], birds.north[i] = velocity.real / speed, velocity.imag / speed
-            birds.speed[i] = max(speed, sky.min_speed)
-        glide(birds, sky, sky.time_step)
+            birds.speed[i] = max(speed, world.min_speed)
+        glide(birds, world, world.time_step)
         record(birds, frames, step, steps)
+        if stop[0]:
+            break
 
 
 @inlined
-def _wish(birds: Birds, sky: Sky, urges: Urges, i: int) -> complex:
+def _wish(birds: Birds, world: World, settings: BoidSettings, i: int) -> complex:
     """The weighted total of the four rules."""
     avoid = view = centre = copy = 0j
     companions = 0
-    furthest = max(urges.avoid_radius, urges.view_radius, urges.centre_radius, urges.copy_radius)
+    furthest = max(
+        settings.avoid_radius, settings.view_radius, settings.centre_radius, settings.copy_radius
+    )
     for j in range(len(birds.x)):
-        dx, dy = way_to(birds, sky, i, j)
+        dx, dy = way_to(birds, world, i, j)
         # A bird at i's very place, such as i itself, gives no direction.
         if not 0 < dx * dx + dy * dy <= furthest * furthest:
             continue
         toward = complex(dx, dy)
         distance = _length(toward)
-        if not within(birds, i, dx, dy, distance, sky.view_cosine):
+        if not within(birds, i, dx, dy, distance, world.view_cosine):
             continue
-        if distance <= urges.avoid_radius:
+        if distance <= settings.avoid_radius:
             avoid -= toward * (1 / distance)
         else:
-            if distance <= urges.centre_radius:
+            if distance <= settings.centre_radius:
                 centre, companions = centre + toward, companions + 1
-            if distance <= urges.copy_radius:
+            if distance <= settings.copy_radius:
                 copy += _velocity(birds, j)
-        if distance <= urges.view_radius and within(birds, i, dx, dy, distance, urges.view_cosine):
+        if distance <= settings.view_radius and within(
+            birds, i, dx, dy, distance, settings.view_cosine
+        ):
             view += _out_of_the_way(birds, i, toward, distance)
     return (
-        urges.avoid_weight * _at_most_unit(avoid)
-        + urges.view_weight * _at_most_unit(view)
-        + urges.centre_weight * _at_most_unit(centre if companions >= 2 else 0j)
-        + urges.copy_weight * _at_most_unit(copy)
+        settings.avoid_weight * _at_most_unit(avoid)
+        + settings.view_weight * _at_most_unit(view)
+        + settings.centre_weight * _at_most_unit(centre if companions >= 2 else 0j)
+        + settings.copy_weight * _at_most_unit(copy)
     )
 
 

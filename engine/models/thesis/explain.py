@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ...arrays import NOBODY, Floats
-from ...region import in_region
+import numpy as np
+
+from ...core.region import in_region
+from ...support.arrays import FARTHEST, NOBODY, Floats
 from .flock import LEFT, RIGHT, Flock, line_up
 from .gaps import is_gap, next_seen, obstruction, opening, station
 from .geometry import Geometry
@@ -44,10 +46,14 @@ class Turn:
     """The x that it makes for, if it is seeking a gap and has found one."""
     approaches: int | None
     blocked_by: int | None
+    remark: str = ""
+    """What a model that builds on these rules has to add."""
 
 
 def explain_turn(geometry: Geometry, x: Floats, y: Floats, bird: int, previous: float = 0) -> Turn:
     """`previous` is the bird's slide in the step before, which matters only with memory."""
+    absent = np.isnan(x)  # they are put far behind, where nobody looks
+    x, y = np.where(absent, 0.0, x), np.where(absent, -4 * FARTHEST, y)
     flock = line_up(x, y)
     row, i = flock.across, int(flock.across.place[bird])
     others = [(int(other), x[other] - x[bird], y[other] - y[bird]) for other in row.number[1:-1]]

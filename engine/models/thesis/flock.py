@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import NOBODY, Floats, Ints
-from ...jit import compiled, inlined, kernel
+from ...support.arrays import NOBODY, Floats, Ints
+from ...support.jit import compiled, inlined, kernel
 
 LEFT, RIGHT = -1, 1
 

@@ -6,8 +6,8 @@ right. An outer gap has a sentinel for one of them.
 
 import math
 
-from ...arrays import NOBODY
-from ...jit import inlined
+from ...support.arrays import NOBODY
+from ...support.jit import inlined
 from .flock import LEFT, RIGHT, Flock, Lineup, is_bird
 from .geometry import Geometry
 from .perception import sees

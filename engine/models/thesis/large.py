@@ -5,16 +5,17 @@ from typing import Self
 
 from pydantic import model_validator
 
-from ...arrays import on_grid
-from ...inputs import Real
+from ...support.arrays import on_grid
 from ..base import LONGEST, length
+from ..registry import built_in
 from .parameters import ThesisModel
 
 
+@built_in("large")
 class LargeBirds(ThesisModel):
     title = "Large birds"
 
-    optimal_spacing: Real = length(-5, "Best wing-tip gap", symbol="λ", least=-LONGEST)
+    optimal_spacing: float = length(-5, "Best wing-tip gap", symbol="λ", least=-LONGEST)
 
     def spacing(self) -> float:
         return on_grid(self.optimal_spacing)

@@ -2,32 +2,37 @@
 
 import math
 from abc import abstractmethod
+from dataclasses import replace
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
-from ...arrays import FARTHEST, on_grid
-from ...inputs import AnyCase, Real
-from ...yardstick import Yardstick
-from ..base import Flight, Model, Streams, length, parameter
+from ...core.space import Space
+from ...support.arrays import FARTHEST, Floats, Ints, on_grid
+from ..absent import without_absent
+from ..base import Model, length, parameter
+from ..flight import Flight, Streams
 from ..starts import Positions, place
+from .bird import Bird, Move
 from .geometry import Geometry
 
 
 class ThesisModel(Model):
     generator = "PCG64, which seeds SplitMix64 for the flight"
+    settles: ClassVar[bool] = False
+    """With a `turn` of its own: whether, after a step in which nobody moves, nobody ever will."""
 
-    search_angle: Real = parameter(180, "Search angle", symbol="α", unit="°", gt=0, le=180)
-    arena: Real = length(768, "Side of the starting square")
-    region_width: Real = length(30, "Region width", symbol="ℓ", least=0)
-    region_depth: Real = length(50, "Region depth", symbol="d")
-    lateral_step: Real = length(3, "Largest sideways move", symbol="Δx")
-    speed_change: Real = length(3, "Move from a change of speed", symbol="δy")
-    body_length: Real = length(9, "Collision margin", symbol="ε", least=0)
-    memory: Real = parameter(0, "Memory", symbol="ρ", ge=0, lt=1)
-    gap_choice: Annotated[Literal["nearest_visible", "nearest"], AnyCase] = parameter(
+    search_angle: float = parameter(180, "Search angle", symbol="α", unit="°", gt=0, le=180)
+    arena: float = length(768, "Side of the starting square")
+    region_width: float = length(30, "Region width", symbol="ℓ", least=0)
+    region_depth: float = length(50, "Region depth", symbol="d")
+    lateral_step: float = length(3, "Largest sideways move", symbol="Δx")
+    speed_change: float = length(3, "Move from a change of speed", symbol="δy")
+    body_length: float = length(9, "Collision margin", symbol="ε", least=0)
+    memory: float = parameter(0, "Memory", symbol="ρ", ge=0, lt=1)
+    gap_choice: Literal["nearest_visible", "nearest"] = parameter(
         "nearest_visible", "Which gap a bird makes for"
     )
 
@@ -65,15 +70,63 @@ class ThesisModel(Model):
         )
 
     def fly(self, streams: Streams, keep_frames: bool) -> Flight:
-        from .flight import fly
-
         x, y = place(self.start, self.birds, self.arena, self.arena, streams.start)
-        seed = np.uint64(streams.flight.bit_generator.random_raw())
-        return fly(on_grid(x), on_grid(y), self.geometry, self.steps, seed, keep_frames)
+        return self.fly_from(x, y, streams, self.steps, keep_frames)
 
-    def yardstick(self) -> Yardstick:
+    def fly_from(
+        self,
+        x: Floats,
+        y: Floats,
+        streams: Streams,
+        steps: int,
+        keep_frames: bool = True,
+        **others: Floats,
+    ) -> Flight:
+        def fly_present(x: Floats, y: Floats, numbers: Ints) -> Flight:
+            seed = np.uint64(streams.flight.bit_generator.random_raw())
+            start = on_grid(x), on_grid(y), self.geometry, steps, seed, keep_frames
+            if self._has_own_turn():
+                from .turns import fly_in_turns
+
+                return fly_in_turns(*start, self.turn, streams.turn, numbers, self.settles)
+            from .flight import fly
+
+            return fly(*start)
+
+        return without_absent(fly_present, x, y, steps)
+
+    def turn(self, bird: Bird, rng: np.random.Generator) -> Move:
+        """The move that the thesis's rules give this bird. Override it to change them."""
+        return bird.thesis_move()
+
+    def _has_own_turn(self) -> bool:
+        return type(self).turn is not ThesisModel.turn
+
+    def explain(self, flight: Flight, step: int, bird: int) -> object:
+        from .explain import explain_turn
+
+        before, now = max(0, step - 1), step
+        x, y = flight.x, flight.y
+        slide = x[bird, now] - x[bird, before] if y[bird, now] == y[bird, before] else 0.0
+        turn = explain_turn(self.geometry, x[:, now], y[:, now], bird, slide)
+        own = "This is the thesis's move, which the model's own turn may change."
+        return replace(turn, remark=own) if self._has_own_turn() else turn
+
+    def seconds_per_run(self) -> float:
+        turn = self.birds * 1e-9 + (4e-6 if self._has_own_turn() else 3e-8)
+        return self._busy_steps() * self.birds * turn
+
+    def bytes_per_run(self) -> float:
+        return self.birds * (0.06 * self.steps + 0.6 * self._busy_steps())
+
+    def _busy_steps(self) -> float:
+        """At 180° a flock soon settles. Below that, many never do."""
+        soon = self.search_angle == 180 and (self.settles or not self._has_own_turn())
+        return min(self.steps, 100 + 13 * self.birds) if soon else self.steps
+
+    def space(self) -> Space:
         geometry = self.geometry
-        return Yardstick(geometry.wingspan, geometry.reach, geometry.region_depth)
+        return Space(geometry.wingspan, geometry.reach, geometry.region_depth)
 
     def frame_of_reference(self) -> str:
         return "moving with the flock along +y"

@@ -2,9 +2,9 @@
 
 import math
 
-from ...arrays import NOBODY
-from ...jit import inlined
-from ...region import in_region
+from ...core.region import in_region
+from ...support.arrays import NOBODY
+from ...support.jit import inlined
 from .flock import Flock, is_bird, position
 from .geometry import Geometry
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...jit import compiled, inlined
+from ...support.arrays import Floats, Ints
+from ...support.jit import compiled, inlined
 from .geometry import Geometry
 from .rules import Rule
 
@@ -22,7 +22,7 @@ _AWAKE, _ANYWHERE, _COLUMNS = 0, 1, 2
 """The slots: one that always wakes its birds, one for every move, and then the columns."""
 
 
-class Stirs(NamedTuple):
+class RecentMoves(NamedTuple):
     this_step: Floats
     """By slot, the largest y from or to which a bird moved."""
     last_step: Floats
@@ -31,51 +31,51 @@ class Stirs(NamedTuple):
 
 
 @compiled
-def all_awake(birds: int) -> Stirs:
+def all_awake(birds: int) -> RecentMoves:
     columns = 4
     while columns < birds:  # a power of two, about as many as a formation is wide
         columns *= 2
     slots = _COLUMNS + columns
-    stirs = Stirs(np.empty(slots), np.empty(slots), np.empty(birds, np.int64))
+    recent = RecentMoves(np.empty(slots), np.empty(slots), np.empty(birds, np.int64))
     for slot in range(slots):
-        stirs.this_step[slot] = stirs.last_step[slot] = math.inf
+        recent.this_step[slot] = recent.last_step[slot] = math.inf
     for bird in range(birds):
-        stirs.watched[bird] = _AWAKE
-    return stirs
+        recent.watched[bird] = _AWAKE
+    return recent
 
 
 @inlined
-def begin_step(stirs: Stirs) -> None:
-    for slot in range(_ANYWHERE, len(stirs.this_step)):
-        stirs.last_step[slot] = stirs.this_step[slot]
-        stirs.this_step[slot] = -math.inf
+def begin_step(recent: RecentMoves) -> None:
+    for slot in range(_ANYWHERE, len(recent.this_step)):
+        recent.last_step[slot] = recent.this_step[slot]
+        recent.this_step[slot] = -math.inf
 
 
 @inlined
-def undisturbed(stirs: Stirs, bird: int, y: float) -> bool:
+def undisturbed(recent: RecentMoves, bird: int, y: float) -> bool:
     """The bird's last turn was in the step before, so two steps cover every move since."""
-    slot = stirs.watched[bird]
-    return bool((stirs.this_step[slot] <= y) & (stirs.last_step[slot] <= y))
+    slot = recent.watched[bird]
+    return bool((recent.this_step[slot] <= y) & (recent.last_step[slot] <= y))
 
 
 @inlined
-def watch(stirs: Stirs, geometry: Geometry, bird: int, x: float, rule: Rule) -> None:
+def watch(recent: RecentMoves, geometry: Geometry, bird: int, x: float, rule: Rule) -> None:
     if rule == Rule.ON_STATION or rule == Rule.CLEAR_VIEW:
-        stirs.watched[bird] = _slot(stirs, _column(geometry, x))
+        recent.watched[bird] = _slot(recent, _column(geometry, x))
     else:
-        stirs.watched[bird] = _ANYWHERE if rule == Rule.LEAD or rule == Rule.NO_STATION else _AWAKE
+        recent.watched[bird] = _ANYWHERE if rule == Rule.LEAD or rule == Rule.NO_STATION else _AWAKE
 
 
 @inlined
-def stir(stirs: Stirs, geometry: Geometry, x: float, y: float) -> None:
+def note_move(recent: RecentMoves, geometry: Geometry, x: float, y: float) -> None:
     column = _column(geometry, x)
     for slot in (
         _ANYWHERE,
-        _slot(stirs, column - 1),
-        _slot(stirs, column),
-        _slot(stirs, column + 1),
+        _slot(recent, column - 1),
+        _slot(recent, column),
+        _slot(recent, column + 1),
     ):
-        stirs.this_step[slot] = max(stirs.this_step[slot], y)
+        recent.this_step[slot] = max(recent.this_step[slot], y)
 
 
 @inlined
@@ -86,5 +86,5 @@ def _column(geometry: Geometry, x: float) -> int:
 
 
 @inlined
-def _slot(stirs: Stirs, column: int) -> int:
-    return _COLUMNS + (column & (len(stirs.this_step) - _COLUMNS - 1))
+def _slot(recent: RecentMoves, column: int) -> int:
+    return _COLUMNS + (column & (len(recent.this_step) - _COLUMNS - 1))

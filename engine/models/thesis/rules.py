@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from ...arrays import GRID, NOBODY
-from ...jit import inlined
+from ...support.arrays import GRID, NOBODY
+from ...support.jit import inlined
 from .flock import LEFT, RIGHT, Flock, is_bird, position
 from .gaps import next_seen, station
 from .geometry import Geometry

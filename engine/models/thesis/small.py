@@ -4,16 +4,17 @@ from typing import Self
 
 from pydantic import model_validator
 
-from ...arrays import on_grid
-from ...inputs import Real
+from ...support.arrays import on_grid
 from ..base import length
+from ..registry import built_in
 from .parameters import ThesisModel
 
 
+@built_in("small")
 class SmallBirds(ThesisModel):
     title = "Small birds"
 
-    clearance: Real = length(10, "Clearance", symbol="Δ", least=0)
+    clearance: float = length(10, "Clearance", symbol="Δ", least=0)
 
     def spacing(self) -> float:
         return on_grid(self.clearance) - self.half_span()

@@ -9,25 +9,28 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ...arrays import NOBODY, Floats
-from ...measures.frames import anatomy
-from ...models.base import Model
-from ...models.thesis.parameters import ThesisModel
-from ...store.read import StoredRun
+from ...core.run import Run
+from ...core.space import Space
+from ...indicators.frame.scores import structure
+from ...support.arrays import NOBODY, Floats
 from .style import INK, PAGE_WIDTH, RED, lettered, panels, say_missing
 
 Span = tuple[float, float]
 
 
-class Scene(NamedTuple):
+class Still(NamedTuple):
     title: str
-    model: Model
+    space: Space
     x: Floats
     y: Floats
+    heading: Floats | None = None
 
 
-def final_scene(title: str, stored: StoredRun) -> Scene:
-    return Scene(title, stored.header.model, stored.outcome["x_final"], stored.outcome["y_final"])
+def still_of(title: str, run: Run, time: int = -1) -> Still:
+    """Of the birds that are there."""
+    there = ~np.isnan(run.tracks["x"][:, time])
+    now = {name: track[there, time] for name, track in run.tracks.items()}
+    return Still(title, run.setup.space, now["x"], now["y"], now.get("heading"))
 
 
 def draw_birds(
@@ -43,11 +46,14 @@ def draw_birds(
     axes.plot(x, y, marker, color=colour, markersize=size, zorder=4)
 
 
-def draw_flock(axes: Axes, scene: Scene) -> None:
-    _, model, x, y = scene
-    leads = anatomy(x, y, None, model.yardstick()).follows == NOBODY
-    draw_birds(axes, x[~leads], y[~leads], model.wingspan)
-    draw_birds(axes, x[leads], y[leads], model.wingspan, RED, "^", 3.8)
+def draw_flock(axes: Axes, still: Still) -> None:
+    _, space, x, y, heading = still
+    if heading is not None:
+        draw_headed(axes, x, y, heading, space.wingspan, 0.9)
+        return
+    leads = (structure({"x": x, "y": y}, space).follows == NOBODY) & ("regions" in space.features)
+    draw_birds(axes, x[~leads], y[~leads], space.wingspan)
+    draw_birds(axes, x[leads], y[leads], space.wingspan, RED, "^", 3.8)
 
 
 def draw_headed(
@@ -64,17 +70,13 @@ def draw_headed(
     )
 
 
-def frame(axes: Axes, model: Model, across: Span, along: Span) -> None:
-    """Show this part of the plane, given in px, at equal scale."""
-    unit, name = (
-        (model.arena, "arena") if isinstance(model, ThesisModel) else (model.wingspan, "wingspans")
-    )
+def frame(axes: Axes, across: Span, along: Span) -> None:
+    """Show this part of the plane, at equal scale."""
     longest = max(across[1] - across[0], along[1] - along[0])
     for axis, (low, high) in ((axes.xaxis, across), (axes.yaxis, along)):
-        locator = MaxNLocator(max(2, round(6 * (high - low) / longest)), steps=[1, 2, 5, 10])
-        marks = np.array(locator.tick_values(low / unit, high / unit))
-        axis.set_ticks(marks * unit, [f"{mark:zg}".replace("-", "−") for mark in marks])
-    axes.set(xlim=across, ylim=along, aspect="equal", xlabel=f"x ({name})", ylabel=f"y ({name})")
+        ticks = max(2, round(5 * (high - low) / longest))
+        axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+    axes.set(xlim=across, ylim=along, aspect="equal", xlabel="x (px)", ylabel="y (px)")
 
 
 def around(values: Floats, size: float) -> Span:
@@ -83,30 +85,37 @@ def around(values: Floats, size: float) -> Span:
 
 
 def gallery(
-    scenes: Sequence[Scene | str],
+    stills: Sequence[Still | str],
     columns: int = 3,
     width: float = PAGE_WIDTH,
     *,
     one_view: bool = False,
+    one_scale: bool = True,
 ) -> tuple[Figure, list[Axes]]:
-    """Formations at one scale. In place of a scene may stand the reason why there is none."""
-    shown = [scene for scene in scenes if isinstance(scene, Scene)]
+    """Formations side by side. In place of a still may stand the reason why there is none."""
+    shown = [still for still in stills if isinstance(still, Still)]
     if one_view:
-        x, y = np.concatenate([(scene.x, scene.y) for scene in shown], axis=1)
-        shown = [scene._replace(x=x, y=y) for scene in shown]
-    across = max((np.ptp(scene.x) + 2.4 * scene.model.wingspan for scene in shown), default=1)
-    along = max((np.ptp(scene.y) + 2.4 * scene.model.wingspan for scene in shown), default=0.4)
+        x, y = np.concatenate([(still.x, still.y) for still in shown], axis=1)
+        shown = [still._replace(x=x, y=y) for still in shown]
+    across = max((np.ptp(still.x) + 2.4 * still.space.wingspan for still in shown), default=1)
+    along = max((np.ptp(still.y) + 2.4 * still.space.wingspan for still in shown), default=0.4)
     across = np.maximum(across, along / 1.3)
-    lines = max((scene.title.count("\n") for scene in shown), default=0)
+    lines = max((still.title.count("\n") for still in shown), default=0)
     figure, axes = panels(
-        len(scenes), columns, (width / columns - 0.55) * along / across + 0.7 + 0.15 * lines, width
+        len(stills), columns, (width / columns - 0.55) * along / across + 0.7 + 0.15 * lines, width
     )
-    for place, (one, scene) in enumerate(zip(axes, scenes, strict=True)):
-        if isinstance(scene, str):
-            say_missing(one, scene)
+    for place, (one, still) in enumerate(zip(axes, stills, strict=True)):
+        if isinstance(still, str):
+            say_missing(one, still)
             continue
-        draw_flock(one, scene)
-        view = shown[0] if one_view else scene
-        frame(one, scene.model, around(view.x, across), around(view.y, along))
-        one.set_title(lettered(place, scene.title) if len(scenes) > 1 else scene.title)
+        draw_flock(one, still)
+        view = shown[0] if one_view else still
+        spare = 2.4 * still.space.wingspan
+        zoom = (
+            1
+            if one_scale
+            else max((np.ptp(still.x) + spare) / across, (np.ptp(still.y) + spare) / along)
+        )
+        frame(one, around(view.x, across * zoom), around(view.y, along * zoom))
+        one.set_title(lettered(place, still.title) if len(stills) > 1 else still.title)
     return figure, axes

@@ -1,19 +1,23 @@
 """The mix of formations in any sweep."""
 
-import math
+from collections import Counter
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ...estimates import Estimate, estimate
-from ...measures.indicators import FORMATIONS
+from ...indicators.frame.shapes import formation_title
+from ...indicators.summary import SHARES
 from ...store.manifest import Cell
+from ..contents import Sheet
 from ..results import Results
-from ..wording import formation_name, setting
-from .grid import Grid
+from .grid import Grid, settings_text
 from .style import legend_below, panels
+from .sweeps import mean_of
 
 # Paul Tol's muted colours, which survive colour blindness. Each has a readable colour for text.
 _COLOURS = {
@@ -27,33 +31,70 @@ _COLOURS = {
     "split": ("#DDDDDD", "black"),
     "cluster": ("#999933", "black"),
 }
+_LETTERS = dict(zip(_COLOURS, "VJEBWICSK", strict=True))
 _MOST_BARS = 30
 
 
-def formations(results: Results, name: str) -> Figure:
+def formations(name: str, results: Results) -> Figure | Sheet:
+    sweep, cells = results.manifest.sweeps[name], results.cells_of(name)
+    shown = {key: one for key, one in results.shown(cells, sweep.runs).items() if key in SHARES}
+    grid = Grid(results.manifest, name) if len(cells) > 1 else None
+    if grid is None or not (grid.is_heat_map or len(cells) > _MOST_BARS):
+        return _bars(name, results, {SHARES[key]: key for key in shown})
+    drawn: dict[str, Callable[[Axes], None]] = {}
+    if grid.is_heat_map:
+        drawn["commonest"] = partial(
+            _commonest, grid, lambda cell: results.summary(cell, sweep.runs).formations
+        )
+    for key, variable in shown.items():
+        drawn[key] = partial(
+            grid.plot, variable, partial(mean_of, results, name, key), is_share=True
+        )
+    return Sheet(drawn, 2, 2.1)
+
+
+def _commonest(grid: Grid, counts: Callable[[Cell], Counter[str]], axes: Axes) -> None:
+    """Each is named on the map too, so that it does not rest on colour."""
+    names = [
+        [next(iter(counts(cell).most_common(1)), ("",))[0] for cell in row] for row in grid.rows
+    ]
+    found = [name for name in _COLOURS if any(name in row for row in names)]
+    places = [[found.index(name) if name else np.nan for name in row] for row in names]
+    colours = ListedColormap([_COLOURS[name][0] for name in found])
+    image = grid.heat_map(
+        axes, "Commonest formation", places, cmap=colours, clim=(-0.5, len(found) - 0.5)
+    )
+    key = axes.figure.colorbar(image, ax=axes)
+    key.set_ticks(
+        range(len(found)),
+        labels=[
+            ": ".join(dict.fromkeys([_LETTERS[name], formation_title(name)])) for name in found
+        ],
+    )
+    if max(np.shape(places)) <= _MOST_BARS:
+        for (row, column), name in np.ndenumerate(names):
+            if name:
+                axes.text(
+                    column,
+                    row,
+                    _LETTERS[name],
+                    color=_COLOURS[name][1],
+                    ha="center",
+                    va="center",
+                    fontsize=5.5,
+                )
+
+
+def _bars(name: str, results: Results, found: dict[str, str]) -> Figure:
     sweep = results.manifest.sweeps[name]
-    cells = [results.manifest.cells[index] for index in sweep.cells]
-
-    def share(formation: str, cell: Cell) -> Estimate:
-        counts = results.summary(cell, sweep.runs).formations
-        return estimate(np.arange(counts.total()) < counts[formation])
-
-    found = [key for key in FORMATIONS if any(share(key, cell).mean > 0 for cell in cells)]
-    if len(cells) > _MOST_BARS:
-        grid = Grid(results.manifest, name)
-        figure, axes = panels(len(found), 2, 2.3)
-        for one, key in zip(axes, found, strict=True):
-            grid.plot(one, formation_name(key), partial(share, key), percent=True)
-            for image in one.images:
-                image.set_clim(0, 1)
-        legend_below(figure, axes)
-        return figure
-
-    cells = [cell for cell in cells if not math.isnan(share(FORMATIONS[0], cell).mean)]
+    cells = [
+        cell for cell in results.cells_of(name) if results.summary(cell, sweep.runs).formations
+    ]
     figure, (bars,) = panels(1, 1, 0.9 + 0.25 * len(cells))
     left = np.zeros(len(cells))
-    for key in found:
-        shares, (colour, ink) = np.array([share(key, cell).mean for cell in cells]), _COLOURS[key]
+    for key, share in found.items():
+        shares = np.array([mean_of(results, name, share, cell).mean for cell in cells])
+        colour, ink = _COLOURS[key]
         drawn = bars.barh(
             range(len(cells)),
             shares,
@@ -61,7 +102,7 @@ def formations(results: Results, name: str) -> Figure:
             color=colour,
             edgecolor="white",
             linewidth=0.5,
-            label=formation_name(key),
+            label=formation_title(key),
         )
         bars.bar_label(
             drawn,
@@ -72,9 +113,7 @@ def formations(results: Results, name: str) -> Figure:
         )
         left += shares
     keys = list(sweep.dimensions) or ["model"]
-    bars.set_yticks(
-        range(len(cells)), [", ".join(setting(cell.model, key) for key in keys) for cell in cells]
-    )
+    bars.set_yticks(range(len(cells)), [settings_text(sweep, cell, keys) for cell in cells])
     bars.set(xlim=(0, 1), ylim=(len(cells) - 0.5, -0.5), xlabel="Share of runs")
     bars.xaxis.set_major_formatter(PercentFormatter(1))
     legend_below(figure, [bars])
@@ -83,5 +122,5 @@ def formations(results: Results, name: str) -> Figure:
 
 def _words(formation: str, share: float) -> str:
     """As much as fits in a bar."""
-    options = f"{formation_name(formation)} {share:.0%}", formation_name(formation), ""
+    options = f"{formation_title(formation)} {share:.0%}", formation_title(formation), ""
     return next((words for words in options if 0.011 * (len(words) + 1) <= share), "")

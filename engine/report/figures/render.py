@@ -1,24 +1,65 @@
 """Draws one picture and saves it."""
 
-from importlib import import_module
+import warnings
+from pathlib import Path
+from typing import Any
 
-import matplotlib.style
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
-from ...files import replacing
-from ..contents import FIGURE_FORMATS, Picture, figure_file
+from ..contents import Illustration, Sheet, figure_file
 from ..results import Results
-from .style import SETTINGS
+from .style import house_style, legend_below, panels
+
+_FORMATS: dict[str, dict[str, Any]] = {"png": {"pil_kwargs": {"compress_level": 3}}, "pdf": {}}
 
 
-def render(results: Results, picture: Picture) -> None:
-    module, function = picture.draw.split(".")
-    with matplotlib.style.context(["default", SETTINGS]):
-        figure: Figure = getattr(import_module(f".{module}", __package__), function)(
-            results, *picture.arguments
+def render(results: Results, picture: Illustration, folder: Path) -> None:
+    with house_style(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # a name may be in any script
+        drawn = picture.draw(results)
+        if isinstance(drawn, Sheet):
+            _save_sheet(drawn, folder, picture.file)
+        else:
+            _save(drawn, folder, picture.file)
+
+
+def _save_sheet(sheet: Sheet, folder: Path, name: str) -> None:
+    """Each panel is then cut out of the whole, which is far quicker than drawing it anew."""
+    figure, axes = panels(len(sheet.panels), sheet.columns, sheet.row_height)
+    parts = {}
+    for one, (panel, draw) in zip(axes, sheet.panels.items(), strict=True):
+        before = set(figure.axes)
+        draw(one)
+        parts[panel] = [one, *(other for other in figure.axes if other not in before)]
+    if legend := legend_below(figure, axes):
+        height = legend.get_window_extent().height / figure.dpi
+        figure.set_figheight(figure.get_figheight() + height)
+    _save(figure, folder, name)
+    if legend:
+        legend.remove()
+    for panel, own in parts.items():
+        for one in figure.axes:
+            one.set_visible(one in own)
+        _save(figure, folder, f"{name}/{panel}", _with_legend(figure, own))
+
+
+def _with_legend(figure: Figure, own: list[Axes]) -> Bbox:
+    """Puts a panel's own legend beside it, and returns all that they cover, in inches."""
+    entries = dict(zip(*reversed(own[0].get_legend_handles_labels()), strict=True))
+    if entries:
+        own[0].legend(entries.values(), entries, loc="center left", bbox_to_anchor=(1.02, 0.5))
+    covered = Bbox.union([box for one in own if (box := one.get_tightbbox())])
+    return covered.transformed(figure.dpi_scale_trans.inverted()).padded(0.05)
+
+
+def _save(figure: Figure, folder: Path, name: str, part: Bbox | None = None) -> None:
+    for suffix, options in _FORMATS.items():
+        path = folder / figure_file(name, suffix)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # With no date in it, the same study gives the same bytes.
+        figure.savefig(
+            path, format=suffix, metadata={"CreationDate": None}, bbox_inches=part, **options
         )
-        for suffix in FIGURE_FORMATS:
-            with replacing(results.folder / figure_file(picture, suffix)) as partial:
-                # With no date in it, the same study gives the same bytes.
-                figure.savefig(partial, format=suffix, metadata={"CreationDate": None})
-            figure.set_layout_engine("none")  # the first format's layout serves the rest
+        figure.set_layout_engine(None)  # the first format's layout serves the rest

@@ -1,12 +1,17 @@
 """How every figure looks. Colour is never the only thing that tells two series apart."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
+from matplotlib.ticker import Formatter, FuncFormatter, ScalarFormatter
 
-from ...estimates import Estimate
+from ...support.statistics import Estimate
+from .font import WHOLE, common_letters
 
 PAGE_WIDTH = 7.2  # inches
 _LETTERS_PER_INCH = 17
@@ -43,6 +48,12 @@ SETTINGS: dict[str, Any] = {
 }
 
 
+def house_style() -> AbstractContextManager[None]:
+    return matplotlib.style.context(
+        ["default", {**SETTINGS, "font.family": [common_letters(), WHOLE]}]
+    )
+
+
 def panels(
     count: int, columns: int, row_height: float, width: float = PAGE_WIDTH
 ) -> tuple[Figure, list[Axes]]:
@@ -61,12 +72,32 @@ def say_missing(axes: Axes, words: str) -> None:
     axes.text(0.5, 0.5, words, color=GREY, ha="center", va="center", transform=axes.transAxes)
 
 
-def margins(values: Sequence[Estimate], scale: float = 1) -> list[list[float]]:
+def margins(values: Sequence[Estimate]) -> list[list[float]]:
     """The intervals as `errorbar` takes them."""
-    return [[(v.mean - v.low) * scale for v in values], [(v.high - v.mean) * scale for v in values]]
+    return [[v.mean - v.low for v in values], [v.high - v.mean for v in values]]
 
 
-def legend_below(figure: Figure, axes: Sequence[Axes]) -> None:
+def ticks_for(spec: str) -> Formatter:
+    return (
+        FuncFormatter(lambda tick, _: f"{tick * 100:z.4g}%".replace("-", "−"))
+        if spec.endswith("%")
+        else ScalarFormatter()
+    )
+
+
+def legible(low: float, high: float) -> tuple[float, float]:
+    """A range that is wide enough for its ticks to differ in their first few digits."""
+    spare = max(0, 0.1 * max(abs(low), abs(high)) - (high - low)) / 2 if low or high else 0.5
+    return low - spare, high + spare
+
+
+def series(place: int) -> dict[str, str]:
+    """A colour, a marker and a dash that tell up to 12 lines apart."""
+    colour, marker = SERIES[place % len(SERIES)]
+    return {"color": colour, "marker": marker, "linestyle": "-" if place < len(SERIES) else "--"}
+
+
+def legend_below(figure: Figure, axes: Sequence[Axes]) -> Legend | None:
     entries = {
         label: handle
         for one in axes
@@ -76,6 +107,7 @@ def legend_below(figure: Figure, axes: Sequence[Axes]) -> None:
         widths = [len(label) + 9 for label in entries]  # in letters, with the key
         room = figure.get_figwidth() * _LETTERS_PER_INCH
         columns = len(widths) if sum(widths) < room else max(1, int(room / max(widths)))
-        figure.legend(
+        return figure.legend(
             list(entries.values()), list(entries), loc="outside lower center", ncols=columns
         )
+    return None

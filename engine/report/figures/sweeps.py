@@ -1,66 +1,66 @@
-"""The indicators of any sweep."""
+"""The indicators of a sweep, or how they are spread in its one cell."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
-from ...baseline import random_line_share
-from ...estimates import Estimate
-from ...labels import telling
-from ...measures.indicators import INDICATORS, NUMERIC
+from ...core.variables import Variable
+from ...indicators.by_chance import random_line_share
+from ...indicators.summary import SHARES
 from ...store.manifest import Cell
+from ...support.arrays import Array
+from ...support.statistics import Estimate
+from ..contents import Sheet
 from ..results import Results
-from ..wording import format_of
 from .grid import Grid
-from .style import BLUE, GREY, legend_below, panels
+from .style import BLUE, GREY, legible, ticks_for
 
 _CHANCE = "Random positions"
 
 
-def indicators(results: Results, name: str) -> Figure:
-    sweep = results.manifest.sweeps[name]
-    cells = [results.manifest.cells[index] for index in sweep.cells]
+def mean_of(results: Results, sweep: str, name: str, cell: Cell) -> Estimate:
+    return results.summary(cell, results.manifest.sweeps[sweep].runs).mean(name)
 
-    def mean(indicator: str, cell: Cell) -> Estimate:
-        return results.summary(cell, sweep.runs).means[indicator]
 
-    shown = telling(NUMERIC, [cell.model for cell in cells])
-    shown = [key for key in shown if any(mean(key, cell).runs for cell in cells)]
+def indicators(sweep: str, results: Results) -> Sheet:
+    cells, runs = results.cells_of(sweep), results.manifest.sweeps[sweep].runs
+    shown = {name: one for name, one in results.shown(cells, runs).items() if name not in SHARES}
+    panels: dict[str, Callable[[Axes], None]]
     if len(cells) == 1:
-        figure, axes = panels(len(shown), 3, 1.7)
-        for one, key in zip(axes, shown, strict=True):
-            _histogram(one, results, cells[0], key, sweep.runs)
-    else:
-        grid = Grid(results.manifest, name)
-        figure, axes = (
-            panels(len(shown) + 1, 2, 2.3) if grid.is_heat_map else panels(len(shown), 3, 1.95)
+        columns = results.stored(cells[0]).values().first(runs).columns
+        chance = {"line_share": random_line_share(cells[0].setup).mean}
+        panels = {
+            name: partial(_histogram, columns[name], one, chance.get(name))
+            for name, one in shown.items()
+        }
+        return Sheet(panels, 3, 1.7)
+    grid = Grid(results.manifest, sweep)
+    panels = {
+        name: partial(
+            grid.plot,
+            one,
+            partial(mean_of, results, sweep, name),
+            is_share=name in ("stable", "line_share"),
         )
-        for one, key in zip(axes, shown, strict=False):
-            grid.plot(
-                one, INDICATORS[key].label, partial(mean, key), percent=format_of(key).endswith("%")
-            )
-        _show_chance(grid, axes[-1] if grid.is_heat_map else axes[shown.index("line_share")])
-        if grid.is_heat_map:  # one scale for the line share and its value by chance
-            for one in (axes[-1], axes[shown.index("line_share")]):
-                one.images[0].set_clim(0, 1)
-    legend_below(figure, axes)
-    return figure
+        for name, one in shown.items()
+    }
+    if "line_share" in panels and grid.is_heat_map:
+        title = Variable(f"Share in lines, {_CHANCE.lower()}")
+        panels["line_share_by_chance"] = partial(
+            grid.plot, title, lambda cell: random_line_share(cell.setup), is_share=True
+        )
+    elif "line_share" in panels:
+        panels["line_share"] = partial(_with_chance, grid, panels["line_share"])
+    return Sheet(panels, 2, 2.1) if grid.is_heat_map else Sheet(panels)
 
 
-def _show_chance(grid: Grid, axes: Axes) -> None:
-    if grid.is_heat_map:
-        grid.plot(
-            axes,
-            f"Share in lines, {_CHANCE.lower()}",
-            lambda cell: random_line_share(cell.model),
-            percent=False,
-        )
-        return
+def _with_chance(grid: Grid, draw: Callable[[Axes], None], axes: Axes) -> None:
+    draw(axes)
     for row in grid.rows:
-        chance = [random_line_share(cell.model).mean for cell in row]
+        chance = [random_line_share(cell.setup).mean for cell in row]
         axes.plot(
             grid.positions(),
             chance,
@@ -71,22 +71,20 @@ def _show_chance(grid: Grid, axes: Axes) -> None:
         )
 
 
-def _histogram(axes: Axes, results: Results, cell: Cell, indicator: str, runs: int) -> None:
-    values = results.values(cell, indicator)[:runs].astype(float)
-    values = values[~np.isnan(values)]
-    if indicator == "line_share":
-        axes.axvline(random_line_share(cell.model).mean, color=GREY, linestyle=":", label=_CHANCE)
+def _histogram(column: Array, variable: Variable, by_chance: float | None, axes: Axes) -> None:
+    values = column[~np.isnan(column)].astype(float)
     distinct, counts = np.unique(values, return_counts=True)
-    if indicator == "line_share":
-        axes.bar(distinct, counts, 0.8 / cell.model.birds, color=BLUE)
-    elif np.ptp(values) <= 20 and (distinct == distinct.round()).all():
+    if column.dtype == bool:
+        axes.bar(["no", "yes"], [(values == 0).sum(), values.sum()], color=BLUE)
+    elif np.ptp(values) <= 20 and (distinct == distinct.round()).all() and by_chance is None:
         axes.bar(distinct, counts, color=BLUE)
-        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     else:
-        axes.hist(values, 20, range=(distinct[0] - 1e-6, distinct[-1] + 1e-6), color=BLUE)
-    if indicator == "stable":
-        axes.set_xticks([0, 1], ["no", "yes"])
-    elif format_of(indicator).endswith("%"):
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
-    axes.set(xlabel=INDICATORS[indicator].label, ylabel="Runs")
+        limits = legible(distinct[0], distinct[-1]) if by_chance is None else (0, 1)
+        axes.hist(values, 20, range=limits, color=BLUE)
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+        axes.xaxis.set_major_formatter(ticks_for(variable.format))
+    if by_chance is not None:
+        axes.axvline(by_chance, color=GREY, linestyle=":", label=_CHANCE)
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.set(xlabel=variable.label, ylabel="Runs")

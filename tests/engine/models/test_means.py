@@ -34,7 +34,7 @@ def test_every_mean_is_within_four_standard_errors_of_the_independent_one():
 
 
 def test_every_mean_is_within_a_fifth_of_the_published_one():
-    published = rows(ROOT / "engine" / "report" / "published_means.csv")
+    published = rows(ROOT / "engine" / "reproduction" / "thesis" / "published_means.csv")
     assert len(published) == 30
     for row in published:
         mean = cell_of({"model": "large", **row})[row["indicator"]].mean().item()

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import flocktui
-from engine.models.registry import make_model
-from engine.runs import fly_run
+from flocktui.engine.models.registry import make_model
+from flocktui.engine.simulation.fly import fly_run
 from tests.engine.cases import odd_model
 
 seeds = st.integers(0, 10**6)
@@ -16,8 +16,8 @@ models = st.sampled_from(["large", "small"])
 def test_no_move_is_larger_than_its_step(seed):
     model = odd_model(seed, most_birds=30, steps=200)
     flight = fly_run(model, seed, 0, keep_frames=True)
-    assert np.abs(np.diff(flight.x)).max(initial=0) <= model.geometry.lateral_step
-    assert set(np.abs(np.diff(flight.y)).flat) <= {0, model.geometry.speed_change}
+    assert np.abs(np.diff(flight.tracks["x"])).max(initial=0) <= model.geometry.lateral_step
+    assert set(np.abs(np.diff(flight.tracks["y"])).flat) <= {0, model.geometry.speed_change}
 
 
 @given(seeds, models, st.sampled_from([0, 0.5]))
@@ -50,4 +50,4 @@ def test_a_circle_starts_evenly_spaced_in_the_arena():
 
 def test_a_run_cut_short_is_not_stable():
     flight = fly_run(make_model({"steps": 10}), 1, 0, keep_frames=False)
-    assert (flight.stable, flight.stabilization_time) == (False, 10)
+    assert flight.results == {"stable": False, "stabilization_time": 10}

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from engine.models.registry import make_model
-from engine.runs import all_frames, fly_run
+from flocktui.engine.models.registry import make_model
+from flocktui.engine.simulation.fly import fly_run
 from tests.engine.cases import odd_model
 from tests.reference import thesis
 
@@ -12,11 +12,11 @@ from tests.reference import thesis
 def assert_same_as_reference(model, seed=1, run=0):
     expected, stable, time = thesis.fly(model.parameters(), seed, run)
     flight = fly_run(model, seed, run, keep_frames=True)
-    frames = [all_frames(track, model.steps) for track in (flight.x, flight.y)]
+    frames = [flight.whole(axis) for axis in "xy"]
     assert np.array_equal(frames, expected), model.parameters()
-    assert (flight.stable, flight.stabilization_time) == (stable, time), model.parameters()
+    assert tuple(flight.results.values()) == (stable, time), model.parameters()
     end = fly_run(model, seed, run, keep_frames=False)
-    assert np.array_equal([end.x[:, -1], end.y[:, -1]], expected[..., -1])
+    assert np.array_equal([end.final(axis) for axis in "xy"], expected[..., -1])
 
 
 @pytest.mark.parametrize("model", ["large", "small"])

@@ -3,7 +3,7 @@ import pytest
 import xarray as xr
 
 import flocktui
-from engine.models.registry import make_model
+from flocktui.engine.models.registry import make_model
 from tests.reference import rivals
 
 RIVALS = ["reynolds", "flake", "fuzzy"]
@@ -66,9 +66,16 @@ def test_coincident_birds_and_a_standstill_leave_positions_finite(model):
 @pytest.mark.parametrize("model", RIVALS)
 def test_indicators_without_meaning_are_nan(model, start):
     run = flocktui.simulate(model=model, start=start, steps=50).isel(run=0)
-    for name in ("stabilization_time", "leaders", "groups", "segments", "segment_distance"):
+    for name in (
+        "stable",
+        "stabilization_time",
+        "leaders",
+        "groups",
+        "segments",
+        "segment_distance",
+    ):
         assert np.isnan(run[name])
-    assert (run.stable.item(), run.formation.item()) == (False, "")
+    assert run.formation.item() == ""
     measured = flocktui.measure(run.x, run.y, run.heading).isel(time=-1)
     for name in ("drag_saving", "line_share", "polarization", "flocks"):
         assert measured[name] == run[name]

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from engine.models.registry import make_model
-from engine.models.thesis.explain import explain_turn
-from engine.models.thesis.rules import Rule
-from engine.runs import fly_run
+from flocktui.engine.models.registry import make_model
+from flocktui.engine.models.thesis.explain import explain_turn
+from flocktui.engine.models.thesis.rules import Rule
+from flocktui.engine.simulation.fly import fly_run
 
 
 def turn(others, previous=0, **parameters):
@@ -66,7 +66,7 @@ def test_an_explanation_names_the_birds_involved():
 def test_the_explanation_is_what_the_kernel_does():
     for across in (-150, -7, 20, 61):
         model = make_model({"start": {"x": [across, 0], "y": [-200, 0]}})
-        x, y, *_ = fly_run(model, 1, 0, keep_frames=True)
+        x, y = fly_run(model, 1, 0, keep_frames=True).tracks.values()
         for t in range(x.shape[1] - 1):
             moved = (x[0, t + 1] - x[0, t], y[0, t + 1] - y[0, t])
             assert explain_turn(model.geometry, x[:, t], y[:, t], 0).move == moved

@@ -4,23 +4,28 @@ import re
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import flocktui
-from engine.estimates import Estimate, paired_difference
-from engine.report import verdicts
-from engine.report.build import build_report
-from engine.report.claims import THESIS_CLAIMS
-from engine.report.contents import pictures, report_files
-from engine.report.figures.render import render
-from engine.report.results import Results
-from engine.report.rival_claims import RIVAL_CLAIMS
-from engine.report.table import Column, Table, to_csv, to_latex, to_markdown
-from engine.report.verdicts import Check, Finding
+from flocktui.engine.report.chapters import sweep_chapter
+from flocktui.engine.report.figures.render import render
+from flocktui.engine.report.figures.style import legible
+from flocktui.engine.report.results import Results
+from flocktui.engine.report.table import Heading, ReportTable, to_csv, to_latex, to_markdown
+from flocktui.engine.reproduction import verdicts
+from flocktui.engine.reproduction.rivals.claims import RIVAL_CLAIMS
+from flocktui.engine.reproduction.thesis.addition import thesis as thesis_addition
+from flocktui.engine.reproduction.thesis.claims import THESIS_CLAIMS, _falls
+from flocktui.engine.reproduction.thesis.figures import pictures
+from flocktui.engine.reproduction.verdicts import Check, Finding
+from flocktui.engine.support.statistics import (
+    Estimate,
+    difference_of_means,
+    estimate,
+    paired_difference,
+)
 from tests.conftest import ROOT
-from tests.studies import store_study, study_from
-
-# The report's workers are forked, which Python 3.12 warns of under pytest's threads.
-pytestmark = pytest.mark.filterwarnings("ignore:This process:DeprecationWarning")
+from tests.studies import store_study
 
 
 def rows(path):
@@ -30,15 +35,13 @@ def rows(path):
 @pytest.fixture(scope="module")
 def thesis(tmp_path_factory):
     text = (ROOT / "config/thesis.yaml").read_text(encoding="utf-8")
-    folder, manifest = store_study(tmp_path_factory.mktemp("thesis") / "results", text, runs=25)
-    build_report(folder, manifest, 1)
-    return folder, manifest
+    return store_study(tmp_path_factory.mktemp("thesis") / "results", text, report=True, runs=25)
 
 
 def test_every_figure_and_table_of_the_thesis_is_made(thesis):
     folder, manifest = thesis
     made = {str(path.relative_to(folder)) for path in folder.glob("[ft]*/*")}
-    assert made | {"report.html"} == set(report_files(manifest))
+    assert "figures/sweep-large/leaders.pdf" in manifest.derived
     chapters = {2: (2, 4), 3: (1, 5), 4: (1, 7), 5: (1, 3), 6: (1, 5)}
     for chapter, (first, last) in chapters.items():
         assert {f"figures/figure-{chapter}.{n}.pdf" for n in range(first, last + 1)} <= made
@@ -58,16 +61,61 @@ def test_the_page_is_self_contained_and_has_every_claim(thesis):
 def test_the_numbers_come_from_the_stored_runs(thesis):
     folder, _ = thesis
     published = rows(folder / "tables/published.csv")
-    assert len(published) == 30
+    assert len(published) == 60
     for row in published[:6]:
         times = flocktui.load(folder, birds=row["n"], search_angle=row["α (°)"]).stabilization_time
         assert float(row["Ours"]) == pytest.approx(times.mean())
         assert float(row["Difference"]) == pytest.approx(times.mean() / float(row["Published"]) - 1)
     claims = rows(folder / "tables/claims.csv")
-    assert claims[0]["Verdict"] == "holds"
-    # 75 runs without a W do not rule one out.
-    assert claims[8]["Verdict"] == "not tested by this study"
-    assert "0 of 75 runs" in claims[8]["Numbers"]
+    assert claims[0]["Verdict"] == "not tested", "75 runs do not show that it is always so"
+    assert "stable in 75 of 75 runs" in claims[0]["Numbers"]
+
+
+def test_the_page_opens_with_birds_its_overrides_and_the_answer(thesis):
+    page = html.unescape((thesis[0] / "report.html").read_text(encoding="utf-8"))
+    top = re.sub(r"base64,[^\"]*", "", page[: page.index("<main>")])
+    share = (flocktui.load(thesis[0], birds=25).formation == "v").mean()
+    assert re.search(rf"(?s)runs=25.*<img.*\(180°\), {share:.0%} .* end as a V", top)
+    assert re.search(r"thesis's gap rule, \d+ of 24 .* article's gap rule, \d+ of 24", top)
+    numbers = re.findall(r"<b>Figure (\d\.\d)", page)
+    assert numbers == sorted(numbers)
+    assert "(arena)" not in page
+
+
+def test_every_verdict_of_the_full_thesis(tmp_path):
+    """Frames are kept only where a claim reads them."""
+    text = (
+        (ROOT / "config/thesis.yaml")
+        .read_text(encoding="utf-8")
+        .replace("trajectories: all", "trajectories: 0")
+    )
+    text = text.replace("  clearance:\n", "  clearance:\n    trajectories: 200\n")
+    added = thesis_addition(Results(*store_study(tmp_path / "results", text)))
+    holds, part, definition = verdicts.HOLDS, verdicts.IN_PART, verdicts.BY_DEFINITION
+    assert [row[-1] for row in added.tables["claims"].rows] == [
+        *(holds, part, definition, holds, holds, holds, part, holds, definition),
+        *[part] * 6,
+    ]
+    assert re.search("17 of 24 are within 5%.*20 of 24", added.answer[1])
+    assert "in 1,000 at 180°" in added.tables["claims"].rows[1][3], "the runs that settle at 170°"
+    assert "share of birds in lines 0.71 against 0.96" in added.tables["claims"].rows[-1][3]
+
+
+@pytest.mark.parametrize(
+    ("curve", "then_rises", "only_falls"),
+    [
+        ([100, 90, 95], True, False),
+        ([100, 90, 91], False, True),
+        ([100, 99, 110], False, False),
+        ([100, 110, 90], False, False),
+    ],
+)
+def test_what_counts_as_a_fall_and_a_rise(curve, then_rises, only_falls):
+    curves = np.array([curve], float)
+    assert [_falls(curves, then_rises=way).item() for way in (True, False)] == [
+        then_rises,
+        only_falls,
+    ]
 
 
 def test_claims_need_the_thesis_own_cells(tmp_path):
@@ -84,8 +132,8 @@ def test_claims_need_the_thesis_own_cells(tmp_path):
         ([True, False], "holds in part"),
         ([True, None], "holds in part"),
         ([False, None], "fails"),
-        ([None], "not tested by this study"),
-        ([], "not tested by this study"),
+        ([None], "not tested"),
+        ([], "not tested"),
     ],
 )
 def test_verdicts(outcomes, verdict):
@@ -114,6 +162,24 @@ def test_pairing_removes_what_the_runs_share():
     assert paired_difference(shared[:30] + 1, shared) == (30, 1, 0, 1, 1)
 
 
+def test_unpaired_means_have_welchs_interval():
+    ours, theirs = np.arange(9.0) ** 2, np.arange(30.0)
+    expected = stats.ttest_ind(ours, theirs, equal_var=False).confidence_interval()
+    assert difference_of_means(estimate(ours), estimate(theirs))[3:] == pytest.approx(expected)
+
+
+def test_the_rivals_verdicts(tmp_path):
+    text = """
+    runs: 100
+    trajectories: 0
+    sweeps:
+      models: {model: [reynolds, flake, fuzzy]}
+      line: {model: fuzzy, start: line, heading_spread: 15}
+    """
+    findings = RIVAL_CLAIMS.tested(Results(*store_study(tmp_path / "results", text)))
+    assert [finding.verdict for finding in findings] == ["holds", "holds", "holds in part"]
+
+
 def test_the_rivals_report(tmp_path):
     text = """
     runs: 20
@@ -122,15 +188,11 @@ def test_the_rivals_report(tmp_path):
       models: {model: [reynolds, flake, fuzzy], start: [random, circle]}
       line: {model: [reynolds, fuzzy], start: line, heading_spread: 15}
     """
-    folder, manifest = store_study(tmp_path / "results", text)
-    build_report(folder, manifest, 1)
+    folder, _ = store_study(tmp_path / "results", text, report=True)
     assert all((folder / f"figures/figure-2.{n}.png").exists() for n in range(5, 9))
     assert "The fuzzy membership functions are ours" in (folder / "report.html").read_text(
         encoding="utf-8"
     )
-    assert [bool(finding.checks) for finding in RIVAL_CLAIMS.tested(Results(folder, manifest))] == [
-        True
-    ] * 3
     first = rows(folder / "tables/lines-and-drag.csv")[0]
     assert float(first["Share of birds in lines"]) == pytest.approx(
         flocktui.load(folder, model="reynolds").line_share.mean()
@@ -140,7 +202,7 @@ def test_the_rivals_report(tmp_path):
 
 def test_odd_studies_and_names(tmp_path):
     text = """
-    name: "<b>R&D $1_é"
+    name: "<b R&D> $1_é"
     runs: 1
     steps: 5
     trajectories: 0
@@ -149,12 +211,11 @@ def test_odd_studies_and_names(tmp_path):
       heat: {birds: [1, 2, 3, 4, 5], model: [large, small], memory: [0.6, 0, 0.2, 0.4]}
       mixed: {model: [large, fuzzy], start: [line, {x: [0, 1], y: [0, 1]}]}
     """
-    folder, manifest = store_study(tmp_path / "results", text)
-    build_report(folder, manifest, 1)
+    folder, _ = store_study(tmp_path / "results", text, report=True)
     page = (folder / "report.html").read_text(encoding="utf-8")
-    assert "<h1>&lt;b&gt;R&amp;D $1_é</h1>" in page
+    assert "<h1>&lt;b R&amp;D&gt; $1_é</h1>" in page
     assert "<script" not in page
-    assert all((folder / name).exists() for name in report_files(manifest))
+    assert (folder / "figures/formations-heat/commonest.png").exists()
 
 
 def test_a_figure_without_frames_says_so(tmp_path, monkeypatch):
@@ -163,25 +224,62 @@ def test_a_figure_without_frames_says_so(tmp_path, monkeypatch):
     )
     said = []
     monkeypatch.setattr(
-        "engine.report.figures.birds.say_missing", lambda _, words: said.append(words)
+        "flocktui.engine.report.figures.birds.say_missing", lambda _, words: said.append(words)
     )
-    render(Results(folder, manifest), next(p for p in pictures(manifest) if p.file == "figure-4.2"))
+    results = Results(folder, manifest)
+    render(
+        results,
+        next(one for one in pictures(results, "large") if one.file == "figure-4.2"),
+        tmp_path,
+    )
     assert said == ["No run with frames ends as a V."]
 
 
-def test_a_study_gets_only_the_figures_whose_cells_it_has(tmp_path):
-    manifest = study_from(tmp_path, "sweeps: {a: {birds: [7, 8]}}")
-    assert [picture.file for picture in pictures(manifest)] == ["sweep-a", "formations-a"]
+@pytest.mark.parametrize(
+    ("design", "panels"),
+    [
+        ("birds: [3, 4]", {"sweep-a": "leaders", "time-a": "settled"}),
+        (
+            "birds: [3, 4, 5], memory: [0, 0.1, 0.2, 0.3, 0.4]",
+            {"formations-a": "commonest", "sweep-a": "leaders"},
+        ),
+        ("sample: {points: 4, ranges: {birds: {from: 3, to: 9}}}", {"sweep-a": "leaders-birds"}),
+    ],
+)
+def test_each_design_gets_its_own_figures(tmp_path, design, panels):
+    results = Results(
+        *store_study(tmp_path / "results", f"runs: 2\nsteps: 50\nsweeps: {{a: {{{design}}}}}")
+    )
+    drawn = {picture.file: picture.draw(results) for picture in sweep_chapter(results).pictures}
+    assert {name for name, figure in drawn.items() if hasattr(figure, "panels")} == panels.keys()
+    assert all(panel in drawn[name].panels for name, panel in panels.items())
+    assert not thesis_addition(results).chapters
+
+
+def test_a_nearly_constant_indicator_gets_a_legible_axis():
+    assert legible(0.7373815, 0.737382) == pytest.approx((0.7005, 0.7743), abs=1e-4)
+    assert legible(1, 3) == (1, 3)
+
+
+def test_a_mean_of_fewer_runs_than_its_row_says_so():
+    row = ["=1+1", 6, estimate(np.array([1, 3, *[np.nan] * 4])), estimate(np.ones(6))]
+    table = ReportTable(
+        "T", "", [Heading("Cell"), Heading("Runs", "d"), *[Heading("x", ".0f")] * 2], [row]
+    )
+    assert [text.endswith("of 2 runs") for text in table.texts()[0][2:]] == [True, False]
+    assert "\n'=1+1," in to_csv(table)
 
 
 def test_text_stays_text_in_tables():
-    table = Table(
+    table = ReportTable(
         "T",
         "",
-        [Column("α"), Column("b", ".0%")],
+        [Heading("α"), Heading("b", ".0%")],
         [[r"a_b & <c>|\d", Estimate(9, 0.5, 1, 0.25, 0.75)]],
     )
-    assert r"a\_b \& $<$c$>$$|$\textbackslash{}d & 50\% (25\% to 75\%) \\" in to_latex(table)
+    assert r"a\_b \& $<$c$>$$|$\textbackslash{}d & 50\% (25\% to 75\%) of 9 runs \\" in to_latex(
+        table
+    )
     assert to_latex(table).isascii()
-    assert r"| a\_b & \<c>\|\\d | 50% (25% to 75%) |" in to_markdown(table)
-    assert to_csv(table) == 'α,b,"b, low","b, high"\na_b & <c>|\\d,0.5,0.25,0.75\n'
+    assert r"| a\_b & \<c>\|\\d | 50% (25% to 75%) of 9 runs |" in to_markdown(table)
+    assert to_csv(table) == 'α,b,"b, low","b, high","b, runs"\na_b & <c>|\\d,0.5,0.25,0.75,9\n'

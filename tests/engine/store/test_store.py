@@ -10,12 +10,11 @@ import xarray as xr
 from scipy import stats
 
 import flocktui
-from engine.files import replacing
-from engine.inputs import InputError
-from engine.measures.indicators import INDICATORS
-from engine.store.read import read_run
-from engine.verify import differences
-from tests.conftest import DATA
+from flocktui.engine.indicators.registry import INDICATORS
+from flocktui.engine.store.names import cell_folder
+from flocktui.engine.store.run_files import read_run
+from flocktui.engine.support.files import replacing
+from flocktui.engine.support.inputs import InputError
 from tests.studies import run_file, store_study
 
 CELL = {"birds": 15, "search_angle": 170}
@@ -24,30 +23,34 @@ CELL = {"birds": 15, "search_angle": 170}
 @pytest.mark.parametrize(
     ("cell", "call"),
     [
-        ("large-birds_15-search_angle_170", {**CELL, "runs": 12, "trajectories": 6}),
+        ("large-birds_35", {"birds": 35, "runs": 2}),
         ("flake-birds_8-steps_100", {"model": "flake", "birds": 8, "steps": 100, "runs": 2}),
     ],
 )
-def test_simulate_the_run_file_and_load_agree(stored, cell, call):
+def test_simulate_the_files_and_load_agree(stored, cell, call):
     simulated = flocktui.simulate(**call)
-    in_file = xr.load_dataset(run_file(stored, cell))
-    xr.testing.assert_identical(simulated, in_file)
+    in_file, measures = (
+        xr.load_dataset(run_file(stored, cell, kind)) for kind in ("runs", "measures")
+    )
+    assert not INDICATORS.keys() & in_file.data_vars.keys()
+    xr.testing.assert_equal(simulated, in_file.assign(measures))
     assert all(
-        {"long_name", "units"} <= set(variable.attrs) for variable in in_file.variables.values()
+        {"long_name", "units"} <= set(one.attrs)
+        for one in in_file.assign(measures).variables.values()
     )
-    assert (in_file.stable.dtype, in_file.x.dims) == (bool, ("run", "bird", "time"))
-    parameters = {key: call[key] for key in call.keys() - {"runs", "trajectories"}}
-    xr.testing.assert_identical(flocktui.load(stored / "demo", **parameters), in_file)
+    parameters = {key: call[key] for key in call.keys() - {"runs"}}
+    xr.testing.assert_identical(flocktui.load(stored / "demo", **parameters), simulated)
     xr.testing.assert_identical(
-        flocktui.load(stored / "demo", run=1, **parameters), in_file.sel(run=1)
+        flocktui.load(stored / "demo", run=1, **parameters), simulated.sel(run=1)
     )
 
 
-def test_frames_that_were_not_kept_are_nan(stored):
-    runs = flocktui.load(stored / "demo", **CELL)
-    assert np.isnan(runs.x).all(["bird", "time"]).values.tolist() == [False] * 6 + [True] * 6
-    assert np.isfinite(runs.x_final).all()
-    assert (runs.x.isel(time=-1)[:6] == runs.x_final[:6]).all()
+def test_frames_that_were_not_kept_are_simulated_again(stored):
+    in_file = xr.load_dataset(run_file(stored, "large-birds_15-search_angle_170"))
+    assert np.isnan(in_file.x).all(["bird", "time"]).values.tolist() == [False] * 6 + [True] * 6
+    xr.testing.assert_identical(
+        flocktui.load(stored / "demo", **CELL), flocktui.simulate(runs=12, **CELL)
+    )
 
 
 def test_lazy_frames_index_like_arrays(stored):
@@ -58,23 +61,6 @@ def test_lazy_frames_index_like_arrays(stored):
     ):
         lazy = pickle.loads(pickle.dumps(flocktui.load(stored / "demo", **CELL)))
         xr.testing.assert_identical(lazy.isel(part), whole.isel(part))
-
-
-def test_a_run_depends_on_its_seed_and_number_alone():
-    many = flocktui.simulate(birds=8, runs=60, cores=3, trajectories=30)
-    xr.testing.assert_identical(many, flocktui.simulate(birds=8, runs=60, trajectories=30))
-    few = flocktui.simulate(birds=8, runs=3, trajectories=0)
-    assert "x" not in few
-    xr.testing.assert_identical(few, many.isel(run=slice(3)).drop_dims("time"))
-    assert not few.x_final.equals(flocktui.simulate(birds=8, runs=3, seed=1).x_final)
-
-
-def test_cells_of_one_size_share_their_starts():
-    large, small = (
-        flocktui.simulate(runs=2),
-        flocktui.simulate(runs=2, model="small", search_angle=120),
-    )
-    xr.testing.assert_equal(large.x.sel(time=0), small.x.sel(time=0))
 
 
 def test_load_says_what_there_is(stored):
@@ -112,6 +98,7 @@ def test_sweep_files(tmp_path):
     """
     folder, _ = store_study(tmp_path / "results", text)
     grid = xr.load_dataset(folder / "sweeps/grid.nc")
+    assert grid.sel(search_angle=slice(120, 180)).search_angle.values.tolist() == [120, 180]
     assert grid.leaders.dims == ("model", "birds", "search_angle", "run")
     assert (grid.coords["memory"].item(), grid.stable.dtype) == (0.5, bool)
     cell = {"model": "large", "birds": 4, "search_angle": 120}
@@ -128,7 +115,7 @@ def test_cells_with_fewer_runs_do_not_bias_means_in_indicators_nc(stored):
     cells = xr.load_dataset(stored / "demo/indicators.nc")
     assert cells.leaders.dims == ("cell", "run")
     assert cells.runs.values.tolist() == [12, 12, 2, 2]
-    assert cells.stable.mean("run").values.tolist()[1:] == [1, 1, 0]
+    assert cells.stable[1:3].mean("run").values.tolist() == [1, 1]
     assert np.isnan(cells.search_angle[3])
 
 
@@ -143,6 +130,7 @@ def test_summary(stored):
     assert numbers == pytest.approx(
         [12, runs.compactness.values.mean(), runs.compactness.values.std(ddof=1), *interval]
     )
+    assert float(by_name["share_split"]["mean"]) == (runs.formation == "split").mean()
     wilson = stats.binomtest(int(runs.stable.sum()), 12).proportion_ci(method="wilson")
     assert [float(by_name["stable"][key]) for key in ("ci_low", "ci_high")] == pytest.approx(wilson)
 
@@ -159,17 +147,36 @@ def test_readers_ignore_unknown_variables_and_refuse_newer_formats(stored, tmp_p
     path = shutil.copy(run_file(stored, "large-birds_35"), tmp_path / "copy.nc")
     with netCDF4.Dataset(path, "a") as file:
         file.createVariable("fatigue", "f8", ("run",))
-    assert differences(read_run(path, 1)) == []
+    assert list(read_run(path, 1).results) == ["stable", "stabilization_time"]
     with netCDF4.Dataset(path, "a") as file:
-        file.format_version = 2
-    with pytest.raises(InputError, match="format 2, newer than this flocktui reads"):
+        file.format_version = 3
+    with pytest.raises(InputError, match="format 3, newer than this flocktui reads"):
         read_run(path, 1)
 
 
-def test_results_in_format_1_open_and_simulate_again():
-    """Users have files like these. Never make them again: migrate them."""
-    folder = DATA / "format-1"
-    run = flocktui.load(folder, birds=5, search_angle=170, run=0)
-    assert set(run.data_vars) == {"x", "y", "x_final", "y_final", *INDICATORS}
-    xr.testing.assert_equal(run.x, flocktui.simulate(birds=5, search_angle=170, steps=60).x[0])
-    assert flocktui.load(folder, model="flake", birds=5).heading.shape == (2, 5, 61)
+def test_a_parameter_left_out_takes_the_only_value_and_a_near_one_is_found(tmp_path):
+    text = "runs: 1\nsweeps: {a: {model: small, birds: 3, memory: [0.1, 0.30000000000000004]}}"
+    folder, _ = store_study(tmp_path / "results", text)
+    assert '"memory": 0.30000000000000004' in flocktui.load(folder, memory=0.3).parameters
+    with pytest.raises(ValueError, match=r"memory=0.1\n.*memory=0.30000000000000004"):
+        flocktui.load(folder)
+    folder, _ = store_study(tmp_path / "results", text.replace("0.1", "0.3"))
+    assert '"memory": 0.3,' in flocktui.load(folder, memory="0.3").parameters
+
+
+def test_a_rivals_stable_has_no_mean(stored):
+    rows = csv.DictReader((stored / "demo/summary.csv").read_text().splitlines())
+    (row,) = (row for row in rows if (row["model"], row["indicator"]) == ("flake", "stable"))
+    assert (row["count"], row["mean"], row["ci_high"]) == ("0", "", "")
+    assert np.isnan(xr.load_dataset(stored / "demo/sweeps/rival.nc").stable).all()
+
+
+def test_a_parameter_added_later_is_no_part_of_an_identity_at_its_default():
+    class Later(flocktui.LargeBirds):
+        wind: float = flocktui.parameter(0, "Wind", added_later=True)
+
+    now, still, windy = (
+        cell_folder(model.setup, 1, "code")
+        for model in (flocktui.LargeBirds(), Later(), Later(wind=1))
+    )
+    assert now == still != windy

@@ -1,10 +1,11 @@
 import pytest
+import xarray as xr
 
 import flocktui
-from engine.inputs import InputError
-from engine.study.resolve import read_study
+from flocktui.engine.study.resolve import read_study
+from flocktui.engine.support.inputs import InputError
 from tests.conftest import ROOT
-from tests.studies import study_from
+from tests.studies import store_study, study_from
 
 CLEAN = "runs: 1000\nsweeps:\n  é:\n    model: large\n    search_angle: [170, 180]\n"
 
@@ -24,6 +25,8 @@ def paths(manifest):
         CLEAN.replace("1000", '"1000"'),
         CLEAN.replace("170", "170.0"),
         CLEAN.replace("170", "0170"),
+        CLEAN.replace("170, 180", "180,170"),
+        CLEAN.replace("[170, 180]", "{from: 170, to: 180, step: 10}"),
         CLEAN.replace("large", "Large"),
         CLEAN.replace("é", "e\N{COMBINING ACUTE ACCENT}"),
         CLEAN + "    memory: -0.0\n    optimal_spacing: \N{MINUS SIGN}5  # as in the paper\n",
@@ -42,7 +45,39 @@ def test_ordinary_files_give_the_same_study(tmp_path, text):
         ("runs: 5", "sweeps is empty, but must be one or more named sweeps"),
         ("sweps: {a: {}}", "Did you mean sweeps?"),
         ("birds: 5\nsweeps: {a: {}}", "birds is a parameter, so it belongs in a sweep"),
-        ("runs: 1,000\nsweeps: {a: {}}", "runs is '1,000', but must be a whole number"),
+        ("runs: 1,000\nsweeps: {a: {}}", "no thousands separator"),
+        ("runs: 1.000\nsweeps: {a: {}}", "runs is '1.000', but must be a whole number"),
+        (
+            "sweeps: {a: {steps: [1,000]}}",
+            "1,000 reads as two numbers. Write numbers with no thous",
+        ),
+        ("sweeps: {a: {steps: [500, 1,500]}}", "1,500 reads as two numbers"),
+        ("sweeps: {a: {steps: 2,000}}", "2,000 reads as two numbers"),
+        ("runs: 5\t\nsweeps: {a: {}}", "Delete the tab"),
+        ("sweeps: {a<b>: {}}", "a sweep's name is 'a<b>'"),
+        ("sweeps: {a: {model: 'noisy:Noisy'}}", "model is 'noisy:Noisy', but"),
+        ("sweeps: {a: {birds: {from: 5, to: 20, step: 10}}}", "miss 20. End at 15 or 25"),
+        ("sweeps: {a: {birds: {from: 5, to: 20, count: 3}}}", "not all whole numbers"),
+        ("sweeps: {a: {birds: {from: 5, to: 20}}}", "either step or count"),
+        ("sweeps: {a: {birds: {from: 5, too: 20, step: 1}}}", "Did you mean to?"),
+        ("sweeps: {a: {memory: {from: 0, to: 0.9, step: 1e-15}}}", "900,000,000,000,001 cells"),
+        ("sweeps: {a: {memory: {from: 0, to: 0.9, step: 0}}}", "other than 0"),
+        ("sweeps: {a: {cases: [{birds: 5}, {birds: 5.0}]}}", "cases 0 and 1 are the same"),
+        ("sweeps: {a: {cases: [{birds: 5}], birds: 6}}", "birds is set twice"),
+        (
+            "sweeps: {a: {cases: [{birds: 5}, {region_depth: 2}]}}",
+            "with case 1, region_depth=2: speed",
+        ),
+        (
+            "sweeps: {a: {sample: {points: 1e9, ranges: {birds: {from: 1, to: 9}}}}}",
+            "1,000,000,000 cells",
+        ),
+        (
+            "sweeps: {a: {sample: {points: 4, ranges: {brids: {from: 1, to: 9}}}}}",
+            "Did you mean birds?",
+        ),
+        ("sweeps: {a: {sample: {points: 4, ranges: {memory: {from: 0, to: 2}}}}}", "with point "),
+        ("plugins: [gone.py]\nsweeps: {a: {}}", "gone.py is missing"),
         ("runs: 1000001\nsweeps: {a: {}}", "at most 1,000,000"),
         ("runs: 1\nruns: 2", "line 2: 'runs' is given twice (also on line 1)"),
         ("sweeps:\n\ta: {}", "line 2: not valid YAML"),
@@ -67,7 +102,7 @@ def test_ordinary_files_give_the_same_study(tmp_path, text):
             f"sweeps: {{a: {{birds: {list(range(1, 200))}, steps: {list(range(1, 200))}}}}}",
             "39,601 cells",
         ),
-        (f"runs: 1e6\nsweeps: {{a: {{birds: {list(range(1, 22))}}}}}", "21,000 run files"),
+        (f"runs: 1e6\nsweeps: {{a: {{birds: {list(range(1, 22))}}}}}", "21,000,000 runs"),
     ],
 )
 def test_bad_files_are_refused_by_name(tmp_path, text, words):
@@ -127,7 +162,7 @@ def test_sweeps_that_share_a_cell_share_its_runs(tmp_path):
 
 def test_overrides_reach_into_sweeps(tmp_path):
     manifest = study_from(tmp_path, "sweeps: {a: {runs: 500, steps: [5, 6]}}", runs="20", steps="9")
-    assert [(cell.runs, cell.model.steps) for cell in manifest.cells] == [(20, 9)]
+    assert [(cell.runs, cell.setup.steps) for cell in manifest.cells] == [(20, 9)]
     with pytest.raises(InputError, match="--config: 'run' is not a known key"):
         study_from(tmp_path, CLEAN, run="20")
 
@@ -137,6 +172,71 @@ def test_the_limits_are_well_above_real_use(tmp_path):
     assert len(paths(study_from(tmp_path, text))) == 1000
 
 
-@pytest.mark.parametrize(("name", "cells"), [("thesis", 20), ("search-angle", 10), ("rivals", 72)])
+@pytest.mark.parametrize(("name", "cells"), [("thesis", 26), ("search-angle", 10), ("rivals", 72)])
 def test_the_studies_that_come_with_flocktui(name, cells):
     assert len(read_study(ROOT / "config" / f"{name}.yaml").cells) == cells
+
+
+def test_ranges_give_the_decimals_that_a_person_would_type(tmp_path):
+    text = (
+        "sweeps: {a: {memory: {from: 0, to: 0.7, step: 0.1}, birds: {from: 25, to: 5, count: 5}}}"
+    )
+    dimensions = study_from(tmp_path, text).sweeps["a"].dimensions
+    assert dimensions == {
+        "memory": [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7],
+        "birds": [5, 10, 15, 20, 25],
+    }
+
+
+def sampled(tmp_path, method, points):
+    ranges = "{region_depth: {from: 30, to: 90}, birds: {from: 5, to: 40}}"
+    text = f"sweeps: {{a: {{sample: {{method: {method}, points: {points}, ranges: {ranges}}}}}}}"
+    manifest = study_from(tmp_path, text)
+    cells = (manifest.cells[place].parameters for place in manifest.sweeps["a"].cells)
+    return [(cell["birds"], cell["region_depth"]) for cell in cells]
+
+
+def test_sobol_points_are_pinned_and_more_keep_the_earlier_ones(tmp_path):
+    assert sampled(tmp_path, "sobol", 3) == [(15, 40.36), (36, 63.49), (23, 57.92)]
+    assert sampled(tmp_path, "sobol", 128)[:50] == sampled(tmp_path, "sobol", 50)
+
+
+def test_a_latin_hypercube_has_a_point_in_each_stratum(tmp_path):
+    assert sorted(birds for birds, _ in sampled(tmp_path, "latin_hypercube", 36)) == list(
+        range(5, 41)
+    )
+
+
+def test_cases_and_points_are_dimensions_with_their_parameters_along_them(tmp_path):
+    text = """
+    runs: 2
+    steps: 20
+    sweeps:
+      density: {cases: [{birds: 4, arena: 486}, {birds: 3, arena: 687}], search_angle: [170, 180]}
+      which: {model: [large, small], sample: {points: 3, ranges: {birds: {from: 2, to: 9}}}}
+    """
+    folder, _ = store_study(tmp_path / "results", text)
+    density, which = (
+        xr.load_dataset(folder / f"sweeps/{name}.nc") for name in ("density", "which")
+    )
+    assert (density.leaders.dims, density.arena.dims) == (
+        ("case", "search_angle", "run"),
+        ("case",),
+    )
+    assert (which.leaders.dims, which.birds.dims) == (("model", "point", "run"), ("point",))
+    for picked, sweep in (
+        ({"case": 1, "search_angle": 170}, density),
+        ({"point": 2, "model": "small"}, which),
+    ):
+        assert (
+            flocktui.load(folder, **picked).compactness.values.tolist()
+            == sweep.compactness.sel(picked).values.tolist()
+        )
+    with pytest.raises(ValueError, match="case is 2, but must be from 0 to 1"):
+        flocktui.load(folder, case=2)
+    assert flocktui.table(folder, sweep="density").case.tolist() == [0] * 4 + [1] * 4
+
+
+def test_a_slow_cell_is_cut_into_many_files(tmp_path):
+    text = "trajectories: 0\nsweeps: {a: {birds: [35, 5000]}}"
+    assert [len(cell.files) for cell in study_from(tmp_path, text).cells] == [1, 1000]

@@ -1,0 +1,83 @@
+"""Runs as xarray datasets, with frames that take memory only when they are used."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from xarray.core import indexing  # as xarray's guide to writing a backend has it
+
+from ..core.run import Endings, Run
+from ..core.variables import COORDINATES
+from ..indicators.summary import Values
+from ..store.run_files import TRACK_DIMENSIONS, described, ending_variables
+from ..store.version import FORMAT_VERSION
+from ..support.arrays import Array
+
+Source = Callable[[int, str], Run]
+"""From a run's number and a track's name to that run, with its frames of that track."""
+
+
+@dataclass
+class _Track(xr.backends.BackendArray):
+    source: Source
+    name: str
+    runs: range
+    shape: tuple[int, int, int]
+    dtype: np.dtype[Any]
+
+    def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
+        support = indexing.IndexingSupport.OUTER
+        return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
+
+    def _read(self, key: tuple[Any, Any, Any]) -> Array:
+        rows, birds, times = (
+            np.arange(size)[part] for size, part in zip(self.shape, key, strict=True)
+        )
+        block = np.empty((rows.size, *birds.shape, *times.shape), self.dtype)
+        for place, row in enumerate(rows.flat):
+            track = self.source(self.runs[row], self.name).tracks.get(self.name)
+            held = np.minimum(times, 0 if track is None else track.shape[1] - 1)
+            block[place] = np.nan if track is None else track[key[1]][..., held]
+        return block if rows.ndim else block[0, ...]
+
+
+class _InMemory(xr.backends.BackendEntrypoint):
+    """xarray then treats the tracks as it does those in a file: read on demand, and then kept."""
+
+    def open_dataset(self, filename_or_obj: Any, *, drop_variables: Any = None) -> xr.Dataset:
+        return xr.Dataset(*filename_or_obj)
+
+
+def run_dataset(
+    endings: Endings, values: Values, source: Source | None, attributes: Mapping[str, Any]
+) -> xr.Dataset:
+    """Without a source it has no tracks."""
+    setup = endings.setup
+    numbers = {"run": np.array(endings.runs), "bird": np.arange(setup.birds)}
+    variables: dict[str, Any] = {}
+    if source:
+        numbers["time"] = np.arange(setup.steps + 1)
+        shape = len(endings.runs), setup.birds, setup.steps + 1
+        for name, final in endings.finals.items():
+            track = indexing.LazilyIndexedArray(
+                _Track(source, name, endings.runs, shape, final.dtype)
+            )
+            about = described(name, endings.variables[name], attributes)
+            variables[name] = TRACK_DIMENSIONS, track, about
+    variables |= ending_variables(endings, attributes)
+    for name, column in values.columns.items():
+        variables[name] = ("run",), column, values.variables[name].attributes()
+    for _, _, about in variables.values():
+        if "parameters" in about:  # so that `measure` can tell when others were joined to these
+            about["runs"] = endings.runs.stop
+    coordinates = {
+        name: (name, own, COORDINATES[name].in_units().attributes())
+        for name, own in numbers.items()
+    }
+    parts: Any = variables, coordinates, {"format_version": FORMAT_VERSION, **attributes}
+    dataset = xr.open_dataset(parts, engine=_InMemory)
+    dataset.attrs.pop("frames", None)
+    dataset.set_close(None)
+    return dataset

@@ -1,0 +1,86 @@
+"""Results as plain tables: a row for each run, or for each bird and time."""
+
+from collections.abc import Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..core.labels import parameter_names, single_value
+from ..core.run import Run
+from ..store.cells import StoredCell
+from ..store.discover import study_at
+from ..store.lookup import cells_with
+from ..support.arrays import has_value
+from ..support.inputs import InputError, either, refusal
+
+
+def table(
+    study: str | PathLike[str], *, sweep: str | None = None, **parameters: Any
+) -> pd.DataFrame:
+    """A row for each stored run of a study, or of one of its sweeps: parameters, then indicators.
+
+    Any parameters that are given keep only the cells that have them.
+
+        runs = flocktui.table("results/mine")
+        runs.groupby("search_angle").leaders.mean()
+    """
+    return pd.concat(cell_tables(Path(study).expanduser(), sweep, parameters), ignore_index=True)
+
+
+def cell_tables(
+    folder: Path, sweep: str | None, parameters: Mapping[str, Any]
+) -> Iterator[pd.DataFrame]:
+    """One for each cell, all with the same columns and types. `parameters` pick among the cells."""
+    manifest = study_at(folder).finished
+    if manifest is None:
+        raise InputError(f"{folder}: the workflow has not finished this study.")
+    if sweep is not None and sweep not in manifest.sweeps:
+        raise InputError(refusal("sweep", sweep, either(manifest.sweeps)))
+    chosen: list[tuple[int, dict[str, int]]] = [(index, {}) for index in range(len(manifest.cells))]
+    most = None
+    if sweep is not None:
+        own = manifest.sweeps[sweep]
+        places = (dict(zip(own.dimensions, place, strict=True)) for place in np.ndindex(own.shape))
+        designs = [{key: place[key] for key in own.along} for place in places]
+        chosen, most = list(zip(own.cells, designs, strict=True)), own.runs
+    fitting = set(map(id, cells_with(manifest, parameters)))
+    chosen = [one for one in chosen if id(manifest.cells[one[0]]) in fitting]
+    if not chosen:
+        raise InputError(f"{folder} has no cell with these parameters.")
+    stored = {
+        index: StoredCell(folder, manifest.seed, manifest.cells[index]) for index, _ in chosen
+    }
+    names = parameter_names(one.cell.setup for one in stored.values())
+    kinds: dict[str, set[str]] = {}
+    for one in stored.values():
+        for name, column in one.values().columns.items():
+            kinds.setdefault(name, set()).update(
+                [column.dtype.kind] if has_value(column).any() else []
+            )
+    for index, design in chosen:
+        cell, columns = stored[index].cell, stored[index].values().first(most).columns
+        runs = np.arange(min(cell.runs, most or cell.runs))
+        own_values = {name: single_value(cell.parameters.get(name, np.nan)) for name in names}
+        values = {
+            name: _typed(columns.get(name, runs * np.nan), kind) for name, kind in kinds.items()
+        }
+        yield pd.DataFrame(
+            {"cell": index, **design, **own_values, "seed": manifest.seed, "run": runs, **values}
+        )
+
+
+def _typed(column: Any, kinds: set[str]) -> Any:
+    series = pd.Series(column).where(has_value(column))
+    return series.astype("boolean" if kinds == {"b"} else "string" if "U" in kinds else float)
+
+
+def track_table(run: Run) -> pd.DataFrame:
+    """A row for each bird and time at which it is there."""
+    time, bird = np.indices((run.setup.steps + 1, run.setup.birds)).reshape(2, -1)
+    tracks = {name: run.whole(name)[bird, time] for name in run.tracks}
+    traits = {name: trait[bird] for name, trait in run.traits.items()}
+    rows = pd.DataFrame({"run": run.number, "bird": bird, "time": time, **tracks, **traits})
+    return rows[rows.x.notna()]

@@ -1,0 +1,60 @@
+"""Short words for cells and their parameters."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ..support.sources import digest
+from .setup import Setup
+
+
+def parameter_names(setups: Iterable[Setup]) -> list[str]:
+    return list(dict.fromkeys(name for setup in setups for name in setup.parameters))
+
+
+def varying(setups: Sequence[Setup], *, or_not_default: bool = False) -> list[str]:
+    """The parameters that tell these setups apart."""
+    values: dict[str, set[Any]] = {name: set() for name in parameter_names(setups)}
+    for setup in setups:
+        for name, value in setup.parameters.items():
+            values[name].add(single_value(value))
+            if or_not_default:
+                values[name].add(single_value(setup.describe(name).default))
+    return [name for name, found in values.items() if len(found) > 1]
+
+
+def single_value(value: Any) -> Any:
+    """A parameter's value as a table holds it. One that has parts becomes JSON."""
+    return json.dumps(value) if isinstance(value, dict | list) else value
+
+
+def value_text(value: Any) -> str:
+    """Values that differ never read the same."""
+    if isinstance(value, dict | list):
+        return f"given-{digest(single_value(value))[:8]}"
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def label(setup: Setup, names: Iterable[str]) -> str:
+    """Such as "large birds=25 search_angle=170"."""
+    values = setup.parameters
+    pairs = (
+        f"{name}={value_text(values[name])}" for name in names if name in values and name != "model"
+    )
+    return " ".join([setup.model, *pairs])
+
+
+def own_parameters(setup: Setup) -> list[str]:
+    """The flock size, and whatever else is not at its default."""
+    names = dict.fromkeys(["birds", *varying([setup], or_not_default=True)])
+    return [name for name in names if name != "model"]
+
+
+def own_label(setup: Setup) -> str:
+    return label(setup, own_parameters(setup))
+
+
+def run_title(setup: Setup, seed: int, run: int) -> str:
+    return f"{own_label(setup)}  seed {seed}  run {run}"

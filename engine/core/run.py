@@ -1,0 +1,118 @@
+"""One run, and how many runs ended. Simulating makes these, and all else reads them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ..support.arrays import Array, Columns, as_words, joined, stacked
+from .setup import Setup
+from .variables import Variables, merged
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    setup: Setup
+    seed: int
+    number: int
+    tracks: Columns
+    """(bird, frame), with x and y among them. A bird that is absent has NaN in both."""
+    traits: Columns
+    """(bird,)"""
+    results: dict[str, Any]
+    variables: Variables
+    has_frames: bool
+    """If so, tracks begin at step 0 and their last frame repeats. If not, they hold the end."""
+
+    @property
+    def stable_from(self) -> int | None:
+        return int(self.results["stabilization_time"]) if self.results["stable"] == 1 else None
+
+    def final(self, track: str) -> Array:
+        return self.tracks[track][:, -1]
+
+    def whole(self, name: str) -> Array:
+        """A track over every step."""
+        track = self.tracks[name]
+        frames = np.empty((len(track), self.setup.steps + 1), track.dtype)
+        frames[:, : track.shape[1]] = track
+        frames[:, track.shape[1] :] = track[:, -1:]
+        return frames
+
+    def ending(self) -> "Run":
+        """Without its frames, which can then be freed."""
+        last = {name: track[:, -1:].copy() for name, track in self.tracks.items()}
+        return replace(self, tracks=last, has_frames=False)
+
+    def differences(self, other: "Run") -> list[str]:
+        """The names of what `other` lacks or has otherwise, in the frames that this one has."""
+
+        def held(run: Run) -> dict[str, Any]:
+            track = run.whole if self.has_frames else run.final
+            return {name: track(name) for name in run.tracks} | run.traits | run.results
+
+        theirs = held(other)
+        return [name for name, ours in held(self).items() if not same(ours, theirs.get(name))]
+
+
+@dataclass(frozen=True, eq=False)
+class Endings:
+    """Consecutive runs of one setup, without their frames."""
+
+    setup: Setup
+    seed: int
+    runs: range
+    finals: Columns
+    """Each track's last frame, as (run, bird)."""
+    traits: Columns
+    results: Columns
+    variables: Variables
+
+    @classmethod
+    def of(cls, runs: Sequence[Run]) -> Self:
+        first = runs[0]
+        return cls(
+            first.setup,
+            first.seed,
+            range(first.number, first.number + len(runs)),
+            stacked([{name: run.final(name) for name in run.tracks} for run in runs]),
+            stacked([run.traits for run in runs]),
+            stacked([run.results for run in runs]),
+            merged(run.variables for run in runs),
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        first, rows = parts[0], [len(part.runs) for part in parts]
+        return cls(
+            first.setup,
+            first.seed,
+            range(first.runs.start, parts[-1].runs.stop),
+            joined([part.finals for part in parts], rows),
+            joined([part.traits for part in parts], rows),
+            joined([part.results for part in parts], rows),
+            merged(part.variables for part in parts),
+        )
+
+    def run(self, number: int) -> Run:
+        row = self.runs.index(number)
+        return Run(
+            self.setup,
+            self.seed,
+            number,
+            {name: values[row, :, None] for name, values in self.finals.items()},
+            {name: values[row] for name, values in self.traits.items()},
+            {name: values[row] for name, values in self.results.items()},
+            self.variables,
+            has_frames=False,
+        )
+
+
+def same(stored: Any, fresh: Any) -> bool:
+    """No value is the same as no value, and as nothing at all."""
+    ours = np.asarray(stored)
+    theirs = np.full(ours.shape, np.nan) if fresh is None else np.asarray(fresh)
+    if "U" in (ours.dtype.kind, theirs.dtype.kind):
+        return np.array_equal(as_words(ours), as_words(theirs))
+    return np.array_equal(ours, theirs, equal_nan=True)

@@ -1,0 +1,22 @@
+"""Distances on a plane that may wrap around."""
+
+import numpy as np
+
+from ..support.arrays import Floats
+from ..support.jit import inlined
+
+
+@inlined
+def shortest(difference: float, period: float) -> float:
+    """The short way round. An infinite period leaves the difference as it is."""
+    if abs(difference) <= period / 2:
+        return difference
+    return difference - period * np.rint(difference / period)  # type: ignore[no-any-return]
+
+
+@inlined
+def offset(
+    x: Floats, y: Floats, i: int, j: int, width: float, height: float
+) -> tuple[float, float]:
+    """The way from bird i to bird j."""
+    return shortest(x[j] - x[i], width), shortest(y[j] - y[i], height)

@@ -1,0 +1,95 @@
+"""The words, unit and format of anything that a run holds. They travel with it into its files."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, Self
+
+from ..support.arrays import Array, Columns, has_value
+
+FORMAT = re.compile(r"(,?\.\d[f%]|\.\d[eg])?")
+UNITS = {"length": "px", "time": "steps"}
+_ATTRIBUTES = {"short": "short_name", "format": "format", "same_as": "same_as"}
+
+
+class Variable(NamedTuple):
+    title: str
+    unit: str = "1"
+    """Any unit, or "length" or "time" for the run's own."""
+    short: str = ""
+    """For a narrow column. By default, its name."""
+    format: str = ""
+    """Such as ".2f" or ".0%". By default, four significant digits."""
+    same_as: str = ""
+    """Another variable, or a number. Where it only repeats that, it is not worth showing."""
+    revision: str = ""
+    """Names the code of an indicator. Values of one revision can be compared."""
+
+    @property
+    def label(self) -> str:
+        return self.title if self.unit == "1" else f"{self.title} ({self.unit})"
+
+    def in_units(self, units: Mapping[str, str] = UNITS) -> Self:
+        return self._replace(unit={"": "1", **UNITS, **units}.get(self.unit, self.unit))
+
+    def attributes(self) -> dict[str, str]:
+        others = {stored: getattr(self, name) for name, stored in _ATTRIBUTES.items()}
+        others["revision"] = self.revision
+        return {"long_name": self.title, "units": self.unit} | {
+            name: text for name, text in others.items() if text
+        }
+
+    @classmethod
+    def from_attributes(cls, name: str, attributes: Mapping[str, Any]) -> Self:
+        fields = {"title": "long_name", "unit": "units", "revision": "revision", **_ATTRIBUTES}
+        found = {field: str(attributes[key]) for field, key in fields.items() if key in attributes}
+        if not FORMAT.fullmatch(found.get("format", "")):
+            del found["format"]
+        return cls(**{"title": name, **found})
+
+
+Variables = dict[str, Variable]
+
+COORDINATES = {"run": Variable("Run"), "bird": Variable("Bird"), "time": Variable("Time", "time")}
+POSITIONS = {
+    "x": Variable("Position across", "length"),
+    "y": Variable("Position along", "length"),
+    "z": Variable("Height", "length"),
+    "heading": Variable("Heading, anticlockwise from +x", "radian"),
+}
+SETTLING = {
+    "stable": Variable("Stable", format=".1%"),
+    "stabilization_time": Variable("Time to stabilize", "time", "time", ",.0f"),
+}
+"""The results that every run has. They are NaN where its model cannot tell."""
+FINAL = "_final"
+"""Ends the name of a track's last frame."""
+
+
+def titled(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def number_text(value: float, spec: str, sign: str = "") -> str:
+    if not spec:
+        digits = math.floor(math.log10(abs(value))) if value and math.isfinite(value) else 0
+        spec = ",.0f" if 3 <= digits < 12 else ".4g"
+    return format(value, f"{sign}z{spec}")
+
+
+def worth_showing(columns: Columns, variables: Variables) -> list[str]:
+    """The columns that have a value, and do more than repeat another."""
+
+    def repeats(values: Array, same_as: str) -> bool:
+        other = columns.get(same_as, int(same_as) if same_as.isdecimal() else None)
+        return other is not None and bool((values == other).all())
+
+    return [
+        name
+        for name, values in columns.items()
+        if has_value(values).any() and not repeats(values, variables[name].same_as)
+    ]
+
+
+def merged(parts: Iterable[Variables]) -> Variables:
+    return {name: variable for part in parts for name, variable in part.items()}

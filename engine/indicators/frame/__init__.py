@@ -1,0 +1,1 @@
+"""The kernels of the built-in indicators of a frame."""

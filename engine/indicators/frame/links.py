@@ -1,0 +1,62 @@
+"""Who follows whom, and who belongs together."""
+
+import math
+
+import numpy as np
+
+from ...core.region import in_region
+from ...core.space import Space
+from ...core.torus import offset
+from ...support.arrays import NOBODY, Floats, Ints
+from ...support.jit import compiled, inlined
+
+
+@compiled
+def follow_links(x: Floats, y: Floats, space: Space) -> Ints:
+    """For each bird, the nearest bird whose region it is in. NOBODY for a leader."""
+    follows = np.empty(len(x), np.int64)
+    for i in range(len(x)):
+        follows[i], least = NOBODY, math.inf
+        for j in range(len(x)):
+            dx, dy = x[j] - x[i], y[j] - y[i]
+            if in_region(space, dx, dy) and dx * dx + dy * dy < least:
+                follows[i], least = j, dx * dx + dy * dy
+    return follows
+
+
+@compiled
+def parts(x: Floats, y: Floats, space: Space, radius: float) -> tuple[int, Ints, Floats]:
+    """Join birds that are in each other's regions or within `radius`, which may be NaN.
+
+    Returns the number of connected parts, each bird's part, and its (x, y) from the first bird of
+    that part. These follow the joins, so they take a part off a torus in one piece.
+    """
+    part, order = np.empty(len(x), np.int64), np.empty(len(x), np.int64)
+    unwrapped = np.empty((len(x), 2))
+    for bird in range(len(x)):
+        order[bird] = bird
+    count = reached = 0
+    for visited in range(len(x)):
+        i = order[visited]
+        if visited == reached:
+            part[i], unwrapped[i, 0], unwrapped[i, 1] = count, 0, 0
+            count, reached = count + 1, reached + 1
+        for waiting in range(reached, len(x)):
+            j = order[waiting]
+            dx, dy = offset(x, y, i, j, space.torus_width, space.torus_height)
+            if in_region(space, dx, abs(dy)) | (dx * dx + dy * dy <= radius * radius):
+                part[j] = part[i]
+                unwrapped[j, 0], unwrapped[j, 1] = unwrapped[i, 0] + dx, unwrapped[i, 1] + dy
+                order[waiting], order[reached] = order[reached], j
+                reached += 1
+    return count, part, unwrapped
+
+
+@inlined
+def compactness(x: Floats, y: Floats, space: Space) -> float:
+    most = 0.0
+    for i in range(len(x)):
+        for j in range(i):
+            dx, dy = offset(x, y, i, j, space.torus_width, space.torus_height)
+            most = max(most, dx * dx + dy * dy)
+    return math.sqrt(most)

@@ -1,0 +1,93 @@
+"""The straight segments that a formation is made of (thesis §4.2)."""
+
+import math
+
+import numpy as np
+
+from ...support.arrays import NOBODY, Floats, Ints
+from ...support.jit import compiled, inlined
+
+TAIL, HEAD, LINKS = 0, 1, 2
+"""The columns of a table of segments: its two end birds, and how many links its chain has."""
+
+
+@compiled
+def find_segments(x: Floats, y: Floats, follows: Ints) -> Ints:
+    """A row for each chain of links that starts at a bird with no follower."""
+    heir = _heirs(x, y, follows)
+    segments, count = np.empty((len(x), 3), np.int64), 0
+    for tail in range(len(x)):
+        if follows[tail] == NOBODY or heir[tail] != NOBODY:
+            continue
+        behind, head, links = tail, follows[tail], 1
+        while follows[head] != NOBODY and heir[head] == behind:
+            behind, head, links = head, follows[head], links + 1
+        segments[count, TAIL], segments[count, HEAD], segments[count, LINKS] = tail, head, links
+        count += 1
+    return segments[:count]
+
+
+@compiled
+def _heirs(x: Floats, y: Floats, follows: Ints) -> Ints:
+    """For each non-leader, the follower whose chain goes on through it."""
+    heir = np.empty(len(x), np.int64)
+    for bird in range(len(x)):
+        heir[bird], straightest, ahead = NOBODY, -math.inf, follows[bird]
+        for follower in range(len(x)):
+            if follows[follower] == bird and ahead != NOBODY:
+                ux, uy = x[bird] - x[follower], y[bird] - y[follower]
+                vx, vy = x[ahead] - x[bird], y[ahead] - y[bird]
+                along = (ux * vx + uy * vy) / math.sqrt(ux * ux + uy * uy)
+                if along > straightest:
+                    heir[bird], straightest = follower, along
+    return heir
+
+
+@compiled
+def nearest_segments(x: Floats, y: Floats, follows: Ints, segments: Ints) -> Ints:
+    """Two rows of `segments` for each bird: a bifurcation's two nearest, or the nearest twice."""
+    nearest = np.empty((len(x), 2), np.int64)
+    for bird in range(len(x)):
+        first, second, least, next_least = NOBODY, NOBODY, math.inf, math.inf
+        for row in range(len(segments)):
+            distance = _distance(x[bird], y[bird], x, y, segments[row])
+            if distance < least:
+                first, second, least, next_least = row, first, distance, least
+            elif distance < next_least:
+                second, next_least = row, distance
+        nearest[bird, 0], nearest[bird, 1] = (
+            first,
+            second if is_bifurcation(follows, bird) else first,
+        )
+    return nearest
+
+
+@inlined
+def is_bifurcation(follows: Ints, bird: int) -> bool:
+    followers = 0
+    for ahead in follows:
+        followers += ahead == bird
+    return bool(follows[bird] != NOBODY and followers >= 2)
+
+
+@inlined
+def mean_distance(
+    x: Floats, y: Floats, final_x: Floats, final_y: Floats, segments: Ints, nearest: Ints
+) -> float:
+    """From birds at (x, y) to their segments, where those lie in the final frame."""
+    if len(segments) == 0:
+        return math.nan
+    total = 0.0
+    for bird in range(len(x)):
+        for which in range(2):
+            total += _distance(x[bird], y[bird], final_x, final_y, segments[nearest[bird, which]])
+    return total / (2 * len(x))
+
+
+@inlined
+def _distance(px: float, py: float, x: Floats, y: Floats, segment: Ints) -> float:
+    tail, head = segment[TAIL], segment[HEAD]
+    ux, uy, vx, vy = px - x[tail], py - y[tail], x[head] - x[tail], y[head] - y[tail]
+    along = min(1.0, max(0.0, (ux * vx + uy * vy) / (vx * vx + vy * vy)))
+    across_x, across_y = ux - along * vx, uy - along * vy
+    return math.sqrt(across_x * across_x + across_y * across_y)

@@ -1,0 +1,23 @@
+"""The formations by name."""
+
+from enum import IntEnum
+
+
+class Formation(IntEnum):
+    V = 0
+    J = 1
+    ECHELON = 2
+    BRANCHED = 3
+    W = 4
+    INVERTED_V = 5
+    COMPOUND = 6
+    SPLIT = 7
+    CLUSTER = 8
+
+
+FORMATIONS = tuple(formation.name.lower() for formation in Formation)
+_TITLES = {"v": "V", "j": "J", "w": "W", "inverted_v": "Inverted V"}
+
+
+def formation_title(formation: str) -> str:
+    return _TITLES.get(formation, formation.capitalize())

@@ -1,0 +1,36 @@
+"""Lets rules that know nothing of absent birds fly a flock that has some."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..support.arrays import Array, Floats, Ints
+from ..support.inputs import InputError, refusal
+from .flight import Flight
+
+
+def without_absent(
+    fly: Callable[[Floats, Floats, Ints], Flight], x: Floats, y: Floats, steps: int
+) -> Flight:
+    """`fly` gets the positions and the numbers of the birds that are there."""
+    x, y = np.asarray(x, float), np.asarray(y, float)
+    if steps < 0:
+        raise InputError(refusal("steps", steps, "at least 0"))
+    if x.ndim != 1 or x.shape != y.shape:
+        raise InputError(f"A frame has one x and one y for each bird, not {x.shape} and {y.shape}.")
+    present = np.isfinite(x) & np.isfinite(y)
+    if present.all():
+        return fly(x, y, np.arange(len(x)))
+    if not (present | (np.isnan(x) & np.isnan(y))).all():
+        raise InputError("A position must be finite, or NaN in both x and y for an absent bird.")
+    flight = fly(x[present], y[present], np.flatnonzero(present))
+
+    def widened(values: Array) -> Array:
+        lacking = False if values.dtype == bool else np.nan
+        every = np.full((len(x), *values.shape[1:]), lacking)
+        every[present] = values
+        return every
+
+    tracks = {name: widened(track) for name, track in flight.every_track().items()}
+    traits = {name: widened(trait) for name, trait in flight.traits.items()}
+    return Flight.of(tracks, traits, flight.results)

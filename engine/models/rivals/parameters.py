@@ -1,0 +1,117 @@
+"""Birds that have their own headings and speeds, and all update at once."""
+
+import math
+from abc import abstractmethod
+from typing import Any, Literal
+
+import numpy as np
+
+from ...core.space import Space
+from ...support.arrays import Floats, Ints, on_grid
+from ..absent import without_absent
+from ..base import Model, parameter
+from ..flight import Flight, Streams
+from ..starts import Positions, place
+from .settings import World
+
+
+def flake_length(default: float, meaning: str) -> Any:
+    return parameter(default, meaning, unit="Flake units", ge=0.001, le=100_000)
+
+
+def weight(default: float, meaning: str) -> Any:
+    return parameter(default, meaning, ge=0, le=1000)
+
+
+def cosine_of_half(angle: float) -> float:
+    # Rounded so that maths libraries agree. A full circle must not lose its edge to rounding.
+    return round(math.cos(math.radians(angle / 2)), 14) if angle < 360 else -math.inf
+
+
+class Rival(Model):
+    """Flies in Flake's units, as his view rule is not free of scale, and is stored in px."""
+
+    world: Literal["torus", "plane"] = parameter("torus", "World")
+    arena_width: float = flake_length(640, "Width of the torus and of the start")
+    arena_height: float = flake_length(480, "Height of the torus and of the start")
+    heading_spread: float = parameter(
+        180, "Starting headings, either side of +y", unit="°", ge=0, le=180
+    )
+    field_of_view: float = parameter(270, "Field of view", unit="°", gt=0, le=360)
+    avoid_radius: float = flake_length(15, "Avoid radius, which is one wingspan")
+    time_step: float = parameter(3, "Move for each unit of speed", gt=0, le=1000)
+    min_speed: float = parameter(0.5, "Least speed", ge=0, le=1)
+
+    @abstractmethod
+    def flock_radius(self) -> float:
+        """In Flake's units."""
+
+    @abstractmethod
+    def advance(
+        self, x: Floats, y: Floats, heading: Floats, world: World, steps: int, frames: Floats
+    ) -> None:
+        """Fly `steps` steps from unit speed, and fill `frames`: (x, y, heading), bird, frame.
+
+        If it has room for one frame only, that is the final one.
+        """
+
+    def fly(self, streams: Streams, keep_frames: bool) -> Flight:
+        x, y = place(self.start, self.birds, self.arena_width, self.arena_height, streams.start)
+        if isinstance(self.start, Positions):
+            x, y = x / self.scale(), y / self.scale()
+        return self._fly(x, y, self._starting_headings(streams, len(x)), self.steps, keep_frames)
+
+    def fly_from(
+        self,
+        x: Floats,
+        y: Floats,
+        streams: Streams,
+        steps: int,
+        keep_frames: bool = True,
+        **others: Floats,
+    ) -> Flight:
+        """At unit speed. Without `heading`, headings are drawn as at the start."""
+        headings = (
+            others["heading"] if "heading" in others else self._starting_headings(streams, len(x))
+        )
+
+        def fly_present(x: Floats, y: Floats, numbers: Ints) -> Flight:
+            own = np.asarray(headings, float)[numbers]
+            return self._fly(x / self.scale(), y / self.scale(), own, steps, keep_frames)
+
+        return without_absent(fly_present, x, y, steps)
+
+    def _starting_headings(self, streams: Streams, birds: int) -> Floats:
+        spread = streams.start.uniform(-self.heading_spread, self.heading_spread, birds)
+        return np.radians(90 + spread)
+
+    def _fly(self, x: Floats, y: Floats, heading: Floats, steps: int, keep_frames: bool) -> Flight:
+        frames = np.empty((3, len(x), steps + 1 if keep_frames else 1))
+        self.advance(x, y, heading, self.shared_settings(), steps, frames)
+        return Flight(
+            on_grid(frames[0] * self.scale()), on_grid(frames[1] * self.scale()), frames[2]
+        )
+
+    def seconds_per_run(self) -> float:
+        return self.steps * self.birds * (8e-8 + 4e-9 * self.birds)
+
+    def scale(self) -> float:
+        """px for each of Flake's units."""
+        return self.wingspan / self.avoid_radius
+
+    def shared_settings(self) -> World:
+        width, height = (
+            (self.arena_width, self.arena_height) if self.world == "torus" else (math.inf,) * 2
+        )
+        return World(
+            width, height, cosine_of_half(self.field_of_view), self.time_step, self.min_speed
+        )
+
+    def space(self) -> Space:
+        world, scale = self.shared_settings(), self.scale()
+        return Space(
+            self.wingspan,
+            flock_radius=self.flock_radius() * scale,
+            torus_width=world.width * scale,
+            torus_height=world.height * scale,
+        )

@@ -1,0 +1,81 @@
+"""The kernels, one turn at a time, for a step loop in Python.
+
+A call from Python costs far more for a tuple of arrays than for an array, so the flock lies in
+two: `lengths` and `numbers`. Birds are counted among those that are present.
+"""
+
+import numpy as np
+
+from ...support.arrays import Floats, Ints
+from ...support.jit import compiled, kernel
+from .flight import carry_out
+from .flock import LEFT, RIGHT, Flock, Lineup, line_up, move, position
+from .gaps import next_seen, station
+from .geometry import Geometry
+from .perception import sees
+from .rules import Rule, decide
+from .splitmix import State, shuffle
+
+_GEOMETRY = 4  # the row of `lengths` that follows the x and y of the two lineups
+
+
+def packed(x: Floats, y: Floats, geometry: Geometry) -> tuple[Floats, Ints]:
+    size = max(len(x) + 2, len(geometry))
+    lengths, numbers = np.zeros((_GEOMETRY + 1, size)), np.zeros((4, len(x) + 2), np.int64)
+    for row, lineup in zip((0, 2), line_up(x, y), strict=True):
+        lengths[row : row + 2, : len(x) + 2] = lineup.x, lineup.y
+        numbers[row], numbers[row + 1, : len(x)] = lineup.number, lineup.place
+    lengths[_GEOMETRY, : len(geometry)] = geometry
+    return lengths, numbers
+
+
+@compiled
+def _unpacked(lengths: Floats, numbers: Ints) -> tuple[Flock, Geometry]:
+    g = lengths[_GEOMETRY]
+    return Flock(
+        Lineup(lengths[0], lengths[1], numbers[0], numbers[1, :-2]),
+        Lineup(lengths[2], lengths[3], numbers[2], numbers[3, :-2]),
+    ), Geometry(g[0], g[1], g[2], g[3], g[4], g[5], g[6], g[7], g[8], g[9], g[10] != 0)
+
+
+@kernel
+def reshuffle(random: State, order: Ints) -> None:
+    shuffle(random, order)
+
+
+@kernel
+def take_turn(
+    lengths: Floats, numbers: Ints, random: State, bird: int, previous: float
+) -> tuple[int, int, float, float]:
+    """The rule, how the turn would end, and the move, which is not yet made."""
+    flock, geometry = _unpacked(lengths, numbers)
+    rule, slide = decide(flock, geometry, bird, previous)
+    outcome, dx, dy = carry_out(flock, geometry, random, bird, rule, slide, previous)
+    return rule.value, outcome, dx, dy
+
+
+@kernel
+def find_station(lengths: Floats, numbers: Ints, bird: int) -> float:
+    flock, geometry = _unpacked(lengths, numbers)
+    rule, _ = decide(flock, geometry, bird, 0.0)
+    if rule != Rule.ON_STATION and rule != Rule.SLIDE and rule != Rule.BLOCKED:
+        return np.nan
+    row, i = flock.across, flock.across.place[bird]
+    left, right = next_seen(row, geometry, i, i, LEFT), next_seen(row, geometry, i, i, RIGHT)
+    return station(flock, geometry, i, left, right)
+
+
+@kernel
+def list_seen(lengths: Floats, numbers: Ints, bird: int, seen: Ints) -> int:
+    flock, geometry = _unpacked(lengths, numbers)
+    row, (x, y), count = flock.across, position(flock, bird), 0
+    for place in range(1, len(row.place) + 1):
+        if sees(geometry, row.x[place] - x, row.y[place] - y):
+            seen[count] = row.number[place]
+            count += 1
+    return count
+
+
+@kernel
+def make_move(lengths: Floats, numbers: Ints, bird: int, dx: float, dy: float) -> None:
+    move(_unpacked(lengths, numbers)[0], bird, dx, dy)

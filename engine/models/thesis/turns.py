@@ -1,0 +1,145 @@
+"""The step loop for a model whose `turn` is written in Python."""
+
+from collections.abc import Callable
+from numbers import Real
+
+import numpy as np
+
+from ...support.arrays import FARTHEST, GRID, Floats, Ints
+from ...support.blame import place_of
+from ...support.inputs import shown
+from ..flight import Flight
+from .bird import Bird, Move, Places
+from .flight import MOVES, RESTS, WAITS
+from .geometry import Geometry
+from .rules import Rule
+from .single_turns import find_station, list_seen, make_move, packed, reshuffle, take_turn
+
+Turn = Callable[[Bird, np.random.Generator], Move]
+_RULES = tuple(rule.name.lower() for rule in Rule)
+_SLIDE = Rule.SLIDE.value
+_STAY = Move()
+
+
+class _Flock:
+    """Answers for the bird whose turn it is. The rules are asked once a turn at most."""
+
+    def __init__(
+        self, x: Floats, y: Floats, geometry: Geometry, seed: np.uint64, numbers: Ints
+    ) -> None:
+        self.lengths, self.numbers = packed(x, y, geometry)
+        self.random, self.has_memory = np.array([seed]), geometry.memory != 0
+        self.own_numbers, self.step, self.acting = numbers, 0, 0
+        self.birds = [
+            Bird(self, *own) for own in zip(numbers.tolist(), x.tolist(), y.tolist(), strict=True)
+        ]
+        self.places = np.full((2, numbers.max(initial=0) + 1), np.nan)
+        self.places[:, numbers] = x, y
+        view = self.places.view()
+        view.flags.writeable = False
+        self.flock = Places(*view)
+        self.slides = [0.0] * len(x)
+        self.decision: tuple[int, int, float, float] | None = None
+
+    def decided(self) -> tuple[int, int, float, float]:
+        if self.decision is None:
+            self.decision = take_turn(
+                self.lengths, self.numbers, self.random, self.acting, self.slides[self.acting]
+            )
+        return self.decision
+
+    def move(self) -> Move:
+        _, outcome, dx, dy = self.decided()
+        return Move(dx, dy) if outcome == MOVES else _STAY
+
+    def rule(self) -> str:
+        return _RULES[self.decided()[0]]
+
+    def station(self) -> float:
+        return find_station(self.lengths, self.numbers, self.acting)
+
+    def seen(self) -> tuple[int, ...]:
+        seen = np.empty(len(self.birds), np.int64)
+        count = list_seen(self.lengths, self.numbers, self.acting, seen)
+        return tuple(self.own_numbers[seen[:count]].tolist())
+
+    def take_turn(self, turn: Turn, rng: np.random.Generator, acting: int) -> int:
+        self.acting, self.decision = acting, None
+        bird = self.birds[acting]
+        x, y = bird.x, bird.y
+        move = turn(bird, rng)
+        if bird.x != x or bird.y != y:
+            raise place_of(turn).error("turn set the bird's x or y. Return a Move instead.")
+        dx, dy = (0.0, 0.0) if move is _STAY else _on_grid(move, bird, turn)
+        if self.has_memory:
+            self.slides[acting] = dx if self.decided()[0] == _SLIDE else 0.0
+        if not (dx or dy):
+            return WAITS if self.decision and self.decision[1] == WAITS else RESTS
+        make_move(self.lengths, self.numbers, acting, dx, dy)
+        self.places[0, bird.number] = bird.x = x + dx
+        self.places[1, bird.number] = bird.y = y + dy
+        return MOVES
+
+
+def fly_in_turns(
+    x: Floats,
+    y: Floats,
+    geometry: Geometry,
+    steps: int,
+    seed: np.uint64,
+    keep_frames: bool,
+    turn: Turn,
+    rng: np.random.Generator,
+    numbers: Ints,
+    settles: bool,
+) -> Flight:
+    flock, order = _Flock(x, y, geometry, seed, numbers), np.arange(len(x))
+    frames = np.empty((2, len(x), steps + 1 if keep_frames else 1))
+    frames[:, :, 0] = x, y
+    tracks: dict[str, Floats] = {}
+    last_move, outcome = 0, MOVES
+    for step in range(1, steps + 1):
+        flock.step = step
+        reshuffle(flock.random, order)
+        outcome = max([flock.take_turn(turn, rng, bird) for bird in order.tolist()], default=RESTS)
+        if settles and outcome == RESTS:
+            break
+        last_move = step if outcome == MOVES else last_move
+        frames[:, :, step * keep_frames] = flock.places[:, numbers]
+        _record_states(flock.birds, tracks, step * keep_frames, frames.shape[1:])
+    stable = settles and outcome == RESTS
+    end = flock.step if stable else steps + 1
+    results = {"stable": stable, "stabilization_time": last_move if stable else steps}
+    return Flight(
+        frames[0, :, :end],
+        frames[1, :, :end],
+        tracks={name: track[:, :end] for name, track in tracks.items()},
+        results=results if settles else {},
+    )
+
+
+def _on_grid(move: Move, bird: Bird, turn: Turn) -> tuple[float, float]:
+    try:
+        dx, dy = move
+        if abs(bird.x + dx) <= FARTHEST and abs(bird.y + dy) <= FARTHEST:
+            return round(dx / GRID) * GRID, round(dy / GRID) * GRID
+    except (TypeError, ValueError):
+        pass
+    raise place_of(turn).error(
+        f"turn gave {move if isinstance(move, tuple) else shown(move)} for bird {bird.number} in "
+        f"step {bird.step}, but must give a Move(dx, dy) that is finite, and keeps the bird within "
+        f"{FARTHEST:,.0f} px of the origin."
+    )
+
+
+def _record_states(
+    birds: list[Bird], tracks: dict[str, Floats], frame: int, shape: tuple[int, ...]
+) -> None:
+    for track in tracks.values():
+        track[:, frame] = np.nan
+    for row, bird in enumerate(birds):
+        for name, value in bird.state.items():
+            if isinstance(value, float | int | Real | np.bool_) and not name.startswith("_"):
+                if name not in tracks:
+                    tracks[name] = np.full(shape, np.nan)
+                tracks[name][row, frame] = value

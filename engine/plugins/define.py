@@ -1,0 +1,208 @@
+"""The decorators with which users define their own models and indicators."""
+
+import inspect
+import linecache
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from numbers import Real
+from os import PathLike
+from types import CodeType
+from typing import Any, Literal, TypeVar, overload
+
+import numpy as np
+
+from ..core.run import Run
+from ..core.variables import FORMAT, Variable, titled
+from ..indicators import registry as indicators
+from ..indicators.frames import Frames
+from ..indicators.views import Frame, NotRecordedError, WholeFlight
+from ..models import registry as models
+from ..models.base import Model
+from ..support.arrays import Array, stacked
+from ..support.blame import Place, place_of, users_code
+from ..support.inputs import InputError, shown
+from .loading import is_loading
+from .names import fault_in
+
+Function = TypeVar("Function", bound=Callable[[Any], Any])
+Kind = TypeVar("Kind", bound=type[Model])
+Names = str | Iterable[str]
+
+
+def model(name: str, *, depends: Names = ()) -> Callable[[Kind], Kind]:
+    """Makes a subclass of Model, LargeBirds or SmallBirds a model that studies and calls can name.
+
+    `depends` lists the data files that it reads, relative to the file that defines it.
+
+        @flocktui.model("clumsy")
+        class Clumsy(flocktui.LargeBirds): ...
+    """
+    place = place_of(sys._getframe(1))
+    if not isinstance(name, str) or not re.fullmatch(r"[a-z][a-z0-9_-]{0,59}", name.lower()):
+        raise place.error(
+            'a model needs a name of letters, digits, _ and -: @flocktui.model("mine")'
+        )
+
+    def define(kind: Kind) -> Kind:
+        if not (isinstance(kind, type) and issubclass(kind, Model)):
+            raise place.error(f"the model {name} must be a subclass of flocktui.Model.")
+        if inspect.isabstract(kind):
+            raise place.error(f"the model {name} needs {', '.join(kind.__abstractmethods__)}.")
+        if name.lower() in models.MODELS:
+            _require_replaceable(f"the model {name}", models.MODELS[name.lower()].place, place)
+        _check_parameters(kind, place)
+        models.register(name.lower(), models.Entry(kind, place, _names(depends)))
+        return kind
+
+    return define
+
+
+def _check_parameters(kind: type[Model], place: Place) -> None:
+    for name, field in kind.model_fields.items():
+        fault = fault_in(name, as_a="parameter")
+        if any(name in vars(base) for base in kind.__mro__[1:]):
+            fault = "is in use for a method of the model"
+        if fault:
+            raise _line_of(name, place).error(f"the name of the parameter {name} {fault}.")
+        if field.is_required():
+            raise _line_of(name, place).error(f"the parameter {name} needs a default.")
+
+
+def _line_of(field: str, model: Place) -> Place:
+    for number, line in enumerate(linecache.getlines(model.file)[model.line :], model.line + 1):
+        if re.match(rf"\s+{re.escape(field)}\s*:", line):
+            return model._replace(line=number)
+    return model
+
+
+@overload
+def indicator(function: Function, /) -> Function: ...
+@overload
+def indicator(
+    *,
+    of: Literal["frame", "flight"] = ...,
+    unit: str = ...,
+    format: str = ...,
+    short: str = ...,
+    needs: Names = ...,
+    depends: Names = ...,
+) -> Callable[[Function], Function]: ...
+def indicator(
+    function: Any = None,
+    /,
+    *,
+    of: Literal["frame", "flight"] = "frame",
+    unit: str = "1",
+    format: str = "",
+    short: str = "",
+    needs: Names = (),
+    depends: Names = (),
+) -> Any:
+    """Makes a function of a frame, or of a whole flight, an indicator of every run.
+
+    The function gives it its name, and the first line of its docstring its title. It returns a
+    number, true or false, a word, or None for no value.
+
+        @flocktui.indicator(unit="length")
+        def width(frame):
+            return frame.x.max() - frame.x.min()
+    """
+    place = place_of(sys._getframe(1))
+
+    def define(function: Function) -> Function:
+        name = getattr(function, "__name__", None)
+        if name is None:
+            raise place.error("an indicator takes its name from its function, and no other.")
+        if fault := fault_in(name, as_a="indicator"):
+            raise place.error(f"the name of the indicator {name} {fault}.")
+        if name in indicators.INDICATORS:
+            _require_replaceable(f"the indicator {name}", indicators.INDICATORS[name].place, place)
+        if of not in ("frame", "flight"):
+            raise place.error(f"of is {shown(of)}, but must be frame or flight.")
+        if not FORMAT.fullmatch(format):
+            raise place.error(f"format is {format!r}, but must be like .2f, ,.0f, .3g or .1%.")
+        title = (inspect.getdoc(function) or titled(name)).splitlines()[0].rstrip(".")
+        compute = partial(_of_frames if of == "frame" else _of_flight, function, place)
+        variable = Variable(title, str(unit), str(short), format)
+        indicators.register(
+            indicators.Indicator(
+                name, variable, compute, of, _names(needs), place=place, depends=_names(depends)
+            )
+        )
+        return function
+
+    return define if function is None else define(function)
+
+
+def _names(given: Any) -> tuple[str, ...]:
+    return (str(given),) if isinstance(given, str | PathLike) else tuple(map(str, given))
+
+
+def _require_replaceable(what: str, old: Place | None, new: Place) -> None:
+    """In a notebook a new definition replaces the old. Among a study's plugins it is a mistake."""
+    if old is None:
+        raise new.error(f"{what} is built in. Choose another name.")
+    if is_loading() and old != new:
+        raise new.error(f"{what} is already defined, in {old}.")
+
+
+def _of_frames(function: Callable[[Frame], Any], place: Place, frames: Frames) -> Array:
+    x, y = frames.tracks["x"], frames.tracks["y"]
+    measurable = ~np.isnan(x).all(axis=1) & (np.isnan(x) == np.isnan(y)).all(axis=1)
+    with users_code(place, f"the indicator {function.__name__}"):
+        values = [
+            _value(function, Frame(frames, row), place) if measurable[row] else np.nan
+            for row in range(len(frames))
+        ]
+    return stacked([{"": value} for value in values]).get("", np.array([]))
+
+
+def _of_flight(function: Callable[[WholeFlight], Any], place: Place, run: Run) -> Any:
+    with users_code(place, f"the indicator {function.__name__}"):
+        return _value(function, WholeFlight(run), place)
+
+
+def _value(function: Callable[[Any], Any], view: Frame | WholeFlight, place: Place) -> Any:
+    try:
+        value = function(view)
+    except NotRecordedError as error:
+        if any(error.name in _words(entry.kind) for entry in models.MODELS.values() if entry.place):
+            return np.nan  # another model records it
+        raise InputError(
+            f'{error} If only some models have it, add needs="{error.name}".'
+        ).with_traceback(error.__traceback__) from None
+    try:
+        return single(value)
+    except ValueError as error:
+        raise place.error(f"the indicator {function.__name__} gave {error}") from None
+
+
+def single(value: object) -> Any:
+    """A result or an indicator's value, as a column holds it."""
+    value = value[()] if isinstance(value, np.ndarray) and not value.ndim else value
+    if value is None or value is np.ma.masked:
+        return np.nan
+    if isinstance(value, str | bool | np.bool_):
+        return value
+    if isinstance(value, Real) and not np.isinf(float(value)):
+        return float(value)
+    what = f"an array of shape {value.shape}" if isinstance(value, np.ndarray) else shown(value)
+    raise ValueError(f"{what}, but must give one finite number, true or false, a word, or None.")
+
+
+@cache
+def _words(kind: type[Model]) -> set[object]:
+    """The constants in a model's methods, among which are the names of what it records."""
+
+    def constants(value: object) -> Iterator[object]:
+        if isinstance(value, CodeType | tuple):
+            for inner in value.co_consts if isinstance(value, CodeType) else value:
+                yield from constants(inner)
+        else:
+            yield value
+
+    members = (member for base in kind.__mro__ for member in vars(base).values())
+    codes = tuple(member.__code__ for member in members if inspect.isfunction(member))
+    return {*constants(codes), *kind.variables}

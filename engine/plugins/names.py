@@ -1,0 +1,29 @@
+"""One name stands for one thing, in every table, file and command."""
+
+import keyword
+import re
+
+from ..core.variables import COORDINATES, FINAL, POSITIONS, SETTLING
+from ..indicators.registry import INDICATORS
+from ..indicators.summary import SHARES
+from ..models.registry import models_with
+
+_OF_STUDIES = "name seed runs trajectories cores plugin plugins study sweep cell case cases point"
+_OF_TABLES = "sample indicator count mean sd ci_low ci_high ascii help output moving"
+_OF_FRAMES = "follows bird_drag_saving number space results regions direction"
+_OWN = {*f"{_OF_STUDIES} {_OF_TABLES} {_OF_FRAMES}".split(), *SHARES}
+_OWN |= {*COORDINATES, *POSITIONS, *SETTLING}
+_NAME = re.compile(r"[a-z][a-z0-9_]{0,59}", re.IGNORECASE)
+
+
+def fault_in(name: object, *, as_a: str) -> str:
+    """Why a parameter, an indicator or a model's own variable cannot have this name, if so."""
+    if not isinstance(name, str) or not _NAME.fullmatch(name) or keyword.iskeyword(name):
+        return "is not made of letters, digits and _, with a letter first"
+    if name in _OWN or name.endswith((FINAL, "_letters")):
+        return "is one that flocktui uses itself"
+    if as_a != "indicator" and name in INDICATORS:
+        return "is in use for an indicator"
+    if as_a != "parameter" and (owners := models_with(name)):
+        return f"is in use for a parameter of the model {owners[0]}"
+    return ""

@@ -1,0 +1,1 @@
+"""What particular studies add to the report that any study gets."""

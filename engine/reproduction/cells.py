@@ -1,0 +1,32 @@
+"""The cells that the thesis's figures and claims are about, as parameters to look up."""
+
+from typing import Any
+
+from ..core.variables import SETTLING, Variable
+from ..indicators.registry import INDICATORS
+from ..report.results import Wanted
+
+SIZES = (15, 25, 35)
+ANGLES = (170, 180)
+RIVALS = ("reynolds", "flake", "fuzzy")
+
+
+def variable_of(name: str) -> Variable:
+    return (SETTLING.get(name) or INDICATORS[name].variable).in_units()
+
+
+def large(birds: int = 25, search_angle: int = 180, **others: Any) -> Wanted:
+    return {"model": "large", "birds": birds, "search_angle": search_angle, **others}
+
+
+def small(birds: int = 25, search_angle: int = 180, **others: Any) -> Wanted:
+    return {**large(birds, search_angle, **others), "model": "small"}
+
+
+def grid(model: str, angles: tuple[int, ...] = ANGLES) -> list[Wanted]:
+    return [{**large(birds, angle), "model": model} for birds in SIZES for angle in angles]
+
+
+def rival(model: str, start: str = "random") -> Wanted:
+    """Birds that start in a line head much the same way."""
+    return {"model": model, "start": start, **({"heading_spread": 15} if start == "line" else {})}

@@ -1,0 +1,1 @@
+"""The thesis's claims about three earlier models, and their figures."""

@@ -1,0 +1,122 @@
+"""The rival models beside the thesis's."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from ...core.run import Run
+from ...indicators.by_chance import random_line_share
+from ...indicators.frame.scores import structure
+from ...report.figures.birds import around, draw_headed, frame
+from ...report.figures.style import (
+    INK,
+    SERIES,
+    legend_below,
+    lettered,
+    margins,
+    panels,
+    say_missing,
+)
+from ...report.results import IN_LINES, Results
+from ...store.manifest import Cell
+from ...support.arrays import Floats
+from ..cells import RIVALS, SIZES, rival, variable_of
+
+_MOMENTS = 4
+
+
+def comparison(results: Results) -> Figure:
+    figure, axes = panels(3, 3, 2.9)
+    names = ("large", "small", *RIVALS)
+    cells = {
+        (name, birds): results.find({"model": name, "birds": birds})
+        for name in names
+        for birds in SIZES
+    }
+    titles = {
+        name: cell.setup.title.removesuffix(" birds") for (name, _), cell in cells.items() if cell
+    }
+    for shift, birds, (colour, marker) in zip((-0.24, 0, 0.24), SIZES, SERIES, strict=False):
+        found = {
+            place + shift: cell for place, name in enumerate(titles) if (cell := cells[name, birds])
+        }
+        if not found:
+            continue
+        summaries = [results.summary(cell) for cell in found.values()]
+        series = (
+            [summary.mean("line_share") for summary in summaries],
+            [results.in_lines(cell) for cell in found.values()],
+            [summary.mean("drag_saving") for summary in summaries],
+        )
+        for one, means in zip(axes, series, strict=True):
+            one.errorbar(
+                list(found),
+                [mean.mean for mean in means],
+                margins(means),
+                fmt=marker,
+                color=colour,
+                lw=0.9,
+                label=f"n = {birds}",
+            )
+        chance = [random_line_share(cell.setup).mean for cell in found.values()]
+        axes[0].plot(list(found), chance, "_", color=INK, markersize=6, label="Random positions")
+    labels = (
+        variable_of("line_share").label,
+        f"Runs that reach {IN_LINES}",
+        variable_of("drag_saving").label,
+    )
+    for place, (one, label) in enumerate(zip(axes, labels, strict=True)):
+        one.set_xticks(range(len(titles)), titles.values(), rotation=30, ha="right")
+        one.set(title=lettered(place, label), ylabel=label)
+        one.axhline(0, color=INK, linewidth=0.4)
+        if place:
+            one.yaxis.set_major_formatter(PercentFormatter(1))
+    legend_below(figure, axes)
+    return figure
+
+
+def school(results: Results) -> Figure:
+    cell = results.cell(rival("reynolds"))
+    flocks = [_largest_flock(results.run(cell, run)) for run in range(min(3, cell.runs))]
+    size = max(max(np.ptp(x), np.ptp(y)) for x, y, _ in flocks) + 3 * cell.setup.space.wingspan
+    figure, axes = panels(len(flocks), 3, 2.55)
+    for run, (one, (x, y, heading)) in enumerate(zip(axes, flocks, strict=True)):
+        draw_headed(one, x, y, heading, cell.setup.space.wingspan, 0.9)
+        frame(one, around(x, size), around(y, size))
+        one.set_title(lettered(run, f"Run {run}: {len(x)} of {cell.setup.birds} birds"))
+    return figure
+
+
+def _largest_flock(stored: Run) -> tuple[Floats, Floats, Floats]:
+    x, y, heading = (stored.final(name) for name in ("x", "y", "heading"))
+    found = structure({"x": x, "y": y, "heading": heading}, stored.setup.space)
+    members = found.flock == np.bincount(found.flock).argmax()
+    course = np.angle(np.exp(1j * heading[members]).sum())
+    return (
+        found.offsets[members, 0],
+        found.offsets[members, 1],
+        heading[members] - course + np.pi / 2,
+    )
+
+
+def strips(start: str, results: Results) -> Figure:
+    cells = list(filter(None, (results.find(rival(name, start)) for name in RIVALS)))
+    figure, axes = panels(len(cells) * _MOMENTS, _MOMENTS, 1.6)
+    for row, cell in enumerate(cells):
+        _strip(axes[row * _MOMENTS : (row + 1) * _MOMENTS], cell, results.run(cell, 0))
+    return figure
+
+
+def _strip(axes: list[Axes], cell: Cell, stored: Run) -> None:
+    model, space = cell.setup, cell.setup.space
+    for one, time in zip(axes, np.linspace(0, model.steps, _MOMENTS).astype(int), strict=True):
+        if not stored.has_frames:
+            say_missing(one, "No frames were kept.")
+            continue
+        x, y, heading = (stored.tracks[name][:, time] for name in ("x", "y", "heading"))
+        draw_headed(one, x, y, heading, space.wingspan, 0.7)
+        frame(one, (0, space.torus_width), (0, space.torus_height))
+        one.set_title(f"{model.title}, t = {time}")
+        one.spines[:].set_visible(True)
+        one.label_outer()

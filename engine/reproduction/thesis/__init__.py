@@ -1,0 +1,1 @@
+"""The thesis's claims, figures and published means."""

@@ -1,0 +1,92 @@
+"""What a report gains from the thesis's cells."""
+
+from functools import partial
+
+from ...report.contents import Addition, Chapter, Illustration
+from ...report.figures.endings import typical_of
+from ...report.results import Results
+from ...report.tables import parameters
+from ...report.wording import with_interval
+from .. import verdicts
+from ..cells import grid, large, small, variable_of
+from .claims import THESIS_CLAIMS
+from .figures import pictures
+from .published import (
+    FIVE_INDICATORS,
+    GAP_RULES,
+    Comparison,
+    agreement,
+    comparisons,
+    published_table,
+)
+
+_CHAPTERS = (
+    ("energy", "Formations and energy", "energy.html"),
+    ("rules", "The rules", "rules.html"),
+    ("large", "Large birds", "figures.html"),
+    ("small", "Small birds", "figures.html"),
+)
+_PARAMETER_TABLES = {"large": "4.1", "small": "6.1"}
+
+
+def thesis(results: Results) -> Addition:
+    findings, compared = THESIS_CLAIMS.tested(results), comparisons(results)
+    is_thesis = all(map(results.find_exactly, grid("large")))
+    chapters, tables = [], {}
+    if is_thesis or any(finding.checks for finding in findings):
+        context = {"findings": findings, "verdicts": verdicts}
+        chapters.append(
+            Chapter(
+                "claims", "The thesis's claims", "claims.html", pictures(results, "claims"), context
+            )
+        )
+        tables["claims"] = verdicts.claims_table(findings)
+    if compared:
+        variables = {name: variable_of(name) for name in FIVE_INDICATORS}
+        about = {"comparisons": compared, "variables": variables}
+        chapters.append(Chapter("published", "Published means", "published.html", context=about))
+        tables["published"] = published_table(compared)
+    for chapter, title, template in _CHAPTERS:
+        if own := pictures(results, chapter):
+            chapters.append(Chapter(chapter, title, template, own))
+    for model, number in _PARAMETER_TABLES.items():
+        if pictures(results, model):
+            title = f"Table {number}: parameters of {model} birds"
+            tables[f"table-{number}"] = parameters(results, model)._replace(title=title)
+    if not is_thesis:
+        return Addition(chapters, tables)
+    cells = list(filter(None, map(results.find_exactly, (large(), large(25, 170), small()))))
+    caption = (
+        "25 birds that started at random and followed the three "
+        "rules of Andre Nathan's 2007 thesis. "
+        "Each is the lowest-numbered run of its cell's commonest formation. Leaders are orange."
+    )
+    return Addition(
+        chapters,
+        tables,
+        "Do three local rules make birds fly in a V?",
+        [_answer(results), _means(compared), f"Of the thesis's {verdicts.tally(findings)}"],
+        Illustration("endings", "Typical endings", caption, partial(typical_of, cells)),
+    )
+
+
+def _answer(results: Results) -> str:
+    wide, narrow = (results.summary(results.cell(large(25, angle))) for angle in (180, 170))
+    arms = sum(wide.formations[name] for name in ("j", "echelon")) / wide.formations.total()
+    return (
+        f"Of {wide.formations.total():,} runs of 25 large birds that see everything ahead (180°), "
+        f"{with_interval(wide.mean('share_v'), '.0%')} end as a "
+        f"V, and another {arms:.0%} as a J or "
+        "an echelon. When they see 170°, "
+        f"{with_interval(narrow.mean('share_v'), '.1%')} end as a V."
+    )
+
+
+def _means(compared: list[Comparison]) -> str:
+    rules = [
+        rule
+        for rule in GAP_RULES
+        if any(row.rule == rule and not row.is_by_construction for row in compared)
+    ]
+    counts = "; ".join(agreement(compared, rule) for rule in rules)
+    return f"Of the published means that the rules do not fix: {counts}."

@@ -1,0 +1,47 @@
+"""Single measures at every step of a run. x and y are (time, bird)."""
+
+import numpy as np
+
+from ...core.space import Space
+from ...indicators.frame.links import compactness
+from ...indicators.frame.scores import structure
+from ...indicators.frame.segments import mean_distance
+from ...report.results import Results
+from ...store.manifest import Cell
+from ...support.arrays import Floats, Ints
+from ...support.jit import kernel
+
+
+def distance_over_time(x: Floats, y: Floats, space: Space) -> Floats:
+    """The birds' mean distance to where their segments end up."""
+    x, y = np.ascontiguousarray(x), np.ascontiguousarray(y)
+    final = structure({"x": x[-1], "y": y[-1]}, space)
+    distances = np.empty(len(x))
+    _distances(x, y, final.segments, final.nearest_segments, distances)
+    return distances
+
+
+def compactness_curves(results: Results, cell: Cell, most: int) -> Floats:
+    """As (run, time), for the first runs that kept their frames."""
+    paths = ((run.whole("x").T, run.whole("y").T) for run in results.with_frames(cell, most))
+    return np.array([compactness_over_time(x, y, cell.setup.space) for x, y in paths])
+
+
+def compactness_over_time(x: Floats, y: Floats, space: Space) -> Floats:
+    changed = np.r_[True, ((x[1:] != x[:-1]) | (y[1:] != y[:-1])).any(axis=1)]
+    x, y = np.ascontiguousarray(x[changed]), np.ascontiguousarray(y[changed])
+    widths = np.empty(len(x))
+    _widths(x, y, space, widths)
+    return np.asarray(widths[changed.cumsum() - 1])
+
+
+@kernel
+def _distances(xs: Floats, ys: Floats, segments: Ints, nearest: Ints, distances: Floats) -> None:
+    for frame in range(len(xs)):
+        distances[frame] = mean_distance(xs[frame], ys[frame], xs[-1], ys[-1], segments, nearest)
+
+
+@kernel
+def _widths(xs: Floats, ys: Floats, space: Space, widths: Floats) -> None:
+    for frame in range(len(xs)):
+        widths[frame] = compactness(xs[frame], ys[frame], space)

@@ -1,0 +1,199 @@
+"""How a claim is put to the test. A check passes, fails, or has too few runs to tell."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.labels import varying
+from ..core.setup import Setup
+from ..report.results import Results, Wanted
+from ..report.table import Heading, ReportTable
+from ..report.wording import cell_name, number, of_runs, setting, with_interval
+from ..store.manifest import Cell
+from ..support.statistics import Estimate, paired_difference
+from .cells import variable_of
+
+HOLDS, IN_PART, FAILS, NOT_TESTED = "holds", "holds in part", "fails", "not tested"
+BY_DEFINITION = "by definition"
+
+ALIKE = 0.1
+"""Two means are much the same if they differ by less than this share."""
+RUNS_TO_RULE_OUT = 3000
+"""What never appears in this many runs is rarer than 1 in 1,000, with 95% confidence."""
+FEWEST_RUNS = 20
+"""With fewer, a few runs that happen to agree would pass for certainty."""
+
+
+class Check(NamedTuple):
+    subject: str
+    numbers: str
+    passed: bool | None
+
+    @property
+    def outcome(self) -> str:
+        return {True: "yes", False: "no", None: "undecided"}[self.passed]
+
+
+class Evidence:
+    """The checks, on whichever of the cells that they ask for the study has."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+
+    def cells(self, wanted: Iterable[Wanted]) -> list[Cell]:
+        found = map(self.results.find_exactly, wanted)
+        return [cell for cell in found if cell and cell.runs >= FEWEST_RUNS]
+
+    def always(
+        self, wanted: Iterable[Wanted], indicator: str, values: list[Any], words: str
+    ) -> Iterator[Check]:
+        if cells := self.cells(wanted):
+            fits = [np.isin(self.results.values(cell, indicator), values) for cell in cells]
+            setups = [cell.setup for cell in cells]
+            yield every_run(
+                cell_name(setups[0], without=varying(setups)), np.concatenate(fits), words
+            )
+
+    def appears(
+        self, wanted: Iterable[Wanted], indicator: str, value: object, words: str
+    ) -> Iterator[Check]:
+        if cells := self.cells(wanted):
+            fits = np.concatenate([self.results.values(cell, indicator) == value for cell in cells])
+            passed = True if fits.any() else False if len(fits) >= RUNS_TO_RULE_OUT else None
+            yield Check(words, f"{fits.sum():,} of {len(fits):,} runs", passed)
+
+    def mean_between(
+        self, wanted: Iterable[Wanted], indicator: str, low: float, high: float = np.inf
+    ) -> Iterator[Check]:
+        for cell in self.cells(wanted):
+            mean = self.results.summary(cell).mean(indicator)
+            value = with_interval(mean, variable_of(indicator).format)
+            numbers = f"{_name(indicator)} {value}, {of_runs(mean)}"
+            yield Check(cell_name(cell.setup), numbers, between(mean, low, high))
+
+    def compare(
+        self,
+        wanted: Wanted,
+        baseline: Wanted,
+        indicator: str,
+        judge: Callable[[Estimate, float], bool | None],
+    ) -> Iterator[Check]:
+        """`judge` takes the difference, run by run, and the baseline's mean."""
+        if len(cells := self.cells([wanted, baseline])) == 2:
+            runs, spec = min(cell.runs for cell in cells), variable_of(indicator).format
+            ours, theirs = (self.results.summary(cell, runs).mean(indicator).mean for cell in cells)
+            difference = paired_difference(
+                *(self.results.values(cell, indicator) for cell in cells)
+            )
+            yield Check(
+                _against(*(cell.setup for cell in cells)),
+                f"{_name(indicator)} {number(ours, spec)} against {number(theirs, spec)}, "
+                f"a difference of {with_interval(difference, '+' + spec)}, "
+                f"in the first {runs:,} runs of each",
+                judge(difference, theirs),
+            )
+
+
+def every_run(subject: str, fits: NDArray[np.bool_], words: str) -> Check:
+    passed = False if not fits.all() else True if len(fits) >= RUNS_TO_RULE_OUT else None
+    return Check(subject, f"{words} in {fits.sum():,} of {len(fits):,} runs", passed)
+
+
+def between(value: Estimate, low: float, high: float) -> bool | None:
+    """True if the whole interval lies between the bounds, and False if none of it does."""
+    if low < value.low and value.high < high:
+        return True
+    return False if value.high <= low or value.low >= high else None
+
+
+def larger(difference: Estimate, baseline: float) -> bool | None:
+    return between(difference, 0, np.inf)
+
+
+def alike(difference: Estimate, baseline: float) -> bool | None:
+    return between(difference, -ALIKE * baseline, ALIKE * baseline)
+
+
+def unlike(difference: Estimate, baseline: float) -> bool | None:
+    same = alike(difference, baseline)
+    return None if same is None else not same
+
+
+def _name(indicator: str) -> str:
+    return variable_of(indicator).label.lower()
+
+
+def _against(model: Setup, baseline: Setup) -> str:
+    others = [setting(baseline, name) for name in varying([model, baseline])]
+    return f"{cell_name(model)}, against {', '.join(others)}"
+
+
+class Claim(NamedTuple):
+    section: str
+    text: str
+    criterion: str
+    test: Callable[[Evidence], Iterable[Check]]
+    is_by_definition: bool = False
+    """Whether our rules or names decide it, so that no run could say otherwise."""
+
+
+class Finding(NamedTuple):
+    claim: Claim
+    checks: list[Check]
+
+    @property
+    def verdict(self) -> str:
+        if self.claim.is_by_definition and self.checks:
+            return BY_DEFINITION
+        outcomes = {check.passed for check in self.checks}
+        if True in outcomes:
+            return HOLDS if outcomes == {True} else IN_PART
+        return FAILS if False in outcomes else NOT_TESTED
+
+
+class Claims(list[Claim]):
+    def claim(
+        self, section: str, text: str, criterion: str, *, is_by_definition: bool = False
+    ) -> Callable[[Callable[[Evidence], Iterable[Check]]], None]:
+        return lambda test: self.append(Claim(section, text, criterion, test, is_by_definition))
+
+    def tested(self, results: Results) -> list[Finding]:
+        return [Finding(claim, list(claim.test(Evidence(results)))) for claim in self]
+
+
+def tally(findings: list[Finding]) -> str:
+    counts = Counter(finding.verdict for finding in findings)
+    plurals = {HOLDS: "hold", IN_PART: "hold in part", FAILS: "fail"}
+    parts = [
+        f"{counts[verdict]} {verdict if counts[verdict] == 1 else plural}"
+        for verdict, plural in plurals.items()
+        if counts[verdict]
+    ]
+    parts += [f"{counts[NOT_TESTED]} could not be tested"] if counts[NOT_TESTED] else []
+    decided = counts[BY_DEFINITION]
+    apart = f" Our rules and names decide {decided} more beforehand." if decided else ""
+    listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return f"{len(findings) - decided} claims that runs can decide, {listed}.{apart}"
+
+
+def claims_table(findings: list[Finding]) -> ReportTable:
+    prose = [Heading(header, wraps=True) for header in ("Claim", "Criterion", "Numbers")]
+    return ReportTable(
+        "The thesis's claims",
+        "Each is tested against the stored runs.",
+        [Heading("Section"), *prose, Heading("Verdict")],
+        [
+            [
+                finding.claim.section,
+                finding.claim.text,
+                finding.claim.criterion,
+                "; ".join(f"{one.subject}: {one.numbers} ({one.outcome})" for one in finding.checks)
+                or f"It needs the thesis's cells, with at least {FEWEST_RUNS} runs each.",
+                finding.verdict,
+            ]
+            for finding in findings
+        ],
+    )

@@ -1,0 +1,1 @@
+"""From a model, a seed and a number to a checked run."""

@@ -1,0 +1,68 @@
+"""Frames that were not kept are simulated again from the seed."""
+
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+
+from ..core.run import Run
+from ..core.setup import Setup
+from ..models.base import Model
+from ..models.flight import Flight, Streams
+from ..models.registry import MODELS, make_model
+from ..support.arrays import Floats
+from ..support.blame import users_code
+from ..support.inputs import InputError
+from .fly import fly_run, run_of
+from .sampling import Sampling
+
+
+def model_of(setup: Setup) -> Model:
+    """Raises InputError if its code is not here."""
+    if setup.model not in MODELS:
+        raise InputError(
+            f"that needs the plugin with the model {setup.model}. Import it in Python, or name it "
+            "with --plugin."
+        )
+    return make_model(setup.parameters)
+
+
+def flown_again(stored: Run, model: Model | None = None) -> Run:
+    """The run with all its frames. Raises InputError, unless it ends exactly as stored."""
+    try:
+        model = model or model_of(stored.setup)
+        Sampling().runs_with_frames(model)
+        run = fly_run(model, stored.seed, stored.number, keep_frames=True)
+        if differing := stored.ending().differences(run):
+            raise InputError(f"today's code ends it DIFFERENTLY, in {', '.join(differing)}.")
+    except InputError as error:
+        raise InputError(
+            f"Run {stored.number} kept no frames, and cannot be simulated again: {error}"
+        ) from error.__cause__
+    return run
+
+
+def flown_on(run: Run, time: int, x: Floats, y: Floats) -> Run:
+    """The run up to a step, and from there as long again, with its birds put at x and y."""
+    model = model_of(run.setup)
+    tracks = {name: run.whole(name)[:, : time + 1] for name in run.tracks}
+    others = {name: tracks[name][:, -1] for name in ("z", "heading") if name in tracks}
+    with _its_code(model):
+        after = model.model_copy().fly_from(
+            x, y, Streams(run.seed, run.number), model.steps, True, **others
+        )
+    flight = Flight.of(tracks, run.traits, {}).then(after)
+    setup = replace(run.setup, parameters={**run.setup.parameters, "steps": time + model.steps})
+    return replace(run_of(model, run.seed, run.number, flight, keep_frames=True), setup=setup)
+
+
+def explained(model: Model, run: Run, step: int, bird: int) -> object:
+    """What the model says of a bird, or why it could not."""
+    try:
+        with _its_code(model):
+            return model.explain(Flight.of(run.tracks, run.traits, run.results), step, bird)
+    except InputError as error:
+        return str(error)
+
+
+def _its_code(model: Model) -> AbstractContextManager[None]:
+    place = MODELS[model.model].place
+    return users_code(place, f"the model {model.model}") if place else nullcontext()

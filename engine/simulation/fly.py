@@ -1,0 +1,117 @@
+"""A model, a seed and a run number make a run. Whatever a model gives is checked here."""
+
+from typing import Any
+
+import numpy as np
+
+from ..core.run import Run
+from ..core.variables import POSITIONS, SETTLING, Variable, titled
+from ..models.base import Model
+from ..models.flight import Flight, Streams
+from ..models.registry import MODELS
+from ..plugins.define import single
+from ..plugins.names import fault_in
+from ..support.arrays import Array, Columns
+from ..support.blame import is_library, place_of, users_code
+from ..support.inputs import InputError
+
+_KNOWN = POSITIONS | SETTLING
+
+
+def fly_run(model: Model, seed: int, number: int, *, keep_frames: bool) -> Run:
+    streams, place = Streams(seed, number), MODELS[model.model].place
+    if place is None:
+        return run_of(model, seed, number, model.fly(streams, keep_frames), keep_frames)
+    for method in ("turn", "fly"):
+        own = getattr(type(model), method, None)
+        if hasattr(own, "__code__") and not is_library(place_of(own).file):
+            place = place_of(own)
+    with users_code(place, f"the model {model.model}, in run {number}"):
+        # A copy, so that nothing that it keeps passes from one run to the next.
+        flight = _checked(model.model_copy().fly(streams, keep_frames), model, keep_frames)
+    return run_of(model, seed, number, flight, keep_frames)
+
+
+def is_built_in(model: Model) -> bool:
+    return MODELS[model.model].place is None
+
+
+def run_of(model: Model, seed: int, number: int, flight: Flight, keep_frames: bool) -> Run:
+    tracks = flight.every_track()
+    results = dict.fromkeys(SETTLING, np.nan) | {
+        name: single(value) for name, value in flight.results.items()
+    }
+    variables = {
+        name: (_KNOWN.get(name) or model.variables.get(name) or Variable(titled(name))).in_units()
+        for name in (*tracks, *flight.traits, *results)
+    }
+    if not keep_frames:
+        tracks = {name: track[:, -1:].copy() for name, track in tracks.items()}
+    traits = dict(flight.traits)
+    return Run(model.setup, seed, number, tracks, traits, results, variables, keep_frames)
+
+
+def _checked(flight: object, model: Model, keep_frames: bool) -> Flight:
+    if not isinstance(flight, Flight):
+        raise InputError(f"fly gave a {type(flight).__name__}, but must give a flocktui.Flight.")
+    _check_names(flight)
+    results = {name: _result(name, value) for name, value in flight.results.items()}
+    _check_settling(results, model.steps)
+    tracks = {name: _numbers(name, track) for name, track in flight.every_track().items()}
+    shape, frames = tracks["x"].shape, model.steps + 1
+    fewest = frames if keep_frames and results.get("stable") != 1 else 1
+    if len(shape) != 2 or shape[0] != model.birds or not fewest <= shape[1] <= frames:
+        raise InputError(
+            f"x has shape {shape}, but must have ({model.birds}, {frames}): a row for each bird, "
+            "and a column for each step from 0. Only a stable flight may end early."
+        )
+    traits = {name: _numbers(name, trait) for name, trait in flight.traits.items()}
+    _require_shape(tracks, shape, "as x")
+    _require_shape(traits, shape[:1], "a value for each bird")
+    positions = {name: tracks.pop(name).astype(float) for name in POSITIONS if name in tracks}
+    absent = np.isnan(positions["x"]) & np.isnan(positions["y"])
+    for name in [name for name in "xyz" if name in positions]:
+        for bird, frame in np.argwhere(~np.isfinite(positions[name]) & ~absent)[:1]:
+            raise InputError(
+                f"{name} is {positions[name][bird, frame]} for bird {bird}"
+                f"{f' at step {frame}' if shape[1] > 1 else ''}. A position must be finite, or NaN "
+                "in both x and y for a bird that is absent."
+            )
+    return Flight.of(positions | tracks, traits, results)
+
+
+def _check_names(flight: Flight) -> None:
+    names = [*flight.tracks, *flight.traits, *(set(flight.results) - SETTLING.keys())]
+    for name in names:
+        fault = "is given twice" if names.count(name) > 1 else fault_in(name, as_a="variable")
+        if fault:
+            raise InputError(f"the name {name!r}, of a track, a trait or a result, {fault}.")
+
+
+def _result(name: str, value: object) -> Any:
+    try:
+        return single(value)
+    except ValueError as error:
+        raise InputError(f"for the result {name} it gave {error}") from None
+
+
+def _check_settling(results: dict[str, Any], steps: int) -> None:
+    stable, time = (results.get(name, np.nan) for name in SETTLING)
+    if isinstance(stable, str) or isinstance(time, str) or (stable == 1 and not 0 <= time <= steps):
+        raise InputError(f"a stable flight needs a stabilization_time from 0 to {steps}.")
+
+
+def _numbers(name: str, given: Any) -> Array:
+    """A copy, as the model may use its arrays again."""
+    values = np.array(given)
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"{name} holds {values.dtype}, but must hold numbers, or true and false.")
+    if name not in ("x", "y", "z") and np.isinf(values).any():
+        raise InputError(f"{name} holds an infinite value.")
+    return values if values.dtype == bool else values.astype(float, copy=False)
+
+
+def _require_shape(arrays: Columns, shape: tuple[int, ...], words: str) -> None:
+    for name, values in arrays.items():
+        if values.shape != shape:
+            raise InputError(f"{name} has shape {values.shape}, but must have {shape}: {words}.")

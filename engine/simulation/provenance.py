@@ -1,0 +1,29 @@
+"""What a simulated run's files and datasets say of where it came from."""
+
+import json
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from .. import __version__
+from ..models.base import Model
+
+
+def provenance(model: Model, seed: int, revision: str) -> dict[str, Any]:
+    """No clock time, user or host: the same study gives the same bytes."""
+    lengths = model.setup.space.stated()
+    return {
+        **model.setup.attributes(),
+        "seed": seed,
+        "generator": model.generator,
+        "frame_of_reference": model.frame_of_reference(),
+        **{name: size for name, size in lengths.items() if name.startswith("torus")},
+        "code_fingerprint": revision,
+        "versions": _versions(),
+    }
+
+
+@cache
+def _versions() -> str:
+    packages = {name: version(name) for name in ("numpy", "numba", "netCDF4")}
+    return json.dumps({"flocktui": __version__, **packages})

@@ -1,0 +1,126 @@
+"""From parameters to a study's cell, with nothing but the manifest."""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ..core.labels import label, parameter_names, single_value, varying
+from ..core.setup import DEFAULT_MODEL
+from ..support.inputs import InputError, either, plain, real, refusal, unknown_key, whole, word
+from .manifest import Cell, Manifest
+
+_CELLS_LISTED = 20
+
+
+def default_cell(manifest: Manifest, wanted: Mapping[str, Any], *, any_steps: bool) -> Cell | None:
+    """The cell with these parameters, and every other at its default."""
+    cells = _matching(manifest.cells, {"model": DEFAULT_MODEL, **wanted})
+    return _with_defaults(cells, {*wanted, "model"}, any_steps=any_steps)
+
+
+def cells_with(manifest: Manifest, given: Mapping[str, Any]) -> list[Cell]:
+    wanted = dict(given)
+    designed = _designed(manifest, wanted)
+    known = parameter_names(cell.setup for cell in manifest.cells)
+    for name in wanted:
+        if name not in known:
+            raise InputError(unknown_key(name, known))
+    return _matching(manifest.cells if designed is None else designed, wanted)
+
+
+def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
+    """A parameter that is left out takes the study's only value, or else its default."""
+    wanted = dict(wanted)
+    setups = [cell.setup for cell in manifest.cells]
+    cells, designed = cells_with(manifest, wanted), _designed(manifest, wanted)
+    if "model" not in wanted and len({cell.setup.model for cell in designed or manifest.cells}) > 1:
+        cells = _matching(cells, {"model": DEFAULT_MODEL})
+    peers = [one for one in setups if cells and one.model == cells[0].setup.model]
+    open_choices = set(varying(peers if designed is None else [cell.setup for cell in designed]))
+    settled = {*wanted, "model", *(set(parameter_names(peers)) - open_choices)}
+    if isinstance(wanted.get("start"), Mapping):
+        settled.add("birds")
+    if cell := _with_defaults(cells, settled, any_steps=True):
+        return cell
+    names = varying(setups, or_not_default=True)
+    lines = [label(setup, names) for setup in setups[:_CELLS_LISTED]]
+    if len(setups) > _CELLS_LISTED:
+        lines.append(f"and {len(setups) - _CELLS_LISTED} more, which summary.csv lists")
+    raise InputError("\n  ".join(["it has no cell with these parameters. It has:", *lines]))
+
+
+def _designed(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] | None:
+    """Takes `sweep`, `case` and `point` out of `wanted`, and returns the cells that they leave."""
+    name = wanted.pop("sweep", None)
+    places = {key: wanted.pop(key) for key in ("case", "point") if key in wanted}
+    if name is None and not places:
+        return None
+    if name is not None and name not in manifest.sweeps:
+        raise InputError(refusal("sweep", name, either(manifest.sweeps)))
+    sweeps = {
+        key: sweep
+        for key, sweep in manifest.sweeps.items()
+        if name in (None, key) and places.keys() <= sweep.dimensions.keys()
+    }
+    if len(sweeps) != 1:
+        which = f"Say which: sweep is {either(sweeps)}." if sweeps else "It has none."
+        raise InputError(f"{either(places)} picks from one sweep that has such a design. {which}")
+    (sweep,) = sweeps.values()
+    grid = np.reshape(sweep.cells, sweep.shape)
+    for key, typed in places.items():
+        count, place = len(sweep.dimensions[key]), -1
+        with suppress(ValueError):
+            place = whole(typed)
+        if not 0 <= place < count:
+            raise InputError(refusal(key, typed, f"from 0 to {count - 1}"))
+        grid = grid.take([place], list(sweep.dimensions).index(key))
+    return [manifest.cells[index] for index in dict.fromkeys(grid.flat)]
+
+
+def _with_defaults(cells: list[Cell], settled: set[str], *, any_steps: bool) -> Cell | None:
+    """A study often sets `steps` for a whole sweep, so that may differ if one cell fits."""
+
+    def away(cell: Cell) -> set[str]:
+        return set(varying([cell.setup], or_not_default=True)) - settled
+
+    alike = [cell for cell in cells if away(cell) <= {"steps"}]
+    exact = (cell for cell in alike if not away(cell))
+    return next(exact, alike[0] if any_steps and len(alike) == 1 else None)
+
+
+def _matching(cells: list[Cell], wanted: Mapping[str, Any]) -> list[Cell]:
+    for name, typed in wanted.items():
+        cells = [cell for cell in cells if name in cell.parameters]
+        stored = {single_value(cell.parameters[name]): cell.parameters[name] for cell in cells}
+        distances = {key: _distance(typed, value) for key, value in stored.items()}
+        least = min(distances.values(), default=0)
+        # 0.3 finds 0.30000000000000004, unless the study has 0.3 too.
+        cells = [
+            cell
+            for cell in cells
+            if distances[single_value(cell.parameters[name])] == least < 1e-12
+        ]
+    return cells
+
+
+def _distance(typed: Any, stored: Any) -> float:
+    typed = plain(typed)
+    if isinstance(stored, dict):
+        if not isinstance(typed, Mapping) or typed.keys() != stored.keys():
+            return math.inf
+        return _distance([typed[key] for key in stored], list(stored.values()))
+    if isinstance(stored, list):
+        if not isinstance(typed, list | tuple) or len(typed) != len(stored):
+            return math.inf
+        return max(map(_distance, typed, stored), default=0)
+    if isinstance(stored, int | float) and not isinstance(stored, bool):
+        with suppress(ValueError):
+            number = whole(typed) if isinstance(stored, int) else real(typed)
+            return float(abs(number - stored) / (abs(stored) or 1))
+        return math.inf
+    if typed == stored:
+        return 0
+    return 1e-13 if word(str(typed)) == word(str(stored)) else math.inf

@@ -1,0 +1,52 @@
+"""The names of stored files. A name says all that decides its numbers, so none is ever stale."""
+
+import json
+import re
+from typing import Any
+
+from ..core.labels import own_parameters, single_value
+from ..core.setup import Setup
+from ..core.variables import Variables
+from ..support.sources import digest
+from .layout import MEASURES, RUNS
+
+RUN_FILE = re.compile(r"(?P<first>\d{4,})-(?P<last>\d{4,})(-frames(?P<frames>\d+))?\.nc")
+MEASURE_FILE = re.compile(r"(?P<first>\d{4,})-(?P<last>\d{4,})-[0-9a-f]{12}\.nc")
+_LONGEST_LABEL = 120
+
+
+def cell_folder(setup: Setup, seed: int, revision: str) -> str:
+    """Stored runs are found by this name, so it can never change."""
+    deciding = {
+        name: value
+        for name, value in setup.parameters.items()
+        if not (setup.describe(name).added_later and value == setup.describe(name).default)
+    }
+    identity = digest(json.dumps(deciding, sort_keys=True), str(seed), revision)
+    return f"{folder_label(setup)}-{identity}"
+
+
+def folder_label(setup: Setup) -> str:
+    def text(value: Any) -> str:
+        if isinstance(value, dict | list):
+            return f"given-{digest(single_value(value))[:4]}"
+        return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+    pairs = (f"{name}_{text(setup.parameters[name])}" for name in own_parameters(setup))
+    return re.sub(r"[^\w.-]+", "-", "-".join([setup.model, *pairs]), flags=re.ASCII)[
+        :_LONGEST_LABEL
+    ]
+
+
+def run_file(cell: str, runs: range, frames: int) -> str:
+    kept = "" if frames == len(runs) else f"-frames{frames}"
+    return f"{RUNS}/{cell}/{runs[0]:04}-{runs[-1]:04}{kept}.nc"
+
+
+def measure_file(cell: str, runs: range, indicators: Variables) -> str:
+    identity = digest(*(json.dumps([name, *one]) for name, one in indicators.items()))
+    return f"{MEASURES}/{cell}/{runs[0]:04}-{runs[-1]:04}-{identity}.nc"
+
+
+def runs_in(name: re.Match[str]) -> range:
+    return range(int(name["first"]), int(name["last"]) + 1)

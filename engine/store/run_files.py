@@ -1,0 +1,187 @@
+"""A run file holds consecutive runs of one cell, and all that it takes to read them."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.run import Endings, Run, same
+from ..core.setup import Setup
+from ..core.variables import COORDINATES, FINAL, Variable
+from ..indicators.summary import Values
+from ..support.arrays import Columns
+from ..support.inputs import InputError
+from . import format1
+from .netcdf import DamagedError, Reader, UnreadableError, created, opened
+
+TRACK_DIMENSIONS = ("run", "bird", "time")
+
+
+@dataclass(frozen=True)
+class Header:
+    setup: Setup
+    seed: int
+    runs: range
+    version: int
+    attributes: dict[str, Any]
+
+
+def write_runs(
+    path: Path, runs: Iterable[Run], count: int, attributes: Mapping[str, Any]
+) -> Endings:
+    """Holds one run's frames at a time. If no run has frames, the file has no tracks."""
+    endings: list[Run] = []
+    with created(path, attributes) as writer:
+        for row, run in enumerate(runs):
+            if row == 0:
+                sizes = run.setup.birds, *([run.setup.steps + 1] if run.has_frames else [])
+                numbers = [range(run.number, run.number + count), *map(range, sizes)]
+                for name, values in zip(TRACK_DIMENSIONS, numbers, strict=False):
+                    writer.add(name, values, [name], COORDINATES[name].in_units().attributes())
+            for name in run.tracks if run.has_frames else ():
+                frames = run.whole(name)
+                if name not in writer.file.variables:
+                    about = described(name, run.variables[name], attributes)
+                    writer.define(name, float, TRACK_DIMENSIONS, about, (1, *frames.shape))
+                writer.fill(name, (row,), frames)
+            endings.append(run.ending())
+        ended = Endings.of(endings)
+        for name, (dimensions, values, about) in ending_variables(ended, attributes).items():
+            writer.add(name, values, dimensions, about)
+    return ended
+
+
+def ending_variables(endings: Endings, attributes: Mapping[str, Any]) -> dict[str, Any]:
+    """Dimensions, values and attributes, by the names that files and datasets give them."""
+    variables: dict[str, Any] = {}
+    for name, values in endings.finals.items():
+        about = described(name, endings.variables[name], attributes)
+        about["long_name"] += _AT_THE_END
+        variables[name + FINAL] = ("run", "bird"), values, about
+    for name, values in (endings.traits | endings.results).items():
+        dimensions = TRACK_DIMENSIONS[: values.ndim]
+        variables[name] = dimensions, values, endings.variables[name].attributes()
+    return variables
+
+
+_AT_THE_END = ", at the end"
+
+
+def described(name: str, variable: Variable, attributes: Mapping[str, Any]) -> dict[str, str]:
+    """x and y carry their run's lengths, so that `measure(run.x, run.y)` judges it by those."""
+    carried = ("parameters", "space") if name in ("x", "y") else ()
+    return variable.attributes() | {key: attributes[key] for key in carried}
+
+
+def read_header(path: Path) -> Header:
+    with opened(path) as reader:
+        return header_of(reader)
+
+
+def header_of(reader: Reader) -> Header:
+    attributes, numbers = reader.attributes, reader.read("run")
+    runs = range(numbers[0], numbers[0] + len(numbers))
+    if not np.array_equal(numbers, runs):
+        raise InputError("its runs are not numbered consecutively.")
+    if reader.version == 1:
+        setup = format1.setup(json.loads(attributes["parameters"]), attributes)
+        attributes = setup.attributes() | attributes
+    else:
+        setup = Setup.from_attributes(attributes)
+    return Header(setup, int(attributes["seed"]), runs, reader.version, attributes)
+
+
+def read_endings(path: Path) -> tuple[Header, Endings]:
+    with opened(path) as reader:
+        header = header_of(reader)
+        return header, _endings(reader, header)
+
+
+def read_values(path: Path) -> tuple[Header, Values]:
+    """Of a measure file, or of a run file, which has indicators only in format 1."""
+    with opened(path) as reader:
+        return header_of(reader), _values(reader)
+
+
+class RunReader:
+    """Reads many runs of one file, and its endings only once."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.header, self.endings = read_endings(path)
+
+    def ending(self, number: int) -> Run:
+        runs = self.header.runs
+        if number not in runs:
+            reason = f"no run {number}. It holds runs {runs[0]} to {runs[-1]}."
+            raise UnreadableError(self.path, reason)
+        return self.endings.run(number)
+
+    def run(self, number: int, names: Iterable[str] | None = None) -> Run:
+        """With its frames, if they were kept. With `names`, of those tracks only."""
+        ending = self.ending(number)
+        row = self.header.runs.index(number)
+        with opened(self.path) as reader:
+            if row >= reader.attributes.get("frames", row + ("x" in reader.file.variables)):
+                return ending
+            tracks = {
+                name: reader.read(name, row)
+                for name in (ending.tracks if names is None else names)
+                if name in reader.file.variables
+            }
+        is_old = self.header.version == 1
+        if is_old and all(np.isnan(track).all() for track in tracks.values()):
+            return ending
+        for name, track in tracks.items():
+            if not same(track[:, -1], ending.final(name)) or (is_old and np.isnan(track).any()):
+                raise DamagedError(self.path, f"damaged: {name} of run {number} is not whole.")
+        typed = {name: track.astype(ending.tracks[name].dtype) for name, track in tracks.items()}
+        return replace(ending, tracks=typed, has_frames=True)
+
+
+def read_run(path: Path, number: int | None = None) -> Run:
+    """By default the file's first."""
+    reader = RunReader(path)
+    return reader.run(reader.header.runs[0] if number is None else number)
+
+
+def _values(reader: Reader) -> Values:
+    if reader.version > 1:
+        names = [name for name in _arrays(reader, 1) if name not in COORDINATES]
+        variables = {name: reader.variable(name) for name in names}
+        return Values({name: reader.read(name) for name in names}, variables)
+    variables = format1.values(reader.attributes["code_fingerprint"])
+    columns = {name: reader.read(name) for name in variables}
+    if np.isnan(columns["stabilization_time"]).all():  # False stood for "cannot tell"
+        columns["stable"] = columns["stabilization_time"].copy()
+    return Values(columns, variables)
+
+
+def _arrays(reader: Reader, dimensions: int) -> list[str]:
+    """Ours, and none that a user has added."""
+    variables = reader.file.variables
+    ours = reader.checksums or [name for name in format1.ARRAYS if name in variables]
+    return [
+        name
+        for name in ours
+        if variables[name].ndim - (variables[name].dtype == "S1") == dimensions
+    ]
+
+
+def _endings(reader: Reader, header: Header) -> Endings:
+    finals: Columns = {}
+    traits: Columns = {}
+    variables = {}
+    for stored in _arrays(reader, 2):
+        name, variable = stored.removesuffix(FINAL), reader.variable(stored)
+        (traits if name == stored else finals)[name] = reader.read(stored)
+        variables[name] = variable._replace(title=variable.title.removesuffix(_AT_THE_END))
+    if "x" not in finals:
+        raise InputError("it holds indicators, and no runs. Those are under runs/.")
+    values = _values(reader)
+    own = {name: variable for name, variable in values.variables.items() if not variable.revision}
+    results = {name: values.columns[name] for name in own}
+    return Endings(header.setup, header.seed, header.runs, finals, traits, results, variables | own)

@@ -1,0 +1,119 @@
+"""Ranges and samples: values that a study describes and does not list."""
+
+import warnings
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any, Literal
+
+from pydantic import Field
+
+from ..support.inputs import InputError, Settings, blaming, real, refusal, shown, unknown_key, whole
+
+MAX_CELLS = 10_000
+_RANGE_KEYS = ("from", "to", "step", "count")
+
+
+def require_few_cells(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise InputError(f"that makes {cells:,} cells, but a study may have at most {MAX_CELLS:,}.")
+
+
+def is_range(value: object) -> bool:
+    return isinstance(value, dict) and not value.keys().isdisjoint(_RANGE_KEYS)
+
+
+def range_values(given: Mapping[str, Any], *, is_whole: bool) -> list[float]:
+    """From `from` to `to`, both included, as the decimals that a person would type."""
+    low, high = _ends(given, _RANGE_KEYS, is_whole=is_whole)
+    if ("step" in given) == ("count" in given):
+        raise InputError("a range needs either step or count, as in {from: 1, to: 9, step: 2}.")
+    if "count" in given:
+        count = _Count.checked({"count": given["count"]}).count
+        step = (high - low) / (count - 1)
+    else:
+        step = abs(_number("step", given["step"], is_whole=is_whole)).copy_sign(high - low)
+        if not step:
+            raise InputError(refusal("step", given["step"], "a number other than 0"))
+        count = int((high - low) / step) + 1
+        require_few_cells(count)
+        if (last := low + (count - 1) * step) != high:
+            raise InputError(
+                f"steps of {shown(abs(step))} from {shown(low)} miss {shown(high)}. End at "
+                f"{shown(last)} or {shown(last + step)}, or give count."
+            )
+    require_few_cells(count)
+    if is_whole and step != step.to_integral_value():
+        raise InputError(f"{count} values from {low} to {high} are not all whole numbers.")
+    inner = (low + place * step for place in range(count - 1))
+    return [*(float(f"{value:.15g}") for value in inner), float(high)]
+
+
+class _Count(Settings):
+    count: int = Field(ge=2)
+
+
+class _Sample(Settings):
+    method: Literal["sobol", "latin_hypercube"] = "sobol"
+    points: int = Field(ge=1)
+    ranges: dict[str, Any] = Field(
+        min_length=1, json_schema_extra={"allowed": "such as {birds: {from: 5, to: 40}}"}
+    )
+
+
+def sampled_names(given: object) -> list[str]:
+    return list(_sample(given).ranges)
+
+
+def sample_points(given: object, seed: int, whole_names: set[str]) -> list[dict[str, float]]:
+    """Parameters are sampled in the order of their names, so the order in the file is no matter."""
+    from scipy.stats import qmc  # slow to import
+
+    sample = _sample(given)
+    require_few_cells(sample.points)
+    ends = {}
+    for name in sorted(sample.ranges):
+        with blaming(name):
+            ends[name] = sorted(
+                _ends(sample.ranges[name], ("from", "to"), is_whole=name in whole_names)
+            )
+    sampler = {"sobol": qmc.Sobol, "latin_hypercube": qmc.LatinHypercube}[sample.method]
+    with warnings.catch_warnings(action="ignore"):  # that Sobol's balance wants a power of two
+        shares = sampler(len(ends), rng=seed).random(sample.points)
+    return [
+        {
+            name: _sampled(share, float(low), float(high), is_whole=name in whole_names)
+            for share, (name, (low, high)) in zip(point, ends.items(), strict=True)
+        }
+        for point in shares.tolist()
+    ]
+
+
+def _sampled(share: float, low: float, high: float, *, is_whole: bool) -> float:
+    if is_whole:  # each whole number, the ends too, is as likely as any other
+        return low + int(share * (high - low + 1))
+    return min(high, max(low, float(f"{low + share * (high - low):.4g}")))
+
+
+def _sample(given: object) -> _Sample:
+    if not isinstance(given, dict):
+        raise InputError(refusal("it", given, "a mapping with method, points and ranges"))
+    return _Sample.checked(given)
+
+
+def _ends(given: object, known: tuple[str, ...], *, is_whole: bool) -> tuple[Decimal, Decimal]:
+    if not isinstance(given, Mapping):
+        raise InputError(refusal("it", given, "a range, such as {from: 5, to: 40}"))
+    for key in given:
+        if key not in known:
+            raise InputError(unknown_key(key, known))
+    low, high = (_number(key, given.get(key), is_whole=is_whole) for key in ("from", "to"))
+    return low, high
+
+
+def _number(key: str, value: object, *, is_whole: bool) -> Decimal:
+    try:
+        return Decimal(str(whole(value) if is_whole else real(value)))
+    except ValueError:
+        raise InputError(
+            refusal(key, value, "a whole number" if is_whole else "a number")
+        ) from None

@@ -1,0 +1,119 @@
+"""Cuts each cell's runs into files, and takes those that are already stored."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..core.variables import Variables
+from ..models.base import Model
+from ..plugins.revisions import Revisions
+from ..store import layout, names
+from ..store.manifest import Cell, Manifest, RunFile, Sweep
+from ..support.inputs import InputError
+from .resolve import Size, Study, key_of
+
+MAX_RUN_FILES = 200_000
+_MAX_RUNS = 20_000_000
+_SIZES = (1000, 500, 200, 100, 50, 20, 10, 5, 2, 1)
+_SECONDS_PER_FILE = 20
+_MOST_FILES_IN_A_CELL = 1000
+
+
+def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manifest:
+    cells, indicators = study.cells, revisions.variables()
+    _require_at_most(study, sum(size.runs for _, size in cells.values()), _MAX_RUNS, "runs")
+    files = sum(-(-size.runs // runs_per_file(model, size.runs)) for model, size in cells.values())
+    _require_at_most(study, files, MAX_RUN_FILES, "run files")
+    places = {key: place for place, key in enumerate(cells)}
+    models = {model.model: model.setup.description for model, _ in cells.values()}
+    return Manifest(
+        name=study.name,
+        seed=study.seed,
+        overrides=study.overrides,
+        plugins=list(study.plugins),
+        models=models,
+        revisions={name: revisions.model(name) for name in models},
+        indicators=indicators,
+        sweeps={
+            name: Sweep(
+                dimensions=sweep.dimensions,
+                runs=sweep.sampling.runs,
+                cells=[places[key_of(model)] for model in sweep.models],
+                along=sweep.along,
+            )
+            for name, sweep in study.sweeps.items()
+        },
+        cells=[
+            _cell(model, size, folder, study.seed, revisions.model(model.model), indicators)
+            for model, size in cells.values()
+        ],
+    )
+
+
+def runs_per_file(model: Model, runs: int) -> int:
+    """So that a slow cell uses every core, and a kill loses little. No clock has a say in it."""
+    quick = [size for size in _SIZES if size * model.seconds_per_run() <= _SECONDS_PER_FILE]
+    few = min(size for size in _SIZES if size * _MOST_FILES_IN_A_CELL >= runs)
+    return max([*quick, few])
+
+
+def _require_at_most(study: Study, count: int, most: int, what: str) -> None:
+    if count > most:
+        raise InputError(
+            f"{study.path}: that makes {count:,} {what}, but a study may have at most {most:,}. "
+            "Use fewer runs or cells."
+        )
+
+
+def _cell(
+    model: Model, size: Size, folder: Path, seed: int, revision: str, indicators: Variables
+) -> Cell:
+    name = names.cell_folder(model.setup, seed, revision)
+    files = [
+        RunFile(
+            path=path,
+            first=runs[0],
+            last=runs[-1],
+            frames=_kept(runs, size),
+            measures=names.measure_file(name, runs, indicators),
+        )
+        for path, runs in _cover(folder, name, size, runs_per_file(model, size.runs))
+    ]
+    return Cell(
+        parameters=model.setup.parameters,
+        space=model.setup.space.stated(),
+        runs=size.runs,
+        trajectories=size.with_frames,
+        files=files,
+    )
+
+
+def _kept(runs: range, size: Size) -> int:
+    return len(runs[: max(0, size.with_frames - runs.start)])
+
+
+def _cover(folder: Path, cell: str, size: Size, per_file: int) -> Iterator[tuple[str, range]]:
+    """A file for every run: a stored one wherever it has the frames that are wanted."""
+    stored: dict[int, tuple[int, int, str]] = {}
+    for held, frames, name in _stored(folder / layout.RUNS / cell):
+        used = held[: max(0, size.runs - held.start)]
+        if used and min(frames, len(used)) == _kept(used, size):
+            choice = len(used), -len(held), name
+            stored[held.start] = max(choice, stored.get(held.start, choice))
+    first = 0
+    while first < size.runs:
+        if first in stored:
+            runs = range(first, first + stored[first][0])
+            yield f"{layout.RUNS}/{cell}/{stored[first][2]}", runs
+        else:
+            end = min(size.runs, (first // per_file + 1) * per_file)
+            runs = range(first, next((run for run in range(first, end) if run in stored), end))
+            yield names.run_file(cell, runs, _kept(runs, size)), runs
+        first = runs.stop
+
+
+def _stored(folder: Path) -> Iterator[tuple[range, int, str]]:
+    for name in os.listdir(folder) if folder.is_dir() else ():  # noqa: PTH208
+        if match := names.RUN_FILE.fullmatch(name):
+            held = names.runs_in(match)
+            yield held, int(match["frames"] or len(held)), name

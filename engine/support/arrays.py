@@ -1,0 +1,56 @@
+"""Array types, and the grid on which positions lie."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Array = NDArray[Any]
+Columns = dict[str, Array]
+
+NOBODY = -1
+"""Stands in for a bird where there is none."""
+
+GRID = 2.0**-30
+"""Lengths are multiples of this many px, so their sums are exact and need no tolerance."""
+
+FARTHEST = 2.0**22
+"""Within this many px of the origin, float64 holds positions and their differences exactly."""
+
+Length = TypeVar("Length", float, Floats)
+
+
+def on_grid(length: Length) -> Length:
+    return np.rint(length / GRID) * GRID  # type: ignore[no-any-return]
+
+
+def has_value(values: Array) -> Flags:
+    """NaN stands for no number, and "" for no word."""
+    return np.asarray(values != "" if values.dtype.kind == "U" else ~np.isnan(values))
+
+
+def joined(parts: Sequence[Columns], rows: Sequence[int]) -> Columns:
+    """End to end. Where a part lacks a column, its rows have no value."""
+    columns = {}
+    for name, like in {name: values for part in parts for name, values in part.items()}.items():
+        pieces = [
+            part[name] if name in part else np.full((size, *like.shape[1:]), np.nan)
+            for part, size in zip(parts, rows, strict=True)
+        ]
+        if any(piece.dtype.kind == "U" for piece in pieces):
+            pieces = [as_words(piece) for piece in pieces]
+        columns[name] = np.concatenate(pieces)
+    return columns
+
+
+def stacked(rows: Sequence[Mapping[str, Any]]) -> Columns:
+    parts = [{name: np.asarray(value)[None] for name, value in row.items()} for row in rows]
+    return joined(parts, [1] * len(rows))
+
+
+def as_words(values: Array) -> Array:
+    return np.where(has_value(values), values.astype(str), "")

@@ -1,0 +1,55 @@
+"""Writing files so that a crash, or a second process, does no harm."""
+
+import errno
+import fcntl
+import hashlib
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+PARTIAL = ".*.partial"
+"""Matches the files that `replacing` leaves behind when its process is killed."""
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A hidden file to write, which takes the place of `path` only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(PARTIAL.replace("*", secrets.token_hex(8)))
+    try:
+        yield partial
+        with partial.open("rb") as written:
+            os.fsync(written.fileno())  # or a power cut could leave the name without the bytes
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as partial:
+        partial.write_text(text, encoding="utf-8")
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def lock(path: Path, *, wait: bool) -> IO[str]:
+    """Hold a lock until the returned file is closed or this process dies.
+
+    Raises BlockingIOError if another process holds it and `wait` is false. Some cluster mounts
+    have no locks, and there it holds nothing.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    file = path.open("a")
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    except OSError as error:
+        if error.errno not in (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP):
+            file.close()
+            raise
+    return file

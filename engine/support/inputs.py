@@ -1,0 +1,171 @@
+"""Values as people type them, and messages that say what is wrong with them."""
+
+import difflib
+import re
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from decimal import Decimal, InvalidOperation
+from numbers import Number
+from types import NoneType, UnionType
+from typing import Any, Literal, Self, Union, get_args, get_origin
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic.fields import FieldInfo
+
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,' \u00a0\u202f]\d{3})+")
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = 120
+NO_THOUSANDS = "Write numbers with no thousands separator, as in 1000."
+
+
+class InputError(ValueError):
+    """Something that the user gave cannot be used. The message is for them."""
+
+
+def plain(value: object) -> object:
+    """What a numpy, pandas or xarray object holds, as Python's own numbers, text and lists."""
+    return (
+        np.asarray(value).tolist()
+        if hasattr(value, "__array__") or isinstance(value, range)
+        else value
+    )
+
+
+def _decimal(value: object) -> Decimal:
+    value = plain(value)
+    if not isinstance(value, str | Number):
+        raise ValueError("not a number")
+    try:
+        # Text copied from a paper has a typographic minus.
+        number = Decimal(str(value).replace("\N{MINUS SIGN}", "-"))
+    except InvalidOperation:
+        raise ValueError("not a number") from None
+    if not number.is_finite() or number.adjusted() > 100:
+        raise ValueError("not finite")
+    return number
+
+
+def real(value: object) -> float:
+    return float(_decimal(value)) + 0.0  # -0.0 becomes 0.0
+
+
+def whole(value: object) -> int:
+    number = _decimal(value)
+    if number != number.to_integral_value() or _has_thousands(value):
+        raise ValueError("not whole")
+    return int(number)
+
+
+def _has_thousands(value: object) -> bool:
+    """1.000 is one to some people, and a thousand to others."""
+    return isinstance(value, str) and bool(_THOUSANDS.fullmatch(value.strip()))
+
+
+def word(value: object) -> object:
+    value = plain(value)
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def as_typed(value: object, kind: Any) -> object:
+    """Reads a value as a field of this type takes it, whether it came as text or from Python."""
+    options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+    if NoneType in options and word(value) in (None, "none"):
+        return None
+    for option in options:
+        for choice in get_args(option) if get_origin(option) is Literal else ():
+            if word(str(choice)) == word(str(plain(value))):
+                return choice
+    if float in options:
+        return real(value)
+    return whole(value) if int in options else plain(value)
+
+
+class Settings(BaseModel):
+    """Named values that are checked once and never change."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", validate_default=True, protected_namespaces=()
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_typed(cls, value: object, about: ValidationInfo) -> object:
+        return as_typed(value, cls.model_fields[about.field_name or ""].annotation)
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Self:
+        """Validate `values`, or raise an InputError with a line for each fault."""
+        try:
+            return cls.model_validate(dict(values))
+        except ValidationError as error:
+            lines = [cls._explain(values, fault) for fault in error.errors()]
+            raise InputError("\n".join(dict.fromkeys(lines))) from None
+
+    @classmethod
+    def _explain(cls, values: Mapping[str, Any], fault: Mapping[str, Any]) -> str:
+        if not fault["loc"]:  # a rule that spans several values has its own words
+            return str(fault["ctx"]["error"])
+        key = fault["loc"][0]
+        if key not in cls.model_fields:
+            return unknown_key(key, cls.model_fields)
+        return refusal(key, values.get(key), allowed(cls.model_fields[key]))
+
+
+def allowed(field: FieldInfo) -> str:
+    """What a field accepts, in words."""
+    if isinstance(field.json_schema_extra, dict) and field.json_schema_extra.get("allowed"):
+        return str(field.json_schema_extra["allowed"])
+    if get_origin(field.annotation) is Literal:
+        return either(get_args(field.annotation))
+    phrases = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
+    bounds = [
+        f"{phrase} {getattr(constraint, bound):,}"
+        for bound, phrase in phrases.items()
+        for constraint in field.metadata
+        if hasattr(constraint, bound)
+    ]
+    kinds: dict[Any, str] = {int: "a whole number", float: "a number", bool: "true or false"}
+    kinds |= {kind | None: f"none, or {words}" for kind, words in kinds.items()}
+    kind = kinds.get(field.annotation) or f"of the type {field.annotation}"
+    return f"{kind}, {' and '.join(bounds)}" if bounds else kind
+
+
+def refusal(key: str, value: object, wanted: str) -> str:
+    advice = f" {NO_THOUSANDS}" if _has_thousands(value) and "whole" in wanted else ""
+    return f"{key} is {shown(value)}, but must be {wanted}.{advice}"
+
+
+def unknown_key(key: object, known: Iterable[str]) -> str:
+    known = list(known)
+    nearest = difflib.get_close_matches(str(key).lower(), known, n=1)
+    advice = f"Did you mean {nearest[0]}?" if nearest else f"Use {either(known)}."
+    return f"{shown(key)} is not a known key. {advice}"
+
+
+def either(choices: Iterable[object]) -> str:
+    *others, last = map(str, choices)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def shown(value: object) -> str:
+    """A value in a message: short, printable, and the same whether typed in a file or in Python."""
+    if value is None or (isinstance(value, str | list | dict) and not value):
+        return "empty"
+    if _has_thousands(value):
+        return repr(value)
+    try:
+        return f"{real(value):.15g}"
+    except ValueError:
+        return str(value) if isinstance(value, Number) else _SHORT.repr(value)
+
+
+@contextmanager
+def blaming(place: object) -> Iterator[None]:
+    """Puts a place, such as a file's name, before each line of an InputError."""
+    try:
+        yield
+    except InputError as error:
+        lines = (f"{place}: {line}" for line in str(error).splitlines())
+        raise InputError("\n".join(lines)) from error.__cause__

@@ -1,0 +1,66 @@
+"""Fingerprints of source code, so that an edit reruns exactly the work that depends on it."""
+
+import ast
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+ENGINE = Path(__file__).resolve().parents[1]
+_VERSION = ENGINE / "__init__.py"  # a new version number alone changes no result
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:12]
+
+
+def meaning(node: object) -> str:
+    """Code without its comments, docstrings and layout. Unlike `ast.dump`, in any Python."""
+    if isinstance(node, list):
+        return f"[{','.join(meaning(item) for item in node if not is_docstring(item))}]"
+    if isinstance(node, ast.Constant):
+        return ascii(node.value)
+    if isinstance(node, ast.JoinedStr):  # some versions leave empty pieces in it
+        return "f" + meaning([part for part in node.values if getattr(part, "value", None) != ""])
+    if isinstance(node, ast.AST):
+        fields = (f"{name}={meaning(value)}" for name, value in ast.iter_fields(node) if value)
+        return f"{type(node).__name__}({','.join(fields)})"
+    return ascii(node)
+
+
+def is_docstring(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
+
+
+def fingerprint(*files: Path) -> str:
+    """A hash of these files and of every engine file that they import, however indirectly."""
+    hashes: dict[Path, str] = {}
+    pending = [file.resolve() for file in files]
+    while pending:
+        file = pending.pop()
+        if file not in hashes:
+            hashes[file], imported = _read(file, file.read_text(encoding="utf-8"))
+            pending += imported
+    return digest(*sorted(hashes.values()))
+
+
+@cache
+def _read(file: Path, text: str) -> tuple[str, list[Path]]:
+    if file.suffix != ".py":
+        return digest(text), []
+    tree = ast.parse(text, file)
+    return digest(meaning(tree)), [
+        candidate
+        for module in _imported_modules(file, tree)
+        for candidate in (module.with_suffix(".py"), module / "__init__.py")
+        if candidate.is_relative_to(ENGINE) and candidate.is_file() and candidate != _VERSION
+    ]
+
+
+def _imported_modules(file: Path, tree: ast.AST) -> Iterator[Path]:
+    """The engine imports itself by relative names only."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            module = file.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            yield module
+            yield from (module / name.name for name in node.names)

@@ -1,0 +1,81 @@
+"""Means with 95% intervals."""
+
+import math
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+_UPPER_QUANTILE = 0.975
+
+
+class Estimate(NamedTuple):
+    runs: int
+    """Those that have a value."""
+    mean: float
+    sd: float
+    low: float
+    high: float
+
+
+class Moments(NamedTuple):
+    """All that an interval needs. scipy is slow to import, so it is worked out only on demand."""
+
+    runs: int
+    mean: float
+    sd: float
+    is_share: bool
+
+    @classmethod
+    def of(cls, values: NDArray[Any]) -> "Moments":
+        """NaNs are left out."""
+        known = values[~np.isnan(values)].astype(float)
+        runs = len(known)
+        mean = float(known.mean()) if runs else math.nan
+        return cls(
+            runs, mean, float(known.std(ddof=1)) if runs > 1 else math.nan, values.dtype == bool
+        )
+
+    def estimate(self) -> Estimate:
+        """With Student's interval, or Wilson's for the share of true values."""
+        runs, mean, sd, is_share = self
+        if is_share and runs:
+            return Estimate(runs, mean, sd, *_wilson(round(mean * runs), runs))
+        margin = _student(runs - 1) * sd / math.sqrt(runs) if runs > 1 else sd
+        return Estimate(runs, mean, sd, mean - margin, mean + margin)
+
+
+def estimate(values: NDArray[Any]) -> Estimate:
+    return Moments.of(values).estimate()
+
+
+@cache
+def _student(freedom: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, _UPPER_QUANTILE))
+
+
+def paired_difference(values: NDArray[Any], baseline: NDArray[Any]) -> Estimate:
+    """For two cells whose runs share their starts: the difference, run by run."""
+    shared = min(len(values), len(baseline))
+    return estimate(values[:shared].astype(float) - baseline[:shared].astype(float))
+
+
+@cache
+def _wilson(count: int, runs: int) -> tuple[float, float]:
+    from scipy.stats import binomtest
+
+    low, high = binomtest(count, runs).proportion_ci(method="wilson")
+    return float(low), float(high)
+
+
+def difference_of_means(ours: Estimate, theirs: Estimate) -> Estimate:
+    """For runs that are not paired: Welch's interval."""
+    if min(ours.runs, theirs.runs) < 2:
+        return Estimate(0, *[math.nan] * 4)
+    a, b = (one.sd**2 / one.runs for one in (ours, theirs))
+    freedom = (a + b) ** 2 / (a**2 / (ours.runs - 1) + b**2 / (theirs.runs - 1)) if a + b else 1
+    mean, margin = ours.mean - theirs.mean, _student(freedom) * math.sqrt(a + b)
+    return Estimate(min(ours.runs, theirs.runs), mean, math.nan, mean - margin, mean + margin)

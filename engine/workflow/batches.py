@@ -1,0 +1,89 @@
+"""Guesses what the missing files will cost, and shares them out among jobs."""
+
+import heapq
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ..indicators.registry import of_a_flight
+from ..models.base import Model
+from ..store.manifest import Manifest, RunFile
+from .jobs import Batch, Kind, Task
+from .trial import Pace
+
+_SHORTEST_JOB, _LONGEST_JOB = 3, 120  # seconds. Starting one takes about 1.
+_JOBS_PER_CORE = 3  # so that a wrong guess does not leave cores idle for long
+
+
+class Missing(NamedTuple):
+    cell: int
+    file: int
+    kind: Kind
+
+
+def missing_files(folder: Path, manifest: Manifest) -> list[Missing]:
+    return [
+        Missing(index, place, "measure" if is_stored else "simulate")
+        for index, cell in enumerate(manifest.cells)
+        for place, file in enumerate(cell.files)
+        if not ((is_stored := (folder / file.path).exists()) and (folder / file.measures).exists())
+    ]
+
+
+class Costs:
+    def __init__(
+        self, manifest: Manifest, models: Sequence[Model], paces: Mapping[str, Pace]
+    ) -> None:
+        self._manifest, self._models, self._paces = manifest, models, paces
+
+    def _of(self, missing: Missing) -> tuple[Model, RunFile, Pace]:
+        model = self._models[missing.cell]
+        file = self._manifest.cells[missing.cell].files[missing.file]
+        return model, file, self._paces.get(model.model, Pace())
+
+    def seconds(self, missing: Missing) -> float:
+        model, file, pace = self._of(missing)
+        runs, positions = len(file.runs), model.birds * model.steps
+        flying = model.seconds_per_run() * pace.seconds + 1e-4
+        storing = 3e-8 * positions + 4e-8 * model.bytes_per_run() * pace.bytes + 3e-4
+        seconds = 0.02 + runs * (2e-5 + 5e-8 * model.birds**2)
+        if missing.kind == "simulate":
+            seconds += runs * flying + file.frames * storing
+        if of_a_flight():
+            seconds += (runs - file.frames) * flying + runs * (4e-8 * positions + 2e-3)
+        return seconds
+
+    def bytes(self, missing: Missing) -> float:
+        model, file, pace = self._of(missing)
+        size = 50_000.0 + 60 * len(file.runs)
+        if missing.kind == "simulate":
+            frames = file.frames * model.bytes_per_run() * pace.bytes
+            size += 30_000 + 12 * model.birds * len(file.runs) + frames
+        return size
+
+    def megabytes(self, missing: Missing) -> int:
+        model, file, _ = self._of(missing)
+        frames = model.steps if file.frames or of_a_flight() or self._paces.get(model.model) else 0
+        return 600 + model.birds * (len(file.runs) + frames) * 200 // 2**20
+
+
+def share_out(missing: Sequence[Missing], costs: Costs, cores: int) -> list[Batch]:
+    """The cores decide only which files share a job, and nothing about the files."""
+    batches = []
+    for kind in ("simulate", "measure"):
+        own = [one for one in missing if one.kind == kind]
+        tasks = sorted(
+            (Task(*one[:2], costs.seconds(one)) for one in own), key=lambda task: -task.seconds
+        )
+        total = sum(task.seconds for task in tasks)
+        count = max(min(total / _SHORTEST_JOB, _JOBS_PER_CORE * cores), total / _LONGEST_JOB, 1)
+        shares: list[list[Task]] = [[] for _ in range(min(int(count), len(tasks)))]
+        loads = [(0.0, place) for place in range(len(shares))]
+        for task in tasks:
+            load, place = loads[0]
+            shares[place].append(task)
+            heapq.heapreplace(loads, (load + task.seconds, place))
+        for share in shares:
+            megabytes = max(costs.megabytes(Missing(*task[:2], kind)) for task in share)
+            batches.append(Batch(kind=kind, tasks=sorted(share), megabytes=megabytes))
+    return batches

@@ -1,0 +1,107 @@
+"""Says what a workflow is about to do, and why."""
+
+import json
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.filesize import decimal
+
+from ..store.manifest import Cell, Manifest
+from ..support.inputs import InputError
+from .batches import Missing
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    for size, unit in ((86400, "day"), (3600, "hour"), (60, "minute")):
+        if seconds >= 1.5 * size:
+            return counted(round(seconds / size), unit)
+    return counted(max(5, 5 * round(seconds / 5)), "second")
+
+
+def report_seconds(manifest: Manifest) -> float:
+    return 5 + 2 * len(manifest.sweeps) + 0.03 * len(manifest.cells)
+
+
+def require_room(folder: Path, size: float) -> None:
+    """Refuses only what cannot fit even if it takes half of the guess."""
+    nearest = next(
+        path for path in (folder.absolute(), *folder.absolute().parents) if path.exists()
+    )
+    free = shutil.disk_usage(nearest).free
+    if size / 2 > free:
+        raise InputError(
+            f"This study needs about {decimal(int(size))}, but {folder} has {decimal(free)} free. "
+            "Keep fewer frames, with a line such as  trajectories: 10"
+        )
+
+
+def forecast(
+    manifest: Manifest, earlier: Manifest | None, missing: Sequence[Missing]
+) -> Iterator[str]:
+    def amount(kind: str) -> str:
+        own = [one for one in missing if one.kind == kind]
+        runs = sum(len(manifest.cells[one.cell].files[one.file].runs) for one in own)
+        return f"{counted(runs, 'run')} in {counted(len({one.cell for one in own}), 'cell')}"
+
+    runs = sum(cell.runs for cell in manifest.cells)
+    simulated = [one for one in missing if one.kind == "simulate"]
+    new = sum(len(manifest.cells[one.cell].files[one.file].runs) for one in simulated)
+    yield (
+        f"{manifest.name}: {counted(runs, 'run')} in {counted(len(manifest.cells), 'cell')}, "
+        f"of which {runs - new:,} are cached."
+    )
+    if simulated:
+        yield f"To simulate: {amount('simulate')}."
+    for why, count in Counter(_why_again(manifest, earlier, simulated)).items():
+        yield f"That repeats {counted(count, 'finished cell')}, as {why}."
+    if len(simulated) < len(missing):
+        yield f"To measure again: {amount('measure')}{_why_measure(manifest, earlier)}."
+
+
+def _why_again(
+    manifest: Manifest, earlier: Manifest | None, missing: Sequence[Missing]
+) -> Iterator[str]:
+    if earlier is None or earlier.seed != manifest.seed:
+        return
+    shared = {
+        model: [name for name in described.parameters if name in earlier.models[model].parameters]
+        for model, described in manifest.models.items()
+        if model in earlier.models
+    }
+
+    def key(cell: Cell) -> str:
+        return json.dumps(
+            [cell.parameters[name] for name in shared.get(cell.setup.model, ["model"])]
+        )
+
+    before = {key(cell): cell for cell in earlier.cells}
+    firsts = {one.cell: one.file for one in reversed(missing)}
+    for index, place in firsts.items():
+        cell = manifest.cells[index]
+        old, file = before.get(key(cell)), cell.files[place]
+        if old is None or file.first >= old.runs:
+            continue
+        if Path(old.files[0].path).parent != Path(file.path).parent:
+            uses = ", or a file or package that it uses," if manifest.plugins else ""
+            yield f"the code of the model {cell.setup.model}{uses} has changed"
+        elif old.trajectories != cell.trajectories:
+            yield "other frames are to be kept"
+        else:
+            yield "run files are missing"
+
+
+def _why_measure(manifest: Manifest, earlier: Manifest | None) -> str:
+    if earlier is None:
+        return ""
+    if earlier.format_version < manifest.format_version:
+        return ", as an earlier release stored them"
+    changed = [
+        name for name, one in manifest.indicators.items() if earlier.indicators.get(name) != one
+    ]
+    return f", for what is new or changed: {', '.join(changed)}" if changed else ""

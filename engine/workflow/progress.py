@@ -1,0 +1,82 @@
+"""One line that says how far a workflow has come. It goes by the files that have appeared."""
+
+import os
+import shutil
+import sys
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+
+from .forecast import duration, report_seconds
+from .jobs import Jobs
+
+_BAR = 24
+_FIRST_PAUSE, _LONGEST_PAUSE = 10, 300  # seconds between lines, where there is no terminal
+
+
+class Progress:
+    def __init__(self, jobs: Jobs, cores: int) -> None:
+        def planned(cell: int, file: int) -> tuple[str, int]:
+            own = jobs.manifest.cells[cell].files[file]
+            return own.measures, len(own.runs)
+
+        self._jobs, self._cores = jobs, min(cores, len(jobs.batches) or 1)
+        self._left = [
+            deque((*planned(cell, file), seconds) for cell, file, seconds in batch.tasks)
+            for batch in jobs.batches
+        ]
+        self._runs = sum(runs for batch in self._left for _, runs, _ in batch)
+        self._seconds = sum(seconds for batch in self._left for _, _, seconds in batch)
+        self._runs_done, self._seconds_done, self._pace = 0, 0.0, 1.0
+        self._began = time.monotonic()
+        self._ended, self._writing = threading.Event(), threading.Lock()
+
+    def line(self) -> str:
+        elapsed, before = time.monotonic() - self._began, self._seconds_done
+        for batch in self._left:
+            while batch and (self._jobs.folder / batch[0][0]).exists():
+                _, runs, seconds = batch.popleft()
+                self._runs_done += runs
+                self._seconds_done += seconds
+        if not any(self._left):
+            return "Gathering, and drawing the report"
+        if self._seconds_done > before:  # the first guess counts for as much as a minute's work
+            self._pace = (elapsed * self._cores + 60) / (self._seconds_done + 60)
+        left = max(0, self._seconds * self._pace / self._cores - elapsed)
+        share = self._seconds_done / self._seconds
+        return (
+            f"[{'#' * int(share * _BAR):.<{_BAR}}] {self._runs_done:,} of {self._runs:,} runs, "
+            f"about {duration(left + report_seconds(self._jobs.manifest))} left"
+        )
+
+    def start(self) -> None:
+        threading.Thread(target=self._show, daemon=True).start()
+
+    def stop(self) -> None:
+        self._ended.set()
+        self.say("")
+
+    def say(self, text: str) -> None:
+        """Above the line, which comes back by itself."""
+        self._write(("\r\x1b[K" if _is_terminal() else "") + (f"{text}\n" if text else ""))
+
+    def _show(self) -> None:
+        pause, due, last = _FIRST_PAUSE, 0.0, ""
+        while not self._ended.wait(0.5):
+            line = self.line()
+            if _is_terminal():
+                if not self._ended.is_set():
+                    self._write(f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K")
+            elif line != last and (time.monotonic() >= due or not any(self._left)):
+                self.say(last := line)
+                due, pause = time.monotonic() + pause, min(2 * pause, _LONGEST_PAUSE)
+
+    def _write(self, text: str) -> None:
+        with self._writing, suppress(OSError):  # the terminal may be gone, and the work goes on
+            sys.stderr.write(text)
+            sys.stderr.flush()
+
+
+def _is_terminal() -> bool:
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"

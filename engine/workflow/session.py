@@ -1,0 +1,165 @@
+"""All that the Snakefile does besides its rules: arguments, signals, and what the user sees."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from ..store import layout
+from ..study.resolve import Study, read_study
+from ..support.inputs import InputError
+from .jobs import JOBS_VARIABLE, Jobs
+from .plan import Plan
+from .progress import Progress
+from .words import REPORT_IS, STUDY
+
+_MOST_CORES = 1000
+_SECONDS_TO_CANCEL = 20
+_LOG_LINES = 30
+_SAID_OF_ANY_FAILURE = ("RuleException", "Exiting because", "WorkflowError:\nAt least one job")
+
+
+class Session:
+    def __init__(self, workflow: Any) -> None:
+        """Bad input ends the process with its message."""
+        self._workflow = workflow
+        methods = {method.name for method in workflow.deployment_settings.deployment_method}
+        self.in_conda = "CONDA" in methods
+        self.reported: list[str] = []
+        self.asked_for: list[str] = []
+        if not workflow.is_main_process:
+            self.jobs = Jobs.read(Path(os.environ[JOBS_VARIABLE]))
+            return
+        resources, shipped = workflow.resource_settings, Path(workflow.basedir, "config")
+        on_cluster = resources.nodes and resources.nodes != resources.cores
+        cores = min(resources.nodes if on_cluster else resources.cores or 1, _MOST_CORES)
+        with _refusing():
+            self._plan = Plan(
+                _study(workflow, shipped / "thesis.yaml"), layout.RESULTS, shipped, cores
+            )
+        self.jobs = self._plan.jobs
+        os.environ[JOBS_VARIABLE] = str(self.jobs.home)
+        workflow.config_settings.configfiles = []  # or a cluster's jobs would read the file too
+        self._progress, self._causes = Progress(self.jobs, cores), set[str]()
+        self._find_targets()
+        self._take_over_the_screen()
+
+    def _find_targets(self) -> None:
+        folder, published = self.jobs.folder, self._plan.published
+        words = dict.fromkeys(word for word in sys.argv[1:] if not word.startswith("-"))
+        self.asked_for = [
+            word for word in words if folder.absolute() in Path(word).absolute().parents
+        ]
+        if published and any(word.partition("=")[0] == "--report" for word in sys.argv):
+            shown = (layout.REPORT, "figures/", "tables/")
+            self.reported = [
+                str(folder / name) for name in published.derived if name.startswith(shown)
+            ]
+
+    def category(self, path: str) -> str:
+        """The heading under which `snakemake --report` lists a file."""
+        return Path(path).relative_to(self.jobs.folder).parent.name.capitalize() or "Report"
+
+    def _take_over_the_screen(self) -> None:
+        settings = self._workflow.output_settings
+        self._is_quiet = bool({one.name for one in settings.quiet or ()} & {"ALL", "PROGRESS"})
+        if not self._is_quiet:
+            print(*self._plan.forecast, sep="\n", file=sys.stderr, flush=True)
+        if not (settings.dryrun or settings.verbose or settings.printshellcmds):
+            for handler in logging.getLogger("snakemake.logging").handlers:
+                if handler.name == "DefaultStreamHandler":
+                    handler.addFilter(self._is_for_the_screen)
+
+    def _is_for_the_screen(self, record: logging.LogRecord) -> bool:
+        """Snakemake's own log file still gets everything."""
+        message = str(record.msg)
+        event = getattr(record, "event", None)
+        if event == "workflow_started" or message.startswith("Assuming unrestricted"):
+            return False
+        if self._workflow.executor_plugin is None:  # it is asked for something else, such as --lint
+            return True
+        if event == "job_error":
+            for log in getattr(record, "log", ()):
+                self._tell_cause(Path(log))
+            return False
+        if message.startswith("Nothing to be done") and not self._is_quiet:
+            self._progress.say(f"Nothing to be done. {REPORT_IS}{self.jobs.folder / layout.REPORT}")
+        return record.levelno >= logging.WARNING and not message.startswith(_SAID_OF_ANY_FAILURE)
+
+    def _tell_cause(self, log: Path) -> None:
+        lines = (
+            log.read_text(encoding="utf-8", errors="replace").splitlines() if log.exists() else []
+        )
+        cause = (
+            "\n".join(lines[-_LOG_LINES:]) or "A job was killed. Did it run out of memory or time?"
+        )
+        if cause not in self._causes:
+            self._causes.add(cause)
+            self._progress.say(cause)
+
+    def start(self) -> None:
+        if self.jobs.is_current:  # and yet forced
+            return
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, self._stop)
+        with _refusing():
+            self._plan.start()
+        if not self._is_quiet:
+            self._progress.start()
+
+    def _stop(self, number: int, frame: FrameType | None) -> None:
+        """Snakemake's own handlers wait for the jobs, and can wait for a lock for ever."""
+        if not self._workflow.local_exec and number != signal.SIGHUP:
+            signal.alarm(_SECONDS_TO_CANCEL)
+            raise KeyboardInterrupt  # so that it cancels what it has submitted
+        with suppress(OSError):
+            os.write(2, b"\nStopped. What is finished is kept: run the same command to go on.\n")
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)  # the jobs end with it
+
+    def succeed(self) -> None:
+        self._progress.stop()
+        self._plan.finish()
+        print(f"{REPORT_IS}{self.jobs.folder / layout.REPORT}")
+
+    def fail(self, logs: list[str]) -> None:
+        self._progress.stop()
+        self._plan.finish()
+        where = "".join(f" The full log is {os.path.relpath(log)}" for log in logs[:1])
+        self._progress.say(f"The study failed. What is finished is kept.{where}")
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        print(error, file=sys.stderr, flush=True)
+        raise SystemExit(1) from None
+
+
+def _study(workflow: Any, default: Path) -> Study:
+    """The file is read afresh, as Snakemake's own reading drops a key that is given twice."""
+    if sum(word.partition("=")[0] in ("--config", "-C") for word in sys.argv) > 1:
+        raise InputError(
+            "Snakemake heeds only the last --config. Use one: --config runs=50 name=trial"
+        )
+    overrides = {}
+    for key, _, value in (
+        entry.partition("=") for entry in workflow.config_settings.config_args or ()
+    ):
+        if key in overrides:
+            raise InputError(f"--config: {key} is given twice.")
+        overrides[key] = value
+    named = [overrides.pop(STUDY)] if STUDY in overrides else []
+    studies = [Path(path) for path in (*workflow.overwrite_configfiles, *named)]
+    if len(studies) > 1:
+        raise InputError("Give one study at a time: studies are not merged.")
+    path, here = studies[0] if studies else default, Path.cwd()
+    return read_study(path.relative_to(here) if path.is_relative_to(here) else path, overrides)

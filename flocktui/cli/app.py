@@ -1,0 +1,219 @@
+"""The command line. Arguments only: each command imports what it needs when it is called."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from flocktui.engine import __version__
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_PASS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
+Results = Annotated[Path, typer.Argument(help="A folder above run files, or one run file.")]
+Where = Annotated[Path, typer.Argument(help="A study's folder, or one run file.")]
+Plugins = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--plugin", help="A .py file or a module, whose code is then run. May be repeated."
+    ),
+]
+Time = Annotated[
+    float | None, typer.Option(help="The step, or for real birds the second. By default, the last.")
+]
+_PICKING: dict[str, Any] = {
+    "context_settings": _PASS_ON,
+    "options_metavar": "[OPTIONS] [--PARAMETER VALUE]...",
+}
+Run = Annotated[int | None, typer.Option(help="The run's number. By default, the first.")]
+Ascii = Annotated[bool, typer.Option("--ascii", help="Draw with ASCII only, whatever the locale.")]
+
+
+@contextmanager
+def _plain_errors(plugins: list[str] | None = None) -> Iterator[None]:
+    from flocktui.engine.support.inputs import InputError
+
+    from ..render.text import printable
+
+    try:
+        if plugins:
+            from flocktui.engine.plugins.loading import load_plugins
+
+            load_plugins(plugins, Path())
+        yield
+    except BrokenPipeError:
+        raise
+    except (InputError, OSError) as error:
+        sys.exit("\n".join(map(printable, str(error).split("\n"))))
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"flocktui {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Simulate, measure and watch birds that fly in formation."""
+
+
+@app.command(
+    context_settings=_PASS_ON, options_metavar="[STUDY.yaml] [OPTIONS] [SNAKEMAKE OPTIONS]"
+)
+def run(
+    context: typer.Context,
+    slurm: Annotated[bool, typer.Option("--slurm", help="Submit the jobs to Slurm.")] = False,
+) -> None:
+    """Simulate a study into results/, and build its report.
+
+    The study is a YAML file, or one that comes with flocktui: thesis (the default), rivals,
+    outlook, search-angle or opening-angle. Snakemake takes the other options, such as --cores 8
+    (by default, all), --dry-run, and --config runs=50 name=trial.
+    """
+    from .run import become_snakemake
+
+    with _plain_errors():
+        become_snakemake(context.args, slurm=slurm)
+
+
+@app.command()
+def browse(
+    results: Results = Path("results"), ascii_only: Ascii = False, plugins: Plugins = None
+) -> None:
+    """Find stored runs and play them in the terminal."""
+    from .watch import browse
+
+    with _plain_errors(plugins):
+        browse(results, ascii_only=ascii_only)
+
+
+@app.command(**_PICKING)
+def fly(context: typer.Context, ascii_only: Ascii = False, plugins: Plugins = None) -> None:
+    """Simulate one run now, and play it.
+
+    It takes --seed, --run and any parameter of the model, for example:
+
+    flocktui fly --model small --birds 20 --search-angle 170
+    """
+    from .watch import fly
+
+    with _plain_errors(plugins):
+        fly(context.args, ascii_only=ascii_only)
+
+
+@app.command(**_PICKING)
+def show(
+    context: typer.Context,
+    where: Where,
+    run: Run = None,
+    time: Time = None,
+    plugins: Plugins = None,
+) -> None:
+    """Print one frame and its indicators as plain ASCII.
+
+    flocktui show results/thesis --birds 25 --search-angle 170 --run 17
+    """
+    from .finding import find_run, step_at
+    from .show import frame_as_text
+
+    with _plain_errors(plugins):
+        replay = find_run(where, run, context.args)
+        print(frame_as_text(replay, step_at(replay, time)))
+
+
+@app.command(**_PICKING)
+def animate(
+    context: typer.Context,
+    where: Where,
+    run: Run = None,
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", help="A .gif, .webp or .mp4; or one frame as .png, .pdf or .svg."
+        ),
+    ] = Path("flock.gif"),
+    time: Time = None,
+    seconds: Annotated[float, typer.Option(min=0.1, max=60, help="The longest it may last.")] = 10,
+    width: Annotated[int, typer.Option(min=200, max=2000, help="In pixels.")] = 640,
+    plugins: Plugins = None,
+) -> None:
+    """Write a run as an animation, or one frame as a picture.
+
+    flocktui animate results/thesis --birds 25 --run 17 -o flock.mp4
+    """
+    from ..render.animation import require_format
+    from .animate import animate
+    from .finding import find_run
+
+    with _plain_errors(plugins):
+        require_format("--output", output)
+        animate(find_run(where, run, context.args), output, time, seconds, width)
+
+
+@app.command(**_PICKING)
+def export(
+    context: typer.Context,
+    where: Where,
+    run: Annotated[int | None, typer.Option(help="Write this run's positions instead.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .csv file. By default, print it.")
+    ] = None,
+    plugins: Plugins = None,
+) -> None:
+    """Write a CSV with a row for each run, or with --run for each bird and time.
+
+    flocktui export results/mine -o runs.csv
+
+    flocktui export results/mine --birds 25 --run 17 -o positions.csv
+    """
+    from .export import export
+
+    with _plain_errors(plugins):
+        export(where, run, context.args, output)
+
+
+@app.command()
+def verify(
+    results: Results = Path("results"),
+    sample: Annotated[
+        int, typer.Option(min=1, help="How many runs of each file to simulate.")
+    ] = 10,
+    everything: Annotated[bool, typer.Option("--all", help="Every run.")] = False,
+    plugins: Plugins = None,
+) -> None:
+    """Read all that is stored, measure it again, and simulate a sample again.
+
+    The exit status is 1 if a run differs or a file cannot be read.
+    """
+    from .verify import verify
+
+    with _plain_errors(plugins):
+        raise typer.Exit(0 if verify(results, None if everything else sample) else 1)
+
+
+@app.command()
+def clean(
+    results: Annotated[Path, typer.Argument(help="A study's folder, or one above it.")] = Path(
+        "results"
+    ),
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Delete without asking.")] = False,
+) -> None:
+    """Delete the run files that no study uses, once confirmed."""
+    from .clean import clean
+
+    with _plain_errors():
+        clean(results, lambda question: yes or typer.confirm(question))

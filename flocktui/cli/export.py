@@ -1,0 +1,46 @@
+"""flocktui export."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TextIO
+
+import pandas as pd
+
+from flocktui.engine.api.table import cell_tables, track_table
+from flocktui.engine.support.files import replacing
+from flocktui.engine.support.inputs import InputError, refusal
+from flocktui.engine.support.spreadsheets import as_entry
+
+from ..data.assignments import assignments
+from ..render.text import printable
+from .finding import find_run
+
+
+def export(path: Path, run: int | None, parameters: list[str], output: Path | None) -> None:
+    if output and output.suffix.lower() != ".csv":
+        raise InputError(refusal("--output", str(output), "a .csv file"))
+    tables: Iterable[pd.DataFrame]
+    if run is None and path.is_dir():
+        given = assignments(" ".join(parameters))
+        tables = cell_tables(path, given.pop("sweep", None), given)
+    else:
+        replay = find_run(path, run, parameters)
+        if replay.only_the_end:
+            raise InputError(replay.remark.removesuffix(" This is the stored end."))
+        tables = [track_table(replay.run)]
+    if output is None:
+        _write(tables, sys.stdout)
+        return
+    with replacing(output) as partial, partial.open("w", encoding="utf-8", newline="") as text:
+        rows = _write(tables, text)
+    print(f"Wrote {printable(output)}: {rows:,} rows.")
+
+
+def _write(tables: Iterable[pd.DataFrame], text: TextIO) -> int:
+    rows = 0
+    for place, table in enumerate(tables):
+        words = table.select_dtypes(["object", "string"]).map(as_entry, na_action="ignore")
+        table.assign(**words).to_csv(text, header=not place, index=False, lineterminator="\n")
+        rows += len(table)
+    return rows

@@ -1,0 +1,113 @@
+"""flocktui run: the Snakemake workflow, from any folder."""
+
+import os
+import subprocess
+import sys
+from argparse import ArgumentError, ArgumentParser
+from importlib.util import find_spec
+from os import PathLike
+from pathlib import Path
+from typing import NoReturn
+
+import yaml
+
+from flocktui.engine.support.inputs import InputError
+from flocktui.engine.workflow.words import REPORT_IS, STUDY
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the workflow inside the package. In a checkout it lies beside it.
+WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parent
+_TAKE_A_YAML_FILE = ("--profile", "--workflow-profile", "--report-metadata")
+
+
+def run(
+    study: str | PathLike[str] = "thesis", *, cores: int | None = None, **overrides: object
+) -> Path:
+    """Run a study as `flocktui run` does, and return the folder of its results.
+
+    `overrides` are name, seed, runs, steps and trajectories. A failure raises ValueError.
+
+        runs = flocktui.table(flocktui.run("mine.yaml"))
+    """
+    arguments = [f"--configfile={Path(study).expanduser()}", f"--cores={cores or 'all'}"]
+    arguments += [f"--config={key}={value}" for key, value in overrides.items()]
+    lines = []
+    with subprocess.Popen(
+        snakemake_command(arguments), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as process:
+        try:
+            for line in process.stdout or ():  # through print, so that a notebook shows it
+                lines.append(line)
+                print(line, end="", flush=True)
+        except BaseException:
+            process.terminate()
+            raise
+    if process.returncode:
+        raise InputError("".join(lines[-30:]).strip())
+    return Path(
+        next(line for line in lines if REPORT_IS in line).partition(REPORT_IS)[2].strip()
+    ).parent
+
+
+def become_snakemake(arguments: list[str], *, slurm: bool) -> NoReturn:
+    """So that signals and the exit status are its own."""
+    os.execv(sys.executable, snakemake_command(arguments, slurm=slurm))
+
+
+def snakemake_command(arguments: list[str], *, slurm: bool = False) -> list[str]:
+    study, settings, options = _sort_out(arguments)
+    if slurm and not find_spec("snakemake_executor_plugin_slurm"):
+        raise InputError("--slurm needs the extra: install flocktui as flocktui[slurm].")
+    profiles = WORKFLOW / "profiles"
+    usual = yaml.safe_load((profiles / "default" / "config.yaml").read_bytes())
+    return [
+        *(sys.executable, "-P", "-m", "snakemake"),
+        *("--config", f"{STUDY}={study.absolute()}", *settings),
+        *("--snakefile", str(WORKFLOW / "Snakefile")),
+        *("--workflow-profile", "none"),  # a folder of the user's could be taken for ours
+        *(("--profile", str(profiles / "slurm")) if slurm else ("--cores", "all")),
+        *(f"--{key}" if value is True else f"--{key}={value}" for key, value in usual.items()),
+        *options,
+    ]
+
+
+def _shipped() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((WORKFLOW / "config").glob("*.yaml"))}
+
+
+def _sort_out(arguments: list[str]) -> tuple[Path, list[str], list[str]]:
+    """The study, wherever it stands; the settings of every --config; Snakemake's other options."""
+    parser = ArgumentParser(add_help=False, exit_on_error=False)
+    parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
+    parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
+    try:
+        ours, rest = parser.parse_known_args(arguments)
+    except ArgumentError as error:
+        raise InputError(f"{error}.") from None
+    settings = [word for word in ours.config if "=" in word]
+    studies = ours.configfile + [word for word in ours.config if "=" not in word]
+    options: list[str] = []
+    for word in set(studies) - set(ours.configfile):
+        if not _names_a_study(word):
+            raise InputError(f"--config takes KEY=VALUE, as in runs=50, and not {word}.")
+    for before, word in zip(["", *rest], rest, strict=False):
+        is_named = _names_a_study(word) and before not in (*_TAKE_A_YAML_FILE, "--directory", "-d")
+        is_study = not word.startswith("-") and (is_named or [word] == arguments[:1])
+        (studies if is_study else options).append(word)
+    if len(studies) > 1:
+        raise InputError("Give one study at a time: studies are not merged.")
+    return _find(studies[0]) if studies else _shipped()["thesis"], settings, options
+
+
+def _names_a_study(word: str) -> bool:
+    return word in _shipped() or word.lower().endswith((".yaml", ".yml"))
+
+
+def _find(name: str) -> Path:
+    if Path(name).is_file():
+        return Path(name)
+    if name not in _shipped():
+        raise InputError(
+            f"{name}: no such file. These studies come with flocktui: {', '.join(_shipped())}."
+        )
+    return _shipped()[name]

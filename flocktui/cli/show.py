@@ -1,0 +1,40 @@
+"""flocktui show."""
+
+import math
+import shutil
+import textwrap
+
+from flocktui.engine.indicators.registry import of_a_frame
+
+from ..data.replay import Replay
+from ..render.camera import CELL_SHAPE, box_of
+from ..render.clock import Clock
+from ..render.scene import Layers, Scene, fitted_view
+from ..render.text import CONTEXT, printable, to_ascii, with_unit
+
+_WIDEST, _TALLEST = 120, 30
+
+
+def frame_as_text(replay: Replay, time: int) -> str:
+    replay.is_prepared = True  # one frame needs no kernel
+    columns, box = min(shutil.get_terminal_size().columns, _WIDEST), box_of(replay, time)
+    scale = box.scale(columns, _TALLEST, replay.space.wingspan)
+    rows = min(_TALLEST, math.ceil(box.height / scale / CELL_SHAPE) + 3)
+    picture = Scene(replay, time, fitted_view(replay, time, columns, rows)).draw(Layers()).lines()
+    measured, clock = replay.values(time), Clock.of(replay.setup)
+    values = {
+        one.name: with_unit(measured[one.name], replay.variables[one.name]) for one in of_a_frame()
+    }
+    when = f"{clock.words(time)} of {clock.words(clock.steps)}"
+    lines = [
+        printable(replay.title),
+        ", ".join(filter(None, [f"{when} s" if clock.interval else f"step {when}", replay.ending])),
+        *filter(None, [printable(replay.remark)]),
+        "",
+        "\n".join(picture).strip("\n"),
+        "",
+        *(f"{name:17} {value}" for name, value in values.items() if value != "-"),
+        "",
+        textwrap.fill(CONTEXT, columns),
+    ]
+    return "\n".join(map(to_ascii, lines))

@@ -1,0 +1,43 @@
+"""flocktui browse and flocktui fly."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any, NoReturn
+
+from textual.screen import Screen
+
+from flocktui.engine.store.discover import discover
+from flocktui.engine.support.inputs import InputError
+
+from ..data.catalog import Catalog
+from ..render.text import locale_is_utf8
+from ..tui.app import FlockApp
+from ..tui.screens.cells import CellsScreen
+from ..tui.screens.player import PlayerScreen
+
+
+def browse(results: Path, *, ascii_only: bool) -> None:
+    discover(results)
+    _start(CellsScreen(Catalog(results)), ascii_only=ascii_only)
+
+
+def fly(arguments: list[str], *, ascii_only: bool) -> None:
+    from ..data.assignments import amended
+
+    _start(PlayerScreen(amended(None, " ".join(arguments))), ascii_only=ascii_only)
+
+
+def _start(first: Screen[Any], *, ascii_only: bool) -> NoReturn:
+    is_terminal = all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+    if not is_terminal or os.environ.get("TERM") in ("dumb", "unknown"):
+        raise InputError(
+            "This needs a terminal that can move its cursor (try ssh -t, and look at TERM). For "
+            "plain text, use `flocktui show`."
+        )
+    app = FlockApp(first, ascii_only=ascii_only or not locale_is_utf8())
+    app.run()
+    # Python's shutdown could pull a library from under a thread that is still reading or compiling.
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(1 if app.return_code is None else app.return_code)

@@ -1,0 +1,1 @@
+"""What the commands and screens show: the catalog of results, and runs ready to play."""

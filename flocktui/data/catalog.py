@@ -1,0 +1,207 @@
+"""What is stored under a folder, as the browser lists it. It only ever reads."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from flocktui.engine.core.labels import own_label
+from flocktui.engine.core.run import Run
+from flocktui.engine.core.setup import Setup
+from flocktui.engine.indicators.frames import Frames
+from flocktui.engine.indicators.registry import measure_frames, of_a_frame
+from flocktui.engine.indicators.summary import Summary, Values
+from flocktui.engine.store import layout
+from flocktui.engine.store.cells import StoredCell
+from flocktui.engine.store.discover import Collection, discover
+from flocktui.engine.store.gather import read_gathered
+from flocktui.engine.store.manifest import Cell, Manifest, Sweep
+from flocktui.engine.store.netcdf import UnreadableError
+from flocktui.engine.store.run_files import RunReader, read_header, read_values
+from flocktui.engine.support.inputs import InputError
+
+Problem = tuple[Path, str]
+
+
+@dataclass(eq=False)
+class Listed:
+    """A cell, or a run file that belongs to no study."""
+
+    setup: Setup
+    seed: int
+    path: Path
+    """The study's folder, or the file."""
+    runs: list[range]
+    """Those whose values can be read."""
+    read: Callable[[], Values]
+    cell: Cell | None = None
+    problems: list[Problem] = field(default_factory=list)
+    remark: str = ""
+    summary: Summary = field(default_factory=Values({}, {}).summary)
+
+    @property
+    def label(self) -> str:
+        return own_label(self.setup)
+
+    @property
+    def count(self) -> int:
+        return sum(map(len, self.runs))
+
+    def holds(self, run: int) -> bool:
+        return any(run in runs for runs in self.runs)
+
+    def endings(self, numbers: list[int]) -> list[Run]:
+        reader = StoredCell(self.path, self.seed, self.cell) if self.cell else RunReader(self.path)
+        return list(map(reader.ending, numbers))
+
+    def run(self, number: int) -> Run:
+        reader = StoredCell(self.path, self.seed, self.cell) if self.cell else RunReader(self.path)
+        return reader.run(number)
+
+
+@dataclass
+class Study:
+    name: str
+    folder: Path
+    cells: list[Listed] = field(default_factory=list)
+    sweeps: dict[str, Sweep] = field(default_factory=dict)
+    planned_runs: int = 0
+    """For a study that the workflow has not finished."""
+    modified: float = 0
+
+
+@dataclass
+class Contents:
+    studies: list[Study] = field(default_factory=list)
+    problems: list[tuple[str, str]] = field(default_factory=list)
+    """Each is a file and the reason why it cannot be read."""
+
+
+class Catalog:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.cells_read = 0
+        self._known: dict[object, Listed | Problem | None] = {}
+        self._still_there: dict[object, Listed | Problem | None] = {}
+
+    def scan(self) -> Contents:
+        """Look again. Files that have not changed are not read again."""
+        contents, problems, self._still_there = Contents(), [], {}
+        try:
+            for found in discover(self.root):
+                problems += [(found.folder, found.problem)] if found.problem else []
+                loose = [self._once([path], partial(_loose, path)) for path in found.loose]
+                others = [self._once([path], partial(_unreadable, path)) for path in found.others]
+                problems += [one for one in (*loose, *others) if isinstance(one, tuple)]
+                cells = [one for one in loose if isinstance(one, Listed)]
+                studies = [Study(self._name(found.folder), found.folder, cells)] if cells else []
+                studies += [self._study(found, one) for one in (found.finished, found.plan) if one]
+                problems += [
+                    one for study in studies for cell in study.cells for one in cell.problems
+                ]
+                contents.studies += studies
+        except (InputError, OSError) as error:
+            problems.append((self.root, str(error)))
+        self._known = self._still_there
+        contents.problems = [(self._name(path), reason) for path, reason in dict(problems).items()]
+        return contents
+
+    def _study(self, found: Collection, manifest: Manifest) -> Study:
+        folder, is_finished = found.folder, manifest is found.finished
+        study = Study(self._name(folder), folder, [], manifest.sweeps, 0, folder.stat().st_mtime)
+        if not is_finished:
+            study.name += " (unfinished)"
+            study.planned_runs = sum(cell.runs for cell in manifest.cells)
+        for place, cell in enumerate(manifest.cells):
+            paths = [
+                folder / name for file in cell.files for name in (file.path, file.measures) if name
+            ]
+            stored = StoredCell(folder, manifest.seed, cell)
+            listed = self._once(
+                paths, partial(_listed, stored, place, is_finished), is_finished, cell.runs
+            )
+            assert isinstance(listed, Listed)
+            study.cells.append(listed)
+        return study
+
+    def _once(
+        self, paths: list[Path], read: Callable[[], Listed | Problem | None], *others: object
+    ) -> Listed | Problem | None:
+        key = *others, *((path, _version(path)) for path in paths)
+        if key not in self._known:
+            self._known[key] = read()
+            self.cells_read += 1
+        self._still_there[key] = self._known[key]
+        return self._known[key]
+
+    def _name(self, path: Path) -> str:
+        below = path != self.root and path.is_relative_to(self.root)
+        return str(path.relative_to(self.root)) if below else path.resolve().name
+
+
+def _version(path: Path) -> tuple[int, ...]:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _listed(stored: StoredCell, place: int, is_finished: bool) -> Listed:
+    folder, cell = stored.folder, stored.cell
+    files, parts, problems = [], [], []
+    has_runs = (folder / layout.RUNS).is_dir()
+    for file in cell.files:
+        if is_finished or (folder / (file.measures or file.path)).exists():
+            try:
+                parts.append(stored.file_values(file))
+                files.append(file)
+                if has_runs and file.measures:
+                    read_header(folder / file.path)
+            except UnreadableError as error:
+                problems += [(error.path, error.reason)] if has_runs else []
+    runs = [file.runs for file in files]
+    listed = Listed(
+        cell.setup, stored.seed, folder, runs, partial(stored.values, files), cell, problems
+    )
+    listed.summary = Values.joined(parts, runs).summary()
+    if is_finished and len(files) < len(cell.files):
+        with suppress(UnreadableError):
+            gathered = partial(read_gathered, folder, place, cell.runs)
+            listed.summary, listed.read, listed.runs = (
+                gathered().summary(),
+                gathered,
+                [range(cell.runs)],
+            )
+    if is_finished and not has_runs:
+        listed.remark = f"The runs are missing: this folder has no {layout.RUNS}/."
+    return listed
+
+
+def _unreadable(path: Path) -> Problem | None:
+    try:
+        read_header(path)
+    except UnreadableError as error:
+        return path, error.reason
+    return None
+
+
+def _loose(path: Path) -> Listed | Problem:
+    try:
+        header = RunReader(path).header
+        summary = _measured(path).summary()
+    except InputError as error:
+        return path, getattr(error, "reason", str(error))
+    return Listed(
+        header.setup, header.seed, path, [header.runs], partial(_measured, path), summary=summary
+    )
+
+
+def _measured(path: Path) -> Values:
+    """A run file holds no indicators, unless it is of format 1."""
+    header, values = read_values(path)
+    lacking = [one for one in of_a_frame() if one.name not in values.columns]
+    columns = measure_frames(Frames.at_the_end(RunReader(path).endings), lacking)
+    variables = {one.name: one.variable.in_units(header.setup.units) for one in lacking}
+    return Values(values.columns | columns, values.variables | variables)

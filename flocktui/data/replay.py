@@ -1,0 +1,226 @@
+"""One run, ready to be played. Its birds can be drawn at once, and the rest after `prepare`."""
+
+from __future__ import annotations
+
+import gc
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from flocktui.engine.core.labels import run_title
+from flocktui.engine.core.run import Run
+from flocktui.engine.core.setup import Setup
+from flocktui.engine.core.space import Space
+from flocktui.engine.core.turning import turned_up
+from flocktui.engine.core.variables import POSITIONS, Variable, Variables, worth_showing
+from flocktui.engine.indicators.by_chance import random_line_share
+from flocktui.engine.indicators.frames import Frames
+from flocktui.engine.indicators.geese import FIELD_RANGE
+from flocktui.engine.indicators.registry import Indicator, measure_frames, of_a_frame
+from flocktui.engine.support.arrays import NOBODY, Array, Columns, Flags, Floats, Ints
+from flocktui.engine.support.inputs import InputError
+
+if TYPE_CHECKING:  # they need numba or the models, and the first screen does not wait for those
+    from flocktui.engine.indicators.frame.scores import Structure
+    from flocktui.engine.models.base import Model
+
+_SAMPLES = 400
+_MOST_PAIRS = 20_000_000  # of birds, over the samples
+KERNELS_LOADED = threading.Event()
+
+
+class Frame(NamedTuple):
+    x: Floats
+    y: Floats
+    heading: Floats | None
+
+
+@dataclass(eq=False)
+class Replay:
+    run: Run
+    remark: str = ""
+    is_prepared: bool = False
+    model: Model | None = None
+    """If its code is here."""
+    _indicators: list[Indicator] = field(default_factory=of_a_frame)
+    _structure: tuple[int, Structure] | None = None
+
+    @property
+    def setup(self) -> Setup:
+        return self.run.setup
+
+    @property
+    def space(self) -> Space:
+        return self.setup.space
+
+    @property
+    def only_the_end(self) -> bool:
+        return not self.run.has_frames
+
+    @property
+    def title(self) -> str:
+        return run_title(self.setup, self.run.seed, self.run.number)
+
+    @property
+    def ending(self) -> str:
+        if self.run.stable_from is None:
+            return "not stable" if self.run.results["stable"] == 0 else ""
+        return f"stable from {self.run.stable_from}"
+
+    @cached_property
+    def last(self) -> int:
+        """The last step at which there is something new to see."""
+        if self.only_the_end:
+            return self.setup.steps
+        tracks = (self.run.tracks[name] for name in POSITIONS if name in self.run.tracks)
+        changes = [
+            (~((one[:, 1:] == one[:, :-1]) | np.isnan(one[:, 1:]) & np.isnan(one[:, :-1]))).any(
+                axis=0
+            )
+            for one in tracks
+        ]
+        settled = int(np.flatnonzero(np.r_[True, np.any(changes, axis=0)])[-1])
+        return (
+            self.setup.steps if self.run.stable_from is None else max(settled, self.run.stable_from)
+        )
+
+    def index(self, time: int) -> int:
+        return max(0, min(time, self.run.tracks["x"].shape[1] - 1))
+
+    @cached_property
+    def positions(self) -> Columns:
+        """(frame, bird). A flock that shares a heading is turned to fly up the screen."""
+        tracks = {name: self.run.tracks[name].T for name in POSITIONS if name in self.run.tracks}
+        if "heading" in tracks and "regions" in self.space.features:
+            frames = Frames(tracks, self.space)
+            x, y = (tracks[axis] - frames.mean_of_birds(axis)[:, None] for axis in "xy")
+            tracks["x"], tracks["y"], tracks["heading"] = turned_up(x, y, tracks["heading"])
+        return tracks
+
+    def frame(self, time: int) -> Frame:
+        now = {name: track[self.index(time)] for name, track in self.positions.items()}
+        return Frame(now["x"], now["y"], now.get("heading"))
+
+    def own(self, time: int) -> Columns:
+        """The model's other tracks, and its traits."""
+        tracks = {name: track[:, self.index(time)] for name, track in self.run.tracks.items()}
+        return {
+            name: now for name, now in tracks.items() if name not in POSITIONS
+        } | self.run.traits
+
+    def structure(self, time: int) -> Structure:
+        from flocktui.engine.indicators.frame.scores import structure
+
+        if self._structure is None or self._structure[0] != self.index(time):
+            now = {name: track[self.index(time)] for name, track in self.positions.items()}
+            self._structure = self.index(time), structure(now, self.space)
+        return self._structure[1]
+
+    def leading(self, time: int) -> Flags:
+        """Birds without regions have no leaders."""
+        there = ~np.isnan(self.frame(time).x)
+        if "regions" not in self.space.features or not (
+            self.is_prepared or KERNELS_LOADED.is_set()
+        ):
+            return np.zeros_like(there)
+        return np.asarray(there & (self.structure(time).follows == NOBODY))
+
+    def moving(self, time: int) -> Flags:
+        """Which birds moved in the step that led here."""
+        before, now = self.frame(time - 1), self.frame(time)
+        return np.asarray(np.abs(now.x - before.x) + np.abs(now.y - before.y) > 0)
+
+    def swinging(self, time: int) -> Flags:
+        """Which birds have just turned back, or are about to."""
+        moves = np.diff([self.frame(time + offset).x for offset in (-2, -1, 0, 1)], axis=0)
+        return np.asarray((moves[1:] * moves[:-1] < 0).any(axis=0))
+
+    @cached_property
+    def context(self) -> str:
+        """What to hold the line share and the drag against."""
+        chance = random_line_share(self.setup).mean
+        return f"random lines {chance:.2f}; drag is a ceiling (geese: {FIELD_RANGE})"
+
+    @cached_property
+    def variables(self) -> Variables:
+        """Of all that `values` gives. A track of the model's own is the mean of the birds."""
+        measured = {one.name: one.variable.in_units(self.setup.units) for one in self._indicators}
+        own = {name: self.run.variables[name] for name in self.run.tracks if name not in POSITIONS}
+        return {**measured, "moving": Variable("Birds that moved"), **own}
+
+    def values(self, time: int) -> dict[str, Any]:
+        return {name: column[0] for name, column in self._measure(np.array([time])).items()}
+
+    @cached_property
+    def series(self) -> tuple[Ints, Columns]:
+        """Times up to `last`, then the run's end, and the numbers that are worth a line at each."""
+        count = min(self.last + 1, _SAMPLES, max(2, _MOST_PAIRS // self.setup.birds**2))
+        times = np.r_[np.linspace(0, self.last, count).round(), self.setup.steps].astype(int)
+        columns = self._measure(times)
+        names = worth_showing(columns, self.variables)
+        return times, {name: columns[name] for name in names if columns[name].dtype.kind != "U"}
+
+    def _measure(self, times: Array) -> Columns:
+        frames = Frames.of_run(self.run, times)
+        columns: Columns = {}
+        for indicator in self._indicators:
+            try:
+                columns |= measure_frames(frames, [indicator])
+            except InputError as error:  # a user's indicator may fail on a frame that is not final
+                columns[indicator.name], self.remark = times * np.nan, str(error)
+        can_tell = self.run.has_frames and "heading" not in self.run.tracks
+        columns["moving"] = np.array(
+            [self.moving(time).sum() if can_tell else np.nan for time in times], float
+        )
+        return columns | {
+            name: frames.mean_of_birds(name) for name in self.run.tracks if name not in POSITIONS
+        }
+
+    def explanation(self, time: int, bird: int) -> object:
+        """What the bird would do next, if its model can say."""
+        from flocktui.engine.simulation.again import explained
+
+        if self.model is None or np.isnan(self.frame(time).x[bird]):
+            return None
+        return explained(self.model, self.run, self.index(time), bird)
+
+    def prepare(self) -> Replay:
+        """Do the slow work, compiling included, so that playing need not."""
+        from flocktui.engine.simulation.again import model_of
+
+        with suppress(InputError):
+            self.model = model_of(self.setup)
+        _ = self.series, self.structure(0), self.context, self.explanation(0, 0)
+        self.is_prepared = True
+        return self
+
+
+def load_kernels() -> None:
+    """While the user reads, so that the first run opens at once."""
+    from flocktui.engine.indicators.frame import scores
+    from flocktui.engine.models.thesis.flock import line_up
+    from flocktui.engine.simulation import again  # noqa: F401
+
+    scores.load_kernels()
+    scores.structure({"x": np.zeros(1), "y": np.zeros(1)}, Space(1))
+    KERNELS_LOADED.set()
+    line_up(np.zeros(1), np.zeros(1))
+    gc.freeze()  # or each full collection walks all of numba, and a key waits for it
+
+
+def replay_of(stored: Run) -> Replay:
+    """A run whose frames were not kept is simulated again, and checked against its stored end."""
+    if stored.has_frames:
+        return Replay(stored)
+    from flocktui.engine.simulation.again import flown_again
+
+    try:
+        return Replay(
+            flown_again(stored), "No frames were kept: simulated again, and it ends as stored."
+        )
+    except InputError as error:
+        return Replay(stored, f"{error} This is the stored end.")

@@ -1,0 +1,124 @@
+"""The runs of one cell or of many, as a table lists them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from flocktui.engine.core.labels import varying
+from flocktui.engine.core.variables import Variable, Variables, number_text, worth_showing
+from flocktui.engine.indicators.summary import Values
+from flocktui.engine.store.gather import parameter_column
+from flocktui.engine.support.arrays import Array, Columns, Floats, Ints
+from flocktui.engine.support.inputs import InputError
+
+from .catalog import Listed
+
+WHY = "why unusual"
+_MOST_UNUSUAL = 200
+_FEWEST_TO_JUDGE = 10
+_MOST_RUNS = 3_000_000
+
+
+@dataclass(frozen=True)
+class RunList:
+    cells: Sequence[Listed]
+    cell: Ints
+    """Each row's place in `cells`."""
+    columns: Columns
+    """`run`, the parameters in which the cells differ, and then the runs' values."""
+    variables: Variables
+    shown: list[str]
+
+    def rows(self, rows: Array) -> "RunList":
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        return replace(self, cell=self.cell[rows], columns=columns)
+
+
+def parameter_columns(cells: Sequence[Listed]) -> Values:
+    setups = [cell.setup for cell in cells]
+    names = dict.fromkeys(name for setup in setups for name in setup.parameters)
+    return Values(
+        {name: parameter_column(setups, name) for name in names},
+        {name: Variable(name) for name in names},
+    )
+
+
+def runs_of(cells: Sequence[Listed]) -> RunList:
+    counts = [cell.count for cell in cells]
+    if not sum(counts):
+        raise InputError("None of these runs can be read yet.")
+    if len(cells) > 1 and sum(counts) > _MOST_RUNS:
+        raise InputError(
+            f"That is over {_MOST_RUNS:,} runs. Filter the cells by their parameters first."
+        )
+    readable = [cell for cell in cells if cell.count]
+    values = Values.joined(
+        [cell.read() for cell in readable], [range(cell.count) for cell in readable]
+    )
+    place = np.repeat(np.arange(len(cells)), counts)
+    parameters = parameter_columns(cells)
+    numbers = np.concatenate(
+        [np.arange(runs.start, runs.stop) for cell in cells for runs in cell.runs]
+    )
+    telling = sorted(
+        worth_showing(values.columns, values.variables), key=lambda name: name != "formation"
+    )
+    differing = varying([cell.setup for cell in cells])
+    return RunList(
+        cells,
+        place,
+        {
+            "run": numbers,
+            **{name: parameters.columns[name][place] for name in differing},
+            **values.columns,
+        },
+        {"run": Variable("Run", format=".0f"), **parameters.variables, **values.variables},
+        ["run", *differing, *telling],
+    )
+
+
+def most_unusual(runs: RunList) -> RunList:
+    """Those furthest, in their formation or in any one number, from their cell's others."""
+    scores, reasons = np.zeros(len(runs.cell)), np.full(len(runs.cell), "", object)
+    for place, cell in enumerate(runs.cells):
+        rows = np.flatnonzero(runs.cell == place)
+        for name in runs.shown[1:] if len(rows) >= _FEWEST_TO_JUDGE else ():
+            if name not in cell.setup.parameters:
+                own, words = _oddness(runs.columns[name][rows], runs.variables[name], name)
+                for row in np.flatnonzero(own > np.maximum(scores[rows], 2)):
+                    scores[rows[row]], reasons[rows[row]] = own[row], words(int(row))
+    order = np.argsort(-scores, kind="stable")[: min(_MOST_UNUSUAL, np.count_nonzero(scores))]
+    if not len(order):
+        raise InputError("No run stands out from its cell.")
+    chosen = runs.rows(order)
+    return replace(
+        chosen,
+        columns={**chosen.columns, WHY: reasons[order].astype(str)},
+        variables={**runs.variables, WHY: Variable("Why")},
+        shown=["run", WHY, *runs.shown[1:]],
+    )
+
+
+def _oddness(values: Array, variable: Variable, name: str) -> tuple[Floats, Callable[[int], str]]:
+    """Roughly in standard deviations: a share of 1 in 1,000 counts as much as being 4 away."""
+    short = variable.short or name
+    if values.dtype.kind in "Ub":
+        _, kinds, counts = np.unique(values, return_inverse=True, return_counts=True)
+        shares = counts[kinds] / len(values)
+        texts = values if values.dtype.kind == "U" else np.where(values, short, f"not {short}")
+        return np.sqrt(
+            -2 * np.log(shares)
+        ), lambda row: f"{texts[row]}, 1 in {1 / shares[row]:,.0f}"
+    known = values[~np.isnan(values)]
+    if len(known) < _FEWEST_TO_JUDGE:
+        return np.zeros(len(values)), str
+    usual = float(np.median(known))
+    # A spread of under 1% is rounding, and not something to be far from.
+    away = np.nan_to_num(np.abs(values - usual) / max(known.std(), abs(usual) / 100, 1e-12))
+
+    def words(row: int) -> str:
+        own, others = (number_text(float(f"{one:.3g}"), "") for one in (values[row], usual))
+        return f"{short} {own}, mostly {others}"
+
+    return np.where(away > 3, 3 + np.log(np.maximum(away - 2, 1)), away), words

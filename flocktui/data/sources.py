@@ -1,0 +1,122 @@
+"""Where the player gets its runs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from flocktui.engine.core.labels import own_parameters
+from flocktui.engine.core.setup import Setup
+from flocktui.engine.support.inputs import blaming
+
+from .catalog import Listed
+from .replay import Replay, replay_of
+
+if TYPE_CHECKING:
+    from flocktui.engine.models.base import Model
+
+
+@dataclass(frozen=True)
+class Stored:
+    cell: Listed
+    run: int
+
+    @property
+    def setup(self) -> Setup:
+        return self.cell.setup
+
+    @property
+    def seed(self) -> int:
+        return self.cell.seed
+
+    def at(self, run: int) -> Source:
+        return replace(self, run=run) if self.cell.holds(run) else Fresh(self.setup, self.seed, run)
+
+    def open(self) -> Replay:
+        return replay_of(self.cell.run(self.run))
+
+    def python(self) -> str:
+        path = repr(str(self.cell.path))
+        if self.cell.cell is None:
+            return f"xarray.open_dataset({path}).sel(run={self.run})"
+        return f"flocktui.load({path}, {_arguments(self.setup, run=self.run)})"
+
+
+@dataclass(frozen=True)
+class Fresh:
+    setup: Setup
+    seed: int
+    run: int
+
+    def at(self, run: int) -> Source:
+        return replace(self, run=run)
+
+    def open(self) -> Replay:
+        from flocktui.engine.simulation.fly import fly_run
+        from flocktui.engine.simulation.sampling import Sampling
+
+        model = model_for(self.setup)
+        Sampling().runs_with_frames(model)
+        run = fly_run(model, self.seed, self.run, keep_frames=True)
+        return Replay(run, "Simulated now, and not stored.")
+
+    def python(self) -> str:
+        return f"flocktui.simulate({_arguments(self.setup, seed=self.seed, run=self.run)})"
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    """A run that flies on from one of its frames, with a bird moved or taken away."""
+
+    origin: Source
+    replay: Replay
+    time: int
+    bird: int
+    move: tuple[float, float] | None
+
+    @property
+    def setup(self) -> Setup:
+        return self.origin.setup
+
+    @property
+    def seed(self) -> int:
+        return self.origin.seed
+
+    @property
+    def run(self) -> int:
+        return self.origin.run
+
+    def at(self, run: int) -> Source:
+        return self.origin.at(run)
+
+    def open(self) -> Replay:
+        from flocktui.engine.simulation.again import flown_on
+
+        run = self.replay.run
+        x, y = (run.tracks[axis][:, self.replay.index(self.time)].copy() for axis in "xy")
+        dx, dy = self.move or (np.nan, np.nan)
+        x[self.bird], y[self.bird] = x[self.bird] + dx, y[self.bird] + dy
+        what = f"moved by ({dx:g}, {dy:g})" if self.move else "removed"
+        remark = f"What if: bird {self.bird} {what} at step {self.time}."
+        remark += " No longer the stored run; o goes back."
+        return Replay(flown_on(run, self.time, x, y), remark)
+
+    def python(self) -> str:
+        return f"{self.origin.python()}  # before the what-if"
+
+
+Source = Stored | Fresh | WhatIf
+
+
+def model_for(setup: Setup) -> Model:
+    from flocktui.engine.simulation.again import model_of
+
+    with blaming("Cannot simulate"):
+        return model_of(setup)
+
+
+def _arguments(setup: Setup, **others: Any) -> str:
+    values = {name: setup.parameters[name] for name in ("model", *own_parameters(setup))} | others
+    return ", ".join(f"{name}={repr(value).removesuffix('.0')}" for name, value in values.items())

@@ -1,0 +1,98 @@
+"""What the first screen says of a study's cells."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from flocktui.engine.core.labels import value_text, varying
+from flocktui.engine.core.variables import Variables, merged
+from flocktui.engine.indicators.summary import SHARES
+from flocktui.engine.support.arrays import Array
+
+from ..data.catalog import Listed
+from ..data.replay import Replay
+from ..data.run_lists import parameter_columns
+from .text import printable, short_name, value_words
+
+_SAME = "·"
+_LONG = 8
+
+
+class Listing(NamedTuple):
+    header: str
+    values: Array
+    """What it sorts by."""
+    texts: list[str]
+
+
+def identities(cells: Sequence[Listed], width: int) -> list[Listing]:
+    """The model, and each parameter that varies. Where room is short, so are their names."""
+    setups, values = [cell.setup for cell in cells], parameter_columns(cells).columns
+    names = [name for name in varying(setups) if name != "model"] or ["birds"]
+    is_narrow = sum(len(name) + 2 for name in names) > width // 2
+    endings = [name.rpartition("_")[2] for name in names]
+
+    def text(cell: Listed, name: str) -> str:
+        if name not in cell.setup.parameters:
+            return "-"
+        words = value_text(cell.setup.parameters[name])
+        is_default = cell.setup.parameters[name] == cell.setup.describe(name).default
+        return _SAME if is_narrow and is_default and len(words) > _LONG else printable(words)
+
+    listings = [Listing("model", np.arange(len(cells)), [printable(one.model) for one in setups])]
+    for name, ending in zip(names, endings, strict=True):
+        header = ending if is_narrow and endings.count(ending) == 1 else name
+        listings.append(
+            Listing(printable(header), values[name], [text(cell, name) for cell in cells])
+        )
+    if any(cell.cell is None for cell in cells):
+        files = [printable(cell.path.name) for cell in cells]
+        listings.append(Listing("file", np.array(files), files))
+    return listings
+
+
+def shown_variables(cells: Sequence[Listed]) -> Variables:
+    """The share of Vs first, then what all the cells have, and the other formations last."""
+    variables = merged(cell.summary.variables for cell in cells)
+    shown = [set(cell.summary.shown) for cell in cells if cell.count]
+    names = [name for name in variables if any(name in own for own in shown)]
+
+    def rank(name: str) -> tuple[bool, bool, bool]:
+        return (
+            name != "share_v",
+            name in SHARES,
+            any(not cell.summary.moments.get(name, (0,))[0] for cell in cells if cell.count),
+        )
+
+    return {name: variables[name] for name in sorted(names, key=rank)}
+
+
+def means(cells: Sequence[Listed]) -> list[Listing]:
+    counts = np.array([cell.count for cell in cells])
+    listings, variables = [Listing("runs", counts, list(map(str, counts)))], shown_variables(cells)
+    for name, variable in variables.items():
+        values = np.array([cell.summary.average(name) for cell in cells])
+        is_share = any(getattr(cell.summary.moments.get(name), "is_share", False) for cell in cells)
+        variable = variable._replace(format=".0%") if is_share else variable
+        texts = [value_words(mean, variable, mean=True) for mean in values]
+        listings.append(Listing(short_name(name, variables), values, texts))
+    return listings
+
+
+def typical_endings(cell: Listed, room: int) -> list[tuple[str, Replay]]:
+    """The first run of each of the commonest formations, and then further runs."""
+    numbers = [run for runs in cell.runs for run in runs]
+    counts = cell.summary.formations
+    named = cell.read().columns.get("formation", np.full(len(numbers), ""))
+    rows = [int((named == name).argmax()) for name, _ in counts.most_common(room)]
+    rows += [row for row in range(min(len(numbers), 2 * room)) if row not in rows][
+        : room - len(rows)
+    ]
+    titles = [
+        f"{named[row]} {counts[named[row]] / counts.total():.0%}, run {numbers[row]}"
+        if named[row]
+        else f"run {numbers[row]}"
+        for row in rows
+    ]
+    return list(zip(titles, map(Replay, cell.endings([numbers[row] for row in rows])), strict=True))

@@ -1,0 +1,76 @@
+"""The player's time."""
+
+from dataclasses import dataclass
+
+from flocktui.engine.core.setup import Setup
+
+from .canvas import Canvas, Ink
+from .sparklines import cursor_column
+
+FRAMES_PER_SECOND = 30
+SPEEDS = (2, 5, 10, 30, 60, 120, 300, 1000, 3000)
+"""Steps a second."""
+
+
+@dataclass
+class Clock:
+    steps: int = 0
+    horizon: int = 0
+    """The last step at which a bird moves. Playing stops there."""
+    playing: bool = False
+    speed: int = FRAMES_PER_SECOND
+    interval: float | None = None
+    """The seconds in a step, for real birds."""
+    _time: float = 0
+
+    @classmethod
+    def of(cls, setup: Setup) -> "Clock":
+        is_real = setup.units["time"] != "steps"
+        return cls(setup.steps, interval=setup.interval if is_real else None)
+
+    @property
+    def time(self) -> int:
+        return int(self._time)
+
+    def seek(self, time: float) -> None:
+        self._time = max(0, min(time, self.steps))
+
+    def advance(self, seconds: float) -> None:
+        self.seek(min(self._time + seconds * self.speed, max(self.horizon, self.time)))
+        self.playing = self.time < self.horizon
+
+    def toggle(self) -> None:
+        self.playing = not self.playing
+        if self.playing and self.time >= self.horizon:
+            self.seek(0)
+
+    def change_speed(self, way: int) -> None:
+        self.speed = SPEEDS[max(0, min(SPEEDS.index(self.speed) + way, len(SPEEDS) - 1))]
+
+    def words(self, step: int) -> str:
+        return f"{step * self.interval:.1f}" if self.interval else str(step)
+
+    def draw(self, width: int) -> Canvas:
+        canvas, (start, length) = Canvas(width, 1), self._bar(width)
+        state = "playing" if self.playing else "paused"
+        now, end = self.words(self.time), self.words(self.steps)
+        pace = f"{self.speed * self.interval:.3g}x" if self.interval else f"{self.speed}/s"
+        where = f"{now:>{len(end)}}/{end}"
+        canvas.write(0, 0, f"{f'{where} s' if self.interval else f'step {where}'} {state:7} {pace}")
+        cursor = cursor_column(self.time, self.horizon, length)
+        canvas.write(start, 0, "─" * length + f" {self.words(self.horizon)}", Ink.FAINT)
+        canvas.write(start, 0, "━" * cursor, Ink.GUIDE)
+        canvas.write(start + cursor, 0, "█", Ink.LEADER)
+        return canvas
+
+    def seek_column(self, column: int, width: int) -> None:
+        """Go to the place on the bar that `draw` puts in this column."""
+        start, length = self._bar(width)
+        if column >= start:
+            self.seek(min(self.horizon, round((column - start) / (length - 1) * self.horizon)))
+
+    def _bar(self, width: int) -> tuple[int, int]:
+        """Its first column and its length, between the words and the horizon's number."""
+        end = width - len(self.words(self.horizon)) - 1
+        length = max(2, end - 22 - 2 * len(self.words(self.steps)))
+        return end - length, length

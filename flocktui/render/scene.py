@@ -1,0 +1,221 @@
+"""Draws a frame of a run on a canvas."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from flocktui.engine.support.arrays import Floats
+
+from ..data.replay import Replay
+from .camera import CELL_SHAPE, Side, View, box_of
+from .canvas import Canvas, Ink
+from .inspector import turn_of
+from .text import ARROWS, printable
+
+if TYPE_CHECKING:  # it needs numba, and the first screen does not wait for that
+    from flocktui.engine.models.thesis.explain import Turn
+
+BIRD, LEADER, SELECTED, SEEN = "o", "A", "@", "*"
+LEGEND = f"""\
+-{BIRD}-  a bird, wings to scale       -{LEADER}-  a leader: in nobody's region
+{ARROWS}  a bird's heading        / ~  segments   :::  regions
+-{SELECTED}-  the selected bird            -{SEEN}-  a bird that it sees
+===  a gap that it can see        xxx  a gap that is hidden
+ |   its station                  . .  the edge of its search angle"""
+_TRAIL_STEPS = 40
+_SLOPES = np.array(list("-/|\\"))
+
+
+@dataclass
+class Layers:
+    segments: bool = False
+    regions: bool = False
+    trails: bool = False
+
+
+def fitted_view(replay: Replay, time: int, columns: int, rows: int) -> View:
+    box = box_of(replay, time)
+    return View(box.x, box.y, box.scale(columns, rows, replay.space.wingspan), columns, rows)
+
+
+def marks(replay: Replay) -> dict[str, str]:
+    """A letter of its own for each yes-or-no track and trait, so that none rests on colour."""
+    letters: dict[str, str] = {}
+    for name, values in replay.own(0).items():
+        if values.dtype == bool:
+            free = (one for one in name.removeprefix("is_").upper() + "#%&" if one not in "AO_")
+            letters[name] = next((one for one in free if one not in letters.values()), "#")
+    return letters
+
+
+class Scene:
+    """One frame, seen through one view."""
+
+    def __init__(self, replay: Replay, time: int, view: View, side: Side = Side.ABOVE) -> None:
+        self.replay, self.time, self.view, self.side = replay, time, view, side
+        self.space = replay.space
+        self.x, self.y = self._positions(time)
+        self.canvas = Canvas(view.columns, view.rows)
+
+    def draw(self, layers: Layers, selected: int | None = None) -> Canvas:
+        from_above = self.side is Side.ABOVE
+        selected = None if selected is None or np.isnan(self.x[selected]) else selected
+        turn = None if selected is None else turn_of(self.replay, self.time, selected)
+        if self.space.on_torus:
+            self._torus_edges()
+        if layers.regions and from_above:
+            self._regions()
+        if layers.trails:
+            self._trails()
+        if layers.segments and self.replay.is_prepared:
+            for tail, head, _ in self.replay.structure(self.time).segments:
+                self._line(self.x[tail], self.y[tail], self.x[head], self.y[head], Ink.GUIDE)
+        if turn and selected is not None and from_above:
+            self._decision(selected, turn)
+        self._birds(selected, turn)
+        if selected is not None:
+            self._numbers(selected)
+        self._legend()
+        return self.canvas
+
+    def nearest_bird(self, column: int, row: int) -> int:
+        across, down = self.view.column(self.x) - column, self.view.row(self.y) - row
+        return int(np.nan_to_num(np.hypot(across, down * CELL_SHAPE), nan=np.inf).argmin())
+
+    def _legend(self) -> None:
+        own = self.replay.own(self.time)
+        words = (
+            [] if self.side is Side.ABOVE else [f"from {self.side.name.lower()}, with height up"]
+        )
+        words += [
+            f"{letter} {self.replay.run.variables[name].title.lower()}"
+            for name, letter in marks(self.replay).items()
+            if own[name].any()
+        ]
+        self.canvas.write(1, 0, printable("   ".join(words)), Ink.FAINT)
+
+    def _positions(self, time: int) -> tuple[Floats, Floats]:
+        """On a torus, the image of each bird that is nearest to the middle of the view."""
+        x, y = (self.replay.positions[axis][self.replay.index(time)] for axis in self.side.value)
+        if not self.space.on_torus:
+            return x, y
+        width, height = self.space.torus_width, self.space.torus_height
+        return x - width * np.round((x - self.view.x) / width), y - height * np.round(
+            (y - self.view.y) / height
+        )
+
+    def _mark(self, x: Floats | float, y: Floats | float, letters: object, ink: object) -> None:
+        self.canvas.put(self.view.column(x), self.view.row(y), np.asarray(letters), np.asarray(ink))
+
+    def _line(self, x0: float, y0: float, x1: float, y1: float, ink: Ink, letter: str = "") -> None:
+        count = min(
+            4000, 2 + int(max(abs(x1 - x0), abs(y1 - y0) / CELL_SHAPE) / self.view.scale * 1.5)
+        )
+        letter = letter or _slope_letters(np.array(math.atan2(y1 - y0, x1 - x0))).item().replace(
+            "-", "~"
+        )
+        self._mark(np.linspace(x0, x1, count), np.linspace(y0, y1, count), letter, ink)
+
+    def _torus_edges(self) -> None:
+        for side in (-0.5, 0.5):
+            x, y = (
+                self.view.x + side * self.space.torus_width,
+                self.view.y + side * self.space.torus_height,
+            )
+            across = np.abs(self.view.xs() - self.view.x) <= self.space.torus_width / 2
+            along = np.abs(self.view.ys() - self.view.y) <= self.space.torus_height / 2
+            self._mark(self.view.xs()[across], y, ".", Ink.FAINT)
+            self._mark(x, self.view.ys()[along], ":", Ink.FAINT)
+
+    def _regions(self) -> None:
+        xs, ys, space = self.view.xs(), self.view.ys()[:, None], self.space
+        covered = np.zeros(self.canvas.letters.shape, bool)
+        for x, y in zip(self.x, self.y, strict=True):
+            if (
+                "regions" in space.features
+            ):  # as far as another bird's wing tip may be, and touch it
+                beside = np.abs(xs - x) <= space.reach - space.wingspan / 2
+                covered |= beside & (ys < y) & (ys > y - space.region_depth)
+            else:  # two birds are in one flock if these discs touch
+                covered |= np.hypot(xs - x, ys - y) <= space.flock_radius / 2
+        rows, columns = covered.nonzero()
+        self.canvas.put(columns, rows, ":", Ink.GUIDE)
+
+    def _trails(self) -> None:
+        for time in range(max(0, self.time - _TRAIL_STEPS), self.time, 2):
+            self._mark(*self._positions(time), ".", Ink.FAINT)
+
+    def _decision(self, bird: int, turn: Turn) -> None:
+        """The edges of the search sector, each gap's opening, and the station."""
+        xs, y = self.view.xs(), self.y[bird]
+        rise = np.abs(xs - self.x[bird]) * turn.view_slope
+        self._mark(xs[::2], (y + rise)[::2], ".", Ink.FAINT)
+        for gap in turn.gaps:
+            letter, ink = ("=", Ink.GOOD) if gap.hidden_by is None else ("x", Ink.BAD)
+            self._line(
+                gap.opening[0], self.y[gap.anchor], gap.opening[1], self.y[gap.anchor], ink, letter
+            )
+        if turn.station is not None:
+            self.canvas.put(
+                self.view.column(turn.station), self.view.row(y) + np.arange(-1, 3), "|", Ink.GOOD
+            )
+
+    def _birds(self, selected: int | None, turn: Turn | None) -> None:
+        heading = self.replay.frame(self.time).heading
+        is_turned = "regions" in self.space.features or self.side is not Side.ABOVE
+        heading = None if is_turned or heading is None else np.nan_to_num(heading, nan=np.pi / 2)
+        leads = self.replay.leading(self.time)
+        inks = np.where(leads, Ink.LEADER, Ink.PLAIN)
+        bodies = np.where(leads, LEADER, BIRD)
+        if heading is not None:
+            bodies = np.array(list(ARROWS))[
+                np.round(heading / (np.pi / 4)).astype(int) % len(ARROWS)
+            ]
+        if turn:
+            seen = np.isin(np.arange(len(bodies)), turn.sees)
+            bodies, inks = np.where(seen, SEEN, bodies), np.where(seen, Ink.GUIDE, inks)
+        own = self.replay.own(self.time)
+        for name, letter in reversed(marks(self.replay).items()):
+            bodies = np.where(own[name], letter, bodies)
+        # Wings are counted in cells from the body, so that they keep their length as it moves.
+        span = (np.full(len(self.x), np.pi / 2) if heading is None else heading) - np.pi / 2
+        cells = min(500, int(self.space.wingspan / self.view.scale / 2 + 0.3))
+        cells = 0 if self.side is Side.BESIDE else cells
+        reach = np.arange(-cells, cells + 1)[:, None]
+        columns, rows = self.view.column(self.x), self.view.row(self.y)
+        wing_columns, wing_rows = (
+            np.round(reach * np.cos(span)),
+            np.round(reach * np.sin(span) / CELL_SHAPE),
+        )
+        self.canvas.put(columns + wing_columns, rows - wing_rows, _slope_letters(span), inks)
+        self.canvas.put(columns, rows, bodies, inks)
+        # Where two share a cell, the one that matters shows.
+        self.canvas.put(columns[leads], rows[leads], bodies[leads], inks[leads])
+        if selected is not None:
+            self.canvas.put(columns[selected], rows[selected], SELECTED, Ink.CHOSEN)
+
+    def _numbers(self, selected: int) -> None:
+        """Beside as many birds as there is room for, those nearest to the selected one first."""
+        columns, rows = self.view.column(self.x), self.view.row(self.y)
+        for bird in np.hypot(self.x - self.x[selected], self.y - self.y[selected]).argsort()[:40]:
+            if np.isnan(self.x[bird]):
+                break
+            text, column = str(bird), int(columns[bird])
+            for row in (int(rows[bird]) - 1, int(rows[bird]) + 1):
+                beside = self.canvas.letters[
+                    row : row + 1, max(0, column - 1) : max(0, column + len(text) + 1)
+                ]
+                if (
+                    self.canvas.is_blank(column, row, len(text))
+                    and not np.char.isdigit(beside).any()
+                ):
+                    self.canvas.write(column, row, text, Ink.FAINT)
+                    break
+
+
+def _slope_letters(angles: Floats) -> Any:
+    return _SLOPES[np.round(angles / (np.pi / 4)).astype(int) % len(_SLOPES)]

@@ -1,0 +1,92 @@
+"""Text that is safe for any terminal."""
+
+import math
+import os
+import sys
+import unicodedata
+from functools import cache
+from typing import Any
+
+import numpy as np
+from rich.cells import cell_len
+
+from flocktui.engine.core.variables import SETTLING, Variable, Variables, number_text
+from flocktui.engine.indicators.geese import DRAG_CAVEAT
+
+BARS = "▁▂▃▄▅▆"
+"""Short of a full block, which would merge with the line above."""
+SHADES = "·░▒▓█"
+ARROWS = "→↗↑↖←↙↓↘"
+"""Anticlockwise from +x."""
+
+_LOOKALIKES = dict(
+    zip(
+        BARS + "▇█░▒▓" + ARROWS + "▲▼°·•–−×…▶⏎❯▔αρεℓ" + "─━═╸╺╴╶" + "│┃║▏▕▎▍▌▋▊▉▐",
+        "_.:=+*" + "##:+*" + ">7^F<LvJ" + "^vo.*--x~>>>-arel" + "-" * 7 + "|" * 12,
+        strict=True,
+    )
+)
+
+
+def printable(text: object) -> str:
+    """Control characters as escapes, so that a file's name cannot drive the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
+
+
+def to_ascii(text: str) -> str:
+    """It takes as many cells as the original."""
+    return text if text.isascii() else "".join(map(_lookalike, text))
+
+
+@cache
+def _lookalike(letter: str) -> str:
+    if letter.isascii():
+        return letter
+    plain = _LOOKALIKES.get(letter) or unicodedata.normalize("NFKD", letter)[0]
+    if not plain.isascii():
+        plain = "+" if unicodedata.name(letter, "").startswith("BOX") else "?"
+    return plain * cell_len(letter)
+
+
+def locale_is_utf8() -> bool:
+    # In the C locale Python switches to UTF-8 and sets LC_CTYPE itself, which says nothing of
+    # the terminal.
+    coerced = sys.flags.utf8_mode and os.environ.get("LC_CTYPE") in ("C.UTF-8", "C.utf8", "UTF-8")
+    names = ("LC_ALL", "LANG") if coerced else ("LC_ALL", "LC_CTYPE", "LANG")
+    setting = next(filter(None, map(os.environ.get, names)), "")
+    return "utf8" in setting.lower().replace("-", "")
+
+
+def value_words(value: Any, variable: Variable, *, mean: bool = False) -> str:
+    """Short, for a column. A dash stands for no value."""
+    if isinstance(value, str):
+        return printable(value) or "-"
+    if math.isnan(value):
+        return "-"
+    is_flag = isinstance(value, bool | np.bool_) or variable.title == SETTLING["stable"].title
+    if is_flag and not mean:
+        return "yes" if value else "no"
+    spec = variable.format.replace(".1%", ".0%") or (".0%" if is_flag else "")
+    is_count = not mean and variable.unit == "1" and "%" not in spec and not variable.short
+    return number_text(value, ".0f" if is_count and value == int(value) else spec).replace(",", "")
+
+
+def with_unit(value: Any, variable: Variable) -> str:
+    text = value_words(value, variable)
+    return text if text == "-" or variable.unit == "1" else f"{text} {printable(variable.unit)}"
+
+
+def short_name(name: str, variables: Variables) -> str:
+    return printable(variables[name].short or name)
+
+
+CONTEXT = f"Random positions have about a quarter of their birds in lines. {DRAG_CAVEAT}"
+
+
+def column_notes(variables: Variables) -> str:
+    lines = (
+        f"{short_name(name, variables):10} {printable(one.label)}"
+        for name, one in variables.items()
+        if one.title != name
+    )
+    return "\n".join([*lines, "", CONTEXT])

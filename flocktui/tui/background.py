@@ -1,0 +1,25 @@
+"""Slow work, off the thread that answers keys."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+Result = TypeVar("Result")
+THREAD_NAME = "flocktui background"
+
+
+async def in_background(work: Callable[[], Result]) -> Result:
+    """Like asyncio.to_thread, but quitting does not wait for a simulation or a compiler."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, name=THREAD_NAME, daemon=True).start()
+    return await asyncio.wrap_future(future)

@@ -1,0 +1,167 @@
+"""A number's mean along a sweep, or over two of its parameters, and its histogram in one cell."""
+
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import Static
+
+from flocktui.engine.core.labels import value_text
+from flocktui.engine.store.rows import Row, are_numbers, rows_along, varied
+from flocktui.engine.support.arrays import Columns
+from flocktui.engine.support.inputs import InputError
+
+from ...data.catalog import Listed, Study
+from ...render.cell_table import shown_variables
+from ...render.text import column_notes, printable, short_name
+from ..background import in_background
+from ..widgets.chart import MARKERS, Chart, Series
+from .base import Page
+
+
+class _Axes(NamedTuple):
+    sweep: str
+    dimension: str
+    parameter: str
+    """What is along x: the dimension itself, or one of the parameters of a sample."""
+    upward: str = ""
+    """For a heat map, its second dimension."""
+
+
+class ChartScreen(Page):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,j", "indicator(1)", "Indicator", key_display="↑↓", tooltip="Next indicator"),
+        Binding("up,k", "indicator(-1)", "Previous indicator", show=False),
+        Binding(
+            "right,l",
+            "axis(1)",
+            "Parameter",
+            key_display="←→",
+            tooltip="Next parameter, heat map or sweep",
+        ),
+        Binding("left,h", "axis(-1)", "Previous parameter, heat map or sweep", show=False),
+    ]
+
+    def __init__(self, study: Study, cell: Listed) -> None:
+        super().__init__()
+        self._study, self._cell, self._place = study, cell, study.cells.index(cell)
+        own = {name: sweep for name, sweep in study.sweeps.items() if self._place in sweep.cells}
+        self._axes = [axes for name in own for axes in self._axes_of(name)]
+        peers = [study.cells[place] for sweep in own.values() for place in sweep.cells]
+        self._variables = shown_variables([cell, *peers]) or cell.summary.variables
+        self._axis = self._indicator = 0
+        self._runs: Columns | str = "Loading…"
+        self._title = Static(classes="title", markup=False)
+        self._means, self._spread = Chart(id="means"), Chart()
+
+    def _axes_of(self, name: str) -> list[_Axes]:
+        sweep = self._study.sweeps[name]
+        keys = varied(sweep)[::-1]
+        lines = [
+            _Axes(name, key, one)
+            for key in keys
+            for one in (sweep.along[key] if key == "point" else [key])
+        ]
+        numeric = [key for key in keys if are_numbers(sweep, key)]
+        if len(numeric) < 2:
+            return lines
+        heat_map = _Axes(name, numeric[0], numeric[0], numeric[1])
+        return [heat_map, *lines] if len(sweep.dimensions[numeric[1]]) > 2 else [*lines, heat_map]
+
+    def notes(self) -> str:
+        return (
+            "Left: means along this cell's sweeps, with bars for their 95% intervals. Right: its "
+            f"own runs.\n\n{column_notes(self._variables)}"
+        )
+
+    def compose(self) -> ComposeResult:
+        yield self._title
+        yield Horizontal(self._means, self._spread, id="charts")
+        yield self.footer()
+
+    def on_mount(self) -> None:
+        self._draw()
+        self._load()
+
+    @work
+    async def _load(self) -> None:
+        try:
+            self._runs = await in_background(lambda: self._cell.read().numbers.columns)
+        except InputError as error:
+            self._runs = printable(error)
+        self._draw()
+
+    def action_indicator(self, way: int) -> None:
+        self._indicator = (self._indicator + way) % len(self._variables)
+        self._draw()
+
+    def action_axis(self, way: int) -> None:
+        self._axis = (self._axis + way) % max(1, len(self._axes))
+        self._draw()
+
+    def _draw(self) -> None:
+        name = list(self._variables)[self._indicator]
+        variable, short = self._variables[name], short_name(name, self._variables)
+        sweep = f"  sweep {self._axes[self._axis].sweep}" if self._axes else ""
+        self._title.update(printable(f"{variable.label}  {self._cell.label}{sweep}"))
+        if not self._axes:
+            self._means.say("This cell is in no sweep that varies a parameter.")
+        else:
+            (self._draw_map if self._axes[self._axis].upward else self._draw_lines)(name, short)
+        column = np.array([]) if isinstance(self._runs, str) else self._runs.get(name, np.array([]))
+        if len(values := column[~np.isnan(column)]):
+            self._spread.histogram(f"This cell's {len(values):,} runs", short, values, variable)
+        else:
+            self._spread.say(self._runs if isinstance(self._runs, str) else "No run has a value.")
+
+    def _rows(self) -> list[Row]:
+        """That of this cell first."""
+        axes = self._axes[self._axis]
+        rows = rows_along(self._study.sweeps[axes.sweep], axes.dimension)
+        return sorted(rows, key=lambda row: self._place not in row.cells)
+
+    def _draw_lines(self, name: str, short: str) -> None:
+        axes, rows, cells = self._axes[self._axis], self._rows(), self._study.cells
+        values = [
+            cells[place].setup.parameters.get(axes.parameter, at)
+            for at, place in enumerate(rows[0].cells)
+        ]
+        series = [
+            Series(_words(row.fixed), [cells[place].summary.mean(name) for place in row.cells])
+            for row in rows[: len(MARKERS)]
+        ]
+        some = f", {len(series)} of {len(rows)} lines" if len(rows) > len(series) else ""
+        is_sample = axes.dimension == "point"
+        self._means.lines(
+            f"Mean {short}{some}",
+            axes.parameter,
+            values,
+            series,
+            self._variables[name],
+            dots=is_sample,
+        )
+
+    def _draw_map(self, name: str, short: str) -> None:
+        axes, rows = self._axes[self._axis], self._rows()
+        dimensions = self._study.sweeps[axes.sweep].dimensions
+        fixed = {key: value for key, value in rows[0].fixed.items() if key != axes.upward}
+        plane = {
+            row.fixed[axes.upward]: row.cells for row in rows if fixed.items() <= row.fixed.items()
+        }
+        means = [
+            [self._study.cells[place].summary.average(name) for place in plane[value]]
+            for value in dimensions[axes.upward]
+        ]
+        across, up = (
+            (key, list(map(value_text, dimensions[key]))) for key in (axes.dimension, axes.upward)
+        )
+        self._means.heat_map(
+            f"Mean {short}  {_words(fixed)}", across, up, np.array(means), self._variables[name]
+        )
+
+
+def _words(settings: dict[str, object]) -> str:
+    return printable(" ".join(f"{name}={value_text(value)}" for name, value in settings.items()))

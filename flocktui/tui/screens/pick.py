@@ -1,0 +1,63 @@
+"""Asks which run to play beside this one."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+
+from ...data.catalog import Listed, Study
+from ...data.sources import Fresh, Source, Stored, WhatIf
+from ...render.text import printable
+from ..widgets.table import Table, text_column
+from .base import Dialog
+
+
+class PickScreen(Dialog[Source]):
+    """The same run in other cells, the most alike first; then the next run of this list."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("q", "close", "Cancel")]
+
+    def __init__(self, source: Source, studies: Sequence[Study], following: Source | None) -> None:
+        super().__init__()
+        self._run = source.run
+        own = source.cell if isinstance(source, Stored) else None
+        others = [(study, cell) for study in studies for cell in study.cells if cell is not own]
+        others.sort(key=lambda other: (_unlikeness(source, other[1]), own not in other[0].cells))
+        self._choices: list[tuple[str, str, Source]] = [
+            (
+                cell.label,
+                study.name if cell.holds(source.run) else "to simulate",
+                Stored(cell, 0).at(source.run),
+            )
+            for study, cell in others
+        ]
+        if isinstance(source, WhatIf):
+            self._choices.insert(0, ("this run without the what-if", "", source.origin))
+        if following:
+            self._choices.append((f"run {following.run}, the next in the list", "", following))
+        self._choices.append(
+            ("a copy of this run, to edit with e", "", Fresh(source.setup, source.seed, source.run))
+        )
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog list") as dialog:
+            dialog.border_title = f"Compare with run {self._run} of"
+            dialog.border_subtitle = "enter picks, esc cancels"
+            yield Table()
+
+    def on_mount(self) -> None:
+        cells, studies = ([printable(choice[part]) for choice in self._choices] for part in (0, 1))
+        self.query_one(Table).fill([text_column("cell", cells), text_column("study", studies, 20)])
+
+    def on_table_opened(self) -> None:
+        self.action_close(self._choices[self.query_one(Table).item or 0][2])
+
+
+def _unlikeness(source: Source, cell: Listed) -> tuple[bool, bool, int]:
+    """Cells with another start come last, and so do those that are the same in all."""
+    ours, theirs = source.setup.parameters, cell.setup.parameters
+    differing = {name for name in ours | theirs if ours.get(name) != theirs.get(name)}
+    other_start = cell.seed != source.seed or bool(differing & {"birds", "start", "arena"})
+    return other_start, not differing, len(differing)

@@ -1,0 +1,310 @@
+"""Plays one run, or two on one clock."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.timer import Timer
+
+from flocktui.engine.indicators.geese import DRAG_CAVEAT
+from flocktui.engine.support.inputs import InputError, real, refusal, whole
+
+from ...data.catalog import Study
+from ...data.sources import Fresh, Source
+from ...render.camera import Side
+from ...render.clock import FRAMES_PER_SECOND, Clock
+from ...render.scene import LEGEND, Layers
+from ..widgets.pane import Lens, Pane
+from ..widgets.picture import Picture
+from .pick import PickScreen
+from .prompt import PromptScreen
+from .run_actions import RunActions, hidden, shown
+
+_ZOOM = 2**0.5
+_BYTES_PER_SECOND = 50_000  # beyond this it drops frames, so that a slow link keeps up with keys
+_BURST = 3000
+
+
+class PlayerScreen(RunActions):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        shown("space", "play", "Play", tooltip="Play or pause"),
+        hidden("right,l", "step(1)", "Step", tooltip="Step forward"),
+        hidden("left,h", "step(-1)", "Step back"),
+        hidden("up,k", "speed(1)", "Faster"),
+        hidden("down,j", "speed(-1)", "Slower"),
+        hidden("right_square_bracket,pagedown", "skip(1)", "Skip forward"),
+        hidden("left_square_bracket,pageup", "skip(-1)", "Skip back"),
+        hidden("home", "skip(-1000)", "Go to the start"),
+        shown("f,end", "final", "Final", tooltip="Jump to where it stabilizes, or to its end"),
+        hidden("g", "go_to", "Go to a step"),
+        shown("n", "run(1)", "Next", tooltip="Next run"),
+        hidden("p", "run(-1)", "Previous run"),
+        shown("m", "moving", "Why?", tooltip="Select a bird that is moving, and see why"),
+        hidden("b,tab", "bird(1)", "Select the next bird to the right"),
+        hidden("B,shift+tab", "bird(-1)", "Select the next bird to the left"),
+        shown("c", "compare", "Compare", tooltip="Play a second run beside this one, or close it"),
+        hidden("z", "side", "See it from above, behind or beside, if it has height"),
+        hidden("s", "layer('segments')", "Show or hide segments"),
+        hidden("r", "layer('regions')", "Show or hide regions"),
+        hidden("t", "layer('trails')", "Show or hide trails"),
+        hidden("i", "sparklines", "Show or hide the indicators"),
+        hidden("plus,equals_sign", "zoom(1)", "Zoom in, on the selected bird"),
+        hidden("minus", "zoom(-1)", "Zoom out"),
+        hidden("0", "fit", "Fit the flock"),
+        hidden("H,shift+left", "pan(-8, 0)", "Pan left"),
+        hidden("J,shift+down", "pan(0, 4)", "Pan down"),
+        hidden("K,shift+up", "pan(0, -4)", "Pan up"),
+        hidden("L,shift+right", "pan(8, 0)", "Pan right"),
+        hidden("escape,backspace", "back", "Let go of the bird, or go back"),
+    ]
+
+    def notes(self) -> str:
+        return (
+            "Click a bird to select it, or the time line to seek. "
+            "Drag to pan, and scroll to zoom.\n\n"
+            f"{LEGEND}\n\nBirds act one at a time, so the inspector "
+            "says what a bird would do if it "
+            f"acted next. {DRAG_CAVEAT}"
+        )
+
+    def __init__(
+        self,
+        source: Source,
+        listed: Callable[[int], Source | None] | None = None,
+        place: int = 0,
+        studies: Sequence[Study] = (),
+    ) -> None:
+        """`listed` gives the run at each place of the list that the source is from."""
+        super().__init__()
+        self.panes, self.clock, self.overlays = [Pane(source)], Clock.of(source.setup), Layers()
+        self.clock.playing = True
+        self._listed, self.place, self.studies = listed, place, studies
+        self._sparklines, self._at_final = True, False
+        self._timeline = Picture(bands=3, id="timeline")
+        self._ticker: Timer | None = None
+        self._ticked = self._owed = 0.0
+        self._drawn = 0
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(*self.panes, id="panes")
+        yield self._timeline
+        yield self.footer()
+
+    def draw(self) -> None:
+        """Also starts or stops the ticker, so that nothing runs while we are paused or covered."""
+        replays = [pane.replay for pane in self.panes if pane.replay]
+        ticking = self.clock.playing and bool(replays) and self.is_active
+        if ticking and not self._ticker:
+            self._ticked, self._ticker = (
+                time.monotonic(),
+                self.set_interval(1 / FRAMES_PER_SECOND, self._tick),
+            )
+        elif self._ticker and not ticking:
+            self._ticker.stop()
+            self._ticker = None
+        now, scale = (
+            self.clock.time,
+            max(pane.fitting_scale(self.clock.time) for pane in self.panes),
+        )
+        self._drawn, width = now, min(pane.size.width for pane in self.panes)
+        for pane in self.panes:
+            pane.draw(
+                now,
+                self.clock.horizon,
+                scale,
+                self.overlays,
+                sparklines=width if self._sparklines else 0,
+            )
+        self._timeline.show(self.clock.draw(self._timeline.size.width if replays else 0))
+
+    def _tick(self) -> None:
+        before, self._ticked = self._ticked, time.monotonic()
+        # Whole frames, so that at one step a frame a late tick does not skip a step.
+        self.clock.advance(
+            max(1, int((self._ticked - before) * FRAMES_PER_SECOND)) / FRAMES_PER_SECOND
+        )
+        self._owed = max(0, self._owed - (self._ticked - before) * _BYTES_PER_SECOND)
+        if not self.clock.playing or (self.clock.time != self._drawn and self._owed < _BURST):
+            sent = self._bytes_sent()
+            self.draw()
+            self._owed += self._bytes_sent() - sent
+
+    def _bytes_sent(self) -> int:
+        return sum(picture.bytes_sent for picture in self.query(Picture))
+
+    on_picture_resized = on_pane_changed = on_screen_resume = on_screen_suspend = draw
+
+    def on_pane_loaded(self) -> None:
+        if replays := [pane.replay for pane in self.panes if pane.replay]:
+            self.clock.steps = max(replay.setup.steps for replay in replays)
+            self.clock.interval = Clock.of(replays[0].setup).interval
+            self.clock.horizon = max(replay.last for replay in replays)
+            self.clock.seek(self.clock.horizon if self._at_final else self.clock.time)
+            if all(replay.only_the_end for replay in replays):
+                self._pause_at(self.clock.steps)
+        self.draw()
+
+    def _pause_at(self, step: int) -> None:
+        self.clock.playing = self._at_final = False
+        self.clock.seek(step)
+        self.draw()
+
+    def action_play(self) -> None:
+        if all(pane.replay and pane.replay.only_the_end for pane in self.panes):
+            return
+        self._at_final = False
+        self.clock.toggle()
+        self.draw()
+
+    def action_step(self, steps: int) -> None:
+        self._pause_at(self.clock.time + steps)
+
+    def action_skip(self, way: int) -> None:
+        self._at_final = False
+        self.clock.seek(
+            min(self.clock.horizon, self.clock.time + way * max(1, self.clock.horizon // 20))
+        )
+        self.draw()
+
+    def action_final(self) -> None:
+        self._pause_at(self.clock.horizon)
+        self._at_final = True  # and so for the next run too
+
+    async def action_go_to(self) -> None:
+        clock = self.clock
+
+        def read(text: str) -> int:
+            with suppress(ValueError):
+                step = round(real(text) / clock.interval) if clock.interval else whole(text)
+                if 0 <= step <= clock.steps:
+                    return step
+            raise InputError(refusal("The time", text, f"from 0 to {clock.words(clock.steps)}"))
+
+        prompt = PromptScreen(
+            f"Go to {'second' if clock.interval else 'step'}",
+            f"0 to {clock.words(clock.steps)}",
+            read,
+        )
+        await self.open(prompt, lambda step: None if step is None else self._pause_at(step))
+
+    def action_speed(self, way: int) -> None:
+        self.clock.change_speed(way)
+        self.draw()
+
+    def _neighbour(self, way: int) -> Source | None:
+        first = self.panes[0].source
+        if self._listed is None:
+            return first.at(first.run + way) if first.run + way >= 0 else None
+        listed = self._listed(self.place + way)
+        # Once it is edited, the next run is that of the edited setting.
+        return first.at(listed.run) if listed and isinstance(first, Fresh) else listed
+
+    def action_run(self, way: int) -> None:
+        """A second pane with the same run goes along. One with another run stays put."""
+        first, *others = self.panes
+        source = self._neighbour(way)
+        if source is None:
+            self.notify(f"This is the {'last' if way > 0 else 'first'} run.")
+            return
+        self.place += way
+        twins = [pane for pane in others if pane.source.run == first.source.run]
+        self.load({first: source} | {pane: pane.source.at(source.run) for pane in twins})
+
+    def load(self, sources: dict[Pane, Source], time: int = 0) -> None:
+        for pane, source in sources.items():
+            pane.load(source)
+        self._at_final &= not time
+        self.clock.playing = not self._at_final
+        self.clock.seek(time)
+        self.draw()
+
+    async def action_compare(self) -> None:
+        if len(self.panes) > 1:
+            await self.panes.pop().remove()
+            self.on_pane_loaded()
+        else:
+            source = self.panes[0].source
+            await self.open(PickScreen(source, self.studies, self._neighbour(1)), self._add_pane)
+
+    async def _add_pane(self, source: Source | None) -> None:
+        if source:
+            pane = Pane(source, classes="-second")
+            await self.query_one("#panes").mount(pane)
+            self.panes.append(pane)
+            self.on_pane_loaded()
+
+    def action_bird(self, way: int) -> None:
+        first, *others = self.panes
+        first.select_next(self.clock.time, way)
+        for pane in others:  # the same number is the same bird, if they share their start
+            if pane.replay and (first.selected or 0) < pane.replay.setup.birds:
+                pane.selected = first.selected
+        self.draw()
+
+    def action_moving(self) -> None:
+        found = [pane.select_next(self.clock.time, 1, moving=True) for pane in self.panes]
+        if self.panes[0].replay and not any(found):
+            self.notify("No bird is moving. Press b to select any bird.")
+        self.clock.playing = False
+        self.draw()
+
+    def action_layer(self, name: str) -> None:
+        setattr(self.overlays, name, not getattr(self.overlays, name))
+        self.draw()
+
+    def action_side(self) -> None:
+        if not any(pane.replay and "z" in pane.replay.run.tracks for pane in self.panes):
+            self.notify("These birds fly in one plane.")
+            return
+        sides = list(Side)
+        side = sides[(sides.index(self.panes[0].side) + 1) % len(sides)]
+        for pane in self.panes:
+            pane.side, pane.lens = side, Lens()
+        self.draw()
+
+    def action_sparklines(self) -> None:
+        self._sparklines = not self._sparklines
+        self.draw()
+
+    def action_zoom(self, way: int) -> None:
+        for pane in self.panes:
+            pane.zoom(_ZOOM**way, self.clock.time)
+        self.draw()
+
+    def action_pan(self, columns: int, rows: int) -> None:
+        for pane in self.panes:
+            pane.pan(columns, rows)
+        self.draw()
+
+    def action_fit(self) -> None:
+        for pane in self.panes:
+            pane.lens = Lens()
+        self.draw()
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_zoom(1)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_zoom(-1)
+
+    def on_click(self, event: events.Click) -> None:
+        if (spot := self._timeline.spot(event)) is not None:
+            self._at_final = False
+            self.clock.seek_column(spot.x, self._timeline.size.width)
+            self.draw()
+
+    def can_go_back(self) -> bool:
+        return any(pane.selected is not None for pane in self.panes) or super().can_go_back()
+
+    def action_back(self) -> None:
+        if all(pane.selected is None for pane in self.panes):
+            super().action_back()
+            return
+        for pane in self.panes:
+            pane.selected = None
+        self.draw()

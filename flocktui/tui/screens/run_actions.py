@@ -1,0 +1,153 @@
+"""What the player can do with a run besides playing it: change it, disturb it, and take it away."""
+
+import math
+import os
+import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from textual import work
+from textual.binding import Binding, BindingType
+
+from flocktui.engine.core.labels import value_text
+from flocktui.engine.support.arrays import FARTHEST
+from flocktui.engine.support.inputs import InputError, real, refusal
+
+from ...data.catalog import Study
+from ...data.replay import Replay
+from ...data.sources import Fresh, Source, WhatIf
+from ...render.clock import Clock
+from ...render.text import printable
+from ..background import in_background
+from ..widgets.pane import Pane
+from .base import Page
+from .prompt import NoticeScreen, PromptScreen
+
+shown = partial(Binding, priority=True)
+hidden = partial(shown, show=False)
+
+
+class RunActions(Page):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        shown("e", "edit", "Edit", tooltip="Change a parameter or the seed, and simulate it"),
+        hidden("x", "reseed", "Simulate it with the next seed"),
+        hidden("d,delete", "remove", "What if: remove the selected bird, and fly on"),
+        hidden("v", "displace", "What if: move the selected bird, and fly on"),
+        hidden("o", "original", "Undo the what-if"),
+        shown("y", "copy", "Python", tooltip="Copy the Python call for this run, and show it"),
+        shown("w", "save", "Save", tooltip="Save this frame, or the animation"),
+    ]
+    panes: list[Pane]
+    clock: Clock
+    studies: Sequence[Study]
+
+    def load(self, sources: dict[Pane, Source], time: int = 0) -> None:
+        raise NotImplementedError
+
+    async def action_edit(self) -> None:
+        from ...data.assignments import amended
+
+        source = self.panes[-1].source
+        now = {**source.setup.parameters, "seed": source.seed, "run": source.run}
+        settings = printable(
+            "  ".join(f"{name}={value_text(value)}" for name, value in now.items())
+        )
+        await self.open(
+            PromptScreen("Change", "birds=20 seed=3", partial(amended, source), settings), self._fly
+        )
+
+    def action_reseed(self) -> None:
+        source = self.panes[-1].source
+        self._fly(Fresh(source.setup, source.seed + 1, source.run))
+
+    def _fly(self, source: Source | None) -> None:
+        if source:
+            self.load({self.panes[-1]: source})
+
+    def _disturbed(self) -> Pane | None:
+        self.clock.playing = False
+        for pane in reversed(self.panes):
+            if pane.replay and pane.selected is not None and not pane.replay.only_the_end:
+                return pane
+        self.notify("Select a bird first, with b or the mouse.")
+        return None
+
+    def action_remove(self) -> None:
+        if pane := self._disturbed():
+            self._what_if(pane, None)
+
+    async def action_displace(self) -> None:
+        if pane := self._disturbed():
+            prompt = PromptScreen(
+                f"Move bird {pane.selected}",
+                "100 -50",
+                _move,
+                "So many px to the right, and forward.",
+            )
+            await self.open(prompt, lambda move: self._what_if(pane, move) if move else None)
+
+    def _what_if(self, pane: Pane, move: tuple[float, float] | None) -> None:
+        if pane.replay and pane.selected is not None:
+            time = min(self.clock.time, pane.replay.setup.steps)
+            self.load({pane: WhatIf(pane.source, pane.replay, time, pane.selected, move)}, time)
+
+    def action_original(self) -> None:
+        for pane in self.panes:
+            if isinstance(pane.source, WhatIf):
+                self.load({pane: pane.source.origin}, pane.source.time)
+
+    async def action_copy(self) -> None:
+        calls = "\n".join(pane.source.python() for pane in self.panes)
+        self.app.copy_to_clipboard(calls)
+        await self.open(NoticeScreen("Copied, if your terminal allows it", calls))
+
+    async def action_save(self) -> None:
+        replay, time = self.panes[-1].replay, self.clock.time
+        if replay and replay.is_prepared:
+            advice = "This frame as .png, .pdf or .svg. The animation as .gif, .webp or .mp4."
+            prompt = PromptScreen("Save as", f"run-{replay.run.number}.gif", self._new_file, advice)
+            await self.open(prompt, lambda path: self._save(replay, time, path) if path else None)
+
+    def _new_file(self, text: str) -> Path:
+        from ...render.animation import require_format
+
+        path = Path(os.path.expanduser(text.strip()))  # noqa: PTH111  (it never raises)
+        require_format("The name", path)
+        if any(
+            path.resolve().is_relative_to(study.folder.resolve())
+            for study in self.studies
+            if study.sweeps
+        ):
+            raise InputError("That is inside the results, which this never writes to.")
+        if os.path.lexists(path):
+            raise InputError(f"{path} exists already.")
+        return path
+
+    @work
+    async def _save(self, replay: Replay, time: int, path: Path) -> None:
+        from ...render.animation import STILLS, write_animation, write_still
+
+        own = Replay(replay.run, is_prepared=True)  # the player goes on using the other
+        is_still = path.suffix.lower() in STILLS
+        self.notify(printable(f"Writing {path}…"), markup=False, timeout=2)
+        try:
+            await in_background(
+                partial(write_still, own, time, path)
+                if is_still
+                else partial(write_animation, own, path)
+            )
+            self.notify(printable(f"Wrote {path}."), markup=False)
+        except (InputError, OSError) as error:
+            self.notify(printable(error), markup=False, severity="error")
+
+
+def _move(text: str) -> tuple[float, float]:
+    try:
+        dx, dy = map(real, re.split(r",?\s+", text.strip()))
+        if math.hypot(dx, dy) < FARTHEST / 100:
+            return dx, dy
+    except ValueError:
+        pass
+    raise InputError(refusal("The move", text, "two numbers, such as 100 -50"))

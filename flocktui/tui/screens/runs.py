@@ -1,0 +1,126 @@
+"""A list of runs, with a preview of how the highlighted one ends."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from textual import work
+from textual.app import ComposeResult
+from textual.widgets import Static
+
+from flocktui.engine.core.labels import value_text
+from flocktui.engine.support.inputs import InputError
+
+from ...data.catalog import Study
+from ...data.filters import EXAMPLES, matching
+from ...data.replay import Replay
+from ...data.run_lists import RunList
+from ...data.sources import Stored
+from ...render.text import column_notes, printable, short_name, value_words
+from ..background import in_background
+from ..widgets.endings import Endings
+from ..widgets.table import Column
+from .filtered import FilteredPage
+from .player import PlayerScreen
+
+
+class RunsScreen(FilteredPage):
+    def __init__(
+        self,
+        title: str,
+        find: Callable[[], RunList],
+        studies: Sequence[Study],
+        conditions: str = "",
+    ) -> None:
+        super().__init__(f"Filter, such as:  {EXAMPLES}")
+        self._heading, self._find, self._studies, self._conditions = (
+            title,
+            find,
+            studies,
+            conditions,
+        )
+        self._runs: RunList | None = None
+        self._title, self._preview = (
+            Static(printable(title), classes="title", markup=False),
+            Endings(),
+        )
+
+    def notes(self) -> str:
+        shown = (
+            {name: self._runs.variables[name] for name in self._runs.shown} if self._runs else {}
+        )
+        return (
+            "A filter keeps the runs that meet all its conditions, and are any of its formations:\n"
+            f"{EXAMPLES}\n\n{column_notes(shown)}"
+        )
+
+    def compose(self) -> ComposeResult:
+        yield from (self._title, self.filter, self.fault, self.table, self._preview, self.footer())
+
+    def on_mount(self) -> None:
+        self.filter.value = self._conditions
+        self.filter.set_class(bool(self._conditions), "-open")
+        self._load()
+
+    @work
+    async def _load(self) -> None:
+        try:
+            self._runs = runs = await in_background(self._find)
+        except InputError as error:
+            self.complain(str(error))
+            return
+        self.table.fill([_column(runs, name) for name in runs.shown])
+        self.filtered()
+
+    def apply_filter(self, text: str) -> None:
+        if self._runs:
+            self.table.keep(matching(text, self._runs.columns, self._runs.variables))
+            counts = f"{len(self.table.order):,} of {len(self._runs.cell):,} runs"
+            self._title.update(printable(f"{self._heading}  {counts}"))
+
+    def _source(self, item: int) -> Stored:
+        assert self._runs is not None
+        return Stored(self._runs.cells[self._runs.cell[item]], int(self._runs.columns["run"][item]))
+
+    def on_table_highlighted(self) -> None:
+        item = self.table.item
+        self._preview.load(None if item is None else partial(_ending, self._source(item)))
+
+    async def on_table_opened(self) -> None:
+        order, item = self.table.order, self.table.item
+        if item is not None:
+
+            def neighbour(place: int) -> Stored | None:
+                return self._source(order[place]) if 0 <= place < len(order) else None
+
+            place = int((order == item).argmax())
+            player = PlayerScreen(self._source(item), neighbour, place, self._studies)
+            await self.open(player, lambda _: self.table.highlight(int(order[player.place])))
+
+
+def _ending(source: Stored, room: int) -> list[tuple[str, Replay]]:
+    return [(f"Run {source.run} ends", Replay(source.cell.endings([source.run])[0]))]
+
+
+def _column(runs: RunList, name: str) -> Column:
+    values, variable = runs.columns[name], runs.variables[name]
+
+    def text(item: int) -> str:
+        parameters = runs.cells[runs.cell[item]].setup.parameters
+        return (
+            printable(value_text(parameters[name]))
+            if name in parameters
+            else value_words(values[item], variable)
+        )
+
+    is_text = values.dtype.kind == "U"
+    widest = (
+        [np.char.str_len(values).argmax()]
+        if is_text
+        else np.argsort(np.nan_to_num(values * 1.0))[[0, -1]]
+    )
+    width = max(len(text(int(item))) for item in widest)
+    keys = np.arange(len(values)) if name == "run" else values
+    return Column(
+        short_name(name, runs.variables), keys, text, width if is_text else max(width, 4), is_text
+    )

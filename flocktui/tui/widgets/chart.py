@@ -1,0 +1,168 @@
+"""plotext charts, and heat maps."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import plotext
+from matplotlib.ticker import MaxNLocator
+from rich.text import Text
+from textual.widget import Widget
+
+from flocktui.engine.core.labels import value_text
+from flocktui.engine.core.variables import Variable
+from flocktui.engine.support.arrays import Array, Floats
+from flocktui.engine.support.statistics import Estimate
+
+from ...render.heat_map import Axis, draw_heat_map
+from ...render.text import printable
+from .picture import STYLES
+
+MARKERS = tuple(zip("o+x*#@", ("cyan", "red", "green", "magenta", "blue", "default"), strict=True))
+
+
+class Series(NamedTuple):
+    name: str
+    means: Sequence[Estimate]
+
+
+class Chart(Widget):
+    """Drawn once for each size, as plotext takes a while."""
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._drawn: Callable[[int, int], Text] = lambda width, height: Text()
+
+    def render(self) -> Text:
+        return self._drawn(*self.size)
+
+    def say(self, words: str) -> None:
+        self._show(lambda width, height: Text(f"\n {words}"))
+
+    def heat_map(
+        self, title: str, across: Axis, up: Axis, means: Floats, variable: Variable
+    ) -> None:
+        def drawn(width: int, height: int) -> Text:
+            canvas = draw_heat_map(title, across, up, means, variable, width, height)
+            rows = (canvas.stretches(row, 0, width) for row in range(canvas.height))
+            return Text("\n", no_wrap=True).join(
+                Text.assemble(*((text, STYLES[ink]) for text, ink in row)) for row in rows
+            )
+
+        self._show(drawn)
+
+    def lines(
+        self,
+        title: str,
+        parameter: str,
+        values: Sequence[Any],
+        series: Sequence[Series],
+        variable: Variable,
+        *,
+        dots: bool,
+    ) -> None:
+        """With `dots` there are no lines and no intervals, as for a sample."""
+        numeric = all(isinstance(value, int | float) for value in values)
+        at = np.array(values if numeric else range(len(values)), float)
+        table = np.array([line.means for line in series])[..., [1, 3, 4]]  # mean, low, high
+
+        def draw(figure: Any) -> None:
+            for rows, (letter, colour) in zip(table, MARKERS, strict=False):
+                known = np.isfinite(rows[:, 0])
+                x, y = at[known].tolist(), rows[known, 0].tolist()
+                if x and numeric and not dots:
+                    figure.draw(figure.signal(x, y, marker=self._fine(".", colour)).lines())
+                for place, (_, low, high) in zip(at, rows, strict=True):
+                    if high > low and not dots:
+                        figure.draw(
+                            figure.segment([place, place], [low, high], marker=_marker("|", colour))
+                        )
+                if x:
+                    figure.draw(figure.signal(x, y, marker=_marker(letter, colour)))
+            if numeric and len(values) > 5:
+                _ruler(figure, "x", at.min(), at.max(), "", fitted=False)
+            else:
+                figure.ruler("x").ticks(
+                    at.tolist(), [printable(value_text(value)) for value in values]
+                )
+            heights = np.r_[0, table[..., 0].ravel() if dots else table.ravel()]
+            _ruler(figure, "y", np.nanmin(heights), np.nanmax(heights), variable.format)
+            figure.label(parameter, "x")
+
+        names = zip(series, MARKERS, strict=False)
+        key = Text("\n").join(
+            Text(f"{letter} {line.name}", colour) for line, (letter, colour) in names if line.name
+        )
+        self._plot(title, draw, key)
+
+    def histogram(self, title: str, name: str, column: Array, variable: Variable) -> None:
+        values = column.astype(float)
+        whole = (values == values.round()).all() and np.ptp(values) < 15
+        edges = np.arange(
+            min(values.min(), 0 if column.dtype == bool else np.inf) - 0.5, max(values.max(), 1) + 1
+        )
+        if not whole:
+            spare = max(0, 0.05 * np.abs(values).max() - np.ptp(values)) / 2
+            edges = np.linspace(values.min() - spare, values.max() + spare, 15)
+        counts, middles = np.histogram(values, edges)[0], (edges[1:] + edges[:-1]) / 2
+
+        def draw(figure: Any) -> None:
+            figure.draw(
+                figure.bar(
+                    middles.tolist(),
+                    counts.tolist(),
+                    marker=self._fine("#", "cyan", "hd"),
+                    width=0.7,
+                )
+            )
+            if whole:
+                words = (
+                    ["no", "yes"] if column.dtype == bool else [f"{middle:g}" for middle in middles]
+                )
+                figure.ruler("x").ticks(middles.tolist(), words)
+            else:
+                _ruler(figure, "x", edges[0], edges[-1], variable.format, fitted=False)
+            _ruler(figure, "y", 0, counts.max(), "d")
+            figure.label(name, "x")
+
+        self._plot(title, draw, Text())
+
+    def _fine(self, plain: str, colour: str, code: str = "braille") -> Any:
+        return _marker(plain if getattr(self.app, "ascii_only", False) else code, colour)
+
+    def _plot(self, title: str, draw: Callable[[Any], None], key: Text) -> None:
+        def drawn(width: int, height: int) -> Text:
+            legend = key.wrap(self.app.console, max(width, 1))
+            figure = plotext.figure
+            figure.clear()
+            plotext.terminal.limit(False, False)
+            figure.theme("simple")
+            figure.plot_size(max(width - 1, 10), max(height - len(legend), 5))
+            figure.title(title)
+            draw(figure)
+            picture = Text.from_ansi(figure.build().string().rstrip("\n"))
+            return Text("\n", no_wrap=True).join([picture, *legend])
+
+        self._show(drawn)
+
+    def _show(self, drawn: Callable[[int, int], Text]) -> None:
+        self._drawn = lru_cache(maxsize=1)(drawn)
+        self.refresh()
+
+
+def _ruler(
+    figure: Any, axis: str, low: float, high: float, spec: str, *, fitted: bool = True
+) -> None:
+    """Round ticks. If `fitted`, the axis ends at the outermost."""
+    locator = MaxNLocator(4, steps=[1, 2, 5, 10], integer=spec == "d")
+    ticks = np.array(locator.tick_values(low, high if high > low else low + 1))
+    ticks = ticks if fitted else ticks[(ticks >= low) & (ticks <= high)]
+    words = [f"{tick * 100:z.6g}%" if spec.endswith("%") else f"{tick:z.6g}" for tick in ticks]
+    figure.ruler(axis).ticks(ticks.tolist(), words)
+    if fitted:
+        figure.ruler(axis).lim(float(ticks[0]), float(ticks[-1]))
+
+
+def _marker(letter: str, colour: str) -> Any:
+    return plotext.marker(letter, plotext.pixel(colour))

@@ -1,0 +1,214 @@
+"""One run in the player: its title, birds, inspector and sparklines."""
+
+import textwrap
+from dataclasses import dataclass
+
+import numpy as np
+from textual import events, work
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.message import Message
+from textual.widgets import Static
+
+from flocktui.engine.core.labels import run_title
+from flocktui.engine.support.inputs import InputError
+
+from ...data.replay import Replay
+from ...data.sources import Source
+from ...render.camera import CELL_SHAPE, Box, Side, View, box_of
+from ...render.canvas import Canvas
+from ...render.inspector import describe
+from ...render.scene import Layers, Scene
+from ...render.sparklines import draw_sparklines, rows_needed
+from ...render.text import printable
+from ..background import in_background
+from .picture import Picture
+
+_ROOMY = 110  # columns, for the inspector to stand beside the birds
+_TALL = 34  # rows, for it to leave room for the sparklines below them
+_MOST_ZOOM = 32
+WAITING = "Simulating. The first time, compiling takes a few seconds."
+
+
+@dataclass
+class Lens:
+    """What the user has done to the camera."""
+
+    zoom: float = 1
+    x: float = 0
+    y: float = 0
+
+
+class Pane(Vertical):
+    class Changed(Message):
+        """It needs drawing again."""
+
+    class Loaded(Message):
+        pass
+
+    def __init__(self, source: Source, *, classes: str = "") -> None:
+        super().__init__(classes=classes)
+        self.source = source
+        self.replay: Replay | None = None
+        self.selected: int | None = None
+        self.lens, self.side = Lens(), Side.ABOVE
+        self._scene: Scene | None = None
+        self._dragged, self._rows = False, 0
+        self._title = Static(classes="title", markup=False)
+        self._remark = Static(classes="remark", markup=False)
+        self.picture = Picture(classes="sky")
+        self._inspector = Picture(bands=1, classes="inspector")
+        self._sparklines = Picture(bands=6, classes="sparklines")
+
+    def compose(self) -> ComposeResult:
+        self.load(self.source)  # it need not wait for the layout
+        yield self._title
+        yield self._remark
+        with Vertical(classes="stage"):
+            yield self.picture
+            yield self._inspector
+        yield self._sparklines
+
+    def load(self, source: Source) -> None:
+        self.source, self.replay, self._scene, self.selected, self.lens = (
+            source,
+            None,
+            None,
+            None,
+            Lens(),
+        )
+        self._say(run_title(source.setup, source.seed, source.run), "")
+        self._load()
+
+    @work(exclusive=True)
+    async def _load(self) -> None:
+        # Most runs open at once, and then the old picture simply gives way to the new one.
+        waiting = self.set_timer(0.2, lambda: self._blank(WAITING))
+        try:
+            self.replay = await in_background(self.source.open)
+        except InputError as error:
+            self._blank(str(error))
+        finally:
+            waiting.stop()
+        self.post_message(self.Loaded())
+        if replay := self.replay:  # its birds fly already, while it is measured
+            self._say(f"{replay.title}  {replay.ending}", replay.remark)
+            await in_background(replay.prepare)
+            self._say(f"{replay.title}  {replay.ending}", replay.remark)
+            self.post_message(self.Changed())
+
+    def _say(self, title: str, remark: str) -> None:
+        for line, text in ((self._title, printable(title)), (self._remark, printable(remark))):
+            if text != line.content:  # an update lays out the screen again
+                line.update(text)
+        self._remark.display = bool(remark)
+
+    def _blank(self, remark: str) -> None:
+        self._say(str(self._title.content), remark)
+        for picture in self.query(Picture):
+            picture.show(Canvas(0, 0))
+
+    def _side(self, replay: Replay) -> Side:
+        return self.side if "z" in replay.run.tracks else Side.ABOVE
+
+    def _box(self, replay: Replay, time: int) -> Box:
+        return box_of(replay, time, self._side(replay))
+
+    def fitting_scale(self, time: int) -> float:
+        if self.replay is None:
+            return 0
+        return self._box(self.replay, time).scale(*self.picture.size, self.replay.space.wingspan)
+
+    def draw(
+        self, time: int, horizon: int, scale: float, layers: Layers, *, sparklines: int
+    ) -> None:
+        """`sparklines` is the width for them, the same in each pane, or 0 to hide them."""
+        inspecting, roomy = self.selected is not None, self.size.width >= _ROOMY
+        self.set_class(inspecting, "-inspecting")
+        self.set_class(inspecting and roomy, "-roomy")
+        self._sparklines.display = bool(sparklines) and (
+            roomy or not inspecting or self.size.height >= _TALL
+        )
+        if self.replay is None:
+            return
+        if self.replay.is_prepared or not self._rows:  # until then the layout stays as it was
+            self._rows = rows_needed(self.replay, sparklines - 2, self.size.height // 4)
+            self._sparklines.styles.height = self._rows
+        box = self._box(self.replay, time)
+        view = View(
+            box.x + self.lens.x, box.y + self.lens.y, scale / self.lens.zoom, *self.picture.size
+        )
+        self._scene = Scene(self.replay, time, view, self._side(self.replay))
+        self.picture.show(self._scene.draw(layers, self.selected))
+        if self._sparklines.display:
+            self._sparklines.show(
+                draw_sparklines(self.replay, time, horizon, sparklines - 2, self._rows)
+            )
+        if self.selected is not None:
+            self._inspector.show(self._explanation(self.replay, time, self.selected))
+
+    def _explanation(self, replay: Replay, time: int, bird: int) -> Canvas:
+        canvas = Canvas(*self._inspector.size)
+        lines = [
+            (part, ink)
+            for text, ink in describe(replay, time, bird)
+            for part in textwrap.wrap(text, max(canvas.width, 10), subsequent_indent="  ")
+        ]
+        if 0 < canvas.height < len(lines):
+            text, ink = lines[canvas.height - 1]
+            lines[canvas.height - 1] = f"{text[: canvas.width - 2]} …", ink
+        for row, (text, ink) in enumerate(lines):
+            canvas.write(0, row, text, ink)
+        return canvas
+
+    def select_next(self, time: int, way: int, *, moving: bool = False) -> bool:
+        """The next bird from left to right. Returns whether there is one."""
+        if self.replay is None:
+            return False
+        birds = self.replay.frame(time).x.argsort(kind="stable")[::way]
+        if self.selected is not None:
+            birds = np.roll(birds, -1 - birds.tolist().index(self.selected))
+        birds = birds[~np.isnan(self.replay.frame(time).x[birds])]
+        if moving:
+            birds = birds[(self.replay.moving(time) | self.replay.moving(time + 1))[birds]]
+            if self.selected is None:  # the likeliest cause: one that swings, with nobody to follow
+                birds = birds[
+                    np.lexsort(
+                        (-self.replay.frame(time).y[birds], ~self.replay.swinging(time)[birds])
+                    )
+                ]
+        if len(birds):
+            self.selected = int(birds[0])
+            self.zoom(1, time)
+        return bool(len(birds))
+
+    def zoom(self, factor: float, time: int) -> None:
+        """When zoomed in, on the selected bird."""
+        self.lens.zoom = min(_MOST_ZOOM, max(1 / _MOST_ZOOM, self.lens.zoom * factor))
+        zoomed_in = round(self.lens.zoom, 6) > 1
+        if self.replay and self.selected is not None and zoomed_in:
+            box, where = self._box(self.replay, time), (self.replay.index(time), self.selected)
+            x, y = (self.replay.positions[axis][where] for axis in self._side(self.replay).value)
+            self.lens.x, self.lens.y = np.nan_to_num([x - box.x, y - box.y])
+        elif factor < 1 and not zoomed_in:
+            self.lens.x = self.lens.y = 0
+
+    def pan(self, columns: float, rows: float) -> None:
+        if self._scene:
+            self.lens.x += columns * self._scene.view.scale
+            self.lens.y -= rows * self._scene.view.scale * CELL_SHAPE
+
+    def on_mouse_down(self) -> None:
+        self._dragged = False
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button == 1 and self.picture.spot(event) is not None:
+            self._dragged = True
+            self.pan(-event.delta_x, -event.delta_y)
+            self.post_message(self.Changed())
+
+    def on_click(self, event: events.Click) -> None:
+        spot = self.picture.spot(event)
+        if self._scene and spot is not None and not self._dragged:
+            self.selected = self._scene.nearest_bird(*spot)
+            self.post_message(self.Changed())

@@ -1,0 +1,207 @@
+"""A table that sorts, and draws only the rows in view: a cell may have a million runs."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.cells import set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from flocktui.engine.support.arrays import Flags, Ints
+
+
+class Column(NamedTuple):
+    header: str
+    values: NDArray[Any]
+    """What it sorts by."""
+    text: Callable[[int], str]
+    """Of an item."""
+    width: int
+    left: bool = False
+
+
+def text_column(header: str, texts: Sequence[str], widest: int = 200) -> Column:
+    width = min(widest, max(map(len, texts), default=0))
+    return Column(header, np.arange(len(texts)), texts.__getitem__, width, left=True)
+
+
+class Table(ScrollView, can_focus=True):
+    """Its rows are items, numbered from 0. The first columns stay while the others scroll."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "Open", tooltip="Open the highlighted row"),
+        Binding("down,j", "move(1)", "Down", show=False),
+        Binding("up,k", "move(-1)", "Up", show=False),
+        Binding("pagedown", "page(1)", "Page down", show=False),
+        Binding("pageup", "page(-1)", "Page up", show=False),
+        Binding("home,g", "page(-1000000)", "First row", show=False),
+        Binding("end,G", "page(1000000)", "Last row", show=False),
+        Binding("right,l", "sort(1)", "Sort", key_display="←→", tooltip="Sort by the next column"),
+        Binding("left,h", "sort(-1)", "Sort by the previous column", show=False),
+        Binding("r", "reverse", "Reverse", tooltip="Reverse the order"),
+    ]
+
+    class Highlighted(Message):
+        pass
+
+    class Opened(Message):
+        pass
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns: Sequence[Column] = ()
+        self.order: Ints = np.empty(0, int)
+        self._kept: Flags | None = None
+        self._cursor = self._sorted_by = 0
+        self._descending, self._pinned = False, 1
+
+    @property
+    def item(self) -> int | None:
+        return int(self.order[self._cursor]) if len(self.order) else None
+
+    def fill(self, columns: Sequence[Column], *, afresh: bool = False, pinned: int = 1) -> None:
+        """Unless `afresh`, the same item stays highlighted and the order stays."""
+        item, self.columns, self._kept, self._pinned = self.item, columns, None, pinned
+        if afresh or self._sorted_by >= len(columns):
+            item, self._sorted_by, self._descending = None, 0, False
+        self._arrange(item)
+
+    def keep(self, items: Flags) -> None:
+        if not np.array_equal(items, np.ones_like(items) if self._kept is None else self._kept):
+            self._kept = items
+            self._arrange(None)
+
+    def highlight(self, item: int | None) -> None:
+        self._go_to(int(np.argmax(self.order == item)) if len(self.order) else 0)
+
+    def _arrange(self, item: int | None) -> None:
+        values = self.columns[self._sorted_by].values
+        items = np.arange(len(values)) if self._kept is None else np.flatnonzero(self._kept)
+        # Ties stay in order, and those with no value come last, either way.
+        keys = values[items]
+        keys = (
+            np.unique(keys, return_inverse=True)[1]
+            if keys.dtype.kind == "U"
+            else keys.astype(float)
+        )
+        self.order = items[np.argsort(-keys if self._descending else keys, kind="stable")]
+        self.virtual_size = Size(0, len(self.order) + 1)
+        self.highlight(item)
+
+    def _go_to(self, row: int) -> None:
+        self._cursor = max(0, min(row, len(self.order) - 1))
+        visible = max(1, self.size.height - 1)
+        top = min(max(self.scroll_offset.y, self._cursor - visible + 1), self._cursor)
+        self.scroll_to(y=top, animate=False, immediate=True, force=True)
+        self.refresh()
+        self.post_message(self.Highlighted())
+
+    def on_resize(self) -> None:
+        self._go_to(self._cursor)
+
+    def action_move(self, rows: int) -> None:
+        self._go_to(self._cursor + rows)
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * max(1, self.size.height - 2))
+
+    def action_open(self) -> None:
+        if self.item is not None:
+            self.post_message(self.Opened())
+
+    def action_sort(self, columns: int) -> None:
+        if self.columns:
+            self._sorted_by = (self._sorted_by + columns) % len(self.columns)
+            self._arrange(None)
+
+    def action_reverse(self) -> None:
+        if self.columns:
+            self._descending = not self._descending
+            self._arrange(None)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.y == 0:
+            edges = np.cumsum([width for _, width in self._shown()])
+            for (place, _), edge in zip(self._shown(), edges, strict=True):
+                if event.x < edge:
+                    return (
+                        self.action_reverse()
+                        if place == self._sorted_by
+                        else self.action_sort(place - self._sorted_by)
+                    )
+        elif (row := event.y - 1 + self.scroll_offset.y) == self._cursor:
+            self.action_open()
+        elif row < len(self.order):
+            self._go_to(row)
+        return None
+
+    def _shown(self) -> list[tuple[int, int]]:
+        """The columns that fit, with their widths. The one that sorts is always among them."""
+        if not self.columns:
+            return []
+        room = self.scrollable_content_region.width - 1
+        widths = [
+            max(column.width, len(column.header) + (place == self._sorted_by)) + 1
+            for place, column in enumerate(self.columns)
+        ]
+        widths[0] = min(widths[0], max(room * 3 // 5, room - sum(widths[1:])))
+        pinned = first = self._pinned if sum(widths[: self._pinned]) + 12 <= room else 1
+        while (
+            first < self._sorted_by
+            and sum(widths[:pinned] + widths[first : self._sorted_by + 1]) > room
+        ):
+            first += 1
+        places = [*range(pinned), *range(first, len(widths))]
+        edges = np.cumsum([widths[place] for place in places])
+        return [
+            (place, widths[place])
+            for place, edge in zip(places, edges, strict=True)
+            if edge <= room
+        ]
+
+    def render_line(self, y: int) -> Strip:
+        row, shown = y - 1 + self.scroll_offset.y, self._shown()
+        width = self.scrollable_content_region.width
+        if y == 0:
+            segments = [self._header(place, size) for place, size in shown]
+            more = shown and shown[-1][0] < len(self.columns) - 1
+            return Strip([*segments, Segment("…" if more else "", Style())]).adjust_cell_length(
+                width, Style()
+            )
+        if row >= len(self.order):
+            return Strip.blank(width, Style())
+        item = int(self.order[row])
+        text = "".join(
+            _fitted(self.columns[place].text(item), size, self.columns[place].left)
+            for place, size in shown
+        )
+        if row == self._cursor:
+            return Strip([Segment(set_cell_size(">" + text[1:], width), Style(reverse=True))])
+        return Strip([Segment(set_cell_size(text, width), Style())])
+
+    def _header(self, place: int, width: int) -> Segment:
+        column, sorts = self.columns[place], place == self._sorted_by
+        arrow = "▼" if self._descending else "▲"
+        text = (
+            (column.header + arrow if column.left else arrow + column.header)
+            if sorts
+            else column.header
+        )
+        return Segment(
+            _fitted(text, width, column.left), Style(bold=True, color="cyan", underline=sorts)
+        )
+
+
+def _fitted(text: str, width: int, left: bool) -> str:
+    if len(text) >= width:
+        start = max(0, width - 2) // 3  # names that are alike differ at the end
+        text = text[:start] + "…" + text[len(text) - max(0, width - 2 - start) :]
+    return " " + set_cell_size(text, width - 1) if left else text.rjust(width)

@@ -1,0 +1,73 @@
+"""Users have files like those in tests/data. Never make them again: migrate them."""
+
+import shutil
+
+import netCDF4
+import numpy as np
+import pytest
+import xarray as xr
+
+import flocktui
+from flocktui.engine.indicators.registry import INDICATORS
+from flocktui.engine.store.discover import study_at
+from flocktui.engine.store.manifest import read_manifest
+from flocktui.engine.workflow.clean import unused
+from tests.conftest import DATA
+from tests.flocktui.test_commands import command
+from tests.studies import carry_out, plan_for, run_file, stored_runs
+
+OLD = "format-1-study"
+
+
+@pytest.fixture
+def old(tmp_path):
+    return shutil.copytree(DATA / OLD, tmp_path / "results" / OLD)
+
+
+@pytest.mark.parametrize("name", ["format-1", OLD, "format-2"])
+def test_every_stored_value_opens(name):
+    folder = DATA / name
+    for cell in read_manifest(folder / "manifest.json").cells:
+        loaded, (file,) = flocktui.load(folder, **cell.parameters), cell.files
+        for path in filter(None, (file.path, file.measures)):
+            for key, stored in xr.load_dataset(folder / path).data_vars.items():
+                rows = slice(file.frames if "time" in stored.dims else None)
+                cannot_tell = key == "stable" and loaded.stabilization_time.isnull().all()
+                expected = stored * np.nan if cannot_tell else stored
+                np.testing.assert_array_equal(loaded[key][rows], expected[rows])
+    assert "Differing: 0." in command("verify", folder, "--all")
+
+
+def test_a_study_of_format_1_is_measured_again_and_not_simulated(old):
+    before = stored_runs(old.parent)
+    (old / "figures").mkdir()
+    (old / "figures/sweep-b.png").touch()
+    assert unused(study_at(old)) == []
+    plan = plan_for(old.parent, (DATA / f"{OLD}.yaml").read_text(), OLD)
+    assert (
+        plan.forecast[1]
+        == "To measure again: 15 runs in 5 cells, as an earlier release stored them."
+    )
+    carry_out(plan)
+    assert stored_runs(old.parent) == before
+    assert INDICATORS.keys() <= xr.load_dataset(old / "sweeps/a.nc").data_vars.keys()
+    assert not (old / "figures/sweep-b.png").exists()
+    cell = {"model": "small", "birds": 5, "search_angle": 170}
+    xr.testing.assert_equal(flocktui.load(old, **cell), flocktui.simulate(runs=3, steps=60, **cell))
+    assert "Differing: 0." in command("verify", old)
+
+
+def test_verify_measures_every_final_frame_of_format_1(old):
+    with netCDF4.Dataset(run_file(old.parent, "large-birds_5-steps_60"), "a") as file:
+        file["compactness"][1] = 712_712
+    output = command("verify", old, "--sample", 1, status=1)
+    assert "run 1 DIFFERS in compactness" in output
+    assert "Not checked: format 1 has no checksums, so neither stable nor" in output
+
+
+def test_a_model_that_was_added_in_a_checkout_opens_without_its_code(old):
+    path = shutil.copy(run_file(old.parent, "large-birds_5-steps_60"), old.parent / "own.nc")
+    with netCDF4.Dataset(path, "a") as file:
+        file.parameters = '{"model": "vicsek", "birds": 5, "steps": 60, "wingspan": 50, "noise": 9}'
+    assert "vicsek birds=5" in command("show", path)
+    assert len(command("export", path, "--run", 0).splitlines()) == 1 + 5 * 61

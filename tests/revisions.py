@@ -1,0 +1,125 @@
+"""Renews the record of revisions: python -m tests.revisions [CHANGED ...]
+
+Run it after any edit to the code of a built-in model or indicator. Where the golden numbers are
+as recorded, the revision stays, and users' stored runs stay in use. Where they are not, it refuses,
+unless you name that entry, as in "model large". It then gets a new revision, and belongs in the
+changelog.
+
+Sines and cosines differ between maths libraries and processors, so numbers that use them are
+recorded for each kind of machine. On a new kind, run this once before you edit.
+"""
+
+import hashlib
+import json
+import platform
+import sys
+from functools import cache
+
+import llvmlite.binding as llvm
+import numpy as np
+
+from flocktui.engine.core.run import Endings
+from flocktui.engine.indicators.frames import Frames
+from flocktui.engine.indicators.registry import INDICATORS, measure_frames
+from flocktui.engine.indicators.views import Frame, WholeFlight
+from flocktui.engine.models.flight import Streams
+from flocktui.engine.models.registry import make_model
+from flocktui.engine.models.starts import place
+from flocktui.engine.plugins.revisions import RECORD, built_in_code
+from flocktui.engine.simulation.fly import fly_run
+from tests.engine.cases import golden_models
+
+MACHINE = " ".join([platform.machine(), llvm.get_host_cpu_name(), *platform.libc_ver()])
+ANY_MACHINE = "any"
+_EXACT = ("large", "small")
+
+
+def digest(arrays):
+    content = hashlib.sha256()
+    for array in map(np.asarray, arrays):
+        plain = (
+            array.astype("S12") if array.dtype.kind == "U" else np.nan_to_num(array + 0.0, nan=-7)
+        )
+        content.update(plain.tobytes())
+    return content.hexdigest()[:16]
+
+
+@cache
+def runs(name):
+    return [
+        fly_run(model, seed, seed, keep_frames=True)
+        for seed, model in enumerate(golden_models(name))
+    ]
+
+
+def flights(name):
+    for run in runs(name):
+        yield from map(run.whole, run.tracks)
+        yield from (*run.traits.values(), *run.results.values())
+
+
+@cache
+def frames(name):
+    return [Frames.of_run(run, np.array([0, 10, run.setup.steps])) for run in runs(name)]
+
+
+def values(indicator, models):
+    for own in (own for name in models for own in frames(name)):
+        yield measure_frames(own, [INDICATORS[indicator]])[indicator]
+
+
+class Nudged(type(make_model({}))):
+    title = "Nudged"
+
+    def turn(self, bird, rng):
+        move = super().turn(bird, rng)
+        return move._replace(dx=move.dx + (rng.random() + len(bird.seen)) / 50)
+
+
+def plugins_interface():
+    """What a plugin is given: streams, starts, turns in Python, and the views of a run."""
+    streams = Streams(1, 2)
+    yield from (streams.start.random(9), streams.flight.random(9), streams.turn.random(9))
+    yield from (*place("random", 9, 7, 5, streams.start), *place("line", 9, 7, 5, streams.start))
+    for memory in (0, 0.5):
+        yield from (
+            Nudged(birds=12, steps=300, memory=memory).fly(streams, True).every_track().values()
+        )
+    for run in runs("large")[:20]:
+        frame = Frame(Frames.at_the_end(Endings.of([run])), 0)
+        yield from (frame.x, frame.y, frame.z, frame.follows, WholeFlight(run).follows)
+
+
+def golden(key):
+    """Digests of the numbers that an entry's code gives, by the machines on which they hold."""
+    kind, _, name = key.partition(" ")
+    if kind == "model":
+        return {ANY_MACHINE if name in _EXACT else MACHINE: digest(flights(name))}
+    if kind == "indicator":
+        return {
+            ANY_MACHINE: digest(values(name, _EXACT)) if name != "opening_angle" else "",
+            MACHINE: digest(values(name, ["large", "flake"])),
+        }
+    return {ANY_MACHINE: digest(plugins_interface())}
+
+
+def renewed(record, changed):
+    entries, faults = {}, []
+    for key, code in built_in_code().items():
+        old, now = record.get(key), golden(key)
+        if old is None or key in changed:
+            entries[key] = {"code": code, "revision": code, "golden": now}
+            continue
+        if any(old["golden"].get(machine, own) != own for machine, own in now.items()):
+            faults.append(f'"{key}" gives other numbers. If it should, name it.')
+        elif old["code"] != code and not now.keys() <= old["golden"].keys():
+            faults.append(f'"{key}" has no record for this machine. Run this before you edit.')
+        entries[key] = {**old, "code": code, "golden": old["golden"] | now}
+    return entries, faults
+
+
+if __name__ == "__main__":
+    entries, faults = renewed(json.loads(RECORD.read_bytes()), sys.argv[1:])
+    if faults:
+        sys.exit("\n".join(faults))
+    RECORD.write_text(json.dumps(entries, indent=1) + "\n", encoding="utf-8")
