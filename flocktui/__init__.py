@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .cli.run import run
     from .engine.api.load import load
     from .engine.api.measure import measure
+    from .engine.api.read_tracks import read_tracks
     from .engine.api.simulate import simulate
     from .engine.api.table import table
     from .engine.core.space import Space
@@ -51,6 +52,7 @@ __all__ = [
     "model",
     "parameter",
     "place",
+    "read_tracks",
     "run",
     "simulate",
     "table",
@@ -61,6 +63,7 @@ _HOMES = {
     "cli.run": "run",
     "engine.api.load": "load",
     "engine.api.measure": "measure",
+    "engine.api.read_tracks": "read_tracks",
     "engine.api.simulate": "simulate",
     "engine.api.table": "table",
     "engine.core.space": "Space",

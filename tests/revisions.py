@@ -32,6 +32,7 @@ from tests.engine.cases import golden_models
 MACHINE = " ".join([platform.machine(), llvm.get_host_cpu_name(), *platform.libc_ver()])
 ANY_MACHINE = "any"
 _EXACT = ("large", "small")
+_ANGLES = ("opening_angle",)
 
 
 def digest(arrays):
@@ -96,10 +97,8 @@ def golden(key):
     if kind == "model":
         return {ANY_MACHINE if name in _EXACT else MACHINE: digest(flights(name))}
     if kind == "indicator":
-        return {
-            ANY_MACHINE: digest(values(name, _EXACT)) if name != "opening_angle" else "",
-            MACHINE: digest(values(name, ["large", "flake"])),
-        }
+        exact = {} if name in _ANGLES else {ANY_MACHINE: digest(values(name, _EXACT))}
+        return exact | {MACHINE: digest(values(name, ["large", "flake", "migrants"]))}
     return {ANY_MACHINE: digest(plugins_interface())}
 
 

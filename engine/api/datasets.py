@@ -55,10 +55,9 @@ def run_dataset(
 ) -> xr.Dataset:
     """Without a source it has no tracks."""
     setup = endings.setup
-    numbers = {"run": np.array(endings.runs), "bird": np.arange(setup.birds)}
+    numbers = {"run": np.array(endings.runs), **setup.coordinates()}
     variables: dict[str, Any] = {}
     if source:
-        numbers["time"] = np.arange(setup.steps + 1)
         shape = len(endings.runs), setup.birds, setup.steps + 1
         for name, final in endings.finals.items():
             track = indexing.LazilyIndexedArray(
@@ -73,8 +72,9 @@ def run_dataset(
         if "parameters" in about:  # so that `measure` can tell when others were joined to these
             about["runs"] = endings.runs.stop
     coordinates = {
-        name: (name, own, COORDINATES[name].in_units().attributes())
+        name: (name, own, COORDINATES[name].in_units(setup.units).attributes())
         for name, own in numbers.items()
+        if source or name != "time"
     }
     parts: Any = variables, coordinates, {"format_version": FORMAT_VERSION, **attributes}
     dataset = xr.open_dataset(parts, engine=_InMemory)

@@ -7,21 +7,18 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
-from pydantic import Field
 
+from ..core.setup import DEFAULT_MODEL, OBSERVED
 from ..core.space import Space
 from ..models.base import Model
-from ..models.registry import MODELS, make_model, model_name
+from ..models.registry import MODELS, make_model, model_name, models_with
 from ..store import format1
 from ..support.arrays import Floats, on_grid
-from ..support.inputs import InputError, Settings
+from ..support.inputs import InputError, either
+from ..tracks.settings import Lengths
 
 _CROWDED = 0.1
 """In wingspans. No flock has most of its birds so near to another."""
-
-
-class _Length(Settings):
-    wingspan: float = Field(gt=0)
 
 
 def space_and_scale(
@@ -33,7 +30,9 @@ def space_and_scale(
     stored = json.loads(carried.get("parameters", "{}"))
     if "model" in given and stored.get("model") != model_name(given["model"]):
         carried, stored = {}, {"model": model_name(given["model"])}
-    if carried and given.keys() <= {"wingspan"}:  # no model is needed, so its plugin may be gone
+    if stored.get("model") == OBSERVED or ("wingspan" in given and not stored):
+        space, scale = _observed(json.loads(carried.get("space", "{}")), given), 1.0
+    elif carried and given.keys() <= {"wingspan"}:  # no model is needed, so its plugin may be gone
         space = (
             Space(**json.loads(carried["space"]))
             if "space" in carried
@@ -41,6 +40,7 @@ def space_and_scale(
         )
         scale = _scale(stored["wingspan"], given)
     else:
+        stored = stored or {"model": "migrants" if "z" in arrays else DEFAULT_MODEL}
         base = make_model(stored)
         scale = _scale(base.wingspan, given)
         in_px = {name: _scaled(base, name, value, scale) for name, value in given.items()}
@@ -51,15 +51,28 @@ def space_and_scale(
     return space, scale
 
 
+def _observed(carried: Mapping[str, float], given: Mapping[str, Any]) -> Space:
+    for key in given.keys() - Lengths.model_fields.keys():
+        if models_with(key):
+            raise InputError(
+                f"{key} is a model's parameter, but these are taken for real birds, which have "
+                f'{either(Lengths.model_fields)}. For simulated ones, add model="large".'
+            )
+    scale = _scale(carried.get("wingspan", 1), given)
+    return Lengths.checked({name: size / scale for name, size in carried.items()} | {**given}).space
+
+
 def _carried(x: xr.DataArray, y: xr.DataArray, given: Mapping[str, Any]) -> dict[str, Any]:
     """The attributes of the run that the positions are from, if they can still be trusted."""
     for key in ("parameters", "units"):
         if key in x.attrs and key in y.attrs and x.attrs[key] != y.attrs[key]:
             raise InputError(f"x and y do not belong together: their {key} differ.")
     unit = x.attrs.get("units") or y.attrs.get("units") or "px"
-    if unit not in ("px", "pixel", "pixels") and "wingspan" not in given:
-        raise InputError(f"The positions have the units {unit!r}. Give wingspan, in the same.")
     carrier = x if "parameters" in x.attrs else y
+    is_observed = json.loads(carrier.attrs.get("parameters", "{}")).get("model") == OBSERVED
+    own_units = ("m",) if is_observed and "model" not in given else ("px", "pixel", "pixels")
+    if unit not in own_units and "wingspan" not in given:
+        raise InputError(f"The positions have the units {unit!r}. Give wingspan, in the same.")
     if "parameters" not in carrier.attrs:
         return {}
     if not _is_joined(carrier):
@@ -88,7 +101,7 @@ def _is_joined(x: xr.DataArray) -> bool:
 def _scale(wingspan: float, given: Mapping[str, Any]) -> float:
     if "wingspan" not in given:
         return 1.0
-    return wingspan / _Length.checked({"wingspan": given["wingspan"]}).wingspan
+    return wingspan / Lengths.checked({"wingspan": given["wingspan"]}).wingspan
 
 
 def _scaled(model: Model, name: str, value: Any, scale: float) -> Any:

@@ -23,8 +23,8 @@ def load(study: str | PathLike[str], *, run: int | None = None, **parameters: An
     """The stored runs of one cell of a study, or just the run numbered `run`.
 
     A parameter that is left out takes the study's only value, or else its default. `case` and
-    `point` pick from those designs. Frames are read when they are used, and those that were not
-    kept are simulated again.
+    `point` pick from those designs, and `tracks` a real flight. Frames are read when they are
+    used, and those that were not kept are simulated again.
 
         run = flocktui.load("results/thesis", birds=25, search_angle=170, run=17)
     """
@@ -34,6 +34,8 @@ def load(study: str | PathLike[str], *, run: int | None = None, **parameters: An
     endings = Endings.joined([stored.endings(file) for file in files])
     attributes = stored.reader(files[0]).header.attributes
     dataset = run_dataset(endings, stored.values(files), partial(_frames, stored), attributes)
+    if number is None and stored.cell.observation:
+        number = 0
     if number is None:
         return dataset
     one = dataset.sel(run=number)

@@ -1,5 +1,6 @@
 """Indicators of any positions, for Python users."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,8 +41,8 @@ def measure(
 
     Takes arrays with birds on the last axis, or labelled ones with a `bird` axis, and keeps the
     other dimensions. Birds fly along +y unless they have a `heading`, and one with NaN in x and y
-    is absent. A run's positions bring its lengths. Given a `wingspan`, the lengths that are not
-    given are scaled to match, so positions may be in any unit.
+    is absent. A run's positions bring its lengths. Other positions with a `wingspan` are
+    those of real birds, in any unit, unless a `model` is named, whose lengths are then scaled.
 
         flocktui.measure(run).leaders.plot()
         flocktui.measure([0, -45, 45], [0, -30, -30]).formation
@@ -59,7 +60,7 @@ def measure(
             flat[name] = flat[name].astype(bool)
     frames = Frames(flat, space, scale)
 
-    unit = like.attrs.get("units", "px") if scale == 1 else "as the positions"
+    unit = "as the positions" if "wingspan" in parameters else like.attrs.get("units", "px")
     revisions = loaded_revisions()
 
     def about(name: str) -> dict[str, str]:
@@ -105,6 +106,8 @@ def _of_flights(runs: xr.Dataset, space: Space) -> dict[str, Array]:
     outer = [name for name in runs.x.dims if name not in ("bird", "time")]
     sizes = {"model": "", "birds": runs.sizes["bird"], "steps": runs.sizes["time"] - 1}
     setup = Setup(Description(title="", parameters={}), sizes, space)
+    if "observation" in runs.attrs:
+        setup = replace(setup, observation=Setup.from_attributes(runs.attrs).observation)
     rows = []
     for place in np.ndindex(*(runs.sizes[name] for name in outer)):
         one = runs.isel(dict(zip(outer, place, strict=True))).transpose("bird", "time", ...)

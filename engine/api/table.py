@@ -82,5 +82,7 @@ def track_table(run: Run) -> pd.DataFrame:
     time, bird = np.indices((run.setup.steps + 1, run.setup.birds)).reshape(2, -1)
     tracks = {name: run.whole(name)[bird, time] for name in run.tracks}
     traits = {name: trait[bird] for name, trait in run.traits.items()}
-    rows = pd.DataFrame({"run": run.number, "bird": bird, "time": time, **tracks, **traits})
+    coordinates = run.setup.coordinates()
+    labels = {"bird": coordinates["bird"][bird], "time": coordinates["time"][time]}
+    rows = pd.DataFrame({"run": run.number, **labels, **tracks, **traits})
     return rows[rows.x.notna()]

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ..core.run import Endings, Run, same
-from ..indicators.frames import Frames
-from ..indicators.registry import INDICATORS, Indicator, measure_flight, measure_frames
+from ..indicators.judging import judged
+from ..indicators.registry import INDICATORS, Indicator, measure_flight
 from ..indicators.summary import Values
 from ..models.registry import MODELS, make_model
 from ..plugins.revisions import loaded_revisions
@@ -19,6 +19,7 @@ from ..store.discover import Collection
 from ..store.manifest import RunFile
 from ..store.netcdf import opened
 from ..store.run_files import RunReader, read_values
+from ..support.arrays import Columns
 from ..support.files import checksum
 from ..support.inputs import InputError
 
@@ -56,7 +57,8 @@ class FileCheck:
             endings, read, values = reader.endings, reader.run, read_values(self.path)[1]
         found = Findings(measured=len(endings.runs))
         indicators = _comparable(values, found)
-        _compare_final_frames(endings, values, indicators, found)
+        of_frames = [one for one in indicators if one.of == "frame"]
+        _compare(endings, values, judged(endings, read, of_frames), found)
         chosen = _spread(endings.runs, sample) if _can_simulate(reader, found) else set()
         of_flights = [one for one in indicators if one.of == "flight"]
         for number in progress(endings.runs):
@@ -120,12 +122,8 @@ def _comparable(values: Values, found: Findings) -> list[Indicator]:
     return comparable
 
 
-def _compare_final_frames(
-    endings: Endings, values: Values, indicators: list[Indicator], found: Findings
-) -> None:
-    of_frames = [one for one in indicators if one.of == "frame"]
-    fresh = endings.results | measure_frames(Frames.at_the_end(endings), of_frames)
-    for name, column in fresh.items():
+def _compare(endings: Endings, values: Values, fresh: Columns, found: Findings) -> None:
+    for name, column in (endings.results | fresh).items():
         stored = values.columns.get(name, np.full(len(column), np.nan))
         if not same(stored, column):
             for number, ours, theirs in zip(endings.runs, stored, column, strict=True):
@@ -134,6 +132,8 @@ def _compare_final_frames(
 
 def _can_simulate(reader: RunReader, found: Findings) -> bool:
     name = reader.header.setup.model
+    if reader.header.setup.observation:
+        return False
     if name not in MODELS:
         found.unchecked.append(f"the flights of {name}, which need its plugin (--plugin)")
     elif loaded_revisions().model(name) != reader.header.attributes["code_fingerprint"]:

@@ -17,10 +17,12 @@ def varying(setups: Sequence[Setup], *, or_not_default: bool = False) -> list[st
     values: dict[str, set[Any]] = {name: set() for name in parameter_names(setups)}
     for setup in setups:
         for name, value in setup.parameters.items():
+            if setup.observation and name == "steps":  # nobody chose it
+                continue
             values[name].add(single_value(value))
             if or_not_default:
                 values[name].add(single_value(setup.describe(name).default))
-    return [name for name, found in values.items() if len(found) > 1]
+    return [name for name, found in values.items() if len(found) > 1 or name == "tracks"]
 
 
 def single_value(value: Any) -> Any:
@@ -57,4 +59,6 @@ def own_label(setup: Setup) -> str:
 
 
 def run_title(setup: Setup, seed: int, run: int) -> str:
+    if setup.observation:
+        return f"{setup.parameters['tracks']}: {setup.birds} observed bird{'s' * (setup.birds > 1)}"
     return f"{own_label(setup)}  seed {seed}  run {run}"

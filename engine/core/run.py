@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..support.arrays import Array, Columns, as_words, joined, stacked
+from ..support.arrays import Array, Columns, Ints, as_words, joined, stacked
 from .setup import Setup
 from .variables import Variables, merged
 
@@ -40,9 +40,20 @@ class Run:
         frames[:, track.shape[1] :] = track[:, -1:]
         return frames
 
-    def ending(self) -> "Run":
+    def with_birds(self, least: int) -> Ints:
+        """The frames in which at least so many birds are there."""
+        return np.flatnonzero((~np.isnan(self.tracks["x"])).sum(axis=0) >= least)
+
+    @property
+    def fullest_frame(self) -> int:
+        """The middle one of those with the most birds."""
+        counts = (~np.isnan(self.tracks["x"])).sum(axis=0)
+        fullest = np.flatnonzero(counts == counts.max())
+        return int(fullest[len(fullest) // 2])
+
+    def ending(self, frame: int = -1) -> "Run":
         """Without its frames, which can then be freed."""
-        last = {name: track[:, -1:].copy() for name, track in self.tracks.items()}
+        last = {name: track[:, [frame]] for name, track in self.tracks.items()}
         return replace(self, tracks=last, has_frames=False)
 
     def differences(self, other: "Run") -> list[str]:

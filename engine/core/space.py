@@ -20,6 +20,8 @@ class Space(NamedTuple):
     """Birds no further apart than this belong to one flock."""
     torus_width: float = math.inf
     torus_height: float = math.inf
+    region_height: float = math.nan
+    """How far a bird's region extends above and below it. By default, half a wingspan."""
 
     @property
     def features(self) -> set[str]:

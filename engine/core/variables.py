@@ -92,4 +92,10 @@ def worth_showing(columns: Columns, variables: Variables) -> list[str]:
 
 
 def merged(parts: Iterable[Variables]) -> Variables:
-    return {name: variable for part in parts for name, variable in part.items()}
+    """Simulated and observed birds have different units, and then both are named."""
+    variables: Variables = {}
+    for part in parts:
+        for name, variable in part.items():
+            units = [*variables.get(name, variable).unit.split(" or "), variable.unit]
+            variables[name] = variable._replace(unit=" or ".join(dict.fromkeys(units)))
+    return variables

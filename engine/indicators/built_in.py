@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..core.variables import Variable
+from . import spacing
 from .registry import Indicator, register
 
 
@@ -29,3 +30,11 @@ _scored("drag_saving", Variable("Induced drag saved", "1", "drag", ".1%"), "floc
 _scored("line_share", Variable("Share of birds in lines", "1", "lines", ".2f"))
 _scored("polarization", Variable("Polarization", "1", "polar", ".2f", same_as="1"), "direction")
 _scored("flocks", Variable("Flocks", format=".2f", same_as="groups"), "flocks")
+
+for _function, _variable, _needs in (
+    (spacing.opening_angle, Variable("Opening angle", "degree", "opening", ".0f"), "regions"),
+    (spacing.tip_spacing, Variable("Wing-tip spacing", "wingspans", "tips", ".2f"), "regions"),
+    (spacing.depth, Variable("Depth", "wingspans", format=".2f"), "regions"),
+    (spacing.height_spread, Variable("Spread in height", "length", "height", ".1f"), "z"),
+):
+    register(Indicator(_function.__name__, _variable, _function, needs=(_needs,)))

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.run import Endings, Run
 from ..core.space import Space
-from ..support.arrays import Array, Columns, on_grid
+from ..support.arrays import NOBODY, Array, Columns, on_grid
 
 if TYPE_CHECKING:
     from .frame.scores import Scores
@@ -65,3 +65,15 @@ class Frames:
         for length in ("segment_distance", "compactness"):
             scores.columns[length] /= self.scale
         return scores
+
+    @cached_property
+    def links(self) -> tuple[Array, Array]:
+        """In wingspans, across and along: from each bird to the one that it follows, or NaN."""
+        scores, wingspan = self.scores, self.space.wingspan * self.scale
+        across, along = (
+            np.where(
+                scores.follows == NOBODY, np.nan, np.take_along_axis(own, scores.follows, 1) - own
+            )
+            for own in (scores.x, scores.y)
+        )
+        return across / wingspan, along / wingspan

@@ -7,6 +7,6 @@ FIELD_SAVINGS = {
 }
 FIELD_RANGE = f"{min(FIELD_SAVINGS.values()):.0%} to {max(FIELD_SAVINGS.values()):.0%}"
 DRAG_CAVEAT = (
-    "Drag saved is a ceiling (rigid wings, one plane, wakes that never decay); estimates from "
+    "Drag saved is a ceiling (rigid wings, wakes that never decay); estimates from "
     f"the photographed spacings of geese are {FIELD_RANGE}."
 )

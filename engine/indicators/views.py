@@ -63,11 +63,11 @@ class Frame(_View):
 class WholeFlight(_View):
     """As Frame, but tracks are (bird, time), with NaN where a bird is absent.
 
-    `results` has the model's own results.
+    `results` has the model's own results, and `interval` the time from one frame to the next.
     """
 
     def __init__(self, run: Run) -> None:
-        self._run, self.results = run, dict(run.results)
+        self._run, self.results, self.interval = run, dict(run.results), run.setup.interval
         periods = {"x": run.setup.space.torus_width, "y": run.setup.space.torus_height}
 
         def whole(name: str) -> Callable[[], Array]:

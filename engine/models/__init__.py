@@ -3,5 +3,5 @@
 from importlib import import_module
 
 # Each registers itself. By name, so that no model's fingerprint takes in the others.
-for _module in ("thesis.large", "thesis.small", "rivals.boids", "rivals.fuzzy"):
+for _module in ("thesis.large", "thesis.small", "rivals.boids", "rivals.fuzzy", "migrants.models"):
     import_module(f"{__name__}.{_module}")

@@ -57,6 +57,8 @@ class Model(Settings):
     variables: ClassVar[Mapping[str, Variable]] = {}
     """Titles, units and formats for its own tracks, traits and results."""
     generator: ClassVar[str] = "PCG64"
+    is_flat: ClassVar[bool] = False
+    """Whether its birds have no height, so that a start may give none."""
 
     model: str = parameter(DEFAULT_MODEL, "The rules that the birds follow")
     birds: int = parameter(25, "Flock size", symbol="n", ge=1, le=MAX_BIRDS)
@@ -131,6 +133,8 @@ class Model(Settings):
         if isinstance(self.start, Positions):
             given = len(self.start.x)
             self.require("birds", self.birds == given, f"{given}, as in start, or left out")
+            if self.is_flat and self.start.z:
+                raise InputError(f"start gives z, but the birds of {self.model} fly in a plane.")
         return self
 
 

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_serializer, model_validator
 
 from ..support.arrays import FARTHEST, Floats
 from ..support.inputs import Settings, plain, real
@@ -20,17 +20,23 @@ class Positions(Settings):
 
     x: Coordinates
     y: Coordinates
+    z: Coordinates | None = None
 
     @model_validator(mode="after")
     def _one_of_each_for_every_bird(self) -> Self:
-        if len(self.x) != len(self.y):
-            raise ValueError("x and y differ in length")
+        if len({len(axis) for axis in (self.x, self.y, self.z) if axis}) > 1:
+            raise ValueError("they differ in length")
         return self
+
+    @model_serializer
+    def _without_unused_height(self) -> dict[str, tuple[float, ...]]:
+        return {name: axis for name, axis in self if axis}
 
 
 Start = Literal["random", "circle", "line"] | Positions
 ALLOWED_STARTS = (
-    "random, circle, line, or {x: [...], y: [...]} with one finite number in each for every bird"
+    "random, circle, line, or {x: [...], y: [...]} and perhaps z, "
+    "with one finite number in each for every bird"
 )
 
 

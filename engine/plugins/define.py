@@ -14,6 +14,7 @@ from typing import Any, Literal, TypeVar, overload
 import numpy as np
 
 from ..core.run import Run
+from ..core.setup import OBSERVED
 from ..core.variables import FORMAT, Variable, titled
 from ..indicators import registry as indicators
 from ..indicators.frames import Frames
@@ -50,6 +51,8 @@ def model(name: str, *, depends: Names = ()) -> Callable[[Kind], Kind]:
             raise place.error(f"the model {name} must be a subclass of flocktui.Model.")
         if inspect.isabstract(kind):
             raise place.error(f"the model {name} needs {', '.join(kind.__abstractmethods__)}.")
+        if name.lower() == OBSERVED:
+            raise place.error(f"the name {OBSERVED} is in use for real birds.")
         if name.lower() in models.MODELS:
             _require_replaceable(f"the model {name}", models.MODELS[name.lower()].place, place)
         _check_parameters(kind, place)

@@ -8,7 +8,9 @@ from ..indicators.registry import INDICATORS
 from ..indicators.summary import SHARES
 from ..models.registry import models_with
 
-_OF_STUDIES = "name seed runs trajectories cores plugin plugins study sweep cell case cases point"
+_OF_STUDIES = (
+    "name seed tracks runs trajectories cores plugin plugins study sweep cell case cases point"
+)
 _OF_TABLES = "sample indicator count mean sd ci_low ci_high ascii help output moving"
 _OF_FRAMES = "follows bird_drag_saving number space results regions direction"
 _OWN = {*f"{_OF_STUDIES} {_OF_TABLES} {_OF_FRAMES}".split(), *SHARES}

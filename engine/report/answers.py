@@ -11,12 +11,12 @@ from .results import Results
 from .wording import setting, with_interval
 
 _MOST_NUMBERS = 2
+_MOST_SWEEPS = 6
 
 
-def answers(results: Results) -> Iterator[str]:
-    for name in results.manifest.sweeps:
-        if sentences := list(_sentences(results, name)):
-            yield f"{name}: {' '.join(sentences)}"
+def answers(results: Results) -> list[str]:
+    said = {name: " ".join(_sentences(results, name)) for name in results.manifest.sweeps}
+    return [f"{name}: {words}" for name, words in said.items() if words][:_MOST_SWEEPS]
 
 
 def _sentences(results: Results, name: str) -> Iterator[str]:

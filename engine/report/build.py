@@ -14,6 +14,7 @@ from .chapters import opening_picture, sweep_chapter
 from .contents import Addition, Illustration
 from .figures.font import common_letters
 from .figures.render import render
+from .observed import real_flights
 from .page import page
 from .results import Results
 from .table import WRITERS
@@ -31,7 +32,7 @@ def build_report(
 ) -> None:
     global _work
     results = Results(folder, manifest)
-    added = [addition(results) for addition in additions]
+    added = [addition(results) for addition in (real_flights, *additions)]
     made = tables(results) | {name: table for one in added for name, table in one.tables.items()}
     for name, table in made.items():
         for suffix, writer in WRITERS.items():

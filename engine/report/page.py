@@ -51,11 +51,11 @@ def page(
     return environment.get_template("report.html").render(
         manifest=results.manifest,
         question=leading[0].question if leading else "",
-        answer=[line for one in leading for line in one.answer] or list(answers(results)),
+        answer=[line for one in leading for line in one.answer] or answers(results),
         opening=opening,
         chapters=[
             *first,
-            sweeps,
+            *([sweeps] if results.manifest.sweeps else []),
             *rest,
             Chapter("tables", "Tables", "tables.html", context={"tables": tables}),
             Chapter("terms", "Terms", "terms.html"),

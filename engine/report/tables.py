@@ -16,18 +16,21 @@ _LINES_AND_DRAG = ("line_share", "drag_saving", "polarization", "flocks")
 
 
 def tables(results: Results) -> dict[str, ReportTable]:
-    cells = results.manifest.cells
+    cells = results.manifest.simulated
+    if not cells:
+        return {}
     named = [cell for cell in cells if results.summary(cell).formations]
+    models = dict.fromkeys(cell.setup.model for cell in cells)
     return {
         "means": _means(results),
         **({"formations": _formations(results, named)} if named else {}),
         "lines-and-drag": _lines_and_drag(results),
-        **{f"parameters-{model}": parameters(results, model) for model in results.manifest.models},
+        **{f"parameters-{model}": parameters(results, model) for model in models},
     }
 
 
 def parameters(results: Results, model: str) -> ReportTable:
-    cells = [cell for cell in results.manifest.cells if cell.setup.model == model]
+    cells = [cell for cell in results.manifest.simulated if cell.setup.model == model]
     rows: list[list[Entry]] = []
     for name, about in results.manifest.models[model].parameters.items():
         if name != "model":
@@ -49,7 +52,7 @@ def _headings(variables: Variables, names: list[str] | tuple[str, ...]) -> list[
 
 
 def _means(results: Results) -> ReportTable:
-    cells = results.manifest.cells
+    cells = results.manifest.simulated
     variables = results.shown(cells)
     names = [name for name in variables if name not in (*_LINES_AND_DRAG, *SHARES)]
     return ReportTable(
@@ -80,7 +83,7 @@ def _formations(results: Results, cells: list[Cell]) -> ReportTable:
 
 
 def _lines_and_drag(results: Results) -> ReportTable:
-    cells = results.manifest.cells
+    cells = results.manifest.simulated
     lines, *others = _headings(results.summary(cells[0]).variables, _LINES_AND_DRAG)
     chance = (
         Heading("The same for random positions", ".2f"),

@@ -1,6 +1,7 @@
 """Every addition that a report may gain."""
 
+from .outlook.addition import outlook
 from .rivals.addition import rivals
 from .thesis.addition import thesis
 
-ADDITIONS = (thesis, rivals)
+ADDITIONS = (thesis, rivals, outlook)

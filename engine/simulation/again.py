@@ -17,6 +17,8 @@ from .sampling import Sampling
 
 def model_of(setup: Setup) -> Model:
     """Raises InputError if its code is not here."""
+    if setup.observation:
+        raise InputError("these are real birds, and no model made their flight.")
     if setup.model not in MODELS:
         raise InputError(
             f"that needs the plugin with the model {setup.model}. Import it in Python, or name it "

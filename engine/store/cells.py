@@ -28,7 +28,7 @@ class StoredCell:
     def reader(self, file: RunFile) -> RunReader:
         reader, path = self._latest, self.folder / file.path
         if reader is None or reader.path != path:
-            with self._advising(file.path):
+            with advising(self.folder, file.path):
                 reader = RunReader(path)
                 self._check(path, reader.header, file)
             self._latest = reader
@@ -38,7 +38,7 @@ class StoredCell:
         """With its frames, if they were kept."""
         file = self.cell.file_of(number)
         reader = self.reader(file)
-        with self._advising(file.path):
+        with advising(self.folder, file.path):
             run = reader.run(number, names)
             if number < self.cell.trajectories and not run.has_frames:
                 raise DamagedError(reader.path, f"damaged: run {number} has lost its frames.")
@@ -58,7 +58,7 @@ class StoredCell:
 
     def file_values(self, file: RunFile) -> Values:
         name = file.measures or file.path
-        with self._advising(name):
+        with advising(self.folder, name):
             header, values = read_values(self.folder / name)
             self._check(self.folder / name, header, file)
         return replace(values, columns=cut(values.columns, header.runs, file.runs))
@@ -76,17 +76,19 @@ class StoredCell:
         ):
             raise DamagedError(path, "it holds other runs than its name says.")
 
-    @contextmanager
-    def _advising(self, name: str) -> Iterator[None]:
-        try:
-            yield
-        except DamagedError as error:
-            reason = f"{error.reason} Delete it, and run the study again."
-            raise DamagedError(error.path, reason) from None
-        except UnreadableError as error:
-            if os.path.lexists(self.folder / name) or not os.access(self.folder, os.X_OK):
-                raise
-            raise UnreadableError(error.path, "missing. Run the study to make it.") from None
+
+@contextmanager
+def advising(folder: Path, name: str) -> Iterator[None]:
+    """Says what to do about a study's file that cannot be read."""
+    try:
+        yield
+    except DamagedError as error:
+        reason = f"{error.reason} Delete it, and run the study again."
+        raise DamagedError(error.path, reason) from None
+    except UnreadableError as error:
+        if os.path.lexists(folder / name) or not os.access(folder, os.X_OK):
+            raise
+        raise UnreadableError(error.path, "missing. Run the study to make it.") from None
 
 
 def cut(columns: Columns, held: range, wanted: range) -> Columns:

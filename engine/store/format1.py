@@ -52,7 +52,11 @@ def setup(parameters: dict[str, Any], attributes: dict[str, Any]) -> Setup:
         name: known["parameters"].get(name) or Parameter(default=None, meaning=name)
         for name in parameters
     }
-    torus = {name: float(attributes[name]) for name in Space._fields if name in attributes}
+    torus = {
+        name: float(attributes[name])
+        for name in ("torus_width", "torus_height")
+        if name in attributes
+    }
     description = Description(title=known["title"], parameters=described)
     return Setup(description, parameters, _space(parameters)._replace(**torus))
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.labels import parameter_names, single_value, value_text, varying
 from ..core.setup import Setup
-from ..core.variables import COORDINATES, Variable, Variables
+from ..core.variables import COORDINATES, Variable, Variables, merged
 from ..indicators.summary import SHARES, Summary, Values
 from ..support.arrays import Array
 from ..support.files import write_text
@@ -34,11 +34,10 @@ class _Target(NamedTuple):
 
 def gather(folder: Path, manifest: Manifest, into: Path) -> None:
     stored = [StoredCell(folder, manifest.seed, cell) for cell in manifest.cells]
-    variables: Variables = {}
-    types, summaries = [], []
+    types, summaries, variables = [], [], []
     for one in stored:
         values = one.values()
-        variables |= values.variables
+        variables.append(values.variables)
         types.append({name: stored_type(column) for name, column in values.columns.items()})
         summaries.append(values.summary())
     write_text(into / layout.SUMMARY, csv_text(_summary_rows(manifest, summaries)))
@@ -53,13 +52,16 @@ def gather(folder: Path, manifest: Manifest, into: Path) -> None:
 
         writer = new_file(layout.INDICATORS, max(cell.runs for cell in manifest.cells))
         # Cells with fewer runs are padded, and padding a boolean would make its mean wrong.
-        _define(writer, ["cell"], _cell_coordinates(writer, manifest), [*types, {}], variables)
+        _define(
+            writer, ["cell"], _cell_coordinates(writer, manifest), [*types, {}], merged(variables)
+        )
         targets = [[_Target(writer, (index,), one.cell.runs)] for index, one in enumerate(stored)]
         for name, sweep in manifest.sweeps.items():
             writer = new_file(layout.sweep_file(name), sweep.runs, sweep=name)
             coordinates = _sweep_coordinates(writer, manifest, sweep)
             own = [types[index] for index in sweep.cells]
-            _define(writer, list(sweep.dimensions), coordinates, own, variables)
+            about = merged(variables[index] for index in sweep.cells)
+            _define(writer, list(sweep.dimensions), coordinates, own, about)
             for place, index in zip(np.ndindex(sweep.shape), sweep.cells, strict=True):
                 targets[index].append(_Target(writer, place, sweep.runs))
         for one, its_targets in zip(stored, targets, strict=True):

@@ -36,7 +36,12 @@ def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
     wanted = dict(wanted)
     setups = [cell.setup for cell in manifest.cells]
     cells, designed = cells_with(manifest, wanted), _designed(manifest, wanted)
-    if "model" not in wanted and len({cell.setup.model for cell in designed or manifest.cells}) > 1:
+    if "tracks" in wanted and cells:
+        return cells[0]
+    models = {cell.setup.model for cell in designed or manifest.simulated}
+    if "model" not in wanted and (
+        DEFAULT_MODEL in models or len({one.setup.model for one in cells}) > 1
+    ):
         cells = _matching(cells, {"model": DEFAULT_MODEL})
     peers = [one for one in setups if cells and one.model == cells[0].setup.model]
     open_choices = set(varying(peers if designed is None else [cell.setup for cell in designed]))

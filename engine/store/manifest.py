@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..core.setup import Description, Setup
+from ..core.setup import Description, Observation, Setup
 from ..core.space import Space
 from ..core.variables import Variable
 from ..support.inputs import InputError, blaming
@@ -40,11 +40,12 @@ class Cell(BaseModel):
     runs: int
     trajectories: int
     files: list[RunFile]
+    observation: Observation | None = None
     _description: Description
 
     @cached_property
     def setup(self) -> Setup:
-        return Setup(self._description, self.parameters, Space(**self.space))
+        return Setup(self._description, self.parameters, Space(**self.space), self.observation)
 
     def file_of(self, run: int) -> RunFile:
         for file in self.files:
@@ -91,6 +92,14 @@ class Manifest(BaseModel, frozen=True):
     def model_post_init(self, context: Any) -> None:
         for cell in self.cells:
             cell._description = self.models[cell.parameters["model"]]
+
+    @property
+    def simulated(self) -> list[Cell]:
+        return [cell for cell in self.cells if not cell.observation]
+
+    @property
+    def observed(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell.observation]
 
     def run_files(self) -> Iterator[tuple[Cell, RunFile]]:
         return ((cell, file) for cell in self.cells for file in cell.files)

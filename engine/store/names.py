@@ -33,9 +33,11 @@ def folder_label(setup: Setup) -> str:
         return f"{value:.10g}" if isinstance(value, float) else str(value)
 
     pairs = (f"{name}_{text(setup.parameters[name])}" for name in own_parameters(setup))
-    return re.sub(r"[^\w.-]+", "-", "-".join([setup.model, *pairs]), flags=re.ASCII)[
-        :_LONGEST_LABEL
-    ]
+    return as_label("-".join([setup.model, *pairs]))
+
+
+def as_label(text: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", text, flags=re.ASCII)[:_LONGEST_LABEL]
 
 
 def run_file(cell: str, runs: range, frames: int) -> str:

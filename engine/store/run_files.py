@@ -37,10 +37,10 @@ def write_runs(
     with created(path, attributes) as writer:
         for row, run in enumerate(runs):
             if row == 0:
-                sizes = run.setup.birds, *([run.setup.steps + 1] if run.has_frames else [])
-                numbers = [range(run.number, run.number + count), *map(range, sizes)]
-                for name, values in zip(TRACK_DIMENSIONS, numbers, strict=False):
-                    writer.add(name, values, [name], COORDINATES[name].in_units().attributes())
+                numbers = {"run": np.arange(count) + run.number, **run.setup.coordinates()}
+                for name in TRACK_DIMENSIONS[: 2 + run.has_frames]:
+                    about = COORDINATES[name].in_units(run.setup.units).attributes()
+                    writer.add(name, numbers[name], [name], about)
             for name in run.tracks if run.has_frames else ():
                 frames = run.whole(name)
                 if name not in writer.file.variables:

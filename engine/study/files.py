@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..core.setup import Setup
 from ..core.variables import Variables
 from ..models.base import Model
 from ..plugins.revisions import Revisions
 from ..store import layout, names
 from ..store.manifest import Cell, Manifest, RunFile, Sweep
-from ..support.inputs import InputError
+from ..support.inputs import InputError, blaming
 from .resolve import Size, Study, key_of
 
 MAX_RUN_FILES = 200_000
@@ -26,12 +27,19 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
     _require_at_most(study, files, MAX_RUN_FILES, "run files")
     places = {key: place for place, key in enumerate(cells)}
     models = {model.model: model.setup.description for model, _ in cells.values()}
+
+    def simulated(model: Model, size: Size) -> Cell:
+        name = names.cell_folder(model.setup, study.seed, revisions.model(model.model))
+        return _cell(name, model.setup, size, runs_per_file(model, size.runs), folder, indicators)
+
+    with blaming(study.path):
+        observed = [tracks.cell(folder, study.seed) for tracks in study.tracks]
     return Manifest(
         name=study.name,
         seed=study.seed,
         overrides=study.overrides,
         plugins=list(study.plugins),
-        models=models,
+        models=models | {setup.model: setup.description for _, setup in observed},
         revisions={name: revisions.model(name) for name in models},
         indicators=indicators,
         sweeps={
@@ -44,8 +52,8 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
             for name, sweep in study.sweeps.items()
         },
         cells=[
-            _cell(model, size, folder, study.seed, revisions.model(model.model), indicators)
-            for model, size in cells.values()
+            *(simulated(model, size) for model, size in cells.values()),
+            *(_cell(name, setup, Size(1, 1), 1, folder, indicators) for name, setup in observed),
         ],
     )
 
@@ -66,9 +74,8 @@ def _require_at_most(study: Study, count: int, most: int, what: str) -> None:
 
 
 def _cell(
-    model: Model, size: Size, folder: Path, seed: int, revision: str, indicators: Variables
+    name: str, setup: Setup, size: Size, per_file: int, folder: Path, indicators: Variables
 ) -> Cell:
-    name = names.cell_folder(model.setup, seed, revision)
     files = [
         RunFile(
             path=path,
@@ -77,14 +84,15 @@ def _cell(
             frames=_kept(runs, size),
             measures=names.measure_file(name, runs, indicators),
         )
-        for path, runs in _cover(folder, name, size, runs_per_file(model, size.runs))
+        for path, runs in _cover(folder, name, size, per_file)
     ]
     return Cell(
-        parameters=model.setup.parameters,
-        space=model.setup.space.stated(),
+        parameters=setup.parameters,
+        space=setup.space.stated(),
         runs=size.runs,
         trajectories=size.with_frames,
         files=files,
+        observation=setup.observation,
     )
 
 

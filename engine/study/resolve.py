@@ -14,6 +14,7 @@ from ..support.inputs import InputError, blaming, refusal, unknown_key
 from .designs import require_few_cells
 from .document import parse_document
 from .names import checked_name
+from .observed import Tracks, tracks_of
 from .sweeps import Combinations, expand
 
 _SETTINGS = ("name", "steps", *Sampling.model_fields)
@@ -35,6 +36,7 @@ class Study:
     """But for the name."""
     plugins: dict[str, ModuleType]
     sweeps: dict[str, Combinations]
+    tracks: list[Tracks]
 
     @property
     def cells(self) -> dict[str, tuple[Model, Size]]:
@@ -62,12 +64,15 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         content, document = read_document(path)
         typed = _plugin_names(document.pop("plugins", None))
         plugins = dict(zip(typed, load_plugins(typed, path.parent), strict=True))
-        _check_settings(document, (*_SETTINGS, "plugins", "sweeps"))
+        _check_settings(document, (*_SETTINGS, "plugins", "sweeps", "tracks"))
         name = checked_name("name", overrides.pop("name", document.pop("name", path.stem)))
-        sweeps = _sweeps(document.pop("sweeps", None), document, overrides)
-    seed = next(iter(sweeps.values())).sampling.seed
+        tracks = list(tracks_of(document.pop("tracks", None), path.parent))
+        given = document.pop("sweeps", None)
+        sweeps = _sweeps(given, document, overrides) if given or not tracks else {}
+    settings = {**document, **overrides}
+    seed = Sampling.checked({key: settings[key] for key in settings.keys() & {"seed"}}).seed
     texts = {key: str(value) for key, value in overrides.items()}
-    return Study(path, content, name, seed, texts, plugins, sweeps)
+    return Study(path, content, name, seed, texts, plugins, sweeps, tracks)
 
 
 def read_document(path: Path) -> tuple[bytes, dict[str, Any]]:

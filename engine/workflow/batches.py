@@ -1,6 +1,7 @@
 """Guesses what the missing files will cost, and shares them out among jobs."""
 
 import heapq
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -23,11 +24,16 @@ class Missing(NamedTuple):
 
 def missing_files(folder: Path, manifest: Manifest) -> list[Missing]:
     return [
-        Missing(index, place, "measure" if is_stored else "simulate")
+        Missing(index, place, "measure" if is_stored or cell.observation else "simulate")
         for index, cell in enumerate(manifest.cells)
         for place, file in enumerate(cell.files)
         if not ((is_stored := (folder / file.path).exists()) and (folder / file.measures).exists())
     ]
+
+
+def _measuring(birds: int) -> float:
+    """The seconds for one frame."""
+    return 2e-5 + 5e-8 * birds**2
 
 
 class Costs:
@@ -41,12 +47,19 @@ class Costs:
         file = self._manifest.cells[missing.cell].files[missing.file]
         return model, file, self._paces.get(model.model, Pace())
 
+    def _observed(self, missing: Missing) -> tuple[int, int]:
+        """The birds and the frames of a real flight, or zeros."""
+        setup = self._manifest.cells[missing.cell].setup
+        return (setup.birds, setup.steps + 1) if setup.observation else (0, 0)
+
     def seconds(self, missing: Missing) -> float:
+        if math.prod(size := self._observed(missing)):
+            return 0.1 + size[1] * _measuring(size[0])
         model, file, pace = self._of(missing)
         runs, positions = len(file.runs), model.birds * model.steps
         flying = model.seconds_per_run() * pace.seconds + 1e-4
         storing = 3e-8 * positions + 4e-8 * model.bytes_per_run() * pace.bytes + 3e-4
-        seconds = 0.02 + runs * (2e-5 + 5e-8 * model.birds**2)
+        seconds = 0.02 + runs * _measuring(model.birds)
         if missing.kind == "simulate":
             seconds += runs * flying + file.frames * storing
         if of_a_flight():
@@ -54,6 +67,8 @@ class Costs:
         return seconds
 
     def bytes(self, missing: Missing) -> float:
+        if positions := math.prod(self._observed(missing)):
+            return 80_000 + 24 * positions
         model, file, pace = self._of(missing)
         size = 50_000.0 + 60 * len(file.runs)
         if missing.kind == "simulate":
@@ -62,9 +77,15 @@ class Costs:
         return size
 
     def megabytes(self, missing: Missing) -> int:
+        if positions := math.prod(self._observed(missing)):
+            return 600 + 250 * positions // 2**20
         model, file, _ = self._of(missing)
         frames = model.steps if file.frames or of_a_flight() or self._paces.get(model.model) else 0
-        return 600 + model.birds * (len(file.runs) + frames) * 200 // 2**20
+        return (
+            600
+            + model.birds * (len(file.runs) + frames) * 200 // 2**20
+            + model.birds**2 * 8 // 2**20
+        )
 
 
 def share_out(missing: Sequence[Missing], costs: Costs, cores: int) -> list[Batch]:

@@ -44,6 +44,9 @@ def require_room(folder: Path, size: float) -> None:
 def forecast(
     manifest: Manifest, earlier: Manifest | None, missing: Sequence[Missing]
 ) -> Iterator[str]:
+    observed = [manifest.cells[one.cell] for one in missing if manifest.cells[one.cell].observation]
+    missing = [one for one in missing if not manifest.cells[one.cell].observation]
+
     def amount(kind: str) -> str:
         own = [one for one in missing if one.kind == kind]
         runs = sum(len(manifest.cells[one.cell].files[one.file].runs) for one in own)
@@ -54,8 +57,11 @@ def forecast(
     new = sum(len(manifest.cells[one.cell].files[one.file].runs) for one in simulated)
     yield (
         f"{manifest.name}: {counted(runs, 'run')} in {counted(len(manifest.cells), 'cell')}, "
-        f"of which {runs - new:,} are cached."
+        f"of which {runs - new - len(observed):,} are cached."
     )
+    for cell in observed:
+        yield f"To measure: the tracks {cell.parameters['tracks']}."
+        yield from (f"  {note}" for note in (cell.observation.notes if cell.observation else ()))
     if simulated:
         yield f"To simulate: {amount('simulate')}."
     for why, count in Counter(_why_again(manifest, earlier, simulated)).items():

@@ -3,6 +3,7 @@
 import secrets
 import shutil
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from rich.filesize import decimal
@@ -16,7 +17,9 @@ from ..simulation.sampling import Sampling
 from ..store import format1, layout
 from ..store.discover import Collection, read_if_there
 from ..store.manifest import Manifest
+from ..store.run_files import write_runs
 from ..study.files import planned_manifest
+from ..study.observed import observed_provenance
 from ..study.resolve import Study, read_study
 from ..support.files import PARTIAL, write_text
 from ..support.inputs import InputError, blaming
@@ -72,6 +75,11 @@ class Plan:
                 f"and {decimal(int(size), precision=0)} of disk."
             )
         self._copy, self._held = study_copy(study), ExitStack()
+        self._unstored = {
+            folder / cell.files[0].path: tracks.run
+            for tracks, cell in zip(study.tracks, manifest.observed, strict=True)
+            if not (folder / cell.files[0].path).exists()
+        }
 
     def start(self) -> None:
         """Take the study for this process, and tell the jobs what it is."""
@@ -83,6 +91,9 @@ class Plan:
             *jobs.folder.glob(layout.log_file("*-[0-9]*")),
         ):
             leftover.unlink(missing_ok=True)
+        while self._unstored:  # so no job needs the source files, which may change meanwhile
+            path, run = self._unstored.popitem()
+            write_runs(path, [run], 1, observed_provenance(run.setup, jobs.manifest.seed))
         write_text(jobs.folder / layout.PLAN, jobs.manifest.to_json())
         write_text(jobs.file, jobs.model_dump_json())
         for name, content in self._copy.items():
@@ -112,7 +123,7 @@ def _full_study(trial: Study, earlier: Collection, revisions: Revisions) -> list
     folder, last = earlier.folder, earlier.finished
     names = [*last.keeps, *([] if last.overrides else last.stored_files())] if last else []
     with suppress(InputError):  # the study may be too large without its overrides
-        full = read_study(trial.path, {"name": trial.name})
+        full = replace(read_study(trial.path, {"name": trial.name}), tracks=trial.tracks)
         names += planned_manifest(full, folder, revisions).stored_files()
     with suppress(InputError):
         names += old.stored_files() if (old := read_if_there(folder / format1.FULL_PLAN)) else []

@@ -5,9 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..core.run import Run
+from ..core.setup import OBSERVED
 from ..core.variables import Variables
-from ..indicators.frames import Frames
-from ..indicators.registry import INDICATORS, measure_flight, measure_frames
+from ..indicators.judging import judged
+from ..indicators.registry import INDICATORS, measure_flight
 from ..indicators.summary import Values
 from ..models.registry import MODELS, make_model
 from ..plugins.revisions import Revisions
@@ -45,7 +46,9 @@ def _require_planned_code(manifest: Manifest, model: str, *, always: bool = Fals
     """A plugin may import a helper, or read its data, at any time. So it is checked each time."""
     if always or manifest.plugins:
         now = Revisions()
-        is_same = model in MODELS and now.model(model) == manifest.revisions[model]
+        is_same = model == OBSERVED or (
+            model in MODELS and now.model(model) == manifest.revisions[model]
+        )
         stored = {name: variable.revision for name, variable in manifest.indicators.items()}
         if not is_same or stored != {name: now.indicator(name) for name in INDICATORS}:
             raise InputError("The code changed while the workflow ran. Run it again.")
@@ -69,17 +72,21 @@ def _measure(stored: StoredCell, file: RunFile, manifest: Manifest) -> None:
     endings, wanted = stored.endings(file), manifest.indicators
     columns = _measured_before(stored.folder / file.measures, file.runs, wanted)
     lacking = [INDICATORS[name] for name in wanted if name not in columns]
-    columns |= measure_frames(
-        Frames.at_the_end(endings), [one for one in lacking if one.of == "frame"]
-    )
+    columns |= judged(endings, stored.run, [one for one in lacking if one.of == "frame"])
     if of_flights := [one for one in lacking if one.of == "flight"]:
         runs = (run if run.has_frames else flown_again(run) for run in map(stored.run, file.runs))
         columns |= joined([measure_flight(run, of_flights) for run in runs], [1] * len(file.runs))
     _require_planned_code(manifest, stored.cell.setup.model)
     if clashes := endings.variables.keys() & wanted.keys():
         raise InputError(f"The name of the indicator {min(clashes)} is in use in the stored runs.")
+    about = {
+        name: INDICATORS[name]
+        .variable.in_units(endings.setup.units)
+        ._replace(revision=one.revision)
+        for name, one in wanted.items()
+    }
     values = Values(
-        endings.results | {name: columns[name] for name in wanted}, endings.variables | wanted
+        endings.results | {name: columns[name] for name in wanted}, endings.variables | about
     )
     write_measures(stored.folder / file.measures, stored.reader(file).header, file.runs, values)
 

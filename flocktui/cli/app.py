@@ -20,7 +20,9 @@ app = typer.Typer(
 
 _PASS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 Results = Annotated[Path, typer.Argument(help="A folder above run files, or one run file.")]
-Where = Annotated[Path, typer.Argument(help="A study's folder, or one run file.")]
+Where = Annotated[
+    Path, typer.Argument(help="A study's folder, one run file, or tracks with --wingspan.")
+]
 Plugins = Annotated[
     list[str] | None,
     typer.Option(
@@ -90,15 +92,25 @@ def run(
         become_snakemake(context.args, slurm=slurm)
 
 
-@app.command()
+@app.command(context_settings=_PASS_ON)
 def browse(
-    results: Results = Path("results"), ascii_only: Ascii = False, plugins: Plugins = None
+    context: typer.Context,
+    results: Annotated[
+        Path, typer.Argument(help="A folder above run files, one run file, or tracks.")
+    ] = Path("results"),
+    ascii_only: Ascii = False,
+    plugins: Plugins = None,
 ) -> None:
-    """Find stored runs and play them in the terminal."""
+    """Find stored runs and play them in the terminal, or play tracks of real birds.
+
+    Tracks need --wingspan, in metres, and take the other settings of a study's tracks:
+
+    flocktui browse loggers/*.csv --wingspan 0.66 --rate 5 --columns "{time: clock}"
+    """
     from .watch import browse
 
     with _plain_errors(plugins):
-        browse(results, ascii_only=ascii_only)
+        browse(results, context.args, ascii_only=ascii_only)
 
 
 @app.command(**_PICKING)

@@ -1,5 +1,7 @@
-"""Finds the run that a command is about: in a run file, or by its study and parameters."""
+"""Finds the run that a command is about: in a run file, in a study, or in tracks."""
 
+import sys
+from itertools import takewhile
 from pathlib import Path
 
 from flocktui.engine.store.cells import find_stored
@@ -8,9 +10,29 @@ from flocktui.engine.support.inputs import InputError, refusal
 
 from ..data.assignments import assignments
 from ..data.replay import Replay, replay_of
+from ..data.sources import Observed
+from ..render.text import printable
+
+
+def find_tracks(path: Path, parameters: list[str]) -> Observed | None:
+    """If this is no folder and no run file. More files may stand before the first setting."""
+    more = list(takewhile(lambda word: word[:2] != "--" and "=" not in word, parameters))
+    if path.is_dir() or path.suffix == ".nc" or not (parameters or path.is_file()):
+        return None
+    settings = assignments(" ".join(parameters[len(more) :]))
+    if "wingspan" not in settings:
+        raise InputError(
+            f"{path} is no run file. For tracks of real birds, give --wingspan METRES."
+        )
+    found = Observed.read([str(path), *more], settings)
+    assert found.setup.observation
+    print(*map(printable, found.setup.observation.notes), sep="\n", file=sys.stderr)
+    return found
 
 
 def find_run(path: Path, run: int | None, parameters: list[str]) -> Replay:
+    if tracks := find_tracks(path, parameters):
+        return tracks.open()
     if path.is_dir():
         return replay_of(find_stored(path, assignments(" ".join(parameters))).run(run or 0))
     if parameters:
@@ -21,9 +43,10 @@ def find_run(path: Path, run: int | None, parameters: list[str]) -> Replay:
 
 
 def step_at(replay: Replay, time: float | None) -> int:
-    """By default, the last. Real birds' times are in seconds."""
+    """By default, the last. For real birds it is in seconds, and by default has them all."""
     setup = replay.setup
-    step = setup.steps if time is None else round(time / setup.interval)
+    usual = replay.run.fullest_frame if setup.observation else setup.steps
+    step = usual if time is None else round(time / setup.interval)
     if not 0 <= step <= setup.steps:
         raise InputError(refusal("--time", time, f"from 0 to {setup.steps * setup.interval:g}"))
     return setup.steps if replay.only_the_end else step

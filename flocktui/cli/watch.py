@@ -17,7 +17,17 @@ from ..tui.screens.cells import CellsScreen
 from ..tui.screens.player import PlayerScreen
 
 
-def browse(results: Path, *, ascii_only: bool) -> None:
+def browse(results: Path, settings: list[str], *, ascii_only: bool) -> None:
+    if settings or results.is_file():
+        from .finding import find_tracks
+
+        if tracks := find_tracks(results, settings):
+            _start(PlayerScreen(tracks), ascii_only=ascii_only)
+    if settings:
+        raise InputError(
+            f"{settings[0]} is not an option here. Those of real birds need their files, as in "
+            "geese.csv --wingspan 1.4"
+        )
     discover(results)
     _start(CellsScreen(Catalog(results)), ascii_only=ascii_only)
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from flocktui.engine.core.labels import own_label
 from flocktui.engine.core.run import Run
 from flocktui.engine.core.setup import Setup
-from flocktui.engine.indicators.frames import Frames
-from flocktui.engine.indicators.registry import measure_frames, of_a_frame
+from flocktui.engine.indicators.judging import judged
+from flocktui.engine.indicators.registry import of_a_frame
 from flocktui.engine.indicators.summary import Summary, Values
 from flocktui.engine.store import layout
 from flocktui.engine.store.cells import StoredCell
@@ -52,6 +52,9 @@ class Listed:
         return any(run in runs for runs in self.runs)
 
     def endings(self, numbers: list[int]) -> list[Run]:
+        """A real flight has no end to speak of, so a frame with all its birds stands for it."""
+        if self.setup.observation:
+            return [run.ending(run.fullest_frame) for run in map(self.run, numbers)]
         reader = StoredCell(self.path, self.seed, self.cell) if self.cell else RunReader(self.path)
         return list(map(reader.ending, numbers))
 
@@ -202,6 +205,7 @@ def _measured(path: Path) -> Values:
     """A run file holds no indicators, unless it is of format 1."""
     header, values = read_values(path)
     lacking = [one for one in of_a_frame() if one.name not in values.columns]
-    columns = measure_frames(Frames.at_the_end(RunReader(path).endings), lacking)
+    reader = RunReader(path)
+    columns = judged(reader.endings, reader.run, lacking)
     variables = {one.name: one.variable.in_units(header.setup.units) for one in lacking}
     return Values(values.columns | columns, values.variables | variables)

@@ -76,6 +76,8 @@ class Replay:
         """The last step at which there is something new to see."""
         if self.only_the_end:
             return self.setup.steps
+        if self.setup.observation:
+            return int(self.with_birds[-1])
         tracks = (self.run.tracks[name] for name in POSITIONS if name in self.run.tracks)
         changes = [
             (~((one[:, 1:] == one[:, :-1]) | np.isnan(one[:, 1:]) & np.isnan(one[:, :-1]))).any(
@@ -87,6 +89,10 @@ class Replay:
         return (
             self.setup.steps if self.run.stable_from is None else max(settled, self.run.stable_from)
         )
+
+    @cached_property
+    def with_birds(self) -> Ints:
+        return self.run.with_birds(1)
 
     def index(self, time: int) -> int:
         return max(0, min(time, self.run.tracks["x"].shape[1] - 1))

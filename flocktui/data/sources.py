@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from flocktui.engine.core.labels import own_parameters
+from flocktui.engine.core.run import Run
 from flocktui.engine.core.setup import Setup
 from flocktui.engine.support.inputs import blaming
 
@@ -32,6 +33,8 @@ class Stored:
         return self.cell.seed
 
     def at(self, run: int) -> Source:
+        if self.setup.observation:
+            return self
         return replace(self, run=run) if self.cell.holds(run) else Fresh(self.setup, self.seed, run)
 
     def open(self) -> Replay:
@@ -107,7 +110,41 @@ class WhatIf:
         return f"{self.origin.python()}  # before the what-if"
 
 
-Source = Stored | Fresh | WhatIf
+@dataclass(frozen=True)
+class Observed:
+    """Real birds, straight from their files."""
+
+    flight: Run
+    files: list[str]
+    settings: dict[str, Any]
+    seed: int = 0
+    run: int = 0
+
+    @classmethod
+    def read(cls, files: list[str], settings: dict[str, Any]) -> Observed:
+        from flocktui.engine.api.read_tracks import observed_run
+
+        return cls(observed_run(files, settings), files, settings)
+
+    @property
+    def setup(self) -> Setup:
+        return self.flight.setup
+
+    def at(self, run: int) -> Source:
+        return self
+
+    def open(self) -> Replay:
+        return replay_of(self.flight)
+
+    def python(self) -> str:
+        from flocktui.engine.tracks.settings import Reading
+
+        settings = Reading.checked(self.settings).model_dump(exclude_unset=True)
+        files = self.files if len(self.files) > 1 else self.files[0]
+        return f"flocktui.read_tracks({files!r}, {_keywords(settings)})"
+
+
+Source = Stored | Fresh | WhatIf | Observed
 
 
 def model_for(setup: Setup) -> Model:
@@ -119,4 +156,8 @@ def model_for(setup: Setup) -> Model:
 
 def _arguments(setup: Setup, **others: Any) -> str:
     values = {name: setup.parameters[name] for name in ("model", *own_parameters(setup))} | others
+    return _keywords(values)
+
+
+def _keywords(values: dict[str, Any]) -> str:
     return ", ".join(f"{name}={repr(value).removesuffix('.0')}" for name, value in values.items())

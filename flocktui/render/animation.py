@@ -50,12 +50,9 @@ def write_animation(
         )
     slots = int(seconds * 1000 / _FRAME_MS)
     hold = max(1, min(slots // 5, _LONGEST_HOLD_MS // _FRAME_MS))
-    times = (
-        np.linspace(0, replay.last, min(replay.last + 1, slots - hold + 1))
-        .round()
-        .astype(int)
-        .tolist()
-    )
+    steps = replay.with_birds if replay.setup.observation else np.arange(replay.last + 1)
+    chosen = np.linspace(0, len(steps) - 1, min(len(steps), slots - hold + 1))
+    times = steps[chosen.round().astype(int)].tolist()
     boxes = [box_of(replay, time) for time in times]
     shape = min(1.0, max(0.4, max(box.height for box in boxes) / max(box.width for box in boxes)))
     size = width, int(width * shape) + 40
@@ -92,8 +89,8 @@ def _write_video(
 
 
 def _moment(replay: Replay, time: int) -> str:
-    unit = replay.setup.units["time"]
-    return f"step {time}" if unit == "steps" else f"{time * replay.setup.interval:.1f} {unit}"
+    setup = replay.setup
+    return f"{time * setup.interval:.1f} s" if setup.observation else f"step {time}"
 
 
 def _picture(replay: Replay, time: int, size: tuple[int, int]) -> Image.Image:

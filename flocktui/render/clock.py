@@ -1,8 +1,11 @@
 """The player's time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from flocktui.engine.core.setup import Setup
+from flocktui.engine.support.arrays import Ints
 
 from .canvas import Canvas, Ink
 from .sparklines import cursor_column
@@ -21,12 +24,16 @@ class Clock:
     speed: int = FRAMES_PER_SECOND
     interval: float | None = None
     """The seconds in a step, for real birds."""
+    with_birds: Ints = field(default_factory=lambda: np.arange(0))
+    """Playing skips the frames between these."""
     _time: float = 0
 
     @classmethod
     def of(cls, setup: Setup) -> "Clock":
-        is_real = setup.units["time"] != "steps"
-        return cls(setup.steps, interval=setup.interval if is_real else None)
+        if not setup.observation:
+            return cls(setup.steps)
+        speed = min(SPEEDS[1:], key=lambda speed: abs(speed * setup.interval - 1))
+        return cls(setup.steps, speed=speed, interval=setup.interval)
 
     @property
     def time(self) -> int:
@@ -37,6 +44,8 @@ class Clock:
 
     def advance(self, seconds: float) -> None:
         self.seek(min(self._time + seconds * self.speed, max(self.horizon, self.time)))
+        coming = self.with_birds[self.with_birds.searchsorted(self.time) :]
+        self.seek(max(self._time, coming[0]) if len(coming) else self._time)
         self.playing = self.time < self.horizon
 
     def toggle(self) -> None:

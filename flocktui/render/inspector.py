@@ -33,9 +33,9 @@ def describe(replay: Replay, time: int, bird: int) -> list[Line]:
     """The most useful lines come first, as a small screen shows only those."""
     frame = replay.frame(time)
     if math.isnan(frame.x[bird]):
-        return [(f"Bird {bird} is absent from this frame.", Ink.LEADER)]
+        return [(f"Bird {_name(replay, bird)} is absent from this frame.", Ink.LEADER)]
     if not replay.is_prepared:
-        return [(f"Bird {bird}.", Ink.LEADER)]
+        return [(f"Bird {_name(replay, bird)}.", Ink.LEADER)]
     lines = [(_whereabouts(replay, time, bird), Ink.LEADER)]
     own = [
         f"{replay.run.variables[name].title}: "
@@ -61,6 +61,10 @@ def describe(replay: Replay, time: int, bird: int) -> list[Line]:
     return lines + [(_gap(gap, turn.station), Ink.PLAIN) for gap in gaps]
 
 
+def _name(replay: Replay, bird: int) -> str:
+    return printable(replay.setup.bird_name(bird))
+
+
 def _whereabouts(replay: Replay, time: int, bird: int) -> str:
     tracks, digits = replay.run.tracks, 0 if replay.space.wingspan >= 10 else 1
     place = ", ".join(
@@ -75,7 +79,7 @@ def _whereabouts(replay: Replay, time: int, bird: int) -> str:
         saving = f" saves {share:.0%} of its induced drag (a ceiling)"
     else:
         saving = f" has {-share:.0%} more induced drag than alone"
-    return f"Bird {bird} at ({place}){saving}."
+    return f"Bird {_name(replay, bird)} at ({place}){saving}."
 
 
 def _company(replay: Replay, time: int, bird: int) -> list[Line]:
@@ -85,10 +89,14 @@ def _company(replay: Replay, time: int, bird: int) -> list[Line]:
         lines.append(f"Heading {math.degrees(heading) % 360:.0f}° from +x.")
     if "regions" in features:
         ahead = structure.follows[bird]
-        lines.append("It follows nobody." if ahead == NOBODY else f"It follows bird {ahead}.")
+        lines.append(
+            "It follows nobody." if ahead == NOBODY else f"It follows bird {_name(replay, ahead)}."
+        )
     if "flocks" in features:
         mates = (structure.flock == structure.flock[bird]).nonzero()[0].tolist()
-        lines.append(f"In a flock with {_birds(other for other in mates if other != bird)}.")
+        lines.append(
+            f"In a flock with {_birds(_name(replay, other) for other in mates if other != bird)}."
+        )
     return [(line, Ink.PLAIN) for line in lines]
 
 
@@ -155,7 +163,7 @@ def _sideways(dx: float) -> str:
     return f"{round(abs(dx), 2 if abs(dx) < 10 else 0):g} px {'right' if dx > 0 else 'left'}"
 
 
-def _birds(birds: Iterable[int]) -> str:
+def _birds(birds: Iterable[int | str]) -> str:
     numbers = list(birds)
     if len(numbers) > _MOST_NAMED:
         return f"{len(numbers)} birds"

@@ -47,6 +47,31 @@ def odd_model(seed, most_birds=9, steps=25):
     return make_model(parameters)
 
 
+def odd_migrants(seed, most_birds=7, steps=40):
+    """Each new parameter is at its default in about half of them."""
+    pick, base = random.Random(-seed).choice, odd_model(seed, most_birds, steps).parameters()
+    span = base["wingspan"]
+    own = {
+        "model": "migrants" if base["model"] == "large" else "small_migrants",
+        "update": pick(["sequential", "simultaneous", "asynchronous"]),
+        "delay": pick([0, 0, 1, 4]),
+        "gust": pick([0, 0, 0, 0.3, 5 * span]),
+        "gust_duration": pick([1, 10]),
+        "arena_height": span * pick([0, 0, 0.5, 3]),
+        "region_height": span * pick([0.1, 0.5]),
+        "body_height": span * pick([0, 0.18, 0.2]),
+        "induced_share": pick([0.33, 1]),
+        "stamina": pick([None, None, 2.5, 11.3]),
+        "young": pick([0, base["birds"] // 2, base["birds"] - 1]),
+    }
+    if isinstance(base["start"], dict) and own["arena_height"]:
+        own["start"] = {
+            **base["start"],
+            "z": [span * pick([0, 0.1, 0.2, 0.5]) for _ in range(base["birds"])],
+        }
+    return make_model(base | own)
+
+
 def golden_models(name):
     """Those whose runs name a model's revision. A change here calls for no new revision."""
     if name in ("large", "small"):
@@ -56,6 +81,10 @@ def golden_models(name):
         settings = [dict(zip(keys, values, strict=True)) for values in usual]
         return [make_model({"model": name, **own}) for own in settings] + [
             model for model in odd if model.model == name
+        ]
+    if name.endswith("migrants"):
+        return [
+            model for seed in range(1500) if (model := odd_migrants(seed, 15, 120)).model == name
         ]
     variants = [
         {},

@@ -15,7 +15,7 @@ from flocktui.tui.app import FlockApp
 from flocktui.tui.background import THREAD_NAME
 from flocktui.tui.screens.cells import CellsScreen
 
-PATIENCE = 20  # seconds. It only ends a test that would hang; a first run has to compile.
+PATIENCE = 90  # seconds. It only ends a test that would hang; a first run has to compile.
 
 
 def asynchronous(test):

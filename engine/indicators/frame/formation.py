@@ -1,5 +1,7 @@
 """The name of a formation. The thesis names shapes by eye, so the rule is ours."""
 
+import numpy as np
+
 from ...core.space import Space
 from ...support.arrays import NOBODY, Floats, Ints
 from ...support.jit import compiled, inlined
@@ -16,7 +18,10 @@ def name_formation(
     leaders, left, right = _leaders(x, follows)
     if birds < 3 or 2 * leaders > birds or 3 * _in_file(x, y, half_span) > birds:
         return Formation.CLUSTER
-    if parts(x, y, space, 2 * space.wingspan)[0] > 1:
+    level = np.empty(birds)  # shapes are named as seen from above
+    for bird in range(birds):
+        level[bird] = 0
+    if parts(x, y, level, space, 2 * space.wingspan)[0] > 1:
         return Formation.SPLIT
     if leaders == 2 and _all_between(x, x[left] - half_span, x[right] + half_span):
         return Formation.INVERTED_V

@@ -12,20 +12,21 @@ from ...support.jit import compiled, inlined
 
 
 @compiled
-def follow_links(x: Floats, y: Floats, space: Space) -> Ints:
+def follow_links(x: Floats, y: Floats, z: Floats, space: Space) -> Ints:
     """For each bird, the nearest bird whose region it is in. NOBODY for a leader."""
     follows = np.empty(len(x), np.int64)
     for i in range(len(x)):
         follows[i], least = NOBODY, math.inf
         for j in range(len(x)):
-            dx, dy = x[j] - x[i], y[j] - y[i]
-            if in_region(space, dx, dy) and dx * dx + dy * dy < least:
-                follows[i], least = j, dx * dx + dy * dy
+            dx, dy, dz = x[j] - x[i], y[j] - y[i], z[j] - z[i]
+            distance = dx * dx + dy * dy + dz * dz
+            if in_region(space, dx, dy) and abs(dz) < space.region_height and distance < least:
+                follows[i], least = j, distance
     return follows
 
 
 @compiled
-def parts(x: Floats, y: Floats, space: Space, radius: float) -> tuple[int, Ints, Floats]:
+def parts(x: Floats, y: Floats, z: Floats, space: Space, radius: float) -> tuple[int, Ints, Floats]:
     """Join birds that are in each other's regions or within `radius`, which may be NaN.
 
     Returns the number of connected parts, each bird's part, and its (x, y) from the first bird of
@@ -44,7 +45,9 @@ def parts(x: Floats, y: Floats, space: Space, radius: float) -> tuple[int, Ints,
         for waiting in range(reached, len(x)):
             j = order[waiting]
             dx, dy = offset(x, y, i, j, space.torus_width, space.torus_height)
-            if in_region(space, dx, abs(dy)) | (dx * dx + dy * dy <= radius * radius):
+            dz = z[j] - z[i]
+            is_in_region = in_region(space, dx, abs(dy)) & (abs(dz) < space.region_height)
+            if is_in_region | (dx * dx + dy * dy + dz * dz <= radius * radius):
                 part[j] = part[i]
                 unwrapped[j, 0], unwrapped[j, 1] = unwrapped[i, 0] + dx, unwrapped[i, 1] + dy
                 order[waiting], order[reached] = order[reached], j
@@ -53,10 +56,10 @@ def parts(x: Floats, y: Floats, space: Space, radius: float) -> tuple[int, Ints,
 
 
 @inlined
-def compactness(x: Floats, y: Floats, space: Space) -> float:
+def compactness(x: Floats, y: Floats, z: Floats, space: Space) -> float:
     most = 0.0
     for i in range(len(x)):
         for j in range(i):
             dx, dy = offset(x, y, i, j, space.torus_width, space.torus_height)
-            most = max(most, dx * dx + dy * dy)
+            most = max(most, dx * dx + dy * dy + (z[j] - z[i]) * (z[j] - z[i]))
     return math.sqrt(most)

@@ -30,6 +30,9 @@ class Scores(NamedTuple):
     drag_saving: Floats
     """(frame, bird), as is `follows`."""
     follows: Ints
+    x: Floats
+    """As they were measured: turned to fly along +y, if they have regions."""
+    y: Floats
 
 
 class Structure(NamedTuple):
@@ -55,20 +58,21 @@ def score_frames(frames: Columns, space: Space) -> Scores:
     savings, follows = np.full(x.shape, np.nan), np.full(x.shape, NOBODY)
     whole = np.flatnonzero((np.isnan(x) == np.isnan(y)).all(axis=1))
     score = _quickest(_score, x.size * x.shape[1])
-    score(*prepared(frames, space), whole, scores, savings, follows, stop_flag())
+    arguments = prepared(frames, space)
+    score(*arguments, whole, scores, savings, follows, stop_flag())
     columns: Columns = {name: scores[name].copy() for name in _SCORES.names or ()}
     columns["formation"] = np.array([*FORMATIONS, ""])[
         np.nan_to_num(scores["formation"], nan=len(FORMATIONS)).astype(int)
     ]
-    return Scores(columns, savings, follows)
+    return Scores(columns, savings, follows, *arguments[:2])
 
 
 def structure(frame: Columns, space: Space) -> Structure:
     """Of one frame's positions, by their names."""
-    x, y, course, space = prepared(frame, space)
+    x, y, z, course, space = prepared(frame, space)
     there = np.flatnonzero(~np.isnan(x))
     found: Structure = _quickest(_structure, len(there) ** 2)(
-        x[there], y[there], course[there], space
+        x[there], y[there], z[there], course[there], space
     )
     if len(there) == len(x):
         return found
@@ -104,7 +108,7 @@ def load_kernels() -> None:
     score_frames({"x": one_bird, "y": one_bird}, Space(1))
 
 
-def prepared(frames: Columns, space: Space) -> tuple[Floats, Floats, Floats, Space]:
+def prepared(frames: Columns, space: Space) -> tuple[Floats, Floats, Floats, Floats, Space]:
     """The arguments in the one form that the kernels are compiled for."""
     x, y, heading = frames["x"], frames["y"], frames.get("heading")
     has_regions = "regions" in space.features
@@ -115,20 +119,38 @@ def prepared(frames: Columns, space: Space) -> tuple[Floats, Floats, Floats, Spa
             x, y, heading = turned_up(x, y, heading)
         course = np.stack([np.cos(heading), np.sin(heading)], axis=-1)
     # On the grid, birds that tie still tie after a turn, or a trip through metres.
-    x, y, course = (
-        np.require(values, np.float64, ["C", "W"]) for values in (on_grid(x), on_grid(y), course)
+    x, y, z, course = (
+        np.require(values, np.float64, ["C", "W"])
+        for values in (on_grid(x), on_grid(y), on_grid(_heights(frames)), course)
     )
-    return x, y, course, Space(*map(float, space))
+    if math.isnan(space.region_height):
+        space = space._replace(region_height=space.wingspan / 2)
+    return x, y, z, course, Space(*map(float, space))
+
+
+def _heights(frames: Columns) -> Floats:
+    """A frame in which some bird's height is unknown is measured as seen from above."""
+    x = frames["x"]
+    z = frames.get("z", np.zeros(x.shape))
+    is_known = (np.isnan(x) | ~np.isnan(z)).all(axis=-1, keepdims=True)
+    return np.where(is_known, z, 0.0)
 
 
 @compiled
-def _dissect(x: Floats, y: Floats, course: Floats, space: Space) -> tuple[int, Structure]:
-    follows = follow_links(x, y, space)
+def _dissect(
+    x: Floats, y: Floats, z: Floats, course: Floats, space: Space
+) -> tuple[int, Structure]:
+    follows = follow_links(x, y, z, space)
     segments = find_segments(x, y, follows)
-    flocks, flock, offsets = parts(x, y, space, space.flock_radius)
+    flocks, flock, offsets = parts(x, y, z, space, space.flock_radius)
     for which in range(flocks):
         turn_to_heading(offsets, course, flock, which)
-    savings = bird_savings(offsets, flock, space.wingspan)
+    one_heading = not math.isnan(space.reach)  # and then the frame is turned already
+    across, along = np.empty(len(x)), np.empty(len(x))
+    for bird in range(len(x)):
+        across[bird] = x[bird] if one_heading else offsets[bird, 0]
+        along[bird] = y[bird] if one_heading else offsets[bird, 1]
+    savings = bird_savings(across, along, z, flock, space.wingspan, one_heading)
     if math.isnan(polarization(course)) or (
         math.isnan(space.reach) and math.isnan(space.flock_radius)
     ):
@@ -140,14 +162,15 @@ def _dissect(x: Floats, y: Floats, course: Floats, space: Space) -> tuple[int, S
 
 
 @kernel
-def _structure(x: Floats, y: Floats, course: Floats, space: Space) -> Structure:
-    return _dissect(x, y, course, space)[1]
+def _structure(x: Floats, y: Floats, z: Floats, course: Floats, space: Space) -> Structure:
+    return _dissect(x, y, z, course, space)[1]
 
 
 @kernel
 def _score(
     xs: Floats,
     ys: Floats,
+    zs: Floats,
     courses: Floats,
     space: Space,
     frames: Ints,
@@ -158,19 +181,21 @@ def _score(
 ) -> None:
     most = xs.shape[1]
     there, all_x, all_y = np.empty(most, np.int64), np.empty(most), np.empty(most)
-    all_courses = np.empty((most, 2))
+    all_z, all_courses = np.empty(most), np.empty((most, 2))
     for frame in frames:
         birds = 0
         for bird in range(most):
             if not math.isnan(xs[frame, bird]):
                 there[birds], all_x[birds], all_y[birds] = bird, xs[frame, bird], ys[frame, bird]
+                all_z[birds] = zs[frame, bird]
                 all_courses[birds, 0] = courses[frame, bird, 0]
                 all_courses[birds, 1] = courses[frame, bird, 1]
                 birds += 1
         if birds == 0 or stop[0]:
             continue
-        x, y, course, score = all_x[:birds], all_y[:birds], all_courses[:birds], scores[frame]
-        flocks, found = _dissect(x, y, course, space)
+        x, y, z = all_x[:birds], all_y[:birds], all_z[:birds]
+        course, score = all_courses[:birds], scores[frame]
+        flocks, found = _dissect(x, y, z, course, space)
         leaders, saved = 0, 0.0
         for bird in range(birds):
             savings[frame, there[bird]] = found.drag_saving[bird]
@@ -180,7 +205,7 @@ def _score(
             else:
                 follows[frame, there[bird]] = there[found.follows[bird]]
         score["flocks"] = flocks
-        score["compactness"] = compactness(x, y, space)
+        score["compactness"] = compactness(x, y, z, space)
         score["line_share"] = line_share(x, y, space)
         score["polarization"] = polarization(course)
         score["drag_saving"] = saved / birds

@@ -31,6 +31,8 @@ def cosine_of_half(angle: float) -> float:
 class Rival(Model):
     """Flies in Flake's units, as his view rule is not free of scale, and is stored in px."""
 
+    is_flat = True
+
     world: Literal["torus", "plane"] = parameter("torus", "World")
     arena_width: float = flake_length(640, "Width of the torus and of the start")
     arena_height: float = flake_length(480, "Height of the torus and of the start")

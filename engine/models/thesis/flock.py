@@ -69,6 +69,13 @@ def move(flock: Flock, bird: int, dx: float, dy: float) -> None:
 
 
 @inlined
+def move_to(flock: Flock, bird: int, x: float, y: float) -> None:
+    from_x, from_y = position(flock, bird)
+    _reorder(flock.across, flock.across.x, x, 1 if x > from_x else -1, bird, x, y)
+    _reorder(flock.along, flock.along.y, y, 1 if y > from_y else -1, bird, x, y)
+
+
+@inlined
 def _reorder(
     lineup: Lineup, keys: Floats, key: float, way: int, bird: int, x: float, y: float
 ) -> None:

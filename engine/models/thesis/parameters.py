@@ -21,6 +21,7 @@ from .geometry import Geometry
 
 class ThesisModel(Model):
     generator = "PCG64, which seeds SplitMix64 for the flight"
+    is_flat = True
     settles: ClassVar[bool] = False
     """With a `turn` of its own: whether, after a step in which nobody moves, nobody ever will."""
 
@@ -85,7 +86,7 @@ class ThesisModel(Model):
         def fly_present(x: Floats, y: Floats, numbers: Ints) -> Flight:
             seed = np.uint64(streams.flight.bit_generator.random_raw())
             start = on_grid(x), on_grid(y), self.geometry, steps, seed, keep_frames
-            if self._has_own_turn():
+            if self.has_own_turn():
                 from .turns import fly_in_turns
 
                 return fly_in_turns(*start, self.turn, streams.turn, numbers, self.settles)
@@ -99,7 +100,7 @@ class ThesisModel(Model):
         """The move that the thesis's rules give this bird. Override it to change them."""
         return bird.thesis_move()
 
-    def _has_own_turn(self) -> bool:
+    def has_own_turn(self) -> bool:
         return type(self).turn is not ThesisModel.turn
 
     def explain(self, flight: Flight, step: int, bird: int) -> object:
@@ -110,18 +111,18 @@ class ThesisModel(Model):
         slide = x[bird, now] - x[bird, before] if y[bird, now] == y[bird, before] else 0.0
         turn = explain_turn(self.geometry, x[:, now], y[:, now], bird, slide)
         own = "This is the thesis's move, which the model's own turn may change."
-        return replace(turn, remark=own) if self._has_own_turn() else turn
+        return replace(turn, remark=own) if self.has_own_turn() else turn
 
     def seconds_per_run(self) -> float:
-        turn = self.birds * 1e-9 + (4e-6 if self._has_own_turn() else 3e-8)
-        return self._busy_steps() * self.birds * turn
+        turn = self.birds * 1e-9 + (4e-6 if self.has_own_turn() else 3e-8)
+        return self.busy_steps() * self.birds * turn
 
     def bytes_per_run(self) -> float:
-        return self.birds * (0.06 * self.steps + 0.6 * self._busy_steps())
+        return self.birds * (0.06 * self.steps + 0.6 * self.busy_steps())
 
-    def _busy_steps(self) -> float:
+    def busy_steps(self) -> float:
         """At 180° a flock soon settles. Below that, many never do."""
-        soon = self.search_angle == 180 and (self.settles or not self._has_own_turn())
+        soon = self.search_angle == 180 and (self.settles or not self.has_own_turn())
         return min(self.steps, 100 + 13 * self.birds) if soon else self.steps
 
     def space(self) -> Space:

@@ -32,7 +32,7 @@ def decide(flock: Flock, geometry: Geometry, bird: int, previous: float) -> tupl
         nearest = nearest_seen(flock, geometry, bird)
         if nearest == NOBODY:
             return Rule.LEAD, 0.0
-        return Rule.APPROACH, _toward(geometry, position(flock, nearest)[0] - x)
+        return Rule.APPROACH, toward(geometry, position(flock, nearest)[0] - x)
     left, right = next_seen(row, geometry, i, i, LEFT), next_seen(row, geometry, i, i, RIGHT)
     if not (is_bird(row, left) or is_bird(row, right)):
         return Rule.LEAD, 0.0
@@ -43,18 +43,18 @@ def decide(flock: Flock, geometry: Geometry, bird: int, previous: float) -> tupl
         return Rule.NO_STATION, 0.0
     if to_station == 0:
         return Rule.ON_STATION, 0.0
-    slide = _slide(geometry, to_station, previous)
+    slide = smoothed_slide(geometry, to_station, previous)
     free = obstacle(flock, geometry, bird, slide, 0.0) == NOBODY
     return Rule.SLIDE if free else Rule.BLOCKED, slide
 
 
 @inlined
-def _toward(geometry: Geometry, dx: float) -> float:
+def toward(geometry: Geometry, dx: float) -> float:
     return math.copysign(geometry.lateral_step, dx) if abs(dx) > geometry.wingspan else 0.0
 
 
 @inlined
-def _slide(geometry: Geometry, to_station: float, previous: float) -> float:
+def smoothed_slide(geometry: Geometry, to_station: float, previous: float) -> float:
     step, memory = geometry.lateral_step, geometry.memory
     plain = min(step, max(-step, to_station))
     if memory == 0 or abs(to_station) <= step / 100:  # smoothed, it would never quite arrive

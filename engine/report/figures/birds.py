@@ -11,6 +11,8 @@ from matplotlib.ticker import MaxNLocator
 
 from ...core.run import Run
 from ...core.space import Space
+from ...core.turning import turned_up
+from ...core.variables import UNITS
 from ...indicators.frame.scores import structure
 from ...support.arrays import NOBODY, Floats
 from .style import INK, PAGE_WIDTH, RED, lettered, panels, say_missing
@@ -24,13 +26,18 @@ class Still(NamedTuple):
     x: Floats
     y: Floats
     heading: Floats | None = None
+    z: Floats | None = None
+    unit: str = UNITS["length"]
 
 
 def still_of(title: str, run: Run, time: int = -1) -> Still:
-    """Of the birds that are there."""
+    """Of the birds that are there. A flock that shares a heading is turned to fly upward."""
     there = ~np.isnan(run.tracks["x"][:, time])
     now = {name: track[there, time] for name, track in run.tracks.items()}
-    return Still(title, run.setup.space, now["x"], now["y"], now.get("heading"))
+    x, y, heading = now["x"], now["y"], now.get("heading")
+    if heading is not None and "regions" in run.setup.space.features and there.any():
+        (x, y, _), heading = turned_up(x - x.mean(), y - y.mean(), heading), None
+    return Still(title, run.setup.space, x, y, heading, now.get("z"), run.setup.units["length"])
 
 
 def draw_birds(
@@ -47,11 +54,12 @@ def draw_birds(
 
 
 def draw_flock(axes: Axes, still: Still) -> None:
-    _, space, x, y, heading = still
+    _, space, x, y, heading, z, _ = still
     if heading is not None:
         draw_headed(axes, x, y, heading, space.wingspan, 0.9)
         return
-    leads = (structure({"x": x, "y": y}, space).follows == NOBODY) & ("regions" in space.features)
+    positions = {"x": x, "y": y} | ({} if z is None else {"z": z})
+    leads = (structure(positions, space).follows == NOBODY) & ("regions" in space.features)
     draw_birds(axes, x[~leads], y[~leads], space.wingspan)
     draw_birds(axes, x[leads], y[leads], space.wingspan, RED, "^", 3.8)
 
@@ -70,13 +78,13 @@ def draw_headed(
     )
 
 
-def frame(axes: Axes, across: Span, along: Span) -> None:
+def frame(axes: Axes, across: Span, along: Span, unit: str = UNITS["length"]) -> None:
     """Show this part of the plane, at equal scale."""
     longest = max(across[1] - across[0], along[1] - along[0])
     for axis, (low, high) in ((axes.xaxis, across), (axes.yaxis, along)):
         ticks = max(2, round(5 * (high - low) / longest))
         axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
-    axes.set(xlim=across, ylim=along, aspect="equal", xlabel="x (px)", ylabel="y (px)")
+    axes.set(xlim=across, ylim=along, aspect="equal", xlabel=f"x ({unit})", ylabel=f"y ({unit})")
 
 
 def around(values: Floats, size: float) -> Span:
@@ -116,6 +124,6 @@ def gallery(
             if one_scale
             else max((np.ptp(still.x) + spare) / across, (np.ptp(still.y) + spare) / along)
         )
-        frame(one, around(view.x, across * zoom), around(view.y, along * zoom))
+        frame(one, around(view.x, across * zoom), around(view.y, along * zoom), still.unit)
         one.set_title(lettered(place, still.title) if len(stills) > 1 else still.title)
     return figure, axes

@@ -23,7 +23,7 @@ def typical(results: Results) -> Figure:
         means = (results.summary(cell).mean(name).mean for name in ("share_v", "line_share"))
         return tuple(-np.nan_to_num(mean, nan=-1) for mean in means)
 
-    cells = sorted(results.manifest.cells, key=rank)
+    cells = sorted(results.manifest.simulated, key=rank)
     places = np.unique(np.linspace(0, len(cells) - 1, _SHOWN).round().astype(int))
     return typical_of([cells[place] for place in places], results)
 

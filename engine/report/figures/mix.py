@@ -90,31 +90,37 @@ def _bars(name: str, results: Results, found: dict[str, str]) -> Figure:
     cells = [
         cell for cell in results.cells_of(name) if results.summary(cell, sweep.runs).formations
     ]
-    figure, (bars,) = panels(1, 1, 0.9 + 0.25 * len(cells))
-    left = np.zeros(len(cells))
-    for key, share in found.items():
-        shares = np.array([mean_of(results, name, share, cell).mean for cell in cells])
+    keys = list(sweep.dimensions) or ["model"]
+    shares = {
+        key: [mean_of(results, name, share, cell).mean for cell in cells]
+        for key, share in found.items()
+    }
+    return stacked_shares([settings_text(sweep, cell, keys) for cell in cells], shares)
+
+
+def stacked_shares(
+    labels: list[str], shares: dict[str, list[float]], of_what: str = "Share of runs"
+) -> Figure:
+    """A bar for each label, with a part for each formation."""
+    lines = sum(1 + 0.5 * label.count("\n") for label in labels)
+    figure, (bars,) = panels(1, 1, 0.9 + 0.25 * lines)
+    rows, left = range(len(labels)), np.zeros(len(labels))
+    for key, own in shares.items():
         colour, ink = _COLOURS[key]
         drawn = bars.barh(
-            range(len(cells)),
-            shares,
+            rows,
+            own,
             left=left,
             color=colour,
             edgecolor="white",
             linewidth=0.5,
             label=formation_title(key),
         )
-        bars.bar_label(
-            drawn,
-            [_words(key, value) for value in shares],
-            label_type="center",
-            color=ink,
-            fontsize=6.5,
-        )
-        left += shares
-    keys = list(sweep.dimensions) or ["model"]
-    bars.set_yticks(range(len(cells)), [settings_text(sweep, cell, keys) for cell in cells])
-    bars.set(xlim=(0, 1), ylim=(len(cells) - 0.5, -0.5), xlabel="Share of runs")
+        words = [_words(key, value) for value in own]
+        bars.bar_label(drawn, words, label_type="center", color=ink, fontsize=6.5)
+        left = left + own
+    bars.set_yticks(rows, labels)
+    bars.set(xlim=(0, 1), ylim=(len(labels) - 0.5, -0.5), xlabel=of_what)
     bars.xaxis.set_major_formatter(PercentFormatter(1))
     legend_below(figure, [bars])
     return figure

@@ -54,7 +54,7 @@ def rivals(results: Results) -> Addition:
     best = max(
         (
             cell
-            for cell in results.manifest.cells
+            for cell in results.manifest.simulated
             if cell.setup.model in RIVALS and cell.parameters["start"] == "random"
         ),
         key=share,

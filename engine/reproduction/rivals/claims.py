@@ -70,7 +70,7 @@ def _tried(evidence: Evidence, model: str, start: str = "random") -> list[Cell]:
     """Every setting and length of run that the study has for this model."""
     return [
         cell
-        for cell in evidence.results.manifest.cells
+        for cell in evidence.results.manifest.simulated
         if (cell.setup.model, cell.parameters["start"]) == (model, start)
         and cell.runs >= FEWEST_RUNS
     ]

@@ -10,6 +10,7 @@ from ...report.wording import with_interval
 from .. import verdicts
 from ..cells import grid, large, small, variable_of
 from .claims import THESIS_CLAIMS
+from .field import NEEDS, angle_words, field_table
 from .figures import pictures
 from .published import (
     FIVE_INDICATORS,
@@ -46,6 +47,10 @@ def thesis(results: Results) -> Addition:
         about = {"comparisons": compared, "variables": variables}
         chapters.append(Chapter("published", "Published means", "published.html", context=about))
         tables["published"] = published_table(compared)
+    if results.find(NEEDS):
+        tables["field"] = field_table(results)
+        beside = {"words": angle_words(results), "table": tables["field"]}
+        chapters.append(Chapter("field", "Beside real birds", "field.html", context=beside))
     for chapter, title, template in _CHAPTERS:
         if own := pictures(results, chapter):
             chapters.append(Chapter(chapter, title, template, own))
@@ -65,7 +70,11 @@ def thesis(results: Results) -> Addition:
         chapters,
         tables,
         "Do three local rules make birds fly in a V?",
-        [_answer(results), _means(compared), f"Of the thesis's {verdicts.tally(findings)}"],
+        [
+            f"{_answer(results)} {angle_words(results)}",
+            _means(compared),
+            f"Of the thesis's {verdicts.tally(findings)}",
+        ],
         Illustration("endings", "Typical endings", caption, partial(typical_of, cells)),
     )
 

@@ -24,7 +24,7 @@ _LAST_STEPS = 12
 def bifurcation(results: Results) -> Figure:
     cell = results.cell(small(15))
     for stored in results.runs_where(cell, formation="v", segments=2):
-        _, space, x, y, _ = still = still_of(f"Small birds, run {stored.number}", stored)
+        _, space, x, y, *_ = still = still_of(f"Small birds, run {stored.number}", stored)
         found = structure({"x": x, "y": y}, space)
         for bird in range(len(x)):
             if is_bifurcation(found.follows, bird):
@@ -38,7 +38,7 @@ def bifurcation(results: Results) -> Figure:
 
 def behind_two(results: Results) -> Figure:
     for stored in results.runs_where(results.cell(small(15)), formation="branched", stable=True):
-        _, _, x, y, _ = still = still_of(f"Run {stored.number}", stored)
+        _, _, x, y, *_ = still = still_of(f"Run {stored.number}", stored)
         model = SmallBirds.checked(stored.setup.parameters)
         for bird in range(len(x)):
             ahead = list(explain_turn(model.geometry, x, y, bird).in_regions_of)

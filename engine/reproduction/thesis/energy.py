@@ -5,12 +5,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ...indicators.frame.drag import downwash, interference
+from ...core.wake import interference
 from ...indicators.geese import FIELD_SAVINGS
 from ...report.figures.style import BLUE, GREY, INK, ORANGE, PALE, SERIES, SKY, margins, panels
 from ...report.results import Results
 from ...report.wording import cell_name
+from ...support.arrays import Floats
 from ..cells import large, small, variable_of
+
+
+def downwash(z: Floats) -> Floats:
+    """g(z): the air's downward speed far behind a wing, z half-spans from its centre line."""
+    beyond = np.abs(z) > 1
+    flow = np.ones_like(z)
+    flow[beyond] -= np.abs(z[beyond]) / np.sqrt(z[beyond] ** 2 - 1)
+    return flow
 
 
 def air_flow(results: Results) -> Figure:
@@ -41,7 +50,7 @@ def saving_by_gap(results: Results) -> Figure:
         savings = [
             -2
             / birds
-            * sum((birds - apart) * interference(apart * (1 + gap)) for apart in range(1, birds))
+            * sum((birds - apart) * interference(apart * (1 + gap), 0) for apart in range(1, birds))
             for gap in gaps
         ]
         axes.plot(gaps, savings, dashes, color=colour, label=f"{birds} birds")

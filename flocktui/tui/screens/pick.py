@@ -28,7 +28,7 @@ class PickScreen(Dialog[Source]):
         self._choices: list[tuple[str, str, Source]] = [
             (
                 cell.label,
-                study.name if cell.holds(source.run) else "to simulate",
+                study.name if cell.holds(source.run) or cell.setup.observation else "to simulate",
                 Stored(cell, 0).at(source.run),
             )
             for study, cell in others
@@ -37,8 +37,11 @@ class PickScreen(Dialog[Source]):
             self._choices.insert(0, ("this run without the what-if", "", source.origin))
         if following:
             self._choices.append((f"run {following.run}, the next in the list", "", following))
+        copy = Fresh(source.setup, source.seed, source.run)
         self._choices.append(
-            ("a copy of this run, to edit with e", "", Fresh(source.setup, source.seed, source.run))
+            ("a copy of this flight", "", source)
+            if source.setup.observation
+            else ("a copy of this run, to edit with e", "", copy)
         )
 
     def compose(self) -> ComposeResult:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import ClassVar
 
+import numpy as np
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -144,6 +145,7 @@ class PlayerScreen(RunActions):
             self.clock.steps = max(replay.setup.steps for replay in replays)
             self.clock.interval = Clock.of(replays[0].setup).interval
             self.clock.horizon = max(replay.last for replay in replays)
+            self.clock.with_birds = np.unique(np.concatenate([one.with_birds for one in replays]))
             self.clock.seek(self.clock.horizon if self._at_final else self.clock.time)
             if all(replay.only_the_end for replay in replays):
                 self._pause_at(self.clock.steps)
@@ -199,7 +201,8 @@ class PlayerScreen(RunActions):
     def _neighbour(self, way: int) -> Source | None:
         first = self.panes[0].source
         if self._listed is None:
-            return first.at(first.run + way) if first.run + way >= 0 else None
+            is_last = first.setup.observation or first.run + way < 0
+            return None if is_last else first.at(first.run + way)
         listed = self._listed(self.place + way)
         # Once it is edited, the next run is that of the edited setting.
         return first.at(listed.run) if listed and isinstance(first, Fresh) else listed

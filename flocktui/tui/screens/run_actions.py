@@ -46,9 +46,16 @@ class RunActions(Page):
     def load(self, sources: dict[Pane, Source], time: int = 0) -> None:
         raise NotImplementedError
 
+    def _has_model(self, pane: Pane) -> bool:
+        if pane.source.setup.observation:
+            self.notify("These are real birds, so there is no model to fly again.")
+        return not pane.source.setup.observation
+
     async def action_edit(self) -> None:
         from ...data.assignments import amended
 
+        if not self._has_model(self.panes[-1]):
+            return
         source = self.panes[-1].source
         now = {**source.setup.parameters, "seed": source.seed, "run": source.run}
         settings = printable(
@@ -60,7 +67,8 @@ class RunActions(Page):
 
     def action_reseed(self) -> None:
         source = self.panes[-1].source
-        self._fly(Fresh(source.setup, source.seed + 1, source.run))
+        if self._has_model(self.panes[-1]):
+            self._fly(Fresh(source.setup, source.seed + 1, source.run))
 
     def _fly(self, source: Source | None) -> None:
         if source:
@@ -70,8 +78,9 @@ class RunActions(Page):
         self.clock.playing = False
         for pane in reversed(self.panes):
             if pane.replay and pane.selected is not None and not pane.replay.only_the_end:
-                return pane
-        self.notify("Select a bird first, with b or the mouse.")
+                return pane if self._has_model(pane) else None
+        if self._has_model(self.panes[-1]):
+            self.notify("Select a bird first, with b or the mouse.")
         return None
 
     def action_remove(self) -> None:

@@ -5,7 +5,13 @@ import pytest
 from scipy.integrate import quad
 
 import flocktui
-from flocktui.engine.indicators.frame.drag import downwash, interference
+from flocktui.engine.core import wake
+from flocktui.engine.reproduction.thesis.energy import downwash
+from tests.reference.migrants import sigma
+
+
+def interference(s, h=0):
+    return wake.interference(s, h)
 
 
 def abreast(birds, tip_gap):
@@ -53,5 +59,37 @@ def test_stagger_decides_who_gains_but_not_the_mean():
     assert far.bird_drag_saving.mean() == pytest.approx(far.drag_saving)
 
 
-def test_birds_in_different_groups_save_nothing():
-    assert flocktui.measure([0, 45], [0, -5000]).drag_saving == 0
+def test_a_pair_counts_within_ten_wingspans_whatever_its_regions():
+    near, far = (flocktui.measure([0, 45], [0, -behind]) for behind in (499, 500))
+    assert (near.groups, near.drag_saving, far.drag_saving) == (
+        2,
+        pytest.approx(0.3427, abs=1e-4),
+        0,
+    )
+
+
+@pytest.mark.parametrize(
+    ("s", "heights", "values"),
+    [
+        (0, [0.05, 0.1, 0.2, 0.3, 0.4, 0.5], [0.785, 0.656, 0.484, 0.371, 0.291, 0.232]),
+        (0.893, [0.05, 0.1, 0.2, 0.5], [-0.268, -0.211, -0.133, -0.023]),
+        (0.9, [0], [-0.3427]),
+    ],
+)
+def test_check_values_with_height(s, heights, values):
+    assert [interference(s, h) for h in heights] == pytest.approx(values, abs=6e-4)
+
+
+def test_with_height_the_closed_form_is_the_integral():
+    for s in (0, 1e-9, 0.2, 0.999, 1, 1.5, 2.99, 3.01, 20):
+        for h in (1e-3, 0.1, 1, 2.9, 40):
+            assert interference(s, h) == pytest.approx(sigma(s, h), abs=1e-7)
+        assert interference(s, 2**-36) == pytest.approx(interference(s), abs=1e-4)
+    assert interference(30, 20) == pytest.approx(-(900 - 400) / (8 * 1300**2), rel=0.01)
+
+
+def test_measure_takes_height():
+    below = flocktui.measure([0, 45], [0, -30], z=[0, -10])
+    assert (below.leaders, below.height_spread) == (1, 5)
+    assert below.drag_saving == pytest.approx(-interference(0.9, 0.2))
+    assert flocktui.measure([0, 45], [0, -30], z=[0, -10], region_height=10).leaders == 2

@@ -1,0 +1,1 @@
+"""The thesis's future work (§7.2), by rules of our own. docs/outlook.md states them in words."""

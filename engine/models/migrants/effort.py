@@ -1,0 +1,59 @@
+"""Each bird's power, with a lone bird's as 1. A pair is worked out anew only if it has changed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.wake import LONGEST_WAKE, added_drags
+from ...support.arrays import Flags, Floats
+from ...support.jit import compiled, inlined
+from .view import X, Y, Z
+
+
+class Effort(NamedTuple):
+    added: Floats
+    """What each bird, by row, adds to the relative drag of each, by column."""
+    changed: Flags
+    power: Floats
+
+
+@compiled
+def no_effort(birds: int) -> Effort:
+    effort = Effort(np.empty((birds, birds)), np.empty(birds, np.bool_), np.empty(birds))
+    for bird in range(birds):
+        effort.added[bird, bird], effort.changed[bird] = 0, True
+    return effort
+
+
+@inlined
+def update_power(
+    effort: Effort, places: Floats, dropping: Flags, wingspan: float, induced: float
+) -> None:
+    birds, any_changed = len(dropping), False
+    for i in range(birds):
+        if effort.changed[i]:
+            any_changed = True
+            for j in range(birds):
+                if j > i or not effort.changed[j]:
+                    _update_pair(effort, places, dropping, wingspan, i, j)
+    if not any_changed:
+        return
+    for i in range(birds):
+        effort.power[i], effort.changed[i] = 1, False
+    for j in range(birds):
+        for i in range(birds):
+            effort.power[i] += effort.added[j, i]
+    for i in range(birds):
+        effort.power[i] = 1 - induced * (1 - max(0.0, effort.power[i]))
+
+
+@inlined
+def _update_pair(
+    effort: Effort, places: Floats, dropping: Flags, wingspan: float, i: int, j: int
+) -> None:
+    dy = places[Y, j] - places[Y, i]
+    if dropping[i] or dropping[j] or abs(dy) >= LONGEST_WAKE * wingspan:
+        effort.added[j, i] = effort.added[i, j] = 0
+    else:
+        dx, dz = places[X, j] - places[X, i], places[Z, j] - places[Z, i]
+        effort.added[j, i], effort.added[i, j] = added_drags(dx, dy, dz, wingspan)

@@ -1,0 +1,279 @@
+"""The step loop: the turns, then the gusts, then the accounts."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...support.arrays import GRID, Flags, Floats, Ints
+from ...support.jit import inlined, kernel
+from ...support.stopping import stop_flag
+from ..flight import Flight
+from ..thesis.flock import Flock, line_up
+from ..thesis.geometry import Geometry
+from ..thesis.rules import Rule
+from ..thesis.splitmix import State, draw, shuffle
+from .effort import Effort, no_effort, update_power
+from .settings import ASYNCHRONOUS, SIMULTANEOUS, Height, Journey
+from .turn import consider
+from .view import OUT_OF_SIGHT, View, X, Y, Z, first_view, is_behind_all, show
+
+_TRACKS = ("x", "y", "z", "power", "front_work", "dropping_back")
+
+
+class _Birds(NamedTuple):
+    places: Floats
+    """(x y z, bird), as is `air`."""
+    air: Floats
+    slides: Floats
+    stamina: Floats
+    work: Floats
+    energy: Floats
+    steps_led: Floats
+    yields: Floats
+    leading: Flags
+    dropping: Flags
+
+
+class _World(NamedTuple):
+    birds: _Birds
+    sight: View
+    level: Flock
+    effort: Effort
+    random: State
+    sees_at_once: bool
+
+
+def fly(
+    places: Floats,
+    geometry: Geometry,
+    height: Height,
+    journey: Journey,
+    stamina: Floats,
+    is_young: Flags,
+    seeds: State,
+    gusts: np.random.Generator,
+    steps: int,
+    keep_frames: bool,
+) -> Flight:
+    count, axes = len(stamina), 2 + height.is_used
+    air = np.zeros((3, count))
+    if journey.gust:
+        air[:axes] = journey.gust * gusts.standard_normal((count, axes)).T
+    slides, work, energy, steps_led, yields = np.zeros((5, count))
+    leading, dropping = np.zeros((2, count), bool)
+    birds = _Birds(places, air, slides, stamina, work, energy, steps_led, yields, leading, dropping)
+    # In a plane, all are at one level whatever the margin.
+    height = height if height.is_used else height._replace(body=math.inf)
+    frames = np.empty((len(_TRACKS), count, steps + 1 if keep_frames else 1))
+    history = np.empty((journey.delay + 1, 3, count))
+    at_rest, last_move = _run(
+        birds,
+        geometry,
+        height,
+        journey,
+        seeds,
+        gusts,
+        np.arange(count),
+        history,
+        steps,
+        frames,
+        stop_flag(),
+    )
+    tracks = {
+        name: track
+        for name, track in zip(_TRACKS, frames, strict=True)
+        if name != "z" or height.is_used
+    }
+    tracks["dropping_back"] = tracks["dropping_back"] == 1
+    can_rest = not journey.gust and np.isinf(stamina).all()
+    is_still = not last_move or last_move <= steps - journey.delay
+    results = {"stable": bool(can_rest and is_still and at_rest), "stabilization_time": last_move}
+    return Flight.of(tracks, {"is_young": is_young}, results | _accounts(birds, is_young, steps))
+
+
+def _accounts(birds: _Birds, is_young: Flags, steps: int) -> dict[str, float]:
+    def share(part: float, whole: float) -> float:
+        return part / whole if whole else math.nan
+
+    def mean_power(which: Flags) -> float:
+        return share(birds.energy[which].sum(), which.sum() * steps)
+
+    return {
+        "mean_power": mean_power(np.ones_like(is_young)),
+        "range_gain": share(steps, birds.energy.max(initial=0)) - 1,
+        "yields": birds.yields.sum(),
+        "young_lead_share": share(birds.steps_led[is_young].sum(), birds.steps_led.sum()),
+        "young_power": mean_power(is_young),
+        "adult_power": mean_power(~is_young),
+    }
+
+
+@kernel
+def _run(
+    birds: _Birds,
+    geometry: Geometry,
+    height: Height,
+    journey: Journey,
+    seeds: State,
+    gusts: np.random.Generator,
+    order: Ints,
+    history: Floats,
+    steps: int,
+    frames: Floats,
+    stop: Flags,
+) -> tuple[bool, int]:
+    """Returns whether no turn could move a bird at the end, and the last step in which one did."""
+    places, count = birds.places, len(order)
+    sees_at_once = journey.delay == 0 and journey.update != SIMULTANEOUS
+    level = line_up(places[X], places[Y])
+    world = _World(birds, first_view(places), level, no_effort(count), seeds[:1], sees_at_once)
+    picks, keep_frames, last_move = seeds[1:], frames.shape[2] > 1, 0
+    update_power(world.effort, places, birds.dropping, geometry.wingspan, journey.induced_share)
+    for step in range(steps):
+        if keep_frames:
+            _record(world, frames, step)
+        if journey.gust or not sees_at_once:
+            _look(world, history, step)
+        if journey.update == ASYNCHRONOUS:
+            for turn in range(count):
+                order[turn] = draw(picks, count)
+        else:
+            shuffle(world.random, order)
+        if _take_turns(world, geometry, height, order):
+            last_move = step + 1
+        if journey.gust:
+            for bird in range(count):
+                for axis in range(2 + height.is_used):
+                    _blow(world, journey, axis, bird, gusts.standard_normal())
+        _do_accounts(world, geometry, journey)
+        if stop[0]:
+            break
+    _record(world, frames, steps if keep_frames else 0)
+    _look(world, history, steps)
+    return _is_at_rest(world, geometry, height), last_move
+
+
+@inlined
+def _look(world: _World, history: Floats, step: int) -> None:
+    """Remembers this step's start, and shows the one that is as old as the delay."""
+    places, slots = world.birds.places, len(history)
+    now, then = step % slots, max(0, step - slots + 1) % slots
+    for bird in range(places.shape[1]):
+        history[now, X, bird], history[now, Z, bird] = places[X, bird], places[Z, bird]
+        history[now, Y, bird] = OUT_OF_SIGHT if world.birds.dropping[bird] else places[Y, bird]
+        show(
+            world.sight,
+            places,
+            bird,
+            history[then, X, bird],
+            history[then, Y, bird],
+            history[then, Z, bird],
+        )
+
+
+@inlined
+def _take_turns(world: _World, geometry: Geometry, height: Height, order: Ints) -> bool:
+    """Returns whether any bird moved."""
+    birds, moved = world.birds, False
+    for bird in order:
+        if birds.dropping[bird]:
+            birds.places[Y, bird] -= geometry.speed_change
+            moved = True
+            if is_behind_all(world.sight, bird, birds.places[Y, bird]):
+                birds.dropping[bird] = False
+                _note_change(world, bird)
+            continue
+        if world.sight.awake[bird]:
+            moved |= _follow_the_rules(world, geometry, height, bird)
+        if birds.leading[bird] and birds.work[bird] >= birds.stamina[bird]:
+            birds.work[bird], birds.leading[bird], birds.dropping[bird] = 0, False, True
+            birds.yields[bird] += 1
+            _note_change(world, bird)
+    return moved
+
+
+@inlined
+def _follow_the_rules(world: _World, geometry: Geometry, height: Height, bird: int) -> bool:
+    birds, places = world.birds, world.birds.places
+    rule, dx, dz, back, forward = consider(
+        world.sight, world.level, places, geometry, height, bird, birds.slides[bird]
+    )
+    birds.leading[bird] = rule == Rule.LEAD
+    birds.slides[bird] = dx if rule == Rule.SLIDE else 0.0
+    world.sight.awake[bird] = rule == Rule.APPROACH or rule == Rule.SLIDE or rule == Rule.BLOCKED
+    dy = geometry.speed_change if rule == Rule.APPROACH else 0.0
+    if rule == Rule.BLOCKED:
+        dx, dy, dz = (
+            0.0,
+            (forward if draw(world.random, 2) else -1.0 * back) * geometry.speed_change,
+            0.0,
+        )
+    if dx == 0 and dy == 0 and dz == 0:
+        return False
+    places[X, bird] += dx
+    places[Y, bird] += dy
+    places[Z, bird] += dz
+    _note_change(world, bird)
+    return True
+
+
+@inlined
+def _note_change(world: _World, bird: int) -> None:
+    places = world.birds.places
+    world.sight.awake[bird] = world.effort.changed[bird] = True
+    if world.sees_at_once:
+        y = OUT_OF_SIGHT if world.birds.dropping[bird] else places[Y, bird]
+        show(world.sight, places, bird, places[X, bird], y, places[Z, bird])
+
+
+@inlined
+def _blow(world: _World, journey: Journey, axis: int, bird: int, normal: float) -> None:
+    air, kept = world.birds.air, journey.gust_kept
+    air[axis, bird] = kept * air[axis, bird] + math.sqrt(1 - kept * kept) * (journey.gust * normal)
+    world.birds.places[axis, bird] += np.rint(air[axis, bird] / GRID) * GRID
+    world.sight.awake[bird] = world.effort.changed[bird] = True
+
+
+@inlined
+def _do_accounts(world: _World, geometry: Geometry, journey: Journey) -> None:
+    birds, power = world.birds, world.effort.power
+    update_power(
+        world.effort, birds.places, birds.dropping, geometry.wingspan, journey.induced_share
+    )
+    for bird in range(len(power)):
+        birds.energy[bird] += power[bird]
+        if birds.leading[bird]:
+            birds.work[bird] += power[bird]
+            birds.steps_led[bird] += 1
+
+
+@inlined
+def _is_at_rest(world: _World, geometry: Geometry, height: Height) -> bool:
+    birds = world.birds
+    for bird in range(len(birds.work)):
+        previous = birds.slides[bird]
+        rule, dx, dz, back, forward = consider(
+            world.sight, world.level, birds.places, geometry, height, bird, previous
+        )
+        wants_to_slide = rule == Rule.SLIDE or rule == Rule.BLOCKED
+        slides = rule == Rule.SLIDE and (dx != 0 or dz != 0)
+        if (
+            rule == Rule.APPROACH
+            or slides
+            or back
+            or forward
+            or (wants_to_slide and geometry.memory * previous != 0)
+        ):
+            return False
+    return True
+
+
+@inlined
+def _record(world: _World, frames: Floats, frame: int) -> None:
+    birds = world.birds
+    for bird in range(len(birds.work)):
+        for axis in range(3):
+            frames[axis, bird, frame] = birds.places[axis, bird]
+        frames[3, bird, frame], frames[4, bird, frame] = world.effort.power[bird], birds.work[bird]
+        frames[5, bird, frame] = birds.dropping[bird]

@@ -1,0 +1,127 @@
+"""The thesis's turn in three dimensions. Its gaps are among the birds at one level."""
+
+import math
+
+from ...core.region import in_region
+from ...support.arrays import NOBODY
+from ...support.jit import inlined
+from ..thesis.flock import Flock, Lineup, position
+from ..thesis.gaps import station
+from ..thesis.geometry import Geometry
+from ..thesis.perception import overlaps
+from ..thesis.rules import Rule, smoothed_slide, toward
+from .settings import Height
+from .view import View
+
+
+@inlined
+def sees(geometry: Geometry, dx: float, dy: float, dz: float) -> bool:
+    return dy > 0 and math.sqrt(dx * dx + dz * dz) * geometry.view_slope <= dy
+
+
+@inlined
+def decide_in_height(
+    view: View, level: Flock, geometry: Geometry, height: Height, bird: int, previous: float
+) -> tuple[Rule, float, float]:
+    """The rule, and its moves sideways and in height. `level` is room to work in."""
+    (x, _), z = position(view.flock, bird), view.z[bird]
+    seen, holder = _nearest(view, geometry, height, bird)
+    if seen == NOBODY:
+        return Rule.LEAD, 0.0, 0.0
+    if holder == NOBODY:
+        rise = view.z[seen] - z
+        dz = math.copysign(geometry.lateral_step, rise) if abs(rise) >= height.region else 0.0
+        return Rule.APPROACH, toward(geometry, position(view.flock, seen)[0] - x), dz
+    flock = _at_its_level(view, level, geometry, height, bird)
+    row, i = flock.across, flock.across.place[0]
+    is_alone = len(row.place) == 1
+    if (
+        not height.seeks_level
+        and min(x - row.x[i - 1], row.x[i + 1] - x) >= geometry.content_within
+    ):
+        return Rule.CLEAR_VIEW, 0.0, 0.0
+    to_station = math.nan if is_alone else station(flock, geometry, i, i - 1, i + 1) - x
+    step = geometry.lateral_step
+    dz = min(step, max(-step, view.z[holder] - z)) if height.seeks_level else 0.0
+    wants_to_slide = not (math.isnan(to_station) or to_station == 0)
+    if not wants_to_slide and dz == 0:
+        return Rule.ON_STATION if to_station == 0 else Rule.NO_STATION, 0.0, 0.0
+    dx = smoothed_slide(geometry, to_station, previous) if wants_to_slide else 0.0
+    return (
+        Rule.BLOCKED if collides(view, geometry, height, bird, dx, 0.0, dz) else Rule.SLIDE,
+        dx,
+        dz,
+    )
+
+
+@inlined
+def collides(
+    view: View,
+    geometry: Geometry,
+    height: Height,
+    bird: int,
+    move_x: float,
+    move_y: float,
+    move_z: float,
+) -> bool:
+    along, (x, y) = view.flock.along, position(view.flock, bird)
+    for way in (1, -1):
+        j = along.place[bird] + way
+        while (along.y[j] - y - move_y) * way < geometry.body_length:
+            dx, dy, dz = along.x[j] - x, along.y[j] - y, view.z[along.number[j]] - view.z[bird]
+            after = overlaps(geometry, dx - move_x, dy - move_y) and abs(dz - move_z) < height.body
+            if after and not (overlaps(geometry, dx, dy) and abs(dz) < height.body):
+                return True
+            j += way
+    return False
+
+
+@inlined
+def _nearest(view: View, geometry: Geometry, height: Height, bird: int) -> tuple[int, int]:
+    """The nearest bird that it sees, and the nearest whose region holds it."""
+    along, (x, y) = view.flock.along, position(view.flock, bird)
+    seen = holder = NOBODY
+    to_seen = to_holder = math.inf
+    for j in range(along.place[bird] + 1, len(view.z) + 1):
+        other = along.number[j]
+        dx, dy, dz = along.x[j] - x, along.y[j] - y, view.z[other] - view.z[bird]
+        distance = dx * dx + dy * dy + dz * dz
+        if (distance < to_seen or (distance == to_seen and other < seen)) and sees(
+            geometry, dx, dy, dz
+        ):
+            seen, to_seen = other, distance
+        is_nearer = distance < to_holder or (distance == to_holder and other < holder)
+        if is_nearer and in_region(geometry, dx, dy) and abs(dz) < height.region:
+            holder, to_holder = other, distance
+    return seen, holder
+
+
+@inlined
+def _at_its_level(view: View, level: Flock, geometry: Geometry, height: Height, bird: int) -> Flock:
+    """A flock of the birds that it sees near its level, and of itself as bird 0."""
+    count = _copy(view, view.flock.across, level.across, geometry, height, bird)
+    _copy(view, view.flock.along, level.along, geometry, height, bird)
+    across, along = level.across, level.along
+    return Flock(
+        Lineup(across.x, across.y, across.number, across.place[:count]),
+        Lineup(along.x, along.y, along.number, along.place[:count]),
+    )
+
+
+@inlined
+def _copy(
+    view: View, whole: Lineup, part: Lineup, geometry: Geometry, height: Height, bird: int
+) -> int:
+    (x, y), count = position(view.flock, bird), 0
+    for j in range(1, len(view.z) + 1):
+        other = whole.number[j]
+        dz = view.z[other] - view.z[bird]
+        if other == bird or (
+            abs(dz) < height.level and sees(geometry, whole.x[j] - x, whole.y[j] - y, dz)
+        ):
+            count += 1
+            part.x[count], part.y[count], part.number[count] = whole.x[j], whole.y[j], other != bird
+            if other == bird:
+                part.place[0] = count
+    part.x[count + 1] = part.y[count + 1] = math.inf
+    return count

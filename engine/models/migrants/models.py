@@ -1,0 +1,155 @@
+"""Large and small birds on a long flight: with effort, turns at the front, gusts and height."""
+
+import math
+from typing import ClassVar, Literal, Self, get_args
+
+import numpy as np
+from pydantic import model_validator
+
+from ...core.space import Space
+from ...core.variables import Variable
+from ...support.arrays import Floats, Ints, on_grid
+from ...support.inputs import InputError
+from ..absent import without_absent
+from ..base import LONGEST, MAX_BIRDS, length, parameter
+from ..flight import Flight, Streams
+from ..registry import built_in
+from ..starts import Positions, place
+from ..thesis.large import LargeBirds
+from ..thesis.parameters import ThesisModel
+from ..thesis.small import SmallBirds
+from .settings import Height, Journey
+
+Update = Literal["sequential", "simultaneous", "asynchronous"]
+_PICKS, _GUSTS, _HEIGHTS = 3, 4, 5  # each effect has a stream of its own
+
+
+class Migrating(ThesisModel):
+    is_flat = False
+    seeks_level: ClassVar[bool]
+    variables: ClassVar = {
+        "power": Variable("Power", format=".2f"),
+        "front_work": Variable("Work at the front", "time", "work", ",.0f"),
+        "dropping_back": Variable("Dropping back", "1", "dropping", ".0%"),
+        "is_young": Variable("Young"),
+        "mean_power": Variable("Mean power", "1", "power", ".3f"),
+        "range_gain": Variable("Gain in range", "1", "range", ".1%"),
+        "yields": Variable("Leaders that dropped back", format=",.1f", same_as="0"),
+        "young_lead_share": Variable("The young's share of leading", "1", "young_lead", ".1%", "0"),
+        "young_power": Variable("Mean power of the young", format=".3f"),
+        "adult_power": Variable("Mean power of the adults", format=".3f", same_as="mean_power"),
+    }
+
+    update: Update = parameter("sequential", "Who acts when")
+    delay: int = parameter(0, "Age of what a bird sees", unit="steps", ge=0, le=1000)
+    gust: float = parameter(0, "Strength of gusts", unit="px a step", ge=0, le=LONGEST)
+    gust_duration: float = parameter(
+        10, "Duration of a gust", symbol="τ", unit="steps", ge=1, le=1e6
+    )
+    arena_height: float = length(0, "Height of the starting box", least=0)
+    region_height: float = length(25, "Region height")
+    body_height: float = length(9, "Collision margin in height", least=0)
+    induced_share: float = parameter(0.33, "Induced share of a lone bird's power", ge=0, le=1)
+    stamina: float | None = parameter(
+        None, "Work at the front before dropping back", unit="steps", gt=0
+    )
+    young: int = parameter(0, "Young birds", ge=0, le=MAX_BIRDS)
+    young_stamina: float = parameter(
+        0.25, "The young's stamina, as a share of an adult's", gt=0, le=1
+    )
+
+    def fly(self, streams: Streams, keep_frames: bool) -> Flight:
+        x, y = place(self.start, self.birds, self.arena, self.arena, streams.start)
+        height = {}
+        if isinstance(self.start, Positions) and self.start.z:
+            height["z"] = np.array(self.start.z)
+        elif self.arena_height:
+            height["z"] = streams.numbered(_HEIGHTS).random(self.birds) * self.arena_height
+        return self.fly_from(x, y, streams, self.steps, keep_frames, **height)
+
+    def fly_from(
+        self,
+        x: Floats,
+        y: Floats,
+        streams: Streams,
+        steps: int,
+        keep_frames: bool = True,
+        **others: Floats,
+    ) -> Flight:
+        """All start rested, and none is dropping back."""
+        from .flight import fly
+
+        def fly_present(x: Floats, y: Floats, numbers: Ints) -> Flight:
+            z = np.asarray(others["z"])[numbers] if "z" in others else 0 * x
+            seeds = [streams.numbered(stream).bit_generator.random_raw() for stream in (1, _PICKS)]
+            return fly(
+                on_grid(np.array([x, y, z])),
+                self.geometry,
+                self.height(is_used="z" in others),
+                self.journey(),
+                self.staminas(numbers),
+                numbers < self.young,
+                np.array(seeds, np.uint64),
+                streams.numbered(_GUSTS),
+                steps,
+                keep_frames,
+            )
+
+        return without_absent(fly_present, x, y, steps)
+
+    def height(self, *, is_used: bool) -> Height:
+        region, body = on_grid(self.region_height), on_grid(self.body_height)
+        return Height(is_used, region, body, region if self.seeks_level else body, self.seeks_level)
+
+    def journey(self) -> Journey:
+        update = get_args(Update).index(self.update)
+        return Journey(
+            update, self.delay, self.gust, 1 - 1 / self.gust_duration, self.induced_share
+        )
+
+    def staminas(self, numbers: Ints) -> Floats:
+        return np.where(numbers < self.young, self.young_stamina, 1) * (self.stamina or math.inf)
+
+    def space(self) -> Space:
+        return super().space()._replace(region_height=on_grid(self.region_height))
+
+    def explain(self, flight: Flight, step: int, bird: int) -> object:
+        from .explain import explain
+
+        stamina = float(self.staminas(np.array(bird)))
+        height = self.height(is_used=flight.z is not None)
+        return explain(flight, step, bird, self.geometry, height, self.delay, stamina)
+
+    def busy_steps(self) -> float:
+        is_restless = self.gust or self.stamina or self.delay > 20
+        return self.steps if is_restless else super().busy_steps()
+
+    def seconds_per_run(self) -> float:
+        pair = 3e-8 if self.arena_height else 6e-9
+        return self.birds * (self.busy_steps() * (1e-7 + pair * self.birds) + self.steps * 2e-8)
+
+    def bytes_per_run(self) -> float:
+        return self.birds * (0.4 * self.steps + (18 if self.gust else 4) * self.busy_steps())
+
+    @model_validator(mode="after")
+    def _some_are_adults(self) -> Self:
+        self.require("young", self.young < self.birds, f"fewer than birds ({self.birds})")
+        return self
+
+    @model_validator(mode="after")
+    def _turns_are_compiled(self) -> Self:
+        if self.has_own_turn():
+            raise InputError("turn can be overridden in LargeBirds and SmallBirds only.")
+        return self
+
+
+@built_in("migrants")
+class Migrants(Migrating, LargeBirds):
+    title = "Migrants"
+    seeks_level = True
+
+
+@built_in("small_migrants")
+class SmallMigrants(Migrating, SmallBirds):
+    title = "Small migrants"
+    seeks_level = False

@@ -1,0 +1,40 @@
+"""One migrant's turn, from where it is, among the others as it sees them."""
+
+from ...support.arrays import Floats
+from ...support.jit import inlined
+from ..thesis.flock import Flock, move_to, position
+from ..thesis.geometry import Geometry
+from ..thesis.rules import Rule, decide
+from .height import collides, decide_in_height
+from .settings import Height
+from .view import View, X, Y, Z
+
+
+@inlined
+def consider(
+    view: View,
+    level: Flock,
+    places: Floats,
+    geometry: Geometry,
+    height: Height,
+    bird: int,
+    previous: float,
+) -> tuple[Rule, float, float, bool, bool]:
+    """The rule, its moves in x and z, and for a blocked bird whether back and forward are free."""
+    (seen_x, seen_y), seen_z = position(view.flock, bird), view.z[bird]
+    is_elsewhere = seen_x != places[X, bird] or seen_y != places[Y, bird]
+    if is_elsewhere:
+        move_to(view.flock, bird, places[X, bird], places[Y, bird])
+    view.z[bird] = places[Z, bird]
+    if height.is_used:
+        rule, dx, dz = decide_in_height(view, level, geometry, height, bird, previous)
+    else:
+        (rule, dx), dz = decide(view.flock, geometry, bird, previous), 0.0
+    back = forward = False
+    if rule == Rule.BLOCKED:
+        back = not collides(view, geometry, height, bird, 0.0, -geometry.speed_change, 0.0)
+        forward = not collides(view, geometry, height, bird, 0.0, geometry.speed_change, 0.0)
+    if is_elsewhere:
+        move_to(view.flock, bird, seen_x, seen_y)
+    view.z[bird] = seen_z
+    return rule, dx, dz, back, forward

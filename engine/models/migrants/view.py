@@ -1,0 +1,54 @@
+"""The flock as the birds see it, which may be as it was some steps ago.
+
+Whether a bird holds depends only on the birds ahead of it. So one that held is left asleep until
+it is moved itself, or what it sees ahead changes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...support.arrays import Flags, Floats
+from ...support.jit import compiled, inlined
+from ..thesis.flock import Flock, line_up, move_to, position
+
+X, Y, Z = range(3)
+OUT_OF_SIGHT = -1e15
+"""The y at which a bird that is dropping back is seen: far behind, where nobody looks."""
+
+
+class View(NamedTuple):
+    flock: Flock
+    z: Floats
+    awake: Flags
+
+
+@compiled
+def first_view(places: Floats) -> View:
+    birds = places.shape[1]
+    view = View(line_up(places[X], places[Y]), np.empty(birds), np.empty(birds, np.bool_))
+    for bird in range(birds):
+        view.z[bird], view.awake[bird] = places[Z, bird], True
+    return view
+
+
+@inlined
+def show(view: View, places: Floats, bird: int, x: float, y: float, z: float) -> None:
+    """From now on, the others see this bird at (x, y, z). `places` are where they all are."""
+    seen_x, seen_y = position(view.flock, bird)
+    if x != seen_x or y != seen_y or z != view.z[bird]:
+        move_to(view.flock, bird, x, y)
+        view.z[bird] = z
+        front = max(y, seen_y)
+        for other in range(len(view.z)):
+            view.awake[other] |= places[Y, other] < front
+
+
+@inlined
+def is_behind_all(view: View, bird: int, y: float) -> bool:
+    """Of those that it sees to be flying with the flock."""
+    along = view.flock.along
+    for place in range(1, len(view.z) + 1):
+        if along.y[place] != OUT_OF_SIGHT and along.number[place] != bird:
+            return bool(y < along.y[place])
+    return True

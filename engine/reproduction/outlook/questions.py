@@ -1,0 +1,215 @@
+"""Each question's answer is computed from the cells that a study has for it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ...indicators.by_chance import random_line_share
+from ...indicators.geese import FIELD_RANGE, FIELD_SAVINGS
+from ...report.results import Results
+from ...report.wording import with_interval
+from ...support.statistics import Estimate
+from .series import Panel, Series
+
+_LONG = {"birds": 15, "steps": 20_000}
+_SETTLED = 0.9
+"""Flocks settle if at least this share of runs do."""
+_STAMINA = 300
+
+
+class Answer(NamedTuple):
+    short: str
+    numbers: str
+    caption: str
+    panels: list[Panel]
+
+
+def _panels(line: Series, *names: str) -> list[Panel]:
+    return [Panel([("", line, name)]) for name in names]
+
+
+def _last(line: Series, holds: Callable[[float], bool]) -> float | None:
+    """The largest value up to which it holds without a break."""
+    last = None
+    for value in line.cells:
+        if not holds(value):
+            break
+        last = value
+    return last
+
+
+def _points(difference: Estimate) -> str:
+    return with_interval(difference, "+.1%").replace("%", "") + " points"
+
+
+def _verdict(difference: Estimate) -> str:
+    return "Yes" if difference.low > 0 else "No" if difference.high < 0 else "Not clearly"
+
+
+def order(results: Results) -> Answer | None:
+    update, delay = Series(results, "update"), Series(results, "delay", update="simultaneous")
+    if len(update.cells) < 3 or len(delay.cells) < 2:
+        return None
+    settles = all(update.mean(value, "stable").mean >= _SETTLED for value in update.cells)
+    longest = _last(delay, lambda value: delay.mean(value, "stable").mean >= _SETTLED)
+    most = f"At least {_SETTLED:.0%} of flocks settle"
+    short = (
+        f"No. {most} under every order" if settles else "Under some orders, flocks do not settle"
+    )
+    short += "." if longest is None else f", and with a delay of up to {longest} steps."
+    shares = ", ".join(f"{update.text(value, 'share_v')} if {value}" for value in update.cells)
+    return Answer(
+        short,
+        f"The share of Vs is {shares}. The share that settles, by delay in steps, is "
+        f"{delay.listed('stable')}.",
+        "25 birds for 2,000 steps. With a delay, all birds act at once.",
+        [*_panels(update, "share_v"), *_panels(delay, "stable", "line_share")],
+    )
+
+
+def gusts(results: Results) -> Answer | None:
+    gust = Series(results, "gust")
+    if len(gust.cells) < 3 or 0 not in gust.cells:
+        return None
+    chance = random_line_share(gust.cells[0].setup).mean
+    halfway = (gust.mean(0, "line_share").mean + chance) / 2
+    lasts = _last(gust, lambda value: gust.mean(value, "line_share").mean >= halfway)
+    like_geese = [
+        value
+        for value in gust.cells
+        if gust.mean(value, "drag_saving").mean <= max(FIELD_SAVINGS.values())
+    ]
+    saving = f"No gust that was tried brings the saving down to that of geese, {FIELD_RANGE}."
+    if like_geese:
+        state = "only after" if like_geese[0] > (lasts or 0) else "before"
+        saving = (
+            f"The saving falls to that of geese ({FIELD_RANGE}) at {like_geese[0]:g}, {state} "
+            "the lines have gone."
+        )
+    return Answer(
+        f"Lines last up to a gust of {lasts or 0:g} px a step. {saving}",
+        f"Lines last while their share is nearer to that in still air than to the {chance:.2f} of "
+        f"random positions. By gust, it is {gust.listed('line_share', '.2f')}. The drag saved "
+        f"is {gust.listed('drag_saving')}.",
+        "25 birds after 2,000 steps. A bird moves up to 3 px a step.",
+        _panels(gust, "line_share", "drag_saving", "share_v"),
+    )
+
+
+def height(results: Results) -> Answer | None:
+    large = Series(results, "arena_height")
+    small = Series(results, "arena_height", model="small_migrants")
+    top = max(large.cells.keys() & small.cells.keys(), default=0)
+    if not top:
+        return None
+    spreads = [line.text(top, "height_spread", ".1f") for line in (large, small)]
+    return Answer(
+        f"From a start {top:g} px high, large birds end with a spread in height of {spreads[0]} "
+        f"px, and small birds of {spreads[1]} px.",
+        "For large birds our rule makes it so, as they move toward the level of the upwash. From "
+        f"that start, {large.text(top, 'share_v')} of their runs end as a V, and "
+        f"{small.text(top, 'share_v')} of those of small birds, which end as a cluster in "
+        f"{small.text(top, 'share_cluster')}.",
+        "25 birds after 2,000 steps. Shapes are named as seen from above.",
+        [
+            Panel([("Large birds", large, name), ("Small birds", small, name)])
+            for name in ("height_spread", "share_v", "line_share")
+        ],
+    )
+
+
+def turns(results: Results) -> Answer | None:
+    stamina = Series(results, "stamina", **_LONG)
+    if len(stamina.cells) < 3 or None not in stamina.cells:
+        return None
+    best, kept = stamina.best("range_gain"), stamina.text(None, "range_gain", ".1%")
+    short = f"Without turns a flock flies {kept} further than a lone bird"
+    if best is None:
+        short = f"No. {short}, and no stamina that was tried does better."
+    else:
+        short = (
+            f"{_verdict(stamina.gain(best, 'range_gain', stamina, None))}. {short}, and with turns "
+            f"of {best:g} steps, the best that were tried, "
+            f"{stamina.text(best, 'range_gain', '.1%')}."
+        )
+    return Answer(
+        short,
+        f"By stamina, the gain in range is {stamina.listed('range_gain', '.1%')}.",
+        "15 birds for 20,000 steps. The flock lands when its hardest worker must.",
+        _panels(stamina, "range_gain", "mean_power", "line_share"),
+    )
+
+
+def distance(results: Results) -> Answer | None:
+    taking, keeping = (Series(results, "steps", birds=15, stamina=own) for own in (_STAMINA, None))
+    gains = {
+        steps: taking.gain(steps, "range_gain", keeping, steps)
+        for steps in taking.cells
+        if steps in keeping.cells
+    }
+    if len(gains) < 2:
+        return None
+    last_loss = max((steps for steps, gain in gains.items() if not gain.low > 0), default=0)
+    paying = [steps for steps in gains if steps > last_loss]
+    short = "Turns pay on no flight that was tried."
+    if paying:
+        short = f"Turns pay from {paying[0]:,} steps on"
+        short += f", and not at {last_loss:,}." if last_loss else ", the shortest that was tried."
+    each = ", ".join(f"{_points(gain)} at {steps:,}" for steps, gain in gains.items())
+    return Answer(
+        short,
+        f"Run by run, turns change the gain in range by {each} steps.",
+        f"15 birds, which start at random. A turn at the front is {_STAMINA} steps of work.",
+        [
+            Panel([("With turns", taking, name), ("Without", keeping, name)])
+            for name in ("range_gain", "mean_power")
+        ],
+    )
+
+
+def young(results: Results) -> Answer | None:
+    share = Series(results, "young_stamina", young=5, stamina=1000, **_LONG)
+    least = min(share.cells, default=1)
+    if least >= 1 or 1 not in share.cells:
+        return None
+    saved = share.gain(1, "young_power", share, least)
+    return Answer(
+        f"{_verdict(saved)}. With {least:g} of an adult's stamina, the young save "
+        f"{with_interval(saved, '.1%')} of a lone bird's power.",
+        "That is against young with an adult's stamina, run by run. By their share of it, they do "
+        f"{share.listed('young_lead_share')} of the leading.",
+        "15 birds for 20,000 steps, of which 5 are young. An adult's stamina is 1,000 steps.",
+        [
+            *_panels(share, "young_lead_share"),
+            Panel(
+                [("Young", share, "young_power"), ("Adults", share, "adult_power")],
+                "Mean power",
+            ),
+        ],
+    )
+
+
+def sharing(results: Results) -> Answer | None:
+    gust, stamina = Series(results, "gust", **_LONG), Series(results, "stamina", **_LONG)
+    if len(gust.cells) < 2 or len(stamina.cells) < 2 or 0 not in gust.cells:
+        return None
+    best, turn = gust.best("range_gain"), stamina.best("range_gain")
+    return Answer(
+        f"{_verdict(gust.gain(best, 'range_gain', gust, 0)) if best else 'No'}. With a gust of "
+        f"{best:g} px a step, the best that was tried, and no turns, a flock flies "
+        f"{gust.text(best, 'range_gain', '.1%')} further than a lone bird.",
+        f"That is {_points(gust.gain(best, 'range_gain', stamina, turn))} against the best "
+        f"stamina. By gust, the gain in range is {gust.listed('range_gain', '.1%')}.",
+        "15 birds for 20,000 steps, none of which ever yields the lead.",
+        _panels(gust, "range_gain", "mean_power"),
+    )
+
+
+QUESTIONS: dict[str, Callable[[Results], Answer | None]] = {
+    "Does the V need turns taken in order?": order,
+    "How strong a gust does it stand?": gusts,
+    "Do birds settle in one plane?": height,
+    "Do turns at the front carry a flock further?": turns,
+    "Are they worth it on a short flight?": distance,
+    "Do the young work less when adults lead?": young,
+    "Do gusts alone share out the lead?": sharing,
+}

@@ -1,0 +1,1 @@
+"""Tracks of real birds, from tables to a run."""

@@ -1,0 +1,78 @@
+"""Puts all birds on one clock, and finds their headings."""
+
+import math
+from datetime import timedelta
+
+import numpy as np
+
+from ..support.arrays import Columns, Floats
+from ..support.inputs import InputError
+from .fixes import Fixes
+
+MOST_POSITIONS = 30_000_000
+_SMOOTHING = 0.5  # seconds
+_SLACK = 0.01  # of an interval: a fix this near to a tick counts as on it
+
+
+def to_seconds(fixes: Fixes, rate: float | None) -> float:
+    """Makes the times seconds from the first, and returns the median interval."""
+    table = fixes.table
+    steps = table.groupby("bird", observed=True).time.diff()
+    if steps.isna().all():
+        raise InputError(
+            "No bird has two fixes. Say which column names the birds, with columns: {bird: NAME}, "
+            "or with {bird: none} that each file is one."
+        )
+    # A large time, such as seconds since 1970, is stored coarsely.
+    digits = min(12, -math.ceil(math.log10(2 * np.spacing(table.time.abs().max()))))
+    per_second = 1 if fixes.has_clock_times else rate or 1
+    first = table.time.min()
+    start = fixes.origin.after(first) if fixes.origin else f"{fixes.headers['time']} = {first:.15g}"
+    fixes.notes.insert(0, f"Time 0 is {start}.")
+    fixes.table = table.assign(time=(table.time - first).round(digits) / per_second)
+    return float(round(steps.median(), digits) or steps.median()) / per_second
+
+
+def ticks(fixes: Fixes, interval: float, birds: int) -> Floats:
+    time = fixes.table.time
+    count = math.floor(time.max() / interval + _SLACK) + 1
+    if count * birds > MOST_POSITIONS:
+        ordered = time.sort_values(kind="stable")
+        after = int(np.diff(ordered).argmax()) + 1
+        stray = ordered.index[after - (after < len(ordered) / 2)]
+        gap = timedelta(seconds=round(min(1e12, ordered.iloc[after] - ordered.iloc[after - 1])))
+        raise InputError(
+            f"{birds:,} birds over {count:,} frames of {interval:g} s make more than the "
+            f"{MOST_POSITIONS:,} positions that a flight may have. The longest gap, of {gap}, is "
+            f"next to {fixes.where(stray)}. Delete that if it is a stray fix, or make each flight "
+            "a set of its own."
+        )
+    return np.arange(count) * interval
+
+
+def resampled(time: Floats, values: Floats, clock: Floats, interval: float, gap: float) -> Floats:
+    """Linearly, and NaN before the first value, after the last, and in gaps longer than `gap`."""
+    time, values = time[~np.isnan(values)], values[~np.isnan(values)]
+    if not len(time):
+        return clock * np.nan
+    slack = _SLACK * interval
+    after = np.searchsorted(time, clock - slack).clip(max=len(time) - 1)
+    is_on_a_fix = np.abs(time[after] - clock) <= slack
+    is_between = (clock > time[0]) & (clock < time[-1])
+    is_between &= time[after] - time[after - 1] <= gap + slack
+    return np.where(is_on_a_fix | is_between, np.interp(clock, time, values), np.nan)
+
+
+def velocity(track: Columns, interval: float) -> tuple[Floats, Floats]:
+    """Over about half a second, and never across a gap. A frame that stands alone has none."""
+    frame, absent = np.arange(len(track["x"])), np.isnan(track["x"])
+    reach = max(1, round(_SMOOTHING / 2 / interval))
+    first = np.maximum.accumulate(np.where(absent, frame + 1, 0))
+    last = np.minimum.accumulate(np.where(absent, frame - 1, frame[-1])[::-1])[::-1]
+    early, late = np.maximum(frame - reach, first), np.minimum(frame + reach, last)
+    seconds = np.where(late > early, (late - early) * interval, np.nan)
+    across, along = (
+        (track[axis].take(late, mode="clip") - track[axis].take(early, mode="clip")) / seconds
+        for axis in "xy"
+    )
+    return across, along

@@ -1,0 +1,72 @@
+"""Columns of numbers, as spreadsheets in any country write them."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from ..support.inputs import NO_THOUSANDS, InputError, shown
+
+_MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."]
+_GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
+_GROUPED = re.compile(rf"^-?\d{{1,3}}([{_GAPS}]|,(?=.*\.)|\.(?=.*,))\d{{3}}(\1\d{{3}})*([.,]\d+)?$")
+"""Thousands that cannot be taken for decimals."""
+_MAY_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+
+
+class Numbers:
+    """Reads the columns of one table, and holds them all to one decimal mark."""
+
+    def __init__(self, separator: str = ",") -> None:
+        self._marks: dict[str, str] = {}
+        self._comma_is_decimal = separator == ";"
+
+    def read(self, column: pd.Series, name: str) -> pd.Series:
+        """NaN where there is none."""
+        values = column if column.dtype.kind in "iuf" else self._parsed(column.astype(str), name)
+        values = values.astype(float)
+        for row in values.index[np.isinf(values)][:1]:
+            raise InputError(f"{place(column, row)}: {name} is infinite.")
+        return values
+
+    def _parsed(self, typed: pd.Series, name: str) -> pd.Series:
+        words = typed.fillna("")
+        text = "".join(words.to_numpy())
+        if re.search(f"[{_GAPS}]", text) or ("," in text and "." in text):
+            words = words.str.replace(_GROUPED, lambda m: m[0].replace(m[1], ""), regex=True)
+            text = "".join(words.to_numpy())
+        plain = words
+        if "," in text:
+            with_comma = words[words.str.contains(",", regex=False)]
+            self._note(",", with_comma, name)
+            self._comma_is_decimal |= not with_comma.str.fullmatch(_MAY_BE_THOUSANDS).all()
+            words = words.str.replace(",", ".")
+        if "." in text and "." not in self._marks:
+            self._note(".", plain[plain.str.contains(r"\d\.|\.\d")], name)
+        try:
+            return pd.Series(words.to_numpy().astype(float), words.index)
+        except ValueError:
+            words = words.str.strip().str.replace("\N{MINUS SIGN}", "-")
+            words = words.mask(words.str.lower().isin(_MISSING))
+        for row in words.index[words.notna() & pd.to_numeric(words, errors="coerce").isna()][:1]:
+            raise InputError(f"{place(words, row)}: {name} is {shown(typed[row])}, not a number.")
+        return words
+
+    def _note(self, mark: str, words: pd.Series, name: str) -> None:
+        for row in words.index[:1]:
+            self._marks.setdefault(mark, f"{place(words, row)} has {words[row]} for {name}")
+
+    def require_one_mark(self) -> None:
+        if len(self._marks) > 1:
+            raise InputError(
+                f"{' and '.join(self._marks.values())}. Use one decimal mark. {NO_THOUSANDS}"
+            )
+        if "," in self._marks and not self._comma_is_decimal:
+            raise InputError(
+                f"{self._marks[',']}, which may be thousands or a decimal. Use a decimal point. "
+                f"{NO_THOUSANDS}"
+            )
+
+
+def place(column: pd.Series, row: object) -> str:
+    return f"{column.index.name or 'line'} {row}"

@@ -1,0 +1,105 @@
+"""A text file as a table of words, whatever its separator and whatever stands above it."""
+
+import csv
+import json
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+import pandas as pd
+
+from ..support.inputs import InputError
+from .columns import Chosen, has_positions
+
+_SEPARATORS = "\t;,| "
+_COMMENTS = "#%"
+_LINES_SEARCHED, _LONGEST_LINE = 1000, 100_000
+_FIELDS_AT_ONCE = 500_000
+
+
+class Header(NamedTuple):
+    names: list[str]
+    separator: str
+    line: int
+
+
+def _opened(path: Path) -> TextIO:
+    """Bytes that are not text do no harm in a title, and are refused where they matter."""
+    with path.open("rb") as file:
+        return path.open(encoding=json.detect_encoding(file.read(4)), errors="replace")
+
+
+def find_header(path: Path, chosen: Chosen) -> Header:
+    """The last line before the data that names the positions, or else the likeliest."""
+    with _opened(path) as file:
+        lines = list(islice(iter(lambda: file.readline(_LONGEST_LINE), ""), _LINES_SEARCHED))
+    if any("\0" in line for line in lines[:20]):
+        raise InputError("it is not a table in plain text. Save it as CSV.")
+    found, others = None, []
+    for number, line in enumerate(lines, 1):
+        text = line.strip("\n").lstrip(f"{_COMMENTS} ")
+        readings = [Header(_fields(text, mark), mark, number) for mark in _SEPARATORS]
+        fitting = [one for one in readings if has_positions(one.names, chosen)]
+        is_comment = line.lstrip().startswith(tuple(_COMMENTS))
+        if fitting and not (found and is_comment and fitting[0].separator == " "):
+            found = max(fitting, key=lambda one: (one.separator != " ", len(one.names)))
+        elif found and text.strip() and not is_comment:
+            break
+        others += [one for one in readings[:-1] if len(one.names) > 1]
+    if found or others:
+        return found or max(others, key=lambda one: len(one.names))
+    raise InputError("it has no header with columns such as bird, time, x and y.")
+
+
+def _fields(line: str, separator: str) -> list[str]:
+    fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [field.strip() for field in fields]
+
+
+def rows(path: Path, header: Header) -> Iterator[pd.DataFrame]:
+    """In parts, by line number and column number, without comments or the header repeated."""
+    width = len(header.names)
+    with _opened(path) as file:
+        for _ in range(header.line):
+            file.readline()
+        try:
+            for part in pd.read_csv(
+                file,
+                sep=r"\s+" if header.separator == " " else header.separator,
+                names=range(width + 8),  # pandas would drop fields beyond its names unseen
+                index_col=False,
+                dtype=object,
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                chunksize=_FIELDS_AT_ONCE // width,
+            ):
+                part.index += header.line + 1
+                yield _data(part, header)
+        except pd.errors.EmptyDataError:
+            return
+        except pd.errors.ParserError as error:
+            raise InputError(f"counting from line {header.line + 1}: {error}".strip()) from None
+
+
+def _data(part: pd.DataFrame, header: Header) -> pd.DataFrame:
+    width = len(header.names)
+    first = part[0].to_numpy()
+    odd = [word for word in pd.unique(first) if word[:1] in _COMMENTS or word == header.names[0]]
+    suspects = part[part[0].isin(odd)]
+    is_repeat = (suspects.iloc[:, 1:width] == header.names[1:]).all(axis=1)
+    # A bird may be called #7, and then its row has every field.
+    is_comment = (suspects[0] != "") & suspects[0].str[:1].isin([*_COMMENTS])
+    is_comment &= ~suspects.iloc[:, 1:width].apply(_is_number).any(axis=1)
+    part = part.drop(suspects.index[is_repeat | is_comment])
+    for line in part.index[(part.iloc[:, width:].to_numpy() != "").any(axis=1)][:1]:
+        raise InputError(
+            f"line {line} has more fields than the header's {width}. Decimal commas need "
+            "semicolons or tabs between the fields."
+        )
+    return part
+
+
+def _is_number(words: pd.Series) -> pd.Series:
+    return words.str.fullmatch(r"[-+]?[\d.,]*\d").astype(bool)

@@ -1,0 +1,39 @@
+import re
+
+import pytest
+import yaml
+
+import flocktui
+from flocktui.engine.report.figures.render import render
+from flocktui.engine.report.results import Results
+from flocktui.engine.reproduction.outlook.addition import outlook
+from tests.conftest import ROOT
+from tests.studies import store_study, study_from
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("config/*.yaml")), ids=lambda path: path.stem)
+def test_the_shipped_studies_are_valid_and_have_enough_runs(path, tmp_path):
+    assert min(cell.runs for cell in study_from(tmp_path, path.read_bytes()).cells) >= 100
+
+
+def test_each_question_gets_a_figure_and_an_answer_from_the_runs(tmp_path):
+    study = yaml.safe_load((ROOT / "config/outlook.yaml").read_bytes()) | {"trajectories": 0}
+    folder, manifest = store_study(tmp_path / "results", yaml.dump(study), runs=4)
+    results = Results(folder, manifest)
+    added = outlook(results)
+    (chapter,) = added.chapters
+    assert len(chapter.pictures) == len(added.answer) - 1 == 7
+    assert re.search("rules are ours.* a ceiling", added.answer[-1])
+    kept = flocktui.load(folder, birds=15, steps=20_000).range_gain.mean().item()
+    assert f"Without turns a flock flies {kept:.1%}" in added.answer[3]
+    for picture in chapter.pictures:
+        render(results, picture, tmp_path)
+    assert len(list(tmp_path.glob("figures/outlook-*.pdf"))) == 7
+
+
+def test_a_study_with_some_of_the_cells_gets_only_their_answers(tmp_path):
+    study = "runs: 4\nsweeps: {own: {model: migrants, gust: [0, 0.2, 9]}}"
+    added = outlook(Results(*store_study(tmp_path / "results", study)))
+    ((_, _, answer),) = added.chapters[0].context["answered"]
+    assert answer.short.startswith("Lines last up to a gust of 0.2 ")
+    assert not added.question
