@@ -95,7 +95,7 @@ def derived_faults(found: Collection) -> Iterator[str]:
         try:
             if expected and checksum(path) != expected:
                 yield f"{path}: damaged or edited. To make it again, delete it and run the study."
-            elif not expected and path.suffix == ".nc":
+            elif not expected and path.suffix == ".nc" and path.exists():
                 with opened(path) as reader:
                     for variable in reader.file.variables:
                         reader.read(variable)

@@ -37,12 +37,10 @@ def _models() -> dict[str, Any]:
     return dict(json.loads(Path(__file__).with_name("format1.json").read_bytes()))
 
 
-def values(code: object = None) -> Variables:
-    """Its results and indicators. Those of an edited checkout have a revision of their own."""
-    is_released = code in (model["revision"] for model in _models().values())
-    revision = REVISION if is_released else f"edited-{code}"
+def values() -> Variables:
+    """Its results and indicators."""
     results = {name: variable.in_units() for name, variable in SETTLING.items()}
-    return results | {name: one._replace(revision=revision) for name, one in _INDICATORS.items()}
+    return results | {name: one._replace(revision=REVISION) for name, one in _INDICATORS.items()}
 
 
 def setup(parameters: dict[str, Any], attributes: dict[str, Any]) -> Setup:

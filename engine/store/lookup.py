@@ -36,7 +36,7 @@ def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
     wanted = dict(wanted)
     setups = [cell.setup for cell in manifest.cells]
     cells, designed = cells_with(manifest, wanted), _designed(manifest, wanted)
-    if "tracks" in wanted and cells:
+    if len(cells) == 1 and cells[0].observation:
         return cells[0]
     models = {cell.setup.model for cell in designed or manifest.simulated}
     if "model" not in wanted and (

@@ -153,7 +153,7 @@ def _values(reader: Reader) -> Values:
         names = [name for name in _arrays(reader, 1) if name not in COORDINATES]
         variables = {name: reader.variable(name) for name in names}
         return Values({name: reader.read(name) for name in names}, variables)
-    variables = format1.values(reader.attributes["code_fingerprint"])
+    variables = format1.values()
     columns = {name: reader.read(name) for name in variables}
     if np.isnan(columns["stabilization_time"]).all():  # False stood for "cannot tell"
         columns["stable"] = columns["stabilization_time"].copy()

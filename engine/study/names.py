@@ -6,7 +6,7 @@ import unicodedata
 from ..support.inputs import InputError, refusal
 
 _LONGEST = 100  # bytes
-_FORBIDDEN = "/\\{}"  # Snakemake takes braces for wildcards, and <word> for a path variable
+_FORBIDDEN = "/\\{}"  # Snakemake takes braces for wildcards
 
 
 def checked_name(key: str, name: object) -> str:
@@ -17,11 +17,15 @@ def checked_name(key: str, name: object) -> str:
         or not text.isprintable()
         or text.startswith(".")
         or set(text) & set(_FORBIDDEN)
-        or re.search(r"<\w+>", text)
         or len(text.encode()) > _LONGEST
     ):
-        wanted = (
-            f"text of up to {_LONGEST} bytes, with no {' '.join(_FORBIDDEN)}, <word> or leading dot"
-        )
+        wanted = f"text of up to {_LONGEST} bytes, with no {' '.join(_FORBIDDEN)} or leading dot"
         raise InputError(refusal(key, name, wanted))
+    return text
+
+
+def study_name(name: object) -> str:
+    text = checked_name("name", name)
+    if re.search(r"<\w+>", text):  # in the path of a job's mark, Snakemake takes it for a variable
+        raise InputError(refusal("name", name, "text with no <word> in it"))
     return text

@@ -13,7 +13,7 @@ from ..simulation.sampling import Sampling
 from ..support.inputs import InputError, blaming, refusal, unknown_key
 from .designs import require_few_cells
 from .document import parse_document
-from .names import checked_name
+from .names import checked_name, study_name
 from .observed import Tracks, tracks_of
 from .sweeps import Combinations, expand
 
@@ -65,7 +65,7 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         typed = _plugin_names(document.pop("plugins", None))
         plugins = dict(zip(typed, load_plugins(typed, path.parent), strict=True))
         _check_settings(document, (*_SETTINGS, "plugins", "sweeps", "tracks"))
-        name = checked_name("name", overrides.pop("name", document.pop("name", path.stem)))
+        name = study_name(overrides.pop("name", document.pop("name", path.stem)))
         tracks = list(tracks_of(document.pop("tracks", None), path.parent))
         given = document.pop("sweeps", None)
         sweeps = _sweeps(given, document, overrides) if given or not tracks else {}
@@ -105,7 +105,7 @@ def _check_settings(settings: Mapping[str, Any], known: tuple[str, ...]) -> None
     if "steps" in settings:
         make_model({"steps": settings["steps"]})
     if "name" in settings:
-        checked_name("name", settings["name"])
+        study_name(settings["name"])
 
 
 def _sweeps(

@@ -161,7 +161,9 @@ def test_words_flags_and_traits_are_stored_and_results_outlive_their_plugin(
         runs.x.load()
     assert ",'=é," in command("export", folder)
     assert "D is odd" in command("show", folder)
-    assert "Not checked: the flights of drift" in command("verify", folder)
+    output = command("verify", folder, status=1)
+    assert "Not checked: the flights of drift" in output
+    assert "mine.py: damaged or edited" in output
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ def test_every_stored_value_opens(name):
     folder = DATA / name
     for cell in read_manifest(folder / "manifest.json").cells:
         loaded, (file,) = flocktui.load(folder, **cell.parameters), cell.files
+        loaded = loaded.expand_dims("run") if cell.observation else loaded
         for path in filter(None, (file.path, file.measures)):
             for key, stored in xr.load_dataset(folder / path).data_vars.items():
                 rows = slice(file.frames if "time" in stored.dims else None)

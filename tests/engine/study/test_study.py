@@ -130,7 +130,10 @@ def test_bad_files_are_refused_by_name(tmp_path, text, words):
         ({"region_width": 2}, "optimal_spacing is -5, but must be at least -2"),
         ({"model": "small", "clearance": 56}, "clearance is 56, but must be at most 55"),
         ({"lateral_step": 10000}, "positions would lose precision"),
-        ({"clearance": 5}, "clearance is not a parameter of the model large, only of small."),
+        (
+            {"clearance": 5},
+            "clearance is not a parameter of the model large, only of small or small_migrants.",
+        ),
         ({"model": "reynolds", "view_weight": 1}, "only of flake"),
         ({"model": "fuzzy", "max_turn": -1}, "max_turn is -1, but must be a number, at least 0"),
         ({"start": {"x": [1, 2], "y": [1]}}, "one finite number in each for every bird"),

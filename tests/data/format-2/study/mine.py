@@ -9,11 +9,7 @@ class Drift(flocktui.Model):
         x, y, z = streams.flight.normal(size=(3, self.birds, self.steps + 1)).cumsum(axis=-1) * 30
         x[0, 10:] = y[0, 10:] = np.nan
         return flocktui.Flight(
-            x,
-            y,
-            z=z,
-            tracks={"is_left": x < 0},
-            traits={"mass": np.arange(self.birds) + 3.0},
+            x, y, z=z, tracks={"is_left": x < 0}, traits={"mass": np.arange(self.birds) + 3.0},
             results={"reach": np.nanmax(x), "side": "left" if x[1, -1] < 0 else "right"},
         )
 
