@@ -1,6 +1,7 @@
 """A study's stored runs, as the report reads them."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,22 +13,27 @@ from ..indicators.summary import Summary
 from ..store.cells import StoredCell
 from ..store.lookup import default_cell
 from ..store.manifest import Cell, Manifest
-from ..support.arrays import Array
+from ..support.arrays import Array, Columns
 from ..support.statistics import Estimate, estimate
 
 IN_LINES = 0.9
 """A run has formed lines if its `line_share` reaches this."""
 
+_RUNS_KEPT = 100_000
+
 Wanted = Mapping[str, Any]
 
 
 class Results:
-    """It keeps only summaries, so its memory does not grow with the number of runs."""
+    """It keeps summaries and the values of a few cells, so its memory does not grow with the number of runs."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
         self._summaries: dict[tuple[str, int], tuple[Summary, Estimate]] = {}
         self._latest: StoredCell | None = None
+        cells = {cell.files[0].path: cell for cell in manifest.cells}
+        room = max(1, _RUNS_KEPT // max(cell.runs for cell in manifest.cells))
+        self._values = lru_cache(room)(lambda path: self.stored(cells[path]).values())
 
     def find(self, wanted: Wanted) -> Cell | None:
         """The cell with these parameters and the others at their defaults, but for `steps`."""
@@ -50,7 +56,10 @@ class Results:
         return self._latest
 
     def values(self, cell: Cell, name: str) -> Array:
-        return self.stored(cell).values().columns[name]
+        return self.columns(cell)[name]
+
+    def columns(self, cell: Cell, runs: int | None = None) -> Columns:
+        return self._values(cell.files[0].path).first(runs).columns
 
     def summary(self, cell: Cell, runs: int | None = None) -> Summary:
         """Of the cell's first `runs` runs, or of all."""
@@ -62,7 +71,7 @@ class Results:
     def _summed_up(self, cell: Cell, runs: int | None) -> tuple[Summary, Estimate]:
         key = cell.files[0].path, runs or cell.runs
         if key not in self._summaries:
-            values = self.stored(cell).values().first(runs)
+            values = self._values(key[0]).first(runs)
             shares = values.columns["line_share"]
             self._summaries[key] = values.summary(), estimate(shares[~np.isnan(shares)] >= IN_LINES)
         return self._summaries[key]

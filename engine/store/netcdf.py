@@ -10,7 +10,9 @@ import threading
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import netCDF4
@@ -21,6 +23,7 @@ from ..core.variables import Variable
 from ..support.arrays import Array, as_words
 from ..support.files import replacing
 from ..support.inputs import InputError
+from .chunks import Chunks, compressed
 from .version import FORMAT_VERSION, require_known_format
 
 _LIBRARY = threading.RLock()  # it is not thread-safe
@@ -42,8 +45,8 @@ class DamagedError(UnreadableError):
 
 
 class Writer:
-    def __init__(self, file: netCDF4.Dataset) -> None:
-        self.file = file
+    def __init__(self, file: netCDF4.Dataset, chunks: Chunks) -> None:
+        self.file, self._chunks = file, chunks
         self.checksums: dict[str, int] = {}
 
     def define(
@@ -69,6 +72,7 @@ class Writer:
             tuple(dimensions),
             compression="zlib" if chunks else None,  # the one filter that every reader has
             complevel=1,
+            shuffle=True,
             chunksizes=chunks or None,
             fill_value=np.nan if kind == "f" else None,
         )
@@ -84,6 +88,14 @@ class Writer:
             values = np.asarray(encoded)[..., None].view("S1")
         variable[(*where, ...)] = values = np.asarray(values, variable.dtype)
         return values
+
+    def fill_track(self, name: str, row: int, track: Array) -> None:
+        """Of a variable of floats with a chunk for each row. The last frame repeats to its end."""
+        self._chunks.add(name, row, compressed(track, self._frames))
+
+    @cached_property
+    def _frames(self) -> int:
+        return len(self.file.dimensions["time"])
 
     def add(
         self, name: str, values: ArrayLike, dimensions: Sequence[str], attributes: Mapping[str, str]
@@ -107,11 +119,14 @@ def stored_type(values: Array) -> np.dtype[Any]:
 @contextmanager
 def created(path: Path, attributes: Mapping[str, Any]) -> Iterator[Writer]:
     """The file appears only once it is whole."""
-    with replacing(path) as partial, netCDF4.Dataset(partial.absolute(), "w") as file:
-        file.setncatts({"format_version": FORMAT_VERSION, **attributes})
-        writer = Writer(file)
-        yield writer
-        file.setncattr(_CHECKSUMS, json.dumps(writer.checksums))
+    with replacing(path) as partial, TemporaryFile(dir=path.parent) as scratch:
+        chunks = Chunks(scratch)
+        with netCDF4.Dataset(partial.absolute(), "w") as file:
+            file.setncatts({"format_version": FORMAT_VERSION, **attributes})
+            writer = Writer(file, chunks)
+            yield writer
+            file.setncattr(_CHECKSUMS, json.dumps(writer.checksums))
+        chunks.write_into(partial)
 
 
 class Reader:

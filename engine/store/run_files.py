@@ -41,12 +41,12 @@ def write_runs(
                 for name in TRACK_DIMENSIONS[: 2 + run.has_frames]:
                     about = COORDINATES[name].in_units(run.setup.units).attributes()
                     writer.add(name, numbers[name], [name], about)
-            for name in run.tracks if run.has_frames else ():
-                frames = run.whole(name)
+            for name, track in run.tracks.items() if run.has_frames else ():
                 if name not in writer.file.variables:
                     about = described(name, run.variables[name], attributes)
-                    writer.define(name, float, TRACK_DIMENSIONS, about, (1, *frames.shape))
-                writer.fill(name, (row,), frames)
+                    chunk = 1, run.setup.birds, run.setup.steps + 1
+                    writer.define(name, float, TRACK_DIMENSIONS, about, chunk)
+                writer.fill_track(name, row, track)
             endings.append(run.ending())
         ended = Endings.of(endings)
         for name, (dimensions, values, about) in ending_variables(ended, attributes).items():

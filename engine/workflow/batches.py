@@ -13,7 +13,7 @@ from .jobs import Batch, Kind, Task
 from .trial import Pace
 
 _SHORTEST_JOB, _LONGEST_JOB = 3, 120  # seconds. Starting one takes about 1.
-_JOBS_PER_CORE = 3  # so that a wrong guess does not leave cores idle for long
+_JOBS_PER_CORE = 2  # so that a wrong guess does not leave cores idle for long
 
 
 class Missing(NamedTuple):

@@ -1,7 +1,6 @@
 """Tries a study's plugins on a short flight, so that a fault shows before the long work."""
 
 import time
-import zlib
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from ..models.base import Model
 from ..models.registry import MODELS
 from ..simulation.fly import fly_run
 from ..simulation.sampling import MAX_KEPT_POSITIONS
+from ..store.chunks import compressed
 from ..support.inputs import InputError
 
 _SHORT = 30
@@ -53,8 +53,4 @@ def _try(model: Model, seed: int) -> Pace:
 
 
 def _stored_bytes(run: Run) -> int:
-    planes = (
-        track.astype(float).ravel().view("u1").reshape(-1, 8).T
-        for track in map(run.whole, run.tracks)
-    )
-    return sum(len(zlib.compress(plane.tobytes(), 1)) for plane in planes)
+    return sum(len(compressed(track, run.setup.steps + 1)) for track in run.tracks.values())

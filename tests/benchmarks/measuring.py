@@ -4,6 +4,10 @@ import os
 import platform
 import subprocess
 import time
+from collections import namedtuple
+
+Cost = namedtuple("Cost", "wall cpu megabytes")
+"""The CPU time is that of all its processes, and the memory that of the largest."""
 
 
 def heading(title):
@@ -27,7 +31,6 @@ def seconds(work, clock=time.process_time, repeats=1):
 
 
 def run(*command, **options):
-    """Returns the wall time, and the peak memory in MB of its largest process."""
     began = time.perf_counter()
     process = subprocess.Popen(
         command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **options
@@ -38,4 +41,5 @@ def run(*command, **options):
     process.returncode = status
     if status:
         raise SystemExit(messages.decode()[-3000:])
-    return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6
+    cpu = usage.ru_utime + usage.ru_stime
+    return Cost(time.perf_counter() - began, cpu, usage.ru_maxrss * 1024 / 1e6)

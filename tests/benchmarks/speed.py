@@ -1,49 +1,35 @@
-"""The engine against plain C and Mesa, and the whole thesis: python -m tests.benchmarks.speed
+"""The engine against plain C and Mesa: python -m tests.benchmarks.speed
 
-It needs a C compiler and a quiet machine, and takes about five minutes.
+It needs a C compiler and a quiet machine, and takes about three minutes.
 """
 
-import os
-import subprocess
-import sys
-import tempfile
 import time
 from functools import partial
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import xarray as xr
 
 import flocktui
 from flocktui.engine.models.registry import make_model
-from tests.benchmarks.measuring import heading, row, run, seconds
+from tests.benchmarks.baseline import CELLS, seconds_of_c
+from tests.benchmarks.measuring import heading, row, seconds
 from tests.benchmarks.mesa_flock import FlockModel
-from tests.conftest import ROOT
 
 RUNS, MESA_RUNS = 1000, 10
 simulate = partial(flocktui.simulate, trajectories=0)
 
 
-def twelve_cells(scratch):
-    """Returns the CPU time of the C baseline."""
-    program = scratch / "flock"
-    subprocess.run(
-        ["cc", "-O3", "-o", program, Path(__file__).with_name("flock.c"), "-lm"], check=True
-    )
+def twelve_cells():
     heading(f"CPU seconds for {RUNS:,} runs; Mesa's are scaled up from {MESA_RUNS}")
     print(f"  {'cell':16}{'flocktui':>10}{'C':>10}{'Mesa':>10}{'C / ours':>12}{'Mesa / ours':>14}")
     times = {}
-    for model, birds, angle in product(("large", "small"), (15, 25, 35), (170, 180)):
+    for model, birds, angle in CELLS:
         cell = {"model": model, "birds": birds, "search_angle": angle}
         simulate(**cell)
         ours = seconds(partial(simulate, runs=RUNS, **cell))
-        baseline = float(
-            subprocess.check_output([program, model, str(birds), str(angle), str(RUNS)]).split()[1]
-        )
-        flocks = [
-            FlockModel(make_model(cell).parameters(), 2007, number) for number in range(MESA_RUNS)
-        ]
+        baseline = seconds_of_c(model, birds, angle, RUNS)
+        flocks = _mesa_flocks(cell, MESA_RUNS)
         mesa = sum(seconds(flock.run_model) for flock in flocks) * RUNS / MESA_RUNS
         times[f"{model} {birds} {angle}"] = ours, baseline, mesa
         _print_times(*list(times.items())[-1])
@@ -63,7 +49,10 @@ def twelve_cells(scratch):
         "at least 100",
         bool(mesa / ours >= 100),
     )
-    return float(baseline)
+
+
+def _mesa_flocks(cell, runs):
+    return [FlockModel(make_model(cell).setup.parameters, 2007, number) for number in range(runs)]
 
 
 def _print_times(name, times):
@@ -111,28 +100,23 @@ def two_cores():
         )
 
 
-def whole_thesis(scratch, baseline):
-    heading("The whole thesis on two cores, from no results and no compiled kernels")
-    command = sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", "2"
-    wall, memory = run(
-        *command, cwd=scratch, env=os.environ | {"NUMBA_CACHE_DIR": str(scratch / "kernels")}
-    )
-    size = sum(path.stat().st_size for path in (scratch / "results").rglob("*")) / 1e6
-    row(
-        f"{wall:.0f} s, against the CPU time of C",
-        f"{wall / baseline:.2f} x",
-        "at most 2",
-        wall <= 2 * baseline,
-    )
-    row("Largest job", f"{memory:.0f} MB", "at most 600", memory <= 600)
-    row("On disk", f"{size:.0f} MB", "at most 350", size <= 350)
-    again, _ = run(*command, cwd=scratch)
-    row("Again, with nothing to do", f"{again:.1f} s", "under 3", again < 3)
+def plain_python():
+    heading("A turn written in Python, against Mesa: CPU seconds for 5 runs")
+
+    @flocktui.model("own_turn")
+    class OwnTurn(flocktui.LargeBirds):
+        def turn(self, bird, rng):
+            return super().turn(bird, rng)
+
+    simulate(model="own_turn", steps=1)
+    for birds, angle in ((15, 180), (35, 170)):
+        cell = {"birds": birds, "search_angle": angle}
+        ours = seconds(partial(simulate, model="own_turn", runs=5, **cell))
+        mesa = sum(seconds(flock.run_model) for flock in _mesa_flocks(cell, 5))
+        words = f"{birds} birds at {angle}°: {ours:.2f} against {mesa:.2f}"
+        row(words, f"{mesa / ours:.1f} x", "at least 1", ours <= mesa)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        baseline_seconds = twelve_cells(Path(folder))
-        larger_flocks()
-        two_cores()
-        whole_thesis(Path(folder), baseline_seconds)
+    for benchmark in (twelve_cells, plain_python, larger_flocks, two_cores):
+        benchmark()

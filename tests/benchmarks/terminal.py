@@ -59,7 +59,7 @@ def main(results):
     row("flocktui --help", f"{quickest:.2f} s", "under 0.3", quickest < 0.3)
     session = Session(results)
     first = session.until(b"", b"Ends as")
-    row("First screen, with the means", f"{first:.2f} s", "within 1.5", first <= 1.5)
+    row("First screen, with the means", f"{first:.2f} s", "within 0.6", first <= 0.6)
     answer = session.until(b"j", b">large")
     row("A key, while the kernels load", f"{answer * 1000:.0f} ms")
     session.listen(b"\x1b[?2026;2$y", 2)  # as a terminal that wants each update marked

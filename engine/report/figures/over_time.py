@@ -45,7 +45,7 @@ def curves(name: str, results: Results) -> Sheet:
 
 def draw_settled(results: Results, cells: Mapping[str, Cell], runs: int | None, axes: Axes) -> None:
     for place, (label, cell) in enumerate(cells.items()):
-        columns = results.stored(cell).values().first(runs).columns
+        columns = results.columns(cell, runs)
         if not np.isnan(columns["stable"]).all():
             settled = np.sort(columns["stabilization_time"][columns["stable"] == 1])
             times = np.linspace(0, cell.setup.steps, 201)

@@ -55,6 +55,9 @@ def _with_legend(figure: Figure, own: list[Axes]) -> Bbox:
 
 
 def _save(figure: Figure, folder: Path, name: str, part: Bbox | None = None) -> None:
+    if engine := figure.get_layout_engine():  # once, where savefig would draw it all to do so
+        engine.execute(figure)
+        figure.set_layout_engine(None)
     for suffix, options in _FORMATS.items():
         path = folder / figure_file(name, suffix)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -62,4 +65,3 @@ def _save(figure: Figure, folder: Path, name: str, part: Bbox | None = None) -> 
         figure.savefig(
             path, format=suffix, metadata={"CreationDate": None}, bbox_inches=part, **options
         )
-        figure.set_layout_engine(None)  # the first format's layout serves the rest

@@ -42,7 +42,7 @@ SETTINGS: dict[str, Any] = {
     "lines.markersize": 3.5,
     "legend.frameon": False,
     "legend.fontsize": 7.5,
-    "savefig.dpi": 200,
+    "figure.dpi": 200,
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "text.parse_math": False,
 }

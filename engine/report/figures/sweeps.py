@@ -30,7 +30,7 @@ def indicators(sweep: str, results: Results) -> Sheet:
     shown = {name: one for name, one in results.shown(cells, runs).items() if name not in SHARES}
     panels: dict[str, Callable[[Axes], None]]
     if len(cells) == 1:
-        columns = results.stored(cells[0]).values().first(runs).columns
+        columns = results.columns(cells[0], runs)
         chance = {"line_share": random_line_share(cells[0].setup).mean}
         panels = {
             name: partial(_histogram, columns[name], one, chance.get(name))

@@ -1,0 +1,42 @@
+"""Compresses tracks as the NetCDF library would, in under half of its time."""
+
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from zlib_ng import zlib_ng
+
+from ..support.arrays import Array
+
+
+def compressed(track: Array, frames: int) -> bytes:
+    """A chunk of floats, shuffled and deflated, with the last frame repeated up to `frames`."""
+    held = track.shape[1]
+    planes = np.empty((8, len(track), frames), np.uint8)
+    planes[..., :held] = (
+        track.astype(float, copy=False)[..., None].view(np.uint8).transpose(2, 0, 1)
+    )
+    planes[..., held:] = planes[..., held - 1 : held].copy()
+    return zlib_ng.compress(planes.data, 2)
+
+
+class Chunks:
+    """They wait in a scratch file, as only one library at a time may have the real one open."""
+
+    def __init__(self, scratch: IO[bytes]) -> None:
+        self._scratch = scratch
+        self._waiting: list[tuple[str, int, int]] = []
+
+    def add(self, name: str, row: int, content: bytes) -> None:
+        self._waiting.append((name, row, self._scratch.write(content)))
+
+    def write_into(self, path: Path) -> None:
+        if not self._waiting:
+            return
+        import h5py  # unlike netCDF4, it takes chunks that are compressed already
+
+        self._scratch.seek(0)
+        with h5py.File(path, "r+", locking=False) as file:
+            variables = {name: file[name].id for name in {name for name, _, _ in self._waiting}}
+            for name, row, size in self._waiting:
+                variables[name].write_direct_chunk((row, 0, 0), self._scratch.read(size))

@@ -1,0 +1,44 @@
+"""Their speed, and their means at full size: python -m tests.benchmarks.migrants"""
+
+import sys
+from functools import partial
+
+import flocktui
+from tests.benchmarks.baseline import seconds_of_c
+from tests.benchmarks.measuring import heading, row, run, seconds
+from tests.engine.models.test_migrants import deviations
+
+RUNS = 20
+_GUSTY = "import flocktui as f; f.simulate(model='migrants', gust=1, trajectories=0, steps={})"
+
+
+def speed():
+    most = seconds_of_c("large", 35, 170, 600) / 100
+    heading(f"15 birds for 20,000 steps. C takes {most * 1000:.0f} ms for 6 runs of 35 at 170°")
+    flight = partial(flocktui.simulate, model="migrants", birds=15, steps=20_000, trajectories=0)
+    flight()
+    for own in ({}, {"stamina": 300}, {"stamina": 30}, {"gust": 0.3}, {"gust": 1}):
+        each = seconds(partial(flight, runs=RUNS, **own), repeats=2) / RUNS
+        words = ", ".join(f"{name} {value}" for name, value in own.items()) or "The defaults"
+        row(words, f"{each * 1000:.0f} ms", f"{most * 1000:.0f}", each <= most)
+    few, many = (run(sys.executable, "-c", _GUSTY.format(n)).megabytes for n in (1000, 1_000_000))
+    row(
+        "Memory, at 1,000 and at 1,000,000 steps",
+        f"{few:.0f}, {many:.0f} MB",
+        "the same",
+        many < few + 5,
+    )
+
+
+def means():
+    heading("Against the independent implementation")
+    compared = list(deviations(10**6))
+    beyond = [one for one in compared if abs(one[1] - float(one[0]["mean"])) > one[2]]
+    for expected, mean, _ in beyond:
+        row(f"{expected['indicator']}, {expected['parameters']}", f"{mean:.4g}", expected["mean"])
+    row(f"Of {len(compared)} means, beyond their tolerance", str(len(beyond)), "0", not beyond)
+
+
+if __name__ == "__main__":
+    speed()
+    means()
