@@ -4,14 +4,19 @@ channels:
   - nodefaults
 dependencies:
   - python >=3.11
+  - fonttools >=4.50
   - jinja2 >=3.1
   - matplotlib-base >=3.9
   - numba >=0.61
   - numpy >=2
-  - pillow >=10
+  - pillow >=10.4
   - platformdirs >=4
   - pydantic >=2.11,<3
-  - scipy >=1.13
+  - pyyaml >=6
+  - scipy >=1.15
   - pip
   - pip:
-      - netCDF4>=1.7  # the same build as without conda
+      # The same builds as without conda.
+      - h5py>=3.12
+      - netCDF4>=1.7
+      - zlib-ng>=0.5

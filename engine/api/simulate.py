@@ -26,6 +26,7 @@ from ..simulation.provenance import provenance
 from ..simulation.sampling import DEFAULT_SEED, MAX_RUN_NUMBER, Sampling
 from ..support.arrays import Columns, joined
 from ..support.inputs import InputError
+from ..support.jit import announcing
 from ..support.stopping import in_threads, stop_flag
 from .datasets import run_dataset
 
@@ -73,7 +74,8 @@ def simulate(
     work = partial(_batch, model, options.seed, kept)
     # A user's code may not be safe in threads, and as plain Python would gain nothing by them.
     is_compiled = is_built_in(model) and not any(one.place for one in INDICATORS.values())
-    batches = in_threads(work, parts, options.cores) if is_compiled else list(map(work, parts))
+    with announcing():
+        batches = in_threads(work, parts, options.cores) if is_compiled else list(map(work, parts))
 
     endings = Endings.joined([batch.endings for batch in batches])
     columns = joined([batch.indicators for batch in batches], list(map(len, parts)))

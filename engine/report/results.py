@@ -25,7 +25,7 @@ Wanted = Mapping[str, Any]
 
 
 class Results:
-    """It keeps summaries and the values of a few cells, so its memory does not grow with the number of runs."""
+    """It keeps summaries, and the values of only a few cells, so its memory is bounded."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest

@@ -21,6 +21,7 @@ from . import format1, layout
 from .cells import StoredCell
 from .manifest import Manifest, Sweep
 from .netcdf import Writer, created, opened, stored_type
+from .summaries import write_summaries
 
 _RUNS_PER_CHUNK = 1000
 _Types = dict[str, np.dtype[Any]]
@@ -41,6 +42,7 @@ def gather(folder: Path, manifest: Manifest, into: Path) -> None:
         types.append({name: stored_type(column) for name, column in values.columns.items()})
         summaries.append(values.summary())
     write_text(into / layout.SUMMARY, csv_text(_summary_rows(manifest, summaries)))
+    write_summaries(into, summaries)
 
     with ExitStack() as files:
 

@@ -7,6 +7,7 @@ RESULTS = Path("results")
 MANIFEST = "manifest.json"
 INDICATORS = "indicators.nc"
 SUMMARY = "summary.csv"
+SUMMARIES = "summary.json"
 REPORT = "report.html"
 RUNS = "runs"
 MEASURES = "measures"

@@ -58,7 +58,7 @@ class Costs:
         model, file, pace = self._of(missing)
         runs, positions = len(file.runs), model.birds * model.steps
         flying = model.seconds_per_run() * pace.seconds + 1e-4
-        storing = 3e-8 * positions + 4e-8 * model.bytes_per_run() * pace.bytes + 3e-4
+        storing = 8e-9 * positions + 2e-8 * model.bytes_per_run() * pace.bytes + 1e-4
         seconds = 0.02 + runs * _measuring(model.birds)
         if missing.kind == "simulate":
             seconds += runs * flying + file.frames * storing

@@ -19,6 +19,7 @@ from flocktui.engine.store.gather import read_gathered
 from flocktui.engine.store.manifest import Cell, Manifest, Sweep
 from flocktui.engine.store.netcdf import UnreadableError
 from flocktui.engine.store.run_files import RunReader, read_header, read_values
+from flocktui.engine.store.summaries import read_summaries
 from flocktui.engine.support.inputs import InputError
 
 Problem = tuple[Path, str]
@@ -88,8 +89,11 @@ class Catalog:
         self._known: dict[object, Listed | Problem | None] = {}
         self._still_there: dict[object, Listed | Problem | None] = {}
 
-    def scan(self) -> Contents:
-        """Look again. Files that have not changed are not read again."""
+    def scan(self, *, at_a_glance: bool = False) -> Contents:
+        """Look again. Files that have not changed are not read again.
+
+        At a glance, a finished study's summary is taken on trust, and its files are not checked.
+        """
         contents, problems, self._still_there = Contents(), [], {}
         try:
             for found in discover(self.root):
@@ -99,7 +103,11 @@ class Catalog:
                 problems += [one for one in (*loose, *others) if isinstance(one, tuple)]
                 cells = [one for one in loose if isinstance(one, Listed)]
                 studies = [Study(self._name(found.folder), found.folder, cells)] if cells else []
-                studies += [self._study(found, one) for one in (found.finished, found.plan) if one]
+                studies += [
+                    self._study(found, one, at_a_glance)
+                    for one in (found.finished, found.plan)
+                    if one
+                ]
                 problems += [
                     one for study in studies for cell in study.cells for one in cell.problems
                 ]
@@ -110,12 +118,20 @@ class Catalog:
         contents.problems = [(self._name(path), reason) for path, reason in dict(problems).items()]
         return contents
 
-    def _study(self, found: Collection, manifest: Manifest) -> Study:
+    def _study(self, found: Collection, manifest: Manifest, at_a_glance: bool) -> Study:
         folder, is_finished = found.folder, manifest is found.finished
         study = Study(self._name(folder), folder, [], manifest.sweeps, 0, folder.stat().st_mtime)
         if not is_finished:
             study.name += " (unfinished)"
             study.planned_runs = sum(cell.runs for cell in manifest.cells)
+        summaries = read_summaries(folder) if is_finished and at_a_glance else []
+        if len(summaries) == len(manifest.cells):
+            for cell, summary in zip(manifest.cells, summaries, strict=True):
+                read, runs = StoredCell(folder, manifest.seed, cell).values, [range(cell.runs)]
+                study.cells.append(
+                    Listed(cell.setup, manifest.seed, folder, runs, read, cell, summary=summary)
+                )
+            return study
         for place, cell in enumerate(manifest.cells):
             paths = [
                 folder / name for file in cell.files for name in (file.path, file.measures) if name

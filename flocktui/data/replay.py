@@ -208,13 +208,13 @@ class Replay:
 def load_kernels() -> None:
     """While the user reads, so that the first run opens at once."""
     from flocktui.engine.indicators.frame import scores
-    from flocktui.engine.models.thesis.flock import line_up
+    from flocktui.engine.models.thesis.flock import lined_up
     from flocktui.engine.simulation import again  # noqa: F401
 
     scores.load_kernels()
     scores.structure({"x": np.zeros(1), "y": np.zeros(1)}, Space(1))
     KERNELS_LOADED.set()
-    line_up(np.zeros(1), np.zeros(1))
+    lined_up(np.zeros(1), np.zeros(1))
     gc.freeze()  # or each full collection walks all of numba, and a key waits for it
 
 

@@ -5,7 +5,6 @@ It needs a C compiler and a quiet machine, and takes about three minutes.
 
 import time
 from functools import partial
-from itertools import product
 
 import numpy as np
 import xarray as xr
@@ -65,25 +64,21 @@ def _print_times(name, times):
 
 
 def larger_flocks():
-    heading("The cost of a step, from 35 to 350 birds at one density")
-    for angle, steps in product((180, 170), (200, 2000)):
-        few, many = (
-            _step_microseconds(birds, runs, angle, steps) for birds, runs in ((35, 300), (350, 10))
+    heading("The cost of a step, at one density over 200 steps")
+    for angle in (180, 170):
+        few, many, most = (
+            _step_microseconds(birds, runs, angle)
+            for birds, runs in ((35, 1000), (350, 40), (3500, 1))
         )
-        measure = f"{angle}°, {steps} steps: {few:.1f} to {many:.0f} µs"
-        row(measure, f"{many / few:.0f} x", "at most 20", many / few <= 20)
+        words = f"{angle}°, 35 to 350 birds: {few:.1f} to {many:.0f} µs"
+        row(words, f"{many / few:.0f} x", "at most 20", many / few <= 20)
+        row(f"{angle}°, 350 to 3,500 birds", f"{most / many:.0f} x")
 
 
-def _step_microseconds(birds, runs, angle, steps):
-    began = time.process_time()
-    done = simulate(
-        birds=birds, arena=768 * (birds / 35) ** 0.5, search_angle=angle, steps=steps, runs=runs
-    )
-    return (
-        (time.process_time() - began)
-        / np.minimum(done.stabilization_time + 1, steps).sum().item()
-        * 1e6
-    )
+def _step_microseconds(birds, runs, angle):
+    arena = 768 * (birds / 35) ** 0.5
+    flights = partial(simulate, birds=birds, arena=arena, search_angle=angle, steps=200, runs=runs)
+    return seconds(flights) / np.minimum(flights().stabilization_time + 1, 200).sum().item() * 1e6
 
 
 def two_cores():

@@ -7,7 +7,7 @@ import numpy as np
 from ...support.arrays import Floats
 from ..flight import Flight
 from ..thesis.explain import Turn, explain_turn
-from ..thesis.flock import line_up
+from ..thesis.flock import lined_up
 from ..thesis.geometry import Geometry
 from ..thesis.rules import Rule
 from .height import decide_in_height
@@ -50,10 +50,10 @@ def explain(
         turn = explain_turn(geometry, now[0], now[1], bird, slide)
         rule = turn.rule
     if rule == Rule.LEAD and np.isfinite(stamina):
-        led = f"It has led for {_steps_led(work):,} steps, and drops back"
+        said = f"It has led for {_steps_led(work):,} steps, and drops back"
         if work[-1] >= stamina:
-            return f"{led}."
-        remarks.insert(0, f"{led} when its work reaches {stamina:,.0f}.")
+            return f"{said}."
+        remarks.insert(0, f"{said} when its work reaches {stamina:,.0f}.")
     return (
         "\n".join([words, *remarks]) if height.is_used else replace(turn, remark=" ".join(remarks))
     )
@@ -69,7 +69,7 @@ def _in_height(
     now: Floats, geometry: Geometry, height: Height, bird: int, slide: float
 ) -> tuple[Rule, str]:
     places = np.where(np.isnan(now[0]), np.array([[0], [OUT_OF_SIGHT], [0]]), now)
-    level = line_up(places[0], places[1])
+    level = lined_up(places[0], places[1])
     rule, dx, dz = decide_in_height(first_view(places), level, geometry, height, bird, slide)
     ways = (dx, "right", "left"), (dz, "up", "down")
     move = " and ".join(

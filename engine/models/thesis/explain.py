@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.region import in_region
 from ...support.arrays import FARTHEST, NOBODY, Floats
-from .flock import LEFT, RIGHT, Flock, line_up
+from .flock import LEFT, RIGHT, Flock, lined_up
 from .gaps import is_gap, next_seen, obstruction, opening, station
 from .geometry import Geometry
 from .perception import nearest_seen, obstacle, sees
@@ -54,7 +54,7 @@ def explain_turn(geometry: Geometry, x: Floats, y: Floats, bird: int, previous: 
     """`previous` is the bird's slide in the step before, which matters only with memory."""
     absent = np.isnan(x)  # they are put far behind, where nobody looks
     x, y = np.where(absent, 0.0, x), np.where(absent, -4 * FARTHEST, y)
-    flock = line_up(x, y)
+    flock = lined_up(x, y)
     row, i = flock.across, int(flock.across.place[bird])
     others = [(int(other), x[other] - x[bird], y[other] - y[bird]) for other in row.number[1:-1]]
     seen = [other for other, dx, dy in others if sees(geometry, dx, dy)]

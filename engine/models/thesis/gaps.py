@@ -68,6 +68,7 @@ def _to_one_side(
     """`least` and `goal` again, or those of a nearer wing tip from the bird `inner` outward."""
     row = flock.across
     while is_bird(row, inner):
+        inner = _stride(flock, geometry, i, inner, side, least)
         inner, last = _end_of_wall(row, geometry, i, inner, side, least)
         away = abs(row.x[inner] - row.x[i]) + geometry.wingspan / 2
         if away > least or (away == least and side == RIGHT):
@@ -79,6 +80,20 @@ def _to_one_side(
             return away, math.nan
         inner = outer
     return least, goal
+
+
+@inlined
+def _stride(flock: Flock, geometry: Geometry, i: int, j: int, side: int, least: float) -> int:
+    """From j outward, column by column, for as long as seen birds leave no room for a gap."""
+    row = flock.across
+    x, y = row.x[i], row.y[i]
+    while abs(row.x[j] - x) <= least:
+        k = row.place[flock.fronts[row.number[j], (side + 1) // 2]]
+        is_near = 0 < (row.x[k] - row.x[j]) * side < 2 * geometry.station_offset
+        if not (is_near and sees(geometry, row.x[k] - x, row.y[k] - y)):
+            break
+        j = k
+    return j
 
 
 @inlined

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
+from itertools import chain, repeat
 from typing import ClassVar
 
 from rich.text import Text
@@ -25,6 +26,7 @@ from ..widgets.table import Column, text_column
 from ..widgets.tabs import TabLine
 from .filtered import FilteredPage
 
+_FIRST_BIRDS = 0.15  # seconds in which nothing else is read
 _LOOK_EVERY = 2  # seconds
 _BAR = 20
 _TALL = 34  # rows, for every parameter to be listed too
@@ -70,12 +72,12 @@ class CellsScreen(FilteredPage):
         counter = self.set_interval(
             0.3, lambda: self._details.update(f"Read {self.catalog.cells_read} cells…")
         )
-        contents = await in_background(self.catalog.scan)
+        contents = await in_background(lambda: self.catalog.scan(at_a_glance=True))
         counter.stop()
         self._show(contents, first=True)
         self._load_kernels()
-        while True:
-            await asyncio.sleep(_LOOK_EVERY)
+        for pause in chain([_FIRST_BIRDS], repeat(_LOOK_EVERY)):
+            await asyncio.sleep(pause)
             if (
                 self.is_current
                 and (contents := await in_background(self.catalog.scan)) != self.contents
@@ -84,7 +86,7 @@ class CellsScreen(FilteredPage):
 
     @work
     async def _load_kernels(self) -> None:
-        await asyncio.sleep(0.15)  # the first birds come first
+        await asyncio.sleep(_FIRST_BIRDS)
         await in_background(load_kernels)
         self._endings.draw()  # now with their leaders
 
