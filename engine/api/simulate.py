@@ -30,7 +30,7 @@ from ..support.jit import announcing
 from ..support.stopping import in_threads, stop_flag
 from .datasets import run_dataset
 
-_RUNS_PER_BATCH = 25
+_RUNS_PER_BATCH = 100
 
 
 class _Options(Sampling):
@@ -69,7 +69,7 @@ def simulate(
         raise InputError("Give runs, for so many runs from 0, or run, for one by its number.")
     numbers = range(options.run or 0, (options.run or 0) + options.runs)
     kept = numbers[: options.runs_with_frames(model)]
-    size = min(_RUNS_PER_BATCH, -(-options.runs // options.cores))
+    size = min(_RUNS_PER_BATCH, -(-options.runs // (2 * options.cores)))
     parts = [numbers[first : first + size] for first in range(0, options.runs, size)]
     work = partial(_batch, model, options.seed, kept)
     # A user's code may not be safe in threads, and as plain Python would gain nothing by them.

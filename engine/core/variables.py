@@ -96,6 +96,7 @@ def merged(parts: Iterable[Variables]) -> Variables:
     variables: Variables = {}
     for part in parts:
         for name, variable in part.items():
-            units = [*variables.get(name, variable).unit.split(" or "), variable.unit]
-            variables[name] = variable._replace(unit=" or ".join(dict.fromkeys(units)))
+            if (known := variables.setdefault(name, variable)) != variable:
+                units = dict.fromkeys([*known.unit.split(" or "), variable.unit])
+                variables[name] = variable._replace(unit=" or ".join(units))
     return variables

@@ -2,6 +2,7 @@
 
 import inspect
 import linecache
+import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -189,7 +190,7 @@ def single(value: object) -> Any:
         return np.nan
     if isinstance(value, str | bool | np.bool_):
         return value
-    if isinstance(value, Real) and not np.isinf(float(value)):
+    if isinstance(value, int | float | Real) and not math.isinf(value):
         return float(value)
     what = f"an array of shape {value.shape}" if isinstance(value, np.ndarray) else shown(value)
     raise ValueError(f"{what}, but must give one finite number, true or false, a word, or None.")

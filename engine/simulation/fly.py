@@ -15,7 +15,7 @@ from ..support.arrays import Array, Columns
 from ..support.blame import is_library, place_of, users_code
 from ..support.inputs import InputError
 
-_KNOWN = POSITIONS | SETTLING
+_KNOWN = {name: variable.in_units() for name, variable in (POSITIONS | SETTLING).items()}
 
 
 def fly_run(model: Model, seed: int, number: int, *, keep_frames: bool) -> Run:
@@ -42,7 +42,7 @@ def run_of(model: Model, seed: int, number: int, flight: Flight, keep_frames: bo
         name: single(value) for name, value in flight.results.items()
     }
     variables = {
-        name: (_KNOWN.get(name) or model.variables.get(name) or Variable(titled(name))).in_units()
+        name: _KNOWN.get(name) or (model.variables.get(name) or Variable(titled(name))).in_units()
         for name in (*tracks, *flight.traits, *results)
     }
     if not keep_frames:

@@ -100,6 +100,8 @@ def plain_python():
 
     @flocktui.model("own_turn")
     class OwnTurn(flocktui.LargeBirds):
+        settles = True  # as Mesa's runs end once they are stable
+
         def turn(self, bird, rng):
             return super().turn(bird, rng)
 

@@ -126,7 +126,7 @@ def _run(
     """Returns whether no turn could move a bird at the end, and the last step in which one did."""
     places, count = birds.places, len(order)
     sees_at_once = journey.delay == 0 and journey.update != SIMULTANEOUS
-    level = line_up(places[X], places[Y])
+    level = line_up(places[X], places[Y], None)
     world = _World(birds, first_view(places), level, no_effort(count), seeds[:1], sees_at_once)
     picks, keep_frames, last_move = seeds[1:], frames.shape[2] > 1, 0
     update_power(world.effort, places, birds.dropping, geometry.wingspan, journey.induced_share)

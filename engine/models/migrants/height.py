@@ -105,7 +105,7 @@ def _at_its_level(view: View, level: Flock, geometry: Geometry, height: Height, 
     return Flock(
         Lineup(across.x, across.y, across.number, across.place[:count]),
         Lineup(along.x, along.y, along.number, along.place[:count]),
-        level.fronts,  # never found, so each bird's is itself
+        None,
     )
 
 

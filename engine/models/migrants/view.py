@@ -26,7 +26,7 @@ class View(NamedTuple):
 @compiled
 def first_view(places: Floats) -> View:
     birds = places.shape[1]
-    view = View(line_up(places[X], places[Y]), np.empty(birds), np.empty(birds, np.bool_))
+    view = View(line_up(places[X], places[Y], None), np.empty(birds), np.empty(birds, np.bool_))
     for bird in range(birds):
         view.z[bird], view.awake[bird] = places[Z, bird], True
     return view

@@ -27,25 +27,24 @@ class Flock(NamedTuple):
     """From left to right, and by number where x is equal."""
     along: Lineup
     """From back to front."""
-    fronts: Ints
+    fronts: Ints | None
     """By a bird's number, the frontmost bird in the column to its left, and in that to its right.
 
     They are only hints, by which a search can stride. It checks each, so they may be out of date.
+    A small flock has None, and numba then leaves out the code for them.
     """
 
 
 @kernel
 def lined_up(x: Floats, y: Floats) -> Flock:
     """For Python to call. Kernels call `line_up`, which spares them compiling this."""
-    return line_up(x, y)
+    return line_up(x, y, None)
 
 
 @compiled
-def line_up(x: Floats, y: Floats) -> Flock:
+def line_up(x: Floats, y: Floats, fronts: Ints | None) -> Flock:
     across, along = _sentinels(len(x)), _sentinels(len(x))
-    fronts = np.empty((len(x), 2), np.int64)
     for bird in range(len(x)):
-        fronts[bird, 0] = fronts[bird, 1] = bird
         across.place[bird] = along.place[bird] = bird + 1
         _reorder(across, across.x, x[bird], -1, bird, x[bird], y[bird])
         _reorder(along, along.y, y[bird], -1, bird, x[bird], y[bird])
@@ -64,17 +63,19 @@ def _sentinels(birds: int) -> Lineup:
 
 
 @inlined
-def find_fronts(flock: Flock, width: float) -> None:
+def find_fronts(row: Lineup, fronts: Ints | None, width: float) -> None:
     """Each column begins at the first bird that the one before it does not hold."""
-    row, before, first, previous = flock.across, 1, 1, 1
+    if fronts is None:
+        return
+    before, first, previous = 1, 1, 1
     while is_bird(row, first):
         front = end = first
-        while row.x[end] - row.x[first] <= width:
+        while row.x[end] - row.x[first] < width:
             front = end if row.y[end] > row.y[front] else front
-            flock.fronts[row.number[end], 0] = row.number[previous]
+            fronts[row.number[end], 0] = row.number[previous]
             end += 1
         for place in range(before, first):
-            flock.fronts[row.number[place], 1] = row.number[front]
+            fronts[row.number[place], 1] = row.number[front]
         before, first, previous = first, end, front
 
 

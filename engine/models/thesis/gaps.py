@@ -6,7 +6,7 @@ right. An outer gap has a sentinel for one of them.
 
 import math
 
-from ...support.arrays import NOBODY
+from ...support.arrays import NOBODY, Ints
 from ...support.jit import inlined
 from .flock import LEFT, RIGHT, Flock, Lineup, is_bird
 from .geometry import Geometry
@@ -68,7 +68,7 @@ def _to_one_side(
     """`least` and `goal` again, or those of a nearer wing tip from the bird `inner` outward."""
     row = flock.across
     while is_bird(row, inner):
-        inner = _stride(flock, geometry, i, inner, side, least)
+        inner = _stride(row, flock.fronts, geometry, i, inner, side, least)
         inner, last = _end_of_wall(row, geometry, i, inner, side, least)
         away = abs(row.x[inner] - row.x[i]) + geometry.wingspan / 2
         if away > least or (away == least and side == RIGHT):
@@ -83,12 +83,15 @@ def _to_one_side(
 
 
 @inlined
-def _stride(flock: Flock, geometry: Geometry, i: int, j: int, side: int, least: float) -> int:
+def _stride(
+    row: Lineup, fronts: Ints | None, geometry: Geometry, i: int, j: int, side: int, least: float
+) -> int:
     """From j outward, column by column, for as long as seen birds leave no room for a gap."""
-    row = flock.across
+    if fronts is None:
+        return j
     x, y = row.x[i], row.y[i]
     while abs(row.x[j] - x) <= least:
-        k = row.place[flock.fronts[row.number[j], (side + 1) // 2]]
+        k = row.place[fronts[row.number[j], (side + 1) // 2]]
         is_near = 0 < (row.x[k] - row.x[j]) * side < 2 * geometry.station_offset
         if not (is_near and sees(geometry, row.x[k] - x, row.y[k] - y)):
             break

@@ -21,7 +21,7 @@ _GEOMETRY = 4  # the row of `lengths` that follows the x and y of the two lineup
 
 def packed(x: Floats, y: Floats, geometry: Geometry) -> tuple[Floats, Ints]:
     size = max(len(x) + 2, len(geometry))
-    lengths, numbers = np.zeros((_GEOMETRY + 1, size)), np.zeros((6, len(x) + 2), np.int64)
+    lengths, numbers = np.zeros((_GEOMETRY + 1, size)), np.zeros((4, len(x) + 2), np.int64)
     for row, lineup in zip((0, 2), lined_up(x, y)[:2], strict=True):
         lengths[row : row + 2, : len(x) + 2] = lineup.x, lineup.y
         numbers[row], numbers[row + 1, : len(x)] = lineup.number, lineup.place
@@ -35,7 +35,7 @@ def _unpacked(lengths: Floats, numbers: Ints) -> tuple[Flock, Geometry]:
     return Flock(
         Lineup(lengths[0], lengths[1], numbers[0], numbers[1, :-2]),
         Lineup(lengths[2], lengths[3], numbers[2], numbers[3, :-2]),
-        numbers[4:].T,
+        None,
     ), Geometry(g[0], g[1], g[2], g[3], g[4], g[5], g[6], g[7], g[8], g[9], g[10] != 0)
 
 
