@@ -7,6 +7,7 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from os.path import commonprefix
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ if TYPE_CHECKING:  # they need numba or the models, and the first screen does no
     from flocktui.engine.indicators.frame.scores import Structure
     from flocktui.engine.models.base import Model
 
-_SAMPLES = 400
+_SAMPLES, _LONGEST_TAG = 400, 4
 _MOST_PAIRS = 20_000_000  # of birds, over the samples
 KERNELS_LOADED = threading.Event()
 
@@ -93,6 +94,13 @@ class Replay:
     @cached_property
     def with_birds(self) -> Ints:
         return self.run.with_birds(1)
+
+    @cached_property
+    def tags(self) -> list[str]:
+        """To write beside birds: their numbers, or their names without what all of them share."""
+        names = [self.setup.bird_name(bird) for bird in range(self.setup.birds)]
+        shared = min(len(commonprefix(names)), min(map(len, names)) - 1)
+        return [name[shared:][:_LONGEST_TAG] for name in names]
 
     def index(self, time: int) -> int:
         return max(0, min(time, self.run.tracks["x"].shape[1] - 1))

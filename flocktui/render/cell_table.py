@@ -90,9 +90,13 @@ def typical_endings(cell: Listed, room: int) -> list[tuple[str, Replay]]:
         : room - len(rows)
     ]
     titles = [
-        f"{named[row]} {counts[named[row]] / counts.total():.0%}, run {numbers[row]}"
+        f"{named[row]} {_share(counts[named[row]] / counts.total())}, run {numbers[row]}"
         if named[row]
         else f"run {numbers[row]}"
         for row in rows
     ]
     return list(zip(titles, map(Replay, cell.endings([numbers[row] for row in rows])), strict=True))
+
+
+def _share(share: float) -> str:
+    return "<1%" if share < 0.01 else f"{share:.0%}"

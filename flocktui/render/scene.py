@@ -14,7 +14,7 @@ from ..data.replay import Replay
 from .camera import CELL_SHAPE, Side, View, box_of
 from .canvas import Canvas, Ink
 from .inspector import turn_of
-from .text import ARROWS, printable
+from .text import ARROWS, printable, to_ascii
 
 if TYPE_CHECKING:  # it needs numba, and the first screen does not wait for that
     from flocktui.engine.models.thesis.explain import Turn
@@ -204,7 +204,7 @@ class Scene:
         for bird in np.hypot(self.x - self.x[selected], self.y - self.y[selected]).argsort()[:40]:
             if np.isnan(self.x[bird]):
                 break
-            text, column = str(bird), int(columns[bird])
+            text, column = to_ascii(printable(self.replay.tags[bird])), int(columns[bird])
             for row in (int(rows[bird]) - 1, int(rows[bird]) + 1):
                 beside = self.canvas.letters[
                     row : row + 1, max(0, column - 1) : max(0, column + len(text) + 1)

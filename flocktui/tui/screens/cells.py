@@ -29,7 +29,7 @@ from .filtered import FilteredPage
 _FIRST_BIRDS = 0.15  # seconds in which nothing else is read
 _LOOK_EVERY = 2  # seconds
 _BAR = 20
-_TALL = 34  # rows, for every parameter to be listed too
+_TALL = 40  # rows, for every parameter to be listed too
 
 
 class CellsScreen(FilteredPage):

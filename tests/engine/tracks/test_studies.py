@@ -6,9 +6,11 @@ import xarray as xr
 
 import flocktui
 from flocktui.engine.support.inputs import InputError
+from tests.engine.plugins.examples import blocks
 from tests.engine.tracks.flights import WINGSPAN, flight
 from tests.flocktui.test_commands import command
 from tests.studies import plan_for, run_file, store_study, stored_runs
+from tests.workflow.harness import python
 
 TRACKS = "tracks:\n  geese: {files: geese.csv, wingspan: 1.4}\n"
 BESIDE = TRACKS + "runs: 5\nsweeps: {model: {birds: 9}}\n"
@@ -96,6 +98,13 @@ def test_faults_show_before_any_work(geese, tmp_path, settings, message):
     with pytest.raises(InputError, match=message):
         plan_for(tmp_path / "results", f"tracks:\n  geese: {settings}")
     assert not (tmp_path / "results").exists()
+
+
+def test_the_manuals_way_from_a_file_to_a_figure(geese, tmp_path):
+    folder, _ = store_study(tmp_path / "results", blocks("tracks.md", "yaml")[0], "field")
+    assert flocktui.load(folder, tracks="geese").sizes["bird"] == 9
+    python(tmp_path, "-c", blocks("tracks.md", "python")[0])
+    assert (tmp_path / "angle.png").stat().st_size > 1000
 
 
 def test_commands_take_the_files_themselves(geese, tmp_path):
