@@ -99,7 +99,7 @@ class Replay:
     def tags(self) -> list[str]:
         """To write beside birds: their numbers, or their names without what all of them share."""
         names = [self.setup.bird_name(bird) for bird in range(self.setup.birds)]
-        shared = min(len(commonprefix(names)), min(map(len, names)) - 1)
+        shared = min(len(commonprefix(names)), min(map(len, names)) - 1)  # noqa: RUF071
         return [name[shared:][:_LONGEST_TAG] for name in names]
 
     def index(self, time: int) -> int:
