@@ -96,7 +96,8 @@ class Session:
             log.read_text(encoding="utf-8", errors="replace").splitlines() if log.exists() else []
         )
         cause = (
-            "\n".join(lines[-_LOG_LINES:]) or "A job was killed. Did it run out of memory or time?"
+            "\n".join(lines[-_LOG_LINES:])
+            or "A job was killed. Did it run out of memory, time or disk?"
         )
         if cause not in self._causes:
             self._causes.add(cause)

@@ -1,5 +1,6 @@
 """What the jobs do. There are many, so each imports only what it needs."""
 
+import re
 import sys
 import time
 from pathlib import Path
@@ -7,6 +8,9 @@ from pathlib import Path
 from ..plugins.loading import load_plugins
 from ..support.inputs import InputError
 from .jobs import Jobs
+
+_NO_ROOM = re.compile("^NetCDF|No space left|File too large|quota exceeded")
+"""The NetCDF library does not say why it failed, and h5py says so only in words."""
 
 
 def main(home: str, job: str, argument: str) -> None:
@@ -22,10 +26,12 @@ def main(home: str, job: str, argument: str) -> None:
             from .tasks import do_tasks
 
             do_tasks(jobs.folder, jobs.manifest, jobs.batches[int(argument)].tasks)
-    except (InputError, OSError) as error:
+    except InputError as error:
         sys.exit(str(error))
-    except RuntimeError as error:
-        if not str(error).startswith("NetCDF"):
+    except (OSError, RuntimeError) as error:
+        if _NO_ROOM.search(str(error)):
+            sys.exit("Could not write. Is the disk full?")
+        if isinstance(error, RuntimeError):
             raise
-        sys.exit(f"Could not write ({error}). Is the disk full?")  # it does not say why
+        sys.exit(str(error))
     print(f"Done in {time.monotonic() - began:.1f} s.")

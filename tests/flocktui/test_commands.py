@@ -57,7 +57,7 @@ def test_show_compiles_nothing(stored, tmp_path):
 def test_export(stored, tmp_path):
     output = tmp_path / "runs.csv"
     assert "28 rows" in command("export", stored / "demo", "-o", output)
-    table = pd.read_csv(output)
+    table = pd.read_csv(output, converters=dict.fromkeys(["compactness", "x"], float))
     runs = flocktui.load(stored / "demo", birds=15, search_angle=170)
     assert table[table.search_angle == 170].compactness.tolist() == runs.compactness.values.tolist()
     assert table.stable.isna().tolist() == (table.model == "flake").tolist()
@@ -66,7 +66,11 @@ def test_export(stored, tmp_path):
     command(
         "export", stored / "demo", "--birds", 15, "--search-angle", 170, "--run", 9, "-o", output
     )
-    positions = pd.read_csv(output).set_index(["bird", "time"]).to_xarray()
+    positions = (
+        pd.read_csv(output, converters=dict.fromkeys(["compactness", "x"], float))
+        .set_index(["bird", "time"])
+        .to_xarray()
+    )
     assert (positions.x.values == runs.x[9].values).all()
     assert "a .csv file" in command("export", stored / "demo", "-o", "runs.xlsx", status=1)
 

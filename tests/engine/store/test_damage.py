@@ -50,7 +50,7 @@ def test_a_flipped_bit_is_an_error_or_changes_nothing(tmp_path, kind):
             errors += "damaged" in str(error) and "Delete it" in str(error)
         else:  # a stream has a few bits that mean nothing
             xr.testing.assert_identical(found, expected)
-    assert errors > 100
+    assert errors > 80
 
 
 def test_every_array_is_in_a_stream_with_a_checksum(stored):

@@ -54,7 +54,7 @@ def test_ordinary_files_give_the_same_study(tmp_path, text):
         ("sweeps: {a: {steps: [500, 1,500]}}", "1,500 reads as two numbers"),
         ("sweeps: {a: {steps: 2,000}}", "2,000 reads as two numbers"),
         ("runs: 5\t\nsweeps: {a: {}}", "Delete the tab"),
-        ("sweeps: {a<b>: {}}", "a sweep's name is 'a<b>'"),
+        ("name: a<b>\nsweeps: {a: {}}", "name is 'a<b>'"),
         ("sweeps: {a: {model: 'noisy:Noisy'}}", "model is 'noisy:Noisy', but"),
         ("sweeps: {a: {birds: {from: 5, to: 20, step: 10}}}", "miss 20. End at 15 or 25"),
         ("sweeps: {a: {birds: {from: 5, to: 20, count: 3}}}", "not all whole numbers"),
