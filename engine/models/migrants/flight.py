@@ -97,7 +97,7 @@ def _accounts(birds: _Birds, is_young: Flags, steps: int) -> dict[str, float]:
         return part / whole if whole else math.nan
 
     def mean_power(which: Flags) -> float:
-        return share(birds.energy[which].sum(), which.sum() * steps)
+        return share(birds.energy[which].sum(), int(which.sum()) * steps)
 
     return {
         "mean_power": mean_power(np.ones_like(is_young)),

@@ -123,7 +123,7 @@ class Chart(Widget):
                 figure.ruler("x").ticks(middles.tolist(), words)
             else:
                 _ruler(figure, "x", edges[0], edges[-1], variable.format, fitted=False)
-            _ruler(figure, "y", 0, counts.max(), "d")
+            _ruler(figure, "y", 0, int(counts.max()), "d")
             figure.label(name, "x")
 
         self._plot(title, draw, Text())
