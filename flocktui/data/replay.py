@@ -7,6 +7,7 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import import_module
 from os.path import commonprefix
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:  # they need numba or the models, and the first screen does no
 
 _SAMPLES, _LONGEST_TAG = 400, 4
 _MOST_PAIRS = 20_000_000  # of birds, over the samples
+_IMPORTING = threading.Lock()
 KERNELS_LOADED = threading.Event()
 
 
@@ -204,6 +206,7 @@ class Replay:
 
     def prepare(self) -> Replay:
         """Do the slow work, compiling included, so that playing need not."""
+        _import_engine()
         from flocktui.engine.simulation.again import model_of
 
         with suppress(InputError):
@@ -213,11 +216,18 @@ class Replay:
         return self
 
 
+def _import_engine() -> None:
+    """One thread at a time, as Python's own locks can deadlock over large packages."""
+    with _IMPORTING:
+        for name in ("indicators.frame.scores", "simulation.again"):
+            import_module(f"flocktui.engine.{name}")
+
+
 def load_kernels() -> None:
     """While the user reads, so that the first run opens at once."""
+    _import_engine()
     from flocktui.engine.indicators.frame import scores
     from flocktui.engine.models.thesis.flock import lined_up
-    from flocktui.engine.simulation import again  # noqa: F401
 
     scores.load_kernels()
     scores.structure({"x": np.zeros(1), "y": np.zeros(1)}, Space(1))

@@ -80,7 +80,8 @@ def _write_video(
 
     with av.open(str(path), "w", format="mp4") as video:
         stream = video.add_stream("h264", 1000 // _FRAME_MS)
-        stream.width, stream.height = (side // 2 * 2 for side in size)  # players want even sides
+        codec = stream.codec_context
+        codec.width, codec.height = (side // 2 * 2 for side in size)  # players want even sides
         for picture in pictures:
             video.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(picture))))
         for _ in range(hold - 1):

@@ -6,6 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
+# numba enters this package by a submodule, and two threads that import it at once can deadlock.
+import numpy.random  # noqa: F401
+
 Result = TypeVar("Result")
 THREAD_NAME = "flocktui background"
 
