@@ -51,7 +51,7 @@ def browsing(results, before="", **changes):
 @pytest.mark.parametrize(("locale", "is_ascii"), [("C", True), ("en_US.UTF-8", False)])
 def test_every_byte_suits_the_locale(stored, locale, is_ascii):
     with browsing(stored, LANG=locale) as session:
-        steps = (b"", b"Ends as"), (b"\r", b" ends"), (b"\r", b"30/s"), (b"?", b"Faster")
+        steps = (b"", b"Ends as"), (b"\r", b" ends"), (b"\r", b"playing"), (b"?", b"Faster")
         for keys, awaited in (*steps, (b"\x03", LEAVES_THE_SCREEN)):
             session.until(keys, awaited)
         assert session.process.wait(PATIENCE) == 0
@@ -62,7 +62,7 @@ def test_without_colour_it_sets_none(stored):
     with browsing(stored, NO_COLOR="1") as session:
         session.until(b"", b"Ends as")
         session.until(b"\r\r", b" ends")
-        session.until(b"?", b"Faster" if b"30/s" in session.output else b"Help")
+        session.until(b"?", b"Faster" if b"playing" in session.output else b"Help")
     codes = {
         code
         for found in re.findall(rb"\x1b\[([\d;]*)m", session.output)
