@@ -1,4 +1,4 @@
-# What the jobs import, for `snakemake --sdm conda`. They bring flocktui's own code with them.
+# What the jobs and their plugins may import, for `snakemake --sdm conda`. They bring flocktui's own code with them.
 channels:
   - conda-forge
   - nodefaults
@@ -9,6 +9,7 @@ dependencies:
   - matplotlib-base >=3.9
   - numba >=0.61
   - numpy >=2
+  - pandas >=2.2
   - pillow >=10.4
   - platformdirs >=4
   - pydantic >=2.11,<3
@@ -19,4 +20,6 @@ dependencies:
       # The same builds as without conda.
       - h5py>=3.12
       - netCDF4>=1.7
+      - pyproj>=3.7
+      - xarray>=2025.11
       - zlib-ng>=0.5

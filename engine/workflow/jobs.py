@@ -81,7 +81,8 @@ class Jobs(BaseModel, frozen=True):
     def command(self, *, in_conda: bool) -> list[str]:
         """Starts a job, whose name and argument follow."""
         python = "python" if in_conda else sys.executable
-        return [python, "-P", str(Path(__file__).with_name("launch.py")), str(self.home)]
+        launch, package = Path(__file__).with_name("launch.py"), sys.modules["flocktui"].__file__
+        return [python, "-P", str(launch), str(package), str(self.home)]
 
     def batch_megabytes(self, wildcards: dict[str, str]) -> int:
         return self.batches[int(wildcards["batch"])].megabytes

@@ -1,6 +1,6 @@
-"""Starts a job: python -P launch.py HOME JOB ARGUMENT
+"""Starts a job: python -P launch.py PACKAGE HOME JOB ARGUMENT
 
-It loads the flocktui that lies around this file. So a job runs the code that planned it, even in
+PACKAGE is the __init__.py of the flocktui that made the plan. So a job runs that very code, even in
 a conda environment that does not have flocktui.
 """
 
@@ -9,11 +9,10 @@ import signal
 import sys
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
 
 
 def _load_flocktui() -> None:
-    spec = spec_from_file_location("flocktui", Path(__file__).parents[2] / "__init__.py")
+    spec = spec_from_file_location("flocktui", sys.argv[1])
     assert spec is not None
     assert spec.loader is not None
     sys.modules["flocktui"] = module_from_spec(spec)
@@ -30,4 +29,4 @@ if __name__ in ("__main__", "__mp_main__"):
     _load_flocktui()
 if __name__ == "__main__":
     import_module("flocktui.engine.support.orphans").end_with_parent()
-    import_module("flocktui.engine.workflow.work").main(*sys.argv[1:])
+    import_module("flocktui.engine.workflow.work").main(*sys.argv[2:])

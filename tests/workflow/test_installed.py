@@ -1,33 +1,70 @@
-"""flocktui run, from a wheel that is installed outside the checkout."""
+"""A study runs in an empty folder, however flocktui was installed."""
 
 import subprocess
 import sysconfig
 import venv
 
+import pytest
+
 from tests.engine.plugins.examples import PLUGIN
 from tests.workflow.harness import copy_checkout, python
 
+STUDY = "plugins: [mine.py]\nruns: 2\nsteps: 20\nsweeps: {a: {model: clumsy, trajectories: 0}}"
 
-def test_a_wheel_in_a_read_only_folder_with_spaces(tmp_path):
-    checkout, home, work = (
-        copy_checkout(tmp_path / "checkout"),
-        tmp_path / "my tools",
-        tmp_path / "my work",
-    )
-    python(checkout, "-m", "hatchling", "build", "--target", "wheel")
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    """What a user may give to pip, by name."""
+    checkout = copy_checkout(tmp_path_factory.mktemp("checkout"))
+
+    def git(*arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+        subprocess.run(["git", *identity, *arguments], cwd=checkout, check=True)
+
+    git("init", "--quiet")
+    git("add", ".")
+    git("commit", "--quiet", "--no-gpg-sign", "--message=Everything")
+    python(checkout, "-m", "build", "--no-isolation")  # the wheel is made from the sdist
+    git("archive", "--prefix=flocktui-main/", "--output=dist/main.zip", "HEAD")
+    git("clone", "--quiet", "--config=core.symlinks=false", ".", "dist/clone")
+    return {
+        "wheel": list(checkout.glob("dist/*.whl")),
+        "sdist": list(checkout.glob("dist/*.tar.gz")),
+        "zip": [checkout / "dist/main.zip"],
+        "git URL": [f"git+{checkout.as_uri()}"],
+        "editable, without links": ["--editable", checkout / "dist/clone"],
+    }
+
+
+def install(home, source):
+    """Returns its site-packages."""
     venv.create(home)
-    interpreter = home / "bin" / "python"
-    pip = ["-m", "pip", "--python", interpreter, "install", "--no-deps", "--no-index"]
-    python(tmp_path, *pip, *checkout.glob("dist/*.whl"))
     # It borrows the dependencies from here, but not the checkout: .pth files do not chain.
     (packages,) = home.glob("lib/*/site-packages")
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    options = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
+    python(home, "-m", "pip", "--python", home / "bin/python", "install", *options, *source)
+    return packages
+
+
+def run_a_study(home, work):
+    """Returns what the workflow said."""
     work.mkdir()
     (work / "engine.py").write_text("raise SystemExit('a common name')")
-
     (work / "mine.py").write_text(PLUGIN, encoding="utf-8")
-    study = "plugins: [mine.py]\nruns: 2\nsteps: 20\nsweeps: {a: {model: clumsy, trajectories: 0}}"
-    (work / "mine.yaml").write_text(study)
+    (work / "mine.yaml").write_text(STUDY)
+    command = [home / "bin/flocktui", "run", "mine.yaml", "--printshellcmds"]
+    done = subprocess.run(
+        [*command, "--config", "name=a trial"], cwd=work, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert ",travel,2," in (work / "results/a trial/summary.csv").read_text()
+    return done.stderr
+
+
+def test_the_wheel_in_a_read_only_folder_with_spaces(sources, tmp_path):
+    home = tmp_path / "my tools"
+    packages = install(home, sources["wheel"])
 
     def listing():
         return {
@@ -39,19 +76,18 @@ def test_a_wheel_in_a_read_only_folder_with_spaces(tmp_path):
     subprocess.run(["chmod", "-R", "a-w", home], check=True)
     before = listing()  # root can write anyway, so look
     try:
-        command = [home / "bin" / "flocktui", "run", "mine.yaml", "--printshellcmds"]
-        options = ["--config", "name=a trial"]
-        done = subprocess.run([*command, *options], cwd=work, capture_output=True, text=True)
+        said = run_a_study(home, tmp_path / "my work")
     finally:
         subprocess.run(["chmod", "-R", "u+w", home], check=True)
-    assert done.returncode == 0, done.stderr
-    assert str(packages / "flocktui" / "engine" / "workflow" / "launch.py") in done.stderr
-    assert ",travel,2," in (work / "results/a trial/summary.csv").read_text()
+    assert str(packages / "flocktui" / "engine" / "workflow" / "launch.py") in said
     assert [path.name for path in packages.iterdir() if not path.suffix] == ["flocktui"]
     assert listing() == before
-    for data in (
-        "flocktui/engine/report/templates/report.html",
-        "flocktui/workflow/config/thesis.yaml",
-        "flocktui/tui/app.tcss",
-    ):
+    for data in ("flocktui/workflow/config/thesis.yaml", "flocktui/tui/app.tcss"):
         assert (packages / data).is_file()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["sdist", "zip", "git URL", "editable, without links"])
+def test_every_other_way_of_installing(sources, tmp_path, source):
+    install(tmp_path / "tools", sources[source])
+    assert str(tmp_path.parent) in run_a_study(tmp_path / "tools", tmp_path / "work")

@@ -1,0 +1,14 @@
+"""In a checkout, this module replaces itself with the package in engine/, at the top.
+
+A wheel has that package in this place, and so claims no name but flocktui.
+"""
+
+import sys
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+spec = spec_from_file_location(__name__, Path(__file__).parents[1] / "engine" / "__init__.py")
+assert spec is not None
+assert spec.loader is not None
+sys.modules[__name__] = module_from_spec(spec)
+spec.loader.exec_module(sys.modules[__name__])
