@@ -12,6 +12,8 @@ from typing import IO
 
 PARTIAL = ".*.partial"
 """Matches the files that `replacing` leaves behind when its process is killed."""
+_ENOTSUPP = 524  # the kernel's own code, which some cluster file systems let through
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, _ENOTSUPP)
 
 
 @contextmanager
@@ -49,7 +51,7 @@ def lock(path: Path, *, wait: bool) -> IO[str]:
     try:
         fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
     except OSError as error:
-        if error.errno not in (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP):
+        if error.errno not in _NO_LOCKS:
             file.close()
             raise
     return file

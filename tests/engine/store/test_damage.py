@@ -85,9 +85,10 @@ def test_a_truncated_file_leaves_the_other_cells(results):
     assert flocktui.load(results / "demo", birds=15).sizes["run"] == 12
 
 
-def test_a_file_system_without_locks(results, monkeypatch):
+@pytest.mark.parametrize("code", [errno.ENOLCK, 524])
+def test_a_file_system_without_locks(results, monkeypatch, code):
     def refuse(*_):
-        raise OSError(errno.ENOLCK, "No locks available")
+        raise OSError(code, "No locks available")
 
     with run_file(results, "large-birds_35").open("rb") as file:
         fcntl.flock(file, fcntl.LOCK_EX)  # the library's own lock would now fail
