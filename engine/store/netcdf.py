@@ -6,10 +6,11 @@ that is written whole also has a CRC among the file's attributes, which catches 
 
 import json
 import mmap
+import sys
 import threading
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -26,7 +27,7 @@ from ..support.inputs import InputError
 from .chunks import Chunks, compressed
 from .version import FORMAT_VERSION, require_known_format
 
-_LIBRARY = threading.RLock()  # it is not thread-safe
+_LIBRARY = threading.Lock()  # it is not thread-safe
 _CHECKSUMS = "checksums"
 _TYPES = {"b": "i1", "i": "i8", "f": "f8", "U": "S1"}
 
@@ -171,7 +172,7 @@ def opened(path: Path) -> Iterator[Reader]:
     except OSError as error:
         raise UnreadableError(path, f"{error.strerror}.") from None
     try:
-        with _LIBRARY, netCDF4.Dataset("run", memory=content) as dataset:
+        with _LIBRARY, _xarray_lock(), _in_memory(content) as dataset:
             yield Reader(path, dataset)
     except UnreadableError:
         raise
@@ -181,3 +182,20 @@ def opened(path: Path) -> Iterator[Reader]:
         raise DamagedError(path, "truncated, damaged, or not NetCDF.") from None
     except (AttributeError, IndexError, KeyError, TypeError, ValueError):
         raise UnreadableError(path, "NetCDF, but not a flocktui run file.") from None
+
+
+def _xarray_lock() -> AbstractContextManager[object]:
+    """xarray may be in the same library, in another thread. If it is not imported, it is not."""
+    backend = sys.modules.get("xarray.backends.netCDF4_")
+    return getattr(backend, "NETCDF4_PYTHON_LOCK", nullcontext())
+
+
+@contextmanager
+def _in_memory(content: Any) -> Iterator[netCDF4.Dataset]:
+    """A Dataset that fails to open keeps its buffer for ever, and so the file's descriptor."""
+    dataset: Any = netCDF4.Dataset.__new__(netCDF4.Dataset)
+    try:
+        dataset.__init__("run", memory=content)
+        yield dataset
+    finally:
+        dataset._close(False)

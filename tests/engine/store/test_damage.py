@@ -8,6 +8,7 @@ import zlib
 from contextlib import suppress
 
 import netCDF4
+import psutil
 import pytest
 import xarray as xr
 
@@ -109,3 +110,26 @@ for _ in range(20):
 """
     others = {"search_angle": 170} if version == 1 else {}
     assert len(python(tmp_path, "-c", program, folder, others).split()) == 20
+
+
+def test_a_truncated_file_leaks_no_descriptor(results):
+    path = run_file(results, "large-birds_35")
+    path.write_bytes(path.read_bytes()[:5000])
+    before = psutil.Process().num_fds()
+    for _ in range(30):
+        with pytest.raises(ValueError, match="truncated"):
+            flocktui.load(results / "demo", birds=35)
+    assert psutil.Process().num_fds() < before + 3
+
+
+def test_dasks_threads_read_runs_while_xarray_writes_them(tmp_path):
+    """In a process of its own, as two threads in the NetCDF library can crash it."""
+    store_study(tmp_path / "results", "runs: 40\nsteps: 300\nsweeps: {a: {birds: 9}}")
+    program = """
+import dask, flocktui, xarray as xr
+dask.config.set(scheduler="threads", num_workers=8)
+for _ in range(6):
+    flocktui.load("results/mine")[["x", "y"]].chunk(run=1).to_netcdf("copy.nc")
+    print(xr.load_dataset("copy.nc").equals(flocktui.load("results/mine")[["x", "y"]]))
+"""
+    assert python(tmp_path, "-c", program).split() == ["True"] * 6
