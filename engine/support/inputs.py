@@ -26,11 +26,8 @@ class InputError(ValueError):
 
 def plain(value: object) -> object:
     """What a numpy, pandas or xarray object holds, as Python's own numbers, text and lists."""
-    return (
-        np.asarray(value).tolist()
-        if hasattr(value, "__array__") or isinstance(value, range)
-        else value
-    )
+    is_array = hasattr(value, "__array__") and not isinstance(value, Mapping)  # as a Dataset is
+    return np.asarray(value).tolist() if is_array or isinstance(value, range) else value
 
 
 def _decimal(value: object) -> Decimal:
@@ -155,6 +152,8 @@ def shown(value: object) -> str:
         return "empty"
     if _has_thousands(value):
         return repr(value)
+    if getattr(value, "ndim", 0) or hasattr(value, "data_vars"):
+        return f"a whole {type(value).__name__}"
     try:
         return f"{real(value):.15g}"
     except ValueError:
