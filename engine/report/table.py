@@ -87,27 +87,34 @@ def to_csv(table: ReportTable) -> str:
     )
 
 
+def _one_line(text: str) -> str:
+    """A line break would end a row of Markdown, or a comment of LaTeX."""
+    return " ".join(filter(None, map(str.strip, text.splitlines())))
+
+
 def to_markdown(table: ReportTable) -> str:
     def line(texts: list[str]) -> str:
-        return "| " + " | ".join(re.sub(r"([\\|*_<\[`])", r"\\\1", text) for text in texts) + " |"
+        escaped = (re.sub(r"([\\|*_<\[`])", r"\\\1", _one_line(text)) for text in texts)
+        return f"| {' | '.join(escaped)} |"
 
     header = line([column.header for column in table.columns])
     rule = line(["---" if column.format is None else "---:" for column in table.columns])
-    return "\n".join(
-        [f"**{table.title}.** {table.note}", "", header, rule, *map(line, table.texts()), ""]
-    )
+    caption = _one_line(f"**{table.title}.** {table.note}")
+    return "\n".join([caption, "", header, rule, *map(line, table.texts()), ""])
 
 
 def to_latex(table: ReportTable) -> str:
     def line(texts: list[str]) -> str:
-        return " & ".join(text.translate(str.maketrans(_LATEX)) for text in texts) + r" \\"
+        return (
+            _one_line(" & ".join(text.translate(str.maketrans(_LATEX)) for text in texts)) + r" \\"
+        )
 
     alignment = "".join(
         "p{5cm}" if c.wraps else "l" if c.format is None else "r" for c in table.columns
     )
     return "\n".join(
         [
-            f"% {table.title}. {table.note}",
+            _one_line(f"% {table.title}. {table.note}"),
             r"% Needs \usepackage{booktabs}.",
             rf"\begin{{tabular}}{{{alignment}}}",
             r"\toprule",

@@ -4,9 +4,6 @@ import re
 
 import numpy as np
 import pytest
-from scipy import stats
-
-import flocktui
 from flocktui.engine.report.chapters import sweep_chapter
 from flocktui.engine.report.figures.render import render
 from flocktui.engine.report.figures.style import legible
@@ -24,6 +21,9 @@ from flocktui.engine.support.statistics import (
     estimate,
     paired_difference,
 )
+from scipy import stats
+
+import flocktui
 from tests.conftest import ROOT
 from tests.studies import store_study
 
@@ -283,3 +283,11 @@ def test_text_stays_text_in_tables():
     assert to_latex(table).isascii()
     assert r"| a\_b & \<c>\|\\d | 50% (25% to 75%) of 9 runs |" in to_markdown(table)
     assert to_csv(table) == 'α,b,"b, low","b, high","b, runs"\na_b & <c>|\\d,0.5,0.25,0.75,9\n'
+
+
+@pytest.mark.parametrize("writer", [to_markdown, to_latex])
+def test_a_line_break_in_users_text_breaks_no_row(writer):
+    def table(text):
+        return ReportTable(text, text, [Heading(text)], [[text]])
+
+    assert writer(table("Error in\r\n\n    a move")) == writer(table("Error in a move"))
