@@ -1,6 +1,7 @@
 """Names of studies and sweeps, which become names of files."""
 
 import re
+import sys
 import unicodedata
 
 from ..support.inputs import InputError, refusal
@@ -12,6 +13,7 @@ _FORBIDDEN = "/\\{}"  # Snakemake takes braces for wildcards
 def checked_name(key: str, name: object) -> str:
     """An accent typed as one character or as two gives the same name."""
     text = unicodedata.normalize("NFC", name).strip() if isinstance(name, str) else ""
+    require_locale_for(text)
     if (
         not text
         or not text.isprintable()
@@ -29,3 +31,14 @@ def study_name(name: object) -> str:
     if re.search(r"<\w+>", text):  # in the path of a job's mark, Snakemake takes it for a variable
         raise InputError(refusal("name", name, "text with no <word> in it"))
     return text
+
+
+def require_locale_for(file_name: str) -> None:
+    encoding = sys.getfilesystemencoding()
+    try:
+        file_name.encode(encoding)
+    except UnicodeEncodeError:
+        raise InputError(
+            f"{file_name!a} cannot be a file's name in this locale, whose encoding is {encoding}. "
+            "Use a UTF-8 locale, as with LC_ALL=C.UTF-8, or a name in plain letters."
+        ) from None

@@ -1,5 +1,6 @@
 """From a study and what is already stored to the jobs that are left."""
 
+import os
 import secrets
 import shutil
 from contextlib import ExitStack, suppress
@@ -19,6 +20,7 @@ from ..store.discover import Collection, read_if_there
 from ..store.manifest import Manifest
 from ..store.run_files import write_runs
 from ..study.files import planned_manifest
+from ..study.names import require_locale_for
 from ..study.observed import observed_provenance
 from ..study.resolve import Study, read_study
 from ..support.files import PARTIAL, write_text
@@ -37,6 +39,7 @@ class Plan:
 
     def __init__(self, study: Study, results: Path, shipped: Path, cores: int) -> None:
         folder = results / study.name
+        require_locale_for(os.path.relpath(study.path))
         earlier = _earlier(folder)
         source, revisions = source_of(study, earlier, shipped), Revisions()
         manifest = planned_manifest(study, folder, revisions).model_copy(

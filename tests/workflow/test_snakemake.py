@@ -145,3 +145,17 @@ def test_the_tutorial(tmp_path, monkeypatch):
     assert len((tmp_path / "runs.csv").read_text().splitlines()) == 1 + 95 * 30
     with pytest.raises(ValueError, match="runs is 0, but must be"):
         flocktui.run("phase.yaml", runs=0)
+
+
+def test_a_name_that_an_ascii_locale_cannot_hold_is_refused_with_the_cause(tmp_path):
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    (tmp_path / "mine.yaml").write_text("name: gänse\n" + TINY, encoding="utf-8")
+    done = subprocess.run(
+        [sys.executable, "-m", "flocktui", "run", "mine.yaml"],
+        cwd=tmp_path,
+        env=os.environ | ascii_only,
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+    assert "in this locale, whose encoding is ascii. Use a UTF-8 locale" in done.stderr
