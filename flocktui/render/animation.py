@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -94,10 +95,20 @@ def _moment(replay: Replay, time: int) -> str:
     return f"{time * setup.interval:.1f} s" if setup.observation else f"step {time}"
 
 
+@cache
+def _font() -> ImageFont.FreeTypeFont:
+    """That of the figures. Pillow's own has no accents."""
+    from matplotlib.font_manager import findfont
+
+    from flocktui.engine.report.figures.font import WHOLE
+
+    return ImageFont.truetype(findfont(WHOLE), 11 * _OVERSAMPLING)
+
+
 def _picture(replay: Replay, time: int, size: tuple[int, int]) -> Image.Image:
     width, height = (side * _OVERSAMPLING for side in size)
     image = Image.new("RGB", (width, height), "white")
-    pen, font = ImageDraw.Draw(image), ImageFont.load_default(12 * _OVERSAMPLING)
+    pen, font = ImageDraw.Draw(image), _font()
     pen.text((10, 8), replay.title, _QUIET, font)
     pen.text((10, height - 8), _moment(replay, time), _QUIET, font, "ld")
 

@@ -8,13 +8,14 @@ import netCDF4
 import numpy as np
 import pandas as pd
 import pytest
+from flocktui.engine.store import layout
+from flocktui.engine.workflow.locks import claim
 from PIL import Image, ImageSequence
 from typer.testing import CliRunner
 
 import flocktui
 from flocktui.cli.app import app
-from flocktui.engine.store import layout
-from flocktui.engine.workflow.locks import claim
+from tests.engine.tracks.flights import flight
 from tests.studies import DEMO, run_file, store_study, study_from
 from tests.workflow.harness import python
 
@@ -206,3 +207,13 @@ def test_run_names_the_line_of_a_syntax_error(tmp_path):
     assert "mine.yaml: line 3: not valid YAML" in done.stderr
     assert "no such file" in command("run", tmp_path / "other.yaml", status=1)
     assert "takes KEY=VALUE" in command("run", "--config", "runs", status=1)
+
+
+def test_an_animations_title_has_its_letters_and_no_boxes(tmp_path):
+    def first_frame(name):
+        flight(seconds=2).to_csv(tmp_path / f"{name}.csv", index=False)
+        command("animate", tmp_path / f"{name}.csv", "--wingspan", 1.4, "-o", tmp_path / "a.gif")
+        with Image.open(tmp_path / "a.gif") as image:
+            return image.convert("L").tobytes()
+
+    assert first_frame("Gänse") != first_frame("Gönse"), "one box looks like another"
