@@ -11,9 +11,9 @@ from pydantic import BaseModel
 from ..core.setup import Description, Observation, Setup
 from ..core.space import Space
 from ..core.variables import Variable
-from ..support.inputs import InputError, blaming
+from ..support.inputs import InputError
 from . import format1
-from .version import FORMAT_VERSION, require_known_format
+from .version import FORMAT_VERSION, NewerFormatError, require_known_format
 
 
 class RunFile(BaseModel, frozen=True):
@@ -113,13 +113,12 @@ class Manifest(BaseModel, frozen=True):
 
 def read_manifest(path: Path) -> Manifest:
     content = path.read_bytes()
-    with blaming(path):
-        try:
-            stored = json.loads(content)
-            require_known_format(stored["format_version"])
-            is_old = stored["format_version"] == 1
-            return Manifest.model_validate(format1.manifest(stored) if is_old else stored)
-        except InputError:
-            raise
-        except (ValueError, KeyError, TypeError):
-            raise InputError("not a flocktui manifest, or a damaged one.") from None
+    try:
+        stored = json.loads(content)
+        require_known_format(stored["format_version"])
+        is_old = stored["format_version"] == 1
+        return Manifest.model_validate(format1.manifest(stored) if is_old else stored)
+    except NewerFormatError as error:
+        raise NewerFormatError(f"{path}: {error}") from None
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path}: not a flocktui manifest, or a damaged one.") from None

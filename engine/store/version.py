@@ -6,9 +6,13 @@ FORMAT_VERSION = 2
 """A change of format needs a migration, and a test on files in the old one."""
 
 
+class NewerFormatError(InputError):
+    """A later release stored this, and it must be left as it is."""
+
+
 def require_known_format(version: int) -> None:
     if version > FORMAT_VERSION:
-        raise InputError(
+        raise NewerFormatError(
             f"stored in format {version}, newer than this flocktui reads ({FORMAT_VERSION}). "
             "Upgrade flocktui."
         )

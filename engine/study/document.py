@@ -3,11 +3,15 @@
 import re
 from collections.abc import Hashable
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
 
-from ..support.inputs import NO_THOUSANDS, InputError, shown
+from ..support.inputs import NO_THOUSANDS, InputError, blaming, shown
+from .names import study_name
+
+EXAMPLE = "such as  sweeps: {mine: {birds: [15, 25]}}"
 
 
 class _Loader(yaml.SafeLoader):
@@ -54,6 +58,27 @@ def _require_no_thousands(nodes: list[yaml.Node]) -> None:
                 f"line {after.start_mark.line + 1}: {typed} reads as two numbers. {NO_THOUSANDS} "
                 "If two are meant, put a space after the comma."
             )
+
+
+def read_document(path: Path) -> tuple[bytes, dict[str, Any]]:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{error.strerror}.") from None
+    document = parse_document(content)
+    if not isinstance(document, dict):
+        raise InputError(f"a study is a mapping of keys to values, {EXAMPLE}")
+    return content, document
+
+
+def name_in(document: dict[str, Any], path: Path, override: object = None) -> str:
+    return study_name(document.get("name", path.stem) if override is None else str(override))
+
+
+def name_of_study(path: Path, override: object = None) -> str:
+    """The name of the folder of its results. No plugin is imported to find it."""
+    with blaming(path):
+        return name_in(read_document(path)[1], path, override)
 
 
 def parse_document(content: bytes) -> Any:

@@ -12,13 +12,12 @@ from ..plugins.loading import load_plugins
 from ..simulation.sampling import Sampling
 from ..support.inputs import InputError, blaming, refusal, unknown_key
 from .designs import require_few_cells
-from .document import parse_document
+from .document import EXAMPLE, name_in, read_document
 from .names import checked_name, study_name
 from .observed import Tracks, tracks_of
 from .sweeps import Combinations, expand
 
 _SETTINGS = ("name", "steps", *Sampling.model_fields)
-_EXAMPLE = "such as  sweeps: {mine: {birds: [15, 25]}}"
 
 
 class Size(NamedTuple):
@@ -65,7 +64,8 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         typed = _plugin_names(document.pop("plugins", None))
         plugins = dict(zip(typed, load_plugins(typed, path.parent), strict=True))
         _check_settings(document, (*_SETTINGS, "plugins", "sweeps", "tracks"))
-        name = study_name(overrides.pop("name", document.pop("name", path.stem)))
+        name = name_in(document, path, overrides.pop("name", None))
+        document.pop("name", None)
         tracks = list(tracks_of(document.pop("tracks", None), path.parent))
         given = document.pop("sweeps", None)
         sweeps = _sweeps(given, document, overrides) if given or not tracks else {}
@@ -73,17 +73,6 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     seed = Sampling.checked({key: settings[key] for key in settings.keys() & {"seed"}}).seed
     texts = {key: str(value) for key, value in overrides.items()}
     return Study(path, content, name, seed, texts, plugins, sweeps, tracks)
-
-
-def read_document(path: Path) -> tuple[bytes, dict[str, Any]]:
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{error.strerror}.") from None
-    document = parse_document(content)
-    if not isinstance(document, dict):
-        raise InputError(f"a study is a mapping of keys to values, {_EXAMPLE}")
-    return content, document
 
 
 def _plugin_names(given: object) -> list[str]:
@@ -112,7 +101,7 @@ def _sweeps(
     sweeps: object, defaults: Mapping[str, Any], overrides: Mapping[str, Any]
 ) -> dict[str, Combinations]:
     if not sweeps or not isinstance(sweeps, dict):
-        raise InputError(refusal("sweeps", sweeps, f"one or more named sweeps, {_EXAMPLE}"))
+        raise InputError(refusal("sweeps", sweeps, f"one or more named sweeps, {EXAMPLE}"))
     expanded: dict[str, Combinations] = {}
     for typed_name, settings in sweeps.items():
         name = checked_name("a sweep's name", typed_name)
@@ -120,7 +109,7 @@ def _sweeps(
             if name.casefold() in map(str.casefold, expanded):
                 raise InputError("another sweep has this name, or one that differs only in case.")
             if not isinstance(settings, dict | None):
-                raise InputError(refusal("it", settings, f"a mapping of parameters, {_EXAMPLE}"))
+                raise InputError(refusal("it", settings, f"a mapping of parameters, {EXAMPLE}"))
             if "seed" in (settings or {}):
                 raise InputError("seed is set once for the whole study, outside the sweeps.")
             sweep = expanded[name] = expand(settings or {}, defaults, overrides)

@@ -19,6 +19,7 @@ from ..store import format1, layout
 from ..store.discover import Collection, read_if_there
 from ..store.manifest import Manifest
 from ..store.run_files import write_runs
+from ..store.version import NewerFormatError
 from ..study.files import planned_manifest
 from ..study.names import require_locale_for
 from ..study.observed import observed_provenance
@@ -114,9 +115,9 @@ def _earlier(folder: Path) -> Collection:
     for name in (layout.MANIFEST, layout.PLAN):
         try:
             manifests.append(read_if_there(folder / name))
-        except InputError as error:
-            if "Upgrade" in str(error):
-                raise
+        except NewerFormatError:
+            raise
+        except InputError:
             manifests.append(None)
     return Collection(folder, manifests[0], manifests[1])
 

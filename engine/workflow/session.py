@@ -16,7 +16,7 @@ from ..support.inputs import InputError
 from .jobs import JOBS_VARIABLE, Jobs
 from .plan import Plan
 from .progress import Progress
-from .words import REPORT_IS, STUDY
+from .words import STUDY
 
 _MOST_CORES = 1000
 _SECONDS_TO_CANCEL = 20
@@ -88,7 +88,9 @@ class Session:
                 self._tell_cause(Path(log))
             return False
         if message.startswith("Nothing to be done") and not self._is_quiet:
-            self._progress.say(f"Nothing to be done. {REPORT_IS}{self.jobs.folder / layout.REPORT}")
+            self._progress.say(
+                f"Nothing to be done. The report is {self.jobs.folder / layout.REPORT}"
+            )
         return record.levelno >= logging.WARNING and not message.startswith(_SAID_OF_ANY_FAILURE)
 
     def _tell_cause(self, log: Path) -> None:
@@ -127,7 +129,7 @@ class Session:
     def succeed(self) -> None:
         self._progress.stop()
         self._plan.finish()
-        print(f"{REPORT_IS}{self.jobs.folder / layout.REPORT}")
+        print(f"The report is {self.jobs.folder / layout.REPORT}")
 
     def fail(self, logs: list[str]) -> None:
         self._progress.stop()

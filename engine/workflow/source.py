@@ -11,9 +11,9 @@ from ..plugins.reach import reach_of
 from ..plugins.revisions import data_files
 from ..store import layout
 from ..store.discover import Collection
-from ..study.document import parse_document
+from ..study.document import parse_document, read_document
 from ..study.names import checked_name
-from ..study.resolve import Study, read_document
+from ..study.resolve import Study
 from ..support.inputs import InputError
 
 _SHIPPED = "flocktui:"

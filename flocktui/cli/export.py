@@ -27,7 +27,7 @@ def export(path: Path, run: int | None, parameters: list[str], output: Path | No
     else:
         replay = find_run(path, run, parameters)
         if replay.only_the_end:
-            raise InputError(replay.remark.removesuffix(" This is the stored end."))
+            raise InputError(replay.why_no_frames)
         tables = [track_table(replay.run)]
     if output is None:
         _write(tables, sys.stdout)

@@ -12,7 +12,7 @@ from typing import NoReturn
 import yaml
 
 from flocktui.engine.support.inputs import InputError
-from flocktui.engine.workflow.words import REPORT_IS, STUDY
+from flocktui.engine.workflow.words import STUDY
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the workflow inside the package. In a checkout it lies beside it.
@@ -29,8 +29,12 @@ def run(
 
         runs = flocktui.table(flocktui.run("mine.yaml"))
     """
+    from flocktui.engine.store.layout import RESULTS
+    from flocktui.engine.study.document import name_of_study
+
     arguments = [f"--configfile={Path(study).expanduser()}", f"--cores={cores or 'all'}"]
     arguments += [f"--config={key}={value}" for key, value in overrides.items()]
+    folder = RESULTS / name_of_study(_find(str(Path(study).expanduser())), overrides.get("name"))
     lines = []
     with subprocess.Popen(
         snakemake_command(arguments), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -44,9 +48,7 @@ def run(
             raise
     if process.returncode:
         raise InputError("".join(lines[-30:]).strip())
-    return Path(
-        next(line for line in lines if REPORT_IS in line).partition(REPORT_IS)[2].strip()
-    ).parent
+    return folder
 
 
 def become_snakemake(arguments: list[str], *, slurm: bool) -> NoReturn:

@@ -46,6 +46,7 @@ class Frame(NamedTuple):
 class Replay:
     run: Run
     remark: str = ""
+    why_no_frames: str = ""
     is_prepared: bool = False
     model: Model | None = None
     """If its code is here."""
@@ -247,4 +248,4 @@ def replay_of(stored: Run) -> Replay:
             flown_again(stored), "No frames were kept: simulated again, and it ends as stored."
         )
     except InputError as error:
-        return Replay(stored, f"{error} This is the stored end.")
+        return Replay(stored, f"{error} This is the stored end.", why_no_frames=str(error))

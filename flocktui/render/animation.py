@@ -46,9 +46,7 @@ def write_animation(
 ) -> None:
     """It lasts `seconds` at most, with its hold on the last frame."""
     if replay.only_the_end:
-        raise InputError(
-            f"There is nothing to animate. {replay.remark.removesuffix(' This is the stored end.')}"
-        )
+        raise InputError(f"There is nothing to animate. {replay.why_no_frames}")
     slots = int(seconds * 1000 / _FRAME_MS)
     hold = max(1, min(slots // 5, _LONGEST_HOLD_MS // _FRAME_MS))
     steps = replay.with_birds if replay.setup.observation else np.arange(replay.last + 1)

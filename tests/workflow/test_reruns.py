@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 import xarray as xr
-
-import flocktui
 from flocktui.engine.store.discover import study_at
 from flocktui.engine.study.resolve import read_study
 from flocktui.engine.workflow.clean import unused
 from flocktui.engine.workflow.plan import Plan
+
+import flocktui
 from tests.studies import carry_out, plan_for, store_study, stored_runs
 
 TINY = "runs: 4\nsteps: 30\nsweeps:\n  a: {birds: [4], search_angle: [170, 180]}\n"
@@ -141,3 +141,12 @@ def test_small_cells_share_a_job_and_no_file_depends_on_the_cores(tmp_path):
 def test_a_study_that_cannot_fit_is_refused(tmp_path):
     with pytest.raises(ValueError, match=r"needs about .* TB, but .* free.*trajectories: 10"):
         plan_for(tmp_path / "results", "runs: 1e6\nsweeps: {a: {model: flake, birds: 4000}}")
+
+
+def test_a_damaged_manifest_is_made_again_whatever_the_study_is_called(tmp_path):
+    folder, _ = store_study(tmp_path / "results", TINY, "Upgrade")
+    (folder / "manifest.json").write_text("{")
+    assert store_study(tmp_path / "results", TINY, "Upgrade")[1].name == "Upgrade"
+    (folder / "manifest.json").write_text('{"format_version": 99}')
+    with pytest.raises(ValueError, match="stored in format 99, newer than"):
+        plan_for(tmp_path / "results", TINY, "Upgrade")
