@@ -17,7 +17,7 @@ from ..support.statistics import Estimate, paired_difference
 from .cells import variable_of
 
 HOLDS, IN_PART, FAILS, NOT_TESTED = "holds", "holds in part", "fails", "not tested"
-BY_DEFINITION = "by definition"
+BY_DEFINITION, TOO_FEW_RUNS = "by definition", "too few runs to tell"
 
 ALIKE = 0.1
 """Two means are much the same if they differ by less than this share."""
@@ -149,9 +149,11 @@ class Finding(NamedTuple):
         if self.claim.is_by_definition and self.checks:
             return BY_DEFINITION
         outcomes = {check.passed for check in self.checks}
-        if True in outcomes:
-            return HOLDS if outcomes == {True} else IN_PART
-        return FAILS if False in outcomes else NOT_TESTED
+        if False in outcomes:
+            return IN_PART if True in outcomes else FAILS
+        if None in outcomes:
+            return TOO_FEW_RUNS
+        return HOLDS if outcomes else NOT_TESTED
 
 
 class Claims(list[Claim]):
@@ -172,6 +174,7 @@ def tally(findings: list[Finding]) -> str:
         for verdict, plural in plurals.items()
         if counts[verdict]
     ]
+    parts += [f"{counts[TOO_FEW_RUNS]} had {TOO_FEW_RUNS}"] if counts[TOO_FEW_RUNS] else []
     parts += [f"{counts[NOT_TESTED]} could not be tested"] if counts[NOT_TESTED] else []
     decided = counts[BY_DEFINITION]
     apart = f" Our rules and names decide {decided} more beforehand." if decided else ""

@@ -67,7 +67,10 @@ def test_the_numbers_come_from_the_stored_runs(thesis):
         assert float(row["Ours"]) == pytest.approx(times.mean())
         assert float(row["Difference"]) == pytest.approx(times.mean() / float(row["Published"]) - 1)
     claims = rows(folder / "tables/claims.csv")
-    assert claims[0]["Verdict"] == "not tested", "75 runs do not show that it is always so"
+    assert claims[0]["Verdict"] == "too few runs to tell", (
+        "75 runs do not show that it is always so"
+    )
+    assert claims[3]["Verdict"] == "too few runs to tell", "close to two segments"
     assert "stable in 75 of 75 runs" in claims[0]["Numbers"]
 
 
@@ -82,6 +85,7 @@ def test_the_page_opens_with_birds_its_overrides_and_the_answer(thesis):
     assert "(arena)" not in page
 
 
+@pytest.mark.slow
 def test_every_verdict_of_the_full_thesis(tmp_path):
     """Frames are kept only where a claim reads them."""
     text = (
@@ -130,9 +134,10 @@ def test_claims_need_the_thesis_own_cells(tmp_path):
     [
         ([True, True], "holds"),
         ([True, False], "holds in part"),
-        ([True, None], "holds in part"),
+        ([True, None], "too few runs to tell"),
+        ([True, False, None], "holds in part"),
         ([False, None], "fails"),
-        ([None], "not tested"),
+        ([None], "too few runs to tell"),
         ([], "not tested"),
     ],
 )
