@@ -105,9 +105,8 @@ def to_markdown(table: ReportTable) -> str:
 
 def to_latex(table: ReportTable) -> str:
     def line(texts: list[str]) -> str:
-        return (
-            _one_line(" & ".join(text.translate(str.maketrans(_LATEX)) for text in texts)) + r" \\"
-        )
+        escaped = (_one_line(text).translate(str.maketrans(_LATEX)) for text in texts)
+        return " & ".join(escaped) + r" \\"
 
     alignment = "".join(
         "p{5cm}" if c.wraps else "l" if c.format is None else "r" for c in table.columns

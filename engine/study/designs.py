@@ -1,5 +1,6 @@
 """Ranges and samples: values that a study describes and does not list."""
 
+import math
 import warnings
 from collections.abc import Mapping
 from decimal import Decimal
@@ -11,6 +12,8 @@ from ..support.inputs import InputError, Settings, blaming, real, refusal, shown
 
 MAX_CELLS = 10_000
 _RANGE_KEYS = ("from", "to", "step", "count")
+_DIGITS = 5
+"""Sampled values are rounded to 10 ** -_DIGITS of their range, or finer."""
 
 
 def require_few_cells(cells: int) -> None:
@@ -60,10 +63,6 @@ class _Sample(Settings):
     )
 
 
-def sampled_names(given: object) -> list[str]:
-    return list(_sample(given).ranges)
-
-
 def sample_points(given: object, seed: int, whole_names: set[str]) -> list[dict[str, float]]:
     """Parameters are sampled in the order of their names, so the order in the file is no matter."""
     from scipy.stats import qmc  # slow to import
@@ -91,7 +90,8 @@ def sample_points(given: object, seed: int, whole_names: set[str]) -> list[dict[
 def _sampled(share: float, low: float, high: float, *, is_whole: bool) -> float:
     if is_whole:  # each whole number, the ends too, is as likely as any other
         return low + int(share * (high - low + 1))
-    return min(high, max(low, float(f"{low + share * (high - low):.4g}")))
+    decimals = _DIGITS - math.floor(math.log10(high - low or 1))
+    return min(high, max(low, round(low + share * (high - low), decimals)))
 
 
 def _sample(given: object) -> _Sample:

@@ -10,10 +10,10 @@ from typing import Any, get_args
 from ..core.labels import single_value
 from ..core.setup import DEFAULT_MODEL
 from ..models.base import Model
-from ..models.registry import MODELS, make_model, model_name, models_with
+from ..models.registry import MODELS, make_model, model_class, model_name, models_with
 from ..simulation.sampling import Sampling
 from ..support.inputs import InputError, blaming, refusal, shown, unknown_key
-from .designs import is_range, range_values, require_few_cells, sample_points, sampled_names
+from .designs import is_range, range_values, require_few_cells, sample_points
 
 CASE, POINT = "case", "point"
 Axis = list[dict[str, Any]]
@@ -38,18 +38,16 @@ def expand(
     sampling = Sampling.checked(
         {key: settings.pop(key) for key in Sampling.model_fields if key in settings}
     )
-    fixed, axes = {}, {}
+    fixed, axes, whole_names = {}, {}, _whole_parameters(settings)
     for key, value in settings.items():
         if key == "cases":
             axes[CASE] = _cases(value)
         elif key == "sample":
             with blaming(key):
-                axes[POINT] = sample_points(value, sampling.seed, _whole(sampled_names(value)))
+                axes[POINT] = sample_points(value, sampling.seed, whole_names)
         elif is_range(value):
             with blaming(key):
-                axes[key] = [
-                    {key: one} for one in range_values(value, is_whole=bool(_whole([key])))
-                ]
+                axes[key] = [{key: one} for one in range_values(value, is_whole=key in whole_names)]
         elif isinstance(value, list):
             if not value:
                 raise InputError(refusal(key, value, "a value, or a list of at least one"))
@@ -95,13 +93,17 @@ def _names(axis: Axis) -> list[str]:
     return list(dict.fromkeys(name for place in axis for name in place))
 
 
-def _whole(names: list[str]) -> set[str]:
-    """Those of these parameters that take whole numbers."""
-    kinds = {
-        name: [MODELS[owner].kind.model_fields[name].annotation for owner in models_with(name)]
-        for name in names
+def _whole_parameters(settings: Mapping[str, Any]) -> set[str]:
+    """The parameters that take whole numbers in any of the sweep's own models."""
+    cases = _cases(settings["cases"]) if "cases" in settings else [{}]
+    given = [case.get("model", settings.get("model", DEFAULT_MODEL)) for case in cases]
+    models = [name for one in given for name in (one if isinstance(one, list) else [one])]
+    return {
+        name
+        for model in models
+        for name, field in model_class(model).model_fields.items()
+        if int in (field.annotation, *get_args(field.annotation))
     }
-    return {name for name in names if any(int in (kind, *get_args(kind)) for kind in kinds[name])}
 
 
 def _require_set_once(names: list[str]) -> None:

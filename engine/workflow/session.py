@@ -88,9 +88,7 @@ class Session:
                 self._tell_cause(Path(log))
             return False
         if message.startswith("Nothing to be done") and not self._is_quiet:
-            self._progress.say(
-                f"Nothing to be done. The report is {self.jobs.folder / layout.REPORT}"
-            )
+            self._progress.say(f"Nothing to be done. {self._where_the_report_is()}")
         return record.levelno >= logging.WARNING and not message.startswith(_SAID_OF_ANY_FAILURE)
 
     def _tell_cause(self, log: Path) -> None:
@@ -129,7 +127,10 @@ class Session:
     def succeed(self) -> None:
         self._progress.stop()
         self._plan.finish()
-        print(f"The report is {self.jobs.folder / layout.REPORT}")
+        print(self._where_the_report_is())
+
+    def _where_the_report_is(self) -> str:
+        return f"The report is {self.jobs.folder / layout.REPORT}"
 
     def fail(self, logs: list[str]) -> None:
         self._progress.stop()

@@ -67,9 +67,7 @@ def test_the_numbers_come_from_the_stored_runs(thesis):
         assert float(row["Ours"]) == pytest.approx(times.mean())
         assert float(row["Difference"]) == pytest.approx(times.mean() / float(row["Published"]) - 1)
     claims = rows(folder / "tables/claims.csv")
-    assert claims[0]["Verdict"] == "too few runs to tell", (
-        "75 runs do not show that it is always so"
-    )
+    assert claims[0]["Verdict"] == "too few runs to tell", "75 runs do not show 'always'"
     assert claims[3]["Verdict"] == "too few runs to tell", "close to two segments"
     assert "stable in 75 of 75 runs" in claims[0]["Numbers"]
 

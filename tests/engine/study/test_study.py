@@ -1,9 +1,9 @@
 import pytest
 import xarray as xr
-
-import flocktui
 from flocktui.engine.study.resolve import read_study
 from flocktui.engine.support.inputs import InputError
+
+import flocktui
 from tests.conftest import ROOT
 from tests.studies import store_study, study_from
 
@@ -200,7 +200,7 @@ def sampled(tmp_path, method, points):
 
 
 def test_sobol_points_are_pinned_and_more_keep_the_earlier_ones(tmp_path):
-    assert sampled(tmp_path, "sobol", 3) == [(15, 40.36), (36, 63.49), (23, 57.92)]
+    assert sampled(tmp_path, "sobol", 3) == [(15, 40.3643), (36, 63.4917), (23, 57.9188)]
     assert sampled(tmp_path, "sobol", 128)[:50] == sampled(tmp_path, "sobol", 50)
 
 
@@ -243,3 +243,28 @@ def test_cases_and_points_are_dimensions_with_their_parameters_along_them(tmp_pa
 def test_a_slow_cell_is_cut_into_many_files(tmp_path):
     text = "trajectories: 0\nsweeps: {a: {birds: [35, 5000]}}"
     assert [len(cell.files) for cell in study_from(tmp_path, text).cells] == [1, 1000]
+
+
+def values_of(name, manifest):
+    return [cell.parameters[name] for cell in manifest.cells]
+
+
+def test_points_in_a_narrow_range_stay_apart(tmp_path):
+    text = "sweeps: {a: {sample: {points: 64, ranges: {search_angle: {from: 179.5, to: 180}}}}}"
+    assert len(set(values_of("search_angle", study_from(tmp_path, text)))) == 64
+
+
+def test_a_parameter_has_the_type_that_the_sweeps_own_model_gives_it(tmp_path):
+    @flocktui.model("brood")
+    class Brood(flocktui.LargeBirds):
+        young: float = flocktui.parameter(0, ge=0, le=1)  # the migrants' is a whole number
+
+    def young(design):
+        return values_of("young", study_from(tmp_path, f"sweeps: {{a: {{{design}}}}}"))
+
+    quarters = "young: {from: 0, to: 1, step: 0.25}"
+    assert young(f"model: brood, {quarters}") == [0, 0.25, 0.5, 0.75, 1]
+    assert young(f"cases: [{{model: brood}}], {quarters}") == [0, 0.25, 0.5, 0.75, 1]
+    sample = "sample: {points: 8, ranges: {young: {from: 0, to: 1}}}"
+    assert len(set(young(f"model: brood, {sample}"))) == 8
+    assert set(young(f"model: migrants, {sample}")) == {0, 1}
