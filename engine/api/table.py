@@ -50,9 +50,7 @@ def cell_tables(
     chosen = [one for one in chosen if id(manifest.cells[one[0]]) in fitting]
     if not chosen:
         raise InputError(f"{folder} has no cell with these parameters.")
-    stored = {
-        index: StoredCell(folder, manifest.seed, manifest.cells[index]) for index, _ in chosen
-    }
+    stored = {index: StoredCell(folder, manifest.cells[index]) for index, _ in chosen}
     names = parameter_names(one.cell.setup for one in stored.values())
     kinds: dict[str, set[str]] = {}
     for one in stored.values():
@@ -68,7 +66,7 @@ def cell_tables(
             name: _typed(columns.get(name, runs * np.nan), kind) for name, kind in kinds.items()
         }
         yield pd.DataFrame(
-            {"cell": index, **design, **own_values, "seed": manifest.seed, "run": runs, **values}
+            {"cell": index, **design, **own_values, "seed": cell.seed, "run": runs, **values}
         )
 
 

@@ -49,7 +49,7 @@ class FileCheck:
         """Simulates `sample` runs again, or all. Raises InputError if the file is damaged."""
         if self.planned:
             stored, file = self.planned
-            stored = StoredCell(stored.folder, stored.seed, stored.cell)  # freed with this check
+            stored = StoredCell(stored.folder, stored.cell)  # freed with this check
             reader, endings, read = stored.reader(file), stored.endings(file), stored.run
             values = stored.file_values(file)
         else:
@@ -81,9 +81,7 @@ def file_checks(found: Collection) -> list[FileCheck]:
     if found.manifest is None:
         return [FileCheck(path) for path in found.loose]
     return [
-        FileCheck(
-            found.folder / file.path, (StoredCell(found.folder, found.manifest.seed, cell), file)
-        )
+        FileCheck(found.folder / file.path, (StoredCell(found.folder, cell), file))
         for cell, file in found.manifest.run_files()
         if found.finished or (found.folder / (file.measures or file.path)).exists()
     ]

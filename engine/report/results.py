@@ -52,7 +52,7 @@ class Results:
 
     def stored(self, cell: Cell) -> StoredCell:
         if self._latest is None or self._latest.cell is not cell:
-            self._latest = StoredCell(self.folder, self.manifest.seed, cell)
+            self._latest = StoredCell(self.folder, cell)
         return self._latest
 
     def values(self, cell: Cell, name: str) -> Array:

@@ -21,7 +21,6 @@ from .run_files import Header, RunReader, read_values
 @dataclass(eq=False)
 class StoredCell:
     folder: Path
-    seed: int
     cell: Cell
     _latest: RunReader | None = None
 
@@ -53,7 +52,7 @@ class StoredCell:
             cut(part, every.runs, file.runs) for part in (every.finals, every.traits, every.results)
         )
         return Endings(
-            self.cell.setup, self.seed, file.runs, finals, traits, results, every.variables
+            self.cell.setup, self.cell.seed, file.runs, finals, traits, results, every.variables
         )
 
     def file_values(self, file: RunFile) -> Values:
@@ -71,7 +70,7 @@ class StoredCell:
         ours, theirs = self.cell.parameters, header.setup.parameters
         if (
             any(ours.get(name) != value for name, value in theirs.items())
-            or header.seed != self.seed
+            or header.seed != self.cell.seed
             or not (file.first in header.runs and file.last in header.runs)
         ):
             raise DamagedError(path, "it holds other runs than its name says.")
@@ -102,6 +101,6 @@ def find_stored(folder: Path, parameters: Mapping[str, Any]) -> StoredCell:
     *others, last = filter(None, (study.finished, study.plan))
     for manifest in others:
         with suppress(InputError):
-            return StoredCell(folder, manifest.seed, find_cell(manifest, parameters))
+            return StoredCell(folder, find_cell(manifest, parameters))
     with blaming(folder):
-        return StoredCell(folder, last.seed, find_cell(last, parameters))
+        return StoredCell(folder, find_cell(last, parameters))

@@ -34,7 +34,7 @@ class _Target(NamedTuple):
 
 
 def gather(folder: Path, manifest: Manifest, into: Path) -> None:
-    stored = [StoredCell(folder, manifest.seed, cell) for cell in manifest.cells]
+    stored = [StoredCell(folder, cell) for cell in manifest.cells]
     types, summaries, variables = [], [], []
     for one in stored:
         values = one.values()

@@ -17,14 +17,15 @@ _CELLS_LISTED = 20
 
 def default_cell(manifest: Manifest, wanted: Mapping[str, Any], *, any_steps: bool) -> Cell | None:
     """The cell with these parameters, and every other at its default."""
-    cells = _matching(manifest.cells, {"model": DEFAULT_MODEL, **wanted})
+    cells = [cell for cell in manifest.cells if not cell.has_own_seed]
+    cells = _matching(cells, {"model": DEFAULT_MODEL, **wanted})
     return _with_defaults(cells, {*wanted, "model"}, any_steps=any_steps)
 
 
 def cells_with(manifest: Manifest, given: Mapping[str, Any]) -> list[Cell]:
     wanted = dict(given)
     designed = _designed(manifest, wanted)
-    known = parameter_names(cell.setup for cell in manifest.cells)
+    known = [*parameter_names(cell.setup for cell in manifest.cells), "seed"]
     for name in wanted:
         if name not in known:
             raise InputError(unknown_key(name, known))
@@ -48,8 +49,16 @@ def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
     settled = {*wanted, "model", *(set(parameter_names(peers)) - open_choices)}
     if isinstance(wanted.get("start"), Mapping):
         settled.add("birds")
-    if cell := _with_defaults(cells, settled, any_steps=True):
-        return cell
+    # Points of a sample may have the same parameters as each other, or as a listed cell.
+    found = [
+        cell
+        for seed in dict.fromkeys([manifest.seed, *(cell.seed for cell in cells)])
+        if (cell := _with_defaults([c for c in cells if c.seed == seed], settled, any_steps=True))
+    ]
+    if len(found) > 1 and found[0].has_own_seed:
+        raise InputError(f"{len(found)} points have these parameters. Say which, with point.")
+    if found:
+        return found[0]
     names = varying(setups, or_not_default=True)
     lines = [label(setup, names) for setup in setups[:_CELLS_LISTED]]
     if len(setups) > _CELLS_LISTED:
@@ -98,16 +107,13 @@ def _with_defaults(cells: list[Cell], settled: set[str], *, any_steps: bool) -> 
 
 def _matching(cells: list[Cell], wanted: Mapping[str, Any]) -> list[Cell]:
     for name, typed in wanted.items():
-        cells = [cell for cell in cells if name in cell.parameters]
-        stored = {single_value(cell.parameters[name]): cell.parameters[name] for cell in cells}
+        values = ((one, one.parameters | {"seed": one.seed}) for one in cells)
+        held = [(cell, own[name]) for cell, own in values if name in own]
+        stored = {single_value(value): value for _, value in held}
         distances = {key: _distance(typed, value) for key, value in stored.items()}
         least = min(distances.values(), default=0)
         # 0.3 finds 0.30000000000000004, unless the study has 0.3 too.
-        cells = [
-            cell
-            for cell in cells
-            if distances[single_value(cell.parameters[name])] == least < 1e-12
-        ]
+        cells = [cell for cell, value in held if distances[single_value(value)] == least < 1e-12]
     return cells
 
 

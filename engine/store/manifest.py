@@ -36,12 +36,19 @@ class Cell(BaseModel):
     """One combination of parameters."""
 
     parameters: dict[str, Any]
+    seed: int
+    """The study's, unless it is a point of a sample."""
     space: dict[str, float]
     runs: int
     trajectories: int
     files: list[RunFile]
     observation: Observation | None = None
     _description: Description
+    _study_seed: int
+
+    @property
+    def has_own_seed(self) -> bool:
+        return self.seed != self._study_seed
 
     @cached_property
     def setup(self) -> Setup:
@@ -92,6 +99,7 @@ class Manifest(BaseModel, frozen=True):
     def model_post_init(self, context: Any) -> None:
         for cell in self.cells:
             cell._description = self.models[cell.parameters["model"]]
+            cell._study_seed = self.seed
 
     @property
     def simulated(self) -> list[Cell]:
@@ -116,9 +124,16 @@ def read_manifest(path: Path) -> Manifest:
     try:
         stored = json.loads(content)
         require_known_format(stored["format_version"])
-        is_old = stored["format_version"] == 1
-        return Manifest.model_validate(format1.manifest(stored) if is_old else stored)
+        return Manifest.model_validate(_migrated(stored))
     except NewerFormatError as error:
         raise NewerFormatError(f"{path}: {error}") from None
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path}: not a flocktui manifest, or a damaged one.") from None
+
+
+def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
+    if stored["format_version"] < 2:
+        stored = format1.manifest(stored)
+    if stored["format_version"] < 3:
+        stored["cells"] = [{**cell, "seed": stored["seed"]} for cell in stored["cells"]]
+    return stored

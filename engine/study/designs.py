@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import Field
 
 from ..support.inputs import InputError, Settings, blaming, real, refusal, shown, unknown_key, whole
@@ -85,6 +86,12 @@ def sample_points(given: object, seed: int, whole_names: set[str]) -> list[dict[
         }
         for point in shares.tolist()
     ]
+
+
+def point_seed(seed: int, point: int) -> int:
+    """If all points shared a few starts, their mean would be no better than those few runs'."""
+    state = np.random.SeedSequence(seed, spawn_key=(point,)).generate_state(1, np.uint64)
+    return int(state[0]) >> 16  # 15 digits at most, which a spreadsheet keeps
 
 
 def _sampled(share: float, low: float, high: float, *, is_whole: bool) -> float:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from ..core.setup import Setup
 from ..core.variables import Variables
@@ -11,7 +12,7 @@ from ..plugins.revisions import Revisions
 from ..store import layout, names
 from ..store.manifest import Cell, Manifest, RunFile, Sweep
 from ..support.inputs import InputError, blaming
-from .resolve import Size, Study, key_of
+from .resolve import Study, key_of
 
 MAX_RUN_FILES = 200_000
 _MAX_RUNS = 20_000_000
@@ -20,17 +21,24 @@ _SECONDS_PER_FILE = 20
 _MOST_FILES_IN_A_CELL = 1000
 
 
+class _Size(NamedTuple):
+    runs: int
+    with_frames: int
+    runs_per_file: int
+
+
 def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manifest:
     cells, indicators = study.cells, revisions.variables()
-    _require_at_most(study, sum(size.runs for _, size in cells.values()), _MAX_RUNS, "runs")
-    files = sum(-(-size.runs // runs_per_file(model, size.runs)) for model, size in cells.values())
+    _require_at_most(study, sum(one.runs for one in cells.values()), _MAX_RUNS, "runs")
+    files = sum(-(-one.runs // runs_per_file(one.model, one.runs)) for one in cells.values())
     _require_at_most(study, files, MAX_RUN_FILES, "run files")
     places = {key: place for place, key in enumerate(cells)}
-    models = {model.model: model.setup.description for model, _ in cells.values()}
+    models = {one.model.model: one.model.setup.description for one in cells.values()}
 
-    def simulated(model: Model, size: Size) -> Cell:
-        name = names.cell_folder(model.setup, study.seed, revisions.model(model.model))
-        return _cell(name, model.setup, size, runs_per_file(model, size.runs), folder, indicators)
+    def simulated(model: Model, seed: int, runs: int, with_frames: int) -> Cell:
+        name = names.cell_folder(model.setup, seed, revisions.model(model.model))
+        size = _Size(runs, with_frames, runs_per_file(model, runs))
+        return _cell(name, model.setup, seed, size, folder, indicators)
 
     with blaming(study.path):
         observed = [tracks.cell(folder, study.seed) for tracks in study.tracks]
@@ -46,14 +54,17 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
             name: Sweep(
                 dimensions=sweep.dimensions,
                 runs=sweep.sampling.runs,
-                cells=[places[key_of(model)] for model in sweep.models],
+                cells=[places[key_of(*cell)] for cell in sweep.cells()],
                 along=sweep.along,
             )
             for name, sweep in study.sweeps.items()
         },
         cells=[
-            *(simulated(model, size) for model, size in cells.values()),
-            *(_cell(name, setup, Size(1, 1), 1, folder, indicators) for name, setup in observed),
+            *(simulated(*request) for request in cells.values()),
+            *(
+                _cell(name, setup, study.seed, _Size(1, 1, 1), folder, indicators)
+                for name, setup in observed
+            ),
         ],
     )
 
@@ -74,7 +85,7 @@ def _require_at_most(study: Study, count: int, most: int, what: str) -> None:
 
 
 def _cell(
-    name: str, setup: Setup, size: Size, per_file: int, folder: Path, indicators: Variables
+    name: str, setup: Setup, seed: int, size: _Size, folder: Path, indicators: Variables
 ) -> Cell:
     files = [
         RunFile(
@@ -84,10 +95,11 @@ def _cell(
             frames=_kept(runs, size),
             measures=names.measure_file(name, runs, indicators),
         )
-        for path, runs in _cover(folder, name, size, per_file)
+        for path, runs in _cover(folder, name, size)
     ]
     return Cell(
         parameters=setup.parameters,
+        seed=seed,
         space=setup.space.stated(),
         runs=size.runs,
         trajectories=size.with_frames,
@@ -96,11 +108,11 @@ def _cell(
     )
 
 
-def _kept(runs: range, size: Size) -> int:
+def _kept(runs: range, size: _Size) -> int:
     return len(runs[: max(0, size.with_frames - runs.start)])
 
 
-def _cover(folder: Path, cell: str, size: Size, per_file: int) -> Iterator[tuple[str, range]]:
+def _cover(folder: Path, cell: str, size: _Size) -> Iterator[tuple[str, range]]:
     """A file for every run: a stored one wherever it has the frames that are wanted."""
     stored: dict[int, tuple[int, int, str]] = {}
     for held, frames, name in _stored(folder / layout.RUNS / cell):
@@ -114,7 +126,7 @@ def _cover(folder: Path, cell: str, size: Size, per_file: int) -> Iterator[tuple
             runs = range(first, first + stored[first][0])
             yield f"{layout.RUNS}/{cell}/{stored[first][2]}", runs
         else:
-            end = min(size.runs, (first // per_file + 1) * per_file)
+            end = min(size.runs, (first // size.runs_per_file + 1) * size.runs_per_file)
             runs = range(first, next((run for run in range(first, end) if run in stored), end))
             yield names.run_file(cell, runs, _kept(runs, size)), runs
         first = runs.stop

@@ -20,7 +20,11 @@ from .sweeps import Combinations, expand
 _SETTINGS = ("name", "steps", *Sampling.model_fields)
 
 
-class Size(NamedTuple):
+class CellRequest(NamedTuple):
+    """The runs that a study asks of one cell."""
+
+    model: Model
+    seed: int
     runs: int
     with_frames: int
 
@@ -38,20 +42,20 @@ class Study:
     tracks: list[Tracks]
 
     @property
-    def cells(self) -> dict[str, tuple[Model, Size]]:
+    def cells(self) -> dict[str, CellRequest]:
         """By their keys. One that two sweeps share gets the most that either asks for."""
-        cells: dict[str, tuple[Model, Size]] = {}
+        cells: dict[str, CellRequest] = {}
         for sweep in self.sweeps.values():
-            for model in sweep.models:
-                key = key_of(model)
-                runs, kept = cells[key][1] if key in cells else (0, 0)
+            for model, seed in sweep.cells():
+                key = key_of(model, seed)
+                runs, kept = cells[key][2:] if key in cells else (0, 0)
                 wanted = sweep.sampling.runs, sweep.sampling.runs_with_frames(model)
-                cells[key] = model, Size(max(runs, wanted[0]), max(kept, wanted[1]))
+                cells[key] = CellRequest(model, seed, max(runs, wanted[0]), max(kept, wanted[1]))
         return cells
 
 
-def key_of(model: Model) -> str:
-    return model.model_dump_json()
+def key_of(model: Model, seed: int) -> str:
+    return f"{seed} {model.model_dump_json()}"
 
 
 def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:

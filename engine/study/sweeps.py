@@ -1,7 +1,7 @@
 """A sweep is every combination of its lists, its cases and its sampled points."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import product
@@ -13,7 +13,7 @@ from ..models.base import Model
 from ..models.registry import MODELS, make_model, model_class, model_name, models_with
 from ..simulation.sampling import Sampling
 from ..support.inputs import InputError, blaming, refusal, shown, unknown_key
-from .designs import is_range, range_values, require_few_cells, sample_points
+from .designs import is_range, point_seed, range_values, require_few_cells, sample_points
 
 CASE, POINT = "case", "point"
 Axis = list[dict[str, Any]]
@@ -28,6 +28,13 @@ class Combinations:
     models: list[Model]
     """The last dimension varies fastest."""
     sampling: Sampling
+
+    def cells(self) -> Iterator[tuple[Model, int]]:
+        """Each model with its seed. The points of a sample have their own."""
+        for model, values in zip(self.models, product(*self.dimensions.values()), strict=True):
+            point = dict(zip(self.dimensions, values, strict=True)).get(POINT)
+            seed = self.sampling.seed
+            yield model, seed if point is None else point_seed(seed, point)
 
 
 def expand(

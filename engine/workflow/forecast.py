@@ -73,7 +73,7 @@ def forecast(
 def _why_again(
     manifest: Manifest, earlier: Manifest | None, missing: Sequence[Missing]
 ) -> Iterator[str]:
-    if earlier is None or earlier.seed != manifest.seed:
+    if earlier is None:
         return
     shared = {
         model: [name for name in described.parameters if name in earlier.models[model].parameters]
@@ -82,9 +82,8 @@ def _why_again(
     }
 
     def key(cell: Cell) -> str:
-        return json.dumps(
-            [cell.parameters[name] for name in shared.get(cell.setup.model, ["model"])]
-        )
+        names = shared.get(cell.setup.model, ["model"])
+        return json.dumps([cell.seed, *(cell.parameters[name] for name in names)])
 
     before = {key(cell): cell for cell in earlier.cells}
     firsts = {one.cell: one.file for one in reversed(missing)}

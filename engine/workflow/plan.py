@@ -51,7 +51,7 @@ class Plan:
             }
         )
         models, missing = (
-            [model for model, _ in study.cells.values()],
+            [request.model for request in study.cells.values()],
             missing_files(folder, manifest),
         )
         with blaming(study.path):

@@ -38,7 +38,7 @@ def do_tasks(folder: Path, manifest: Manifest, tasks: Iterable[Task]) -> None:
             compile_once(make_model(cell.parameters) if is_new else None)
         if is_new:
             _simulate(folder, manifest, cell, file, is_first=model not in checked)
-        _measure(StoredCell(folder, manifest.seed, cell), file, manifest)
+        _measure(StoredCell(folder, cell), file, manifest)
         checked.add(model)
 
 
@@ -57,7 +57,7 @@ def _require_planned_code(manifest: Manifest, model: str, *, always: bool = Fals
 def _simulate(
     folder: Path, manifest: Manifest, cell: Cell, file: RunFile, *, is_first: bool
 ) -> None:
-    model, seed = make_model(cell.parameters), manifest.seed
+    model, seed = make_model(cell.parameters), cell.seed
 
     def runs() -> Iterator[Run]:
         for row, number in enumerate(file.runs):

@@ -56,11 +56,11 @@ class Listed:
         """A real flight has no end to speak of, so a frame with all its birds stands for it."""
         if self.setup.observation:
             return [run.ending(run.fullest_frame) for run in map(self.run, numbers)]
-        reader = StoredCell(self.path, self.seed, self.cell) if self.cell else RunReader(self.path)
+        reader = StoredCell(self.path, self.cell) if self.cell else RunReader(self.path)
         return list(map(reader.ending, numbers))
 
     def run(self, number: int) -> Run:
-        reader = StoredCell(self.path, self.seed, self.cell) if self.cell else RunReader(self.path)
+        reader = StoredCell(self.path, self.cell) if self.cell else RunReader(self.path)
         return reader.run(number)
 
 
@@ -127,16 +127,16 @@ class Catalog:
         summaries = read_summaries(folder) if is_finished and at_a_glance else []
         if len(summaries) == len(manifest.cells):
             for cell, summary in zip(manifest.cells, summaries, strict=True):
-                read, runs = StoredCell(folder, manifest.seed, cell).values, [range(cell.runs)]
+                read, runs = StoredCell(folder, cell).values, [range(cell.runs)]
                 study.cells.append(
-                    Listed(cell.setup, manifest.seed, folder, runs, read, cell, summary=summary)
+                    Listed(cell.setup, cell.seed, folder, runs, read, cell, summary=summary)
                 )
             return study
         for place, cell in enumerate(manifest.cells):
             paths = [
                 folder / name for file in cell.files for name in (file.path, file.measures) if name
             ]
-            stored = StoredCell(folder, manifest.seed, cell)
+            stored = StoredCell(folder, cell)
             listed = self._once(
                 paths, partial(_listed, stored, place, is_finished), is_finished, cell.runs
             )
@@ -182,7 +182,7 @@ def _listed(stored: StoredCell, place: int, is_finished: bool) -> Listed:
                 problems += [(error.path, error.reason)] if has_runs else []
     runs = [file.runs for file in files]
     listed = Listed(
-        cell.setup, stored.seed, folder, runs, partial(stored.values, files), cell, problems
+        cell.setup, cell.seed, folder, runs, partial(stored.values, files), cell, problems
     )
     listed.summary = Values.joined(parts, runs).summary()
     if is_finished and len(files) < len(cell.files):

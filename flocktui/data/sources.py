@@ -44,7 +44,8 @@ class Stored:
         path = repr(str(self.cell.path))
         if self.cell.cell is None:
             return f"xarray.open_dataset({path}).sel(run={self.run})"
-        return f"flocktui.load({path}, {_arguments(self.setup, run=self.run)})"
+        seed = {"seed": self.seed} if self.cell.cell.has_own_seed else {}
+        return f"flocktui.load({path}, {_arguments(self.setup, **seed, run=self.run)})"
 
 
 @dataclass(frozen=True)

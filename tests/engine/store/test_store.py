@@ -7,14 +7,14 @@ import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
-from scipy import stats
-
-import flocktui
 from flocktui.engine.indicators.registry import INDICATORS
 from flocktui.engine.store.names import cell_folder
 from flocktui.engine.store.run_files import read_run
 from flocktui.engine.support.files import replacing
 from flocktui.engine.support.inputs import InputError
+from scipy import stats
+
+import flocktui
 from tests.studies import run_file, store_study
 
 CELL = {"birds": 15, "search_angle": 170}
@@ -149,8 +149,8 @@ def test_readers_ignore_unknown_variables_and_refuse_newer_formats(stored, tmp_p
         file.createVariable("fatigue", "f8", ("run",))
     assert list(read_run(path, 1).results) == ["stable", "stabilization_time"]
     with netCDF4.Dataset(path, "a") as file:
-        file.format_version = 3
-    with pytest.raises(InputError, match="format 3, newer than this flocktui reads"):
+        file.format_version = 99
+    with pytest.raises(InputError, match="format 99, newer than this flocktui reads"):
         read_run(path, 1)
 
 

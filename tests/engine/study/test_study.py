@@ -268,3 +268,22 @@ def test_a_parameter_has_the_type_that_the_sweeps_own_model_gives_it(tmp_path):
     sample = "sample: {points: 8, ranges: {young: {from: 0, to: 1}}}"
     assert len(set(young(f"model: brood, {sample}"))) == 8
     assert set(young(f"model: migrants, {sample}")) == {0, 1}
+
+
+def test_each_point_of_a_sample_has_its_own_random_numbers(tmp_path):
+    sample = "sample: {points: 4, ranges: {birds: {from: 5, to: 6}}}"
+    text = f"runs: 2\nsteps: 5\nsweeps: {{a: {{memory: [0, 0.5], {sample}}}, b: {{birds: 6}}}}"
+    folder, _ = store_study(tmp_path / "results", text)
+
+    def start(**cell):
+        return flocktui.load(folder, **cell).x[0, 0, 0].item()
+
+    starts = [start(point=point, memory=0) for point in range(4)]
+    assert len({*starts, start(sweep="b")}) == 5
+    assert start(point=2, memory=0.5) == starts[2], "a list keeps its shared starts"
+    assert start(birds=6) == start(sweep="b")
+    with pytest.raises(ValueError, match=r"2 points have these parameters\. Say which, with point"):
+        start(birds=5)
+    row = flocktui.table(folder, sweep="a").query("point == 3 and memory == 0").iloc[0]
+    again = flocktui.simulate(birds=row.birds, steps=5, seed=row.seed)
+    assert again.x[0, 0, 0] == starts[3] == start(birds=row.birds, seed=row.seed)
