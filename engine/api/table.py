@@ -13,7 +13,8 @@ from ..core.run import Run
 from ..store.cells import StoredCell
 from ..store.discover import study_at
 from ..store.lookup import cells_with
-from ..support.arrays import has_value
+from ..store.manifest import Manifest
+from ..support.arrays import Array, Ints, has_value
 from ..support.inputs import InputError, either, refusal
 
 
@@ -22,7 +23,8 @@ def table(
 ) -> pd.DataFrame:
     """A row for each stored run of a study, or of one of its sweeps: parameters, then indicators.
 
-    Any parameters that are given keep only the cells that have them.
+    Any parameters that are given keep only the cells that have them, whatever their others are.
+    The columns `cell` and `sweeps` say where each row is from.
 
         runs = flocktui.table("results/mine")
         runs.groupby("search_angle").leaders.mean()
@@ -66,8 +68,18 @@ def cell_tables(
             name: _typed(columns.get(name, runs * np.nan), kind) for name, kind in kinds.items()
         }
         yield pd.DataFrame(
-            {"cell": index, **design, **own_values, "seed": cell.seed, "run": runs, **values}
+            {"cell": index, "sweeps": _sweeps_with(manifest, index, runs), **design}
+            | {**own_values, "seed": cell.seed, "run": runs, **values}
         )
+
+
+def _sweeps_with(manifest: Manifest, cell: int, runs: Ints) -> Array:
+    """For each run, the sweeps that it belongs to. Those that share a cell may differ in runs."""
+    sizes = {name: sweep.runs for name, sweep in manifest.sweeps.items() if cell in sweep.cells}
+    names = np.full(len(runs), "", object)
+    for size in sorted(set(sizes.values()), reverse=True):
+        names[:size] = ", ".join(name for name in sizes if sizes[name] >= size)
+    return names
 
 
 def _typed(column: Any, kinds: set[str]) -> Any:

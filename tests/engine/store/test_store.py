@@ -180,3 +180,13 @@ def test_a_parameter_added_later_is_no_part_of_an_identity_at_its_default():
         for model in (flocktui.LargeBirds(), Later(), Later(wind=1))
     )
     assert now == still != windy
+
+
+def test_a_table_says_which_cell_and_sweeps_each_row_is_from(tmp_path):
+    text = "steps: 5\nsweeps: {a: {birds: 3, runs: 2}, b: {birds: 3, runs: 1, memory: [0, 0.5]}}"
+    rows = flocktui.table(store_study(tmp_path / "results", text)[0], birds=3)
+    assert rows[["cell", "sweeps", "run"]].to_numpy().tolist() == [
+        [0, "a, b", 0],
+        [0, "a", 1],
+        [1, "b", 0],
+    ]
