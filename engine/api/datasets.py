@@ -13,7 +13,7 @@ from ..core.variables import COORDINATES
 from ..indicators.summary import Values
 from ..store.run_files import TRACK_DIMENSIONS, described, ending_variables
 from ..store.version import FORMAT_VERSION
-from ..support.arrays import Array
+from ..support.arrays import Array, as_exported
 
 Source = Callable[[int, str], Run]
 """From a run's number and a track's name to that run, with its frames of that track."""
@@ -61,14 +61,15 @@ def run_dataset(
         shape = len(endings.runs), setup.birds, setup.steps + 1
         for name, final in endings.finals.items():
             track = indexing.LazilyIndexedArray(
-                _Track(source, name, endings.runs, shape, final.dtype)
+                _Track(source, name, endings.runs, shape, as_exported(final).dtype)
             )
             about = described(name, endings.variables[name], attributes)
             variables[name] = TRACK_DIMENSIONS, track, about
     variables |= ending_variables(endings, attributes)
     for name, column in values.columns.items():
         variables[name] = ("run",), column, values.variables[name].attributes()
-    for _, _, about in variables.values():
+    for name, (dimensions, data, about) in variables.items():
+        variables[name] = dimensions, as_exported(data), about
         if "parameters" in about:  # so that `measure` can tell when others were joined to these
             about["runs"] = endings.runs.stop
     coordinates = {

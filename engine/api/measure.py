@@ -20,7 +20,7 @@ from ..indicators.registry import (
     of_a_frame,
 )
 from ..plugins.revisions import loaded_revisions
-from ..support.arrays import NOBODY, Array, Ints, joined
+from ..support.arrays import NOBODY, Array, Ints, as_exported, joined
 from ..support.inputs import InputError
 from .labelled import aligned
 from .lengths import space_and_scale
@@ -69,11 +69,11 @@ def measure(
 
     dataset = xr.Dataset(coords=like.coords)
     for name, values in measure_frames(frames, of_a_frame()).items():
-        dataset[name] = like.dims[:-1], values.reshape(like.shape[:-1]), about(name)
+        dataset[name] = like.dims[:-1], as_exported(values).reshape(like.shape[:-1]), about(name)
     if isinstance(x, xr.Dataset) and "time" in like.dims and of_a_flight():
         outer = like.isel(time=0, bird=0)
         for name, values in _of_flights(x, space).items():
-            dataset[name] = outer.dims, values.reshape(outer.shape), about(name)
+            dataset[name] = outer.dims, as_exported(values).reshape(outer.shape), about(name)
     scores = frames.scores
     dataset["bird_drag_saving"] = (
         like.dims,

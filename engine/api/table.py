@@ -14,7 +14,7 @@ from ..store.cells import StoredCell
 from ..store.discover import study_at
 from ..store.lookup import cells_with
 from ..store.manifest import Manifest
-from ..support.arrays import Array, Ints, has_value
+from ..support.arrays import Array, Ints, has_value, is_boolean
 from ..support.inputs import InputError, either, refusal
 
 
@@ -58,7 +58,9 @@ def cell_tables(
     for one in stored.values():
         for name, column in one.values().columns.items():
             kinds.setdefault(name, set()).update(
-                [column.dtype.kind] if has_value(column).any() else []
+                ["b" if is_boolean(column) else column.dtype.kind]
+                if has_value(column).any()
+                else []
             )
     for index, design in chosen:
         cell, columns = stored[index].cell, stored[index].values().first(most).columns

@@ -21,7 +21,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ..core.variables import Variable
-from ..support.arrays import Array, as_words
+from ..support.arrays import NULLABLE_BOOL, Array, as_words
 from ..support.files import replacing
 from ..support.inputs import InputError
 from .chunks import Chunks, compressed
@@ -29,6 +29,7 @@ from .version import FORMAT_VERSION, require_known_format
 
 _LIBRARY = threading.Lock()  # it is not thread-safe
 _CHECKSUMS = "checksums"
+_FLAG_MEANINGS = "flag_meanings"
 _TYPES = {"b": "i1", "i": "i8", "f": "f8", "U": "S1"}
 
 
@@ -61,6 +62,8 @@ class Writer:
         """An empty variable. Parts that are never written take no room."""
         kind = np.dtype(dtype).kind
         extra = {"b": {"dtype": "bool"}, "U": {"_Encoding": "utf-8"}}.get(kind, {})
+        if dtype == NULLABLE_BOOL:
+            extra = {_FLAG_MEANINGS: "false true"}
         if kind == "U":
             # Not strings of any length: a file with those crashes the library when opened twice.
             letters = self.file.createDimension(
@@ -155,6 +158,8 @@ class Reader:
             return np.char.decode(values.view(f"S{values.shape[-1]}")[..., 0], "utf-8")
         if values.dtype == np.int8:
             return values.astype(bool)
+        if _FLAG_MEANINGS in variable.ncattrs():
+            return values.astype(NULLABLE_BOOL)
         return values.astype(str) if values.dtype == object else values
 
 

@@ -12,6 +12,10 @@ Flags = NDArray[np.bool_]
 Array = NDArray[Any]
 Columns = dict[str, Array]
 
+NULLABLE_BOOL = np.dtype(np.float32)
+"""Holds true, false and no value as 1, 0 and NaN. Numbers are always float64, so this type tells
+that the mean of a column is a share."""
+
 NOBODY = -1
 """Stands in for a bird where there is none."""
 
@@ -33,6 +37,15 @@ def has_value(values: Array) -> Flags:
     return np.asarray(values != "" if values.dtype.kind == "U" else ~np.isnan(values))
 
 
+def is_boolean(values: Array) -> bool:
+    return values.dtype in (bool, NULLABLE_BOOL)
+
+
+def as_exported(values: Array) -> Array:
+    """NULLABLE_BOOL stays inside flocktui, as a user's own mean of it would lose digits."""
+    return values.astype(float) if values.dtype == NULLABLE_BOOL else values
+
+
 def joined(parts: Sequence[Columns], rows: Sequence[int]) -> Columns:
     """End to end. Where a part lacks a column, its rows have no value."""
     columns = {}
@@ -43,7 +56,10 @@ def joined(parts: Sequence[Columns], rows: Sequence[int]) -> Columns:
         ]
         if any(piece.dtype.kind == "U" for piece in pieces):
             pieces = [as_words(piece) for piece in pieces]
-        columns[name] = np.concatenate(pieces)
+        column = columns[name] = np.concatenate(pieces)
+        if column.dtype == float and any(map(is_boolean, pieces)):
+            has_numbers = any(has_value(one).any() for one in pieces if not is_boolean(one))
+            columns[name] = column if has_numbers else column.astype(NULLABLE_BOOL)
     return columns
 
 

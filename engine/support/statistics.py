@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .arrays import is_boolean
+
 _UPPER_QUANTILE = 0.975
 
 
@@ -34,7 +36,7 @@ class Moments(NamedTuple):
         runs = len(known)
         mean = float(known.mean()) if runs else math.nan
         return cls(
-            runs, mean, float(known.std(ddof=1)) if runs > 1 else math.nan, values.dtype == bool
+            runs, mean, float(known.std(ddof=1)) if runs > 1 else math.nan, is_boolean(values)
         )
 
     def estimate(self) -> Estimate:

@@ -7,7 +7,7 @@ import numpy as np
 
 from flocktui.engine.core.variables import Variables
 from flocktui.engine.indicators.frame.shapes import FORMATIONS
-from flocktui.engine.support.arrays import Array, Columns, Flags, has_value
+from flocktui.engine.support.arrays import Array, Columns, Flags, has_value, is_boolean
 from flocktui.engine.support.inputs import InputError, either
 
 EXAMPLES = "unstable   v j   not split   leaders > 3   drag >= 70%"
@@ -81,7 +81,7 @@ def _condition(term: re.Match[str], columns: Columns, variables: Variables) -> t
         return columns["stable"] == 0, has_value(columns["stable"])
     if word in names:
         column = columns[names[word]]
-        if column.dtype != bool and word != "stable":
+        if not is_boolean(column) and word != "stable":
             raise InputError(f"Compare {word} with a value, as in {word} > 3.")
         return column == 1, has_value(column)
     holder = columns.get("formation") if word in FORMATIONS else _holder(word, columns)

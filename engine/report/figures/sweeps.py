@@ -11,7 +11,7 @@ from ...core.variables import Variable
 from ...indicators.by_chance import random_line_share
 from ...indicators.summary import SHARES
 from ...store.manifest import Cell
-from ...support.arrays import Array
+from ...support.arrays import Array, is_boolean
 from ...support.statistics import Estimate
 from ..contents import Sheet
 from ..results import Results
@@ -74,7 +74,7 @@ def _with_chance(grid: Grid, draw: Callable[[Axes], None], axes: Axes) -> None:
 def _histogram(column: Array, variable: Variable, by_chance: float | None, axes: Axes) -> None:
     values = column[~np.isnan(column)].astype(float)
     distinct, counts = np.unique(values, return_counts=True)
-    if column.dtype == bool:
+    if is_boolean(column):
         axes.bar(["no", "yes"], [(values == 0).sum(), values.sum()], color=BLUE)
     elif np.ptp(values) <= 20 and (distinct == distinct.round()).all() and by_chance is None:
         axes.bar(distinct, counts, color=BLUE)

@@ -12,7 +12,7 @@ from textual.widget import Widget
 
 from flocktui.engine.core.labels import value_text
 from flocktui.engine.core.variables import Variable
-from flocktui.engine.support.arrays import Array, Floats
+from flocktui.engine.support.arrays import Array, Floats, is_boolean
 from flocktui.engine.support.statistics import Estimate
 
 from ...render.heat_map import Axis, draw_heat_map
@@ -100,7 +100,7 @@ class Chart(Widget):
         values = column.astype(float)
         whole = (values == values.round()).all() and np.ptp(values) < 15
         edges = np.arange(
-            min(values.min(), 0 if column.dtype == bool else np.inf) - 0.5, max(values.max(), 1) + 1
+            min(values.min(), 0 if is_boolean(column) else np.inf) - 0.5, max(values.max(), 1) + 1
         )
         if not whole:
             spare = max(0, 0.05 * np.abs(values).max() - np.ptp(values)) / 2
@@ -118,7 +118,7 @@ class Chart(Widget):
             )
             if whole:
                 words = (
-                    ["no", "yes"] if column.dtype == bool else [f"{middle:g}" for middle in middles]
+                    ["no", "yes"] if is_boolean(column) else [f"{middle:g}" for middle in middles]
                 )
                 figure.ruler("x").ticks(middles.tolist(), words)
             else:

@@ -1,0 +1,48 @@
+"""What a user's indicator or model may give, and what becomes of it."""
+
+import pandas as pd
+import pytest
+from scipy import stats
+
+import flocktui
+from tests.studies import store_study
+
+HEAD = "import flocktui\nimport numpy as np\n"
+STUDY = "plugins: [mine.py]\nsteps: 2\nruns: 8\nsweeps: {a: {model: counted, birds: 2}}"
+# The first bird's x is the run's number.
+COUNTED = """
+@flocktui.model("counted")
+class Counted(flocktui.Model):
+    def fly(self, streams, keep_frames):
+        run = streams.start.bit_generator.seed_seq.spawn_key[0]
+        x = run + 100.0 * np.indices((self.birds, self.steps + 1))[0]
+        return flocktui.Flight(x, x, results={"outcome": RESULT})
+"""
+
+
+def write_plugin(folder, indicator="1", result="1", of="frame"):
+    function = f"def value(f):\n    run = f.x.min()\n    return {indicator}\n"
+    text = f"{HEAD}@flocktui.indicator(of={of!r})\n{function}{COUNTED.replace('RESULT', result)}"
+    (folder / "mine.py").write_text(text)
+
+
+@pytest.mark.parametrize("of", ["frame", "flight"])
+@pytest.mark.parametrize("trues", [7, 1])
+@pytest.mark.parametrize("first", [8, 1], ids=["one file", "None in a file of its own"])
+def test_true_false_and_none_make_a_share(tmp_path, of, trues, first):
+    answer = f"None if run == 0 else run <= {trues}"
+    write_plugin(tmp_path, answer, answer, of)
+    store_study(tmp_path / "results", STUDY, runs=first)
+    folder, _ = store_study(tmp_path / "results", STUDY)
+    summary = pd.read_csv(folder / "summary.csv", index_col="indicator")
+    wilson = stats.binomtest(trues, 7).proportion_ci(method="wilson")
+    for name in ("value", "outcome"):
+        assert summary.loc[name, ["ci_low", "ci_high"]].tolist() == pytest.approx(list(wilson))
+        assert flocktui.load(folder)[name].mean().item() == trues / 7
+        assert flocktui.table(folder)[name].dtype == "boolean"
+
+
+def test_numbers_that_happen_to_be_0_and_1_make_no_share(tmp_path):
+    write_plugin(tmp_path, "None if run == 0 else 1")
+    folder, _ = store_study(tmp_path / "results", STUDY)
+    assert pd.read_csv(folder / "summary.csv", index_col="indicator").ci_low["value"] == 1
