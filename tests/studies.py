@@ -3,12 +3,11 @@
 from flocktui.engine.plugins.revisions import Revisions
 from flocktui.engine.report.build import build_report
 from flocktui.engine.reproduction.additions import ADDITIONS
-from flocktui.engine.store.gather import gather
 from flocktui.engine.store.manifest import read_manifest
 from flocktui.engine.study.files import planned_manifest
 from flocktui.engine.study.resolve import read_study
 from flocktui.engine.workflow.plan import Plan
-from flocktui.engine.workflow.publish import publish
+from flocktui.engine.workflow.publish import gather_checked, publish
 from flocktui.engine.workflow.tasks import do_tasks
 
 DEMO = """
@@ -53,7 +52,7 @@ def carry_out(plan, *, report=False, batches=None):
         for batch in jobs.batches[:batches]:
             do_tasks(jobs.folder, jobs.manifest, batch.tasks)
         if batches is None:
-            gather(jobs.folder, jobs.manifest, jobs.staging)
+            gather_checked(jobs)
             if report:
                 build_report(jobs.folder, jobs.manifest, jobs.staging, 1, ADDITIONS)
             publish(jobs.folder, jobs.manifest, jobs.staging)

@@ -20,6 +20,7 @@ from ..indicators.registry import (
     of_a_frame,
 )
 from ..plugins.revisions import loaded_revisions
+from ..plugins.values import require_one_type
 from ..support.arrays import NOBODY, Array, Ints, as_exported, joined
 from ..support.inputs import InputError
 from .labelled import aligned
@@ -122,6 +123,7 @@ def _of_flights(runs: xr.Dataset, space: Space) -> dict[str, Array]:
         rows.append(
             measure_flight(Run(setup, 0, 0, tracks, traits, results, {}, True), of_a_flight())
         )
+    require_one_type(("", row) for row in rows)
     return joined(rows, [1] * len(rows))
 
 

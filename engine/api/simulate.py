@@ -20,6 +20,7 @@ from ..indicators.summary import Values
 from ..models.base import Model
 from ..models.registry import make_model
 from ..plugins.revisions import loaded_revisions
+from ..plugins.values import require_one_type
 from ..simulation.again import flown_again
 from ..simulation.fly import fly_run, is_built_in
 from ..simulation.provenance import provenance
@@ -77,6 +78,7 @@ def simulate(
     with announcing():
         batches = in_threads(work, parts, options.cores) if is_compiled else list(map(work, parts))
 
+    require_one_type((model.model, one.endings.results | one.indicators) for one in batches)
     endings = Endings.joined([batch.endings for batch in batches])
     columns = joined([batch.indicators for batch in batches], list(map(len, parts)))
     revisions = loaded_revisions()
@@ -99,6 +101,7 @@ def _batch(model: Model, seed: int, kept: range, numbers: range) -> _Batch:
         runs.append(run if number in kept or not run.has_frames else run.ending())
         if stop_flag()[0]:
             break
+    require_one_type((model.model, row) for row in (*(run.results for run in runs), *measured))
     endings = Endings.of(runs)
     columns = measure_frames(Frames.at_the_end(endings), of_a_frame())
     columns |= joined(measured, [1] * len(measured))

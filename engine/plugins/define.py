@@ -2,12 +2,10 @@
 
 import inspect
 import linecache
-import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
-from numbers import Real
 from os import PathLike
 from types import CodeType
 from typing import Any, Literal, TypeVar, overload
@@ -27,6 +25,7 @@ from ..support.blame import Place, place_of, users_code
 from ..support.inputs import InputError, shown
 from .loading import is_loading
 from .names import fault_in
+from .values import as_scalar, require_one_type
 
 Function = TypeVar("Function", bound=Callable[[Any], Any])
 Kind = TypeVar("Kind", bound=type[Model])
@@ -160,7 +159,9 @@ def _of_frames(function: Callable[[Frame], Any], place: Place, frames: Frames) -
             _value(function, Frame(frames, row), place) if measurable[row] else np.nan
             for row in range(len(frames))
         ]
-    return stacked([{"": value} for value in values]).get("", np.array([]))
+    rows = [{function.__name__: value} for value in values]
+    require_one_type(("", row) for row in rows)
+    return stacked(rows).get(function.__name__, np.array([]))
 
 
 def _of_flight(function: Callable[[WholeFlight], Any], place: Place, run: Run) -> Any:
@@ -178,22 +179,9 @@ def _value(function: Callable[[Any], Any], view: Frame | WholeFlight, place: Pla
             f'{error} If only some models have it, add needs="{error.name}".'
         ).with_traceback(error.__traceback__) from None
     try:
-        return single(value)
+        return as_scalar(value)
     except ValueError as error:
         raise place.error(f"the indicator {function.__name__} gave {error}") from None
-
-
-def single(value: object) -> Any:
-    """A result or an indicator's value, as a column holds it."""
-    value = value[()] if isinstance(value, np.ndarray) and not value.ndim else value
-    if value is None or value is np.ma.masked:
-        return np.nan
-    if isinstance(value, str | bool | np.bool_):
-        return value
-    if isinstance(value, int | float | Real) and not math.isinf(value):
-        return float(value)
-    what = f"an array of shape {value.shape}" if isinstance(value, np.ndarray) else shown(value)
-    raise ValueError(f"{what}, but must give one finite number, true or false, a word, or None.")
 
 
 @cache

@@ -9,8 +9,8 @@ from ..core.variables import POSITIONS, SETTLING, Variable, titled
 from ..models.base import Model
 from ..models.flight import Flight, Streams
 from ..models.registry import MODELS
-from ..plugins.define import single
 from ..plugins.names import fault_in
+from ..plugins.values import as_scalar
 from ..support.arrays import Array, Columns
 from ..support.blame import is_library, place_of, users_code
 from ..support.inputs import InputError
@@ -39,7 +39,7 @@ def is_built_in(model: Model) -> bool:
 def run_of(model: Model, seed: int, number: int, flight: Flight, keep_frames: bool) -> Run:
     tracks = flight.every_track()
     results = dict.fromkeys(SETTLING, np.nan) | {
-        name: single(value) for name, value in flight.results.items()
+        name: as_scalar(value) for name, value in flight.results.items()
     }
     variables = {
         name: _KNOWN.get(name) or (model.variables.get(name) or Variable(titled(name))).in_units()
@@ -90,7 +90,7 @@ def _check_names(flight: Flight) -> None:
 
 def _result(name: str, value: object) -> Any:
     try:
-        return single(value)
+        return as_scalar(value)
     except ValueError as error:
         raise InputError(f"for the result {name} it gave {error}") from None
 

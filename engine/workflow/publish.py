@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ..plugins.values import require_one_type
 from ..store import format1, layout
+from ..store.cells import StoredCell
 from ..store.discover import read_if_there
 from ..store.gather import gather
 from ..store.manifest import Manifest
@@ -21,12 +23,21 @@ def derive_and_publish(jobs: Jobs, cores: int) -> None:
     from ..report.build import build_report
     from ..reproduction.additions import ADDITIONS
 
-    gather(jobs.folder, jobs.manifest, jobs.staging)
+    gather_checked(jobs)
     build_report(jobs.folder, jobs.manifest, jobs.staging, cores, ADDITIONS)
     with lock(jobs.folder / layout.DERIVING_LOCK, wait=True):
         if not jobs.file.exists():  # a cluster's job may outlive its workflow
             raise InputError("A newer workflow has taken over this study.")
         publish(jobs.folder, jobs.manifest, jobs.staging)
+
+
+def gather_checked(jobs: Jobs) -> None:
+    if jobs.plugins:  # each job has seen only its own files
+        require_one_type(
+            (cell.setup.model, StoredCell(jobs.folder, cell).file_values(file).columns)
+            for cell, file in jobs.manifest.run_files()
+        )
+    gather(jobs.folder, jobs.manifest, jobs.staging)
 
 
 def publish(folder: Path, manifest: Manifest, staging: Path) -> None:

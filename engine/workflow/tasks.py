@@ -12,6 +12,7 @@ from ..indicators.registry import INDICATORS, measure_flight
 from ..indicators.summary import Values
 from ..models.registry import MODELS, make_model
 from ..plugins.revisions import Revisions
+from ..plugins.values import require_one_type
 from ..simulation.again import flown_again
 from ..simulation.fly import fly_run
 from ..simulation.provenance import provenance
@@ -60,8 +61,12 @@ def _simulate(
     model, seed = make_model(cell.parameters), cell.seed
 
     def runs() -> Iterator[Run]:
+        results = []
         for row, number in enumerate(file.runs):
-            yield fly_run(model, seed, number, keep_frames=row < file.frames)
+            run = fly_run(model, seed, number, keep_frames=row < file.frames)
+            results.append((model.model, run.results))
+            yield run
+        require_one_type(results)
         _require_planned_code(manifest, model.model, always=is_first)
 
     attributes = provenance(model, seed, manifest.revisions[model.model]) | {"frames": file.frames}
@@ -75,7 +80,9 @@ def _measure(stored: StoredCell, file: RunFile, manifest: Manifest) -> None:
     columns |= judged(endings, stored.run, [one for one in lacking if one.of == "frame"])
     if of_flights := [one for one in lacking if one.of == "flight"]:
         runs = (run if run.has_frames else flown_again(run) for run in map(stored.run, file.runs))
-        columns |= joined([measure_flight(run, of_flights) for run in runs], [1] * len(file.runs))
+        rows = [measure_flight(run, of_flights) for run in runs]
+        require_one_type(("", row) for row in rows)
+        columns |= joined(rows, [1] * len(rows))
     _require_planned_code(manifest, stored.cell.setup.model)
     if clashes := endings.variables.keys() & wanted.keys():
         raise InputError(f"The name of the indicator {min(clashes)} is in use in the stored runs.")

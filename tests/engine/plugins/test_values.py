@@ -46,3 +46,24 @@ def test_numbers_that_happen_to_be_0_and_1_make_no_share(tmp_path):
     write_plugin(tmp_path, "None if run == 0 else 1")
     folder, _ = store_study(tmp_path / "results", STUDY)
     assert pd.read_csv(folder / "summary.csv", index_col="indicator").ci_low["value"] == 1
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"indicator": "WORD"}, "line 3: the indicator value"),
+        ({"indicator": "WORD", "of": "flight"}, "line 3: the indicator value"),
+        ({"result": "WORD"}, "line 8: the result outcome"),
+    ],
+)
+@pytest.mark.parametrize("first", [0, 7], ids=["one file", "the word in a file of its own"])
+def test_a_word_among_numbers_is_refused(tmp_path, given, words, first):
+    answer = "'n/a' if run == 7 else 2.5"
+    write_plugin(tmp_path, **{key: text.replace("WORD", answer) for key, text in given.items()})
+    if first:
+        store_study(tmp_path / "results", STUDY, runs=first)
+    message = rf"mine\.py, {words} gave both the word 'n/a' and the value 2\.5"
+    with pytest.raises(ValueError, match=message):
+        store_study(tmp_path / "results", STUDY)
+    with pytest.raises(ValueError, match=message):
+        flocktui.simulate(model="counted", birds=2, steps=2, runs=8, cores=1 + first)
