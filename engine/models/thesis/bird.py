@@ -22,8 +22,9 @@ class Rules(Protocol):
     """The thesis's rules, for the bird whose turn it is."""
 
     step: int
-    flock: Places
 
+    @property
+    def flock(self) -> Places: ...
     def move(self) -> Move: ...
     def rule(self) -> str: ...
     def seen(self) -> tuple[int, ...]: ...
@@ -47,7 +48,7 @@ class Bird:
 
     @property
     def flock(self) -> Places:
-        """Everyone's x and y now, by number. They cannot be written to."""
+        """Everyone's x and y now, by number. They keep these values, and cannot be written to."""
         return self._rules.flock
 
     @property

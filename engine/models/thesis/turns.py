@@ -35,11 +35,18 @@ class _Flock:
         ]
         self.places = np.full((2, numbers.max(initial=0) + 1), np.nan)
         self.places[:, numbers] = x, y
-        view = self.places.view()
-        view.flags.writeable = False
-        self.flock = Places(*view)
+        self._snapshot: Places | None = None
         self.slides = [0.0] * len(x)
         self.decision: tuple[int, int, float, float] | None = None
+
+    @property
+    def flock(self) -> Places:
+        """A copy, so that a bird can remember it. It serves until somebody moves."""
+        if self._snapshot is None:
+            places = self.places.copy()
+            places.flags.writeable = False
+            self._snapshot = Places(places[0], places[1])
+        return self._snapshot
 
     def decided(self) -> tuple[int, int, float, float]:
         if self.decision is None:
@@ -78,6 +85,7 @@ class _Flock:
         make_move(self.lengths, self.numbers, acting, dx, dy)
         self.places[0, bird.number] = bird.x = x + dx
         self.places[1, bird.number] = bird.y = y + dy
+        self._snapshot = None
         return MOVES
 
 
@@ -139,6 +147,7 @@ def _record_states(
         track[:, frame] = np.nan
     for row, bird in enumerate(birds):
         for name, value in bird.state.items():
+            value = value[()] if isinstance(value, np.ndarray) and not value.ndim else value
             if isinstance(value, float | int | Real | np.bool_) and not name.startswith("_"):
                 if name not in tracks:
                     tracks[name] = np.full(shape, np.nan)
