@@ -79,7 +79,10 @@ class Model(Settings):
         keep_frames: bool = True,
         **others: Floats,
     ) -> Flight:
-        """Fly on from a frame. `others` are its z and heading, and NaN marks an absent bird."""
+        """Fly on from a frame. `others` are its z and heading, and NaN marks an absent bird.
+
+        In the built-in rules, all else goes on from where the last flight with `streams` ended.
+        """
         raise InputError(f"The model {self.model} cannot fly on from a given frame.")
 
     def space(self) -> Space:

@@ -8,19 +8,29 @@ from typing import Any
 import numpy as np
 
 from ..core.variables import POSITIONS
-from ..support.arrays import Array, Floats
+from ..support.arrays import Array, Floats, Ints
+from .state import FlightState
 
 
 class Streams:
     """A run's random numbers. They depend only on the seed and the run's number.
 
     They are apart so that different models can share a start, and so that a new use of chance
-    leaves the others as they were.
+    leaves the others as they were. They also carry a run's state from one flight to the next.
     """
 
     def __init__(self, seed: int, run: int) -> None:
         self._seed, self._run = seed, run
         self._made: dict[int, np.random.Generator] = {}
+        self.state: FlightState | None = None
+        """Of the last flight by built-in rules. `fly` forgets it, and `fly_from` goes on."""
+
+    def resume(self, numbers: Ints, **fresh: Array) -> FlightState:
+        """The state for a flight of these birds: that of the last flight, or else `fresh`."""
+        last, self.state = self.state, FlightState(numbers, fresh, np.arange(len(numbers)))
+        if last:
+            self.state.take_over(last)
+        return self.state
 
     def numbered(self, stream: int) -> np.random.Generator:
         """Streams 0 to 2 are the named ones. A model may take any others."""

@@ -1,7 +1,9 @@
 """Frames that were not kept are simulated again from the seed."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from ..core.run import Run
 from ..core.setup import Setup
@@ -42,17 +44,35 @@ def flown_again(stored: Run, model: Model | None = None) -> Run:
     return run
 
 
-def flown_on(run: Run, time: int, x: Floats, y: Floats) -> Run:
-    """The run up to a step, and from there as long again, with its birds put at x and y."""
-    model = model_of(run.setup)
-    tracks = {name: run.whole(name)[:, : time + 1] for name in run.tracks}
-    others = {name: tracks[name][:, -1] for name in ("z", "heading") if name in tracks}
-    with _its_code(model):
-        after = model.model_copy().fly_from(
-            x, y, Streams(run.seed, run.number), model.steps, True, **others
-        )
+class Disturbance(NamedTuple):
+    """At a step, the birds are put at x and y. NaN takes one away."""
+
+    time: int
+    x: Floats
+    y: Floats
+
+
+def flown_on(run: Run, disturbances: Sequence[Disturbance]) -> Run:
+    """The run up to the last disturbance, and from there as long again.
+
+    The earlier disturbances are those that made `run`. It is flown again through them, because no
+    frame holds the whole state: the random numbers, and what birds remember, go on as they were.
+    """
+    model, streams = model_of(run.setup), Streams(run.seed, run.number)
+    first, last = disturbances[0].time, disturbances[-1].time
+    if first:
+        with suppress(InputError), _its_code(model):  # a user's model may count on its full length
+            model.model_copy(update={"steps": first}).fly(streams, True)
+    ends = [*(one.time for one in disturbances[1:]), last + model.steps]
+    for (time, x, y), end in zip(disturbances, ends, strict=True):
+        if streams.state:
+            streams.state.step = time  # a flock that had settled flew no further
+        others = {name: run.whole(name)[:, time] for name in ("z", "heading") if name in run.tracks}
+        with _its_code(model):
+            after = model.model_copy().fly_from(x, y, streams, end - time, True, **others)
+    tracks = {name: run.whole(name)[:, : last + 1] for name in run.tracks}
     flight = Flight.of(tracks, run.traits, {}).then(after)
-    setup = replace(run.setup, parameters={**run.setup.parameters, "steps": time + model.steps})
+    setup = replace(run.setup, parameters={**run.setup.parameters, "steps": ends[-1]})
     return replace(run_of(model, run.seed, run.number, flight, keep_frames=True), setup=setup)
 
 

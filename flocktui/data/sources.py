@@ -17,6 +17,7 @@ from .replay import Replay, replay_of
 
 if TYPE_CHECKING:
     from flocktui.engine.models.base import Model
+    from flocktui.engine.simulation.again import Disturbance
 
 
 @dataclass(frozen=True)
@@ -95,17 +96,24 @@ class WhatIf:
     def at(self, run: int) -> Source:
         return self.origin.at(run)
 
+    def disturbances(self) -> list[Disturbance]:
+        """This one, after those of the what-ifs that lead up to it."""
+        from flocktui.engine.simulation.again import Disturbance
+
+        tracks = self.replay.run.tracks
+        x, y = (tracks[axis][:, self.replay.index(self.time)].copy() for axis in "xy")
+        dx, dy = self.move or (np.nan, np.nan)
+        x[self.bird], y[self.bird] = x[self.bird] + dx, y[self.bird] + dy
+        earlier = self.origin.disturbances() if isinstance(self.origin, WhatIf) else []
+        return [*(one for one in earlier if one.time < self.time), Disturbance(self.time, x, y)]
+
     def open(self) -> Replay:
         from flocktui.engine.simulation.again import flown_on
 
-        run = self.replay.run
-        x, y = (run.tracks[axis][:, self.replay.index(self.time)].copy() for axis in "xy")
-        dx, dy = self.move or (np.nan, np.nan)
-        x[self.bird], y[self.bird] = x[self.bird] + dx, y[self.bird] + dy
-        what = f"moved by ({dx:g}, {dy:g})" if self.move else "removed"
+        what = "moved by ({:g}, {:g})".format(*self.move) if self.move else "removed"
         remark = f"What if: bird {self.bird} {what} at step {self.time}."
         remark += " No longer the stored run; o goes back."
-        return Replay(flown_on(run, self.time, x, y), remark)
+        return Replay(flown_on(self.replay.run, self.disturbances()), remark)
 
     def python(self) -> str:
         return f"{self.origin.python()}  # before the what-if"

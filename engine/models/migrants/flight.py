@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...support.arrays import GRID, Flags, Floats, Ints
+from ...support.arrays import GRID, Columns, Flags, Floats, Ints
 from ...support.jit import inlined, kernel
 from ...support.stopping import stop_flag
 from ..flight import Flight
+from ..state import FlightState
 from ..thesis.flock import Flock, line_up
 from ..thesis.geometry import Geometry
 from ..thesis.rules import Rule
@@ -44,6 +45,17 @@ class _World(NamedTuple):
     sees_at_once: bool
 
 
+def rested(places: Floats, delay: int) -> Columns:
+    """The state of birds that set out from these places: `history`, and the fields of _Birds."""
+    count = places.shape[1]
+    return {
+        "history": np.repeat(places[None], delay + 1, axis=0),
+        "air": np.zeros((3, count)),
+        **{name: np.zeros(count) for name in ("slides", "work", "energy", "steps_led", "yields")},
+        **{name: np.zeros(count, bool) for name in ("leading", "dropping")},
+    }
+
+
 def fly(
     places: Floats,
     geometry: Geometry,
@@ -51,35 +63,32 @@ def fly(
     journey: Journey,
     stamina: Floats,
     is_young: Flags,
-    seeds: State,
+    state: FlightState,
     gusts: np.random.Generator,
     steps: int,
     keep_frames: bool,
 ) -> Flight:
-    count, axes = len(stamina), 2 + height.is_used
-    air = np.zeros((3, count))
-    if journey.gust:
-        air[:axes] = journey.gust * gusts.standard_normal((count, axes)).T
-    slides, work, energy, steps_led, yields = np.zeros((5, count))
-    leading, dropping = np.zeros((2, count), bool)
-    birds = _Birds(places, air, slides, stamina, work, energy, steps_led, yields, leading, dropping)
+    assert state.random is not None
+    own = dict(state.arrays)
+    history, birds = own.pop("history"), _Birds(places=places, stamina=stamina, **own)
     # In a plane, all are at one level whatever the margin.
     height = height if height.is_used else height._replace(body=math.inf)
-    frames = np.empty((len(_TRACKS), count, steps + 1 if keep_frames else 1))
-    history = np.empty((journey.delay + 1, 3, count))
+    frames = np.empty((len(_TRACKS), len(stamina), steps + 1 if keep_frames else 1))
     at_rest, last_move = _run(
         birds,
         geometry,
         height,
         journey,
-        seeds,
+        state.random,
         gusts,
-        np.arange(count),
+        state.order,
         history,
+        state.step,
         steps,
         frames,
         stop_flag(),
     )
+    state.step += steps
     tracks = {
         name: track
         for name, track in zip(_TRACKS, frames, strict=True)
@@ -89,7 +98,9 @@ def fly(
     can_rest = not journey.gust and np.isinf(stamina).all()
     is_still = not last_move or last_move <= steps - journey.delay
     results = {"stable": bool(can_rest and is_still and at_rest), "stabilization_time": last_move}
-    return Flight.of(tracks, {"is_young": is_young}, results | _accounts(birds, is_young, steps))
+    return Flight.of(
+        tracks, {"is_young": is_young}, results | _accounts(birds, is_young, state.step)
+    )
 
 
 def _accounts(birds: _Birds, is_young: Flags, steps: int) -> dict[str, float]:
@@ -119,6 +130,7 @@ def _run(
     gusts: np.random.Generator,
     order: Ints,
     history: Floats,
+    first_step: int,
     steps: int,
     frames: Floats,
     stop: Flags,
@@ -133,8 +145,8 @@ def _run(
     for step in range(steps):
         if keep_frames:
             _record(world, frames, step)
-        if journey.gust or not sees_at_once:
-            _look(world, history, step)
+        if journey.gust or not sees_at_once or step == 0:
+            _look(world, history, first_step + step)
         if journey.update == ASYNCHRONOUS:
             for turn in range(count):
                 order[turn] = draw(picks, count)
@@ -150,7 +162,7 @@ def _run(
         if stop[0]:
             break
     _record(world, frames, steps if keep_frames else 0)
-    _look(world, history, steps)
+    _look(world, history, first_step + steps)
     return _is_at_rest(world, geometry, height), last_move
 
 

@@ -65,6 +65,7 @@ class Migrating(ThesisModel):
             height["z"] = np.array(self.start.z)
         elif self.arena_height:
             height["z"] = streams.numbered(_HEIGHTS).random(self.birds) * self.arena_height
+        streams.state = None
         return self.fly_from(x, y, streams, self.steps, keep_frames, **height)
 
     def fly_from(
@@ -76,21 +77,27 @@ class Migrating(ThesisModel):
         keep_frames: bool = True,
         **others: Floats,
     ) -> Flight:
-        """All start rested, and none is dropping back."""
-        from .flight import fly
+        from .flight import fly, rested
 
         def fly_present(x: Floats, y: Floats, numbers: Ints) -> Flight:
             z = np.asarray(others["z"])[numbers] if "z" in others else 0 * x
-            seeds = [streams.numbered(stream).bit_generator.random_raw() for stream in (1, _PICKS)]
+            places, height = on_grid(np.array([x, y, z])), self.height(is_used="z" in others)
+            state = streams.resume(numbers, **rested(places, self.delay))
+            gusts = streams.numbered(_GUSTS)
+            if state.random is None:
+                seeds = [streams.numbered(one).bit_generator.random_raw() for one in (1, _PICKS)]
+                state.random, axes = np.array(seeds, np.uint64), 2 + height.is_used
+                if self.gust:
+                    state.arrays["air"][:axes] = self.gust * gusts.standard_normal((len(x), axes)).T
             return fly(
-                on_grid(np.array([x, y, z])),
+                places,
                 self.geometry,
-                self.height(is_used="z" in others),
+                height,
                 self.journey(),
                 self.staminas(numbers),
                 numbers < self.young,
-                np.array(seeds, np.uint64),
-                streams.numbered(_GUSTS),
+                state,
+                gusts,
                 steps,
                 keep_frames,
             )

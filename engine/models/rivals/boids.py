@@ -1,11 +1,16 @@
 """Reynolds's boids in the form that Flake (1998) gives them, and Flake's rule for a clear view."""
 
+from typing import TYPE_CHECKING
+
 from ...support.arrays import Floats
 from ...support.stopping import stop_flag
 from ..base import parameter
 from ..registry import built_in
 from .parameters import Rival, cosine_of_half, flake_length, weight
 from .settings import BoidSettings, World
+
+if TYPE_CHECKING:
+    from .motion import Birds
 
 
 @built_in("reynolds")
@@ -33,13 +38,10 @@ class Reynolds(Rival):
     def flock_radius(self) -> float:
         return self.copy_radius
 
-    def advance(
-        self, x: Floats, y: Floats, heading: Floats, world: World, steps: int, frames: Floats
-    ) -> None:
-        from .motion import take_off
+    def advance(self, birds: "Birds", world: World, steps: int, frames: Floats) -> None:
         from .steering import fly
 
-        fly(take_off(x, y, heading), world, self.settings(), steps, frames, stop_flag())
+        fly(birds, world, self.settings(), steps, frames, stop_flag())
 
 
 @built_in("flake")

@@ -1,7 +1,7 @@
 """The fuzzy boids of Lebar Bajec, Zimic and Mraz (2005), with the thesis's list of rules."""
 
 import math
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ...support.arrays import Floats
 from ...support.stopping import stop_flag
@@ -9,6 +9,9 @@ from ..base import parameter
 from ..registry import built_in
 from .parameters import Rival, flake_length, weight
 from .settings import FuzzySettings, World
+
+if TYPE_CHECKING:
+    from .motion import Birds
 
 
 @built_in("fuzzy")
@@ -26,11 +29,8 @@ class Fuzzy(Rival):
     def flock_radius(self) -> float:
         return self.visual_range
 
-    def advance(
-        self, x: Floats, y: Floats, heading: Floats, world: World, steps: int, frames: Floats
-    ) -> None:
+    def advance(self, birds: "Birds", world: World, steps: int, frames: Floats) -> None:
         from .inference import fly
-        from .motion import take_off
 
         settings = FuzzySettings(
             self.visual_range,
@@ -41,4 +41,4 @@ class Fuzzy(Rival):
             self.max_acceleration,
             self.neighbours == "nearest",
         )
-        fly(take_off(x, y, heading), world, settings, steps, frames, stop_flag())
+        fly(birds, world, settings, steps, frames, stop_flag())

@@ -21,7 +21,7 @@ class Birds(NamedTuple):
 
 
 def take_off(x: Floats, y: Floats, heading: Floats) -> Birds:
-    return Birds(x.copy(), y.copy(), np.cos(heading), np.sin(heading), np.ones(len(x)))
+    return Birds(x, y, np.cos(heading), np.sin(heading), np.ones(len(x)))
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from ..base import Model, parameter
 from ..flight import Flight, Streams
 from ..starts import Positions, place
 from .settings import World
+
+if TYPE_CHECKING:
+    from .motion import Birds
 
 
 def flake_length(default: float, meaning: str) -> Any:
@@ -49,10 +52,8 @@ class Rival(Model):
         """In Flake's units."""
 
     @abstractmethod
-    def advance(
-        self, x: Floats, y: Floats, heading: Floats, world: World, steps: int, frames: Floats
-    ) -> None:
-        """Fly `steps` steps from unit speed, and fill `frames`: (x, y, heading), bird, frame.
+    def advance(self, birds: "Birds", world: World, steps: int, frames: Floats) -> None:
+        """Fly `steps` steps, and fill `frames`: (x, y, heading), bird, frame.
 
         If it has room for one frame only, that is the final one.
         """
@@ -61,7 +62,9 @@ class Rival(Model):
         x, y = place(self.start, self.birds, self.arena_width, self.arena_height, streams.start)
         if isinstance(self.start, Positions):
             x, y = x / self.scale(), y / self.scale()
-        return self._fly(x, y, self._starting_headings(streams, len(x)), self.steps, keep_frames)
+        streams.state = None
+        start = np.array([x, y, self._starting_headings(streams, len(x))])
+        return self._fly(start, np.arange(len(x)), streams, self.steps, keep_frames)
 
     def fly_from(
         self,
@@ -72,14 +75,14 @@ class Rival(Model):
         keep_frames: bool = True,
         **others: Floats,
     ) -> Flight:
-        """At unit speed. Without `heading`, headings are drawn as at the start."""
+        """Birds that have not flown yet set out at unit speed. Without `heading`, it is drawn."""
         headings = (
             others["heading"] if "heading" in others else self._starting_headings(streams, len(x))
         )
 
         def fly_present(x: Floats, y: Floats, numbers: Ints) -> Flight:
-            own = np.asarray(headings, float)[numbers]
-            return self._fly(x / self.scale(), y / self.scale(), own, steps, keep_frames)
+            start = np.array([x / self.scale(), y / self.scale(), np.asarray(headings)[numbers]])
+            return self._fly(start, numbers, streams, steps, keep_frames)
 
         return without_absent(fly_present, x, y, steps)
 
@@ -87,12 +90,27 @@ class Rival(Model):
         spread = streams.start.uniform(-self.heading_spread, self.heading_spread, birds)
         return np.radians(90 + spread)
 
-    def _fly(self, x: Floats, y: Floats, heading: Floats, steps: int, keep_frames: bool) -> Flight:
-        frames = np.empty((3, len(x), steps + 1 if keep_frames else 1))
-        self.advance(x, y, heading, self.shared_settings(), steps, frames)
-        return Flight(
-            on_grid(frames[0] * self.scale()), on_grid(frames[1] * self.scale()), frames[2]
+    def _fly(
+        self, start: Floats, numbers: Ints, streams: Streams, steps: int, keep_frames: bool
+    ) -> Flight:
+        """`start` has x, y and heading, in Flake's units."""
+        from .motion import Birds, take_off
+
+        fresh = np.array(take_off(*start))
+        state = streams.resume(numbers, birds=fresh.copy(), ending=start.copy())
+        # A frame is rounded, so a bird that is where the last one showed it keeps its exact values.
+        changed = (start != state.arrays["ending"])[[0, 1, 2, 2]]
+        np.copyto(state.arrays["birds"][:4], fresh[:4], where=changed)
+        frames = np.empty((3, len(numbers), steps + 1 if keep_frames else 1))
+        self.advance(Birds(*state.arrays["birds"]), self.shared_settings(), steps, frames)
+        x, y = on_grid(frames[:2] * self.scale())
+        state.step += steps
+        state.arrays["ending"][:] = (
+            x[:, -1] / self.scale(),
+            y[:, -1] / self.scale(),
+            frames[2, :, -1],
         )
+        return Flight(x, y, frames[2])
 
     def seconds_per_run(self) -> float:
         return self.steps * self.birds * (8e-8 + 4e-9 * self.birds)

@@ -72,6 +72,7 @@ class ThesisModel(Model):
 
     def fly(self, streams: Streams, keep_frames: bool) -> Flight:
         x, y = place(self.start, self.birds, self.arena, self.arena, streams.start)
+        streams.state = None
         return self.fly_from(x, y, streams, self.steps, keep_frames)
 
     def fly_from(
@@ -83,16 +84,24 @@ class ThesisModel(Model):
         keep_frames: bool = True,
         **others: Floats,
     ) -> Flight:
+        birds = np.size(x)
+
         def fly_present(x: Floats, y: Floats, numbers: Ints) -> Flight:
-            seed = np.uint64(streams.flight.bit_generator.random_raw())
-            start = on_grid(x), on_grid(y), self.geometry, steps, seed, keep_frames
+            state = streams.resume(numbers, slides=np.zeros(len(x)), states=np.full(len(x), None))
+            if state.random is None:
+                state.random = np.array([streams.flight.bit_generator.random_raw()], np.uint64)
+            start = on_grid(x), on_grid(y), self.geometry, steps, state, keep_frames
             if self.has_own_turn():
                 from .turns import fly_in_turns
 
-                return fly_in_turns(*start, self.turn, streams.turn, numbers, self.settles)
-            from .flight import fly
+                flight = fly_in_turns(*start, self.turn, streams.turn, birds, self.settles)
+            else:
+                from .flight import fly
 
-            return fly(*start)
+                flight = fly(*start)
+            if flight.results.get("stable"):  # the loop drew for a step that no frame shows
+                state.random = None
+            return flight
 
         return without_absent(fly_present, x, y, steps)
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
-from ...support.arrays import FARTHEST, GRID, Floats, Ints
+from ...support.arrays import FARTHEST, GRID, Floats
 from ...support.blame import place_of
 from ...support.inputs import shown
 from ..flight import Flight
+from ..state import FlightState
 from .bird import Bird, Move, Places
 from .flight import MOVES, RESTS, WAITS
 from .geometry import Geometry
@@ -25,18 +27,22 @@ class _Flock:
     """Answers for the bird whose turn it is. The rules are asked once a turn at most."""
 
     def __init__(
-        self, x: Floats, y: Floats, geometry: Geometry, seed: np.uint64, numbers: Ints
+        self, x: Floats, y: Floats, geometry: Geometry, state: FlightState, birds: int
     ) -> None:
+        assert state.random is not None
+        numbers = state.numbers
         self.lengths, self.numbers = packed(x, y, geometry)
-        self.random, self.has_memory = np.array([seed]), geometry.memory != 0
+        self.random, self.has_memory = state.random, geometry.memory != 0
         self.own_numbers, self.step, self.acting = numbers, 0, 0
         self.birds = [
             Bird(self, *own) for own in zip(numbers.tolist(), x.tolist(), y.tolist(), strict=True)
         ]
-        self.places = np.full((2, numbers.max(initial=0) + 1), np.nan)
+        for bird, remembered in zip(self.birds, state.arrays["states"], strict=True):
+            bird.state.update(remembered or {})
+        self.places = np.full((2, birds), np.nan)
         self.places[:, numbers] = x, y
         self._snapshot: Places | None = None
-        self.slides = [0.0] * len(x)
+        self.slides = state.arrays["slides"].tolist()
         self.decision: tuple[int, int, float, float] | None = None
 
     @property
@@ -94,29 +100,31 @@ def fly_in_turns(
     y: Floats,
     geometry: Geometry,
     steps: int,
-    seed: np.uint64,
+    state: FlightState,
     keep_frames: bool,
     turn: Turn,
     rng: np.random.Generator,
-    numbers: Ints,
+    birds: int,
     settles: bool,
 ) -> Flight:
-    flock, order = _Flock(x, y, geometry, seed, numbers), np.arange(len(x))
+    """`birds` counts those that are absent too."""
+    flock, order, before = _Flock(x, y, geometry, state, birds), state.order, state.step
     frames = np.empty((2, len(x), steps + 1 if keep_frames else 1))
     frames[:, :, 0] = x, y
     tracks: dict[str, Floats] = {}
+    states = _record_states(flock.birds, tracks, 0, frames.shape[1:])
     last_move, outcome = 0, MOVES
     for step in range(1, steps + 1):
-        flock.step = step
+        flock.step = before + step
         reshuffle(flock.random, order)
         outcome = max([flock.take_turn(turn, rng, bird) for bird in order.tolist()], default=RESTS)
         if settles and outcome == RESTS:
             break
-        last_move = step if outcome == MOVES else last_move
-        frames[:, :, step * keep_frames] = flock.places[:, numbers]
-        _record_states(flock.birds, tracks, step * keep_frames, frames.shape[1:])
-    stable = settles and outcome == RESTS
-    end = flock.step if stable else steps + 1
+        state.step, last_move = flock.step, step if outcome == MOVES else last_move
+        frames[:, :, step * keep_frames] = flock.places[:, state.numbers]
+        states = _record_states(flock.birds, tracks, step * keep_frames, frames.shape[1:])
+    state.arrays["slides"][:], state.arrays["states"][:] = flock.slides, states
+    stable, end = settles and outcome == RESTS, state.step - before + 1
     results = {"stable": stable, "stabilization_time": last_move if stable else steps}
     return Flight(
         frames[0, :, :end],
@@ -142,7 +150,8 @@ def _on_grid(move: Move, bird: Bird, turn: Turn) -> tuple[float, float]:
 
 def _record_states(
     birds: list[Bird], tracks: dict[str, Floats], frame: int, shape: tuple[int, ...]
-) -> None:
+) -> list[dict[str, Any]]:
+    """Returns a copy of each state, as the step that finds a flock settled is not to count."""
     for track in tracks.values():
         track[:, frame] = np.nan
     for row, bird in enumerate(birds):
@@ -152,3 +161,4 @@ def _record_states(
                 if name not in tracks:
                     tracks[name] = np.full(shape, np.nan)
                 tracks[name][row, frame] = value
+    return [bird.state.copy() for bird in birds]

@@ -1,8 +1,12 @@
 """What birds remember: from turn to turn, and from one flight to the next."""
 
 import numpy as np
+import pytest
+from flocktui.engine.models.registry import make_model
 
 import flocktui
+from flocktui.data.sources import Fresh, WhatIf
+from tests.engine.cases import odd_migrants, odd_model
 
 
 def test_a_bird_can_remember_where_the_flock_was():
@@ -25,3 +29,58 @@ def test_an_array_with_no_dimensions_is_a_number():
 
     run = flocktui.simulate(model="choosy", birds=1, steps=3, run=0)
     assert run.k.values[0, 1:].tolist() == [1, 2.5, 2.5]
+
+
+class Counting(flocktui.LargeBirds):
+    def turn(self, bird, rng):
+        bird.state["turns"] = bird.state.get("turns", 0) + 1
+        bird.state["step"] = bird.step
+        move = super().turn(bird, rng)
+        return move._replace(dx=move.dx + rng.normal(0, 0.1)) if abs(move.dx) == 3 else move
+
+
+@pytest.mark.parametrize("settles", [False, True])
+def test_steps_and_states_go_on_after_fly_from(settles):
+    @flocktui.model("twice")
+    class Twice(Counting):
+        def fly(self, streams, keep_frames):
+            before = self.model_copy(update={"steps": 400}).first_part(streams)
+            assert before.results.get("stable", False) == settles
+            x, y = before.x[:, -1].copy(), before.y[:, -1].copy()
+            x[-1] = y[-1] = np.nan
+            x[0] += 900
+            return before.then(self.fly_from(x, y, streams, self.steps - before.steps))
+
+        def first_part(self, streams):
+            return super().fly(streams, True)
+
+    Twice.settles = settles
+    run = flocktui.simulate(model="twice", birds=5, steps=450, run=0).isel(bird=0)
+    end = int(run.stabilization_time) if settles else 450
+    for name in ("turns", "step"):
+        assert run[name].values[1 : end + 1].tolist() == list(range(1, end + 1))
+
+
+def test_a_what_if_that_moves_nobody_changes_nothing():
+    flocktui.model("counting")(Counting)
+    models = [
+        make_model({"model": name, "birds": 9, "steps": 300} | own)
+        for name, own in (
+            ("migrants", {"stamina": 30}),
+            ("counting", {"memory": 0.5}),
+            ("flake", {}),
+            ("fuzzy", {}),
+        )
+    ]
+    models += [make(seed, 7, 40) for make in (odd_migrants, odd_model) for seed in range(60)]
+    for model in models:
+        source, frames = Fresh(model.setup, 1, 0), model.steps + 1
+        replay = original = source.open()
+        times = [model.steps // part for part in (3, 2, 4)]  # each what-if is on the one before
+        # A rival's start is finer than its first frame shows.
+        for time in times if "heading" in original.run.tracks else [*times, 0]:
+            source = WhatIf(source, replay, time, 0, (0, 0))
+            replay = source.open()
+            for name in original.run.tracks:
+                ours, theirs = (one.run.whole(name)[:, :frames] for one in (replay, original))
+                np.testing.assert_array_equal(ours, theirs, f"{name} at {time}: {model}")
