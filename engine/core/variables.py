@@ -62,6 +62,8 @@ SETTLING = {
     "stabilization_time": Variable("Time to stabilize", "time", "time", ",.0f"),
 }
 """The results that every run has. They are NaN where its model cannot tell."""
+DROPPING_BACK = "dropping_back"
+"""The track that marks birds which have left the flock's wakes for a while."""
 FINAL = "_final"
 """Ends the name of a track's last frame."""
 

@@ -134,7 +134,7 @@ class Replay:
 
         if self._structure is None or self._structure[0] != self.index(time):
             now = {name: track[self.index(time)] for name, track in self.positions.items()}
-            self._structure = self.index(time), structure(now, self.space)
+            self._structure = self.index(time), structure(self.own(time) | now, self.space)
         return self._structure[1]
 
     def leading(self, time: int) -> Flags:

@@ -3,21 +3,25 @@
 import numpy as np
 
 from ...core.wake import LONGEST_WAKE, added_drags
-from ...support.arrays import Floats, Ints
+from ...support.arrays import Flags, Floats, Ints
 from ...support.jit import compiled
 
 
 @compiled
 def bird_savings(
-    x: Floats, y: Floats, z: Floats, flock: Ints, wingspan: float, one_heading: bool
+    x: Floats, y: Floats, z: Floats, flock: Ints, apart: Flags, wingspan: float, one_heading: bool
 ) -> Floats:
-    """For birds that fly along +y. Unless all share that heading, only those of one flock count."""
+    """For birds that fly along +y. Unless all share that heading, only those of one flock count.
+
+    A bird that is `apart` saves nothing, and changes nobody's drag.
+    """
     saving = np.empty(len(x))
     for i in range(len(x)):
         saving[i] = 0
         for j in range(i):
             dy = y[j] - y[i]
-            if abs(dy) < LONGEST_WAKE * wingspan if one_heading else flock[i] == flock[j]:
+            is_near = abs(dy) < LONGEST_WAKE * wingspan if one_heading else flock[i] == flock[j]
+            if is_near and not (apart[i] or apart[j]):
                 own, other = added_drags(x[j] - x[i], dy, z[j] - z[i], wingspan)
                 saving[i] -= own
                 saving[j] -= other

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...core.space import Space
 from ...core.turning import turned_up
+from ...core.variables import DROPPING_BACK
 from ...support.arrays import NOBODY, Array, Columns, Flags, Floats, Ints, on_grid
 from ...support.jit import compiled, kernel
 from ...support.stopping import stop_flag
@@ -69,10 +70,10 @@ def score_frames(frames: Columns, space: Space) -> Scores:
 
 def structure(frame: Columns, space: Space) -> Structure:
     """Of one frame's positions, by their names."""
-    x, y, z, course, space = prepared(frame, space)
+    x, y, z, course, apart, space = prepared(frame, space)
     there = np.flatnonzero(~np.isnan(x))
     found: Structure = _quickest(_structure, len(there) ** 2)(
-        x[there], y[there], z[there], course[there], space
+        x[there], y[there], z[there], course[there], apart[there], space
     )
     if len(there) == len(x):
         return found
@@ -108,7 +109,7 @@ def load_kernels() -> None:
     score_frames({"x": one_bird, "y": one_bird}, Space(1))
 
 
-def prepared(frames: Columns, space: Space) -> tuple[Floats, Floats, Floats, Floats, Space]:
+def prepared(frames: Columns, space: Space) -> tuple[Floats, Floats, Floats, Floats, Flags, Space]:
     """The arguments in the one form that the kernels are compiled for."""
     x, y, heading = frames["x"], frames["y"], frames.get("heading")
     has_regions = "regions" in space.features
@@ -125,7 +126,8 @@ def prepared(frames: Columns, space: Space) -> tuple[Floats, Floats, Floats, Flo
     )
     if math.isnan(space.region_height):
         space = space._replace(region_height=space.wingspan / 2)
-    return x, y, z, course, Space(*map(float, space))
+    apart = np.require(frames.get(DROPPING_BACK, np.zeros(x.shape)) == 1, bool, ["C", "W"])
+    return x, y, z, course, apart, Space(*map(float, space))
 
 
 def _heights(frames: Columns) -> Floats:
@@ -138,7 +140,7 @@ def _heights(frames: Columns) -> Floats:
 
 @compiled
 def _dissect(
-    x: Floats, y: Floats, z: Floats, course: Floats, space: Space
+    x: Floats, y: Floats, z: Floats, course: Floats, apart: Flags, space: Space
 ) -> tuple[int, Structure]:
     follows = follow_links(x, y, z, space)
     segments = find_segments(x, y, follows)
@@ -150,7 +152,7 @@ def _dissect(
     for bird in range(len(x)):
         across[bird] = x[bird] if one_heading else offsets[bird, 0]
         along[bird] = y[bird] if one_heading else offsets[bird, 1]
-    savings = bird_savings(across, along, z, flock, space.wingspan, one_heading)
+    savings = bird_savings(across, along, z, flock, apart, space.wingspan, one_heading)
     if math.isnan(polarization(course)) or (
         math.isnan(space.reach) and math.isnan(space.flock_radius)
     ):
@@ -162,8 +164,10 @@ def _dissect(
 
 
 @kernel
-def _structure(x: Floats, y: Floats, z: Floats, course: Floats, space: Space) -> Structure:
-    return _dissect(x, y, z, course, space)[1]
+def _structure(
+    x: Floats, y: Floats, z: Floats, course: Floats, apart: Flags, space: Space
+) -> Structure:
+    return _dissect(x, y, z, course, apart, space)[1]
 
 
 @kernel
@@ -172,6 +176,7 @@ def _score(
     ys: Floats,
     zs: Floats,
     courses: Floats,
+    aparts: Flags,
     space: Space,
     frames: Ints,
     scores: NDArray[np.void],
@@ -181,13 +186,13 @@ def _score(
 ) -> None:
     most = xs.shape[1]
     there, all_x, all_y = np.empty(most, np.int64), np.empty(most), np.empty(most)
-    all_z, all_courses = np.empty(most), np.empty((most, 2))
+    all_z, all_courses, apart = np.empty(most), np.empty((most, 2)), np.empty(most, np.bool_)
     for frame in frames:
         birds = 0
         for bird in range(most):
             if not math.isnan(xs[frame, bird]):
                 there[birds], all_x[birds], all_y[birds] = bird, xs[frame, bird], ys[frame, bird]
-                all_z[birds] = zs[frame, bird]
+                all_z[birds], apart[birds] = zs[frame, bird], aparts[frame, bird]
                 all_courses[birds, 0] = courses[frame, bird, 0]
                 all_courses[birds, 1] = courses[frame, bird, 1]
                 birds += 1
@@ -195,7 +200,7 @@ def _score(
             continue
         x, y, z = all_x[:birds], all_y[:birds], all_z[:birds]
         course, score = all_courses[:birds], scores[frame]
-        flocks, found = _dissect(x, y, z, course, space)
+        flocks, found = _dissect(x, y, z, course, apart[:birds], space)
         leaders, saved = 0, 0.0
         for bird in range(birds):
             savings[frame, there[bird]] = found.drag_saving[bird]

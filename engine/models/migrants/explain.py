@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...core.variables import DROPPING_BACK
 from ...support.arrays import Floats
 from ..flight import Flight
 from ..thesis.explain import Turn, explain_turn
@@ -26,7 +27,7 @@ def explain(
 ) -> Turn | str:
     work, dropping = (
         flight.tracks["front_work"][bird, : step + 1],
-        flight.tracks["dropping_back"] == 1,
+        flight.tracks[DROPPING_BACK] == 1,
     )
     if dropping[bird, step]:
         led = _steps_led(work[: np.flatnonzero(work > 0).max(initial=0) + 1])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.variables import DROPPING_BACK
 from ...support.arrays import GRID, Columns, Flags, Floats, Ints
 from ...support.jit import inlined, kernel
 from ...support.stopping import stop_flag
@@ -19,7 +20,7 @@ from .settings import ASYNCHRONOUS, SIMULTANEOUS, Height, Journey
 from .turn import consider
 from .view import OUT_OF_SIGHT, View, X, Y, Z, first_view, is_behind_all, show
 
-_TRACKS = ("x", "y", "z", "power", "front_work", "dropping_back")
+_TRACKS = ("x", "y", "z", "power", "front_work", DROPPING_BACK)
 
 
 class _Birds(NamedTuple):
@@ -94,7 +95,7 @@ def fly(
         for name, track in zip(_TRACKS, frames, strict=True)
         if name != "z" or height.is_used
     }
-    tracks["dropping_back"] = tracks["dropping_back"] == 1
+    tracks[DROPPING_BACK] = tracks[DROPPING_BACK] == 1
     can_rest = not journey.gust and np.isinf(stamina).all()
     is_still = not last_move or last_move <= steps - journey.delay
     results = {"stable": bool(can_rest and is_still and at_rest), "stabilization_time": last_move}

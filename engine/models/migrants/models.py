@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import model_validator
 
 from ...core.space import Space
-from ...core.variables import Variable
+from ...core.variables import DROPPING_BACK, Variable
 from ...support.arrays import Floats, Ints, on_grid
 from ...support.inputs import InputError
 from ..absent import without_absent
@@ -30,7 +30,7 @@ class Migrating(ThesisModel):
     variables: ClassVar = {
         "power": Variable("Power", format=".2f"),
         "front_work": Variable("Work at the front", "time", "work", ",.0f"),
-        "dropping_back": Variable("Dropping back", "1", "dropping", ".0%"),
+        DROPPING_BACK: Variable("Dropping back", "1", "dropping", ".0%"),
         "is_young": Variable("Young"),
         "mean_power": Variable("Mean power", "1", "power", ".3f"),
         "range_gain": Variable("Gain in range", "1", "range", ".1%"),

@@ -2,11 +2,11 @@ import math
 
 import numpy as np
 import pytest
+from flocktui.engine.core import wake
+from flocktui.engine.reproduction.thesis.energy import downwash
 from scipy.integrate import quad
 
 import flocktui
-from flocktui.engine.core import wake
-from flocktui.engine.reproduction.thesis.energy import downwash
 from tests.reference.migrants import sigma
 
 
@@ -93,3 +93,13 @@ def test_measure_takes_height():
     assert (below.leaders, below.height_spread) == (1, 5)
     assert below.drag_saving == pytest.approx(-interference(0.9, 0.2))
     assert flocktui.measure([0, 45], [0, -30], z=[0, -10], region_height=10).leaders == 2
+
+
+def test_birds_that_drop_back_are_out_of_the_flock_as_they_are_for_their_power():
+    runs = flocktui.simulate(model="migrants", birds=15, stamina=30, runs=20, trajectories=0)
+    assert runs.dropping_back_final.any()
+    by_power = (1 - runs.power_final) / 0.33
+    measured = flocktui.measure(runs)
+    assert measured.drag_saving.equals(runs.drag_saving)
+    # In the model, no bird saves more than all of its induced power.
+    np.testing.assert_allclose(measured.bird_drag_saving.clip(max=1), by_power, 0, 1e-9)
