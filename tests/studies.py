@@ -55,7 +55,7 @@ def carry_out(plan, *, report=False, batches=None):
             gather_checked(jobs)
             if report:
                 build_report(jobs.folder, jobs.manifest, jobs.staging, 1, ADDITIONS)
-            publish(jobs.folder, jobs.manifest, jobs.staging)
+            publish(jobs)
     finally:
         plan.finish()
 

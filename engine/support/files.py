@@ -7,10 +7,11 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
-PARTIAL = ".*.partial"
+PARTIAL = f".{'[0-9a-f]' * 16}.partial"
 """Matches the files that `replacing` leaves behind when its process is killed."""
 _ENOTSUPP = 524  # the kernel's own code, which some cluster file systems let through
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, _ENOTSUPP)
@@ -20,7 +21,7 @@ _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, _ENOTSUPP)
 def replacing(path: Path) -> Iterator[Path]:
     """A hidden file to write, which takes the place of `path` only once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(PARTIAL.replace("*", secrets.token_hex(8)))
+    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         yield partial
         with partial.open("rb") as written:
@@ -33,6 +34,12 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8")
+
+
+def unused_name(path: Path) -> Path:
+    """The path itself, or else the first of name-2, name-3 and so on that does not exist."""
+    others = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(one for one in chain([path], others) if not os.path.lexists(one))
 
 
 def checksum(path: Path) -> str:

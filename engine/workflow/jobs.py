@@ -1,5 +1,6 @@
 """What a workflow hands to its jobs. They never read the study file, which may be edited."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -13,6 +14,10 @@ Kind = Literal["simulate", "measure"]
 JOBS_VARIABLE = "FLOCKTUI_JOBS"
 """Tells the Snakemake that a cluster starts for each job where the workflow left its plan."""
 _FILE = "jobs.json"
+
+
+def is_a_jobs_log(path: Path) -> bool:
+    return bool(re.fullmatch(r"(simulate|measure|report)-(0|[1-9]\d*)", path.stem))
 
 
 class Task(NamedTuple):
@@ -52,6 +57,8 @@ class Jobs(BaseModel, frozen=True):
     batches: list[Batch]
     is_current: bool
     """If so, there is nothing to do."""
+    is_from_copy: bool
+    """Whether the study file is the copy that is kept with these very results."""
 
     @classmethod
     def read(cls, home: Path) -> "Jobs":
@@ -65,6 +72,11 @@ class Jobs(BaseModel, frozen=True):
     def staging(self) -> Path:
         """Where the derived files are made, before they take the place of the old."""
         return self.home / "new"
+
+    @property
+    def notice(self) -> Path:
+        """What the last job has to tell the user, if anything."""
+        return self.home / "notice.txt"
 
     def mark(self, kind: str, batch: object = "{batch}") -> str:
         return str(self.home / f"{kind}-{batch}.done")

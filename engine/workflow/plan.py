@@ -29,9 +29,9 @@ from ..support.inputs import InputError, blaming
 from ..support.sources import ENGINE, fingerprint
 from .batches import Costs, Missing, missing_files, share_out
 from .forecast import counted, duration, forecast, report_seconds, require_room
-from .jobs import Jobs
+from .jobs import Jobs, is_a_jobs_log
 from .locks import claim
-from .source import source_of, study_copy
+from .source import is_the_copy, source_of, study_copy
 from .trial import Pace, try_out
 
 
@@ -68,6 +68,7 @@ class Plan:
             ],
             batches=share_out(missing, costs, cores),
             is_current=not missing and _is_published(earlier, manifest),
+            is_from_copy=is_the_copy(study, folder),
         )
         self.published = earlier.finished
         self.forecast = list(forecast(manifest, earlier.finished, missing))
@@ -78,7 +79,8 @@ class Plan:
                 f"It will take about {duration(seconds)} on {counted(cores, 'core')}, "
                 f"and {decimal(int(size), precision=0)} of disk."
             )
-        self._copy, self._held = study_copy(study), ExitStack()
+        self._copy = {} if self.jobs.is_from_copy else study_copy(study)
+        self._held = ExitStack()
         self._unstored = {
             folder / cell.files[0].path: tracks.run
             for tracks, cell in zip(study.tracks, manifest.observed, strict=True)
@@ -90,10 +92,8 @@ class Plan:
         jobs = self.jobs
         self._held.enter_context(claim(jobs.folder))
         shutil.rmtree(jobs.folder / layout.JOBS, ignore_errors=True)
-        for leftover in (
-            *jobs.folder.rglob(PARTIAL),
-            *jobs.folder.glob(layout.log_file("*-[0-9]*")),
-        ):
+        logs = jobs.folder.glob(layout.log_file("*"))
+        for leftover in (*jobs.folder.rglob(PARTIAL), *filter(is_a_jobs_log, logs)):
             leftover.unlink(missing_ok=True)
         while self._unstored:  # so no job needs the source files, which may change meanwhile
             path, run = self._unstored.popitem()

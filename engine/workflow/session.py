@@ -126,6 +126,8 @@ class Session:
 
     def succeed(self) -> None:
         self._progress.stop()
+        with suppress(FileNotFoundError):
+            self._progress.say(self.jobs.notice.read_text(encoding="utf-8"))
         self._plan.finish()
         print(self._where_the_report_is())
 

@@ -20,11 +20,15 @@ _SHIPPED = "flocktui:"
 _LARGEST_COPY = 50 * 2**20
 
 
+def is_the_copy(study: Study, folder: Path) -> bool:
+    return study.path.resolve().is_relative_to(folder.resolve() / layout.STUDY_COPY)
+
+
 def source_of(study: Study, earlier: Collection, shipped: Path) -> str:
     """Raises InputError if the results are those of another study file that still exists."""
     path, folder = study.path.resolve(), earlier.folder.resolve()
     before = [manifest.source for manifest in (earlier.finished, earlier.plan) if manifest]
-    if path.is_relative_to(folder / layout.STUDY_COPY):
+    if is_the_copy(study, folder):
         return next(iter(before), "")
     for source in filter(None, before):
         is_shipped = source.startswith(_SHIPPED)

@@ -102,7 +102,7 @@ def test_an_interrupted_rerun_leaves_the_last_results(results):
     assert unused(study_at(results / "mine")) == []
 
 
-def test_a_kill_while_publishing_is_made_good(results):
+def test_a_kill_while_release_0_2_published_is_made_good(results):
     before = derived(results)
     (results / "mine/summary.csv").write_text("of another seed")
     (results / "mine/sweeps/b.nc").touch()
@@ -110,6 +110,7 @@ def test_a_kill_while_publishing_is_made_good(results):
         '["summary.csv", "sweeps/b.nc", "../../mine.yaml"]'
     )
     assert (simulated(results), derived(results)) == ([], before)
+    assert (results / "mine/kept/summary.csv").read_text() == "of another seed"
     assert (results.parent / "mine.yaml").exists()
 
 

@@ -56,6 +56,14 @@ def test_a_result_that_is_asked_for_by_name_is_never_stale(original, workflow):
     assert workflow.contents()["summary.csv"] != original.contents()["summary.csv"]
 
 
+def test_it_says_where_it_kept_a_file_of_the_users(workflow):
+    (workflow.results / "summary.csv").write_text("my notes")
+    workflow.run("--config", "runs=3")
+    assert "Kept in results/mine/kept/, as you may have made or changed them: summary.csv." in (
+        workflow.output
+    )
+
+
 def test_bad_input_is_refused_before_any_job(original, workflow):
     assert "only the last --config" in workflow.fail("--config", "name=trial", "--config=runs=2")
     edit(workflow.study, "[170]", "[170]\n    birds: 5")
