@@ -13,7 +13,6 @@ from ..indicators.summary import Values
 from ..models.registry import MODELS, make_model
 from ..plugins.revisions import loaded_revisions
 from ..simulation.fly import fly_run
-from ..store import layout
 from ..store.cells import StoredCell
 from ..store.discover import Collection
 from ..store.manifest import RunFile
@@ -101,7 +100,7 @@ def derived_faults(found: Collection) -> Iterator[str]:
             yield f"{path}: {error.strerror}."
         except InputError as error:
             yield str(error)
-    if (found.folder / layout.PUBLISHING).exists() or (found.plan and not found.finished):
+    if found.plan and not found.finished:
         yield f"{found.folder}: the workflow has not finished this study."
 
 

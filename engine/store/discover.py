@@ -1,12 +1,15 @@
 """Finds the studies and run files under a folder."""
 
 import os
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..support.inputs import InputError
 from . import layout
 from .manifest import Manifest, read_manifest
+
+_SECONDS_TO_PUBLISH = 1
 
 
 @dataclass
@@ -98,5 +101,18 @@ def study_at(folder: Path) -> Collection:
         )
         advice = f"Did you mean {studies}?" if studies else "`flocktui run` makes one."
         raise InputError(f"{folder} is not the folder of a study. {advice}")
+    _wait_for_publishing(folder)
     finished = read_if_there(folder / layout.MANIFEST)
     return Collection(folder, finished, read_if_there(folder / layout.PLAN))
+
+
+def _wait_for_publishing(folder: Path) -> None:
+    """Meanwhile some derived files are new and some are old, and so they would disagree."""
+    deadline = time.monotonic() + _SECONDS_TO_PUBLISH
+    while (folder / layout.PUBLISHING).exists():
+        if time.monotonic() > deadline:
+            raise InputError(
+                f"{folder}: its workflow was interrupted while it put new results in the place of "
+                "the old. No run is lost: run the study again to finish that."
+            )
+        time.sleep(0.05)

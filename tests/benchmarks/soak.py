@@ -19,10 +19,10 @@ from pathlib import Path
 import psutil
 import pytest
 import xarray as xr
-
-import flocktui
 from flocktui.engine.api.verify import derived_faults
 from flocktui.engine.store.discover import study_at
+
+import flocktui
 from tests.workflow.harness import Workflow, hear_signals
 
 SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
@@ -59,11 +59,10 @@ def check(workflow):
             seed=manifest.seed, runs=cell.runs, trajectories=0, **cell.parameters
         )
         xr.testing.assert_equal(stored, fresh)
-    if not (workflow.results / ".workflow/publishing.json").exists():
-        assert list(derived_faults(study)) == []
-        rows = csv.DictReader((workflow.results / "summary.csv").read_text().splitlines())
-        mean = [float(row["mean"]) for row in rows if row["indicator"] == "compactness"][-1]
-        assert mean == pytest.approx(fresh.compactness.mean().item())
+    assert list(derived_faults(study)) == []
+    rows = csv.DictReader((workflow.results / "summary.csv").read_text().splitlines())
+    mean = [float(row["mean"]) for row in rows if row["indicator"] == "compactness"][-1]
+    assert mean == pytest.approx(fresh.compactness.mean().item())
     return manifest
 
 
@@ -85,6 +84,8 @@ def soak(folder, rounds, seed):
             process.wait(PATIENCE)
             wait_for_its_jobs(process)
         endings[number.name if process.returncode else "finished"] += 1
+        if (workflow.results / ".workflow/publishing.json").exists():
+            workflow.run()
         check(workflow)
     workflow.run()
     assert f"seed: {check(workflow).seed}" in workflow.study.read_text()
