@@ -153,11 +153,14 @@ def animate(
     where: Where,
     run: Run = None,
     output: Annotated[
-        Path,
+        Path | None,
         typer.Option(
-            "--output", "-o", help="A .gif, .webp or .mp4; or one frame as .png, .pdf or .svg."
+            "--output",
+            "-o",
+            help="A .gif, .webp or .mp4; or one frame as .png, .pdf or .svg. By default flock.gif, "
+            "or flock-2.gif if that exists.",
         ),
-    ] = Path("flock.gif"),
+    ] = None,
     time: Time = None,
     seconds: Annotated[float, typer.Option(min=0.1, max=60, help="The longest it may last.")] = 10,
     width: Annotated[int, typer.Option(min=200, max=2000, help="In pixels.")] = 640,
@@ -167,12 +170,16 @@ def animate(
 
     flocktui animate results/thesis --birds 25 --run 17 -o flock.mp4
     """
+    from flocktui.engine.support.files import unused_name
+
     from ..render.animation import require_format
     from .animate import animate
-    from .finding import find_run
+    from .finding import find_run, require_no_input
 
     with _plain_errors(plugins):
+        output = output or unused_name(Path("flock.gif"))
         require_format("--output", output)
+        require_no_input(output, where, context.args)
         animate(find_run(where, run, context.args), output, time, seconds, width)
 
 

@@ -14,12 +14,14 @@ from flocktui.engine.support.spreadsheets import as_entry
 
 from ..data.assignments import assignments
 from ..render.text import printable
-from .finding import find_run
+from .finding import find_run, require_no_input
 
 
 def export(path: Path, run: int | None, parameters: list[str], output: Path | None) -> None:
     if output and output.suffix.lower() != ".csv":
         raise InputError(refusal("--output", str(output), "a .csv file"))
+    if output:
+        require_no_input(output, path, parameters)
     tables: Iterable[pd.DataFrame]
     if run is None and path.is_dir():
         given = assignments(" ".join(parameters))

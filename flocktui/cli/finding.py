@@ -5,8 +5,10 @@ from itertools import takewhile
 from pathlib import Path
 
 from flocktui.engine.store.cells import find_stored
+from flocktui.engine.store.discover import study_at
 from flocktui.engine.store.run_files import read_run
 from flocktui.engine.support.inputs import InputError, refusal
+from flocktui.engine.tracks.settings import files_named
 
 from ..data.assignments import assignments
 from ..data.replay import Replay, replay_of
@@ -14,11 +16,32 @@ from ..data.sources import Observed
 from ..render.text import printable
 
 
+def _more_files(parameters: list[str]) -> list[str]:
+    return list(takewhile(lambda word: word[:2] != "--" and "=" not in word, parameters))
+
+
+def require_no_input(output: Path, path: Path, parameters: list[str]) -> None:
+    """Refuses an output that would replace what the command reads, by whatever name."""
+    if not output.exists():
+        return
+    if path.is_dir():
+        manifest = study_at(path).manifest
+        names = [*manifest.derived, *manifest.stored_files()] if manifest else []
+        inputs = [path / name for name in names]
+    elif path.suffix == ".nc":
+        inputs = [path]
+    else:
+        inputs = files_named([path, *_more_files(parameters)], Path())
+    for one in inputs:
+        if one.exists() and one.samefile(output):
+            raise InputError(f"--output would replace {one}, which is an input. Name another file.")
+
+
 def find_tracks(path: Path, parameters: list[str]) -> Observed | None:
     """If this is no folder and no run file. More files may stand before the first setting."""
-    more = list(takewhile(lambda word: word[:2] != "--" and "=" not in word, parameters))
     if path.is_dir() or path.suffix == ".nc" or not (parameters or path.is_file()):
         return None
+    more = _more_files(parameters)
     settings = assignments(" ".join(parameters[len(more) :]))
     if "wingspan" not in settings:
         raise InputError(
