@@ -48,7 +48,7 @@ class Cell(BaseModel):
 
     @property
     def has_own_seed(self) -> bool:
-        return self.seed != self._study_seed
+        return self.seed != self._study_seed and not self.observation
 
     @cached_property
     def setup(self) -> Setup:
@@ -87,6 +87,8 @@ class Manifest(BaseModel, frozen=True):
     revisions: dict[str, str] = {}
     """Of the models."""
     indicators: dict[str, Variable] = {}
+    track_settings: dict[str, str] = {}
+    """A hash of what the study says of each set of tracks."""
     sweeps: dict[str, Sweep]
     cells: list[Cell]
     keeps: list[str] = []

@@ -47,9 +47,10 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
         seed=study.seed,
         overrides=study.overrides,
         plugins=list(study.plugins),
-        models=models | {setup.model: setup.description for _, setup in observed},
+        models=models | {setup.model: setup.description for _, setup, _ in observed},
         revisions={name: revisions.model(name) for name in models},
         indicators=indicators,
+        track_settings={tracks.name: tracks.settings for tracks in study.tracks},
         sweeps={
             name: Sweep(
                 dimensions=sweep.dimensions,
@@ -61,10 +62,7 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
         },
         cells=[
             *(simulated(*request) for request in cells.values()),
-            *(
-                _cell(name, setup, study.seed, _Size(1, 1, 1), folder, indicators)
-                for name, setup in observed
-            ),
+            *(_cell(*cell, _Size(1, 1, 1), folder, indicators) for cell in observed),
         ],
     )
 

@@ -1,6 +1,7 @@
 """A study's `tracks`: real flights, each of which is a cell with one run."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,13 +12,14 @@ from typing import Any
 from .. import __version__
 from ..core.run import Run
 from ..core.setup import OBSERVED, Setup
-from ..store import names
+from ..store import layout, names
 from ..store.cells import advising
-from ..store.run_files import read_header
-from ..support.files import checksum
+from ..store.discover import read_if_there
+from ..store.run_files import read_header, write_runs
+from ..support.files import checksum, replacing
 from ..support.inputs import InputError, blaming, refusal
 from ..support.sources import ENGINE, digest, fingerprint
-from ..tracks.settings import Reading, bird_names, files_named
+from ..tracks.settings import MissingFileError, Reading, bird_names, files_named
 from .names import checked_name
 
 _EXAMPLE = "such as  tracks: {geese: {files: geese.csv, wingspan: 1.4}}"
@@ -27,7 +29,7 @@ def _reading_code() -> str:
     return fingerprint(ENGINE / "tracks" / "read.py")
 
 
-def observed_provenance(setup: Setup, seed: int) -> dict[str, Any]:
+def _provenance(setup: Setup, seed: int) -> dict[str, Any]:
     versions = {name: version(name) for name in ("numpy", "pandas", "pyproj", "netCDF4")}
     return {
         **setup.attributes(),
@@ -43,6 +45,8 @@ def observed_provenance(setup: Setup, seed: int) -> dict[str, Any]:
 @dataclass(frozen=True)
 class Tracks:
     name: str
+    settings: str
+    """A hash of what the study says of them."""
     files: list[Path]
     reading: Reading
 
@@ -51,28 +55,48 @@ class Tracks:
         settings = self.reading.model_dump_json()
         return digest(self.name, json.dumps(sorted(contents)), settings, str(seed), _reading_code())
 
-    def cell(self, folder: Path, seed: int) -> tuple[str, Setup]:
-        """Its folder's name and its setup. The files are read only if that cell is not stored."""
+    def cell(self, folder: Path, seed: int) -> tuple[str, Setup, int]:
+        """Its folder's name, setup and seed. The files are read only if it is not stored."""
         with blaming(f"tracks {self.name}"):
             identity = self._identity(seed)
             name = f"{names.as_label(f'{OBSERVED}-{self.name}')}-{identity}"
             stored = names.run_file(name, range(1), 1)
             if (folder / stored).exists():
                 with advising(folder, stored):
-                    return name, read_header(folder / stored).setup
-            setup = self.run.setup
+                    return name, read_header(folder / stored).setup, seed
+            setup = self._run.setup
             if self._identity(seed) != identity:
                 raise InputError("a file changed while it was read. Run it again.")
-        return name, setup
+        return name, setup, seed
+
+    def store(self, path: Path, seed: int) -> None:
+        write_runs(path, [self._run], 1, _provenance(self._run.setup, seed))
 
     @cached_property
-    def run(self) -> Run:
+    def _run(self) -> Run:
         from ..tracks.read import read_flight  # only real birds wait for pandas and pyproj
 
         return read_flight(self.name, self.files, self.reading)
 
 
-def tracks_of(given: object, folder: Path) -> Iterator[Tracks]:
+@dataclass(frozen=True)
+class StoredTracks:
+    """For the copy of a study that is kept with its results, where the tracks' files are not."""
+
+    name: str
+    settings: str
+    run_file: Path
+
+    def cell(self, folder: Path, seed: int) -> tuple[str, Setup, int]:
+        header = read_header(self.run_file)
+        return self.run_file.parent.name, header.setup, header.seed
+
+    def store(self, path: Path, seed: int) -> None:
+        with replacing(path) as partial:
+            shutil.copyfile(self.run_file, partial)
+
+
+def tracks_of(given: object, study: Path) -> Iterator[Tracks | StoredTracks]:
     if not isinstance(given, dict | None):
         raise InputError(refusal("tracks", given, f"one or more named sets, {_EXAMPLE}"))
     seen = set()
@@ -89,4 +113,26 @@ def tracks_of(given: object, folder: Path) -> Iterator[Tracks]:
             files = [files] if isinstance(files, str) else files
             if not isinstance(files, list) or not all(isinstance(file, str) for file in files):
                 raise InputError(refusal("files", files, "a file, a pattern, or a list of those"))
-            yield Tracks(name, files_named(files, folder), reading)
+            said = digest(*files, reading.model_dump_json(exclude_defaults=True))
+            try:
+                yield Tracks(name, said, files_named(files, study.parent), reading)
+            except MissingFileError as error:
+                yield StoredTracks(name, said, _stored_flight(study, name, said, error))
+
+
+def _stored_flight(study: Path, name: str, settings: str, missing: MissingFileError) -> Path:
+    """Its run file, if the study is the copy in a folder of results. Or else raises `missing`."""
+    path = study.resolve()
+    for folder in (one.parent for one in path.parents if one.name == layout.STUDY_COPY):
+        manifest = read_if_there(folder / layout.MANIFEST)
+        for cell in manifest.observed if manifest else ():
+            if manifest and cell.parameters["tracks"] == name:
+                # Format 2 kept no settings, but they are the same if the whole file is.
+                is_same = manifest.derived.get(str(path.relative_to(folder))) == checksum(path)
+                if is_same or manifest.track_settings.get(name) == settings:
+                    return folder / cell.files[0].path
+                raise InputError(
+                    f"{missing} The flight that is stored with these results was read with other "
+                    "settings, so it cannot stand in."
+                )
+    raise missing

@@ -14,7 +14,7 @@ from ..support.inputs import InputError, blaming, refusal, unknown_key
 from .designs import require_few_cells
 from .document import EXAMPLE, name_in, read_document
 from .names import checked_name, study_name
-from .observed import Tracks, tracks_of
+from .observed import StoredTracks, Tracks, tracks_of
 from .sweeps import Combinations, expand
 
 _SETTINGS = ("name", "steps", *Sampling.model_fields)
@@ -39,7 +39,7 @@ class Study:
     """But for the name."""
     plugins: dict[str, ModuleType]
     sweeps: dict[str, Combinations]
-    tracks: list[Tracks]
+    tracks: list[Tracks | StoredTracks]
 
     @property
     def cells(self) -> dict[str, CellRequest]:
@@ -70,7 +70,7 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         _check_settings(document, (*_SETTINGS, "plugins", "sweeps", "tracks"))
         name = name_in(document, path, overrides.pop("name", None))
         document.pop("name", None)
-        tracks = list(tracks_of(document.pop("tracks", None), path.parent))
+        tracks = list(tracks_of(document.pop("tracks", None), path))
         given = document.pop("sweeps", None)
         sweeps = _sweeps(given, document, overrides) if given or not tracks else {}
     settings = {**document, **overrides}

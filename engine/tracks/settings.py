@@ -16,6 +16,10 @@ _IN_WINGSPANS = {"region_depth": 4, "reach": 1.5, "region_height": 1}
 _COLUMNS = "a mapping such as {bird: ring, time: [date, clock], x: east, y: north}"
 
 
+class MissingFileError(InputError):
+    """A name or a pattern matches no file."""
+
+
 class Lengths(Settings):
     """In the unit of the positions."""
 
@@ -51,7 +55,7 @@ def files_named(names: Iterable[str | os.PathLike[str]], folder: Path) -> list[P
         matches = [name] if (folder / name).exists() else glob.glob(name, root_dir=folder)  # noqa: PTH207
         files = [folder / match for match in sorted(matches) if (folder / match).is_file()]
         if not files:
-            raise InputError(f"{folder / name}: there is no such file.")
+            raise MissingFileError(f"{folder / name}: there is no such file.")
         found |= {file.resolve(): file for file in files}
     if not found:
         raise InputError("No file is named.")

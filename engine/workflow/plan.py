@@ -18,11 +18,9 @@ from ..simulation.sampling import Sampling
 from ..store import format1, layout
 from ..store.discover import Collection, read_if_there
 from ..store.manifest import Manifest
-from ..store.run_files import write_runs
 from ..store.version import NewerFormatError
 from ..study.files import planned_manifest
 from ..study.names import require_locale_for
-from ..study.observed import observed_provenance
 from ..study.resolve import Study, read_study
 from ..support.files import PARTIAL, write_text
 from ..support.inputs import InputError, blaming
@@ -82,7 +80,7 @@ class Plan:
         self._copy = {} if self.jobs.is_from_copy else study_copy(study)
         self._held = ExitStack()
         self._unstored = {
-            folder / cell.files[0].path: tracks.run
+            folder / cell.files[0].path: tracks
             for tracks, cell in zip(study.tracks, manifest.observed, strict=True)
             if not (folder / cell.files[0].path).exists()
         }
@@ -95,9 +93,9 @@ class Plan:
         logs = jobs.folder.glob(layout.log_file("*"))
         for leftover in (*jobs.folder.rglob(PARTIAL), *filter(is_a_jobs_log, logs)):
             leftover.unlink(missing_ok=True)
-        while self._unstored:  # so no job needs the source files, which may change meanwhile
-            path, run = self._unstored.popitem()
-            write_runs(path, [run], 1, observed_provenance(run.setup, jobs.manifest.seed))
+        # So no job needs the source files, which may change meanwhile.
+        for path, tracks in self._unstored.items():
+            tracks.store(path, jobs.manifest.seed)
         write_text(jobs.folder / layout.PLAN, jobs.manifest.to_json())
         write_text(jobs.file, jobs.model_dump_json())
         for name, content in self._copy.items():

@@ -1,9 +1,15 @@
 """flocktui deletes or replaces only what it made and is unchanged, or an output that is named."""
 
+import shutil
+
 import pytest
+import xarray as xr
 from flocktui.engine.study.resolve import read_study
 from flocktui.engine.workflow.plan import Plan
 
+import flocktui
+from tests.conftest import DATA
+from tests.engine.tracks.flights import flight
 from tests.flocktui.test_commands import command
 from tests.studies import carry_out, store_study
 from tests.workflow.harness import edit
@@ -55,3 +61,83 @@ def test_a_derived_file_that_was_edited_is_neither_replaced_nor_deleted(tmp_path
     store_study(tmp_path / "results", TINY.replace("{a:", "{c:"))
     assert [path.read_text() for path in sorted(folder.glob("kept*/*"))] == ["notes 1", "notes 2"]
     assert sorted(path.name for path in folder.glob("sweeps/*")) == ["a.nc", "c.nc"]
+
+
+def test_readers_say_when_publishing_was_interrupted(tmp_path, monkeypatch):
+    folder, _ = store_study(tmp_path / "results", TINY)
+    move = shutil.move
+
+    def dying(source, target):
+        if target.name == "manifest.json":
+            raise KeyboardInterrupt  # as a kill would leave it
+        move(source, target)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(shutil, "move", dying)
+        store_study(tmp_path / "results", TINY.replace("3", "4"))
+    for name in ("export", "verify"):
+        assert "was interrupted while it put new results" in command(name, folder, status=1)
+    with pytest.raises(ValueError, match="run the study again"):
+        flocktui.load(folder)
+    store_study(tmp_path / "results", TINY.replace("3", "5"))
+    assert flocktui.load(folder).sizes["bird"] == 5
+    assert not (folder / "kept").exists(), "the half-published files are known to be ours"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "export geese.csv --wingspan 1.4 -o geese.csv",
+        "export geese.csv --wingspan 1.4 -o here/geese.csv",
+        "export link.png --wingspan 1.4 -o geese.csv",
+        "export g*.csv --wingspan 1.4 -o geese.csv",
+        "export other.csv geese.csv --wingspan 1.4 -o geese.csv",
+        "export results/mine -o results/mine/summary.csv",
+        "animate link.png --wingspan 1.4 -o link.png",
+    ],
+)
+def test_an_output_never_replaces_an_input(tmp_path, monkeypatch, arguments):
+    monkeypatch.chdir(tmp_path)
+    store_study(tmp_path / "results", TINY)
+    flight().to_csv("geese.csv", index=False)
+    flight().replace("b", "c", regex=True).to_csv("other.csv", index=False)
+    (tmp_path / "here").symlink_to(".")
+    (tmp_path / "link.png").symlink_to("geese.csv")
+    output = tmp_path / arguments.split()[-1]
+    before = output.read_bytes()
+    assert "which is an input" in command(*arguments.split(), status=1)
+    assert output.read_bytes() == before
+
+
+def test_an_output_that_nobody_named_replaces_nothing(stored, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "flock.gif").write_text("for the talk")
+    assert "Wrote flock-2.gif" in command("animate", stored / "demo", "--birds=35", "--seconds=0.2")
+    assert (tmp_path / "flock.gif").read_text() == "for the talk"
+
+
+def test_a_colleague_runs_the_copy_of_a_study_without_its_tracks(tmp_path):
+    (tmp_path / "ours").mkdir()
+    flight().to_csv(tmp_path / "ours/geese.csv", index=False)
+    tracks = "tracks: {geese: {files: geese.csv, wingspan: 1.4}}\n"
+    folder, _ = store_study(tmp_path / "ours/results", tracks + TINY)
+    expected = flocktui.load(folder, tracks="geese")
+    copy = shutil.move(folder, tmp_path / "theirs/results/mine") / "study/mine.yaml"
+    shutil.rmtree(tmp_path / "ours")
+    assert run_study(copy, tmp_path / "theirs/results").jobs.batches == []
+
+    edit(copy, "birds: 3", "birds: 4")
+    for results in (tmp_path / "theirs/results", tmp_path / "elsewhere"):
+        run_study(copy, results, seed=5)
+        xr.testing.assert_equal(flocktui.load(results / "mine", tracks="geese"), expected)
+        assert "Differing: 0.\n" in command("verify", results)
+    edit(copy, "1.4", "1.6")
+    with pytest.raises(ValueError, match=r"no such file\. The flight .* other settings"):
+        read_study(copy)
+
+
+def test_the_copy_that_release_0_2_kept_runs_without_its_tracks(tmp_path):
+    folder = shutil.copytree(DATA / "format-2", tmp_path / "results/format-2")
+    run_study(folder / "study/format-2.yaml", tmp_path / "results")
+    old, new = (flocktui.load(one, tracks="geese") for one in (DATA / "format-2", folder))
+    xr.testing.assert_equal(new, old)
