@@ -1,7 +1,7 @@
 """One run, and how many runs ended. Simulating makes these, and all else reads them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -24,6 +24,8 @@ class Run:
     variables: Variables
     has_frames: bool
     """If so, tracks begin at step 0 and their last frame repeats. If not, they hold the end."""
+    frames_checksum: int | None = None
+    """Outlasts the frames of a user's model, whose code may change before it flies them again."""
 
     @property
     def stable_from(self) -> int | None:
@@ -64,7 +66,9 @@ class Run:
             return {name: track(name) for name in run.tracks} | run.traits | run.results
 
         theirs = held(other)
-        return [name for name, ours in held(self).items() if not same(ours, theirs.get(name))]
+        names = [name for name, ours in held(self).items() if not same(ours, theirs.get(name))]
+        has_other_frames = self.frames_checksum not in (None, other.frames_checksum)
+        return names or ["the frames before the last"] * has_other_frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +83,8 @@ class Endings:
     traits: Columns
     results: Columns
     variables: Variables
+    frames_checksums: dict[int, int] = field(default_factory=dict)
+    """By the number of each run that has one."""
 
     @classmethod
     def of(cls, runs: Sequence[Run]) -> Self:
@@ -91,6 +97,7 @@ class Endings:
             stacked([run.traits for run in runs]),
             stacked([run.results for run in runs]),
             merged(run.variables for run in runs),
+            {run.number: run.frames_checksum for run in runs if run.frames_checksum is not None},
         )
 
     @classmethod
@@ -104,6 +111,7 @@ class Endings:
             joined([part.traits for part in parts], rows),
             joined([part.results for part in parts], rows),
             merged(part.variables for part in parts),
+            {run: value for part in parts for run, value in part.frames_checksums.items()},
         )
 
     def run(self, number: int) -> Run:
@@ -117,6 +125,7 @@ class Endings:
             {name: values[row] for name, values in self.results.items()},
             self.variables,
             has_frames=False,
+            frames_checksum=self.frames_checksums.get(number),
         )
 
 

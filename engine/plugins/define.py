@@ -20,8 +20,9 @@ from ..indicators.frames import Frames
 from ..indicators.views import Frame, NotRecordedError, WholeFlight
 from ..models import registry as models
 from ..models.base import Model
-from ..support.arrays import Array, stacked
+from ..support.arrays import Array, crc32, stacked
 from ..support.blame import Place, place_of, users_code
+from ..support.global_random import borrowed_global_generators, seed_global_generators
 from ..support.inputs import InputError, shown
 from .loading import is_loading
 from .names import fault_in
@@ -154,7 +155,7 @@ def _require_replaceable(what: str, old: Place | None, new: Place) -> None:
 def _of_frames(function: Callable[[Frame], Any], place: Place, frames: Frames) -> Array:
     x, y = frames.tracks["x"], frames.tracks["y"]
     measurable = ~np.isnan(x).all(axis=1) & (np.isnan(x) == np.isnan(y)).all(axis=1)
-    with users_code(place, f"the indicator {function.__name__}"):
+    with users_code(place, f"the indicator {function.__name__}"), borrowed_global_generators():
         values = [
             _value(function, Frame(frames, row), place) if measurable[row] else np.nan
             for row in range(len(frames))
@@ -165,11 +166,13 @@ def _of_frames(function: Callable[[Frame], Any], place: Place, frames: Frames) -
 
 
 def _of_flight(function: Callable[[WholeFlight], Any], place: Place, run: Run) -> Any:
-    with users_code(place, f"the indicator {function.__name__}"):
+    with users_code(place, f"the indicator {function.__name__}"), borrowed_global_generators():
         return _value(function, WholeFlight(run), place)
 
 
 def _value(function: Callable[[Any], Any], view: Frame | WholeFlight, place: Place) -> Any:
+    # By the positions alone, so that a value does not depend on what else is measured.
+    seed_global_generators(crc32([view.x, view.y]))
     try:
         value = function(view)
     except NotRecordedError as error:

@@ -13,7 +13,7 @@ from ..models.registry import MODELS, make_model
 from ..support.arrays import Floats
 from ..support.blame import users_code
 from ..support.inputs import InputError
-from .fly import fly_run, run_of
+from .fly import fly_run, run_of, seeded
 from .sampling import Sampling
 
 
@@ -36,7 +36,7 @@ def flown_again(stored: Run, model: Model | None = None) -> Run:
         Sampling().runs_with_frames(model)
         run = fly_run(model, stored.seed, stored.number, keep_frames=True)
         if differing := stored.ending().differences(run):
-            raise InputError(f"today's code ends it DIFFERENTLY, in {', '.join(differing)}.")
+            raise InputError(f"today's code flies it DIFFERENTLY, in {', '.join(differing)}.")
     except InputError as error:
         raise InputError(
             f"Run {stored.number} kept no frames, and cannot be simulated again: {error}"
@@ -58,22 +58,28 @@ def flown_on(run: Run, disturbances: Sequence[Disturbance]) -> Run:
     The earlier disturbances are those that made `run`. It is flown again through them, because no
     frame holds the whole state: the random numbers, and what birds remember, go on as they were.
     """
-    model, streams = model_of(run.setup), Streams(run.seed, run.number)
-    first, last = disturbances[0].time, disturbances[-1].time
-    if first:
+    model, last = model_of(run.setup), disturbances[-1].time
+    with seeded(run.seed, run.number):
+        after = _flown_through(model, run, disturbances)
+    tracks = {name: run.whole(name)[:, : last + 1] for name in run.tracks}
+    flight = Flight.of(tracks, run.traits, {}).then(after)
+    setup = replace(run.setup, parameters={**run.setup.parameters, "steps": last + model.steps})
+    return replace(run_of(model, run.seed, run.number, flight, keep_frames=True), setup=setup)
+
+
+def _flown_through(model: Model, run: Run, disturbances: Sequence[Disturbance]) -> Flight:
+    """The flight from the last of them."""
+    streams, times = Streams(run.seed, run.number), [one.time for one in disturbances]
+    if times[0]:
         with suppress(InputError), _its_code(model):  # a user's model may count on its full length
-            model.model_copy(update={"steps": first}).fly(streams, True)
-    ends = [*(one.time for one in disturbances[1:]), last + model.steps]
-    for (time, x, y), end in zip(disturbances, ends, strict=True):
+            model.model_copy(update={"steps": times[0]}).fly(streams, True)
+    for (time, x, y), end in zip(disturbances, [*times[1:], times[-1] + model.steps], strict=True):
         if streams.state:
             streams.state.step = time  # a flock that had settled flew no further
         others = {name: run.whole(name)[:, time] for name in ("z", "heading") if name in run.tracks}
         with _its_code(model):
-            after = model.model_copy().fly_from(x, y, streams, end - time, True, **others)
-    tracks = {name: run.whole(name)[:, : last + 1] for name in run.tracks}
-    flight = Flight.of(tracks, run.traits, {}).then(after)
-    setup = replace(run.setup, parameters={**run.setup.parameters, "steps": ends[-1]})
-    return replace(run_of(model, run.seed, run.number, flight, keep_frames=True), setup=setup)
+            flight = model.model_copy().fly_from(x, y, streams, end - time, True, **others)
+    return flight
 
 
 def explained(model: Model, run: Run, step: int, bird: int) -> object:

@@ -1,5 +1,8 @@
 """A model, a seed and a run number make a run. Whatever a model gives is checked here."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +14,11 @@ from ..models.flight import Flight, Streams
 from ..models.registry import MODELS
 from ..plugins.names import fault_in
 from ..plugins.values import as_scalar
-from ..support.arrays import Array, Columns
+from ..support.arrays import Array, Columns, crc32
 from ..support.blame import is_library, place_of, users_code
+from ..support.global_random import borrowed_global_generators, seed_global_generators
 from ..support.inputs import InputError
+from .sampling import MAX_KEPT_POSITIONS
 
 _KNOWN = {name: variable.in_units() for name, variable in (POSITIONS | SETTLING).items()}
 
@@ -26,10 +31,22 @@ def fly_run(model: Model, seed: int, number: int, *, keep_frames: bool) -> Run:
         own = getattr(type(model), method, None)
         if hasattr(own, "__code__") and not is_library(place_of(own).file):
             place = place_of(own)
-    with users_code(place, f"the model {model.model}, in run {number}"):
+    # Frames that are not kept are made too, to tell whether later code gives the same ones.
+    has_frames = keep_frames or model.birds * model.steps <= MAX_KEPT_POSITIONS
+    with users_code(place, f"the model {model.model}, in run {number}"), seeded(seed, number):
         # A copy, so that nothing that it keeps passes from one run to the next.
-        flight = _checked(model.model_copy().fly(streams, keep_frames), model, keep_frames)
-    return run_of(model, seed, number, flight, keep_frames)
+        flight = _checked(model.model_copy().fly(streams, has_frames), model, has_frames)
+    run = run_of(model, seed, number, flight, keep_frames)
+    return replace(run, frames_checksum=crc32(flight.every_track().values())) if has_frames else run
+
+
+@contextmanager
+def seeded(seed: int, number: int) -> Iterator[None]:
+    """A user's model may draw from the global generators, so each run seeds them for itself."""
+    sequence = np.random.SeedSequence(seed, spawn_key=(number, 0, 0))
+    with borrowed_global_generators():
+        seed_global_generators(int(sequence.generate_state(1)[0]))
+        yield
 
 
 def is_built_in(model: Model) -> bool:

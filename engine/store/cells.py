@@ -51,8 +51,13 @@ class StoredCell:
         finals, traits, results = (
             cut(part, every.runs, file.runs) for part in (every.finals, every.traits, every.results)
         )
-        return Endings(
-            self.cell.setup, self.cell.seed, file.runs, finals, traits, results, every.variables
+        return replace(
+            every,
+            setup=self.cell.setup,
+            runs=file.runs,
+            finals=finals,
+            traits=traits,
+            results=results,
         )
 
     def file_values(self, file: RunFile) -> Values:

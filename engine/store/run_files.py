@@ -18,6 +18,7 @@ from . import format1
 from .netcdf import DamagedError, Reader, UnreadableError, created, opened
 
 TRACK_DIMENSIONS = ("run", "bird", "time")
+_FRAMES_CHECKSUMS = "frames_checksums"
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ def write_runs(
         ended = Endings.of(endings)
         for name, (dimensions, values, about) in ending_variables(ended, attributes).items():
             writer.add(name, values, dimensions, about)
+        if ended.frames_checksums:
+            writer.file.setncattr(_FRAMES_CHECKSUMS, json.dumps(ended.frames_checksums))
     return ended
 
 
@@ -82,7 +85,8 @@ def read_header(path: Path) -> Header:
 
 
 def header_of(reader: Reader) -> Header:
-    attributes, numbers = reader.attributes, reader.read("run")
+    attributes = {key: text for key, text in reader.attributes.items() if key != _FRAMES_CHECKSUMS}
+    numbers = reader.read("run")
     runs = range(numbers[0], numbers[0] + len(numbers))
     if not np.array_equal(numbers, runs):
         raise InputError("its runs are not numbered consecutively.")
@@ -184,4 +188,7 @@ def _endings(reader: Reader, header: Header) -> Endings:
     values = _values(reader)
     own = {name: variable for name, variable in values.variables.items() if not variable.revision}
     results = {name: values.columns[name] for name in own}
-    return Endings(header.setup, header.seed, header.runs, finals, traits, results, variables | own)
+    listed = json.loads(reader.attributes.get(_FRAMES_CHECKSUMS, "{}"))
+    checksums = {int(run): value for run, value in listed.items()}
+    parts = finals, traits, results, variables | own, checksums
+    return Endings(header.setup, header.seed, header.runs, *parts)

@@ -1,10 +1,11 @@
 """Array types, and the grid on which positions lie."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from zlib_ng import zlib_ng
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -35,6 +36,13 @@ def on_grid(length: Length) -> Length:
 def has_value(values: Array) -> Flags:
     """NaN stands for no number, and "" for no word."""
     return np.asarray(values != "" if values.dtype.kind == "U" else ~np.isnan(values))
+
+
+def crc32(arrays: Iterable[Array]) -> int:
+    value = 0
+    for array in arrays:
+        value = zlib_ng.crc32(np.ascontiguousarray(array).data, value)
+    return value
 
 
 def is_boolean(values: Array) -> bool:

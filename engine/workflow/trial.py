@@ -47,7 +47,7 @@ def _try(model: Model, seed: int) -> Pace:
     if differing := again.differences(run):
         raise place.error(
             f"the model {model.model} gave another {differing[0]} when it flew run 0 again. Draw "
-            "random numbers only from `streams` or `rng`, and the same with or without keep_frames."
+            "random numbers only from `streams` or `rng`, and keep nothing between runs."
         )
     return Pace(seconds / model.seconds_per_run(), _stored_bytes(run) / model.bytes_per_run())
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import xarray as xr
+from flocktui.engine.plugins.loading import load_plugins
 
 import flocktui
-from flocktui.engine.plugins.loading import load_plugins
 from tests.engine.cases import odd_model
 from tests.engine.plugins.examples import PLUGIN, blocks
 from tests.flocktui.test_commands import command
@@ -190,7 +190,7 @@ def test_words_flags_and_traits_are_stored_and_results_outlive_their_plugin(
         ('"reach"', '"leaders"', "line 6: .* 'leaders'.* is in use for an indicator"),
         (
             "streams.flight",
-            "np.random",
+            "np.random.default_rng()",
             "line 4: the model drift gave another x when it flew run 0 again",
         ),
         (

@@ -7,6 +7,7 @@ from flocktui.engine.models.registry import make_model
 import flocktui
 from flocktui.data.sources import Fresh, WhatIf
 from tests.engine.cases import odd_migrants, odd_model
+from tests.studies import store_study
 
 
 def test_a_bird_can_remember_where_the_flock_was():
@@ -84,3 +85,23 @@ def test_a_what_if_that_moves_nobody_changes_nothing():
             for name in original.run.tracks:
                 ours, theirs = (one.run.whole(name)[:, :frames] for one in (replay, original))
                 np.testing.assert_array_equal(ours, theirs, f"{name} at {time}: {model}")
+
+
+def test_frames_that_were_not_kept_never_come_from_other_code(tmp_path):
+    early = {"offset": 1}
+
+    @flocktui.model("detour")
+    class Detour(flocktui.Model):
+        def fly(self, streams, keep_frames):
+            x = streams.flight.normal(size=(self.birds, self.steps + 1))
+            x[:, :3] += early["offset"]
+            return flocktui.Flight(x, x)
+
+    runs = flocktui.simulate(model="detour", birds=2, steps=9, runs=12)
+    study = "trajectories: 0\nruns: 12\nsweeps: {a: {model: detour, birds: 2, steps: 9}}"
+    folder, _ = store_study(tmp_path / "results", study)
+    assert flocktui.load(folder).x[10].equals(runs.x[10])
+    early["offset"] = 2
+    for dataset in (runs, flocktui.load(folder)):
+        with pytest.raises(ValueError, match=r"Run 11 kept no frames.* the frames before the last"):
+            dataset.x[11].load()

@@ -1,0 +1,43 @@
+"""The generators behind `np.random.normal()` and `random.random()`, in Python and in numba."""
+
+import random
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+_ONE_AT_A_TIME = threading.RLock()
+
+
+def _numba() -> tuple[Any, list[int]]:
+    """It has two generators of its own, which its public calls reach only in compiled code."""
+    from numba import _helperlib as numba  # type: ignore[attr-defined]
+
+    return numba, [numba.rnd_get_np_state_ptr(), numba.rnd_get_py_state_ptr()]
+
+
+def seed_global_generators(seed: int) -> None:
+    numba, generators = _numba()
+    seeds = [(seed + offset) % 2**32 for offset in range(4)]  # or they would give the same numbers
+    np.random.seed(seeds[0])  # noqa: NPY002
+    random.seed(seeds[1])
+    for generator, own in zip(generators, seeds[2:], strict=True):
+        numba.rnd_seed(generator, own)
+
+
+@contextmanager
+def borrowed_global_generators() -> Iterator[None]:
+    """Afterwards they are as they were, so the user's own draws go on undisturbed."""
+    numba, generators = _numba()
+    with _ONE_AT_A_TIME:
+        of_numpy, of_python = np.random.get_state(legacy=False), random.getstate()  # noqa: NPY002
+        of_numba = list(map(numba.rnd_get_state, generators))
+        try:
+            yield
+        finally:
+            np.random.set_state(of_numpy)  # noqa: NPY002
+            random.setstate(of_python)
+            for generator, state in zip(generators, of_numba, strict=True):
+                numba.rnd_set_state(generator, state)
