@@ -18,7 +18,7 @@ from ..indicators.registry import INDICATORS
 from ..models.registry import MODELS
 from ..support.blame import Place
 from ..support.files import checksum
-from ..support.sources import ENGINE, digest, fingerprint, meaning
+from ..support.sources import ENGINE, canonical_ast, digest, engine_files, fingerprint
 from .reach import Reach, reach_of
 
 RECORD = Path(__file__).with_name("revisions.json")
@@ -27,19 +27,27 @@ UNSAVED = "unsaved"
 _PLUGINS = "plugins"
 
 
-def built_in_code() -> dict[str, str]:
-    """The fingerprints of today's files, by their keys in the record."""
-    models = {
-        f"model {name}": fingerprint(Path(inspect.getfile(entry.kind)))
+def built_in_files() -> dict[str, dict[Path, str]]:
+    """For each key in the record, the files that may have a part in its stored numbers.
+
+    Those are all that a job imports to make a file. Only the indicators cannot matter to a model,
+    and the models to an indicator.
+    """
+    job = ENGINE / "workflow" / "tasks.py"
+    flying = engine_files(job, without="indicators")
+    measuring = engine_files(job, ENGINE / "indicators" / "built_in.py", without="models")
+    files = {
+        f"model {name}": flying | engine_files(Path(inspect.getfile(entry.kind)))
         for name, entry in MODELS.items()
         if not entry.place
     }
-    measuring = fingerprint(ENGINE / "indicators" / "built_in.py")
-    indicators = {
-        f"indicator {name}": measuring for name, one in INDICATORS.items() if not one.place
-    }
-    public = "models/base.py", "models/starts.py", "indicators/views.py", "plugins/define.py"
-    return {**models, **indicators, _PLUGINS: fingerprint(*(ENGINE / name for name in public))}
+    files |= {f"indicator {name}": measuring for name, one in INDICATORS.items() if not one.place}
+    return files | {_PLUGINS: engine_files(job)}
+
+
+def built_in_code() -> dict[str, str]:
+    """The fingerprints of today's files, by their keys in the record."""
+    return {key: digest(*sorted(files.values())) for key, files in built_in_files().items()}
 
 
 class Revisions:
@@ -91,7 +99,7 @@ class Revisions:
             if file.suffix != ".py":
                 parts.append(f"{name} {checksum(file)}")
             elif reach.statements[module]:
-                parts.append(f"{name} {meaning(reach.statements[module])}")
+                parts.append(f"{name} {canonical_ast(reach.statements[module])}")
         parts += [_version(package) for package in reach.packages - {"flocktui"}]
         data = [checksum(path) for path in data_files(place, depends)]
         return digest(*sorted(set(parts)), *data)

@@ -14,16 +14,20 @@ def digest(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:12]
 
 
-def meaning(node: object) -> str:
+def canonical_ast(node: object) -> str:
     """Code without its comments, docstrings and layout. Unlike `ast.dump`, in any Python."""
     if isinstance(node, list):
-        return f"[{','.join(meaning(item) for item in node if not is_docstring(item))}]"
-    if isinstance(node, ast.Constant):
+        return f"[{','.join(canonical_ast(item) for item in node if not is_docstring(item))}]"
+    if isinstance(node, ast.Constant | ast.MatchSingleton):
         return ascii(node.value)
     if isinstance(node, ast.JoinedStr):  # some versions leave empty pieces in it
-        return "f" + meaning([part for part in node.values if getattr(part, "value", None) != ""])
+        return "f" + canonical_ast(
+            [part for part in node.values if getattr(part, "value", None) != ""]
+        )
     if isinstance(node, ast.AST):
-        fields = (f"{name}={meaning(value)}" for name, value in ast.iter_fields(node) if value)
+        fields = (
+            f"{name}={canonical_ast(value)}" for name, value in ast.iter_fields(node) if value
+        )
         return f"{type(node).__name__}({','.join(fields)})"
     return ascii(node)
 
@@ -32,16 +36,23 @@ def is_docstring(node: object) -> bool:
     return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
 
 
-def fingerprint(*files: Path) -> str:
-    """A hash of these files and of every engine file that they import, however indirectly."""
+def engine_files(*roots: Path, without: str = "") -> dict[Path, str]:
+    """These files, and every engine file that they import however indirectly, each with its hash.
+
+    Imports are not followed into the engine's folder `without`.
+    """
     hashes: dict[Path, str] = {}
-    pending = [file.resolve() for file in files]
+    pending = [file.resolve() for file in roots]
     while pending:
         file = pending.pop()
         if file not in hashes:
             hashes[file], imported = _read(file, file.read_text(encoding="utf-8"))
-            pending += imported
-    return digest(*sorted(hashes.values()))
+            pending += (one for one in imported if one.parts[len(ENGINE.parts)] != without)
+    return hashes
+
+
+def fingerprint(*roots: Path, without: str = "") -> str:
+    return digest(*sorted(engine_files(*roots, without=without).values()))
 
 
 @cache
@@ -49,7 +60,7 @@ def _read(file: Path, text: str) -> tuple[str, list[Path]]:
     if file.suffix != ".py":
         return digest(text), []
     tree = ast.parse(text, file)
-    return digest(meaning(tree)), [
+    return digest(canonical_ast(tree)), [
         candidate
         for module in _imported_modules(file, tree)
         for candidate in (module.with_suffix(".py"), module / "__init__.py")

@@ -41,6 +41,13 @@ def workflow(stored, tmp_path):
             "7.0",
             "cached.\nTo measure again: 12",
         ),
+        (
+            "engine/indicators/judging.py",
+            "known.mean()",
+            "np.median(known)",
+            "To measure again: 12",
+        ),
+        ("engine/simulation/fly.py", "track[:, -1:]", "track[:, :1]", "To simulate: 12 runs"),
     ],
 )
 def test_what_an_edit_would_repeat(workflow, name, old, new, words):

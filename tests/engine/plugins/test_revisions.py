@@ -1,9 +1,16 @@
 import ast
 import json
+import sys
+from pathlib import Path
 
-from flocktui.engine.plugins.revisions import RECORD, built_in_code
-from flocktui.engine.support.sources import digest, meaning
+import pytest
+from flocktui.engine.plugins.revisions import RECORD, built_in_code, built_in_files
+from flocktui.engine.support.sources import ENGINE, canonical_ast, digest
+from flocktui.engine.workflow import tasks
+
+from tests.engine.tracks.flights import flight
 from tests.revisions import golden
+from tests.studies import carry_out, plan_for
 
 ENTRIES = json.loads(RECORD.read_bytes())
 
@@ -21,5 +28,47 @@ def test_each_revision_gives_its_golden_numbers():
 
 def test_the_meaning_of_code_is_the_same_in_any_python():
     code = 'def f(a, *, b=0):\n    """Words."""\n    return f"{a!r:>{b}} é", a[1:], -0.0  # why'
-    assert digest(meaning(ast.parse(code))) == "7b9b43f4794e"
-    assert meaning(ast.parse(code.replace("b=0", "b=False"))) != meaning(ast.parse(code))
+    assert digest(canonical_ast(ast.parse(code))) == "7b9b43f4794e"
+    assert canonical_ast(ast.parse(code.replace("b=0", "b=False"))) != canonical_ast(
+        ast.parse(code)
+    )
+
+
+def test_patterns_of_none_and_false_differ():
+    none, false = (ast.parse(f"match a:\n case {value}: pass") for value in (None, False))
+    assert canonical_ast(none) != canonical_ast(false)
+
+
+@pytest.mark.parametrize("model", ["large", "small_migrants", "flake", "fuzzy"])
+def test_every_module_that_computes_a_stored_number_is_covered(tmp_path, monkeypatch, model):
+    """The files whose functions run while a job flies, and while it measures."""
+    ran = {}
+
+    def traced(name):
+        def note(frame, event, _):
+            if frame.f_code.co_name != "<module>":
+                ran.setdefault(name, set()).add(frame.f_code.co_filename)
+
+        def step(*arguments, **keywords):
+            sys.setprofile(note)
+            try:
+                return original(*arguments, **keywords)
+            finally:
+                sys.setprofile(None)
+
+        original = getattr(tasks, name)
+        monkeypatch.setattr(tasks, name, step)
+
+    traced("_simulate")
+    traced("_measure")
+    flight().to_csv(tmp_path / "geese.csv", index=False)
+    study = "runs: 2\nsteps: 9\ntracks: {geese: {files: geese.csv, wingspan: 1.4}}\nsweeps: "
+    carry_out(plan_for(tmp_path / "results", f"{study}{{a: {{model: {model}}}}}"))
+    covered = built_in_files()
+    for step, key, one_of_them in (
+        ("_simulate", f"model {model}", "simulation/fly.py"),
+        ("_measure", "indicator leaders", "indicators/judging.py"),
+    ):
+        files = {path for path in map(Path, ran[step]) if path.is_relative_to(ENGINE)}
+        assert ENGINE / one_of_them in files
+        assert files - covered[key].keys() == set()
