@@ -5,7 +5,7 @@ from flocktui.engine.workflow.session import Session
 
 session = Session(workflow)
 jobs = session.jobs
-job = jobs.command(in_conda=session.in_conda)
+job = jobs.command()
 
 
 envvars:

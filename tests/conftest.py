@@ -3,11 +3,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
-
 from flocktui.engine.indicators.registry import INDICATORS
 from flocktui.engine.models.registry import MODELS
 from flocktui.engine.plugins import loading
+from flocktui.engine.support.recording import RECORDS
+from hypothesis import settings
+
 from tests.studies import DEMO, store_study
 
 ROOT = Path(__file__).parents[1]
@@ -41,11 +42,12 @@ def forget_plugins():
             table.clear()
             table.update(before)
         for name, module in list(sys.modules.items()):
-            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(
-                tuple(loading._folders)
-            ):
+            own = getattr(module, "__dict__", {})
+            folders = getattr(own.get("__path__"), "_path", [None])  # of a namespace package
+            if str(own.get("__file__") or folders[0]).startswith(tuple(loading._folders)):
                 del sys.modules[name]
-        loading._folders.clear()
+        for memory in (loading._folders, loading.PLUGIN_FILES, loading.IMPORTED, RECORDS):
+            memory.clear()
 
     yield forget
     forget()

@@ -50,7 +50,7 @@ def carry_out(plan, *, report=False, batches=None):
     plan.start()
     try:
         for batch in jobs.batches[:batches]:
-            do_tasks(jobs.folder, jobs.manifest, batch.tasks)
+            do_tasks(jobs, batch.tasks)
         if batches is None:
             gather_checked(jobs)
             if report:

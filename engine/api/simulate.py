@@ -1,7 +1,6 @@
 """Runs in memory, for Python users."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import xarray as xr
@@ -19,6 +18,7 @@ from ..indicators.registry import (
 from ..indicators.summary import Values
 from ..models.base import Model
 from ..models.registry import make_model
+from ..plugins.generators import refusing_shared_generators
 from ..plugins.revisions import loaded_revisions
 from ..plugins.values import require_one_type
 from ..simulation.again import flown_again
@@ -72,7 +72,13 @@ def simulate(
     kept = numbers[: options.runs_with_frames(model)]
     size = min(_RUNS_PER_BATCH, -(-options.runs // (2 * options.cores)))
     parts = [numbers[first : first + size] for first in range(0, options.runs, size)]
-    work = partial(_batch, model, options.seed, kept)
+    revisions = loaded_revisions()
+    modules = revisions.users_modules(model.model)
+
+    def work(part: range) -> _Batch:
+        with refusing_shared_generators(modules):
+            return _batch(model, options.seed, kept, part)
+
     # A user's code may not be safe in threads, and as plain Python would gain nothing by them.
     is_compiled = is_built_in(model) and not any(one.place for one in INDICATORS.values())
     with announcing():
@@ -81,7 +87,6 @@ def simulate(
     require_one_type((model.model, one.endings.results | one.indicators) for one in batches)
     endings = Endings.joined([batch.endings for batch in batches])
     columns = joined([batch.indicators for batch in batches], list(map(len, parts)))
-    revisions = loaded_revisions()
     values = Values({name: columns[name] for name in INDICATORS}, revisions.variables())
     frames = _Frames(model, endings, {run.number: run for batch in batches for run in batch.kept})
     attributes = provenance(model, options.seed, revisions.model(model.model))

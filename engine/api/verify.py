@@ -11,7 +11,7 @@ from ..indicators.judging import judged
 from ..indicators.registry import INDICATORS, Indicator, measure_flight
 from ..indicators.summary import Values
 from ..models.registry import MODELS, make_model
-from ..plugins.revisions import loaded_revisions
+from ..plugins.revisions import code_part, loaded_revisions
 from ..simulation.fly import fly_run
 from ..store.cells import StoredCell
 from ..store.discover import Collection
@@ -112,7 +112,7 @@ def _comparable(values: Values, found: Findings) -> list[Indicator]:
             continue
         if name not in INDICATORS:
             found.unchecked.append(f"{name}, which needs its plugin (--plugin)")
-        elif variable.revision != loaded_revisions().indicator(name):
+        elif code_part(variable.revision) != loaded_revisions().indicator(name):
             found.unchecked.append(f"{name}, whose definition has changed")
         else:
             comparable.append(INDICATORS[name])
@@ -133,7 +133,7 @@ def _can_simulate(reader: RunReader, found: Findings) -> bool:
         return False
     if name not in MODELS:
         found.unchecked.append(f"the flights of {name}, which need its plugin (--plugin)")
-    elif loaded_revisions().model(name) != reader.header.attributes["code_fingerprint"]:
+    elif loaded_revisions().model(name) != code_part(reader.header.attributes["code_fingerprint"]):
         found.unchecked.append(
             f"whether the code of {name} that made them gives these runs: it has changed"
         )

@@ -57,7 +57,7 @@ def make_model(parameters: Mapping[str, Any]) -> Model:
             )
     if place is None:
         return kind.checked({**parameters, "model": name})
-    with users_code(place, f"the model {name}"):
+    with users_code(place, "model", f"the model {name}"):
         model = kind.checked({**parameters, "model": name})
         _ = model.setup, model.seconds_per_run(), model.frame_of_reference()
     return model

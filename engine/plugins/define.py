@@ -5,6 +5,7 @@ import linecache
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from os import PathLike
 from types import CodeType
@@ -24,6 +25,7 @@ from ..support.arrays import Array, crc32, stacked
 from ..support.blame import Place, place_of, users_code
 from ..support.global_random import borrowed_global_generators, seed_global_generators
 from ..support.inputs import InputError, shown
+from . import kernel  # noqa: F401  (it guards numba's cache)
 from .loading import is_loading
 from .names import fault_in
 from .values import as_scalar, require_one_type
@@ -152,10 +154,17 @@ def _require_replaceable(what: str, old: Place | None, new: Place) -> None:
         raise new.error(f"{what} is already defined, in {old}.")
 
 
+@contextmanager
+def _calling(function: Callable[[Any], Any], place: Place) -> Iterator[None]:
+    doing = f"the indicator {function.__name__}"
+    with users_code(place, "indicator", doing), borrowed_global_generators():
+        yield
+
+
 def _of_frames(function: Callable[[Frame], Any], place: Place, frames: Frames) -> Array:
     x, y = frames.tracks["x"], frames.tracks["y"]
     measurable = ~np.isnan(x).all(axis=1) & (np.isnan(x) == np.isnan(y)).all(axis=1)
-    with users_code(place, f"the indicator {function.__name__}"), borrowed_global_generators():
+    with _calling(function, place):
         values = [
             _value(function, Frame(frames, row), place) if measurable[row] else np.nan
             for row in range(len(frames))
@@ -166,7 +175,7 @@ def _of_frames(function: Callable[[Frame], Any], place: Place, frames: Frames) -
 
 
 def _of_flight(function: Callable[[WholeFlight], Any], place: Place, run: Run) -> Any:
-    with users_code(place, f"the indicator {function.__name__}"), borrowed_global_generators():
+    with _calling(function, place):
         return _value(function, WholeFlight(run), place)
 
 

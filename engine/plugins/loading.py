@@ -2,26 +2,33 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from functools import cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from ..support.blame import Place, is_library, users_code
+from ..support.blame import Place, users_code
 from ..support.inputs import InputError
-from ..support.sources import digest
+from ..support.recording import start_listening
+from ..support.sources import digest, is_library
+from .snapshot import INSTALLED, SOURCES, Module, snapshot
 
+PLUGIN_FILES: list[str] = []
+IMPORTED: dict[str, Module] = {}
+"""The plugins and their neighbours, by their files, as they were just after they were imported."""
 _folders: list[str] = []
 _loading: list[str] = []
-_installed: set[str] = set()
+_usual_get_code = SourceFileLoader.get_code
 
 
-class _FromSource(SourceFileLoader):
+def _get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
     """Python's cached bytecode misses an edit that keeps a file's size and second."""
-
-    def get_code(self, fullname: str) -> CodeType:
-        return self.source_to_code(self.get_data(self.path), self.path)
+    if is_library(loader.path) and fullname.partition(".")[0] not in INSTALLED:
+        return _usual_get_code(loader, fullname)
+    source = SOURCES[loader.path] = loader.get_data(loader.path)
+    return loader.source_to_code(source, loader.path)
 
 
 class _Helpers:
@@ -39,17 +46,11 @@ class _Helpers:
         spec = PathFinder.find_spec(name, path)
         if path is None and not (spec and spec.origin and is_library(spec.origin)):
             spec = PathFinder.find_spec(name, [*_folders, *sys.path])
-        if spec and isinstance(spec.loader, SourceFileLoader) and not is_library(spec.loader.path):
-            spec.loader = _FromSource(name, spec.loader.path)
         return spec if spec and not is_library(spec.origin or "/") else None
 
 
 def is_loading() -> bool:
     return bool(_loading)
-
-
-def is_installed_plugin(module: str) -> bool:
-    return module.partition(".")[0] in _installed
 
 
 def is_a_file(plugin: str) -> bool:
@@ -60,15 +61,40 @@ def load_plugins(plugins: Iterable[str], folder: Path) -> list[ModuleType]:
     """Each is a .py file, relative to `folder`, or the name of an installed module."""
     modules = []
     for plugin in plugins:
-        if _Helpers not in sys.meta_path:
-            sys.meta_path.insert(0, _Helpers)
+        _prepare()
         _loading.append(plugin)
         try:
             path = folder / Path(plugin).expanduser()
             modules.append(_from_file(path) if is_a_file(plugin) else _from_module(plugin, path))
         finally:
             _loading.pop()
+    PLUGIN_FILES.extend(module.__file__ for module in modules if module.__file__)
+    if modules:
+        IMPORTED.update(snapshot(PLUGIN_FILES))
+        for module in IMPORTED.values():
+            _ = module.values  # now, before any run changes them
+            _require_no_rival(module)
     return modules
+
+
+@cache
+def _prepare() -> None:
+    from . import kernel  # noqa: F401  (it guards numba's cache, which an import may already use)
+
+    sys.meta_path.insert(0, _Helpers)
+    SourceFileLoader.get_code = _get_code  # type: ignore[method-assign, assignment]
+    start_listening()
+
+
+def _require_no_rival(module: Module) -> None:
+    """Python has one module of each name, so a helper could be taken for another folder's."""
+    for name in (
+        set() if module.namespace.get("__package__") else set(module.imports([module.tree]))
+    ):
+        beside = Path(module.file).with_name(f"{name}.py")
+        found = getattr(find_spec(name), "origin", None) if beside.is_file() else None
+        if found and Path(found).is_file() and not is_library(found) and not beside.samefile(found):
+            raise InputError(f"{beside} and {found} are both the module {name}. Rename one.")
 
 
 def _from_file(typed: Path) -> ModuleType:
@@ -87,12 +113,12 @@ def _from_file(typed: Path) -> ModuleType:
     is_free = found and found.origin and Path(found.origin).resolve() == path
     name = path.stem if is_free else f"plugin_{digest(str(path))}"
     if name not in sys.modules:
-        spec = spec_from_file_location(name, path, loader=_FromSource(name, str(path)))
+        spec = spec_from_file_location(name, path)
         assert spec is not None
         assert spec.loader is not None
-        sys.modules[name] = module_from_spec(spec)
         try:
-            with users_code(Place(str(path), 1), "cannot be imported"):
+            with users_code(Place(str(path), 1), "import", "cannot be imported"):
+                sys.modules[name] = module_from_spec(spec)
                 spec.loader.exec_module(sys.modules[name])
         except InputError:
             del sys.modules[name]
@@ -107,6 +133,6 @@ def _from_module(name: str, beside: Path) -> ModuleType:
         raise InputError(
             f"the plugin {name} is neither a .py file nor an installed module.{advice}"
         )
-    _installed.add(top)
-    with users_code(Place(spec.origin or name, 1), "cannot be imported"):
+    INSTALLED.add(top)
+    with users_code(Place(spec.origin or name, 1), "import", "cannot be imported"):
         return import_module(name)

@@ -1,25 +1,30 @@
 """Names the code of a model or an indicator. What was stored under that name is still right.
 
+For a user's, everything counts but what provably cannot matter: the code and the values of all the
+files that are joined to its own. What it reads while it runs is in workflow/dependencies.py.
+
 revisions.json has, for each built-in one, the fingerprint of the released code and the revision
 that it is known to compute. So a release that changes no number repeats no work, and an edit in a
 checkout always does. tests/revisions.py renews it.
 """
 
+import ast
 import inspect
 import json
-import sys
-from collections.abc import Iterable
-from functools import cache
-from importlib.metadata import packages_distributions, version
+import os
+from collections.abc import Iterator
+from functools import cache, cached_property
 from pathlib import Path
 
+from ..core.setup import OBSERVED
 from ..core.variables import Variable
-from ..indicators.registry import INDICATORS
-from ..models.registry import MODELS
-from ..support.blame import Place
-from ..support.files import checksum
+from ..indicators.registry import INDICATORS, Indicator
+from ..models.registry import MODELS, Entry
+from ..support.recording import Input
 from ..support.sources import ENGINE, canonical_ast, digest, engine_files, fingerprint
-from .reach import Reach, reach_of
+from .counted_code import counted_code, names_in
+from .loading import IMPORTED
+from .snapshot import Module, group_of, snapshot
 
 RECORD = Path(__file__).with_name("revisions.json")
 UNSAVED = "unsaved"
@@ -50,16 +55,112 @@ def built_in_code() -> dict[str, str]:
     return {key: digest(*sorted(files.values())) for key, files in built_in_files().items()}
 
 
+class UsersCode:
+    """All that counts for one of a user's models or indicators."""
+
+    def __init__(self, definition: Entry | Indicator, built_in: dict[str, str]) -> None:
+        assert definition.place
+        self.definition, self.place, self._built_in = definition, definition.place, built_in
+        file = self.place.file
+        self.modules = group_of(file, IMPORTED if file in IMPORTED else snapshot([file]))
+        indicator = definition.name if isinstance(definition, Indicator) else ""
+        self.code = counted_code(self.modules.values(), indicator)
+
+    @cached_property
+    def data_files(self) -> list[Path]:
+        """Those that it declares, for libraries that open files where Python cannot see it."""
+        paths = [Path(self.place.file).parent / name for name in self.definition.depends]
+        for path in paths:
+            if not path.is_file():
+                raise self.place.error(f"it depends on {path}, which is not a file.")
+        return paths
+
+    @cached_property
+    def imports(self) -> set[str]:
+        return {name for module, body in self.code.items() for name in module.imports(body)}
+
+    @cached_property
+    def sources(self) -> dict[str, str]:
+        """Hashes, by the words with which a message names each."""
+        code = {
+            self.name_of(one.file): digest(canonical_ast(body)) for one, body in self.code.items()
+        }
+        data = {
+            self.name_of(str(path)): Input("file", str(path)).state() for path in self.data_files
+        }
+        return code | data | {"flocktui": digest(*self._flocktuis_part())}
+
+    @cached_property
+    def values(self) -> dict[str, str]:
+        """As `sources`, of the globals. They may have come from anywhere."""
+        return {
+            f"the global {name} of {self.name_of(module.file)}": value
+            for module, body in self.code.items()
+            for left_out in [_functions(module.tree.body) - _functions(body)]
+            for name, value in module.values.items()
+            if name not in left_out
+        }
+
+    @cached_property
+    def revision(self) -> str:
+        if not Path(self.place.file).is_file():
+            return UNSAVED
+        own = self.name_of(self.place.file)  # a plugin may be renamed
+        parts = (self.sources | self.values).items()
+        return digest(*sorted(f"{name.removesuffix(own)} {value}" for name, value in parts))
+
+    def name_of(self, file: str) -> str:
+        return os.path.relpath(file, Path(self.place.file).parent)
+
+    def _flocktuis_part(self) -> Iterator[str]:
+        """The revisions of the built-in code that it may run."""
+        if any(name.startswith("flocktui.engine") for name in self.imports):
+            yield fingerprint(*ENGINE.rglob("*.py"))  # it is private, so nothing is promised of it
+        names, keys = names_in(self.code), [_PLUGINS]
+        keys += ["indicator leaders"] if "follows" in names else []
+        if names & {"measure", "simulate", "load"}:
+            keys += [f"indicator {name}" for name in sorted(names & INDICATORS.keys())]
+        used = tuple(one.kind for one in MODELS.values() if one.kind.__name__ in names)
+        for name, entry in MODELS.items():
+            is_named = "simulate" in names and (name in names or name == "large")
+            if is_named or any(issubclass(kind, entry.kind) for kind in used):
+                keys.append(f"model {name}")
+        yield from (self._built_in[key] for key in keys if key in self._built_in)
+
+
+def _functions(body: list[ast.stmt]) -> set[str]:
+    return {node.name for node in body if isinstance(node, ast.FunctionDef)}
+
+
 class Revisions:
-    """Of the files as they are when it is first asked. Make another to look again."""
+    """Of the code as it is when it is first asked. Make another to look again.
+
+    A key is as in the record: "model large", or "indicator leaders".
+    """
 
     def __init__(self) -> None:
         record = json.loads(RECORD.read_bytes())
-        self._built_in = {
+        self.built_in = {
             key: record[key]["revision"] if record.get(key, {}).get("code") == code else code
             for key, code in built_in_code().items()
         }
-        self._known: dict[object, str] = {}
+        self._users: dict[Entry | Indicator, UsersCode] = {}
+
+    def users_code(self, key: str) -> UsersCode:
+        kind, _, name = key.partition(" ")
+        definition = MODELS[name] if kind == "model" else INDICATORS[name]
+        if definition not in self._users:
+            self._users[definition] = UsersCode(definition, self.built_in)
+        return self._users[definition]
+
+    def of(self, key: str) -> str:
+        return self.built_in.get(key) or self.users_code(key).revision
+
+    def model(self, name: str) -> str:
+        return self.of(f"model {name}")
+
+    def indicator(self, name: str) -> str:
+        return self.of(f"indicator {name}")
 
     def variables(self) -> dict[str, Variable]:
         """Every indicator, as it is stored."""
@@ -68,82 +169,17 @@ class Revisions:
             for name, one in INDICATORS.items()
         }
 
-    def model(self, name: str) -> str:
-        kind, place, depends = MODELS[name]
-        if place is None:
-            return self._built_in[f"model {name}"]
-        bases = [
-            f"model {other}"
-            for other, entry in MODELS.items()
-            if not entry.place and issubclass(kind, entry.kind)
-        ]
-        if kind not in self._known:
-            self._known[kind] = self._own(place, depends, bases)
-        return self._known[kind]
-
-    def indicator(self, name: str) -> str:
-        one = INDICATORS[name]
-        if one.place is None:
-            return self._built_in[f"indicator {name}"]
-        if one not in self._known:
-            self._known[one] = self._own(one.place, one.depends, [])
-        return self._known[one]
-
-    def _own(self, place: Place, depends: Iterable[str], built_on: list[str]) -> str:
-        reach = reach_at(place)
-        if reach is None:
-            return UNSAVED
-        parts = [self._built_in[key] for key in (_PLUGINS, *built_on, *self._called(reach.words))]
-        for module, file in reach.files.items():
-            name = "" if file == Path(place.file) else module  # a plugin may be renamed
-            if file.suffix != ".py":
-                parts.append(f"{name} {checksum(file)}")
-            elif reach.statements[module]:
-                parts.append(f"{name} {canonical_ast(reach.statements[module])}")
-        parts += [_version(package) for package in reach.packages - {"flocktui"}]
-        data = [checksum(path) for path in data_files(place, depends)]
-        return digest(*sorted(set(parts)), *data)
-
-    def _called(self, words: set[str]) -> list[str]:
-        """The built-in code that a plugin with these words in it may run."""
-        keys = ["indicator leaders"] if "follows" in words else []
-        if words & {"measure", "simulate", "load"}:
-            keys += [f"indicator {name}" for name in sorted(words & INDICATORS.keys())]
-        for name, entry in MODELS.items():
-            named = "simulate" in words and (name in words or name == "large")
-            if named or entry.kind.__name__ in words:
-                keys.append(f"model {name}")
-        return [key for key in keys if key in self._built_in]
+    def users_modules(self, model: str) -> set[Module]:
+        """Those whose code may run for this model's runs."""
+        keys = {f"model {model}", *(f"indicator {name}" for name in INDICATORS)}
+        known = (key for key in keys - self.built_in.keys() if key != f"model {OBSERVED}")
+        return {module for key in known for module in self.users_code(key).code}
 
 
 loaded_revisions = cache(Revisions)
 """For this process, whose code stays as it was imported."""
 
 
-def reach_at(place: Place, *, whole_file: bool = False) -> Reach | None:
-    for name, module in list(sys.modules.items()):
-        if (
-            getattr(module, "__dict__", {}).get("__file__") == place.file
-            and Path(place.file).is_file()
-        ):
-            return reach_of(name, Path(place.file), None if whole_file else place.line)
-    return None
-
-
-def data_files(place: Place, depends: Iterable[str]) -> list[Path]:
-    paths = [Path(place.file).parent / name for name in depends]
-    for path in paths:
-        if not path.is_file():
-            raise place.error(f"it depends on {path}, which is not a file.")
-    return paths
-
-
-@cache
-def _version(package: str) -> str:
-    if package.startswith("flocktui.engine"):  # private, so nothing is promised of it
-        return fingerprint(*ENGINE.rglob("*.py"))
-    names = sorted(set(_distributions().get(package, ())))
-    return " ".join(f"{name} {version(name)}" for name in names)
-
-
-_distributions = cache(packages_distributions)
+def code_part(revision: str) -> str:
+    """A study adds a suffix to a revision once something that its code reads has changed."""
+    return revision.partition(".")[0]

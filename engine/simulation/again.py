@@ -93,4 +93,4 @@ def explained(model: Model, run: Run, step: int, bird: int) -> object:
 
 def _its_code(model: Model) -> AbstractContextManager[None]:
     place = MODELS[model.model].place
-    return users_code(place, f"the model {model.model}") if place else nullcontext()
+    return users_code(place, "model", f"the model {model.model}") if place else nullcontext()

@@ -15,9 +15,10 @@ from ..models.registry import MODELS
 from ..plugins.names import fault_in
 from ..plugins.values import as_scalar
 from ..support.arrays import Array, Columns, crc32
-from ..support.blame import is_library, place_of, users_code
+from ..support.blame import place_of, users_code
 from ..support.global_random import borrowed_global_generators, seed_global_generators
 from ..support.inputs import InputError
+from ..support.sources import is_library
 from .sampling import MAX_KEPT_POSITIONS
 
 _KNOWN = {name: variable.in_units() for name, variable in (POSITIONS | SETTLING).items()}
@@ -33,7 +34,10 @@ def fly_run(model: Model, seed: int, number: int, *, keep_frames: bool) -> Run:
             place = place_of(own)
     # Frames that are not kept are made too, to tell whether later code gives the same ones.
     has_frames = keep_frames or model.birds * model.steps <= MAX_KEPT_POSITIONS
-    with users_code(place, f"the model {model.model}, in run {number}"), seeded(seed, number):
+    with (
+        users_code(place, "model", f"the model {model.model}, in run {number}"),
+        seeded(seed, number),
+    ):
         # A copy, so that nothing that it keeps passes from one run to the next.
         flight = _checked(model.model_copy().fly(streams, has_frames), model, has_frames)
     run = run_of(model, seed, number, flight, keep_frames)

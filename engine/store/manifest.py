@@ -111,6 +111,11 @@ class Manifest(BaseModel, frozen=True):
     def observed(self) -> list[Cell]:
         return [cell for cell in self.cells if cell.observation]
 
+    def revisions_by_key(self) -> dict[str, str]:
+        """Of every "model NAME" and "indicator NAME"."""
+        models = {f"model {name}": revision for name, revision in self.revisions.items()}
+        return models | {f"indicator {name}": one.revision for name, one in self.indicators.items()}
+
     def run_files(self) -> Iterator[tuple[Cell, RunFile]]:
         return ((cell, file) for cell in self.cells for file in cell.files)
 

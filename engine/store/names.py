@@ -50,5 +50,12 @@ def measure_file(cell: str, runs: range, indicators: Variables) -> str:
     return f"{MEASURES}/{cell}/{runs[0]:04}-{runs[-1]:04}-{identity}.nc"
 
 
+def dependencies_file(key: str, revision: str, identity: str) -> str:
+    """It lies with the files that it vouches for, so that the two are copied together."""
+    return (
+        f"{RUNS if key.startswith('model ') else MEASURES}/dependencies-{revision}-{identity}.json"
+    )
+
+
 def runs_in(name: re.Match[str]) -> range:
     return range(int(name["first"]), int(name["last"]) + 1)

@@ -1,7 +1,5 @@
 """Says where in a user's own code something went wrong."""
 
-import site
-import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,12 +8,8 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from .inputs import InputError
-from .sources import ENGINE
-
-_LIBRARIES = tuple(
-    Path(folder).resolve()
-    for folder in (sysconfig.get_path("stdlib"), site.getusersitepackages(), ENGINE)
-)
+from .recording import Role, recording
+from .sources import is_library
 
 
 class PluginError(InputError):
@@ -43,21 +37,15 @@ def place_of(where: Any) -> Place:
     return Place(code.co_filename, code.co_firstlineno)
 
 
-def is_library(file: str) -> bool:
-    """Whether a file is part of Python, of an installed package, or of flocktui's engine."""
-    path = Path(file).resolve()
-    return (
-        file.startswith("<frozen")
-        or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-        or any(map(path.is_relative_to, _LIBRARIES))
-    )
-
-
 @contextmanager
-def users_code(place: Place, doing: str) -> Iterator[None]:
-    """Whatever is raised inside gets the last line of the user's that it passed, or `place`."""
+def users_code(place: Place, role: Role, doing: str) -> Iterator[None]:
+    """Whatever is raised inside gets the last line of the user's that it passed, or `place`.
+
+    Whatever is read inside is recorded.
+    """
     try:
-        yield
+        with recording(place.file, role):
+            yield
     except PluginError:
         raise
     except (Exception, SystemExit) as error:

@@ -4,6 +4,7 @@ import random
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,7 @@ _ONE_AT_A_TIME = threading.RLock()
 
 def _numba() -> tuple[Any, list[int]]:
     """It has two generators of its own, which its public calls reach only in compiled code."""
-    from numba import _helperlib as numba  # type: ignore[attr-defined]
-
+    numba: Any = import_module("numba._helperlib")
     return numba, [numba.rnd_get_np_state_ptr(), numba.rnd_get_py_state_ptr()]
 
 

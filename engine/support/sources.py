@@ -2,16 +2,33 @@
 
 import ast
 import hashlib
+import site
+import sysconfig
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 ENGINE = Path(__file__).resolve().parents[1]
 _VERSION = ENGINE / "__init__.py"  # a new version number alone changes no result
+_LIBRARIES = [
+    *(Path(one).resolve() for one in (sysconfig.get_path("stdlib"), site.getusersitepackages())),
+    *(ENGINE, ENGINE.with_name("flocktui")),
+]
+
+
+@cache
+def is_library(file: str) -> bool:
+    """Whether a file is part of Python, of an installed package, or of flocktui."""
+    path = Path(file).resolve()
+    return (
+        file.startswith("<frozen")
+        or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+        or any(map(path.is_relative_to, _LIBRARIES))
+    )
 
 
 def digest(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:12]
+    return hashlib.sha256("\0".join(parts).encode(errors="surrogateescape")).hexdigest()[:12]
 
 
 def canonical_ast(node: object) -> str:

@@ -94,7 +94,11 @@ def share_out(missing: Sequence[Missing], costs: Costs, cores: int) -> list[Batc
     for kind in ("simulate", "measure"):
         own = [one for one in missing if one.kind == kind]
         tasks = sorted(
-            (Task(*one[:2], costs.seconds(one)) for one in own), key=lambda task: -task.seconds
+            (
+                Task(*one[:2], costs.seconds(one), costs.seconds(one._replace(kind="measure")))
+                for one in own
+            ),
+            key=lambda task: -task.seconds,
         )
         total = sum(task.seconds for task in tasks)
         count = max(min(total / _SHORTEST_JOB, _JOBS_PER_CORE * cores), total / _LONGEST_JOB, 1)

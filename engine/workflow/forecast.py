@@ -3,7 +3,8 @@
 import json
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from rich.filesize import decimal
@@ -11,6 +12,9 @@ from rich.filesize import decimal
 from ..store.manifest import Cell, Manifest
 from ..support.inputs import InputError
 from .batches import Missing
+from .dependencies import StudyRevisions
+
+_MOST_CAUSES = 4
 
 
 def counted(number: int, thing: str) -> str:
@@ -42,7 +46,10 @@ def require_room(folder: Path, size: float) -> None:
 
 
 def forecast(
-    manifest: Manifest, earlier: Manifest | None, missing: Sequence[Missing]
+    manifest: Manifest,
+    earlier: Manifest | None,
+    missing: Sequence[Missing],
+    revisions: StudyRevisions,
 ) -> Iterator[str]:
     observed = [manifest.cells[one.cell] for one in missing if manifest.cells[one.cell].observation]
     missing = [one for one in missing if not manifest.cells[one.cell].observation]
@@ -64,14 +71,17 @@ def forecast(
         yield from (f"  {note}" for note in (cell.observation.notes if cell.observation else ()))
     if simulated:
         yield f"To simulate: {amount('simulate')}."
-    for why, count in Counter(_why_again(manifest, earlier, simulated)).items():
+    for why, count in Counter(_why_again(manifest, earlier, simulated, revisions)).items():
         yield f"That repeats {counted(count, 'finished cell')}, as {why}."
     if len(simulated) < len(missing):
-        yield f"To measure again: {amount('measure')}{_why_measure(manifest, earlier)}."
+        yield f"To measure again: {amount('measure')}{_why_measure(manifest, earlier, revisions)}."
 
 
 def _why_again(
-    manifest: Manifest, earlier: Manifest | None, missing: Sequence[Missing]
+    manifest: Manifest,
+    earlier: Manifest | None,
+    missing: Sequence[Missing],
+    revisions: StudyRevisions,
 ) -> Iterator[str]:
     if earlier is None:
         return
@@ -85,6 +95,13 @@ def _why_again(
         names = shared.get(cell.setup.model, ["model"])
         return json.dumps([cell.seed, *(cell.parameters[name] for name in names)])
 
+    @cache
+    def why_flown(model: str) -> str:
+        if earlier.format_version < 3 and f"model {model}" not in revisions.built_in:
+            return f"an earlier release may have missed an edit to the model {model}"
+        causes = revisions.causes(f"model {model}", earlier.revisions.get(model, ""))
+        return f"the code of the model {model} has changed{_listed(causes)}"
+
     before = {key(cell): cell for cell in earlier.cells}
     firsts = {one.cell: one.file for one in reversed(missing)}
     for index, place in firsts.items():
@@ -93,15 +110,14 @@ def _why_again(
         if old is None or file.first >= old.runs:
             continue
         if Path(old.files[0].path).parent != Path(file.path).parent:
-            uses = ", or a file or package that it uses," if manifest.plugins else ""
-            yield f"the code of the model {cell.setup.model}{uses} has changed"
+            yield why_flown(cell.setup.model)
         elif old.trajectories != cell.trajectories:
             yield "other frames are to be kept"
         else:
             yield "run files are missing"
 
 
-def _why_measure(manifest: Manifest, earlier: Manifest | None) -> str:
+def _why_measure(manifest: Manifest, earlier: Manifest | None, revisions: StudyRevisions) -> str:
     if earlier is None:
         return ""
     if earlier.format_version < manifest.format_version:
@@ -109,4 +125,16 @@ def _why_measure(manifest: Manifest, earlier: Manifest | None) -> str:
     changed = [
         name for name, one in manifest.indicators.items() if earlier.indicators.get(name) != one
     ]
-    return f", for what is new or changed: {', '.join(changed)}" if changed else ""
+    causes = (
+        cause
+        for name in changed
+        if name in earlier.indicators
+        for cause in revisions.causes(f"indicator {name}", earlier.indicators[name].revision)
+    )
+    return f", for what is new or changed: {', '.join(changed)}{_listed(causes)}" if changed else ""
+
+
+def _listed(causes: Iterable[str]) -> str:
+    names = list(dict.fromkeys(causes))
+    more = f", and {len(names) - _MOST_CAUSES} more" if names[_MOST_CAUSES:] else ""
+    return f" (because of {', '.join(names[:_MOST_CAUSES])}{more})" if names else ""

@@ -9,6 +9,8 @@ from pydantic import BaseModel
 
 from ..store import layout
 from ..store.manifest import Manifest
+from .dependencies import Context
+from .trial import Trial
 
 Kind = Literal["simulate", "measure"]
 JOBS_VARIABLE = "FLOCKTUI_JOBS"
@@ -26,7 +28,8 @@ class Task(NamedTuple):
     cell: int
     file: int
     seconds: float
-    """A guess."""
+    """A guess, as is the part of it that is `measuring`."""
+    measuring: float
 
 
 class Batch(BaseModel, frozen=True):
@@ -54,11 +57,15 @@ class Jobs(BaseModel, frozen=True):
     home: Path
     manifest: Manifest
     plugins: list[str]
+    context: Context
+    code: dict[str, dict[str, str]]
+    """What makes up the revision of each of the user's models and indicators."""
+    trials: list[Trial]
     batches: list[Batch]
     is_current: bool
     """If so, there is nothing to do."""
-    is_from_copy: bool
-    """Whether the study file is the copy that is kept with these very results."""
+    copy_root: Path | None
+    """What study/ is a copy of. None if the study is run from that very copy."""
 
     @classmethod
     def read(cls, home: Path) -> "Jobs":
@@ -90,9 +97,9 @@ class Jobs(BaseModel, frozen=True):
     def last_mark(self) -> list[str]:
         return [str(self.folder / layout.MANIFEST) if self.is_current else self.mark("report", 0)]
 
-    def command(self, *, in_conda: bool) -> list[str]:
+    def command(self) -> list[str]:
         """Starts a job, whose name and argument follow."""
-        python = "python" if in_conda else sys.executable
+        python = "python" if self.context.conda else sys.executable
         launch, package = Path(__file__).with_name("launch.py"), sys.modules["flocktui"].__file__
         return [python, "-P", str(launch), str(package), str(self.home)]
 

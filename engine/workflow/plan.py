@@ -9,11 +9,10 @@ from pathlib import Path
 
 from rich.filesize import decimal
 
-from ..indicators.registry import INDICATORS, of_a_flight
+from ..indicators.registry import of_a_flight
 from ..models.base import Model
 from ..plugins.loading import is_a_file
 from ..plugins.revisions import Revisions
-from ..simulation.fly import is_built_in
 from ..simulation.sampling import Sampling
 from ..store import format1, layout
 from ..store.discover import Collection, read_if_there
@@ -26,21 +25,25 @@ from ..support.files import PARTIAL, write_text
 from ..support.inputs import InputError, blaming
 from ..support.sources import ENGINE, fingerprint
 from .batches import Costs, Missing, missing_files, share_out
+from .dependencies import Context, StudyRevisions
 from .forecast import counted, duration, forecast, report_seconds, require_room
 from .jobs import Jobs, is_a_jobs_log
 from .locks import claim
-from .source import is_the_copy, source_of, study_copy
-from .trial import Pace, try_out
+from .source import copy_root, is_the_copy, source_of, study_copy
+from .trial import Trial, trials_for, try_out
 
 
 class Plan:
     """Making one changes nothing on the disk."""
 
-    def __init__(self, study: Study, results: Path, shipped: Path, cores: int) -> None:
+    def __init__(
+        self, study: Study, results: Path, shipped: Path, cores: int, conda: str = ""
+    ) -> None:
         folder = results / study.name
         require_locale_for(os.path.relpath(study.path))
         earlier = _earlier(folder)
-        source, revisions = source_of(study, earlier, shipped), Revisions()
+        context = Context(results=folder, study_folder=study.path.parent.resolve(), conda=conda)
+        source, revisions = source_of(study, earlier, shipped), StudyRevisions(context)
         manifest = planned_manifest(study, folder, revisions).model_copy(
             update={
                 "source": source,
@@ -53,7 +56,15 @@ class Plan:
             missing_files(folder, manifest),
         )
         with blaming(study.path):
-            costs = Costs(manifest, models, _paces(models, missing, study.seed))
+            trials = _tried(folder, manifest, models, missing, revisions)
+        paces = {manifest.cells[one.cell].setup.model: one.pace for one in trials}
+        costs = Costs(manifest, models, paces)
+        own = {
+            key: revisions.users_code(key)
+            for key in manifest.revisions_by_key()
+            if key not in revisions.built_in
+        }
+        is_from_copy = is_the_copy(study, folder)
         size = sum(map(costs.bytes, missing))
         require_room(folder, size)
         self.jobs = Jobs(
@@ -64,12 +75,15 @@ class Plan:
                 str(module.__file__) if is_a_file(typed) else typed
                 for typed, module in study.plugins.items()
             ],
+            context=context,
+            code={key: code.sources | code.values for key, code in own.items()},
+            trials=trials,
             batches=share_out(missing, costs, cores),
             is_current=not missing and _is_published(earlier, manifest),
-            is_from_copy=is_the_copy(study, folder),
+            copy_root=None if is_from_copy else copy_root(study),
         )
         self.published = earlier.finished
-        self.forecast = list(forecast(manifest, earlier.finished, missing))
+        self.forecast = list(forecast(manifest, earlier.finished, missing, revisions))
         if missing:
             loads = [sum(task.seconds for task in batch.tasks) + 1 for batch in self.jobs.batches]
             seconds = max(*loads, sum(loads) / cores) + report_seconds(manifest)
@@ -77,7 +91,7 @@ class Plan:
                 f"It will take about {duration(seconds)} on {counted(cores, 'core')}, "
                 f"and {decimal(int(size), precision=0)} of disk."
             )
-        self._copy = {} if self.jobs.is_from_copy else study_copy(study)
+        self._copy = {} if is_from_copy else study_copy(study, revisions)
         self._held = ExitStack()
         self._unstored = {
             folder / cell.files[0].path: tracks
@@ -133,16 +147,21 @@ def _full_study(trial: Study, earlier: Collection, revisions: Revisions) -> list
     return sorted(name for name in set(names) - own if (folder / name).exists())
 
 
-def _paces(models: list[Model], missing: list[Missing], seed: int) -> dict[str, Pace]:
-    """Tries out each model that is to fly, in its smallest cell, if a plugin has a part in it."""
+def _tried(
+    folder: Path,
+    manifest: Manifest,
+    models: list[Model],
+    missing: list[Missing],
+    revisions: Revisions,
+) -> list[Trial]:
     if of_a_flight():
         for model in models:
             Sampling().runs_with_frames(model)
-    has_indicators = any(one.place for one in INDICATORS.values())
-    flying = [models[one.cell] for one in missing if one.kind == "simulate"]
-    smallest = {model.model: model for model in sorted(flying, key=lambda model: -model.birds)}
-    tried = [model for model in smallest.values() if has_indicators or not is_built_in(model)]
-    return {model.model: try_out(model, seed) for model in tried}
+    cells = {one.cell for one in missing}
+    to_fly = {one.cell for one in missing if one.kind == "simulate"}
+    stored = (cell for cell in cells if (folder / manifest.cells[cell].files[0].path).exists())
+    trials = trials_for(manifest, sorted(to_fly), sorted(stored))
+    return [try_out(trial, folder, manifest, revisions) for trial in trials]
 
 
 def _is_published(earlier: Collection, manifest: Manifest) -> bool:

@@ -6,26 +6,30 @@ import sys
 import threading
 import time
 from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 
 from .forecast import duration, report_seconds
-from .jobs import Jobs
+from .jobs import Batch, Jobs
 
 _BAR = 24
 _FIRST_PAUSE, _LONGEST_PAUSE = 10, 300  # seconds between lines, where there is no terminal
 
 
+def _expected_files(jobs: Jobs, batch: Batch) -> Iterator[tuple[str, int, float]]:
+    """In the order in which they appear, each with the runs and the seconds that it stands for."""
+    files = [(jobs.manifest.cells[task.cell].files[task.file], task) for task in batch.tasks]
+    is_flying = batch.kind == "simulate"
+    for file, task in files if is_flying else ():
+        yield file.path, len(file.runs), task.seconds - task.measuring
+    for file, task in files:
+        yield file.measures, 0 if is_flying else len(file.runs), task.measuring
+
+
 class Progress:
     def __init__(self, jobs: Jobs, cores: int) -> None:
-        def planned(cell: int, file: int) -> tuple[str, int]:
-            own = jobs.manifest.cells[cell].files[file]
-            return own.measures, len(own.runs)
-
         self._jobs, self._cores = jobs, min(cores, len(jobs.batches) or 1)
-        self._left = [
-            deque((*planned(cell, file), seconds) for cell, file, seconds in batch.tasks)
-            for batch in jobs.batches
-        ]
+        self._left = [deque(_expected_files(jobs, batch)) for batch in jobs.batches]
         self._runs = sum(runs for batch in self._left for _, runs, _ in batch)
         self._seconds = sum(seconds for batch in self._left for _, _, seconds in batch)
         self._runs_done, self._seconds_done, self._pace = 0, 0.0, 1.0

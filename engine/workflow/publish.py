@@ -14,10 +14,12 @@ from ..store.cells import StoredCell
 from ..store.discover import read_if_there
 from ..store.gather import gather
 from ..store.manifest import Manifest
-from ..support.files import checksum, lock, unused_name, write_text
+from ..support.files import checksum, lock, replacing, unused_name, write_text
 from ..support.inputs import InputError
 from ..support.orphans import UNINTERRUPTED
+from .dependencies import files_read
 from .jobs import Jobs
+from .source import names_in_copy
 
 _UNKNOWN = ""
 """In place of a checksum that an earlier release did not keep."""
@@ -42,6 +44,16 @@ def gather_checked(jobs: Jobs) -> None:
             for cell, file in jobs.manifest.run_files()
         )
     gather(jobs.folder, jobs.manifest, jobs.staging)
+    if jobs.copy_root:  # only the jobs know all that the plugins read
+        revisions = {
+            key: one for key, one in jobs.manifest.revisions_by_key().items() if key in jobs.code
+        }
+        for name, path in names_in_copy(
+            files_read(jobs.context, revisions), jobs.copy_root
+        ).items():
+            if not (jobs.staging / name).exists():
+                with replacing(jobs.staging / name) as partial:
+                    shutil.copyfile(path, partial)
 
 
 def publish(jobs: Jobs) -> None:
@@ -54,7 +66,9 @@ def publish(jobs: Jobs) -> None:
     ours = {name for name in found if found[name] in (derived.get(name), *known.get(name, ()))}
     # A study that is run from its copy may be the only one that there is.
     inputs = {
-        name for name in known if jobs.is_from_copy and Path(name).parts[0] == layout.STUDY_COPY
+        name
+        for name in known
+        if jobs.copy_root is None and Path(name).parts[0] == layout.STUDY_COPY
     }
     stale = ours - derived.keys() - inputs
     listed = derived | {name: found[name] for name in ours & inputs}

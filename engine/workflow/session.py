@@ -12,6 +12,7 @@ from typing import Any
 
 from ..store import layout
 from ..study.resolve import Study, read_study
+from ..support.files import checksum
 from ..support.inputs import InputError
 from .jobs import JOBS_VARIABLE, Jobs
 from .plan import Plan
@@ -28,8 +29,6 @@ class Session:
     def __init__(self, workflow: Any) -> None:
         """Bad input ends the process with its message."""
         self._workflow = workflow
-        methods = {method.name for method in workflow.deployment_settings.deployment_method}
-        self.in_conda = "CONDA" in methods
         self.reported: list[str] = []
         self.asked_for: list[str] = []
         if not workflow.is_main_process:
@@ -38,10 +37,11 @@ class Session:
         resources, shipped = workflow.resource_settings, Path(workflow.basedir, "config")
         on_cluster = resources.nodes and resources.nodes != resources.cores
         cores = min(resources.nodes if on_cluster else resources.cores or 1, _MOST_CORES)
+        methods = {method.name for method in workflow.deployment_settings.deployment_method}
+        conda = checksum(Path(workflow.basedir, "envs/conda.yaml")) if "CONDA" in methods else ""
         with _refusing():
-            self._plan = Plan(
-                _study(workflow, shipped / "thesis.yaml"), layout.RESULTS, shipped, cores
-            )
+            study = _study(workflow, shipped / "thesis.yaml")
+            self._plan = Plan(study, layout.RESULTS, shipped, cores, conda)
         self.jobs = self._plan.jobs
         os.environ[JOBS_VARIABLE] = str(self.jobs.home)
         workflow.config_settings.configfiles = []  # or a cluster's jobs would read the file too

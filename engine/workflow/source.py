@@ -1,14 +1,14 @@
 """Which study file a folder of results belongs to, and the copy of it that is kept there."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ..indicators.registry import INDICATORS, Indicator
-from ..models.registry import MODELS, Entry
-from ..plugins.loading import is_a_file
-from ..plugins.reach import reach_of
-from ..plugins.revisions import data_files
+from ..indicators.registry import INDICATORS
+from ..models.registry import MODELS
+from ..plugins.loading import IMPORTED, is_a_file
+from ..plugins.revisions import Revisions
 from ..store import layout
 from ..store.discover import Collection
 from ..study.document import parse_document, read_document
@@ -64,26 +64,40 @@ def _has_own_name(study: Study) -> bool:
     return bool(study.name == parse_document(study.content).get("name", study.path.stem))
 
 
-def study_copy(study: Study) -> dict[str, bytes]:
+def _home(study: Study) -> Path:
+    return Path(os.path.abspath(study.path.parent))  # noqa: PTH100  (as typed, links and all)
+
+
+def _plugin_paths(study: Study) -> list[Path]:
+    typed = (Path(one) for one in study.plugins if is_a_file(one))
+    relative = (path for path in typed if not path.expanduser().is_absolute())
+    return [Path(os.path.normpath(_home(study) / path)) for path in relative]
+
+
+def copy_root(study: Study) -> Path:
+    """The folder that holds the study file and its plugins."""
+    return Path(os.path.commonpath([_home(study), *(one.parent for one in _plugin_paths(study))]))
+
+
+def study_copy(study: Study, revisions: Revisions) -> dict[str, bytes]:
     """The study file, its plugins, and their helpers and data, laid out as they are."""
-    home = Path(os.path.abspath(study.path.parent))  # noqa: PTH100  (as typed, links and all)
-    plugins = {
-        Path(os.path.normpath(home / typed)): module
-        for typed, module in study.plugins.items()
-        if is_a_file(typed) and not Path(typed).expanduser().is_absolute()
+    root, folder = copy_root(study), Path(layout.STUDY_COPY)
+    keys = [*(f"model {name}" for name in MODELS), *(f"indicator {name}" for name in INDICATORS)]
+    own = [revisions.users_code(key) for key in keys if key not in revisions.built_in]
+    others = [*map(Path, IMPORTED), *(path for code in own for path in code.data_files)]
+    contents = {name: path.read_bytes() for name, path in names_in_copy(others, root).items()}
+    contents |= {
+        str(folder / one.relative_to(root)): one.read_bytes() for one in _plugin_paths(study)
     }
-    root = Path(os.path.commonpath([home, *(path.parent for path in plugins)]))
-    definitions: list[Entry | Indicator] = [*MODELS.values(), *INDICATORS.values()]
-    others = [
-        path for one in definitions if one.place for path in data_files(one.place, one.depends)
-    ]
-    for module in study.plugins.values():
-        if module.__file__:
-            others += reach_of(module.__name__, Path(module.__file__), None).files.values()
-    copy = {path.relative_to(root): path for path in plugins}
-    for path in map(Path.resolve, others):
-        if path.is_relative_to(root.resolve()) and path.stat().st_size <= _LARGEST_COPY:
-            copy[path.relative_to(root.resolve())] = path
-    contents = {name: path.read_bytes() for name, path in copy.items()}
-    contents[home.relative_to(root) / f"{study.name}.yaml"] = study.content
-    return {f"{layout.STUDY_COPY}/{name}": content for name, content in contents.items()}
+    yaml = folder / _home(study).relative_to(root) / f"{study.name}.yaml"
+    return contents | {str(yaml): study.content}
+
+
+def names_in_copy(paths: Iterable[Path], root: Path) -> dict[str, Path]:
+    """For those of these files that the copy takes."""
+    root = root.resolve()
+    return {
+        f"{layout.STUDY_COPY}/{path.relative_to(root)}": path
+        for path in map(Path.resolve, paths)
+        if path.is_relative_to(root) and path.is_file() and path.stat().st_size <= _LARGEST_COPY
+    }

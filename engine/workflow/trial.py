@@ -1,17 +1,26 @@
-"""Tries a study's plugins on a short flight, so that a fault shows before the long work."""
+"""Tries a study's plugins on one short run, so that a fault shows before the long work."""
 
 import time
+from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
-from ..core.run import Endings, Run
+import numpy as np
+
+from ..core.run import Endings, Run, same
 from ..indicators.frames import Frames
 from ..indicators.registry import INDICATORS, measure_flight, measure_frames
 from ..models.base import Model
-from ..models.registry import MODELS
+from ..models.registry import MODELS, make_model
+from ..plugins.generators import refusing_shared_generators
+from ..plugins.revisions import Revisions
 from ..simulation.fly import fly_run
 from ..simulation.sampling import MAX_KEPT_POSITIONS
+from ..store.cells import StoredCell
 from ..store.chunks import compressed
+from ..store.manifest import Cell, Manifest
+from ..support.arrays import Columns, crc32
 from ..support.inputs import InputError
 
 _SHORT = 30
@@ -24,33 +33,82 @@ class Pace(NamedTuple):
     bytes: float = 1
 
 
-def try_out(model: Model, seed: int) -> Pace:
+class Trial(NamedTuple):
+    cell: int
+    is_flown: bool
+    """If not, it measures a run that is stored."""
+    checksum: int = 0
+    """Of its numbers, by which a job can tell whether it gets the same."""
+    pace: Pace = Pace()
+
+
+def trials_for(manifest: Manifest, to_fly: Iterable[int], stored: Iterable[int]) -> list[Trial]:
+    """One for each model that a plugin has a part in, in the smallest of these cells."""
+    cells, has_indicators = manifest.cells, any(one.place for one in INDICATORS.values())
+    candidates = [*(Trial(cell, True) for cell in to_fly), *(Trial(cell, False) for cell in stored)]
+    chosen: dict[str, Trial] = {}
+    for one in sorted(candidates, key=lambda one: (not one.is_flown, cells[one.cell].setup.birds)):
+        model = cells[one.cell].setup.model
+        if has_indicators or (one.is_flown and MODELS[model].place):
+            chosen.setdefault(model, one)
+    return list(chosen.values())
+
+
+def try_out(trial: Trial, folder: Path, manifest: Manifest, revisions: Revisions) -> Trial:
+    """Returns it with its checksum and pace."""
+    cell = manifest.cells[trial.cell]
+    with refusing_shared_generators(revisions.users_modules(cell.setup.model)):
+        run, again, pace = _flown(cell) if trial.is_flown else _stored(folder, cell)
+        values, values_again = _measured(run), _measured(run)
+    model = cell.setup.model
+    if (differing := again.differences(run)) and (place := MODELS[model].place):
+        raise place.error(
+            f"the model {model} gave another {differing[0]} when it flew run 0 again. Draw "
+            "random numbers only from `streams` or `rng`, and keep nothing between runs."
+        )
+    for name in values:
+        if not same(values[name], values_again[name]) and (place := INDICATORS[name].place):
+            raise place.error(
+                f"the indicator {name} gave another value when it measured the same run again. "
+                "Draw random numbers only from np.random itself, and keep nothing between runs."
+            )
+    numbers = (run.tracks | run.traits | run.results | values).values()
+    return trial._replace(checksum=crc32(map(np.asarray, numbers)), pace=pace)
+
+
+def _stored(folder: Path, cell: Cell) -> tuple[Run, Run, Pace]:
+    run = StoredCell(folder, cell).run(0)
+    return run, run, Pace()
+
+
+def _flown(cell: Cell) -> tuple[Run, Run, Pace]:
+    model = make_model(cell.parameters)
     # A model may count on its full length, so only a fault in a real run is held against it.
     with suppress(InputError):
-        return _try(model.model_copy(update={"steps": min(model.steps, _SHORT)}), seed)
-    return _try(model, seed)
+        short = _flown_twice(
+            model.model_copy(update={"steps": min(model.steps, _SHORT)}), cell.seed
+        )
+        _measured(short[0])
+        return short
+    return _flown_twice(model, cell.seed)
 
 
-def _try(model: Model, seed: int) -> Pace:
-    own = [one for one in INDICATORS.values() if one.place]
-    place = MODELS[model.model].place
-    of_flights = [one for one in own if one.of == "flight"]
+def _flown_twice(model: Model, seed: int) -> tuple[Run, Run, Pace]:
     run = fly_run(model, seed, 0, keep_frames=model.birds * model.steps <= MAX_KEPT_POSITIONS)
-    measure_frames(Frames.at_the_end(Endings.of([run])), [one for one in own if one.of == "frame"])
-    if run.has_frames:
-        measure_flight(run, of_flights)
-    if place is None:
-        return Pace()
+    if MODELS[model.model].place is None:
+        return run, run, Pace()
     began = time.perf_counter()
     again = fly_run(model, seed, 0, keep_frames=False)
     seconds = time.perf_counter() - began
-    if differing := again.differences(run):
-        raise place.error(
-            f"the model {model.model} gave another {differing[0]} when it flew run 0 again. Draw "
-            "random numbers only from `streams` or `rng`, and keep nothing between runs."
-        )
-    return Pace(seconds / model.seconds_per_run(), _stored_bytes(run) / model.bytes_per_run())
+    size = sum(len(compressed(track, model.steps + 1)) for track in run.tracks.values())
+    return run, again, Pace(seconds / model.seconds_per_run(), size / model.bytes_per_run())
 
 
-def _stored_bytes(run: Run) -> int:
-    return sum(len(compressed(track, run.setup.steps + 1)) for track in run.tracks.values())
+def _measured(run: Run) -> Columns:
+    """By the user's indicators."""
+    own = [one for one in INDICATORS.values() if one.place]
+    frame = run.fullest_frame if run.setup.observation else -1
+    frames = Frames.at_the_end(Endings.of([run.ending(frame)]))
+    values = measure_frames(frames, [one for one in own if one.of == "frame"])
+    of_flights = [one for one in own if one.of == "flight" and run.has_frames]
+    return values | measure_flight(run, of_flights)

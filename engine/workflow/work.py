@@ -25,7 +25,7 @@ def main(home: str, job: str, argument: str) -> None:
         else:
             from .tasks import do_tasks
 
-            do_tasks(jobs.folder, jobs.manifest, jobs.batches[int(argument)].tasks)
+            do_tasks(jobs, jobs.batches[int(argument)].tasks)
     except InputError as error:
         sys.exit(str(error))
     except (OSError, RuntimeError) as error:

@@ -74,13 +74,15 @@ def test_bad_input_is_refused_before_any_job(original, workflow):
 
 
 def test_a_failure_shows_its_cause_and_keeps_the_last_results(original, workflow):
-    plugin = "import flocktui\n@flocktui.indicator\ndef late(frame):\n    return {}[len(frame.x)]"
+    plugin = (
+        "import flocktui\n@flocktui.indicator\ndef late(frame):\n    return {3: 0}[len(frame.x)]"
+    )
     (workflow.folder / "mine.py").write_text(plugin)
-    workflow.study.write_text("plugins: [mine.py]\n" + TINY)
+    workflow.study.write_text("plugins: [mine.py]\n" + TINY.replace("[4]", "[3, 4]"))
     output = workflow.fail()
     assert "mine.py, line 4: the indicator late: KeyError: 4\nThe study failed." in output
     assert len(output.splitlines()) < 12
-    assert workflow.contents() == original.contents()
+    assert original.contents().items() <= workflow.contents().items()
 
 
 def test_a_clusters_job_uses_the_plan_and_not_the_study_file(workflow):

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from flocktui.engine.plugins.loading import load_plugins
 
 import flocktui
 from tests.studies import carry_out, plan_for, store_study, stored_runs
@@ -19,21 +20,14 @@ BINS = np.arange(3)
 TABLE = {}
 TABLE["a"] = 1
 
-def spread(values):
-    return values.max() - values.min()
-
 @flocktui.indicator
 def width(frame):
     """Width"""
-    return spread(frame.x) + BINS[0]
+    return frame.x.max() - frame.x.min() + BINS[0]
 
 @flocktui.indicator(of="flight")
 def travel(flight):
     return np.abs(np.diff(flight.x)).sum() * 1
-
-@flocktui.model("other")
-class Other(flocktui.LargeBirds):
-    unused: float = 1
 
 @flocktui.model("walk", depends=["data.txt"])
 class Walk(flocktui.Model):
@@ -81,8 +75,7 @@ def edited(tmp_path, forget_plugins):
         ("mine.py", "# px", "# in px\n"),
         ("mine.py", "At random.", "By chance."),
         ("mine.py", "print(1)", "print(2)"),
-        ("mine.py", "unused: float = 1", "unused: float = 2"),
-        ("helper.py", "spare(): return 1", "spare(): return 2"),
+        ("late.py", "FACTOR = 1", '"""Imported late."""\nFACTOR = (1)  # a comment'),
     ],
     ids=str,
 )
@@ -93,14 +86,12 @@ def test_edits_that_repeat_nothing(edited, edit):
 @pytest.mark.parametrize(
     ("old", "new", "name"),
     [
-        ("values.max() -", "values.mean() -", "width"),
-        ("np.arange(3)", "np.arange(1, 3)", "width"),
+        ("x.max() -", "x.mean() -", "width (because of mine.py)"),
         ('"""Width"""', '"""Breadth"""', "width"),
-        (".sum() * 1", ".sum() * 2", "travel"),
+        (".sum() * 1", ".sum() * 2", "travel (because of mine.py)"),
         (
             "if __name__",
-            "import scipy\n@flocktui.indicator\ndef new(f): return "
-            "len(scipy.__name__)\nif __name__",
+            "@flocktui.indicator(\n unit='m')\ndef new(f):\n import scipy\n return 1\nif __name__",
             "new",
         ),
     ],
@@ -115,6 +106,7 @@ def test_edits_that_only_measure(edited, tmp_path, old, new, name):
     carry_out(plan)
     assert stored_runs(tmp_path / "results") == before
     fresh = flocktui.simulate(model="walk", birds=3, steps=5, runs=2)
+    name = name.split()[0]
     assert flocktui.load(plan.jobs.folder, model="walk")[name].identical(fresh[name])
 
 
@@ -135,8 +127,9 @@ def test_edits_that_only_measure(edited, tmp_path, old, new, name):
 def test_edits_that_simulate_that_model_again(edited, edit):
     plan = edited(*edit)
     assert plan.forecast[1] == "To simulate: 2 runs in 1 cell."
-    assert plan.forecast[2].startswith(
-        "That repeats 1 finished cell, as the code of the model walk"
+    assert plan.forecast[2] == (
+        "That repeats 1 finished cell, as the code of the model walk has changed "
+        f"(because of {edit[0]})."
     )
     before = flocktui.load(plan.jobs.folder, model="walk").x_final
     carry_out(plan)
@@ -158,7 +151,7 @@ def test_a_name_that_is_looked_up_as_it_runs(edited, call):
 
 
 def test_a_new_frame_indicator_flies_nothing_for_the_flight_indicators(edited, monkeypatch):
-    plan = edited("mine.py", "values.max() -", "values.mean() -", study="trajectories: 0\n" + STUDY)
+    plan = edited("mine.py", "x.max() -", "x.mean() -", study="trajectories: 0\n" + STUDY)
     monkeypatch.setattr(
         "flocktui.engine.workflow.tasks.flown_again", lambda run: pytest.fail("flown")
     )
@@ -166,16 +159,12 @@ def test_a_new_frame_indicator_flies_nothing_for_the_flight_indicators(edited, m
     assert flocktui.load(plan.jobs.folder).travel.notnull().all()
 
 
-def test_another_version_of_a_package_repeats_what_uses_it(edited, monkeypatch, tmp_path):
-    assert edited("mine.py", "# px", "").jobs.is_current
-    monkeypatch.setattr("flocktui.engine.plugins.revisions._version", lambda name: f"{name} 99")
-    assert "To measure again" in plan_for(tmp_path / "results", STUDY).forecast[1]
-
-
-def test_a_job_does_not_file_new_code_under_an_old_name(edited, tmp_path):
+def test_a_job_does_not_file_new_code_under_an_old_name(edited, tmp_path, forget_plugins):
     plan = edited("helper.py", "BASE = 1", "BASE = 2")
-    (tmp_path / "late.py").write_text("FACTOR = 9")
     before = stored_runs(tmp_path / "results")
-    with pytest.raises(ValueError, match="The code changed while the workflow ran"):
+    (tmp_path / "helper.py").write_text(FILES["helper.py"].replace("return BASE", "return 9"))
+    forget_plugins()
+    load_plugins(plan.jobs.plugins, tmp_path)
+    with pytest.raises(ValueError, match=r"The code changed while the workflow ran: helper\.py"):
         carry_out(plan)
     assert stored_runs(tmp_path / "results") == before

@@ -1,0 +1,207 @@
+"""What plugins read while they run. Jobs note it, and the next plan checks it.
+
+No plan can know beforehand what a plugin will read. So before a job stores a file, it lists what
+has been read so far under that file's revision. A revision is used again only while everything in
+its lists is as it was. Otherwise the same code gets a new revision, with a suffix.
+"""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from ..plugins.loading import PLUGIN_FILES
+from ..plugins.revisions import Revisions, UsersCode
+from ..plugins.snapshot import group_of, snapshot
+from ..store import names
+from ..support.files import write_text
+from ..support.inputs import InputError
+from ..support.recording import RECORDS, Input, Record
+from ..support.sources import digest
+
+_IN_STUDY = "<study>/"
+"""Stands for the study file's folder, so that a study can move with its results."""
+_PATHS = ("file", "listing", "existence")
+_WORDS = {
+    "listing": "the list of files in {}",
+    "variable": "the environment variable {}",
+    "package": "the version of {}",
+}
+_ENVIRONMENT = "the jobs' environment"
+
+
+class Dependencies(BaseModel, frozen=True):
+    """One job's list."""
+
+    code: dict[str, str]
+    """What makes up the revision, so that a later plan can say what has changed."""
+    environment: str
+    inputs: list[tuple[Input, str]]
+
+
+class Context(BaseModel, frozen=True):
+    """Where a study's plugins run."""
+
+    results: Path
+    study_folder: Path
+    conda: str = ""
+    """A hash of the conda environment's recipe, if the jobs run in one."""
+
+    def lists(self, key: str, revision: str) -> dict[str, list[Dependencies]]:
+        """Those that are stored, by their revisions. `revision` is a pattern."""
+        found: dict[str, list[Dependencies]] = {}
+        for path in sorted(self.results.glob(names.dependencies_file(key, revision, "*"))):
+            try:
+                one = Dependencies.model_validate_json(path.read_bytes())
+            except ValidationError:
+                one = Dependencies(code={}, environment="damaged", inputs=[])
+            found.setdefault(path.stem.split("-")[1], []).append(one)
+        return found
+
+    def portable(self, one: Input) -> Input:
+        if one.kind in _PATHS and Path(one.name).is_absolute():
+            return one._replace(name=_IN_STUDY + os.path.relpath(one.name, self.study_folder))
+        return one
+
+    def local(self, one: Input) -> Input:
+        if one.kind in _PATHS and one.name.startswith(_IN_STUDY):
+            return one._replace(name=str(self.study_folder / one.name.removeprefix(_IN_STUDY)))
+        return one
+
+    @property
+    def environment(self) -> str:
+        return self.conda or "Python {}.{}".format(*sys.version_info)
+
+
+def _words(one: Input) -> str:
+    return _WORDS.get(one.kind, "{}").format(one.name.removeprefix(_IN_STUDY))
+
+
+class StudyRevisions(Revisions):
+    """For a plan. A user's revision also stands for what its code has read."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context = context
+        self._chosen = dict(self.built_in)
+
+    def of(self, key: str) -> str:
+        if key not in self._chosen:
+            code = super().of(key)
+            stored = self.context.lists(key, f"{code}*")
+            valid = (revision for revision, lists in stored.items() if not self._changes(lists))
+            self._chosen[key] = next(valid, f"{code}.{digest(*stored)[:6]}" if stored else code)
+        return self._chosen[key]
+
+    def causes(self, key: str, earlier: str) -> list[str]:
+        """What has changed since that revision, as far as its lists tell."""
+        lists = self.context.lists(key, earlier).get(earlier, [])
+        if not lists or key in self.built_in:
+            return []
+        code, old = self.users_code(key), lists[0].code
+        sources = _differing({name: old.get(name) for name in code.sources}, code.sources)
+        values = _differing(old, code.sources | code.values)
+        return [*sources, *self._changes(lists)] or values
+
+    def _changes(self, lists: list[Dependencies]) -> list[str]:
+        context, states = self.context, dict[Input, str]()
+        changed = [_ENVIRONMENT for one in lists if one.environment != context.environment]
+        for one, state in (pair for own in lists for pair in own.inputs):
+            if one not in states:
+                # Only the jobs can see the packages of a conda environment, so they must agree.
+                is_hidden = context.conda and one.kind == "package"
+                states[one] = state if is_hidden else context.local(one).state()
+            changed += [_words(one)] if states[one] != state else []
+        return list(dict.fromkeys(changed))
+
+
+def _differing(old: dict[str, str | None] | dict[str, str], new: dict[str, str]) -> list[str]:
+    return [name for name in {**old, **new} if old.get(name) != new.get(name)]
+
+
+class Recorder:
+    """For a job. It lists what a user's code has read so far."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._listed: dict[str, tuple[int, dict[Input, str]]] = {}
+
+    def note(self, key: str, revision: str, code: UsersCode) -> None:
+        """Call it before a file of this revision appears. It raises if an input has changed."""
+        size = sum(len(one.read) + len(one.modules) + len(one.written) for one in RECORDS.values())
+        if self._listed.get(key, (None,))[0] != size:
+            self._listed[key] = size, _inputs(code, is_model=key.startswith("model"))
+            self._store(key, revision, code, self._listed[key][1])
+        for one, state in self._listed[key][1].items():
+            if one.kind == "file" and one.state() != state:
+                raise changed_meanwhile(_words(self._context.portable(one)))
+
+    def _store(self, key: str, revision: str, code: UsersCode, inputs: dict[Input, str]) -> None:
+        context = self._context
+        ours = {context.portable(one): state for one, state in inputs.items()}
+
+        def require_agreement(*kinds: str) -> None:
+            for other in context.lists(key, revision).get(revision, []):
+                for one, state in other.inputs:
+                    if one.kind in kinds and ours.get(one, state) != state:
+                        raise changed_meanwhile(_words(one))
+
+        require_agreement("file")  # first, so that undoing the edit brings the stored files back
+        text = Dependencies(
+            code=code.sources | code.values,
+            environment=context.environment,
+            inputs=sorted(ours.items()),
+        ).model_dump_json(indent=1)
+        path = context.results / names.dependencies_file(key, revision, digest(text))
+        if not path.exists():
+            write_text(path, text)
+        require_agreement("file", "package")
+
+
+def changed_meanwhile(what: str) -> InputError:
+    return InputError(f"The code changed while the workflow ran: {what}. Run it again.")
+
+
+def _inputs(code: UsersCode, *, is_model: bool) -> dict[Input, str]:
+    """A job flies before it measures, so what indicators read cannot have reached a model."""
+    group = group_of(code.place.file, snapshot([*PLUGIN_FILES, code.place.file]))
+    records = [
+        record
+        for (file, role), record in RECORDS.items()
+        if file in group and not (is_model and role == "indicator")
+    ]
+    # Its own modules are in the revision, without the indicators that do not count.
+    left_out = {*code.modules, *(name for record in RECORDS.values() for name in record.written)}
+    inputs = {
+        one: state
+        for record in reversed(records)
+        for one, state in record.read.items()
+        if one.kind == "variable" or os.path.abspath(one.name) not in left_out  # noqa: PTH100
+    }
+    for path in code.data_files:
+        inputs.setdefault(Input("file", str(path)), code.sources[code.name_of(str(path))])
+    return inputs | {one: one.state() for one in _packages(code, records)}
+
+
+def _packages(code: UsersCode, records: list[Record]) -> Iterator[Input]:
+    modules = {"numpy", *code.imports, *(name for record in records for name in record.modules)}
+    for top in {name.partition(".")[0] for name in modules} - {"flocktui"}:
+        yield from (Input("package", name) for name in _distributions(*sys.path).get(top, ()))
+
+
+@cache
+def _distributions(*search_path: str) -> Mapping[str, list[str]]:
+    return packages_distributions()
+
+
+def files_read(context: Context, revisions: dict[str, str]) -> Iterator[Path]:
+    """Those in the lists of these revisions, by their keys, that are still as they were read."""
+    for key, revision in revisions.items():
+        for own in context.lists(key, revision).get(revision, []):
+            for one, state in own.inputs:
+                if one.kind == "file" and (local := context.local(one)).state() == state:
+                    yield Path(os.path.abspath(local.name))  # noqa: PTH100

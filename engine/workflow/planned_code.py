@@ -1,0 +1,57 @@
+"""Holds a job to the code of its plan, so that no new number is filed under an old name."""
+
+from ..core.setup import OBSERVED
+from ..indicators.registry import INDICATORS
+from ..models.registry import MODELS
+from ..plugins.revisions import Revisions, code_part
+from ..support.inputs import InputError
+from .dependencies import Recorder, changed_meanwhile
+from .jobs import Jobs
+from .trial import try_out
+
+
+class PlannedCode:
+    def __init__(self, jobs: Jobs) -> None:
+        """Raises InputError unless the plugins that this process has imported are as planned."""
+        self._jobs, self.planned = jobs, jobs.manifest.revisions_by_key()
+        self.revisions, self._recorder = Revisions(), Recorder(jobs.context)
+        self.check_built_in(self.revisions)
+        defined = {*(f"model {name}" for name in MODELS), f"model {OBSERVED}"}
+        indicators = {f"indicator {name}" for name in INDICATORS}
+        if not indicators <= self.planned.keys() <= defined | indicators:
+            raise changed_meanwhile("the plugins define other names")
+        unsteady: list[str] = []
+        for key, planned in jobs.code.items():
+            code = self.revisions.users_code(key)
+            if code.revision != code_part(self.planned[key]):
+                for name in (
+                    name for name in code.sources if code.sources[name] != planned.get(name)
+                ):
+                    raise changed_meanwhile(name)
+                unsteady += (name for name in code.values if code.values[name] != planned.get(name))
+        if unsteady:
+            self._require_the_same_trials(unsteady[0])
+
+    def _require_the_same_trials(self, unsteady: str) -> None:
+        """A global such as a clock time differs in each process, and may do no harm."""
+        jobs = self._jobs
+        for trial in jobs.trials:
+            if (
+                try_out(trial, jobs.folder, jobs.manifest, self.revisions).checksum
+                != trial.checksum
+            ):
+                raise InputError(
+                    f"A job got other numbers than the plan did, as {unsteady} has another value "
+                    "in it. Give it the same value at every import: seed what is random."
+                )
+
+    def check_built_in(self, now: Revisions | None = None) -> None:
+        """Its kernels are imported only when they first run, so check again after that."""
+        for key, revision in (now or Revisions()).built_in.items():
+            if self.planned.get(key, revision) != revision:
+                raise changed_meanwhile(f"flocktui's {key}")
+
+    def note_inputs(self, *keys: str) -> None:
+        """Call it before a file that these models or indicators made appears."""
+        for key in self._jobs.code.keys() & keys:
+            self._recorder.note(key, self.planned[key], self.revisions.users_code(key))
