@@ -45,15 +45,16 @@ def build_report(
     common_letters()  # once, and not in each worker
     _work = results, pictures, into
     if cores == 1:
-        list(map(_draw, range(len(pictures))))
+        remarks = list(map(_draw, range(len(pictures))))
     else:
         # Forked, so that the workers have the summaries, the kernels and the study's plugins.
         context = multiprocessing.get_context("fork")
         with ProcessPoolExecutor(cores, context, end_with_parent, (os.getpid(),)) as pool:
-            list(pool.map(_draw, range(len(pictures))))
-    write_text(into / REPORT, page(results, into, opening, sweeps, added, made))
+            remarks = list(pool.map(_draw, range(len(pictures))))
+    by_file = {picture.file: own for picture, own in zip(pictures, remarks, strict=True)}
+    write_text(into / REPORT, page(results, into, opening, sweeps, added, made, by_file))
 
 
-def _draw(place: int) -> None:
+def _draw(place: int) -> tuple[str, ...]:
     results, pictures, into = _work
-    render(results, pictures[place], into)
+    return render(results, pictures[place], into)

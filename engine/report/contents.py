@@ -17,6 +17,8 @@ class Sheet(NamedTuple):
     panels: dict[str, Callable[[Axes], None]]
     columns: int = 3
     row_height: float = 1.95
+    remarks: tuple[str, ...] = ()
+    """For its caption: what drawing it showed, such as why a panel is left out."""
 
 
 class Illustration(NamedTuple):

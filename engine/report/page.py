@@ -27,6 +27,7 @@ def page(
     sweeps: Chapter,
     added: list[Addition],
     tables: dict[str, ReportTable],
+    remarks: dict[str, tuple[str, ...]],
 ) -> str:
     def embedded(picture: Illustration) -> str:
         return base64.b64encode((folder / figure_file(picture.file, "png")).read_bytes()).decode()
@@ -44,7 +45,7 @@ def page(
     )
     environment.filters.update(embedded=embedded, width=width, value=value_text)
     environment.tests["estimate"] = lambda entry: isinstance(entry, Estimate)
-    environment.globals.update(wording=wording, varying=varying, results=results)
+    environment.globals.update(wording=wording, varying=varying, results=results, remarks=remarks)
     leading = [one for one in added if one.question]
     first = [chapter for one in leading for chapter in one.chapters]
     rest = [chapter for one in added if not one.question for chapter in one.chapters]

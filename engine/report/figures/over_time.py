@@ -3,17 +3,21 @@
 import textwrap
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from ...core.labels import own_label
+from ...core.run import Run
 from ...core.variables import POSITIONS, Variable, Variables
 from ...indicators.frames import Frames
-from ...indicators.registry import measure_frames, of_a_frame
+from ...indicators.registry import Indicator, measure_frames, of_a_frame
 from ...store.manifest import Cell
 from ...store.rows import varied
 from ...support.arrays import Array, Columns, Ints, stacked
+from ...support.blame import PluginError
 from ...support.statistics import estimate
 from ..contents import Sheet
 from ..results import Results
@@ -33,14 +37,15 @@ def curves(name: str, results: Results) -> Sheet:
     if "stable" in shown:
         panels["settled"] = partial(draw_settled, results, cells, sweep.runs)
     tracks: Variables = {}
+    faults: dict[str, str] = {}
     measured = {
-        label: _measured(results, cell, min(RUNS, sweep.runs), tracks)
+        label: _measured(results, cell, min(RUNS, sweep.runs), tracks, faults)
         for label, cell in cells.items()
     }
     for key, variable in (shown | tracks).items():
-        if any(key in columns for _, columns in measured.values()):
+        if key not in faults and any(key in columns for _, columns in measured.values()):
             panels[key] = partial(_draw_means, measured, key, variable)
-    return Sheet(panels)
+    return Sheet(panels, remarks=tuple(faults.values()))
 
 
 def draw_settled(results: Results, cells: Mapping[str, Cell], runs: int | None, axes: Axes) -> None:
@@ -55,20 +60,44 @@ def draw_settled(results: Results, cells: Mapping[str, Cell], runs: int | None, 
     axes.yaxis.set_major_formatter(ticks_for("%"))
 
 
-def _measured(results: Results, cell: Cell, most: int, tracks: Variables) -> tuple[Ints, Columns]:
-    """The times, and (run, time) values. Adds the model's own tracks to `tracks`."""
+def _measured(
+    results: Results, cell: Cell, most: int, tracks: Variables, faults: dict[str, str]
+) -> tuple[Ints, Columns]:
+    """The times, and (run, time) values.
+
+    It adds the model's own tracks to `tracks`, and to `faults` why an indicator is left out.
+    """
     times = np.unique((np.linspace(0, 1, _TIMES) ** 2 * cell.setup.steps).round().astype(int))
     most = min(most, max(2, _MOST_PAIRS // (len(times) * cell.setup.birds**2)))
     rows = []
     for run in results.with_frames(cell, most):
         frames = Frames.of_run(run, times)
-        row = measure_frames(frames, of_a_frame())
+        row: Columns = {}
+        for indicator in [one for one in of_a_frame() if one.name not in faults]:
+            try:
+                row |= measure_frames(frames, [indicator])
+            except PluginError as error:  # it need only be valid for the final frames
+                faults[indicator.name] = _fault(run, times, indicator, error)
         for name in [name for name in run.tracks if name not in POSITIONS]:
             variable = run.variables[name]
             tracks[name] = variable._replace(title=f"{variable.title}, mean of the birds")
             row[name] = frames.mean_of_birds(name)
         rows.append({name: values for name, values in row.items() if values.dtype.kind != "U"})
     return times, stacked(rows)
+
+
+def _fault(run: Run, times: Ints, indicator: Indicator, error: PluginError) -> str:
+    """Names the first step at which it fails."""
+    where = f"in run {run.number} of {own_label(run.setup)}"
+    for time in times:
+        try:
+            measure_frames(Frames.of_run(run, np.array([time])), [indicator])
+        except PluginError as first:
+            where, error = f"at step {time} {where}", first
+            break
+    folder = Path(indicator.place.file).parent if indicator.place else ""
+    words = str(error).removeprefix(f"{folder}/")  # a report is for others too
+    return f"The panel of {indicator.name} is left out, as it fails {where}: {words}"
 
 
 def _draw_means(

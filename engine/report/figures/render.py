@@ -15,14 +15,16 @@ from .style import house_style, legend_below, panels
 _FORMATS: dict[str, dict[str, Any]] = {"png": {"pil_kwargs": {"compress_level": 3}}, "pdf": {}}
 
 
-def render(results: Results, picture: Illustration, folder: Path) -> None:
+def render(results: Results, picture: Illustration, folder: Path) -> tuple[str, ...]:
+    """Returns the remarks for its caption."""
     with house_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # a name may be in any script
         drawn = picture.draw(results)
         if isinstance(drawn, Sheet):
             _save_sheet(drawn, folder, picture.file)
-        else:
-            _save(drawn, folder, picture.file)
+            return drawn.remarks
+        _save(drawn, folder, picture.file)
+        return ()
 
 
 def _save_sheet(sheet: Sheet, folder: Path, name: str) -> None:

@@ -67,3 +67,20 @@ def test_a_word_among_numbers_is_refused(tmp_path, given, words, first):
         store_study(tmp_path / "results", STUDY)
     with pytest.raises(ValueError, match=message):
         flocktui.simulate(model="counted", birds=2, steps=2, runs=8, cores=1 + first)
+
+
+def test_an_indicator_that_fails_on_an_early_frame_costs_only_its_panel(tmp_path):
+    body = "followers = frame.follows >= 0\n    return frame.x[followers].max()"
+    (tmp_path / "mine.py").write_text(f"{HEAD}@flocktui.indicator\ndef link(frame):\n    {body}")
+    study = "plugins: [mine.py]\nruns: 2\nsweeps: {a: {birds: 3}}"
+    folder, _ = store_study(tmp_path / "results", study, report=True)
+    assert flocktui.load(folder).link.notnull().all()
+    assert (folder / "figures/sweep-a/link.pdf").exists()
+    assert [(folder / f"figures/time-a/{name}.pdf").exists() for name in ("link", "leaders")] == [
+        False,
+        True,
+    ]
+    assert (
+        "The panel of link is left out, as it fails at step 0 in run 0 of large birds=3: "
+        "mine.py, line 6: the indicator link: ValueError"
+    ) in (folder / "report.html").read_text(encoding="utf-8")
