@@ -4,10 +4,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from flocktui.engine.models.registry import MODELS
 from flocktui.engine.plugins.revisions import RECORD, built_in_code, built_in_files
 from flocktui.engine.support.sources import ENGINE, canonical_ast, digest
 from flocktui.engine.workflow import tasks
 
+from tests.engine import short_flights
 from tests.engine.tracks.flights import flight
 from tests.revisions import golden
 from tests.studies import carry_out, plan_for
@@ -20,10 +22,25 @@ def test_the_record_is_of_todays_code():
     assert {key: entry["code"] for key, entry in ENTRIES.items()} == built_in_code(), stale
 
 
-def test_each_revision_gives_its_golden_numbers():
-    for key, entry in ENTRIES.items():
-        for machine, numbers in golden(key).items():
-            assert entry["golden"].get(machine, numbers) == numbers, key
+@pytest.mark.parametrize("key", ENTRIES)
+def test_each_revision_gives_its_golden_numbers_to_the_bit(key):
+    ours, recorded = golden(key), ENTRIES[key]["golden"]
+    machines = ours.keys() & recorded.keys()
+    if not machines:
+        pytest.skip("it uses sines, and has no record for this kind of machine")
+    assert {name: ours[name] for name in machines} == {name: recorded[name] for name in machines}
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_short_flights_give_the_stored_numbers_on_any_machine(model):
+    stored, ours = (
+        json.loads(short_flights.STORED.read_bytes())[model],
+        short_flights.numbers(model),
+    )
+    assert ours.keys() == stored.keys()
+    for name, values in stored.items():
+        close = pytest.approx(values, abs=1e-6, nan_ok=True)
+        assert ours[name] == (values if name == "formation" else close), name
 
 
 def test_the_meaning_of_code_is_the_same_in_any_python():
