@@ -1,0 +1,53 @@
+"""What the user sees of a workflow, and what is left when one dies."""
+
+import re
+
+import pytest
+from flocktui.engine.workflow.progress import Progress
+from flocktui.engine.workflow.publish import derive_and_publish
+from flocktui.engine.workflow.tasks import do_tasks
+
+from tests.studies import carry_out, plan_for
+from tests.workflow.harness import Workflow
+
+STUDY = "runs: 4\nsteps: 30\ntrajectories: 0\nsweeps: {a: {birds: [4, 5]}}\n"
+
+
+def test_the_progress_line_follows_the_files(tmp_path):
+    plan = plan_for(tmp_path / "results", STUDY)
+    progress, (batch,) = Progress(plan.jobs, 1), plan.jobs.batches
+    plan.start()
+    lines = [progress.line()]
+    for task in batch.tasks:
+        do_tasks(plan.jobs, [task])
+        lines.append(progress.line())
+    plan.finish()
+    assert re.fullmatch(r"\[\.{24}\] 0 of 8 runs, about \d+ seconds left", lines[0])
+    assert re.fullmatch(r"\[#*\.+\] 4 of 8 runs, about \d+ seconds left", lines[1])
+    assert lines[2] == "Gathering, and drawing the report"
+
+
+def test_a_job_that_outlives_its_killed_workflow_publishes_nothing(tmp_path, monkeypatch):
+    killed = plan_for(tmp_path / "results", STUDY)
+    killed.start()
+    do_tasks(killed.jobs, killed.jobs.batches[0].tasks)
+    killed._held.close()  # a kill frees the lock, and leaves all else
+    later = plan_for(tmp_path / "results", STUDY, seed=9)
+    carry_out(later)
+    manifest = (later.jobs.folder / "manifest.json").read_bytes()
+    assert not killed.jobs.home.exists()
+    monkeypatch.setattr("flocktui.engine.report.build.build_report", lambda *_: None)
+    with pytest.raises(ValueError, match="A newer workflow has taken over"):
+        derive_and_publish(killed.jobs, 1)
+    assert (later.jobs.folder / "manifest.json").read_bytes() == manifest
+
+
+def test_a_job_that_is_killed_gets_a_message(tmp_path):
+    workflow = Workflow(tmp_path, study="plugins: [mine.py]\n" + STUDY)
+    (tmp_path / "mine.py").write_text(
+        "import os, flocktui\n@flocktui.indicator\n"
+        "def greedy(frame): return os.kill(os.getpid(), 9) if len(frame.x) == 5 else 0"
+    )
+    output = workflow.fail()
+    assert "A job was killed. Did it run out of memory, time or disk?\nThe study failed." in output
+    assert len(workflow.run_files()) == 2
