@@ -57,6 +57,7 @@ def test_what_an_edit_would_repeat(workflow, name, old, new, words):
     assert ("rule report" in workflow.output) == (words != "Nothing to be done")
 
 
+@pytest.mark.slow
 def test_a_rule_in_a_shared_file_is_compiled_afresh(workflow):
     def finals():
         return flocktui.load(workflow.results, birds=4, search_angle=170).y_final

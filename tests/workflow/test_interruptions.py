@@ -30,6 +30,7 @@ def assert_recovers(workflow, uninterrupted):
     assert workflow.contents() == uninterrupted
 
 
+@pytest.mark.slow
 def test_every_kind_of_signal(tmp_path, uninterrupted):
     workflow = Workflow(tmp_path, study=STUDY)
     for kill, number in product((os.killpg, os.kill), SIGNALS):
@@ -45,6 +46,7 @@ def test_every_kind_of_signal(tmp_path, uninterrupted):
     assert_recovers(workflow, uninterrupted)
 
 
+@pytest.mark.slow
 def test_a_few_rounds_of_the_soak(tmp_path):
     assert soak(tmp_path, rounds=4, seed=1).total() == 4
 

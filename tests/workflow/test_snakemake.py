@@ -139,6 +139,7 @@ def test_flocktui_run_among_folders_that_snakemake_would_take_for_its_own(workfl
     assert "mine: 10 runs in 2 cells, of which 8 are cached." in done.stderr
 
 
+@pytest.mark.slow
 def test_the_tutorial(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "default").mkdir()

@@ -4,11 +4,11 @@ from itertools import groupby
 
 import numpy as np
 import pytest
-
-import flocktui
 from flocktui.engine.models.flight import Flight
 from flocktui.engine.models.registry import make_model
 from flocktui.engine.simulation.fly import fly_run
+
+import flocktui
 from tests.conftest import DATA
 from tests.engine.cases import odd_migrants, odd_model
 from tests.reference import migrants
@@ -82,6 +82,7 @@ def deviations(most_runs):
             yield row, float(values.mean()), 4 * error + 0.002 * is_share
 
 
+@pytest.mark.slow
 def test_the_means_are_those_of_an_independent_implementation():
     for row, mean, tolerance in deviations(30):
         assert mean == pytest.approx(float(row["mean"]), abs=tolerance), row
