@@ -1,6 +1,6 @@
 """Renews the record of revisions: python -m tests.revisions [CHANGED ...]
 
-Run it after any edit to the code of a built-in model or indicator. Where the golden numbers are
+Run it after any edit to code that a job imports. Where the golden numbers are
 as recorded, the revision stays, and users' stored runs stay in use. Where they are not, it refuses,
 unless you name that entry, as in "model large". It then gets a new revision, and belongs in the
 changelog.
@@ -17,7 +17,6 @@ from functools import cache
 
 import llvmlite.binding as llvm
 import numpy as np
-
 from flocktui.engine.core.run import Endings
 from flocktui.engine.indicators.frames import Frames
 from flocktui.engine.indicators.registry import INDICATORS, measure_frames
@@ -27,6 +26,7 @@ from flocktui.engine.models.registry import make_model
 from flocktui.engine.models.starts import place
 from flocktui.engine.plugins.revisions import RECORD, built_in_code
 from flocktui.engine.simulation.fly import fly_run
+
 from tests.engine.cases import golden_models
 
 MACHINE = " ".join([platform.machine(), llvm.get_host_cpu_name(), *platform.libc_ver()])
