@@ -79,6 +79,7 @@ class Module:
         anything = not words.isdisjoint(_IMPORT_BY_NAME)
         records = [one for (file, _), one in list(RECORDS.items()) if anything or file == self.file]
         names = {*self.imports([self.tree]), *(name for one in records for name in one.modules)}
+        names.discard("__mp_main__")  # multiprocessing gives the running script this name too
         held = (part for parts in self.contents.values() for part in parts)
         namespaces = map(_namespace_of, (*map(sys.modules.get, names), *held))
         return {one["__file__"]: one for one in namespaces if "__file__" in one and is_users(one)}

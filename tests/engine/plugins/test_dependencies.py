@@ -11,6 +11,7 @@ from flocktui.engine.workflow.plan import Plan
 import flocktui
 from tests.engine.plugins.edits import HEAD, plugin
 from tests.studies import carry_out, stored_runs
+from tests.workflow.harness import python
 
 
 def model(name, value):
@@ -247,3 +248,11 @@ def test_two_helpers_of_one_name_are_refused(project):
     project.study("birds: 2", "a/one.py, b/two.py")
     with pytest.raises(ValueError, match="are both the module h"):
         project.plan()
+
+
+def test_the_script_that_loads_a_plugin_is_no_part_of_it(project):
+    project.write({"mine.py": f"import multiprocessing\n{HEAD}{model('m', 1)}"})
+    project.study("model: m, birds: 2, steps: 1")
+    project.run()
+    project.write({"check.py": "from flocktui.cli.app import app\napp()"})
+    assert "Not checked" not in python(project.folder, "check.py", "verify", "--plugin", "mine.py")
