@@ -1,13 +1,11 @@
 """Stores a study with the workflow's own steps, but in this process."""
 
 from flocktui.engine.plugins.revisions import Revisions
-from flocktui.engine.report.build import build_report
-from flocktui.engine.reproduction.additions import ADDITIONS
 from flocktui.engine.store.manifest import read_manifest
 from flocktui.engine.study.files import planned_manifest
 from flocktui.engine.study.resolve import read_study
+from flocktui.engine.workflow.derive import derive_and_publish
 from flocktui.engine.workflow.plan import Plan
-from flocktui.engine.workflow.publish import gather_checked, publish
 from flocktui.engine.workflow.tasks import do_tasks
 
 DEMO = """
@@ -52,10 +50,7 @@ def carry_out(plan, *, report=False, batches=None):
         for batch in jobs.batches[:batches]:
             do_tasks(jobs, batch.tasks)
         if batches is None:
-            gather_checked(jobs)
-            if report:
-                build_report(jobs.folder, jobs.manifest, jobs.staging, 1, ADDITIONS)
-            publish(jobs)
+            derive_and_publish(jobs, 1, with_report=report)
     finally:
         plan.finish()
 

@@ -1,4 +1,4 @@
-"""Makes the derived files aside, and only then puts them in the place of the last ones."""
+"""Puts a study's new derived files in the place of the last ones."""
 
 import json
 import os
@@ -8,95 +8,67 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..plugins.values import require_one_type
 from ..store import format1, layout
-from ..store.cells import StoredCell
 from ..store.discover import read_if_there
-from ..store.gather import gather
 from ..store.manifest import Manifest
-from ..support.files import checksum, lock, replacing, unused_name, write_text
+from ..support.files import checksum, unused_name, write_text
 from ..support.inputs import InputError
 from ..support.orphans import UNINTERRUPTED
-from .dependencies import files_read
 from .jobs import Jobs
-from .source import names_in_copy
 
 _UNKNOWN = ""
 """In place of a checksum that an earlier release did not keep."""
-
-
-def derive_and_publish(jobs: Jobs, cores: int) -> None:
-    from ..report.build import build_report
-    from ..reproduction.additions import ADDITIONS
-
-    gather_checked(jobs)
-    build_report(jobs.folder, jobs.manifest, jobs.staging, cores, ADDITIONS)
-    with lock(jobs.folder / layout.DERIVING_LOCK, wait=True):
-        if not jobs.file.exists():  # a cluster's job may outlive its workflow
-            raise InputError("A newer workflow has taken over this study.")
-        publish(jobs)
-
-
-def gather_checked(jobs: Jobs) -> None:
-    if jobs.plugins:  # each job has seen only its own files
-        require_one_type(
-            (cell.setup.model, StoredCell(jobs.folder, cell).file_values(file).columns)
-            for cell, file in jobs.manifest.run_files()
-        )
-    gather(jobs.folder, jobs.manifest, jobs.staging)
-    if jobs.copy_root:  # only the jobs know all that the plugins read
-        revisions = {
-            key: one for key, one in jobs.manifest.revisions_by_key().items() if key in jobs.code
-        }
-        for name, path in names_in_copy(
-            files_read(jobs.context, revisions), jobs.copy_root
-        ).items():
-            if not (jobs.staging / name).exists():
-                with replacing(jobs.staging / name) as partial:
-                    shutil.copyfile(path, partial)
 
 
 def publish(jobs: Jobs) -> None:
     """Replaces or deletes only the files that a workflow made, and that nobody has changed."""
     folder, staging = jobs.folder, jobs.staging
     made = sorted(path for path in staging.rglob("*") if path.is_file())
-    derived = {path.relative_to(staging).as_posix(): checksum(path) for path in made}
-    known = _published(folder)
-    found = {name: checksum(folder / name) for name in known | derived if (folder / name).is_file()}
-    ours = {name for name in found if found[name] in (derived.get(name), *known.get(name, ()))}
-    # A study that is run from its copy may be the only one that there is.
-    inputs = {
-        name
-        for name in known
+    new = {path.relative_to(staging).as_posix(): checksum(path) for path in made}
+    ours, in_the_way = _ownership(folder, new)
+    # A study that is run from its copy may be the only one that there is, so that copy stays.
+    staying = {
+        name: value
+        for name, value in ours.items()
         if jobs.copy_root is None and Path(name).parts[0] == layout.STUDY_COPY
     }
-    stale = ours - derived.keys() - inputs
-    listed = derived | {name: found[name] for name in ours & inputs}
-    uncertain = {name for name in found if _UNKNOWN in known.get(name, ())} - inputs
-    theirs = ({name for name in derived if os.path.lexists(folder / name)} | uncertain) - ours
-    if os.path.lexists(folder / layout.MANIFEST) and _last_manifest(folder) is None:
-        theirs.add(layout.MANIFEST)
     # All that needs room on the disk comes first.
-    manifest = jobs.manifest.model_copy(update={"derived": dict(sorted(listed.items()))})
+    manifest = jobs.manifest.model_copy(update={"derived": dict(sorted((new | staying).items()))})
     write_text(staging / layout.MANIFEST, manifest.to_json())
     kept = unused_name(folder / layout.KEPT)
-    for path in (*(folder / name for name in derived), *(kept / name for name in theirs)):
+    for path in (*(folder / name for name in new), *(kept / name for name in in_the_way)):
         path.parent.mkdir(parents=True, exist_ok=True)
-    if theirs:
-        write_text(jobs.notice, _kept_notice(sorted(theirs), kept))
-    both = {name: [found[name]] for name in ours}
-    both |= {name: [*both.get(name, ()), new] for name, new in derived.items()}
+    if in_the_way:
+        write_text(jobs.notice, _kept_notice(sorted(in_the_way), kept))
+    checksums = {name: [one[name] for one in (ours, new) if name in one] for name in ours | new}
     with _uninterrupted():
-        write_text(folder / layout.PUBLISHING, json.dumps(both))
-        for name in theirs:
+        write_text(folder / layout.PUBLISHING, json.dumps(checksums))
+        for name in in_the_way:
             shutil.move(folder / name, kept / name)
-        for name in (*derived, layout.MANIFEST):
+        for name in (*new, layout.MANIFEST):
             shutil.move(staging / name, folder / name)
-        for name in stale:
+        for name in ours.keys() - new.keys() - staying.keys():
             (folder / name).unlink()
         shutil.rmtree(folder / format1.STAMPS, ignore_errors=True)
         for name in (format1.FULL_PLAN, layout.PLAN, layout.PUBLISHING):
             (folder / name).unlink(missing_ok=True)
+
+
+def _ownership(folder: Path, new: dict[str, str]) -> tuple[dict[str, str], set[str]]:
+    """The files that are as a workflow made them, with their checksums, and those to move aside.
+
+    A file of the user's is moved if a new one needs its name, or if it could pass for a new one.
+    """
+    known = _published(folder)
+    found = {name: checksum(folder / name) for name in known | new if (folder / name).is_file()}
+    ours = {
+        name: value
+        for name, value in found.items()
+        if value in (new.get(name), *known.get(name, ()))
+    }
+    names = [*new, *(name for name in known if _UNKNOWN in known[name])]
+    names += [] if _last_manifest(folder) else [layout.MANIFEST]
+    return ours, {name for name in names if name not in ours and os.path.lexists(folder / name)}
 
 
 def _kept_notice(names: list[str], kept: Path) -> str:
@@ -122,7 +94,7 @@ def _published(folder: Path) -> dict[str, list[str]]:
         for name in interrupted:  # format 2 has a list of names
             values = interrupted[name] if isinstance(interrupted, dict) else [_UNKNOWN]
             known[name] = [*known.get(name, ()), *values]
-    never = {"/", "..", layout.RUNS, layout.MEASURES, layout.MANIFEST}
+    never = {"/", layout.RUNS, layout.MEASURES, layout.MANIFEST}
     return {
         name: values
         for name, values in known.items()

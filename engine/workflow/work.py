@@ -19,7 +19,7 @@ def main(home: str, job: str, argument: str) -> None:
         jobs = Jobs.read(Path(home))
         load_plugins(jobs.plugins, Path())
         if job == "report":
-            from .publish import derive_and_publish
+            from .derive import derive_and_publish
 
             derive_and_publish(jobs, int(argument))
         else:

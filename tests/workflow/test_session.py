@@ -3,8 +3,8 @@
 import re
 
 import pytest
+from flocktui.engine.workflow.derive import derive_and_publish
 from flocktui.engine.workflow.progress import Progress
-from flocktui.engine.workflow.publish import derive_and_publish
 from flocktui.engine.workflow.tasks import do_tasks
 
 from tests.studies import carry_out, plan_for
@@ -27,7 +27,7 @@ def test_the_progress_line_follows_the_files(tmp_path):
     assert lines[2] == "Gathering, and drawing the report"
 
 
-def test_a_job_that_outlives_its_killed_workflow_publishes_nothing(tmp_path, monkeypatch):
+def test_a_job_that_outlives_its_killed_workflow_publishes_nothing(tmp_path):
     killed = plan_for(tmp_path / "results", STUDY)
     killed.start()
     do_tasks(killed.jobs, killed.jobs.batches[0].tasks)
@@ -36,9 +36,8 @@ def test_a_job_that_outlives_its_killed_workflow_publishes_nothing(tmp_path, mon
     carry_out(later)
     manifest = (later.jobs.folder / "manifest.json").read_bytes()
     assert not killed.jobs.home.exists()
-    monkeypatch.setattr("flocktui.engine.report.build.build_report", lambda *_: None)
     with pytest.raises(ValueError, match="A newer workflow has taken over"):
-        derive_and_publish(killed.jobs, 1)
+        derive_and_publish(killed.jobs, 1, with_report=False)
     assert (later.jobs.folder / "manifest.json").read_bytes() == manifest
 
 

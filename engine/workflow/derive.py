@@ -1,0 +1,42 @@
+"""The last job: it makes all the derived files aside, and only then publishes them."""
+
+import shutil
+
+from ..plugins.values import require_one_type
+from ..report.build import build_report
+from ..reproduction.additions import ADDITIONS
+from ..store import layout
+from ..store.cells import StoredCell
+from ..store.gather import gather
+from ..support.files import lock, replacing
+from ..support.inputs import InputError
+from .dependencies import files_read
+from .jobs import Jobs
+from .publish import publish
+from .source import names_in_copy
+
+
+def derive_and_publish(jobs: Jobs, cores: int, *, with_report: bool = True) -> None:
+    if jobs.plugins:  # each job has seen only its own files
+        require_one_type(
+            (cell.setup.model, StoredCell(jobs.folder, cell).file_values(file).columns)
+            for cell, file in jobs.manifest.run_files()
+        )
+    gather(jobs.folder, jobs.manifest, jobs.staging)
+    _copy_what_plugins_read(jobs)
+    if with_report:
+        build_report(jobs.folder, jobs.manifest, jobs.staging, cores, ADDITIONS)
+    with lock(jobs.folder / layout.DERIVING_LOCK, wait=True):
+        if not jobs.file.exists():  # a cluster's job may outlive its workflow
+            raise InputError("A newer workflow has taken over this study.")
+        publish(jobs)
+
+
+def _copy_what_plugins_read(jobs: Jobs) -> None:
+    """The plan copied the study and its plugins, but only the jobs know the rest."""
+    revisions = jobs.manifest.revisions_by_key()
+    paths = files_read(jobs.context, {key: revisions[key] for key in jobs.code})
+    for name, path in names_in_copy(paths, jobs.copy_root).items() if jobs.copy_root else ():
+        if not (jobs.staging / name).exists():
+            with replacing(jobs.staging / name) as partial:
+                shutil.copyfile(path, partial)
