@@ -94,10 +94,15 @@ def study_copy(study: Study, revisions: Revisions) -> dict[str, bytes]:
 
 
 def names_in_copy(paths: Iterable[Path], root: Path) -> dict[str, Path]:
-    """For those of these files that the copy takes."""
+    """For those of these files that the copy takes.
+
+    Results are passed on, so it takes no hidden file, as keys and passwords lie in those.
+    """
     root = root.resolve()
+    inside = (one.relative_to(root) for one in map(Path.resolve, paths) if root in one.parents)
     return {
-        f"{layout.STUDY_COPY}/{path.relative_to(root)}": path
-        for path in map(Path.resolve, paths)
-        if path.is_relative_to(root) and path.is_file() and path.stat().st_size <= _LARGEST_COPY
+        f"{layout.STUDY_COPY}/{name}": root / name
+        for name in inside
+        if not (name.is_relative_to(layout.RESULTS) or any(part[0] == "." for part in name.parts))
+        if (root / name).is_file() and (root / name).stat().st_size <= _LARGEST_COPY
     }

@@ -256,3 +256,12 @@ def test_the_script_that_loads_a_plugin_is_no_part_of_it(project):
     project.run()
     project.write({"check.py": "from flocktui.cli.app import app\napp()"})
     assert "Not checked" not in python(project.folder, "check.py", "verify", "--plugin", "mine.py")
+
+
+def test_a_hidden_file_counts_and_is_not_passed_on(project):
+    project.write({"mine.py": HEAD + model("m", "len((HERE / '.env').read_text())"), ".env": "key"})
+    project.study("model: m, birds: 2, steps: 1")
+    project.run()
+    assert sorted(path.name for path in project.results.glob("s/study/*")) == ["mine.py", "s.yaml"]
+    project.write({".env": "another key"})
+    assert "(because of .env)" in project.run()
