@@ -68,8 +68,10 @@ def load_plugins(plugins: Iterable[str], folder: Path) -> list[ModuleType]:
             modules.append(_from_file(path) if is_a_file(plugin) else _from_module(plugin, path))
         finally:
             _loading.pop()
-    PLUGIN_FILES.extend(module.__file__ for module in modules if module.__file__)
-    if modules:
+    if new := [
+        one.__file__ for one in modules if one.__file__ and one.__file__ not in PLUGIN_FILES
+    ]:
+        PLUGIN_FILES.extend(new)
         IMPORTED.update(snapshot(PLUGIN_FILES))
         for module in IMPORTED.values():
             _ = module.values  # now, before any run changes them

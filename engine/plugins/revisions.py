@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
 
-from ..core.setup import OBSERVED
+from ..core.setup import DEFAULT_MODEL
 from ..core.variables import Variable
 from ..indicators.registry import INDICATORS, Indicator
 from ..models.registry import MODELS, Entry
@@ -30,6 +30,12 @@ RECORD = Path(__file__).with_name("revisions.json")
 UNSAVED = "unsaved"
 """The revision of a definition that is in no file."""
 _PLUGINS = "plugins"
+
+
+def definitions() -> dict[str, Entry | Indicator]:
+    """By their keys, such as "model large" and "indicator leaders"."""
+    models = {f"model {name}": entry for name, entry in MODELS.items()}
+    return models | {f"indicator {name}": one for name, one in INDICATORS.items()}
 
 
 def built_in_files() -> dict[str, dict[Path, str]]:
@@ -61,10 +67,23 @@ class UsersCode:
     def __init__(self, definition: Entry | Indicator, built_in: dict[str, str]) -> None:
         assert definition.place
         self.definition, self.place, self._built_in = definition, definition.place, built_in
-        file = self.place.file
-        self.modules = group_of(file, IMPORTED if file in IMPORTED else snapshot([file]))
         indicator = definition.name if isinstance(definition, Indicator) else ""
-        self.code = counted_code(self.modules.values(), indicator)
+        files, self.modules = {self.place.file}, dict[str, Module]()
+        while not files <= self.modules.keys():
+            self.modules = group_of(
+                files, IMPORTED if files <= IMPORTED.keys() else snapshot(files)
+            )
+            self.code = counted_code(self.modules.values(), indicator)
+            files |= {one.place.file for one in self._called().values() if one.place}
+
+    def _called(self) -> dict[str, Entry | Indicator]:
+        """The models and indicators that it may run through flocktui's calls, by their keys."""
+        names = names_in(self.code)
+        return {
+            key: definition
+            for key, definition in definitions().items()
+            if names & {"measure", "simulate", "load"} and key.partition(" ")[2] in names
+        }
 
     @cached_property
     def data_files(self) -> list[Path]:
@@ -116,16 +135,13 @@ class UsersCode:
         """The revisions of the built-in code that it may run."""
         if any(name.startswith("flocktui.engine") for name in self.imports):
             yield fingerprint(*ENGINE.rglob("*.py"))  # it is private, so nothing is promised of it
-        names, keys = names_in(self.code), [_PLUGINS]
+        names, keys = names_in(self.code), [_PLUGINS, *self._called()]
         keys += ["indicator leaders"] if "follows" in names else []
-        if names & {"measure", "simulate", "load"}:
-            keys += [f"indicator {name}" for name in sorted(names & INDICATORS.keys())]
-        used = tuple(one.kind for one in MODELS.values() if one.kind.__name__ in names)
+        keys += [f"model {DEFAULT_MODEL}"] if "simulate" in names else []
+        used = [one.kind for one in MODELS.values() if one.kind.__name__ in names]
         for name, entry in MODELS.items():
-            is_named = "simulate" in names and (name in names or name == "large")
-            if is_named or any(issubclass(kind, entry.kind) for kind in used):
-                keys.append(f"model {name}")
-        yield from (self._built_in[key] for key in keys if key in self._built_in)
+            keys += [f"model {name}"] if any(issubclass(kind, entry.kind) for kind in used) else []
+        yield from (self._built_in[key] for key in sorted(set(keys) & self._built_in.keys()))
 
 
 def _functions(body: list[ast.stmt]) -> set[str]:
@@ -133,10 +149,7 @@ def _functions(body: list[ast.stmt]) -> set[str]:
 
 
 class Revisions:
-    """Of the code as it is when it is first asked. Make another to look again.
-
-    A key is as in the record: "model large", or "indicator leaders".
-    """
+    """Of the code as it is when it is first asked. Make another to look again."""
 
     def __init__(self) -> None:
         record = json.loads(RECORD.read_bytes())
@@ -147,11 +160,13 @@ class Revisions:
         self._users: dict[Entry | Indicator, UsersCode] = {}
 
     def users_code(self, key: str) -> UsersCode:
-        kind, _, name = key.partition(" ")
-        definition = MODELS[name] if kind == "model" else INDICATORS[name]
+        definition = definitions()[key]
         if definition not in self._users:
             self._users[definition] = UsersCode(definition, self.built_in)
         return self._users[definition]
+
+    def all_users_code(self) -> dict[str, UsersCode]:
+        return {key: self.users_code(key) for key in definitions() if key not in self.built_in}
 
     def of(self, key: str) -> str:
         return self.built_in.get(key) or self.users_code(key).revision
@@ -171,9 +186,9 @@ class Revisions:
 
     def users_modules(self, model: str) -> set[Module]:
         """Those whose code may run for this model's runs."""
-        keys = {f"model {model}", *(f"indicator {name}" for name in INDICATORS)}
-        known = (key for key in keys - self.built_in.keys() if key != f"model {OBSERVED}")
-        return {module for key in known for module in self.users_code(key).code}
+        own = self.all_users_code()
+        keys = (key for key in own if key == f"model {model}" or key.startswith("indicator"))
+        return {module for key in keys for module in own[key].code}
 
 
 loaded_revisions = cache(Revisions)

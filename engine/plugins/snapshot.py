@@ -103,9 +103,9 @@ def with_neighbours(first: Iterable[Module]) -> dict[str, Module]:
     return modules
 
 
-def group_of(file: str, modules: dict[str, Module]) -> dict[str, Module]:
-    """Those that are joined to this file by any chain, either way, as each can change the next."""
-    group, size = {file}, 0
+def group_of(files: Iterable[str], modules: dict[str, Module]) -> dict[str, Module]:
+    """Those joined to these files by any chain, either way, as each can change the next."""
+    group, size = set(files), 0
     while size < (size := len(group)):
         for one in modules.values():
             if not group.isdisjoint([one.file, *one.neighbours]):

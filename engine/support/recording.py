@@ -1,9 +1,11 @@
 """Records what a user's code reads while it runs, as `cc -MD` does for a compiler."""
 
 import ast
+import math
 import os
 import sys
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +22,8 @@ Role = Literal["import", "model", "indicator"]
 _SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/lib/", "/usr/share/")
 _CACHES = (".pyc", ".nbi", ".nbc")
 _OPENING = {"open", "ctypes.dlopen", "sqlite3.connect"}
+_STARTING = {"subprocess.Popen", "os.system"}
+_CLOCK_TICK = 0.01  # seconds. Files are dated by a coarser clock.
 _ON_THE_CALLERS_BEHALF = {"get", "getenv", "__contains__", "walk", "_walk"}
 
 
@@ -65,6 +69,8 @@ class Record:
     written: set[str] = field(default_factory=set)
     modules: set[str] = field(default_factory=set)
     """The names of those that were loaded meanwhile."""
+    program_started: float = math.inf
+    """When the present call first started another program, whose writing cannot be seen."""
 
 
 RECORDS: dict[tuple[str, Role], Record] = defaultdict(Record)
@@ -81,7 +87,7 @@ def recording(file: str, role: Role) -> Iterator[None]:
         yield
         return
     record, known = RECORDS[file, role], len(sys.modules)
-    _current = record
+    _current, record.program_started = record, math.inf
     try:
         yield
     finally:
@@ -120,9 +126,13 @@ def _wrap(owner: object, name: str, note: Callable[..., None]) -> None:
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if _current is None:
         return
-    if event == "os.rename":
+    if event in _STARTING:
+        _current.program_started = min(_current.program_started, time.time() - _CLOCK_TICK)
+    elif event == "os.rename":
         _note_written(arguments[1])
-    elif event == "os.mkdir" or (event == "open" and arguments[2] & os.O_ACCMODE != os.O_RDONLY):
+    elif event == "os.mkdir":
+        _note_written(None if os.path.lexists(arguments[0]) else arguments[0])
+    elif event == "open" and arguments[2] & os.O_ACCMODE != os.O_RDONLY:
         _note_written(arguments[0])
     elif event in _OPENING:
         _note("file", arguments[0])
@@ -153,6 +163,12 @@ def _note(kind: Any, given: object) -> None:
             one = Input(kind, os.fsdecode(given))
             if one not in record.read and (kind == "variable" or _is_users(one.name)):
                 record.read[one] = one.state()
+                with suppress(OSError, ValueError):
+                    if (
+                        kind != "variable"
+                        and Path(one.name).stat().st_mtime > record.program_started
+                    ):
+                        _note_written(given)
         finally:
             _thread.is_noting = False
 

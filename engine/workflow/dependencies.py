@@ -31,7 +31,7 @@ _WORDS = {
     "variable": "the environment variable {}",
     "package": "the version of {}",
 }
-_ENVIRONMENT = "the jobs' environment"
+_ENVIRONMENT = "the jobs' Python or conda environment"
 
 
 class Dependencies(BaseModel, frozen=True):
@@ -168,14 +168,14 @@ def changed_meanwhile(what: str) -> InputError:
 
 def _inputs(code: UsersCode, *, is_model: bool) -> dict[Input, str]:
     """A job flies before it measures, so what indicators read cannot have reached a model."""
-    group = group_of(code.place.file, snapshot([*PLUGIN_FILES, code.place.file]))
+    group = group_of(code.modules, snapshot([*PLUGIN_FILES, *code.modules]))
     records = [
         record
         for (file, role), record in RECORDS.items()
         if file in group and not (is_model and role == "indicator")
     ]
     # Its own modules are in the revision, without the indicators that do not count.
-    left_out = {*code.modules, *(name for record in RECORDS.values() for name in record.written)}
+    left_out = {*code.modules, *(name for record in records for name in record.written)}
     inputs = {
         one: state
         for record in reversed(records)

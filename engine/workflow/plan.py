@@ -59,11 +59,7 @@ class Plan:
             trials = _tried(folder, manifest, models, missing, revisions)
         paces = {manifest.cells[one.cell].setup.model: one.pace for one in trials}
         costs = Costs(manifest, models, paces)
-        own = {
-            key: revisions.users_code(key)
-            for key in manifest.revisions_by_key()
-            if key not in revisions.built_in
-        }
+        own, used = revisions.all_users_code(), manifest.revisions_by_key()
         is_from_copy = is_the_copy(study, folder)
         size = sum(map(costs.bytes, missing))
         require_room(folder, size)
@@ -76,7 +72,7 @@ class Plan:
                 for typed, module in study.plugins.items()
             ],
             context=context,
-            code={key: code.sources | code.values for key, code in own.items()},
+            code={key: code.sources | code.values for key, code in own.items() if key in used},
             trials=trials,
             batches=share_out(missing, costs, cores),
             is_current=not missing and _is_published(earlier, manifest),

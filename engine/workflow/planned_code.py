@@ -1,6 +1,5 @@
 """Holds a job to the code of its plan, so that no new number is filed under an old name."""
 
-from ..core.setup import OBSERVED
 from ..indicators.registry import INDICATORS
 from ..models.registry import MODELS
 from ..plugins.revisions import Revisions, code_part
@@ -16,9 +15,8 @@ class PlannedCode:
         self._jobs, self.planned = jobs, jobs.manifest.revisions_by_key()
         self.revisions, self._recorder = Revisions(), Recorder(jobs.context)
         self.check_built_in(self.revisions)
-        defined = {*(f"model {name}" for name in MODELS), f"model {OBSERVED}"}
-        indicators = {f"indicator {name}" for name in INDICATORS}
-        if not indicators <= self.planned.keys() <= defined | indicators:
+        are_same = INDICATORS.keys() == jobs.manifest.indicators.keys()
+        if not (are_same and jobs.manifest.revisions.keys() <= MODELS.keys()):
             raise changed_meanwhile("the plugins define other names")
         unsteady: list[str] = []
         for key, planned in jobs.code.items():

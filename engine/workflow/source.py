@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ..indicators.registry import INDICATORS
-from ..models.registry import MODELS
 from ..plugins.loading import IMPORTED, is_a_file
 from ..plugins.revisions import Revisions
 from ..store import layout
@@ -82,8 +80,7 @@ def copy_root(study: Study) -> Path:
 def study_copy(study: Study, revisions: Revisions) -> dict[str, bytes]:
     """The study file, its plugins, and their helpers and data, laid out as they are."""
     root, folder = copy_root(study), Path(layout.STUDY_COPY)
-    keys = [*(f"model {name}" for name in MODELS), *(f"indicator {name}" for name in INDICATORS)]
-    own = [revisions.users_code(key) for key in keys if key not in revisions.built_in]
+    own = revisions.all_users_code().values()
     others = [*map(Path, IMPORTED), *(path for code in own for path in code.data_files)]
     contents = {name: path.read_bytes() for name, path in names_in_copy(others, root).items()}
     contents |= {

@@ -16,6 +16,14 @@ def plugin(body, before=""):
     return f"{HEAD}{before}\n@flocktui.indicator\ndef w(frame):\n{lines}"
 
 
+_SIMULATING = """
+def flown(frame, busy=[]):
+    if busy:  # that run is measured too
+        return 0
+    busy.append(1)
+    x = flocktui.simulate(model="other", birds=1, steps=1).x_final.item()
+    return busy.clear() or x
+"""
 # A name that begins with $ is an environment variable, and § may stand in a file's name.
 MORE = {
     "a file read while it runs": {
@@ -79,6 +87,19 @@ MORE = {
     "another plugin replaces a function": {
         "mine.py": plugin("return f()", "def f(): return 0"),
         "two.py": "import importlib\nimportlib.import_module('mine').f = lambda: §",
+    },
+    "another plugin's model that it simulates": {
+        "mine.py": plugin("return flown(frame)", _SIMULATING),
+        "two.py": "import flocktui\n@flocktui.model('other')\nclass Other(flocktui.Model):\n"
+        " def fly(self, *_): return flocktui.Flight([[§, §]], [[0, 0]])",
+    },
+    "a file that another plugin writes": {
+        "mine.py": plugin("return np.loadtxt('k.txt')"),
+        "two.py": "import pathlib\npathlib.Path('k.txt').write_text('§')",
+    },
+    "a folder that it would make if it were missing": {
+        "mine.py": plugin("os.makedirs('data', exist_ok=True)\nreturn len(os.listdir('data'))"),
+        "data/§.txt": "",
     },
     "another indicator that it calls": {
         "mine.py": plugin("return v(frame)", "@flocktui.indicator\ndef v(frame): return §"),

@@ -191,7 +191,7 @@ def test_a_plan_does_not_hold_its_own_packages_against_those_of_conda(project, i
         run_in_conda(30, runs=4)  # the environment was made anew
     run_in_conda(30, runs=4)
     assert project.values("k") == [30] * 4
-    assert "because of the jobs' environment" in project.run()
+    assert "because of the jobs' Python or conda environment" in project.run()
 
 
 @pytest.mark.parametrize("is_stored", [False, True], ids=["in a new study", "added to one"])
@@ -265,3 +265,11 @@ def test_a_hidden_file_counts_and_is_not_passed_on(project):
     assert sorted(path.name for path in project.results.glob("s/study/*")) == ["mine.py", "s.yaml"]
     project.write({".env": "another key"})
     assert "(because of .env)" in project.run()
+
+
+def test_what_another_program_writes_for_a_plugin_does_not_count(project):
+    program = "os.system(f'echo {self.birds} > {HERE}/out.txt') + np.loadtxt(HERE / 'out.txt')"
+    project.write({"mine.py": HEAD + model("m", program)})
+    project.study("model: m, birds: [2, 3], steps: 1")
+    project.run()
+    assert (project.values("k"), project.plan().jobs.is_current) == ([2, 2, 3, 3], True)
