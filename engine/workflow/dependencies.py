@@ -198,10 +198,10 @@ def _distributions(*search_path: str) -> Mapping[str, list[str]]:
     return packages_distributions()
 
 
-def files_read(context: Context, revisions: dict[str, str]) -> Iterator[Path]:
-    """Those in the lists of these revisions, by their keys, that are still as they were read."""
+def files_read(context: Context, revisions: dict[str, str]) -> Iterator[tuple[Path, str]]:
+    """Those in the lists of these revisions, which are given by their keys, with their states."""
     for key, revision in revisions.items():
         for own in context.lists(key, revision).get(revision, []):
             for one, state in own.inputs:
-                if one.kind == "file" and (local := context.local(one)).state() == state:
-                    yield Path(os.path.abspath(local.name))  # noqa: PTH100
+                if one.kind == "file":
+                    yield Path(os.path.abspath(context.local(one).name)), state  # noqa: PTH100

@@ -10,6 +10,7 @@ from ..store.cells import StoredCell
 from ..store.gather import gather
 from ..support.files import lock, replacing
 from ..support.inputs import InputError
+from ..support.recording import Input
 from .dependencies import files_read
 from .jobs import Jobs
 from .publish import publish
@@ -34,8 +35,8 @@ def derive_and_publish(jobs: Jobs, cores: int, *, with_report: bool = True) -> N
 
 def _copy_what_plugins_read(jobs: Jobs) -> None:
     """The plan copied the study and its plugins, but only the jobs know the rest."""
-    revisions = jobs.manifest.revisions_by_key()
-    paths = files_read(jobs.context, {key: revisions[key] for key in jobs.code})
+    read = files_read(jobs.context, jobs.manifest.revisions_by_key())
+    paths = [path for path, state in read if Input("file", str(path)).state() == state]
     for name, path in names_in_copy(paths, jobs.copy_root).items() if jobs.copy_root else ():
         if not (jobs.staging / name).exists():
             with replacing(jobs.staging / name) as partial:

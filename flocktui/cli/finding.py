@@ -21,20 +21,25 @@ def _more_files(parameters: list[str]) -> list[str]:
 
 
 def require_no_input(output: Path, path: Path, parameters: list[str]) -> None:
-    """Refuses an output that would replace what the command reads, by whatever name."""
+    """Refuses an output that would replace what the command reads, or what that was made from."""
     if not output.exists():
         return
     if path.is_dir():
+        from flocktui.engine.workflow.source import original_files
+
         manifest = study_at(path).manifest
-        names = [*manifest.derived, *manifest.stored_files()] if manifest else []
-        inputs = [path / name for name in names]
+        assert manifest
+        inputs = [path / name for name in (*manifest.derived, *manifest.stored_files())]
+        inputs += original_files(path, manifest)
     elif path.suffix == ".nc":
         inputs = [path]
     else:
         inputs = files_named([path, *_more_files(parameters)], Path())
     for one in inputs:
         if one.exists() and one.samefile(output):
-            raise InputError(f"--output would replace {one}, which is an input. Name another file.")
+            raise InputError(
+                f"--output would replace {output}, which is an input. Name another file."
+            )
 
 
 def find_tracks(path: Path, parameters: list[str]) -> Observed | None:

@@ -141,3 +141,15 @@ def test_the_copy_that_release_0_2_kept_runs_without_its_tracks(tmp_path):
     run_study(folder / "study/format-2.yaml", tmp_path / "results")
     old, new = (flocktui.load(one, tracks="geese") for one in (DATA / "format-2", folder))
     xr.testing.assert_equal(new, old)
+
+
+@pytest.mark.parametrize("name", ["geese.csv", "wind.csv"])
+def test_an_export_never_replaces_what_its_study_was_made_from(tmp_path, name):
+    flight().to_csv(tmp_path / "geese.csv", index=False)
+    (tmp_path / "wind.csv").write_text("5")
+    (tmp_path / "mine.py").write_text(PLUGIN.replace("indicator", "indicator(depends='wind.csv')"))
+    study = "plugins: [mine.py]\ntracks: {geese: {files: g*.csv, wingspan: 1.4}}"
+    folder, _ = store_study(tmp_path / "results", study)
+    assert "which is an input" in command("export", folder, "-o", tmp_path / name, status=1)
+    for _ in range(2):
+        assert "Wrote" in command("export", folder, "-o", tmp_path / "runs.csv")
