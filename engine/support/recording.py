@@ -99,28 +99,40 @@ def recording(file: str, role: Role) -> Iterator[None]:
 @cache
 def start_listening() -> None:
     """For good, as an audit hook cannot be removed. Outside `recording` it does nothing."""
+    import h5py
+
     sys.addaudithook(_on_event)
     # These raise no audit event.
     _wrap(type(os.environ), "__getitem__", lambda _, name: _note("variable", name))
+    _wrap(h5py.File, "__init__", _note_hdf5, from_libraries=True)
     for owner, name in (
         (os.path, "exists"),
         (os.path, "isfile"),
         (Path, "exists"),
         (Path, "is_file"),
     ):
-        _wrap(owner, name, lambda path, *_: _note("existence", path))
+        _wrap(owner, name, lambda path, *_, **__: _note("existence", path))
 
 
-def _wrap(owner: object, name: str, note: Callable[..., None]) -> None:
+def _wrap(
+    owner: object, name: str, note: Callable[..., None], *, from_libraries: bool = False
+) -> None:
     original = getattr(owner, name)
 
     @wraps(original)
     def noting(*arguments: Any, **keywords: Any) -> Any:
-        if _current is not None and arguments and _is_called_by_user():
-            note(*arguments)
+        if _current is not None and arguments and (from_libraries or _is_called_by_user()):
+            note(*arguments, **keywords)
         return original(*arguments, **keywords)
 
     setattr(owner, name, noting)
+
+
+def _note_hdf5(_: object, name: object = None, mode: str = "r", *__: Any, **___: Any) -> None:
+    if mode == "r":
+        _note("file", name)
+    else:
+        _note_written(name)
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:

@@ -54,6 +54,10 @@ MORE = {
         ),
         "k.txt": "§",
     },
+    "a file that h5py reads while it runs": {
+        "mine.py": plugin("with h5py.File('k.h5') as file:\n return file['k'][()]", "import h5py"),
+        "two.py": "import h5py\nwith h5py.File('k.h5', 'w') as file: file['k'] = §",
+    },
     "one more file in a folder": {
         "mine.py": plugin("return len(list(HERE.glob('data/*.txt')))"),
         "data/§.txt": "",
