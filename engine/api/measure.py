@@ -19,6 +19,7 @@ from ..indicators.registry import (
     of_a_flight,
     of_a_frame,
 )
+from ..plugins.kernel import refresh_kernels
 from ..plugins.revisions import loaded_revisions
 from ..plugins.values import require_one_type
 from ..support.arrays import NOBODY, Array, Ints, as_exported, joined
@@ -60,6 +61,7 @@ def measure(
         if getattr(given[name], "dtype", None) == np.dtype(bool):
             flat[name] = flat[name].astype(bool)
     frames = Frames(flat, space, scale)
+    refresh_kernels()
 
     unit = "as the positions" if "wingspan" in parameters else like.attrs.get("units", "px")
     revisions = loaded_revisions()

@@ -19,6 +19,7 @@ from ..indicators.summary import Values
 from ..models.base import Model
 from ..models.registry import make_model
 from ..plugins.generators import refusing_shared_generators
+from ..plugins.kernel import refresh_kernels
 from ..plugins.revisions import loaded_revisions
 from ..plugins.values import require_one_type
 from ..simulation.again import flown_again
@@ -72,6 +73,7 @@ def simulate(
     kept = numbers[: options.runs_with_frames(model)]
     size = min(_RUNS_PER_BATCH, -(-options.runs // (2 * options.cores)))
     parts = [numbers[first : first + size] for first in range(0, options.runs, size)]
+    refresh_kernels()
     revisions = loaded_revisions()
     modules = revisions.users_modules(model.model)
 

@@ -1,6 +1,8 @@
 """Compiles a user's hot loop, and keeps numba from taking an old one from its cache."""
 
+from types import CodeType, ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from numba.core.caching import Cache
 
@@ -8,13 +10,40 @@ from ..support.jit import CACHE, Function, cached_kernel
 from ..support.sources import canonical_ast, digest
 from .snapshot import Module, contents_of, fingerprint_of, is_users, with_neighbours
 
+_KERNELS: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
+"""Each with the fingerprint of the globals that it named when it was last looked at."""
+
 
 def kernel(function: Function) -> Function:
     """Compiles a function of numbers and arrays with numba, and keeps the result on disk.
 
     It is compiled again when any code or value changes in its file, or in one that that imports.
     """
-    return cached_kernel(function, CACHE / "plugins")
+    compiled = cached_kernel(function, CACHE / "plugins")
+    _KERNELS[compiled] = _named_globals(function)
+    return compiled
+
+
+def refresh_kernels() -> None:
+    """In a notebook a constant may have changed since numba built it into a kernel."""
+    now = {one: _named_globals(one.py_func) for one in list(_KERNELS)}
+    if now != dict(_KERNELS):
+        _KERNELS.update(now)
+        for one in now:  # all of them, as one may call another. These are the steps of `recompile`.
+            one._make_finalizer()()
+            one._reset_overloads()
+
+
+def _named_globals(function: Any) -> str:
+    """Not all of them, or every variable of a notebook's loops would have it compiled again."""
+    codes, names = [function.__code__], set[str]()
+    for code in codes:
+        names.update(code.co_names)
+        codes += (one for one in code.co_consts if isinstance(one, CodeType))
+    values = list(map(function.__globals__.get, sorted(names)))
+    helpers = [vars(one) for one in values if isinstance(one, ModuleType) and is_users(vars(one))]
+    values += (helper.get(name) for helper in helpers for name in sorted(names))
+    return fingerprint_of(contents_of([function, *values]), with_bytecode=True)
 
 
 def _index_key(cache: Any, *arguments: Any) -> Any:

@@ -281,3 +281,25 @@ def test_a_kernels_cache_is_never_stale(tmp_path):
             python(tmp_path, "-B", "-c", program, NUMBA_CACHE_DIR=str(tmp_path / "cache")).strip()
             == printed
         )
+
+
+def test_a_kernel_follows_a_constant_that_changes_in_a_session(tmp_path):
+    program = """
+import flocktui
+K = 1.0
+@flocktui.kernel
+def inner(): return K
+@flocktui.kernel
+def outer(): return inner()
+@flocktui.indicator
+def k(frame): return outer()
+for K, unrelated in ((1.0, 0), (2.0, 1), (2.0, 2), (1.0, 3)):
+    before = list(outer.overloads.values())
+    print(flocktui.measure([0], [0]).k.item(), before == list(outer.overloads.values()))
+K = 5.0
+print(flocktui.simulate(birds=1, steps=1).k.item())
+"""
+    (tmp_path / "session.py").write_text(program)
+    assert python(tmp_path, "session.py").split("\n") == [
+        *("1.0 False", "2.0 False", "2.0 True", "1.0 False", "5.0", ""),
+    ]
