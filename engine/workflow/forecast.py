@@ -71,8 +71,11 @@ def forecast(
         yield from (f"  {note}" for note in (cell.observation.notes if cell.observation else ()))
     if simulated:
         yield f"To simulate: {amount('simulate')}."
-    for why, count in Counter(_why_again(manifest, earlier, simulated, revisions)).items():
+    repeated = Counter(_why_again(manifest, earlier, simulated, revisions))
+    for why, count in repeated.most_common(_MOST_CAUSES):
         yield f"That repeats {counted(count, 'finished cell')}, as {why}."
+    if others := sum(count for _, count in repeated.most_common()[_MOST_CAUSES:]):
+        yield f"That repeats {counted(others, 'more finished cell')}, for other such reasons."
     if len(simulated) < len(missing):
         yield f"To measure again: {amount('measure')}{_why_measure(manifest, earlier, revisions)}."
 
