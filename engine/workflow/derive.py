@@ -1,7 +1,10 @@
 """The last job: it makes all the derived files aside, and only then publishes them."""
 
+import os
 import shutil
+from pathlib import Path
 
+from ..plugins.loading import IMPORTED
 from ..plugins.values import require_one_type
 from ..report.build import build_report
 from ..reproduction.additions import ADDITIONS
@@ -24,7 +27,8 @@ def derive_and_publish(jobs: Jobs, cores: int, *, with_report: bool = True) -> N
             for cell, file in jobs.manifest.run_files()
         )
     gather(jobs.folder, jobs.manifest, jobs.staging)
-    _copy_what_plugins_read(jobs)
+    if jobs.copy_root:
+        _copy_what_plugins_read(jobs, jobs.copy_root)
     if with_report:
         build_report(jobs.folder, jobs.manifest, jobs.staging, cores, ADDITIONS)
     with lock(jobs.folder / layout.DERIVING_LOCK, wait=True):
@@ -33,11 +37,23 @@ def derive_and_publish(jobs: Jobs, cores: int, *, with_report: bool = True) -> N
         publish(jobs)
 
 
-def _copy_what_plugins_read(jobs: Jobs) -> None:
+def _copy_what_plugins_read(jobs: Jobs, root: Path) -> None:
     """The plan copied the study and its plugins, but only the jobs know the rest."""
     read = files_read(jobs.context, jobs.manifest.revisions_by_key())
     paths = [path for path, state in read if Input("file", str(path)).state() == state]
-    for name, path in names_in_copy(paths, jobs.copy_root).items() if jobs.copy_root else ():
+    paths += map(Path, IMPORTED)
+    names = names_in_copy(paths, root)
+    for name, path in names.items():
         if not (jobs.staging / name).exists():
             with replacing(jobs.staging / name) as partial:
                 shutil.copyfile(path, partial)
+    lacking = {
+        os.path.relpath(path)
+        for path in map(Path.resolve, paths)
+        if path.is_file() and path not in names.values()
+        if not any(folder.name.startswith(".") for folder in path.parents)  # a library's settings
+    }
+    if lacking:
+        jobs.tell(
+            f"To run elsewhere, the copy in {layout.STUDY_COPY}/ needs these too", sorted(lacking)
+        )

@@ -85,6 +85,12 @@ class Jobs(BaseModel, frozen=True):
         """What the last job has to tell the user, if anything."""
         return self.home / "notice.txt"
 
+    def tell(self, words: str, names: list[str]) -> None:
+        """Adds a line about these files to the notice."""
+        listed = ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")
+        with self.notice.open("a", encoding="utf-8", errors="replace") as file:
+            print(f"{words}: {listed}.", file=file)
+
     def mark(self, kind: str, batch: object = "{batch}") -> str:
         return str(self.home / f"{kind}-{batch}.done")
 

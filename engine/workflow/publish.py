@@ -39,7 +39,7 @@ def publish(jobs: Jobs) -> None:
     for path in (*(folder / name for name in new), *(kept / name for name in in_the_way)):
         path.parent.mkdir(parents=True, exist_ok=True)
     if in_the_way:
-        write_text(jobs.notice, _kept_notice(sorted(in_the_way), kept))
+        jobs.tell(f"Kept in {kept}/, as you may have made or changed them", sorted(in_the_way))
     checksums = {name: [one[name] for one in (ours, new) if name in one] for name in ours | new}
     with _uninterrupted():
         write_text(folder / layout.PUBLISHING, json.dumps(checksums))
@@ -69,11 +69,6 @@ def _ownership(folder: Path, new: dict[str, str]) -> tuple[dict[str, str], set[s
     names = [*new, *(name for name in known if _UNKNOWN in known[name])]
     names += [] if _last_manifest(folder) else [layout.MANIFEST]
     return ours, {name for name in names if name not in ours and os.path.lexists(folder / name)}
-
-
-def _kept_notice(names: list[str], kept: Path) -> str:
-    listed = ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")
-    return f"Kept in {kept}/, as you may have made or changed them: {listed}."
 
 
 def _last_manifest(folder: Path) -> Manifest | None:

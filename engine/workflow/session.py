@@ -127,7 +127,7 @@ class Session:
     def succeed(self) -> None:
         self._progress.stop()
         with suppress(FileNotFoundError):
-            self._progress.say(self.jobs.notice.read_text(encoding="utf-8"))
+            self._progress.say(self.jobs.notice.read_text(encoding="utf-8").strip())
         self._plan.finish()
         print(self._where_the_report_is())
 

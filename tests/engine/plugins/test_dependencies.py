@@ -273,3 +273,13 @@ def test_what_another_program_writes_for_a_plugin_does_not_count(project):
     project.study("model: m, birds: [2, 3], steps: 1")
     project.run()
     assert (project.values("k"), project.plan().jobs.is_current) == ([2, 2, 3, 3], True)
+
+
+def test_the_owner_is_told_what_the_copy_lacks(project, monkeypatch):
+    told = []
+    monkeypatch.setattr("flocktui.engine.workflow.jobs.Jobs.tell", lambda *all: told.append(all[2]))
+    project.write({"mine.py": HEAD + model("m", "np.loadtxt('../k.txt')"), "../k.txt": "2"})
+    monkeypatch.chdir(project.folder)
+    project.study("model: m, birds: 2, steps: 1")
+    project.run()
+    assert told == [["../k.txt"]]
