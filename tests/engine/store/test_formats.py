@@ -6,12 +6,14 @@ import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
-
-import flocktui
 from flocktui.engine.indicators.registry import INDICATORS
 from flocktui.engine.store.discover import study_at
 from flocktui.engine.store.manifest import read_manifest
+from flocktui.engine.study.resolve import read_study
 from flocktui.engine.workflow.clean import unused
+from flocktui.engine.workflow.plan import Plan
+
+import flocktui
 from tests.conftest import DATA
 from tests.flocktui.test_commands import command
 from tests.studies import carry_out, plan_for, run_file, stored_runs
@@ -24,11 +26,11 @@ def old(tmp_path):
     return shutil.copytree(DATA / OLD, tmp_path / "results" / OLD)
 
 
-@pytest.mark.parametrize("name", ["format-1", OLD, "format-2"])
+@pytest.mark.parametrize("name", ["format-1", OLD, "format-2", "format-3"])
 def test_every_stored_value_opens(name):
     folder = DATA / name
     for cell in read_manifest(folder / "manifest.json").cells:
-        loaded, (file,) = flocktui.load(folder, **cell.parameters), cell.files
+        loaded, (file,) = flocktui.load(folder, seed=cell.seed, **cell.parameters), cell.files
         loaded = loaded.expand_dims("run") if cell.observation else loaded
         for path in filter(None, (file.path, file.measures)):
             for key, stored in xr.load_dataset(folder / path).data_vars.items():
@@ -72,3 +74,16 @@ def test_a_model_that_was_added_in_a_checkout_opens_without_its_code(old):
         file.parameters = '{"model": "vicsek", "birds": 5, "steps": 60, "wingspan": 50, "noise": 9}'
     assert "vicsek birds=5" in command("show", path)
     assert len(command("export", path, "--run", 0).splitlines()) == 1 + 5 * 61
+
+
+def test_a_study_of_format_2_simulates_only_its_users_model_again(tmp_path):
+    folder = shutil.copytree(DATA / "format-2", tmp_path / "results/format-2")
+    before = stored_runs(folder.parent)
+    plan = Plan(read_study(folder / "study/format-2.yaml"), folder.parent, tmp_path / "shipped", 1)
+    carry_out(plan)
+    assert "as an earlier release may have missed an edit to the model drift" in " ".join(
+        plan.forecast
+    )
+    after = stored_runs(folder.parent)
+    assert before.items() <= after.items()
+    assert [path.parent.name.split("-")[0] for path in after.keys() - before.keys()] == ["drift"]
