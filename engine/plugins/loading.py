@@ -68,9 +68,8 @@ def load_plugins(plugins: Iterable[str], folder: Path) -> list[ModuleType]:
             modules.append(_from_file(path) if is_a_file(plugin) else _from_module(plugin, path))
         finally:
             _loading.pop()
-    if new := [
-        one.__file__ for one in modules if one.__file__ and one.__file__ not in PLUGIN_FILES
-    ]:
+    files = (module.__file__ for module in modules)
+    if new := [file for file in files if file and file not in PLUGIN_FILES]:
         PLUGIN_FILES.extend(new)
         IMPORTED.update(snapshot(PLUGIN_FILES))
         for module in IMPORTED.values():
@@ -90,9 +89,8 @@ def _prepare() -> None:
 
 def _require_no_rival(module: Module) -> None:
     """Python has one module of each name, so a helper could be taken for another folder's."""
-    for name in (
-        set() if module.namespace.get("__package__") else set(module.imports([module.tree]))
-    ):
+    is_in_a_package = bool(module.namespace.get("__package__"))
+    for name in () if is_in_a_package else module.imports([module.tree]):
         beside = Path(module.file).with_name(f"{name}.py")
         found = getattr(find_spec(name), "origin", None) if beside.is_file() else None
         if found and Path(found).is_file() and not is_library(found) and not beside.samefile(found):

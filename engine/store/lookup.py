@@ -50,11 +50,11 @@ def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
     if isinstance(wanted.get("start"), Mapping):
         settled.add("birds")
     # Points of a sample may have the same parameters as each other, or as a listed cell.
-    found = [
-        cell
-        for seed in dict.fromkeys([manifest.seed, *(cell.seed for cell in cells)])
-        if (cell := _with_defaults([c for c in cells if c.seed == seed], settled, any_steps=True))
-    ]
+    by_seed: dict[int, list[Cell]] = {manifest.seed: []}
+    for cell in cells:
+        by_seed.setdefault(cell.seed, []).append(cell)
+    fitting = (_with_defaults(own, settled, any_steps=True) for own in by_seed.values())
+    found = [cell for cell in fitting if cell]
     if len(found) > 1 and found[0].has_own_seed:
         raise InputError(f"{len(found)} points have these parameters. Say which, with point.")
     if found:
