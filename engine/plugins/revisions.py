@@ -20,7 +20,7 @@ from ..core.setup import DEFAULT_MODEL
 from ..core.variables import Variable
 from ..indicators.registry import INDICATORS, Indicator
 from ..models.registry import MODELS, Entry
-from ..support.recording import Input
+from ..support.external_inputs import Input
 from ..support.sources import ENGINE, canonical_ast, digest, engine_files, fingerprint
 from .counted_code import counted_code, names_in
 from .loading import IMPORTED

@@ -1,6 +1,5 @@
 """Records what a user's code reads while it runs, as `cc -MD` does for a compiler."""
 
-import ast
 import math
 import os
 import sys
@@ -11,12 +10,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, wraps
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from .files import checksum
-from .sources import canonical_ast, digest, is_library
+from .external_inputs import Input
+from .sources import is_library
 
 Role = Literal["import", "model", "indicator"]
 _SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/lib/", "/usr/share/")
@@ -25,41 +23,6 @@ _OPENING = {"open", "ctypes.dlopen", "sqlite3.connect"}
 _STARTING = {"subprocess.Popen", "os.system"}
 _CLOCK_TICK = 0.01  # seconds. Files are dated by a coarser clock.
 _ON_THE_CALLERS_BEHALF = {"get", "getenv", "__contains__", "walk", "_walk"}
-
-
-class Input(NamedTuple):
-    """Something outside a plugin's code that its numbers may depend on."""
-
-    kind: Literal["file", "listing", "existence", "variable", "package"]
-    name: str
-
-    def state(self) -> str:
-        """A hash of what it is now."""
-        try:
-            match self.kind:
-                case "file":
-                    status = Path(self.name).stat()
-                    return _content(self.name, status.st_ino, status.st_size, status.st_ctime_ns)
-                case "listing":
-                    names = (path.name for path in Path(self.name).iterdir())
-                    return digest(*sorted(name for name in names if name[0] not in "._"))
-                case "existence":
-                    return str(Path(self.name).exists())
-                case "variable":
-                    return digest(ascii(os.environ.get(self.name)))
-            return version(self.name)
-        except (OSError, ValueError, PackageNotFoundError):
-            return "missing"
-
-
-@cache
-def _content(file: str, *stamp: int) -> str:
-    if not Path(file).is_file():  # reading a pipe would take the data away
-        return "no file"
-    if file.endswith(".py"):
-        with suppress(SyntaxError):
-            return digest(canonical_ast(ast.parse(Path(file).read_bytes())))
-    return checksum(Path(file))
 
 
 @dataclass

@@ -18,9 +18,10 @@ from ..plugins.loading import PLUGIN_FILES
 from ..plugins.revisions import Revisions, UsersCode
 from ..plugins.snapshot import group_of, snapshot
 from ..store import names
+from ..support.external_inputs import Input
 from ..support.files import write_text
 from ..support.inputs import InputError
-from ..support.recording import RECORDS, Input, Record
+from ..support.recording import RECORDS, Record
 from ..support.sources import digest
 
 _IN_STUDY = "<study>/"

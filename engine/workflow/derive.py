@@ -11,9 +11,9 @@ from ..reproduction.additions import ADDITIONS
 from ..store import layout
 from ..store.cells import StoredCell
 from ..store.gather import gather
+from ..support.external_inputs import Input
 from ..support.files import lock, replacing
 from ..support.inputs import InputError
-from ..support.recording import Input
 from .dependencies import files_read
 from .jobs import Jobs
 from .publish import publish
