@@ -17,6 +17,13 @@ class Input(NamedTuple):
 
     kind: Literal["file", "listing", "existence", "variable", "package"]
     name: str
+    pattern: str = ""
+    """Of a listing: which names in the folder count."""
+
+    @property
+    def path(self) -> str:
+        """Of one that is on the disk, however it was named."""
+        return "" if self.kind in ("variable", "package") else os.path.abspath(self.name)  # noqa: PTH100
 
     def state(self) -> str:
         """A hash of what it is now."""
@@ -26,15 +33,20 @@ class Input(NamedTuple):
                     status = Path(self.name).stat()
                     return _content(self.name, status.st_ino, status.st_size, status.st_ctime_ns)
                 case "listing":
-                    names = (path.name for path in Path(self.name).iterdir())
-                    return digest(*sorted(name for name in names if name[0] not in "._"))
+                    paths = Path(self.name).glob(self.pattern or "*")
+                    names = (path.relative_to(self.name) for path in paths)
+                    return digest(*sorted(str(name) for name in names if not _is_hidden(name)))
                 case "existence":
                     return str(Path(self.name).exists())
                 case "variable":
                     return digest(ascii(os.environ.get(self.name)))
             return version(self.name)
-        except (OSError, ValueError, PackageNotFoundError):
+        except (OSError, ValueError, NotImplementedError, PackageNotFoundError):
             return "missing"
+
+
+def _is_hidden(name: Path) -> bool:
+    return any(part.startswith((".", "__pycache__")) and part != ".." for part in name.parts)
 
 
 @cache

@@ -1,5 +1,6 @@
 """Records what a user's code reads while it runs, as `cc -MD` does for a compiler."""
 
+import glob
 import math
 import os
 import sys
@@ -19,10 +20,8 @@ from .sources import is_library
 Role = Literal["import", "model", "indicator"]
 _SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/lib/", "/usr/share/")
 _CACHES = (".pyc", ".nbi", ".nbc")
-_OPENING = {"open", "ctypes.dlopen", "sqlite3.connect"}
-_STARTING = {"subprocess.Popen", "os.system"}
 _CLOCK_TICK = 0.01  # seconds. Files are dated by a coarser clock.
-_ON_THE_CALLERS_BEHALF = {"get", "getenv", "__contains__", "walk", "_walk"}
+_ON_THE_CALLERS_BEHALF = {"get", "getenv", "__contains__", "iterdir", "walk", "_walk"}
 
 
 @dataclass
@@ -30,6 +29,7 @@ class Record:
     read: dict[Input, str] = field(default_factory=dict)
     """Each with its state when it was first read."""
     written: set[str] = field(default_factory=set)
+    """The files that it opened for writing. What it reads from them after that is not noted."""
     modules: set[str] = field(default_factory=set)
     """The names of those that were loaded meanwhile."""
     program_started: float = math.inf
@@ -92,65 +92,78 @@ def _wrap(
 
 
 def _note_hdf5(_: object, name: object = None, mode: str = "r", *__: Any, **___: Any) -> None:
-    if mode == "r":
-        _note("file", name)
-    else:
-        _note_written(name)
+    _note_opened(name, reads=mode in ("r", "r+", "a"), writes=mode != "r")
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if _current is None:
         return
-    if event in _STARTING:
-        _current.program_started = min(_current.program_started, time.time() - _CLOCK_TICK)
-    elif event == "os.rename":
-        _note_written(arguments[1])
-    elif event == "os.mkdir":
-        _note_written(None if os.path.lexists(arguments[0]) else arguments[0])
-    elif event == "open" and arguments[2] & os.O_ACCMODE != os.O_RDONLY:
-        _note_written(arguments[0])
-    elif event in _OPENING:
-        _note("file", arguments[0])
-    elif event == "import":  # with a file, it is a compiled module
-        _note("file", arguments[1])
-    elif event in ("os.listdir", "os.scandir") and _is_called_by_user():
-        _note("listing", arguments[0] or ".")
+    match event:
+        case "open":
+            writes = arguments[2] & os.O_ACCMODE != os.O_RDONLY
+            _note_opened(arguments[0], reads=not arguments[2] & os.O_CREAT, writes=writes)
+        case "sqlite3.connect":
+            _note_opened(arguments[0], reads=True, writes=True)
+        case "ctypes.dlopen":
+            _note("file", arguments[0])
+        case "import":  # with a file, it is a compiled module
+            _note("file", arguments[1])
+        case "os.rename":
+            _note("written", arguments[1])
+        case "os.mkdir" if not os.path.lexists(arguments[0]):
+            _note("written", arguments[0])
+        case "os.listdir" | "os.scandir" if _is_called_by_user():
+            _note("listing", arguments[0] or ".")
+        case "pathlib.Path.glob" | "pathlib.Path.rglob":
+            _note("listing", arguments[0], "**/" * event.endswith("rglob") + str(arguments[1]))
+        case "glob.glob/2":
+            parts = Path(arguments[2] or "", os.fsdecode(arguments[0])).parts
+            first = next((at for at, part in enumerate(parts) if glob.has_magic(part)), -1)
+            _note("listing", Path(*parts[:first]), "/".join(parts[first:]))
+        case "subprocess.Popen" | "os.system":
+            _current.program_started = min(_current.program_started, time.time() - _CLOCK_TICK)
+
+
+def _note_opened(file: object, *, reads: bool, writes: bool) -> None:
+    if reads:
+        _note("file", file)
+    if writes:
+        _note("written", file)
 
 
 def _is_called_by_user() -> bool:
     """Libraries look at many folders and variables for their own ends, as an import does."""
     frame: Any = sys._getframe(2)
-    while frame.f_back and (
-        frame.f_globals.get("__name__", "").partition(".")[0] in ("glob", "pathlib")
-        or (frame.f_code.co_name in _ON_THE_CALLERS_BEHALF and is_library(frame.f_code.co_filename))
-    ):
+    while is_library(frame.f_code.co_filename):
+        if frame.f_code.co_name not in _ON_THE_CALLERS_BEHALF or not frame.f_back:
+            return False
         frame = frame.f_back
-    return not is_library(frame.f_code.co_filename)
+    return True
 
 
-def _note(kind: Any, given: object) -> None:
+def _note(kind: Any, given: object, pattern: str = "") -> None:
+    """`kind` is that of an Input, or "written"."""
     record = _current
-    if record is None or getattr(_thread, "is_noting", False):
+    is_a_name = isinstance(given, str | bytes | os.PathLike)
+    if record is None or not is_a_name or getattr(_thread, "is_noting", False):
         return
-    if isinstance(given, str | bytes | os.PathLike):
-        _thread.is_noting = True
-        try:
-            one = Input(kind, os.fsdecode(given))
-            if one not in record.read and (kind == "variable" or _is_users(one.name)):
-                record.read[one] = one.state()
-                with suppress(OSError, ValueError):
-                    if (
-                        kind != "variable"
-                        and Path(one.name).stat().st_mtime > record.program_started
-                    ):
-                        _note_written(given)
-        finally:
-            _thread.is_noting = False
+    _thread.is_noting = True
+    try:
+        one = Input(kind, os.fsdecode(given), pattern)  # type: ignore[arg-type]
+        if one in record.read or not (kind == "variable" or _is_users(one.name)):
+            return
+        if kind == "written" or _was_written_by_a_program(one, record):
+            record.written.add(one.path)
+        elif one.path not in record.written:
+            record.read[one] = one.state()
+    finally:
+        _thread.is_noting = False
 
 
-def _note_written(given: object) -> None:
-    if _current is not None and isinstance(given, str | bytes | os.PathLike):
-        _current.written.add(os.path.abspath(os.fsdecode(given)))  # noqa: PTH100
+def _was_written_by_a_program(one: Input, record: Record) -> bool:
+    with suppress(OSError, ValueError):
+        return one.kind != "variable" and Path(one.name).stat().st_mtime > record.program_started
+    return False
 
 
 def _is_users(path: str) -> bool:

@@ -79,7 +79,8 @@ class Context(BaseModel, frozen=True):
 
 
 def _words(one: Input) -> str:
-    return _WORDS.get(one.kind, "{}").format(one.name.removeprefix(_IN_STUDY))
+    name = one.name.removeprefix(_IN_STUDY)
+    return _WORDS.get(one.kind, "{}").format(Path(name, one.pattern) if one.pattern else name)
 
 
 class StudyRevisions(Revisions):
@@ -138,17 +139,18 @@ class Recorder:
             self._listed[key] = size, _inputs(code, is_model=key.startswith("model"))
             self._store(key, revision, code, self._listed[key][1])
         for one, state in self._listed[key][1].items():
-            if one.kind == "file" and one.state() != state:
+            if one.kind == "file" and one.state() != state and not _is_written(one):
                 raise changed_meanwhile(_words(self._context.portable(one)))
 
     def _store(self, key: str, revision: str, code: UsersCode, inputs: dict[Input, str]) -> None:
         context = self._context
         ours = {context.portable(one): state for one, state in inputs.items()}
+        settled = {context.portable(one): inputs[one] for one in inputs if not _is_written(one)}
 
         def require_agreement(*kinds: str) -> None:
             for other in context.lists(key, revision).get(revision, []):
                 for one, state in other.inputs:
-                    if one.kind in kinds and ours.get(one, state) != state:
+                    if one.kind in kinds and settled.get(one, state) != state:
                         raise changed_meanwhile(_words(one))
 
         require_agreement("file")  # first, so that undoing the edit brings the stored files back
@@ -163,6 +165,10 @@ class Recorder:
         require_agreement("file", "package")
 
 
+def _is_written(one: Input) -> bool:
+    return any(one.path in record.written for record in RECORDS.values())
+
+
 def changed_meanwhile(what: str) -> InputError:
     return InputError(f"The code changed while the workflow ran: {what}. Run it again.")
 
@@ -175,13 +181,14 @@ def _inputs(code: UsersCode, *, is_model: bool) -> dict[Input, str]:
         for (file, role), record in RECORDS.items()
         if file in group and not (is_model and role == "indicator")
     ]
-    # Its own modules are in the revision, without the indicators that do not count.
-    left_out = {*code.modules, *(name for record in records for name in record.written)}
+    written = {name for record in records for name in record.written}
     inputs = {
         one: state
         for record in reversed(records)
         for one, state in record.read.items()
-        if one.kind == "variable" or os.path.abspath(one.name) not in left_out  # noqa: PTH100
+        if one.path not in code.modules  # those are in the revision, without other indicators
+        # A file that it may have written counts if it is still as it was read, as a memmap is.
+        if one.path not in written or one.state() == state
     }
     for path in code.data_files:
         inputs.setdefault(Input("file", str(path)), code.sources[code.name_of(str(path))])
@@ -205,4 +212,4 @@ def files_read(context: Context, revisions: dict[str, str]) -> Iterator[tuple[Pa
         for own in context.lists(key, revision).get(revision, []):
             for one, state in own.inputs:
                 if one.kind == "file":
-                    yield Path(os.path.abspath(context.local(one).name)), state  # noqa: PTH100
+                    yield Path(context.local(one).path), state

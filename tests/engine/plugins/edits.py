@@ -58,6 +58,28 @@ MORE = {
         "mine.py": plugin("with h5py.File('k.h5') as file:\n return file['k'][()]", "import h5py"),
         "two.py": "import h5py\nwith h5py.File('k.h5', 'w') as file: file['k'] = §",
     },
+    "a file that is mapped into memory": {
+        "mine.py": plugin("return np.memmap(HERE / 'k.txt')[0] - ord('0')"),
+        "k.txt": "§",
+    },
+    "a file that it reads and writes back": {
+        "mine.py": plugin(
+            "k = Path('k.txt').read_text()\nPath('k.txt').write_text(k)\nreturn int(k)"
+        ),
+        "k.txt": "§",
+    },
+    "one more file for glob": {
+        "mine.py": plugin("return len(glob.glob(f'{HERE}/d*/*.txt'))", "import glob"),
+        "data/§.txt": "",
+    },
+    "one more file for iterdir": {
+        "mine.py": plugin("return len(list(Path('data').iterdir()))"),
+        "data/§.txt": "",
+    },
+    "one more file for walk": {
+        "mine.py": plugin("return sum(len(found[2]) for found in os.walk('data'))"),
+        "data/deep/§.txt": "",
+    },
     "one more file in a folder": {
         "mine.py": plugin("return len(list(HERE.glob('data/*.txt')))"),
         "data/§.txt": "",

@@ -283,3 +283,27 @@ def test_the_owner_is_told_what_the_copy_lacks(project, monkeypatch):
     project.study("model: m, birds: 2, steps: 1")
     project.run()
     assert told == [["../k.txt"]]
+
+
+def test_only_the_files_that_a_pattern_matches_count(project):
+    project.write({"mine.py": HEAD + model("m", "len(list(HERE.glob('*.txt')))"), "a.txt": ""})
+    project.study("model: m, birds: 2, steps: 1")
+    project.run()
+    project.write({"runs.csv": ""})
+    assert project.plan().jobs.is_current
+    project.write({"b.txt": ""})
+    assert "(because of the list of files in *.txt)" in project.run()
+
+
+def test_a_database_that_a_plugin_logs_to_does_not_count(project):
+    log = """
+import contextlib, sqlite3
+def log():
+    with contextlib.closing(sqlite3.connect(HERE / "log.db")) as base, base:
+        base.execute("create table if not exists runs (one)")
+        base.execute("insert into runs values (1)")
+"""
+    project.write({"mine.py": HEAD + log + model("m", "log()")})
+    project.study("model: m, birds: [2, 3], steps: 1")
+    project.run()
+    assert project.plan().jobs.is_current
