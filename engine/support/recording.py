@@ -1,8 +1,10 @@
 """Records what a user's code reads while it runs, as `cc -MD` does for a compiler."""
 
+import atexit
 import glob
 import math
 import os
+import pickle
 import sys
 import threading
 import time
@@ -12,7 +14,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, wraps
 from pathlib import Path
-from typing import Any, Literal
+from tempfile import NamedTemporaryFile
+from typing import IO, Any, Literal
 
 from .external_inputs import Input
 from .sources import is_library
@@ -40,6 +43,9 @@ RECORDS: dict[tuple[str, Role], Record] = defaultdict(Record)
 """By the file whose code was called, and what it was called for."""
 _current: Record | None = None
 _thread = threading.local()
+_process = os.getpid()
+_from_workers: IO[bytes] | None = None
+"""Where the processes that a user's code forks, as a Pool does, leave their notes."""
 
 
 @contextmanager
@@ -57,6 +63,10 @@ def recording(file: str, role: Role) -> Iterator[None]:
         _current = None
         if len(sys.modules) > known:
             record.modules.update(list(sys.modules)[known:])
+        if _from_workers and os.getpid() == _process:
+            with suppress(EOFError):
+                while True:
+                    _apply(record, *pickle.load(_from_workers))
 
 
 @cache
@@ -65,6 +75,7 @@ def start_listening() -> None:
     import h5py
 
     sys.addaudithook(_on_event)
+    os.register_at_fork(before=_before_fork)
     # These raise no audit event.
     _wrap(type(os.environ), "__getitem__", lambda _, name: _note("variable", name))
     _wrap(h5py.File, "__init__", _note_hdf5, from_libraries=True)
@@ -150,14 +161,35 @@ def _note(kind: Any, given: object, pattern: str = "") -> None:
     _thread.is_noting = True
     try:
         one = Input(kind, os.fsdecode(given), pattern)  # type: ignore[arg-type]
-        if one in record.read or not (kind == "variable" or _is_users(one.name)):
+        if (
+            one in record.read
+            or one.path in record.written
+            or not (kind == "variable" or _is_users(one.name))
+        ):
             return
-        if kind == "written" or _was_written_by_a_program(one, record):
-            record.written.add(one.path)
-        elif one.path not in record.written:
-            record.read[one] = one.state()
+        is_written = kind == "written" or _was_written_by_a_program(one, record)
+        note = one, None if is_written else one.state()
+        _apply(record, *note)
+        if _from_workers and os.getpid() != _process:
+            with Path(_from_workers.name).open("ab", buffering=0) as file:
+                file.write(pickle.dumps(note))
     finally:
         _thread.is_noting = False
+
+
+def _apply(record: Record, one: Input, state: str | None) -> None:
+    """Without a state, it was written."""
+    if state is None:
+        record.written.add(one.path)
+    elif one.path not in record.written:
+        record.read.setdefault(one, state)
+
+
+def _before_fork() -> None:
+    global _from_workers
+    if _current is not None and _from_workers is None:
+        _from_workers = NamedTemporaryFile(prefix="flocktui-")  # noqa: SIM115
+        atexit.register(_from_workers.close)
 
 
 def _was_written_by_a_program(one: Input, record: Record) -> bool:

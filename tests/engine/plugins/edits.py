@@ -68,6 +68,15 @@ MORE = {
         ),
         "k.txt": "§",
     },
+    "what a forked worker imports and reads": {
+        "mine.py": plugin(
+            "with multiprocessing.get_context('fork').Pool(1) as pool:\n"
+            " return pool.map(work, [0])[0]",
+            "import multiprocessing\ndef work(_):\n import h\n return h.K",
+        ),
+        "h.py": "import numpy\nK = float(numpy.loadtxt('k.txt'))",
+        "k.txt": "§",
+    },
     "one more file for glob": {
         "mine.py": plugin("return len(glob.glob(f'{HERE}/d*/*.txt'))", "import glob"),
         "data/§.txt": "",

@@ -9,6 +9,7 @@ from tests.engine.plugins.edits import AT_IMPORT, MORE, write
 from tests.studies import plan_for, store_study
 
 
+@pytest.mark.filterwarnings("ignore:.*is multi-threaded:DeprecationWarning")  # of a fork
 @pytest.mark.parametrize("user", ["indicator", "model"])
 @pytest.mark.parametrize(
     "name", [*MORE, *(pytest.param(name, marks=pytest.mark.slow) for name in AT_IMPORT)]
