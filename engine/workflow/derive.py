@@ -49,7 +49,7 @@ def _copy_what_plugins_read(jobs: Jobs, root: Path) -> None:
                 shutil.copyfile(path, partial)
     lacking = {
         os.path.relpath(path)
-        for path in map(Path.resolve, paths)
+        for path in paths
         if path.is_file() and path not in names.values()
         if not any(folder.name.startswith(".") for folder in path.parents)  # a library's settings
     }

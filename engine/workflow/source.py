@@ -109,7 +109,9 @@ def names_in_copy(paths: Iterable[Path], root: Path) -> dict[str, Path]:
     Results are passed on, so it takes no hidden file, as keys and passwords lie in those.
     """
     root = root.resolve()
-    inside = (one.relative_to(root) for one in map(Path.resolve, paths) if root in one.parents)
+    # By the names under which they are opened, which may be links.
+    named = (Path(os.path.normpath(path)) for path in paths)
+    inside = (one.relative_to(root) for one in named if root in one.parents)
     return {
         f"{layout.STUDY_COPY}/{name}": root / name
         for name in inside

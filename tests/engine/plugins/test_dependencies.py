@@ -88,7 +88,8 @@ def test_a_file_that_is_edited_between_two_jobs(project):
 
 def test_results_move_with_the_copy_of_all_that_their_plugin_read(project, tmp_path):
     late = LATE.replace("else 0", "else __import__('late').K")
-    project.write({"mine.py": HEAD + model("m", late), "k.txt": "2", "late.py": "K = 5"})
+    project.write({"mine.py": HEAD + model("m", late), "real.txt": "2", "late.py": "K = 5"})
+    (project.folder / "k.txt").symlink_to("real.txt")
     project.study("model: m, birds: [2, 3], steps: 60")
     project.run()
     assert str(tmp_path) not in "".join(map(open_text, project.results.rglob("*.json")))

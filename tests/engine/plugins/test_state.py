@@ -1,5 +1,7 @@
 """What birds remember: from turn to turn, and from one flight to the next."""
 
+import copy
+
 import numpy as np
 import pytest
 from flocktui.engine.models.registry import make_model
@@ -105,3 +107,13 @@ def test_frames_that_were_not_kept_never_come_from_other_code(tmp_path):
     for dataset in (runs, flocktui.load(folder)):
         with pytest.raises(ValueError, match=r"Run 11 kept no frames.* the frames before the last"):
             dataset.x[11].load()
+
+
+def test_a_copy_of_the_streams_branches_a_flight():
+    model, streams = Counting(birds=5, steps=9), flocktui.Streams(1, 0)
+    before = model.fly(streams, True)
+    one, other = (
+        model.fly_from(before.x[:, -1], before.y[:, -1], copy.deepcopy(streams), 3) for _ in "ab"
+    )
+    assert one.x.tolist() == other.x.tolist()
+    assert other.tracks["turns"][0].tolist() == [9, 10, 11, 12]
