@@ -3,12 +3,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
+
 from flocktui.engine.indicators.registry import INDICATORS
 from flocktui.engine.models.registry import MODELS
 from flocktui.engine.plugins import loading
 from flocktui.engine.support.recording import RECORDS
-from hypothesis import settings
-
 from tests.studies import DEMO, store_study
 
 ROOT = Path(__file__).parents[1]

@@ -17,6 +17,7 @@ from functools import cache
 
 import llvmlite.binding as llvm
 import numpy as np
+
 from flocktui.engine.core.run import Endings
 from flocktui.engine.indicators.frames import Frames
 from flocktui.engine.indicators.registry import INDICATORS, measure_frames
@@ -26,7 +27,6 @@ from flocktui.engine.models.registry import make_model
 from flocktui.engine.models.starts import place
 from flocktui.engine.plugins.revisions import RECORD, built_in_code
 from flocktui.engine.simulation.fly import fly_run
-
 from tests.engine.cases import golden_models
 
 MACHINE = " ".join([platform.machine(), llvm.get_host_cpu_name(), *platform.libc_ver()])

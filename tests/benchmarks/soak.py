@@ -19,10 +19,10 @@ from pathlib import Path
 import psutil
 import pytest
 import xarray as xr
-from flocktui.engine.api.verify import derived_faults
-from flocktui.engine.store.discover import study_at
 
 import flocktui
+from flocktui.engine.api.verify import derived_faults
+from flocktui.engine.store.discover import study_at
 from tests.workflow.harness import Workflow, hear_signals
 
 SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)

@@ -6,11 +6,11 @@ To store them anew, after a change that is meant to alter them: python -m tests.
 import json
 
 import numpy as np
+
 from flocktui.engine.indicators.frames import Frames
 from flocktui.engine.indicators.registry import INDICATORS, measure_frames
 from flocktui.engine.models.registry import MODELS, make_model
 from flocktui.engine.simulation.fly import fly_run
-
 from tests.conftest import DATA
 
 STORED = DATA / "short_flights.json"

@@ -8,13 +8,13 @@ import netCDF4
 import numpy as np
 import pandas as pd
 import pytest
-from flocktui.engine.store import layout
-from flocktui.engine.workflow.locks import claim
 from PIL import Image, ImageSequence
 from typer.testing import CliRunner
 
 import flocktui
 from flocktui.cli.app import app
+from flocktui.engine.store import layout
+from flocktui.engine.workflow.locks import claim
 from tests.engine.tracks.flights import flight
 from tests.studies import DEMO, run_file, store_study, study_from
 from tests.workflow.harness import python

@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 import xarray as xr
+
+import flocktui
 from flocktui.engine.store.discover import study_at
 from flocktui.engine.study.resolve import read_study
 from flocktui.engine.workflow.clean import unused
 from flocktui.engine.workflow.plan import Plan
-
-import flocktui
 from tests.studies import carry_out, plan_for, store_study, stored_runs
 
 TINY = "runs: 4\nsteps: 30\nsweeps:\n  a: {birds: [4], search_angle: [170, 180]}\n"

@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 import xarray as xr
-from flocktui.engine.study.resolve import read_study
-from flocktui.engine.workflow.plan import Plan
 
 import flocktui
+from flocktui.engine.study.resolve import read_study
+from flocktui.engine.workflow.plan import Plan
 from tests.conftest import DATA
 from tests.engine.tracks.flights import flight
 from tests.flocktui.test_commands import command

@@ -2,11 +2,11 @@ import math
 
 import numpy as np
 import pytest
-from flocktui.engine.core import wake
-from flocktui.engine.reproduction.thesis.energy import downwash
 from scipy.integrate import quad
 
 import flocktui
+from flocktui.engine.core import wake
+from flocktui.engine.reproduction.thesis.energy import downwash
 from tests.reference.migrants import sigma
 
 

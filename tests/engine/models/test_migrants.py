@@ -4,11 +4,11 @@ from itertools import groupby
 
 import numpy as np
 import pytest
+
+import flocktui
 from flocktui.engine.models.flight import Flight
 from flocktui.engine.models.registry import make_model
 from flocktui.engine.simulation.fly import fly_run
-
-import flocktui
 from tests.conftest import DATA
 from tests.engine.cases import odd_migrants, odd_model
 from tests.reference import migrants

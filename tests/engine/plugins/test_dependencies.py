@@ -4,11 +4,11 @@ import shutil
 import sys
 
 import pytest
+
+import flocktui
 from flocktui.engine.plugins.loading import load_plugins
 from flocktui.engine.study.resolve import read_study
 from flocktui.engine.workflow.plan import Plan
-
-import flocktui
 from tests.engine.plugins.edits import HEAD, plugin
 from tests.studies import carry_out, stored_runs
 from tests.workflow.harness import python

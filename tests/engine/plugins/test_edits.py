@@ -3,9 +3,9 @@
 import os
 
 import pytest
-from flocktui.engine.plugins.loading import load_plugins
 
 import flocktui
+from flocktui.engine.plugins.loading import load_plugins
 from tests.studies import carry_out, plan_for, store_study, stored_runs
 
 FILES = {

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import xarray as xr
-from flocktui.engine.plugins.loading import load_plugins
 
 import flocktui
+from flocktui.engine.plugins.loading import load_plugins
 from tests.engine.cases import odd_model
 from tests.engine.plugins.examples import PLUGIN, blocks
 from tests.flocktui.test_commands import command

@@ -4,11 +4,11 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from flocktui.engine.models.registry import MODELS
 from flocktui.engine.plugins.revisions import RECORD, built_in_code, built_in_files
 from flocktui.engine.support.sources import ENGINE, canonical_ast, digest
 from flocktui.engine.workflow import tasks
-
 from tests.engine import short_flights
 from tests.engine.tracks.flights import flight
 from tests.revisions import golden

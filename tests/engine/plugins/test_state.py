@@ -4,10 +4,10 @@ import copy
 
 import numpy as np
 import pytest
-from flocktui.engine.models.registry import make_model
 
 import flocktui
 from flocktui.data.sources import Fresh, WhatIf
+from flocktui.engine.models.registry import make_model
 from tests.engine.cases import odd_migrants, odd_model
 from tests.studies import store_study
 

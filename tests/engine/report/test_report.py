@@ -4,6 +4,9 @@ import re
 
 import numpy as np
 import pytest
+from scipy import stats
+
+import flocktui
 from flocktui.engine.report.chapters import sweep_chapter
 from flocktui.engine.report.figures.render import render
 from flocktui.engine.report.figures.style import legible
@@ -21,9 +24,6 @@ from flocktui.engine.support.statistics import (
     estimate,
     paired_difference,
 )
-from scipy import stats
-
-import flocktui
 from tests.conftest import ROOT
 from tests.studies import store_study
 

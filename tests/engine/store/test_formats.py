@@ -6,14 +6,14 @@ import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
+
+import flocktui
 from flocktui.engine.indicators.registry import INDICATORS
 from flocktui.engine.store.discover import study_at
 from flocktui.engine.store.manifest import read_manifest
 from flocktui.engine.study.resolve import read_study
 from flocktui.engine.workflow.clean import unused
 from flocktui.engine.workflow.plan import Plan
-
-import flocktui
 from tests.conftest import DATA
 from tests.flocktui.test_commands import command
 from tests.studies import carry_out, plan_for, run_file, stored_runs

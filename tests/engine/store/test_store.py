@@ -7,14 +7,14 @@ import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
+from scipy import stats
+
+import flocktui
 from flocktui.engine.indicators.registry import INDICATORS
 from flocktui.engine.store.names import cell_folder
 from flocktui.engine.store.run_files import read_run
 from flocktui.engine.support.files import replacing
 from flocktui.engine.support.inputs import InputError
-from scipy import stats
-
-import flocktui
 from tests.studies import run_file, store_study
 
 CELL = {"birds": 15, "search_angle": 170}

@@ -1,9 +1,9 @@
 import pytest
 import xarray as xr
-from flocktui.engine.study.resolve import read_study
-from flocktui.engine.support.inputs import InputError
 
 import flocktui
+from flocktui.engine.study.resolve import read_study
+from flocktui.engine.support.inputs import InputError
 from tests.conftest import ROOT
 from tests.studies import store_study, study_from
 
