@@ -14,7 +14,7 @@ from ..models.base import Model
 from ..models.registry import MODELS, make_model, model_name, models_with
 from ..store import format1
 from ..support.arrays import Floats, on_grid
-from ..support.inputs import InputError, either
+from ..support.inputs import InputError, join_with_or
 from ..tracks.settings import Lengths
 
 _CROWDED = 0.1
@@ -56,7 +56,7 @@ def _observed(carried: Mapping[str, float], given: Mapping[str, Any]) -> Space:
         if models_with(key):
             raise InputError(
                 f"{key} is a model's parameter, but these are taken for real birds, which have "
-                f'{either(Lengths.model_fields)}. For simulated ones, add model="large".'
+                f'{join_with_or(Lengths.model_fields)}. For simulated ones, add model="large".'
             )
     scale = _scale(carried.get("wingspan", 1), given)
     return Lengths.checked({name: size / scale for name, size in carried.items()} | {**given}).space

@@ -15,7 +15,7 @@ from ..store.discover import study_at
 from ..store.lookup import cells_with
 from ..store.manifest import Manifest
 from ..support.arrays import Array, Ints, has_value, is_boolean
-from ..support.inputs import InputError, either, refusal
+from ..support.inputs import InputError, invalid_value_message, join_with_or
 
 
 def table(
@@ -40,7 +40,7 @@ def cell_tables(
     if manifest is None:
         raise InputError(f"{folder}: the workflow has not finished this study.")
     if sweep is not None and sweep not in manifest.sweeps:
-        raise InputError(refusal("sweep", sweep, either(manifest.sweeps)))
+        raise InputError(invalid_value_message("sweep", sweep, join_with_or(manifest.sweeps)))
     chosen: list[tuple[int, dict[str, int]]] = [(index, {}) for index in range(len(manifest.cells))]
     most = None
     if sweep is not None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..support.arrays import Array, Floats, Ints
-from ..support.inputs import InputError, refusal
+from ..support.inputs import InputError, invalid_value_message
 from .flight import Flight
 
 
@@ -15,7 +15,7 @@ def without_absent(
     """`fly` gets the positions and the numbers of the birds that are there."""
     x, y = np.asarray(x, float), np.asarray(y, float)
     if steps < 0:
-        raise InputError(refusal("steps", steps, "at least 0"))
+        raise InputError(invalid_value_message("steps", steps, "at least 0"))
     if x.ndim != 1 or x.shape != y.shape:
         raise InputError(f"A frame has one x and one y for each bird, not {x.shape} and {y.shape}.")
     present = np.isfinite(x) & np.isfinite(y)

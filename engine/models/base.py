@@ -17,7 +17,7 @@ from ..core.setup import DEFAULT_MODEL, Description, Parameter, Setup
 from ..core.space import Space
 from ..core.variables import Variable
 from ..support.arrays import Floats
-from ..support.inputs import InputError, Settings, plain, refusal
+from ..support.inputs import InputError, Settings, invalid_value_message, to_builtin
 from .flight import Flight, Streams
 from .starts import ALLOWED_STARTS, Positions, Start
 
@@ -122,13 +122,13 @@ class Model(Settings):
     def require(self, name: str, holds: bool, wanted: str) -> None:
         """For a validator: refuse the parameter `name` unless a condition holds."""
         if not holds:
-            raise InputError(refusal(name, getattr(self, name), wanted))
+            raise InputError(invalid_value_message(name, getattr(self, name), wanted))
 
     @model_validator(mode="before")
     @classmethod
     def _given_positions_set_birds(cls, values: dict[str, Any]) -> dict[str, Any]:
         start = values.get("start")
-        x = plain(start.get("x")) if isinstance(start, Mapping) else None
+        x = to_builtin(start.get("x")) if isinstance(start, Mapping) else None
         return {"birds": len(x) or 1, **values} if isinstance(x, list | tuple) else values
 
     @model_validator(mode="after")

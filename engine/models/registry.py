@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..core.setup import DEFAULT_MODEL
 from ..support.blame import Place, users_code
-from ..support.inputs import InputError, either, refusal, word
+from ..support.inputs import InputError, invalid_value_message, join_with_or, normalize_word
 from .base import Model
 
 Kind = TypeVar("Kind", bound=type[Model])
@@ -36,9 +36,12 @@ def built_in(name: str) -> Callable[[Kind], Kind]:
 
 
 def model_name(typed: object) -> str:
-    name = word(typed)
+    name = normalize_word(typed)
     if not isinstance(name, str) or name not in MODELS:
-        raise InputError(f"{refusal('model', typed, either(MODELS))} A plugin can add others.")
+        raise InputError(
+            f"{invalid_value_message('model', typed, join_with_or(MODELS))} A plugin can add "
+            f"others."
+        )
     return name
 
 
@@ -53,7 +56,7 @@ def make_model(parameters: Mapping[str, Any]) -> Model:
     for key in parameters:
         if key not in kind.model_fields and (owners := models_with(key)):
             raise InputError(
-                f"{key} is not a parameter of the model {name}, only of {either(owners)}."
+                f"{key} is not a parameter of the model {name}, only of {join_with_or(owners)}."
             )
     if place is None:
         return kind.checked({**parameters, "model": name})

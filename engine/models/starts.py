@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import BeforeValidator, Field, model_serializer, model_validator
 
 from ..support.arrays import FARTHEST, Floats
-from ..support.inputs import Settings, plain, real
+from ..support.inputs import Settings, parse_float, to_builtin
 
 Coordinates = Annotated[
-    tuple[Annotated[float, BeforeValidator(real), Field(ge=-FARTHEST, le=FARTHEST)], ...],
-    BeforeValidator(plain),
+    tuple[Annotated[float, BeforeValidator(parse_float), Field(ge=-FARTHEST, le=FARTHEST)], ...],
+    BeforeValidator(to_builtin),
     Field(min_length=1),
 ]
 

@@ -24,7 +24,7 @@ from ..models.base import Model
 from ..support.arrays import Array, crc32, stacked
 from ..support.blame import Place, place_of, users_code
 from ..support.global_random import borrowed_global_generators, seed_global_generators
-from ..support.inputs import InputError, shown
+from ..support.inputs import InputError, format_value
 from . import kernel  # noqa: F401  (it guards numba's cache)
 from .loading import is_loading
 from .names import fault_in
@@ -126,7 +126,7 @@ def indicator(
         if name in indicators.INDICATORS:
             _require_replaceable(f"the indicator {name}", indicators.INDICATORS[name].place, place)
         if of not in ("frame", "flight"):
-            raise place.error(f"of is {shown(of)}, but must be frame or flight.")
+            raise place.error(f"of is {format_value(of)}, but must be frame or flight.")
         if not FORMAT.fullmatch(format):
             raise place.error(f"format is {format!r}, but must be like .2f, ,.0f, .3g or .1%.")
         title = (inspect.getdoc(function) or titled(name)).splitlines()[0].rstrip(".")

@@ -10,7 +10,7 @@ import numpy as np
 from ..indicators.registry import INDICATORS
 from ..models.registry import MODELS
 from ..support.arrays import has_value
-from ..support.inputs import InputError, shown
+from ..support.inputs import InputError, format_value
 
 
 def as_scalar(value: object) -> Any:
@@ -22,7 +22,9 @@ def as_scalar(value: object) -> Any:
         return value
     if isinstance(value, int | float | Real) and not math.isinf(value):
         return float(value)
-    what = f"an array of shape {value.shape}" if isinstance(value, np.ndarray) else shown(value)
+    what = (
+        f"an array of shape {value.shape}" if isinstance(value, np.ndarray) else format_value(value)
+    )
     raise ValueError(f"{what}, but must give one finite number, true or false, a word, or None.")
 
 
@@ -49,7 +51,8 @@ def _mixed(name: str, model: str, word: object, number: object) -> InputError:
         else ("result", MODELS[model].place)
     )
     words = (
-        f"the {what} {name} gave both the word {word!r} and the value {shown(number)}. Give only "
+        f"the {what} {name} gave both the word {word!r} and the value {format_value(number)}. "
+        f"Give only "
         "words or only numbers, and None for no value."
     )
     return place.error(words) if place else InputError(words)

@@ -10,7 +10,7 @@ from typing import Any
 from ..core.run import Endings, Run
 from ..indicators.summary import Values
 from ..support.arrays import Columns
-from ..support.inputs import InputError, blaming
+from ..support.inputs import InputError, error_context
 from .discover import study_at
 from .lookup import find_cell
 from .manifest import Cell, RunFile
@@ -27,7 +27,7 @@ class StoredCell:
     def reader(self, file: RunFile) -> RunReader:
         reader, path = self._latest, self.folder / file.path
         if reader is None or reader.path != path:
-            with advising(self.folder, file.path):
+            with with_hint(self.folder, file.path):
                 reader = RunReader(path)
                 self._check(path, reader.header, file)
             self._latest = reader
@@ -37,7 +37,7 @@ class StoredCell:
         """With its frames, if they were kept."""
         file = self.cell.file_of(number)
         reader = self.reader(file)
-        with advising(self.folder, file.path):
+        with with_hint(self.folder, file.path):
             run = reader.run(number, names)
             if number < self.cell.trajectories and not run.has_frames:
                 raise DamagedError(reader.path, f"damaged: run {number} has lost its frames.")
@@ -62,7 +62,7 @@ class StoredCell:
 
     def file_values(self, file: RunFile) -> Values:
         name = file.measures or file.path
-        with advising(self.folder, name):
+        with with_hint(self.folder, name):
             header, values = read_values(self.folder / name)
             self._check(self.folder / name, header, file)
         return replace(values, columns=cut(values.columns, header.runs, file.runs))
@@ -82,7 +82,7 @@ class StoredCell:
 
 
 @contextmanager
-def advising(folder: Path, name: str) -> Iterator[None]:
+def with_hint(folder: Path, name: str) -> Iterator[None]:
     """Says what to do about a study's file that cannot be read."""
     try:
         yield
@@ -107,5 +107,5 @@ def find_stored(folder: Path, parameters: Mapping[str, Any]) -> StoredCell:
     for manifest in others:
         with suppress(InputError):
             return StoredCell(folder, find_cell(manifest, parameters))
-    with blaming(folder):
+    with error_context(folder):
         return StoredCell(folder, find_cell(last, parameters))

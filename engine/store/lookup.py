@@ -9,7 +9,16 @@ import numpy as np
 
 from ..core.labels import label, parameter_names, single_value, varying
 from ..core.setup import DEFAULT_MODEL
-from ..support.inputs import InputError, either, plain, real, refusal, unknown_key, whole, word
+from ..support.inputs import (
+    InputError,
+    invalid_value_message,
+    join_with_or,
+    normalize_word,
+    parse_float,
+    parse_int,
+    to_builtin,
+    unknown_key_message,
+)
 from .manifest import Cell, Manifest
 
 _CELLS_LISTED = 20
@@ -28,7 +37,7 @@ def cells_with(manifest: Manifest, given: Mapping[str, Any]) -> list[Cell]:
     known = [*parameter_names(cell.setup for cell in manifest.cells), "seed"]
     for name in wanted:
         if name not in known:
-            raise InputError(unknown_key(name, known))
+            raise InputError(unknown_key_message(name, known))
     return _matching(manifest.cells if designed is None else designed, wanted)
 
 
@@ -73,23 +82,25 @@ def _designed(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] | None:
     if name is None and not places:
         return None
     if name is not None and name not in manifest.sweeps:
-        raise InputError(refusal("sweep", name, either(manifest.sweeps)))
+        raise InputError(invalid_value_message("sweep", name, join_with_or(manifest.sweeps)))
     sweeps = {
         key: sweep
         for key, sweep in manifest.sweeps.items()
         if name in (None, key) and places.keys() <= sweep.dimensions.keys()
     }
     if len(sweeps) != 1:
-        which = f"Say which: sweep is {either(sweeps)}." if sweeps else "It has none."
-        raise InputError(f"{either(places)} picks from one sweep that has such a design. {which}")
+        which = f"Say which: sweep is {join_with_or(sweeps)}." if sweeps else "It has none."
+        raise InputError(
+            f"{join_with_or(places)} picks from one sweep that has such a design. {which}"
+        )
     (sweep,) = sweeps.values()
     grid = np.reshape(sweep.cells, sweep.shape)
     for key, typed in places.items():
         count, place = len(sweep.dimensions[key]), -1
         with suppress(ValueError):
-            place = whole(typed)
+            place = parse_int(typed)
         if not 0 <= place < count:
-            raise InputError(refusal(key, typed, f"from 0 to {count - 1}"))
+            raise InputError(invalid_value_message(key, typed, f"from 0 to {count - 1}"))
         grid = grid.take([place], list(sweep.dimensions).index(key))
     return [manifest.cells[index] for index in dict.fromkeys(grid.flat)]
 
@@ -118,7 +129,7 @@ def _matching(cells: list[Cell], wanted: Mapping[str, Any]) -> list[Cell]:
 
 
 def _distance(typed: Any, stored: Any) -> float:
-    typed = plain(typed)
+    typed = to_builtin(typed)
     if isinstance(stored, dict):
         if not isinstance(typed, Mapping) or typed.keys() != stored.keys():
             return math.inf
@@ -129,9 +140,9 @@ def _distance(typed: Any, stored: Any) -> float:
         return max(map(_distance, typed, stored), default=0)
     if isinstance(stored, int | float) and not isinstance(stored, bool):
         with suppress(ValueError):
-            number = whole(typed) if isinstance(stored, int) else real(typed)
+            number = parse_int(typed) if isinstance(stored, int) else parse_float(typed)
             return float(abs(number - stored) / (abs(stored) or 1))
         return math.inf
     if typed == stored:
         return 0
-    return 1e-13 if word(str(typed)) == word(str(stored)) else math.inf
+    return 1e-13 if normalize_word(str(typed)) == normalize_word(str(stored)) else math.inf

@@ -9,7 +9,16 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from ..support.inputs import InputError, Settings, blaming, real, refusal, shown, unknown_key, whole
+from ..support.inputs import (
+    InputError,
+    Settings,
+    error_context,
+    format_value,
+    invalid_value_message,
+    parse_float,
+    parse_int,
+    unknown_key_message,
+)
 
 MAX_CELLS = 10_000
 _RANGE_KEYS = ("from", "to", "step", "count")
@@ -37,13 +46,14 @@ def range_values(given: Mapping[str, Any], *, is_whole: bool) -> list[float]:
     else:
         step = abs(_number("step", given["step"], is_whole=is_whole)).copy_sign(high - low)
         if not step:
-            raise InputError(refusal("step", given["step"], "a number other than 0"))
+            raise InputError(invalid_value_message("step", given["step"], "a number other than 0"))
         count = int((high - low) / step) + 1
         require_few_cells(count)
         if (last := low + (count - 1) * step) != high:
             raise InputError(
-                f"steps of {shown(abs(step))} from {shown(low)} miss {shown(high)}. End at "
-                f"{shown(last)} or {shown(last + step)}, or give count."
+                f"steps of {format_value(abs(step))} from {format_value(low)} miss "
+                f"{format_value(high)}. End at "
+                f"{format_value(last)} or {format_value(last + step)}, or give count."
             )
     require_few_cells(count)
     if is_whole and step != step.to_integral_value():
@@ -72,7 +82,7 @@ def sample_points(given: object, seed: int, whole_names: set[str]) -> list[dict[
     require_few_cells(sample.points)
     ends = {}
     for name in sorted(sample.ranges):
-        with blaming(name):
+        with error_context(name):
             ends[name] = sorted(
                 _ends(sample.ranges[name], ("from", "to"), is_whole=name in whole_names)
             )
@@ -103,24 +113,26 @@ def _sampled(share: float, low: float, high: float, *, is_whole: bool) -> float:
 
 def _sample(given: object) -> _Sample:
     if not isinstance(given, dict):
-        raise InputError(refusal("it", given, "a mapping with method, points and ranges"))
+        raise InputError(
+            invalid_value_message("it", given, "a mapping with method, points and ranges")
+        )
     return _Sample.checked(given)
 
 
 def _ends(given: object, known: tuple[str, ...], *, is_whole: bool) -> tuple[Decimal, Decimal]:
     if not isinstance(given, Mapping):
-        raise InputError(refusal("it", given, "a range, such as {from: 5, to: 40}"))
+        raise InputError(invalid_value_message("it", given, "a range, such as {from: 5, to: 40}"))
     for key in given:
         if key not in known:
-            raise InputError(unknown_key(key, known))
+            raise InputError(unknown_key_message(key, known))
     low, high = (_number(key, given.get(key), is_whole=is_whole) for key in ("from", "to"))
     return low, high
 
 
 def _number(key: str, value: object, *, is_whole: bool) -> Decimal:
     try:
-        return Decimal(str(whole(value) if is_whole else real(value)))
+        return Decimal(str(parse_int(value) if is_whole else parse_float(value)))
     except ValueError:
         raise InputError(
-            refusal(key, value, "a whole number" if is_whole else "a number")
+            invalid_value_message(key, value, "a whole number" if is_whole else "a number")
         ) from None

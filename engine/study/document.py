@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import yaml
 
-from ..support.inputs import NO_THOUSANDS, InputError, blaming, shown
+from ..support.inputs import NO_THOUSANDS, InputError, error_context, format_value
 from .names import study_name
 
 EXAMPLE = "such as  sweeps: {mine: {birds: [15, 25]}}"
@@ -30,7 +30,7 @@ class _Loader(yaml.SafeLoader):
             if isinstance(key, yaml.ScalarNode) and key.value in lines:
                 first = lines[key.value]
                 raise InputError(
-                    f"line {line}: {shown(key.value)} is given twice (also on line {first})."
+                    f"line {line}: {format_value(key.value)} is given twice (also on line {first})."
                 )
             lines[str(key.value)] = line
         _require_no_thousands([part for pair in node.value for part in pair])
@@ -77,7 +77,7 @@ def name_in(document: dict[str, Any], path: Path, override: object = None) -> st
 
 def name_of_study(path: Path, override: object = None) -> str:
     """The name of the folder of its results. No plugin is imported to find it."""
-    with blaming(path):
+    with error_context(path):
         return name_in(read_document(path)[1], path, override)
 
 

@@ -11,7 +11,7 @@ from ..models.base import Model
 from ..plugins.revisions import Revisions
 from ..store import layout, names
 from ..store.manifest import Cell, Manifest, RunFile, Sweep
-from ..support.inputs import InputError, blaming
+from ..support.inputs import InputError, error_context
 from .resolve import Study, key_of
 
 MAX_RUN_FILES = 200_000
@@ -40,7 +40,7 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
         size = _Size(runs, with_frames, runs_per_file(model, runs))
         return _cell(name, model.setup, seed, size, folder, indicators)
 
-    with blaming(study.path):
+    with error_context(study.path):
         observed = [tracks.cell(folder, study.seed) for tracks in study.tracks]
     return Manifest(
         name=study.name,

@@ -4,7 +4,7 @@ import re
 import sys
 import unicodedata
 
-from ..support.inputs import InputError, refusal
+from ..support.inputs import InputError, invalid_value_message
 
 _LONGEST = 100  # bytes
 _FORBIDDEN = "/\\{}"  # Snakemake takes braces for wildcards
@@ -22,14 +22,14 @@ def checked_name(key: str, name: object) -> str:
         or len(text.encode()) > _LONGEST
     ):
         wanted = f"text of up to {_LONGEST} bytes, with no {' '.join(_FORBIDDEN)} or leading dot"
-        raise InputError(refusal(key, name, wanted))
+        raise InputError(invalid_value_message(key, name, wanted))
     return text
 
 
 def study_name(name: object) -> str:
     text = checked_name("name", name)
     if re.search(r"<\w+>", text):  # in the path of a job's mark, Snakemake takes it for a variable
-        raise InputError(refusal("name", name, "text with no <word> in it"))
+        raise InputError(invalid_value_message("name", name, "text with no <word> in it"))
     return text
 
 

@@ -13,11 +13,11 @@ from .. import __version__
 from ..core.run import Run
 from ..core.setup import OBSERVED, Setup
 from ..store import layout, names
-from ..store.cells import advising
+from ..store.cells import with_hint
 from ..store.discover import read_if_there
 from ..store.run_files import read_header, write_runs
 from ..support.files import checksum, replacing
-from ..support.inputs import InputError, blaming, refusal
+from ..support.inputs import InputError, error_context, invalid_value_message
 from ..support.sources import ENGINE, digest, fingerprint
 from ..tracks.settings import MissingFileError, Reading, bird_names, files_named
 from .names import checked_name
@@ -57,12 +57,12 @@ class Tracks:
 
     def cell(self, folder: Path, seed: int) -> tuple[str, Setup, int]:
         """Its folder's name, setup and seed. The files are read only if it is not stored."""
-        with blaming(f"tracks {self.name}"):
+        with error_context(f"tracks {self.name}"):
             identity = self._identity(seed)
             name = f"{names.as_label(f'{OBSERVED}-{self.name}')}-{identity}"
             stored = names.run_file(name, range(1), 1)
             if (folder / stored).exists():
-                with advising(folder, stored):
+                with with_hint(folder, stored):
                     return name, read_header(folder / stored).setup, seed
             setup = self._run.setup
             if self._identity(seed) != identity:
@@ -98,21 +98,25 @@ class StoredTracks:
 
 def tracks_of(given: object, study: Path) -> Iterator[Tracks | StoredTracks]:
     if not isinstance(given, dict | None):
-        raise InputError(refusal("tracks", given, f"one or more named sets, {_EXAMPLE}"))
+        raise InputError(
+            invalid_value_message("tracks", given, f"one or more named sets, {_EXAMPLE}")
+        )
     seen = set()
     for typed_name, settings in (given or {}).items():
         name = checked_name("the name of tracks", typed_name)
-        with blaming(f"tracks {name}"):
+        with error_context(f"tracks {name}"):
             if name.casefold() in seen:
                 raise InputError("other tracks have this name, or one that differs only in case.")
             seen.add(name.casefold())
             if not isinstance(settings, dict):
-                raise InputError(refusal("it", settings, f"a mapping, {_EXAMPLE}"))
+                raise InputError(invalid_value_message("it", settings, f"a mapping, {_EXAMPLE}"))
             files = settings.get("files")
             reading = Reading.checked({key: settings[key] for key in settings if key != "files"})
             files = [files] if isinstance(files, str) else files
             if not isinstance(files, list) or not all(isinstance(file, str) for file in files):
-                raise InputError(refusal("files", files, "a file, a pattern, or a list of those"))
+                raise InputError(
+                    invalid_value_message("files", files, "a file, a pattern, or a list of those")
+                )
             said = digest(*files, reading.model_dump_json(exclude_defaults=True))
             try:
                 yield Tracks(name, said, files_named(files, study.parent), reading)

@@ -10,7 +10,7 @@ from ..models.base import Model
 from ..models.registry import make_model, models_with
 from ..plugins.loading import load_plugins
 from ..simulation.sampling import Sampling
-from ..support.inputs import InputError, blaming, refusal, unknown_key
+from ..support.inputs import InputError, error_context, invalid_value_message, unknown_key_message
 from .designs import require_few_cells
 from .document import EXAMPLE, name_in, read_document
 from .names import checked_name, study_name
@@ -61,9 +61,9 @@ def key_of(model: Model, seed: int) -> str:
 def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     """`overrides` replace the study's settings, also where a sweep has its own."""
     overrides = dict(overrides or {})
-    with blaming("--config"):
+    with error_context("--config"):
         _check_settings(overrides, _SETTINGS)
-    with blaming(path):
+    with error_context(path):
         content, document = read_document(path)
         typed = _plugin_names(document.pop("plugins", None))
         plugins = dict(zip(typed, load_plugins(typed, path.parent), strict=True))
@@ -82,7 +82,9 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
 def _plugin_names(given: object) -> list[str]:
     names = [given] if isinstance(given, str) else given or []
     if not isinstance(names, list) or not all(isinstance(name, str) and name for name in names):
-        raise InputError(refusal("plugins", given, "a list of files or modules, such as [mine.py]"))
+        raise InputError(
+            invalid_value_message("plugins", given, "a list of files or modules, such as [mine.py]")
+        )
     return list(dict.fromkeys(names))
 
 
@@ -93,7 +95,7 @@ def _check_settings(settings: Mapping[str, Any], known: tuple[str, ...]) -> None
                 raise InputError(
                     f"{key} is a parameter, so it belongs in a sweep of the study file."
                 )
-            raise InputError(unknown_key(key, known))
+            raise InputError(unknown_key_message(key, known))
     Sampling.checked({key: settings[key] for key in Sampling.model_fields if key in settings})
     if "steps" in settings:
         make_model({"steps": settings["steps"]})
@@ -105,15 +107,19 @@ def _sweeps(
     sweeps: object, defaults: Mapping[str, Any], overrides: Mapping[str, Any]
 ) -> dict[str, Combinations]:
     if not sweeps or not isinstance(sweeps, dict):
-        raise InputError(refusal("sweeps", sweeps, f"one or more named sweeps, {EXAMPLE}"))
+        raise InputError(
+            invalid_value_message("sweeps", sweeps, f"one or more named sweeps, {EXAMPLE}")
+        )
     expanded: dict[str, Combinations] = {}
     for typed_name, settings in sweeps.items():
         name = checked_name("a sweep's name", typed_name)
-        with blaming(f"sweep {name}"):
+        with error_context(f"sweep {name}"):
             if name.casefold() in map(str.casefold, expanded):
                 raise InputError("another sweep has this name, or one that differs only in case.")
             if not isinstance(settings, dict | None):
-                raise InputError(refusal("it", settings, f"a mapping of parameters, {EXAMPLE}"))
+                raise InputError(
+                    invalid_value_message("it", settings, f"a mapping of parameters, {EXAMPLE}")
+                )
             if "seed" in (settings or {}):
                 raise InputError("seed is set once for the whole study, outside the sweeps.")
             sweep = expanded[name] = expand(settings or {}, defaults, overrides)

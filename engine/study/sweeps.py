@@ -12,7 +12,13 @@ from ..core.setup import DEFAULT_MODEL
 from ..models.base import Model
 from ..models.registry import MODELS, make_model, model_class, model_name, models_with
 from ..simulation.sampling import Sampling
-from ..support.inputs import InputError, blaming, refusal, shown, unknown_key
+from ..support.inputs import (
+    InputError,
+    error_context,
+    format_value,
+    invalid_value_message,
+    unknown_key_message,
+)
 from .designs import is_range, point_seed, range_values, require_few_cells, sample_points
 
 CASE, POINT = "case", "point"
@@ -50,14 +56,16 @@ def expand(
         if key == "cases":
             axes[CASE] = _cases(value)
         elif key == "sample":
-            with blaming(key):
+            with error_context(key):
                 axes[POINT] = sample_points(value, sampling.seed, whole_names)
         elif is_range(value):
-            with blaming(key):
+            with error_context(key):
                 axes[key] = [{key: one} for one in range_values(value, is_whole=key in whole_names)]
         elif isinstance(value, list):
             if not value:
-                raise InputError(refusal(key, value, "a value, or a list of at least one"))
+                raise InputError(
+                    invalid_value_message(key, value, "a value, or a list of at least one")
+                )
             axes[key] = [{key: one} for one in value]
         else:
             fixed[key] = value
@@ -92,7 +100,7 @@ def expand(
 def _cases(cases: object) -> Axis:
     example = "a list of mappings, such as [{birds: 10, arena: 486}, {birds: 20, arena: 687}]"
     if not cases or not isinstance(cases, list) or not all(isinstance(one, dict) for one in cases):
-        raise InputError(refusal("cases", cases, example))
+        raise InputError(invalid_value_message("cases", cases, example))
     return cases
 
 
@@ -137,7 +145,9 @@ def _require_known_keys(fixed: Mapping[str, Any], axes: Mapping[str, Axis]) -> N
         if key in Sampling.model_fields:
             raise InputError(f"{key} is set for a whole sweep, and not in a case or a sample.")
         if lacking and not models_with(key):
-            raise InputError(unknown_key(key, [*known, "runs", "trajectories", "cases", "sample"]))
+            raise InputError(
+                unknown_key_message(key, [*known, "runs", "trajectories", "cases", "sample"])
+            )
 
 
 def _model(
@@ -159,9 +169,9 @@ def _model(
             if key in (CASE, POINT)
         ]
         words = ", ".join(
-            [*numbered, *(f"{name}={shown(value)}" for name, value in varied.items())]
+            [*numbered, *(f"{name}={format_value(value)}" for name, value in varied.items())]
         )
-        with blaming(f"with {words}") if words else nullcontext():
+        with error_context(f"with {words}") if words else nullcontext():
             raise
 
 
@@ -179,6 +189,6 @@ def _dimensions(axes: Mapping[str, Axis], models: list[Model]) -> dict[str, list
             if first != place and key == CASE:
                 raise InputError(f"cases {first} and {place} are the same. Give each once.")
             if first != place and key != POINT:
-                raise InputError(f"{key} lists {shown(value)} twice. Give each value once.")
+                raise InputError(f"{key} lists {format_value(value)} twice. Give each value once.")
         dimensions[key] = list(range(len(axis))) if key in (CASE, POINT) else values
     return dimensions

@@ -24,14 +24,14 @@ class InputError(ValueError):
     """Something that the user gave cannot be used. The message is for them."""
 
 
-def plain(value: object) -> object:
+def to_builtin(value: object) -> object:
     """What a numpy, pandas or xarray object holds, as Python's own numbers, text and lists."""
     is_array = hasattr(value, "__array__") and not isinstance(value, Mapping)  # as a Dataset is
     return np.asarray(value).tolist() if is_array or isinstance(value, range) else value
 
 
 def _decimal(value: object) -> Decimal:
-    value = plain(value)
+    value = to_builtin(value)
     if not isinstance(value, str | Number):
         raise ValueError("not a number")
     try:
@@ -44,11 +44,11 @@ def _decimal(value: object) -> Decimal:
     return number
 
 
-def real(value: object) -> float:
+def parse_float(value: object) -> float:
     return float(_decimal(value)) + 0.0  # -0.0 becomes 0.0
 
 
-def whole(value: object) -> int:
+def parse_int(value: object) -> int:
     number = _decimal(value)
     if number != number.to_integral_value() or _has_thousands(value):
         raise ValueError("not whole")
@@ -60,23 +60,23 @@ def _has_thousands(value: object) -> bool:
     return isinstance(value, str) and bool(_THOUSANDS.fullmatch(value.strip()))
 
 
-def word(value: object) -> object:
-    value = plain(value)
+def normalize_word(value: object) -> object:
+    value = to_builtin(value)
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def as_typed(value: object, kind: Any) -> object:
+def parse_as(value: object, kind: Any) -> object:
     """Reads a value as a field of this type takes it, whether it came as text or from Python."""
     options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
-    if NoneType in options and word(value) in (None, "none"):
+    if NoneType in options and normalize_word(value) in (None, "none"):
         return None
     for option in options:
         for choice in get_args(option) if get_origin(option) is Literal else ():
-            if word(str(choice)) == word(str(plain(value))):
+            if normalize_word(str(choice)) == normalize_word(str(to_builtin(value))):
                 return choice
     if float in options:
-        return real(value)
-    return whole(value) if int in options else plain(value)
+        return parse_float(value)
+    return parse_int(value) if int in options else to_builtin(value)
 
 
 class Settings(BaseModel):
@@ -89,7 +89,7 @@ class Settings(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _as_typed(cls, value: object, about: ValidationInfo) -> object:
-        return as_typed(value, cls.model_fields[about.field_name or ""].annotation)
+        return parse_as(value, cls.model_fields[about.field_name or ""].annotation)
 
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:
@@ -106,16 +106,16 @@ class Settings(BaseModel):
             return str(fault["ctx"]["error"])
         key = fault["loc"][0]
         if key not in cls.model_fields:
-            return unknown_key(key, cls.model_fields)
-        return refusal(key, values.get(key), allowed(cls.model_fields[key]))
+            return unknown_key_message(key, cls.model_fields)
+        return invalid_value_message(key, values.get(key), allowed_values(cls.model_fields[key]))
 
 
-def allowed(field: FieldInfo) -> str:
+def allowed_values(field: FieldInfo) -> str:
     """What a field accepts, in words."""
     if isinstance(field.json_schema_extra, dict) and field.json_schema_extra.get("allowed"):
         return str(field.json_schema_extra["allowed"])
     if get_origin(field.annotation) is Literal:
-        return either(get_args(field.annotation))
+        return join_with_or(get_args(field.annotation))
     phrases = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
     bounds = [
         f"{phrase} {getattr(constraint, bound):,}"
@@ -129,24 +129,24 @@ def allowed(field: FieldInfo) -> str:
     return f"{kind}, {' and '.join(bounds)}" if bounds else kind
 
 
-def refusal(key: str, value: object, wanted: str) -> str:
+def invalid_value_message(key: str, value: object, wanted: str) -> str:
     advice = f" {NO_THOUSANDS}" if _has_thousands(value) and "whole" in wanted else ""
-    return f"{key} is {shown(value)}, but must be {wanted}.{advice}"
+    return f"{key} is {format_value(value)}, but must be {wanted}.{advice}"
 
 
-def unknown_key(key: object, known: Iterable[str]) -> str:
+def unknown_key_message(key: object, known: Iterable[str]) -> str:
     known = list(known)
     nearest = difflib.get_close_matches(str(key).lower(), known, n=1)
-    advice = f"Did you mean {nearest[0]}?" if nearest else f"Use {either(known)}."
-    return f"{shown(key)} is not a known key. {advice}"
+    advice = f"Did you mean {nearest[0]}?" if nearest else f"Use {join_with_or(known)}."
+    return f"{format_value(key)} is not a known key. {advice}"
 
 
-def either(choices: Iterable[object]) -> str:
+def join_with_or(choices: Iterable[object]) -> str:
     *others, last = map(str, choices)
     return f"{', '.join(others)} or {last}" if others else last
 
 
-def shown(value: object) -> str:
+def format_value(value: object) -> str:
     """A value in a message: short, printable, and the same whether typed in a file or in Python."""
     if value is None or (isinstance(value, str | list | dict) and not value):
         return "empty"
@@ -155,13 +155,13 @@ def shown(value: object) -> str:
     if getattr(value, "ndim", 0) or hasattr(value, "data_vars"):
         return f"a whole {type(value).__name__}"
     try:
-        return f"{real(value):.15g}"
+        return f"{parse_float(value):.15g}"
     except ValueError:
         return str(value) if isinstance(value, Number) else _SHORT.repr(value)
 
 
 @contextmanager
-def blaming(place: object) -> Iterator[None]:
+def error_context(place: object) -> Iterator[None]:
     """Puts a place, such as a file's name, before each line of an InputError."""
     try:
         yield

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from ..support.inputs import InputError, either, unknown_key
+from ..support.inputs import InputError, join_with_or, unknown_key_message
 
 Chosen = Mapping[str, str | list[str] | None]
 """As the user gave them. None, or "none", says that the table has no such column."""
@@ -55,7 +55,7 @@ def places(headers: Sequence[str], chosen: Chosen) -> dict[str, int]:
         if len(found[role]) > 1:
             names = [headers[place] for place in found[role]]
             advice = _set(role) if len(set(names)) > 1 else "Rename one."
-            raise InputError(f"the {role} could be the column {either(names)}. {advice}")
+            raise InputError(f"the {role} could be the column {join_with_or(names)}. {advice}")
     if found[pairs[0][0]] == found[pairs[0][1]]:
         raise InputError(f"{' and '.join(pairs[0])} are the same column.")
     return {role: found[role][0] for role in used}
@@ -63,7 +63,7 @@ def places(headers: Sequence[str], chosen: Chosen) -> dict[str, int]:
 
 def _checked(chosen: Chosen) -> Chosen:
     for role in chosen.keys() - _USUAL.keys():
-        raise InputError(f"columns: {unknown_key(role, _USUAL)}")
+        raise InputError(f"columns: {unknown_key_message(role, _USUAL)}")
     time = chosen.get("time")
     if isinstance(time, list) and len(time) == 2:
         chosen = {**chosen, "date": time[0], "time": time[1]}

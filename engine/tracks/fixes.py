@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..support.inputs import InputError, blaming, refusal
+from ..support.inputs import InputError, error_context, invalid_value_message
 from .columns import places, plain_name
 from .numbers import Numbers, place
 from .settings import Reading, bird_names
@@ -52,12 +52,12 @@ def read_fixes(given: list[Path] | pd.DataFrame, reading: Reading) -> Fixes:
         headers = [str(name).strip() for name in table.columns]
         table = table.set_axis(range(len(headers)), axis=1).rename_axis("row")
         fixes.sources.append("row")
-        with blaming("The table"):
+        with error_context("The table"):
             parts += _parts([table], headers, ",", "bird", fixes, reading)
     else:
         for path, name in zip(given, bird_names(given), strict=True):
             fixes.sources.append(f"{path}: line")
-            with blaming(path):
+            with error_context(path):
                 header = find_header(path, reading.columns)
                 tables = rows(path, header)
                 for part in _parts(tables, header.names, header.separator, name, fixes, reading):
@@ -133,7 +133,7 @@ def _words(column: pd.Series) -> pd.Series:
 def _visible(column: pd.Series) -> pd.Series:
     values = _words(column).str.lower().map(_VISIBLE)
     for row in values.index[values.isna()][:1]:
-        words = refusal("visible", column[row], "true or false")
+        words = invalid_value_message("visible", column[row], "true or false")
         raise InputError(f"{place(column, row)}: {words}")
     return values.astype(bool)
 

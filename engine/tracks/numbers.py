@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from ..support.inputs import NO_THOUSANDS, InputError, shown
+from ..support.inputs import NO_THOUSANDS, InputError, format_value
 
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."]
 _GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
@@ -49,7 +49,9 @@ class Numbers:
             words = words.str.strip().str.replace("\N{MINUS SIGN}", "-")
             words = words.mask(words.str.lower().isin(_MISSING))
         for row in words.index[words.notna() & pd.to_numeric(words, errors="coerce").isna()][:1]:
-            raise InputError(f"{place(words, row)}: {name} is {shown(typed[row])}, not a number.")
+            raise InputError(
+                f"{place(words, row)}: {name} is {format_value(typed[row])}, not a number."
+            )
         return words
 
     def _note(self, mark: str, words: pd.Series, name: str) -> None:

@@ -22,7 +22,7 @@ from ..study.files import planned_manifest
 from ..study.names import require_locale_for
 from ..study.resolve import Study, read_study
 from ..support.files import PARTIAL, write_text
-from ..support.inputs import InputError, blaming
+from ..support.inputs import InputError, error_context
 from ..support.sources import ENGINE, fingerprint
 from .batches import Costs, Missing, missing_files, share_out
 from .dependencies import Context, StudyRevisions
@@ -55,7 +55,7 @@ class Plan:
             [request.model for request in study.cells.values()],
             missing_files(folder, manifest),
         )
-        with blaming(study.path):
+        with error_context(study.path):
             trials = _tried(folder, manifest, models, missing, revisions)
         paces = {manifest.cells[one.cell].setup.model: one.pace for one in trials}
         costs = Costs(manifest, models, paces)

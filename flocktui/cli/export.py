@@ -9,7 +9,7 @@ import pandas as pd
 
 from flocktui.engine.api.table import cell_tables, track_table
 from flocktui.engine.support.files import replacing
-from flocktui.engine.support.inputs import InputError, refusal
+from flocktui.engine.support.inputs import InputError, invalid_value_message
 from flocktui.engine.support.spreadsheets import as_entry
 
 from ..data.assignments import assignments
@@ -19,7 +19,7 @@ from .finding import find_run, require_no_input
 
 def export(path: Path, run: int | None, parameters: list[str], output: Path | None) -> None:
     if output and output.suffix.lower() != ".csv":
-        raise InputError(refusal("--output", str(output), "a .csv file"))
+        raise InputError(invalid_value_message("--output", str(output), "a .csv file"))
     if output:
         require_no_input(output, path, parameters)
     tables: Iterable[pd.DataFrame]

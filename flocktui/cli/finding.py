@@ -7,7 +7,7 @@ from pathlib import Path
 from flocktui.engine.store.cells import find_stored
 from flocktui.engine.store.discover import study_at
 from flocktui.engine.store.run_files import read_run
-from flocktui.engine.support.inputs import InputError, refusal
+from flocktui.engine.support.inputs import InputError, invalid_value_message
 from flocktui.engine.tracks.settings import files_named
 
 from ..data.assignments import assignments
@@ -76,5 +76,7 @@ def step_at(replay: Replay, time: float | None) -> int:
     usual = replay.run.fullest_frame if setup.observation else setup.steps
     step = usual if time is None else round(time / setup.interval)
     if not 0 <= step <= setup.steps:
-        raise InputError(refusal("--time", time, f"from 0 to {setup.steps * setup.interval:g}"))
+        raise InputError(
+            invalid_value_message("--time", time, f"from 0 to {setup.steps * setup.interval:g}")
+        )
     return setup.steps if replay.only_the_end else step

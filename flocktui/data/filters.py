@@ -8,7 +8,7 @@ import numpy as np
 from flocktui.engine.core.variables import Variables
 from flocktui.engine.indicators.frame.shapes import FORMATIONS
 from flocktui.engine.support.arrays import Array, Columns, Flags, has_value, is_boolean
-from flocktui.engine.support.inputs import InputError, either
+from flocktui.engine.support.inputs import InputError, join_with_or
 
 EXAMPLES = "unstable   v j   not split   leaders > 3   drag >= 70%"
 
@@ -70,7 +70,7 @@ def _condition(term: re.Match[str], columns: Columns, variables: Variables) -> t
     if term["sign"]:
         if word not in names:
             known = (variables[name].short or name for name in columns if " " not in name)
-            raise InputError(f"Cannot compare '{word}'. Use {either(known)}.")
+            raise InputError(f"Cannot compare '{word}'. Use {join_with_or(known)}.")
         column = columns[names[word]]
         if column.dtype.kind == "U":
             return _COMPARISONS[term["sign"]](np.char.lower(column), term["value"]), has_value(
@@ -86,7 +86,9 @@ def _condition(term: re.Match[str], columns: Columns, variables: Variables) -> t
         return column == 1, has_value(column)
     holder = columns.get("formation") if word in FORMATIONS else _holder(word, columns)
     if holder is None:
-        raise InputError(f"'{word}' is not stable, unstable or a formation: {either(FORMATIONS)}.")
+        raise InputError(
+            f"'{word}' is not stable, unstable or a formation: {join_with_or(FORMATIONS)}."
+        )
     return np.char.lower(holder) == word, has_value(holder)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from flocktui.engine.core.labels import own_parameters
 from flocktui.engine.core.run import Run
 from flocktui.engine.core.setup import Setup
-from flocktui.engine.support.inputs import blaming
+from flocktui.engine.support.inputs import error_context
 
 from .catalog import Listed
 from .replay import Replay, replay_of
@@ -159,7 +159,7 @@ Source = Stored | Fresh | WhatIf | Observed
 def model_for(setup: Setup) -> Model:
     from flocktui.engine.simulation.again import model_of
 
-    with blaming("Cannot simulate"):
+    with error_context("Cannot simulate"):
         return model_of(setup)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from flocktui.engine.support.files import replacing
-from flocktui.engine.support.inputs import InputError, either, refusal
+from flocktui.engine.support.inputs import InputError, invalid_value_message, join_with_or
 
 from ..data.replay import Replay
 from .camera import box_of
@@ -24,7 +24,11 @@ _INK, _LEADER, _MARK, _QUIET = "#1d2430", "#D55E00", "#0072B2", "#5a6473"
 
 def require_format(what: str, output: Path) -> None:
     if output.suffix.lower() not in (*ANIMATIONS, *STILLS):
-        raise InputError(refusal(what, str(output), f"a {either((*ANIMATIONS, *STILLS))} file"))
+        raise InputError(
+            invalid_value_message(
+                what, str(output), f"a {join_with_or((*ANIMATIONS, *STILLS))} file"
+            )
+        )
 
 
 def write_still(replay: Replay, time: int, output: Path, width: int = WIDTH) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...support.arrays import FARTHEST, GRID, Floats
 from ...support.blame import place_of
-from ...support.inputs import shown
+from ...support.inputs import format_value
 from ..flight import Flight
 from ..state import FlightState
 from .bird import Bird, Move, Places
@@ -142,7 +142,8 @@ def _on_grid(move: Move, bird: Bird, turn: Turn) -> tuple[float, float]:
     except (TypeError, ValueError):
         pass
     raise place_of(turn).error(
-        f"turn gave {move if isinstance(move, tuple) else shown(move)} for bird {bird.number} in "
+        f"turn gave {move if isinstance(move, tuple) else format_value(move)} for bird "
+        f"{bird.number} in "
         f"step {bird.step}, but must give a Move(dx, dy) that is finite, and keeps the bird within "
         f"{FARTHEST:,.0f} px of the origin."
     )

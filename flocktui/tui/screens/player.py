@@ -13,7 +13,7 @@ from textual.containers import Horizontal
 from textual.timer import Timer
 
 from flocktui.engine.indicators.geese import DRAG_CAVEAT
-from flocktui.engine.support.inputs import InputError, real, refusal, whole
+from flocktui.engine.support.inputs import InputError, invalid_value_message, parse_float, parse_int
 
 from ...data.catalog import Study
 from ...data.sources import Fresh, Source
@@ -182,10 +182,14 @@ class PlayerScreen(RunActions):
 
         def read(text: str) -> int:
             with suppress(ValueError):
-                step = round(real(text) / clock.interval) if clock.interval else whole(text)
+                step = (
+                    round(parse_float(text) / clock.interval) if clock.interval else parse_int(text)
+                )
                 if 0 <= step <= clock.steps:
                     return step
-            raise InputError(refusal("The time", text, f"from 0 to {clock.words(clock.steps)}"))
+            raise InputError(
+                invalid_value_message("The time", text, f"from 0 to {clock.words(clock.steps)}")
+            )
 
         prompt = PromptScreen(
             f"Go to {'second' if clock.interval else 'step'}",

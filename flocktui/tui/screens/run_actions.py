@@ -13,7 +13,7 @@ from textual.binding import Binding, BindingType
 
 from flocktui.engine.core.labels import value_text
 from flocktui.engine.support.arrays import FARTHEST
-from flocktui.engine.support.inputs import InputError, real, refusal
+from flocktui.engine.support.inputs import InputError, invalid_value_message, parse_float
 
 from ...data.catalog import Study
 from ...data.replay import Replay
@@ -154,9 +154,9 @@ class RunActions(Page):
 
 def _move(text: str) -> tuple[float, float]:
     try:
-        dx, dy = map(real, re.split(r",?\s+", text.strip()))
+        dx, dy = map(parse_float, re.split(r",?\s+", text.strip()))
         if math.hypot(dx, dy) < FARTHEST / 100:
             return dx, dy
     except ValueError:
         pass
-    raise InputError(refusal("The move", text, "two numbers, such as 100 -50"))
+    raise InputError(invalid_value_message("The move", text, "two numbers, such as 100 -50"))
