@@ -114,7 +114,7 @@ def _scaled(model: Model, name: str, value: Any, scale: float) -> Any:
 def _is_as_simulated(parameters: Mapping[str, Any], x: Floats) -> bool:
     """Arithmetic keeps a run's attributes, but takes a built-in model's positions off its grid."""
     entry = MODELS.get(parameters["model"])
-    return entry is None or bool(entry.place) or np.array_equal(on_grid(x), x, equal_nan=True)
+    return entry is None or bool(entry.location) or np.array_equal(on_grid(x), x, equal_nan=True)
 
 
 def _require_room(x: Floats, y: Floats, wingspan: float) -> None:

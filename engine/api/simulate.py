@@ -82,7 +82,7 @@ def simulate(
             return _batch(model, options.seed, kept, part)
 
     # A user's code may not be safe in threads, and as plain Python would gain nothing by them.
-    is_compiled = is_built_in(model) and not any(one.place for one in INDICATORS.values())
+    is_compiled = is_built_in(model) and not any(one.location for one in INDICATORS.values())
     with announcing():
         batches = in_threads(work, parts, options.cores) if is_compiled else list(map(work, parts))
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.run import Run
 from ..core.variables import Variable
 from ..support.arrays import Columns, stacked
-from ..support.blame import Place
+from ..support.source_locations import SourceLocation
 from .frames import Frames
 
 
@@ -23,7 +23,7 @@ class Indicator:
     needs: tuple[str, ...] = ()
     """Tracks, traits, or "regions", "flocks" or "direction". Without one, it has no value."""
     no_value: Any = np.nan
-    place: Place | None = None
+    location: SourceLocation | None = None
     """Where a user defined it."""
     depends: tuple[str, ...] = ()
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from ..core.setup import DEFAULT_MODEL
-from ..support.blame import Place, users_code
 from ..support.inputs import InputError, invalid_value_message, join_with_or, normalize_word
+from ..support.source_locations import SourceLocation, users_code
 from .base import Model
 
 Kind = TypeVar("Kind", bound=type[Model])
@@ -13,7 +13,7 @@ Kind = TypeVar("Kind", bound=type[Model])
 
 class Entry(NamedTuple):
     kind: type[Model]
-    place: Place | None = None
+    location: SourceLocation | None = None
     """Where a user defined it."""
     depends: tuple[str, ...] = ()
 
@@ -52,15 +52,15 @@ def model_class(typed: object) -> type[Model]:
 def make_model(parameters: Mapping[str, Any]) -> Model:
     """The model with these parameters, and defaults for those left out."""
     name = model_name(parameters.get("model", DEFAULT_MODEL))
-    kind, place, _ = MODELS[name]
+    kind, location, _ = MODELS[name]
     for key in parameters:
         if key not in kind.model_fields and (owners := models_with(key)):
             raise InputError(
                 f"{key} is not a parameter of the model {name}, only of {join_with_or(owners)}."
             )
-    if place is None:
+    if location is None:
         return kind.checked({**parameters, "model": name})
-    with users_code(place, "model", f"the model {name}"):
+    with users_code(location, "model", f"the model {name}"):
         model = kind.checked({**parameters, "model": name})
         _ = model.setup, model.seconds_per_run(), model.frame_of_reference()
     return model

@@ -44,12 +44,12 @@ def _can_run(node: ast.stmt) -> bool:
 
 def _is_only_an_indicator(node: ast.FunctionDef, file: str) -> bool:
     """Whether its one decorator is flocktui's own. Any other could hand the function to anyone."""
-    place = INDICATORS[node.name].place if node.name in INDICATORS else None
+    location = INDICATORS[node.name].location if node.name in INDICATORS else None
     return (
-        place is not None
-        and place.file == file
+        location is not None
+        and location.file == file
         and len(node.decorator_list) == 1
-        and node.decorator_list[0].lineno <= place.line < node.lineno
+        and node.decorator_list[0].lineno <= location.line < node.lineno
     )
 
 

@@ -22,9 +22,9 @@ from ..indicators.views import Frame, NotRecordedError, WholeFlight
 from ..models import registry as models
 from ..models.base import Model
 from ..support.arrays import Array, crc32, stacked
-from ..support.blame import Place, place_of, users_code
 from ..support.global_random import borrowed_global_generators, seed_global_generators
 from ..support.inputs import InputError, format_value
+from ..support.source_locations import SourceLocation, location_of, users_code
 from . import kernel  # noqa: F401  (it guards numba's cache)
 from .loading import is_loading
 from .names import fault_in
@@ -43,40 +43,42 @@ def model(name: str, *, depends: Names = ()) -> Callable[[Kind], Kind]:
         @flocktui.model("clumsy")
         class Clumsy(flocktui.LargeBirds): ...
     """
-    place = place_of(sys._getframe(1))
+    location = location_of(sys._getframe(1))
     if not isinstance(name, str) or not re.fullmatch(r"[a-z][a-z0-9_-]{0,59}", name.lower()):
-        raise place.error(
+        raise location.error(
             'a model needs a name of letters, digits, _ and -: @flocktui.model("mine")'
         )
 
     def define(kind: Kind) -> Kind:
         if not (isinstance(kind, type) and issubclass(kind, Model)):
-            raise place.error(f"the model {name} must be a subclass of flocktui.Model.")
+            raise location.error(f"the model {name} must be a subclass of flocktui.Model.")
         if inspect.isabstract(kind):
-            raise place.error(f"the model {name} needs {', '.join(kind.__abstractmethods__)}.")
+            raise location.error(f"the model {name} needs {', '.join(kind.__abstractmethods__)}.")
         if name.lower() == OBSERVED:
-            raise place.error(f"the name {OBSERVED} is in use for real birds.")
+            raise location.error(f"the name {OBSERVED} is in use for real birds.")
         if name.lower() in models.MODELS:
-            _require_replaceable(f"the model {name}", models.MODELS[name.lower()].place, place)
-        _check_parameters(kind, place)
-        models.register(name.lower(), models.Entry(kind, place, _names(depends)))
+            _require_replaceable(
+                f"the model {name}", models.MODELS[name.lower()].location, location
+            )
+        _check_parameters(kind, location)
+        models.register(name.lower(), models.Entry(kind, location, _names(depends)))
         return kind
 
     return define
 
 
-def _check_parameters(kind: type[Model], place: Place) -> None:
+def _check_parameters(kind: type[Model], location: SourceLocation) -> None:
     for name, field in kind.model_fields.items():
         fault = fault_in(name, as_a="parameter")
         if any(name in vars(base) for base in kind.__mro__[1:]):
             fault = "is in use for a method of the model"
         if fault:
-            raise _line_of(name, place).error(f"the name of the parameter {name} {fault}.")
+            raise _line_of(name, location).error(f"the name of the parameter {name} {fault}.")
         if field.is_required():
-            raise _line_of(name, place).error(f"the parameter {name} needs a default.")
+            raise _line_of(name, location).error(f"the parameter {name} needs a default.")
 
 
-def _line_of(field: str, model: Place) -> Place:
+def _line_of(field: str, model: SourceLocation) -> SourceLocation:
     for number, line in enumerate(linecache.getlines(model.file)[model.line :], model.line + 1):
         if re.match(rf"\s+{re.escape(field)}\s*:", line):
             return model._replace(line=number)
@@ -115,26 +117,34 @@ def indicator(
         def width(frame):
             return frame.x.max() - frame.x.min()
     """
-    place = place_of(sys._getframe(1))
+    location = location_of(sys._getframe(1))
 
     def define(function: Function) -> Function:
         name = getattr(function, "__name__", None)
         if name is None:
-            raise place.error("an indicator takes its name from its function, and no other.")
+            raise location.error("an indicator takes its name from its function, and no other.")
         if fault := fault_in(name, as_a="indicator"):
-            raise place.error(f"the name of the indicator {name} {fault}.")
+            raise location.error(f"the name of the indicator {name} {fault}.")
         if name in indicators.INDICATORS:
-            _require_replaceable(f"the indicator {name}", indicators.INDICATORS[name].place, place)
+            _require_replaceable(
+                f"the indicator {name}", indicators.INDICATORS[name].location, location
+            )
         if of not in ("frame", "flight"):
-            raise place.error(f"of is {format_value(of)}, but must be frame or flight.")
+            raise location.error(f"of is {format_value(of)}, but must be frame or flight.")
         if not FORMAT.fullmatch(format):
-            raise place.error(f"format is {format!r}, but must be like .2f, ,.0f, .3g or .1%.")
+            raise location.error(f"format is {format!r}, but must be like .2f, ,.0f, .3g or .1%.")
         title = (inspect.getdoc(function) or titled(name)).splitlines()[0].rstrip(".")
-        compute = partial(_of_frames if of == "frame" else _of_flight, function, place)
+        compute = partial(_of_frames if of == "frame" else _of_flight, function, location)
         variable = Variable(title, str(unit), str(short), format)
         indicators.register(
             indicators.Indicator(
-                name, variable, compute, of, _names(needs), place=place, depends=_names(depends)
+                name,
+                variable,
+                compute,
+                of,
+                _names(needs),
+                location=location,
+                depends=_names(depends),
             )
         )
         return function
@@ -146,7 +156,7 @@ def _names(given: Any) -> tuple[str, ...]:
     return (str(given),) if isinstance(given, str | PathLike) else tuple(map(str, given))
 
 
-def _require_replaceable(what: str, old: Place | None, new: Place) -> None:
+def _require_replaceable(what: str, old: SourceLocation | None, new: SourceLocation) -> None:
     """In a notebook a new definition replaces the old. Among a study's plugins it is a mistake."""
     if old is None:
         raise new.error(f"{what} is built in. Choose another name.")
@@ -155,18 +165,18 @@ def _require_replaceable(what: str, old: Place | None, new: Place) -> None:
 
 
 @contextmanager
-def _calling(function: Callable[[Any], Any], place: Place) -> Iterator[None]:
+def _calling(function: Callable[[Any], Any], location: SourceLocation) -> Iterator[None]:
     doing = f"the indicator {function.__name__}"
-    with users_code(place, "indicator", doing), borrowed_global_generators():
+    with users_code(location, "indicator", doing), borrowed_global_generators():
         yield
 
 
-def _of_frames(function: Callable[[Frame], Any], place: Place, frames: Frames) -> Array:
+def _of_frames(function: Callable[[Frame], Any], location: SourceLocation, frames: Frames) -> Array:
     x, y = frames.tracks["x"], frames.tracks["y"]
     measurable = ~np.isnan(x).all(axis=1) & (np.isnan(x) == np.isnan(y)).all(axis=1)
-    with _calling(function, place):
+    with _calling(function, location):
         values = [
-            _value(function, Frame(frames, row), place) if measurable[row] else np.nan
+            _value(function, Frame(frames, row), location) if measurable[row] else np.nan
             for row in range(len(frames))
         ]
     rows = [{function.__name__: value} for value in values]
@@ -174,18 +184,22 @@ def _of_frames(function: Callable[[Frame], Any], place: Place, frames: Frames) -
     return stacked(rows).get(function.__name__, np.array([]))
 
 
-def _of_flight(function: Callable[[WholeFlight], Any], place: Place, run: Run) -> Any:
-    with _calling(function, place):
-        return _value(function, WholeFlight(run), place)
+def _of_flight(function: Callable[[WholeFlight], Any], location: SourceLocation, run: Run) -> Any:
+    with _calling(function, location):
+        return _value(function, WholeFlight(run), location)
 
 
-def _value(function: Callable[[Any], Any], view: Frame | WholeFlight, place: Place) -> Any:
+def _value(
+    function: Callable[[Any], Any], view: Frame | WholeFlight, location: SourceLocation
+) -> Any:
     # By the positions alone, so that a value does not depend on what else is measured.
     seed_global_generators(crc32([view.x, view.y]))
     try:
         value = function(view)
     except NotRecordedError as error:
-        if any(error.name in _words(entry.kind) for entry in models.MODELS.values() if entry.place):
+        if any(
+            error.name in _words(entry.kind) for entry in models.MODELS.values() if entry.location
+        ):
             return np.nan  # another model records it
         raise InputError(
             f'{error} If only some models have it, add needs="{error.name}".'
@@ -193,7 +207,7 @@ def _value(function: Callable[[Any], Any], view: Frame | WholeFlight, place: Pla
     try:
         return as_scalar(value)
     except ValueError as error:
-        raise place.error(f"the indicator {function.__name__} gave {error}") from None
+        raise location.error(f"the indicator {function.__name__} gave {error}") from None
 
 
 @cache

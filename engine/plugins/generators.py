@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..support.blame import PluginError
+from ..support.source_locations import PluginError
 from .snapshot import Module
 
 

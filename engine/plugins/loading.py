@@ -9,9 +9,9 @@ from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from ..support.blame import Place, users_code
 from ..support.inputs import InputError
 from ..support.recording import start_listening
+from ..support.source_locations import SourceLocation, users_code
 from ..support.sources import digest, is_library
 from .snapshot import INSTALLED, SOURCES, Module, snapshot
 
@@ -117,7 +117,7 @@ def _from_file(typed: Path) -> ModuleType:
         assert spec is not None
         assert spec.loader is not None
         try:
-            with users_code(Place(str(path), 1), "import", "cannot be imported"):
+            with users_code(SourceLocation(str(path), 1), "import", "cannot be imported"):
                 sys.modules[name] = module_from_spec(spec)
                 spec.loader.exec_module(sys.modules[name])
         except InputError:
@@ -134,5 +134,5 @@ def _from_module(name: str, beside: Path) -> ModuleType:
             f"the plugin {name} is neither a .py file nor an installed module.{advice}"
         )
     INSTALLED.add(top)
-    with users_code(Place(spec.origin or name, 1), "import", "cannot be imported"):
+    with users_code(SourceLocation(spec.origin or name, 1), "import", "cannot be imported"):
         return import_module(name)

@@ -50,9 +50,11 @@ def built_in_files() -> dict[str, dict[Path, str]]:
     files = {
         f"model {name}": flying | engine_files(Path(inspect.getfile(entry.kind)))
         for name, entry in MODELS.items()
-        if not entry.place
+        if not entry.location
     }
-    files |= {f"indicator {name}": measuring for name, one in INDICATORS.items() if not one.place}
+    files |= {
+        f"indicator {name}": measuring for name, one in INDICATORS.items() if not one.location
+    }
     return files | {_PLUGINS: engine_files(job)}
 
 
@@ -65,16 +67,16 @@ class UsersCode:
     """All that counts for one of a user's models or indicators."""
 
     def __init__(self, definition: Entry | Indicator, built_in: dict[str, str]) -> None:
-        assert definition.place
-        self.definition, self.place, self._built_in = definition, definition.place, built_in
+        assert definition.location
+        self.definition, self.location, self._built_in = definition, definition.location, built_in
         indicator = definition.name if isinstance(definition, Indicator) else ""
-        files, self.modules = {self.place.file}, dict[str, Module]()
+        files, self.modules = {self.location.file}, dict[str, Module]()
         while not files <= self.modules.keys():
             self.modules = group_of(
                 files, IMPORTED if files <= IMPORTED.keys() else snapshot(files)
             )
             self.code = counted_code(self.modules.values(), indicator)
-            files |= {one.place.file for one in self._called().values() if one.place}
+            files |= {one.location.file for one in self._called().values() if one.location}
 
     def _called(self) -> dict[str, Entry | Indicator]:
         """The models and indicators that it may run through flocktui's calls, by their keys."""
@@ -88,10 +90,10 @@ class UsersCode:
     @cached_property
     def data_files(self) -> list[Path]:
         """Those that it declares, for libraries that open files where Python cannot see it."""
-        paths = [Path(self.place.file).parent / name for name in self.definition.depends]
+        paths = [Path(self.location.file).parent / name for name in self.definition.depends]
         for path in paths:
             if not path.is_file():
-                raise self.place.error(f"it depends on {path}, which is not a file.")
+                raise self.location.error(f"it depends on {path}, which is not a file.")
         return paths
 
     @cached_property
@@ -122,14 +124,14 @@ class UsersCode:
 
     @cached_property
     def revision(self) -> str:
-        if not Path(self.place.file).is_file():
+        if not Path(self.location.file).is_file():
             return UNSAVED
-        own = self.name_of(self.place.file)  # a plugin may be renamed
+        own = self.name_of(self.location.file)  # a plugin may be renamed
         parts = (self.sources | self.values).items()
         return digest(*sorted(f"{name.removesuffix(own)} {value}" for name, value in parts))
 
     def name_of(self, file: str) -> str:
-        return os.path.relpath(file, Path(self.place.file).parent)
+        return os.path.relpath(file, Path(self.location.file).parent)
 
     def _flocktuis_part(self) -> Iterator[str]:
         """The revisions of the built-in code that it may run."""

@@ -45,14 +45,14 @@ def require_one_type(parts: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
 
 
 def _mixed(name: str, model: str, word: object, number: object) -> InputError:
-    what, place = (
-        ("indicator", INDICATORS[name].place)
+    what, location = (
+        ("indicator", INDICATORS[name].location)
         if name in INDICATORS
-        else ("result", MODELS[model].place)
+        else ("result", MODELS[model].location)
     )
     words = (
         f"the {what} {name} gave both the word {word!r} and the value {format_value(number)}. "
         f"Give only "
         "words or only numbers, and None for no value."
     )
-    return place.error(words) if place else InputError(words)
+    return location.error(words) if location else InputError(words)

@@ -24,7 +24,7 @@ def _sentences(results: Results, name: str) -> Iterator[str]:
     cells, runs = results.cells_of(name), results.manifest.sweeps[name].runs
     summaries = [results.summary(cell, runs) for cell in cells]
     variables = {key: one for summary in summaries for key, one in summary.variables.items()}
-    ours = {*SETTLING, *SHARES, *(key for key, one in INDICATORS.items() if not one.place)}
+    ours = {*SETTLING, *SHARES, *(key for key, one in INDICATORS.items() if not one.location)}
     own = [key for key in results.shown(cells, runs) if key not in ours]
     first = "share_v" if any(summary.formations for summary in summaries) else "line_share"
     differing = varying([cell.setup for cell in cells])

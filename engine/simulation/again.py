@@ -11,8 +11,8 @@ from ..models.base import Model
 from ..models.flight import Flight, Streams
 from ..models.registry import MODELS, make_model
 from ..support.arrays import Floats
-from ..support.blame import users_code
 from ..support.inputs import InputError
+from ..support.source_locations import users_code
 from .fly import fly_run, run_of, seeded
 from .sampling import Sampling
 
@@ -92,5 +92,5 @@ def explained(model: Model, run: Run, step: int, bird: int) -> object:
 
 
 def _its_code(model: Model) -> AbstractContextManager[None]:
-    place = MODELS[model.model].place
-    return users_code(place, "model", f"the model {model.model}") if place else nullcontext()
+    location = MODELS[model.model].location
+    return users_code(location, "model", f"the model {model.model}") if location else nullcontext()

@@ -15,9 +15,9 @@ from ..models.registry import MODELS
 from ..plugins.names import fault_in
 from ..plugins.values import as_scalar
 from ..support.arrays import Array, Columns, crc32
-from ..support.blame import place_of, users_code
 from ..support.global_random import borrowed_global_generators, seed_global_generators
 from ..support.inputs import InputError
+from ..support.source_locations import location_of, users_code
 from ..support.sources import is_library
 from .sampling import MAX_KEPT_POSITIONS
 
@@ -25,17 +25,17 @@ _KNOWN = {name: variable.in_units() for name, variable in (POSITIONS | SETTLING)
 
 
 def fly_run(model: Model, seed: int, number: int, *, keep_frames: bool) -> Run:
-    streams, place = Streams(seed, number), MODELS[model.model].place
-    if place is None:
+    streams, location = Streams(seed, number), MODELS[model.model].location
+    if location is None:
         return run_of(model, seed, number, model.fly(streams, keep_frames), keep_frames)
     for method in ("turn", "fly"):
         own = getattr(type(model), method, None)
-        if hasattr(own, "__code__") and not is_library(place_of(own).file):
-            place = place_of(own)
+        if hasattr(own, "__code__") and not is_library(location_of(own).file):
+            location = location_of(own)
     # Frames that are not kept are made too, to tell whether later code gives the same ones.
     has_frames = keep_frames or model.birds * model.steps <= MAX_KEPT_POSITIONS
     with (
-        users_code(place, "model", f"the model {model.model}, in run {number}"),
+        users_code(location, "model", f"the model {model.model}, in run {number}"),
         seeded(seed, number),
     ):
         # A copy, so that nothing that it keeps passes from one run to the next.
@@ -54,7 +54,7 @@ def seeded(seed: int, number: int) -> Iterator[None]:
 
 
 def is_built_in(model: Model) -> bool:
-    return MODELS[model.model].place is None
+    return MODELS[model.model].location is None
 
 
 def run_of(model: Model, seed: int, number: int, flight: Flight, keep_frames: bool) -> Run:

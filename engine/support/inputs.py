@@ -161,10 +161,10 @@ def format_value(value: object) -> str:
 
 
 @contextmanager
-def error_context(place: object) -> Iterator[None]:
-    """Puts a place, such as a file's name, before each line of an InputError."""
+def error_context(location: object) -> Iterator[None]:
+    """Puts a location, such as a file's name, before each line of an InputError."""
     try:
         yield
     except InputError as error:
-        lines = (f"{place}: {line}" for line in str(error).splitlines())
+        lines = (f"{location}: {line}" for line in str(error).splitlines())
         raise InputError("\n".join(lines)) from error.__cause__

@@ -31,7 +31,7 @@ def has_positions(headers: Sequence[str], chosen: Chosen) -> bool:
     return any(all(_candidates(role, headers, chosen) for role in pair) for pair in _PAIRS)
 
 
-def places(headers: Sequence[str], chosen: Chosen) -> dict[str, int]:
+def column_indices(headers: Sequence[str], chosen: Chosen) -> dict[str, int]:
     """The place of each column that is used, by its role."""
     chosen = _checked(chosen)
     listing = f"Its columns are {', '.join(filter(None, headers))}."

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..support.inputs import InputError, error_context, invalid_value_message
-from .columns import places, plain_name
-from .numbers import Numbers, place
+from .columns import column_indices, plain_name
+from .numbers import Numbers, location
 from .settings import Reading, bird_names
 from .text import find_header, rows
 from .times import Origin, clock_times
@@ -84,7 +84,7 @@ def _parts(
     fixes: Fixes,
     reading: Reading,
 ) -> Iterator[pd.DataFrame]:
-    used, numbers, count = places(headers, reading.columns), Numbers(separator), 0
+    used, numbers, count = column_indices(headers, reading.columns), Numbers(separator), 0
     names = {role: headers[column] for role, column in used.items()}
     earlier = fixes.headers or names
     if {*AXES} & names.keys() != {*AXES} & earlier.keys():
@@ -134,7 +134,7 @@ def _visible(column: pd.Series) -> pd.Series:
     values = _words(column).str.lower().map(_VISIBLE)
     for row in values.index[values.isna()][:1]:
         words = invalid_value_message("visible", column[row], "true or false")
-        raise InputError(f"{place(column, row)}: {words}")
+        raise InputError(f"{location(column, row)}: {words}")
     return values.astype(bool)
 
 

@@ -26,7 +26,7 @@ class Numbers:
         values = column if column.dtype.kind in "iuf" else self._parsed(column.astype(str), name)
         values = values.astype(float)
         for row in values.index[np.isinf(values)][:1]:
-            raise InputError(f"{place(column, row)}: {name} is infinite.")
+            raise InputError(f"{location(column, row)}: {name} is infinite.")
         return values
 
     def _parsed(self, typed: pd.Series, name: str) -> pd.Series:
@@ -50,13 +50,13 @@ class Numbers:
             words = words.mask(words.str.lower().isin(_MISSING))
         for row in words.index[words.notna() & pd.to_numeric(words, errors="coerce").isna()][:1]:
             raise InputError(
-                f"{place(words, row)}: {name} is {format_value(typed[row])}, not a number."
+                f"{location(words, row)}: {name} is {format_value(typed[row])}, not a number."
             )
         return words
 
     def _note(self, mark: str, words: pd.Series, name: str) -> None:
         for row in words.index[:1]:
-            self._marks.setdefault(mark, f"{place(words, row)} has {words[row]} for {name}")
+            self._marks.setdefault(mark, f"{location(words, row)} has {words[row]} for {name}")
 
     def require_one_mark(self) -> None:
         if len(self._marks) > 1:
@@ -70,5 +70,5 @@ class Numbers:
             )
 
 
-def place(column: pd.Series, row: object) -> str:
+def location(column: pd.Series, row: object) -> str:
     return f"{column.index.name or 'line'} {row}"

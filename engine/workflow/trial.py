@@ -44,12 +44,12 @@ class Trial(NamedTuple):
 
 def trials_for(manifest: Manifest, to_fly: Iterable[int], stored: Iterable[int]) -> list[Trial]:
     """One for each model that a plugin has a part in, in the smallest of these cells."""
-    cells, has_indicators = manifest.cells, any(one.place for one in INDICATORS.values())
+    cells, has_indicators = manifest.cells, any(one.location for one in INDICATORS.values())
     candidates = [*(Trial(cell, True) for cell in to_fly), *(Trial(cell, False) for cell in stored)]
     chosen: dict[str, Trial] = {}
     for one in sorted(candidates, key=lambda one: (not one.is_flown, cells[one.cell].setup.birds)):
         model = cells[one.cell].setup.model
-        if has_indicators or (one.is_flown and MODELS[model].place):
+        if has_indicators or (one.is_flown and MODELS[model].location):
             chosen.setdefault(model, one)
     return list(chosen.values())
 
@@ -61,14 +61,14 @@ def try_out(trial: Trial, folder: Path, manifest: Manifest, revisions: Revisions
         run, again, pace = _flown(cell) if trial.is_flown else _stored(folder, cell)
         values, values_again = _measured(run), _measured(run)
     model = cell.setup.model
-    if (differing := again.differences(run)) and (place := MODELS[model].place):
-        raise place.error(
+    if (differing := again.differences(run)) and (location := MODELS[model].location):
+        raise location.error(
             f"the model {model} gave another {differing[0]} when it flew run 0 again. Draw "
             "random numbers only from `streams` or `rng`, and keep nothing between runs."
         )
     for name in values:
-        if not same(values[name], values_again[name]) and (place := INDICATORS[name].place):
-            raise place.error(
+        if not same(values[name], values_again[name]) and (location := INDICATORS[name].location):
+            raise location.error(
                 f"the indicator {name} gave another value when it measured the same run again. "
                 "Draw random numbers only from np.random itself, and keep nothing between runs."
             )
@@ -95,7 +95,7 @@ def _flown(cell: Cell) -> tuple[Run, Run, Pace]:
 
 def _flown_twice(model: Model, seed: int) -> tuple[Run, Run, Pace]:
     run = fly_run(model, seed, 0, keep_frames=model.birds * model.steps <= MAX_KEPT_POSITIONS)
-    if MODELS[model.model].place is None:
+    if MODELS[model.model].location is None:
         return run, run, Pace()
     began = time.perf_counter()
     again = fly_run(model, seed, 0, keep_frames=False)
@@ -106,7 +106,7 @@ def _flown_twice(model: Model, seed: int) -> tuple[Run, Run, Pace]:
 
 def _measured(run: Run) -> Columns:
     """By the user's indicators."""
-    own = [one for one in INDICATORS.values() if one.place]
+    own = [one for one in INDICATORS.values() if one.location]
     frame = run.fullest_frame if run.setup.observation else -1
     frames = Frames.at_the_end(Endings.of([run.ending(frame)]))
     values = measure_frames(frames, [one for one in own if one.of == "frame"])

@@ -122,7 +122,7 @@ def _picture(replay: Replay, time: int, size: tuple[int, int]) -> Image.Image:
     heading = (
         None if heading is None or "regions" in replay.space.features else np.nan_to_num(heading)
     )
-    places = (x - box.x) * scale + width / 2 + 1j * (height / 2 - (y - box.y) * scale)
+    positions = (x - box.x) * scale + width / 2 + 1j * (height / 2 - (y - box.y) * scale)
     ahead = (
         wingspan
         * scale
@@ -145,18 +145,21 @@ def _picture(replay: Replay, time: int, size: tuple[int, int]) -> Image.Image:
     )
     pen.text((width / 2, height - 8), "   ".join(legend), _MARK, font, "md")
     for bird in np.flatnonzero(~np.isnan(x)):
-        place, forward, is_leader = places[bird], ahead[bird], leads[bird]
+        position, forward, is_leader = positions[bird], ahead[bird], leads[bird]
         mark = "".join(letter for name, letter in letters.items() if own[name][bird])
-        pen.text((place.real, place.imag + 8), mark, _MARK, font, "ma")
+        pen.text((position.real, position.imag + 8), mark, _MARK, font, "ma")
         colour = _MARK if mark else _LEADER if is_leader else _INK
         wings, body = (
-            place + forward * np.array([0.5j, -0.5j]),
-            place + forward * np.array([nose, -0.15 + 0.13j, -0.15 - 0.13j]),
+            position + forward * np.array([0.5j, -0.5j]),
+            position + forward * np.array([nose, -0.15 + 0.13j, -0.15 - 0.13j]),
         )
         pen.line([(point.real, point.imag) for point in wings], colour, 2 * _OVERSAMPLING - 1)
         if is_leader:
             pen.circle(
-                (place.real, place.imag), abs(forward) * 0.33, outline=colour, width=_OVERSAMPLING
+                (position.real, position.imag),
+                abs(forward) * 0.33,
+                outline=colour,
+                width=_OVERSAMPLING,
             )
         pen.polygon([(point.real, point.imag) for point in body], colour)
     return image.reduce(_OVERSAMPLING)

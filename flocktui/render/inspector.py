@@ -67,7 +67,7 @@ def _name(replay: Replay, bird: int) -> str:
 
 def _whereabouts(replay: Replay, time: int, bird: int) -> str:
     tracks, digits = replay.run.tracks, 0 if replay.space.wingspan >= 10 else 1
-    place = ", ".join(
+    position = ", ".join(
         f"{tracks[axis][bird, replay.index(time)]:z.{digits}f}" for axis in "xyz" if axis in tracks
     )
     share = replay.structure(time).drag_saving[bird]
@@ -79,7 +79,7 @@ def _whereabouts(replay: Replay, time: int, bird: int) -> str:
         saving = f" saves {share:.0%} of its induced drag (a ceiling)"
     else:
         saving = f" has {-share:.0%} more induced drag than alone"
-    return f"Bird {_name(replay, bird)} at ({place}){saving}."
+    return f"Bird {_name(replay, bird)} at ({position}){saving}."
 
 
 def _company(replay: Replay, time: int, bird: int) -> list[Line]:

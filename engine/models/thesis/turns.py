@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...support.arrays import FARTHEST, GRID, Floats
-from ...support.blame import place_of
 from ...support.inputs import format_value
+from ...support.source_locations import location_of
 from ..flight import Flight
 from ..state import FlightState
 from .bird import Bird, Move, Places
@@ -82,7 +82,7 @@ class _Flock:
         x, y = bird.x, bird.y
         move = turn(bird, rng)
         if bird.x != x or bird.y != y:
-            raise place_of(turn).error("turn set the bird's x or y. Return a Move instead.")
+            raise location_of(turn).error("turn set the bird's x or y. Return a Move instead.")
         dx, dy = (0.0, 0.0) if move is _STAY else _on_grid(move, bird, turn)
         if self.has_memory:
             self.slides[acting] = dx if self.decided()[0] == _SLIDE else 0.0
@@ -141,7 +141,7 @@ def _on_grid(move: Move, bird: Bird, turn: Turn) -> tuple[float, float]:
             return round(dx / GRID) * GRID, round(dy / GRID) * GRID
     except (TypeError, ValueError):
         pass
-    raise place_of(turn).error(
+    raise location_of(turn).error(
         f"turn gave {move if isinstance(move, tuple) else format_value(move)} for bird "
         f"{bird.number} in "
         f"step {bird.step}, but must give a Move(dx, dy) that is finite, and keeps the bird within "

@@ -67,9 +67,12 @@ def draw_flock(axes: Axes, still: Still) -> None:
 def draw_headed(
     axes: Axes, x: Floats, y: Floats, heading: Floats, wingspan: float, width: float
 ) -> None:
-    place, ahead = x + 1j * y, np.exp(1j * heading) * wingspan
+    position, ahead = x + 1j * y, np.exp(1j * heading) * wingspan
     ends = np.concatenate(
-        [np.c_[place - 0.5j * ahead, place + 0.5j * ahead], np.c_[place, place - 0.6 * ahead]]
+        [
+            np.c_[position - 0.5j * ahead, position + 0.5j * ahead],
+            np.c_[position, position - 0.6 * ahead],
+        ]
     )
     axes.add_collection(
         LineCollection(
@@ -112,7 +115,7 @@ def gallery(
     figure, axes = panels(
         len(stills), columns, (width / columns - 0.55) * along / across + 0.7 + 0.15 * lines, width
     )
-    for place, (one, still) in enumerate(zip(axes, stills, strict=True)):
+    for index, (one, still) in enumerate(zip(axes, stills, strict=True)):
         if isinstance(still, str):
             say_missing(one, still)
             continue
@@ -125,5 +128,5 @@ def gallery(
             else max((np.ptp(still.x) + spare) / across, (np.ptp(still.y) + spare) / along)
         )
         frame(one, around(view.x, across * zoom), around(view.y, along * zoom), still.unit)
-        one.set_title(lettered(place, still.title) if len(stills) > 1 else still.title)
+        one.set_title(lettered(index, still.title) if len(stills) > 1 else still.title)
     return figure, axes

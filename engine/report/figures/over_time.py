@@ -17,7 +17,7 @@ from ...indicators.registry import Indicator, measure_frames, of_a_frame
 from ...store.manifest import Cell
 from ...store.rows import varied
 from ...support.arrays import Array, Columns, Ints, stacked
-from ...support.blame import PluginError
+from ...support.source_locations import PluginError
 from ...support.statistics import estimate
 from ..contents import Sheet
 from ..results import Results
@@ -95,7 +95,7 @@ def _fault(run: Run, times: Ints, indicator: Indicator, error: PluginError) -> s
         except PluginError as first:
             where, error = f"at step {time} {where}", first
             break
-    folder = Path(indicator.place.file).parent if indicator.place else ""
+    folder = Path(indicator.location.file).parent if indicator.location else ""
     words = str(error).removeprefix(f"{folder}/")  # a report is for others too
     return f"The panel of {indicator.name} is left out, as it fails {where}: {words}"
 

@@ -73,10 +73,12 @@ class Chart(Widget):
                 x, y = at[known].tolist(), rows[known, 0].tolist()
                 if x and numeric and not dots:
                     figure.draw(figure.signal(x, y, marker=self._fine(".", colour)).lines())
-                for place, (_, low, high) in zip(at, rows, strict=True):
+                for position, (_, low, high) in zip(at, rows, strict=True):
                     if high > low and not dots:
                         figure.draw(
-                            figure.segment([place, place], [low, high], marker=_marker("|", colour))
+                            figure.segment(
+                                [position, position], [low, high], marker=_marker("|", colour)
+                            )
                         )
                 if x:
                     figure.draw(figure.signal(x, y, marker=_marker(letter, colour)))

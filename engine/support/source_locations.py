@@ -16,7 +16,7 @@ class PluginError(InputError):
     """Its message begins with a file and a line."""
 
 
-class Place(NamedTuple):
+class SourceLocation(NamedTuple):
     file: str
     line: int
 
@@ -29,31 +29,34 @@ class Place(NamedTuple):
         return PluginError(f"{self}: {words}")
 
 
-def place_of(where: Any) -> Place:
+def location_of(where: Any) -> SourceLocation:
     """Of a function, or of the line that a frame has reached."""
     if isinstance(where, FrameType):
-        return Place(where.f_code.co_filename, where.f_lineno)
+        return SourceLocation(where.f_code.co_filename, where.f_lineno)
     code = getattr(where, "py_func", where).__code__
-    return Place(code.co_filename, code.co_firstlineno)
+    return SourceLocation(code.co_filename, code.co_firstlineno)
 
 
 @contextmanager
-def users_code(place: Place, role: Role, doing: str) -> Iterator[None]:
-    """Whatever is raised inside gets the last line of the user's that it passed, or `place`.
+def users_code(location: SourceLocation, role: Role, doing: str) -> Iterator[None]:
+    """Whatever is raised inside gets the last line of the user's that it passed, or `location`.
 
     Whatever is read inside is recorded.
     """
     try:
-        with recording(place.file, role):
+        with recording(location.file, role):
             yield
     except PluginError:
         raise
     except (Exception, SystemExit) as error:
         for frame in traceback.extract_tb(error.__traceback__):
-            own = frame.filename == place.file or not is_library(frame.filename)
+            own = frame.filename == location.file or not is_library(frame.filename)
             if own and frame.filename.endswith(".py"):
-                place = Place(frame.filename, frame.lineno or place.line)
+                location = SourceLocation(frame.filename, frame.lineno or location.line)
         words = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         if isinstance(error, SyntaxError) and error.filename:
-            place, words = Place(error.filename, error.lineno or 1), f"SyntaxError: {error.msg}"
-        raise place.error(f"{doing}: {words}") from error
+            location, words = (
+                SourceLocation(error.filename, error.lineno or 1),
+                f"SyntaxError: {error.msg}",
+            )
+        raise location.error(f"{doing}: {words}") from error
