@@ -36,10 +36,10 @@ class _Track(xr.backends.BackendArray):
             np.arange(size)[part] for size, part in zip(self.shape, key, strict=True)
         )
         block = np.empty((rows.size, *birds.shape, *times.shape), self.dtype)
-        for place, row in enumerate(rows.flat):
+        for index, row in enumerate(rows.flat):
             track = self.source(self.runs[row], self.name).tracks.get(self.name)
             held = np.minimum(times, 0 if track is None else track.shape[1] - 1)
-            block[place] = np.nan if track is None else track[key[1]][..., held]
+            block[index] = np.nan if track is None else track[key[1]][..., held]
         return block if rows.ndim else block[0, ...]
 
 

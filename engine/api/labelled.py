@@ -61,8 +61,8 @@ def _from_pandas(table: pd.Series | pd.DataFrame) -> xr.DataArray:
     table = table.mask(table.isna(), np.nan).astype("Float64").astype(float)
     if isinstance(table, pd.Series) and table.index.nlevels > 1:
         return table.to_xarray().assign_attrs(table.attrs)  # type: ignore[no-any-return]
-    names = [axis.name or f"dim_{place}" for place, axis in enumerate(table.axes)]
-    free = [place for place, name in enumerate(names) if name not in ("time", "run")]
+    names = [axis.name or f"dim_{index}" for index, axis in enumerate(table.axes)]
+    free = [index for index, name in enumerate(names) if name not in ("time", "run")]
     if "bird" not in names and free:
         names[free[-1]] = "bird"
     labels = [

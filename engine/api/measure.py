@@ -112,8 +112,8 @@ def _of_flights(runs: xr.Dataset, space: Space) -> dict[str, Array]:
     if "observation" in runs.attrs:
         setup = replace(setup, observation=Setup.from_attributes(runs.attrs).observation)
     rows = []
-    for place in np.ndindex(*(runs.sizes[name] for name in outer)):
-        one = runs.isel(dict(zip(outer, place, strict=True))).transpose("bird", "time", ...)
+    for index in np.ndindex(*(runs.sizes[name] for name in outer)):
+        one = runs.isel(dict(zip(outer, index, strict=True))).transpose("bird", "time", ...)
         tracks, traits, results = (
             {
                 str(name): array.values[()]

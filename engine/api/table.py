@@ -41,18 +41,22 @@ def cell_tables(
         raise InputError(f"{folder}: the workflow has not finished this study.")
     if sweep is not None and sweep not in manifest.sweeps:
         raise InputError(invalid_value_message("sweep", sweep, join_with_or(manifest.sweeps)))
-    chosen: list[tuple[int, dict[str, int]]] = [(index, {}) for index in range(len(manifest.cells))]
+    chosen: list[tuple[int, dict[str, int]]] = [
+        (cell_index, {}) for cell_index in range(len(manifest.cells))
+    ]
     most = None
     if sweep is not None:
         own = manifest.sweeps[sweep]
-        places = (dict(zip(own.dimensions, place, strict=True)) for place in np.ndindex(own.shape))
-        designs = [{key: place[key] for key in own.along} for place in places]
+        indices = (dict(zip(own.dimensions, index, strict=True)) for index in np.ndindex(own.shape))
+        designs = [{key: index[key] for key in own.along} for index in indices]
         chosen, most = list(zip(own.cells, designs, strict=True)), own.runs
     fitting = set(map(id, cells_with(manifest, parameters)))
     chosen = [one for one in chosen if id(manifest.cells[one[0]]) in fitting]
     if not chosen:
         raise InputError(f"{folder} has no cell with these parameters.")
-    stored = {index: StoredCell(folder, manifest.cells[index]) for index, _ in chosen}
+    stored = {
+        cell_index: StoredCell(folder, manifest.cells[cell_index]) for cell_index, _ in chosen
+    }
     names = parameter_names(one.cell.setup for one in stored.values())
     kinds: dict[str, set[str]] = {}
     for one in stored.values():
@@ -62,15 +66,15 @@ def cell_tables(
                 if has_value(column).any()
                 else []
             )
-    for index, design in chosen:
-        cell, columns = stored[index].cell, stored[index].values().first(most).columns
+    for cell_index, design in chosen:
+        cell, columns = stored[cell_index].cell, stored[cell_index].values().first(most).columns
         runs = np.arange(min(cell.runs, most or cell.runs))
         own_values = {name: single_value(cell.parameters.get(name, np.nan)) for name in names}
         values = {
             name: _typed(columns.get(name, runs * np.nan), kind) for name, kind in kinds.items()
         }
         yield pd.DataFrame(
-            {"cell": index, "sweeps": _sweeps_with(manifest, index, runs), **design}
+            {"cell": cell_index, "sweeps": _sweeps_with(manifest, cell_index, runs), **design}
             | {**own_values, "seed": cell.seed, "run": runs, **values}
         )
 

@@ -152,4 +152,4 @@ def _compare_again(stored: Run, wants_frames: bool, found: Findings) -> Run:
 
 def _spread(runs: range, size: int | None) -> set[int]:
     count = len(runs) if size is None else min(size, len(runs))
-    return {runs[place] for place in np.linspace(0, len(runs) - 1, count).round().astype(int)}
+    return {runs[index] for index in np.linspace(0, len(runs) - 1, count).round().astype(int)}

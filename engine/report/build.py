@@ -55,6 +55,6 @@ def build_report(
     write_text(into / REPORT, page(results, into, opening, sweeps, added, made, by_file))
 
 
-def _draw(place: int) -> tuple[str, ...]:
+def _draw(index: int) -> tuple[str, ...]:
     results, pictures, into = _work
-    return render(results, pictures[place], into)
+    return render(results, pictures[index], into)

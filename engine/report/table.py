@@ -55,7 +55,7 @@ class ReportTable(NamedTuple):
 
     def basis(self, entry: Entry, row: list[Entry]) -> str:
         """How many runs a mean rests on, where that is not what its row's Runs says."""
-        runs = [row[place] for place, column in enumerate(self.columns) if column.header == "Runs"]
+        runs = [row[index] for index, column in enumerate(self.columns) if column.header == "Runs"]
         return (
             of_runs(entry) if isinstance(entry, Estimate) and entry.runs not in (0, *runs) else ""
         )

@@ -29,7 +29,7 @@ _Types = dict[str, np.dtype[Any]]
 
 class _Target(NamedTuple):
     writer: Writer
-    place: tuple[int, ...]
+    index: tuple[int, ...]
     runs: int
 
 
@@ -57,22 +57,24 @@ def gather(folder: Path, manifest: Manifest, into: Path) -> None:
         _define(
             writer, ["cell"], _cell_coordinates(writer, manifest), [*types, {}], merged(variables)
         )
-        targets = [[_Target(writer, (index,), one.cell.runs)] for index, one in enumerate(stored)]
+        targets = [
+            [_Target(writer, (cell_index,), one.cell.runs)] for cell_index, one in enumerate(stored)
+        ]
         for name, sweep in manifest.sweeps.items():
             writer = new_file(layout.sweep_file(name), sweep.runs, sweep=name)
             coordinates = _sweep_coordinates(writer, manifest, sweep)
-            own = [types[index] for index in sweep.cells]
-            about = merged(variables[index] for index in sweep.cells)
+            own = [types[cell_index] for cell_index in sweep.cells]
+            about = merged(variables[cell_index] for cell_index in sweep.cells)
             _define(writer, list(sweep.dimensions), coordinates, own, about)
-            for place, index in zip(np.ndindex(sweep.shape), sweep.cells, strict=True):
-                targets[index].append(_Target(writer, place, sweep.runs))
+            for index, cell_index in zip(np.ndindex(sweep.shape), sweep.cells, strict=True):
+                targets[cell_index].append(_Target(writer, index, sweep.runs))
         for one, its_targets in zip(stored, targets, strict=True):
             for name, column in one.values().columns.items():
-                for writer, place, runs in its_targets:
-                    writer.fill(name, (*place, slice(runs)), column[:runs])
+                for writer, index, runs in its_targets:
+                    writer.fill(name, (*index, slice(runs)), column[:runs])
 
 
-def read_gathered(folder: Path, place: int, runs: int) -> Values:
+def read_gathered(folder: Path, index: int, runs: int) -> Values:
     """One cell of indicators.nc, for results that were copied without their other files."""
     with opened(folder / layout.INDICATORS) as reader:
         variables = {
@@ -81,7 +83,7 @@ def read_gathered(folder: Path, place: int, runs: int) -> Values:
             if stored.dimensions[:2] == ("cell", "run")
         }
         variables = format1.values() if reader.version == 1 else variables
-        columns = {name: reader.read(name, place)[:runs] for name in variables}
+        columns = {name: reader.read(name, index)[:runs] for name in variables}
     has_stable = not np.isnan(columns["stable"] + columns["stabilization_time"]).any()
     columns["stable"] = columns["stable"].astype(bool) if has_stable else np.full(runs, np.nan)
     return Values(columns, variables)
@@ -90,11 +92,11 @@ def read_gathered(folder: Path, place: int, runs: int) -> Values:
 def _summary_rows(manifest: Manifest, summaries: Sequence[Summary]) -> Iterator[list[object]]:
     names = parameter_names(cell.setup for cell in manifest.cells)
     yield ["cell", *names, "indicator", "count", "mean", "sd", "ci_low", "ci_high"]
-    for index, (cell, summary) in enumerate(zip(manifest.cells, summaries, strict=True)):
+    for cell_index, (cell, summary) in enumerate(zip(manifest.cells, summaries, strict=True)):
         values = [single_value(cell.parameters.get(name, "")) for name in names]
         for name, moments in summary.moments.items():
             if moments.runs or name not in SHARES:
-                yield [index, *values, name, *moments.estimate()]
+                yield [cell_index, *values, name, *moments.estimate()]
 
 
 def _cell_coordinates(writer: Writer, manifest: Manifest) -> list[str]:
@@ -110,7 +112,7 @@ def _cell_coordinates(writer: Writer, manifest: Manifest) -> list[str]:
 
 def _sweep_coordinates(writer: Writer, manifest: Manifest, sweep: Sweep) -> list[str]:
     """Each parameter lies along the dimensions that change it: a fixed one along none."""
-    setups = [manifest.cells[index].setup for index in sweep.cells]
+    setups = [manifest.cells[cell_index].setup for cell_index in sweep.cells]
     for name in sweep.along:
         writer.add(name, sweep.dimensions[name], [name], Variable(name.capitalize()).attributes())
     changing = varying(setups)

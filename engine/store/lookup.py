@@ -78,31 +78,31 @@ def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
 def _designed(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] | None:
     """Takes `sweep`, `case` and `point` out of `wanted`, and returns the cells that they leave."""
     name = wanted.pop("sweep", None)
-    places = {key: wanted.pop(key) for key in ("case", "point") if key in wanted}
-    if name is None and not places:
+    indices = {key: wanted.pop(key) for key in ("case", "point") if key in wanted}
+    if name is None and not indices:
         return None
     if name is not None and name not in manifest.sweeps:
         raise InputError(invalid_value_message("sweep", name, join_with_or(manifest.sweeps)))
     sweeps = {
         key: sweep
         for key, sweep in manifest.sweeps.items()
-        if name in (None, key) and places.keys() <= sweep.dimensions.keys()
+        if name in (None, key) and indices.keys() <= sweep.dimensions.keys()
     }
     if len(sweeps) != 1:
         which = f"Say which: sweep is {join_with_or(sweeps)}." if sweeps else "It has none."
         raise InputError(
-            f"{join_with_or(places)} picks from one sweep that has such a design. {which}"
+            f"{join_with_or(indices)} picks from one sweep that has such a design. {which}"
         )
     (sweep,) = sweeps.values()
     grid = np.reshape(sweep.cells, sweep.shape)
-    for key, typed in places.items():
-        count, place = len(sweep.dimensions[key]), -1
+    for key, typed in indices.items():
+        count, index = len(sweep.dimensions[key]), -1
         with suppress(ValueError):
-            place = parse_int(typed)
-        if not 0 <= place < count:
+            index = parse_int(typed)
+        if not 0 <= index < count:
             raise InputError(invalid_value_message(key, typed, f"from 0 to {count - 1}"))
-        grid = grid.take([place], list(sweep.dimensions).index(key))
-    return [manifest.cells[index] for index in dict.fromkeys(grid.flat)]
+        grid = grid.take([index], list(sweep.dimensions).index(key))
+    return [manifest.cells[cell] for cell in dict.fromkeys(grid.flat)]
 
 
 def _with_defaults(cells: list[Cell], settled: set[str], *, any_steps: bool) -> Cell | None:

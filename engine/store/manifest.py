@@ -65,7 +65,7 @@ class Sweep(BaseModel, frozen=True):
     dimensions: dict[str, list[Any]]
     runs: int
     cells: list[int]
-    """Places in the manifest's cells. The last dimension varies fastest."""
+    """Indices into the manifest's cells. The last dimension varies fastest."""
     along: dict[str, list[str]] = {}
     """For the dimensions `case` and `point`, the parameters that they set."""
 

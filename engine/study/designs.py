@@ -58,7 +58,7 @@ def range_values(given: Mapping[str, Any], *, is_whole: bool) -> list[float]:
     require_few_cells(count)
     if is_whole and step != step.to_integral_value():
         raise InputError(f"{count} values from {low} to {high} are not all whole numbers.")
-    inner = (low + place * step for place in range(count - 1))
+    inner = (low + index * step for index in range(count - 1))
     return [*(float(f"{value:.15g}") for value in inner), float(high)]
 
 

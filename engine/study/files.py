@@ -32,7 +32,7 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
     _require_at_most(study, sum(one.runs for one in cells.values()), _MAX_RUNS, "runs")
     files = sum(-(-one.runs // runs_per_file(one.model, one.runs)) for one in cells.values())
     _require_at_most(study, files, MAX_RUN_FILES, "run files")
-    places = {key: place for place, key in enumerate(cells)}
+    indices = {key: index for index, key in enumerate(cells)}
     models = {one.model.model: one.model.setup.description for one in cells.values()}
 
     def simulated(model: Model, seed: int, runs: int, with_frames: int) -> Cell:
@@ -55,7 +55,7 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
             name: Sweep(
                 dimensions=sweep.dimensions,
                 runs=sweep.sampling.runs,
-                cells=[places[key_of(*cell)] for cell in sweep.cells()],
+                cells=[indices[key_of(*cell)] for cell in sweep.cells()],
                 along=sweep.along,
             )
             for name, sweep in study.sweeps.items()

@@ -23,7 +23,7 @@ from .designs import is_range, point_seed, range_values, require_few_cells, samp
 
 CASE, POINT = "case", "point"
 Axis = list[dict[str, Any]]
-"""What each place along a dimension sets."""
+"""What each index along a dimension sets."""
 
 
 @dataclass(frozen=True)
@@ -81,18 +81,18 @@ def expand(
 
     def models(axes: Mapping[str, Axis]) -> list[Model]:
         return [
-            _model(fixed, axes, places, overrides)
-            for places in product(*(range(len(axis)) for axis in axes.values()))
+            _model(fixed, axes, indices, overrides)
+            for indices in product(*(range(len(axis)) for axis in axes.values()))
         ]
 
     dimensions = _dimensions(axes, models(axes))
     for key, values in dimensions.items():
         if all(isinstance(value, int | float | None) for value in values):
             order = sorted(
-                range(len(values)), key=lambda place: (values[place] is None, values[place])
+                range(len(values)), key=lambda index: (values[index] is None, values[index])
             )
             dimensions[key], axes[key] = (
-                [row[place] for place in order] for row in (values, axes[key])
+                [row[index] for index in order] for row in (values, axes[key])
             )
     return Combinations(dimensions, along, models(axes), sampling)
 
@@ -105,7 +105,7 @@ def _cases(cases: object) -> Axis:
 
 
 def _names(axis: Axis) -> list[str]:
-    return list(dict.fromkeys(name for place in axis for name in place))
+    return list(dict.fromkeys(name for settings in axis for name in settings))
 
 
 def _whole_parameters(settings: Mapping[str, Any]) -> set[str]:
@@ -128,14 +128,14 @@ def _require_set_once(names: list[str]) -> None:
 
 
 def _require_known_keys(fixed: Mapping[str, Any], axes: Mapping[str, Axis]) -> None:
-    places = [place for axis in axes.values() for place in axis]
-    named = [place["model"] for place in (fixed, *places) if "model" in place] or [DEFAULT_MODEL]
+    varied = [settings for axis in axes.values() for settings in axis]
+    named = [one["model"] for one in (fixed, *varied) if "model" in one] or [DEFAULT_MODEL]
     fields = {name: MODELS[name].kind.model_fields for name in map(model_name, named)}
     known = dict.fromkeys(key for keys in fields.values() for key in keys)
     shared = _names(
         [dict(fixed), *(one for key, axis in axes.items() if key != CASE for one in axis)]
     )
-    for key in _names([dict(fixed), *places]):
+    for key in _names([dict(fixed), *varied]):
         lacking = [name for name, keys in fields.items() if key not in keys]
         if lacking and key in known and key in shared:
             raise InputError(
@@ -153,19 +153,19 @@ def _require_known_keys(fixed: Mapping[str, Any], axes: Mapping[str, Axis]) -> N
 def _model(
     fixed: Mapping[str, Any],
     axes: Mapping[str, Axis],
-    places: tuple[int, ...],
+    indices: tuple[int, ...],
     overrides: Mapping[str, Any],
 ) -> Model:
     """A combination that cannot be is refused by name."""
-    chosen = {key: axes[key][place] for key, place in zip(axes, places, strict=True)}
+    chosen = {key: axes[key][index] for key, index in zip(axes, indices, strict=True)}
     varied = {name: value for own in chosen.values() for name, value in own.items()}
     forced = {name: value for name, value in overrides.items() if name in varied}
     try:
         return make_model({**fixed, **varied, **forced})
     except InputError:
         numbered = [
-            f"{key} {place}"
-            for key, place in zip(axes, places, strict=True)
+            f"{key} {index}"
+            for key, index in zip(axes, indices, strict=True)
             if key in (CASE, POINT)
         ]
         words = ", ".join(
@@ -181,14 +181,14 @@ def _dimensions(axes: Mapping[str, Axis], models: list[Model]) -> dict[str, list
     stride = len(models)
     for key, axis in axes.items():
         stride //= len(axis)
-        row = [models[place * stride].parameters() for place in range(len(axis))]
+        row = [models[index * stride].parameters() for index in range(len(axis))]
         values = [parameters.get(key, parameters) for parameters in row]
         seen: dict[Any, int] = {}
-        for place, value in enumerate(values):
-            first = seen.setdefault(single_value(value), place)
-            if first != place and key == CASE:
-                raise InputError(f"cases {first} and {place} are the same. Give each once.")
-            if first != place and key != POINT:
+        for index, value in enumerate(values):
+            first = seen.setdefault(single_value(value), index)
+            if first != index and key == CASE:
+                raise InputError(f"cases {first} and {index} are the same. Give each once.")
+            if first != index and key != POINT:
                 raise InputError(f"{key} lists {format_value(value)} twice. Give each value once.")
         dimensions[key] = list(range(len(axis))) if key in (CASE, POINT) else values
     return dimensions

@@ -76,8 +76,8 @@ def _require_one_place(fixes: Fixes, axes: list[str]) -> None:
     again = as_the_row_before(["bird", "time"])
     if not again.any():
         return
-    for place in np.flatnonzero(again & ~as_the_row_before(axes))[:1]:
-        first, second = fixes.table.index[place - 1 : place + 1]
+    for index in np.flatnonzero(again & ~as_the_row_before(axes))[:1]:
+        first, second = fixes.table.index[index - 1 : index + 1]
         advice = ["If several fixes share each second, set rate."] * fixes.has_clock_times
         advice.append("If these are two birds, say which column names them: columns: {bird: NAME}")
         raise InputError(

@@ -32,16 +32,16 @@ def has_positions(headers: Sequence[str], chosen: Chosen) -> bool:
 
 
 def column_indices(headers: Sequence[str], chosen: Chosen) -> dict[str, int]:
-    """The place of each column that is used, by its role."""
+    """The index of each column that is used, by its role."""
     chosen = _checked(chosen)
     listing = f"Its columns are {', '.join(filter(None, headers))}."
     found = {role: _candidates(role, headers, chosen) for role in _USUAL}
     for role, name in chosen.items():
         if not found[role] and not _is_none(name):
             raise InputError(f"it has no column {name}. {listing}")
-    named = {place for role in chosen for place in found[role]}
+    named = {index for role in chosen for index in found[role]}
     for role in found.keys() - chosen.keys():
-        found[role] = [place for place in found[role] if place not in named]
+        found[role] = [index for index in found[role] if index not in named]
     pairs = [pair for pair in _PAIRS if all(found[role] for role in pair)]
     pairs = [pair for pair in pairs if chosen.keys() & set(pair)] or pairs
     if not pairs:
@@ -53,7 +53,7 @@ def column_indices(headers: Sequence[str], chosen: Chosen) -> dict[str, int]:
     used = [role for role in ("bird", "time", "date", *pairs[0], "z", "visible") if found[role]]
     for role in used:
         if len(found[role]) > 1:
-            names = [headers[place] for place in found[role]]
+            names = [headers[index] for index in found[role]]
             advice = _set(role) if len(set(names)) > 1 else "Rename one."
             raise InputError(f"the {role} could be the column {join_with_or(names)}. {advice}")
     if found[pairs[0][0]] == found[pairs[0][1]]:
@@ -83,10 +83,10 @@ def _candidates(role: str, headers: Sequence[str], chosen: Chosen) -> list[int]:
     elif _is_none(chosen[role]):
         return []
     elif chosen[role] in headers:
-        return [place for place, header in enumerate(headers) if header == chosen[role]]
+        return [index for index, header in enumerate(headers) if header == chosen[role]]
     else:
         names = [plain_name(str(chosen[role]).lstrip("#"))]
-    return [place for place, header in enumerate(headers) if plain_name(header) in names]
+    return [index for index, header in enumerate(headers) if plain_name(header) in names]
 
 
 def _set(*roles: str) -> str:

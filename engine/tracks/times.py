@@ -20,7 +20,7 @@ _EPOCH = pd.Timestamp(0, tz="UTC")
 _ADVICE = "If it is one, set time_format, such as %d/%m/%Y %H:%M:%S"
 
 Where = Callable[[int], str]
-"""From a place among the texts to the file and line that have it."""
+"""From an index among the texts to the file and line that have it."""
 
 
 class Origin(NamedTuple):
@@ -92,5 +92,5 @@ def _days(dates: pd.Series, texts: pd.Series, where: Where) -> tuple[pd.Series, 
 
 
 def _require(is_fine: pd.Series, texts: pd.Series, where: Where, fault: str) -> None:
-    for place in np.flatnonzero(~is_fine)[:1]:
-        raise InputError(f"{where(place)}: {texts[place]!r} {fault}.")
+    for index in np.flatnonzero(~is_fine)[:1]:
+        raise InputError(f"{where(index)}: {texts[index]!r} {fault}.")

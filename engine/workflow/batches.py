@@ -24,9 +24,9 @@ class Missing(NamedTuple):
 
 def missing_files(folder: Path, manifest: Manifest) -> list[Missing]:
     return [
-        Missing(index, place, "measure" if is_stored or cell.observation else "simulate")
-        for index, cell in enumerate(manifest.cells)
-        for place, file in enumerate(cell.files)
+        Missing(cell_index, index, "measure" if is_stored or cell.observation else "simulate")
+        for cell_index, cell in enumerate(manifest.cells)
+        for index, file in enumerate(cell.files)
         if not ((is_stored := (folder / file.path).exists()) and (folder / file.measures).exists())
     ]
 
@@ -103,11 +103,11 @@ def share_out(missing: Sequence[Missing], costs: Costs, cores: int) -> list[Batc
         total = sum(task.seconds for task in tasks)
         count = max(min(total / _SHORTEST_JOB, _JOBS_PER_CORE * cores), total / _LONGEST_JOB, 1)
         shares: list[list[Task]] = [[] for _ in range(min(int(count), len(tasks)))]
-        loads = [(0.0, place) for place in range(len(shares))]
+        loads = [(0.0, index) for index in range(len(shares))]
         for task in tasks:
-            load, place = loads[0]
-            shares[place].append(task)
-            heapq.heapreplace(loads, (load + task.seconds, place))
+            load, index = loads[0]
+            shares[index].append(task)
+            heapq.heapreplace(loads, (load + task.seconds, index))
         for share in shares:
             megabytes = max(costs.megabytes(Missing(*task[:2], kind)) for task in share)
             batches.append(Batch(kind=kind, tasks=sorted(share), megabytes=megabytes))

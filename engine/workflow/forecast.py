@@ -107,9 +107,9 @@ def _why_again(
 
     before = {key(cell): cell for cell in earlier.cells}
     firsts = {one.cell: one.file for one in reversed(missing)}
-    for index, place in firsts.items():
-        cell = manifest.cells[index]
-        old, file = before.get(key(cell)), cell.files[place]
+    for cell_index, file_index in firsts.items():
+        cell = manifest.cells[cell_index]
+        old, file = before.get(key(cell)), cell.files[file_index]
         if old is None or file.first >= old.runs:
             continue
         if Path(old.files[0].path).parent != Path(file.path).parent:

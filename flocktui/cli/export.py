@@ -41,8 +41,8 @@ def export(path: Path, run: int | None, parameters: list[str], output: Path | No
 
 def _write(tables: Iterable[pd.DataFrame], text: TextIO) -> int:
     rows = 0
-    for place, table in enumerate(tables):
+    for index, table in enumerate(tables):
         words = table.select_dtypes(["object", "string"]).map(as_entry, na_action="ignore")
-        table.assign(**words).to_csv(text, header=not place, index=False, lineterminator="\n")
+        table.assign(**words).to_csv(text, header=not index, index=False, lineterminator="\n")
         rows += len(table)
     return rows

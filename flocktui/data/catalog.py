@@ -132,13 +132,13 @@ class Catalog:
                     Listed(cell.setup, cell.seed, folder, runs, read, cell, summary=summary)
                 )
             return study
-        for place, cell in enumerate(manifest.cells):
+        for index, cell in enumerate(manifest.cells):
             paths = [
                 folder / name for file in cell.files for name in (file.path, file.measures) if name
             ]
             stored = StoredCell(folder, cell)
             listed = self._once(
-                paths, partial(_listed, stored, place, is_finished), is_finished, cell.runs
+                paths, partial(_listed, stored, index, is_finished), is_finished, cell.runs
             )
             assert isinstance(listed, Listed)
             study.cells.append(listed)
@@ -167,7 +167,7 @@ def _version(path: Path) -> tuple[int, ...]:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def _listed(stored: StoredCell, place: int, is_finished: bool) -> Listed:
+def _listed(stored: StoredCell, index: int, is_finished: bool) -> Listed:
     folder, cell = stored.folder, stored.cell
     files, parts, problems = [], [], []
     has_runs = (folder / layout.RUNS).is_dir()
@@ -187,7 +187,7 @@ def _listed(stored: StoredCell, place: int, is_finished: bool) -> Listed:
     listed.summary = Values.joined(parts, runs).summary()
     if is_finished and len(files) < len(cell.files):
         with suppress(UnreadableError):
-            gathered = partial(read_gathered, folder, place, cell.runs)
+            gathered = partial(read_gathered, folder, index, cell.runs)
             listed.summary, listed.read, listed.runs = (
                 gathered().summary(),
                 gathered,

@@ -24,7 +24,7 @@ _MOST_RUNS = 3_000_000
 class RunList:
     cells: Sequence[Listed]
     cell: Ints
-    """Each row's place in `cells`."""
+    """Each row's index in `cells`."""
     columns: Columns
     """`run`, the parameters in which the cells differ, and then the runs' values."""
     variables: Variables
@@ -56,7 +56,7 @@ def runs_of(cells: Sequence[Listed]) -> RunList:
     values = Values.joined(
         [cell.read() for cell in readable], [range(cell.count) for cell in readable]
     )
-    place = np.repeat(np.arange(len(cells)), counts)
+    index = np.repeat(np.arange(len(cells)), counts)
     parameters = parameter_columns(cells)
     numbers = np.concatenate(
         [np.arange(runs.start, runs.stop) for cell in cells for runs in cell.runs]
@@ -67,10 +67,10 @@ def runs_of(cells: Sequence[Listed]) -> RunList:
     differing = varying([cell.setup for cell in cells])
     return RunList(
         cells,
-        place,
+        index,
         {
             "run": numbers,
-            **{name: parameters.columns[name][place] for name in differing},
+            **{name: parameters.columns[name][index] for name in differing},
             **values.columns,
         },
         {"run": Variable("Run", format=".0f"), **parameters.variables, **values.variables},
@@ -81,8 +81,8 @@ def runs_of(cells: Sequence[Listed]) -> RunList:
 def most_unusual(runs: RunList) -> RunList:
     """Those furthest, in their formation or in any one number, from their cell's others."""
     scores, reasons = np.zeros(len(runs.cell)), np.full(len(runs.cell), "", object)
-    for place, cell in enumerate(runs.cells):
-        rows = np.flatnonzero(runs.cell == place)
+    for index, cell in enumerate(runs.cells):
+        rows = np.flatnonzero(runs.cell == index)
         for name in runs.shown[1:] if len(rows) >= _FEWEST_TO_JUDGE else ():
             if name not in cell.setup.parameters:
                 own, words = _oddness(runs.columns[name][rows], runs.variables[name], name)

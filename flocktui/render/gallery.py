@@ -18,8 +18,8 @@ def draw_gallery(titled: Sequence[tuple[str, Replay]], width: int, height: int) 
     canvas, columns = Canvas(width, height), max(1, min(len(titled), tiles_in(width, height)[0]))
     each, tall = width // columns, height // max(1, -(-len(titled) // columns))
     views = [fitted_view(replay, 0, each - 1, max(1, tall - 1)) for _, replay in titled]
-    for place, ((title, replay), view) in enumerate(zip(titled, views, strict=True)):
-        column, row = place % columns * each, place // columns * tall
+    for index, ((title, replay), view) in enumerate(zip(titled, views, strict=True)):
+        column, row = index % columns * each, index // columns * tall
         view = replace(view, scale=max(one.scale for one in views))
         canvas.paste(column, row + 1, Scene(replay, 0, view).draw(Layers()))
         canvas.write(column + 1, row, title[: each - 2], Ink.GUIDE)

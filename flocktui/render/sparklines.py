@@ -62,8 +62,8 @@ def draw_sparklines(replay: Replay, time: int, horizon: int, width: int, height:
         len(formation), rows, replay.context if fits else replay.context.split(" (")[0], Ink.FAINT
     )
     samples = np.minimum(np.searchsorted(times, np.linspace(0, horizon, length)), len(times) - 1)
-    for place, name in enumerate(shown(replay, rows * columns_in(width))):
-        column, row = place // rows * each, place % rows
+    for index, name in enumerate(shown(replay, rows * columns_in(width))):
+        column, row = index // rows * each, index % rows
         value = value_words(now[name], replay.variables[name])
         title = short_name(name, replay.variables)[: _NAME_WIDTH + _VALUE_WIDTH - len(value) - 1]
         canvas.write(column, row, title + value.rjust(_NAME_WIDTH + _VALUE_WIDTH - len(title)))

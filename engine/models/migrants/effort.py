@@ -27,7 +27,7 @@ def no_effort(birds: int) -> Effort:
 
 @inlined
 def update_power(
-    effort: Effort, places: Floats, dropping: Flags, wingspan: float, induced: float
+    effort: Effort, positions: Floats, dropping: Flags, wingspan: float, induced: float
 ) -> None:
     birds, any_changed = len(dropping), False
     for i in range(birds):
@@ -35,7 +35,7 @@ def update_power(
             any_changed = True
             for j in range(birds):
                 if j > i or not effort.changed[j]:
-                    _update_pair(effort, places, dropping, wingspan, i, j)
+                    _update_pair(effort, positions, dropping, wingspan, i, j)
     if not any_changed:
         return
     for i in range(birds):
@@ -49,11 +49,11 @@ def update_power(
 
 @inlined
 def _update_pair(
-    effort: Effort, places: Floats, dropping: Flags, wingspan: float, i: int, j: int
+    effort: Effort, positions: Floats, dropping: Flags, wingspan: float, i: int, j: int
 ) -> None:
-    dy = places[Y, j] - places[Y, i]
+    dy = positions[Y, j] - positions[Y, i]
     if dropping[i] or dropping[j] or abs(dy) >= LONGEST_WAKE * wingspan:
         effort.added[j, i] = effort.added[i, j] = 0
     else:
-        dx, dz = places[X, j] - places[X, i], places[Z, j] - places[Z, i]
+        dx, dz = positions[X, j] - positions[X, i], positions[Z, j] - positions[Z, i]
         effort.added[j, i], effort.added[i, j] = added_drags(dx, dy, dz, wingspan)

@@ -33,11 +33,11 @@ def explain(
         led = _steps_led(work[: np.flatnonzero(work > 0).max(initial=0) + 1])
         return f"It has led for {led:,} steps, and drops back: unseen, until it is behind them all."
     seen = max(0, step - delay)
-    places = np.array([flight.x, flight.y, 0 * flight.x if flight.z is None else flight.z])[
+    positions = np.array([flight.x, flight.y, 0 * flight.x if flight.z is None else flight.z])[
         ..., [seen, step]
     ]
-    now = np.where(dropping[:, seen], np.nan, places[..., 0])
-    now[:, bird] = places[:, bird, 1]
+    now = np.where(dropping[:, seen], np.nan, positions[..., 0])
+    now[:, bird] = positions[:, bird, 1]
     before = max(0, step - 1)
     slide = (
         flight.x[bird, step] - flight.x[bird, before]
@@ -69,9 +69,9 @@ def _steps_led(work: Floats) -> int:
 def _in_height(
     now: Floats, geometry: Geometry, height: Height, bird: int, slide: float
 ) -> tuple[Rule, str]:
-    places = np.where(np.isnan(now[0]), np.array([[0], [OUT_OF_SIGHT], [0]]), now)
-    level = lined_up(places[0], places[1])
-    rule, dx, dz = decide_in_height(first_view(places), level, geometry, height, bird, slide)
+    positions = np.where(np.isnan(now[0]), np.array([[0], [OUT_OF_SIGHT], [0]]), now)
+    level = lined_up(positions[0], positions[1])
+    rule, dx, dz = decide_in_height(first_view(positions), level, geometry, height, bird, slide)
     ways = (dx, "right", "left"), (dz, "up", "down")
     move = " and ".join(
         f"{abs(size):.3g} px {one if size > 0 else other}" for size, one, other in ways if size

@@ -24,7 +24,7 @@ _TRACKS = ("x", "y", "z", "power", "front_work", DROPPING_BACK)
 
 
 class _Birds(NamedTuple):
-    places: Floats
+    positions: Floats
     """(x y z, bird), as is `air`."""
     air: Floats
     slides: Floats
@@ -46,11 +46,11 @@ class _World(NamedTuple):
     sees_at_once: bool
 
 
-def rested(places: Floats, delay: int) -> Columns:
+def rested(positions: Floats, delay: int) -> Columns:
     """The state of birds that set out from these places: `history`, and the fields of _Birds."""
-    count = places.shape[1]
+    count = positions.shape[1]
     return {
-        "history": np.repeat(places[None], delay + 1, axis=0),
+        "history": np.repeat(positions[None], delay + 1, axis=0),
         "air": np.zeros((3, count)),
         **{name: np.zeros(count) for name in ("slides", "work", "energy", "steps_led", "yields")},
         **{name: np.zeros(count, bool) for name in ("leading", "dropping")},
@@ -58,7 +58,7 @@ def rested(places: Floats, delay: int) -> Columns:
 
 
 def fly(
-    places: Floats,
+    positions: Floats,
     geometry: Geometry,
     height: Height,
     journey: Journey,
@@ -71,7 +71,7 @@ def fly(
 ) -> Flight:
     assert state.random is not None
     own = dict(state.arrays)
-    history, birds = own.pop("history"), _Birds(places=places, stamina=stamina, **own)
+    history, birds = own.pop("history"), _Birds(positions=positions, stamina=stamina, **own)
     # In a plane, all are at one level whatever the margin.
     height = height if height.is_used else height._replace(body=math.inf)
     frames = np.empty((len(_TRACKS), len(stamina), steps + 1 if keep_frames else 1))
@@ -137,12 +137,12 @@ def _run(
     stop: Flags,
 ) -> tuple[bool, int]:
     """Returns whether no turn could move a bird at the end, and the last step in which one did."""
-    places, count = birds.places, len(order)
+    positions, count = birds.positions, len(order)
     sees_at_once = journey.delay == 0 and journey.update != SIMULTANEOUS
-    level = line_up(places[X], places[Y], None)
-    world = _World(birds, first_view(places), level, no_effort(count), seeds[:1], sees_at_once)
+    level = line_up(positions[X], positions[Y], None)
+    world = _World(birds, first_view(positions), level, no_effort(count), seeds[:1], sees_at_once)
     picks, keep_frames, last_move = seeds[1:], frames.shape[2] > 1, 0
-    update_power(world.effort, places, birds.dropping, geometry.wingspan, journey.induced_share)
+    update_power(world.effort, positions, birds.dropping, geometry.wingspan, journey.induced_share)
     for step in range(steps):
         if keep_frames:
             _record(world, frames, step)
@@ -170,14 +170,14 @@ def _run(
 @inlined
 def _look(world: _World, history: Floats, step: int) -> None:
     """Remembers this step's start, and shows the one that is as old as the delay."""
-    places, slots = world.birds.places, len(history)
+    positions, slots = world.birds.positions, len(history)
     now, then = step % slots, max(0, step - slots + 1) % slots
-    for bird in range(places.shape[1]):
-        history[now, X, bird], history[now, Z, bird] = places[X, bird], places[Z, bird]
-        history[now, Y, bird] = OUT_OF_SIGHT if world.birds.dropping[bird] else places[Y, bird]
+    for bird in range(positions.shape[1]):
+        history[now, X, bird], history[now, Z, bird] = positions[X, bird], positions[Z, bird]
+        history[now, Y, bird] = OUT_OF_SIGHT if world.birds.dropping[bird] else positions[Y, bird]
         show(
             world.sight,
-            places,
+            positions,
             bird,
             history[then, X, bird],
             history[then, Y, bird],
@@ -191,9 +191,9 @@ def _take_turns(world: _World, geometry: Geometry, height: Height, order: Ints) 
     birds, moved = world.birds, False
     for bird in order:
         if birds.dropping[bird]:
-            birds.places[Y, bird] -= geometry.speed_change
+            birds.positions[Y, bird] -= geometry.speed_change
             moved = True
-            if is_behind_all(world.sight, bird, birds.places[Y, bird]):
+            if is_behind_all(world.sight, bird, birds.positions[Y, bird]):
                 birds.dropping[bird] = False
                 _note_change(world, bird)
             continue
@@ -208,9 +208,9 @@ def _take_turns(world: _World, geometry: Geometry, height: Height, order: Ints) 
 
 @inlined
 def _follow_the_rules(world: _World, geometry: Geometry, height: Height, bird: int) -> bool:
-    birds, places = world.birds, world.birds.places
+    birds, positions = world.birds, world.birds.positions
     rule, dx, dz, back, forward = consider(
-        world.sight, world.level, places, geometry, height, bird, birds.slides[bird]
+        world.sight, world.level, positions, geometry, height, bird, birds.slides[bird]
     )
     birds.leading[bird] = rule == Rule.LEAD
     birds.slides[bird] = dx if rule == Rule.SLIDE else 0.0
@@ -224,27 +224,27 @@ def _follow_the_rules(world: _World, geometry: Geometry, height: Height, bird: i
         )
     if dx == 0 and dy == 0 and dz == 0:
         return False
-    places[X, bird] += dx
-    places[Y, bird] += dy
-    places[Z, bird] += dz
+    positions[X, bird] += dx
+    positions[Y, bird] += dy
+    positions[Z, bird] += dz
     _note_change(world, bird)
     return True
 
 
 @inlined
 def _note_change(world: _World, bird: int) -> None:
-    places = world.birds.places
+    positions = world.birds.positions
     world.sight.awake[bird] = world.effort.changed[bird] = True
     if world.sees_at_once:
-        y = OUT_OF_SIGHT if world.birds.dropping[bird] else places[Y, bird]
-        show(world.sight, places, bird, places[X, bird], y, places[Z, bird])
+        y = OUT_OF_SIGHT if world.birds.dropping[bird] else positions[Y, bird]
+        show(world.sight, positions, bird, positions[X, bird], y, positions[Z, bird])
 
 
 @inlined
 def _blow(world: _World, journey: Journey, axis: int, bird: int, normal: float) -> None:
     air, kept = world.birds.air, journey.gust_kept
     air[axis, bird] = kept * air[axis, bird] + math.sqrt(1 - kept * kept) * (journey.gust * normal)
-    world.birds.places[axis, bird] += np.rint(air[axis, bird] / GRID) * GRID
+    world.birds.positions[axis, bird] += np.rint(air[axis, bird] / GRID) * GRID
     world.sight.awake[bird] = world.effort.changed[bird] = True
 
 
@@ -252,7 +252,7 @@ def _blow(world: _World, journey: Journey, axis: int, bird: int, normal: float) 
 def _do_accounts(world: _World, geometry: Geometry, journey: Journey) -> None:
     birds, power = world.birds, world.effort.power
     update_power(
-        world.effort, birds.places, birds.dropping, geometry.wingspan, journey.induced_share
+        world.effort, birds.positions, birds.dropping, geometry.wingspan, journey.induced_share
     )
     for bird in range(len(power)):
         birds.energy[bird] += power[bird]
@@ -267,7 +267,7 @@ def _is_at_rest(world: _World, geometry: Geometry, height: Height) -> bool:
     for bird in range(len(birds.work)):
         previous = birds.slides[bird]
         rule, dx, dz, back, forward = consider(
-            world.sight, world.level, birds.places, geometry, height, bird, previous
+            world.sight, world.level, birds.positions, geometry, height, bird, previous
         )
         wants_to_slide = rule == Rule.SLIDE or rule == Rule.BLOCKED
         slides = rule == Rule.SLIDE and (dx != 0 or dz != 0)
@@ -287,6 +287,6 @@ def _record(world: _World, frames: Floats, frame: int) -> None:
     birds = world.birds
     for bird in range(len(birds.work)):
         for axis in range(3):
-            frames[axis, bird, frame] = birds.places[axis, bird]
+            frames[axis, bird, frame] = birds.positions[axis, bird]
         frames[3, bird, frame], frames[4, bird, frame] = world.effort.power[bird], birds.work[bird]
         frames[5, bird, frame] = birds.dropping[bird]

@@ -33,8 +33,8 @@ def decide_in_height(
         dz = math.copysign(geometry.lateral_step, rise) if abs(rise) >= height.region else 0.0
         return Rule.APPROACH, toward(geometry, position(view.flock, seen)[0] - x), dz
     flock = _at_its_level(view, level, geometry, height, bird)
-    row, i = flock.across, flock.across.place[0]
-    is_alone = len(row.place) == 1
+    row, i = flock.across, flock.across.rank[0]
+    is_alone = len(row.rank) == 1
     if (
         not height.seeks_level
         and min(x - row.x[i - 1], row.x[i + 1] - x) >= geometry.content_within
@@ -66,7 +66,7 @@ def collides(
 ) -> bool:
     along, (x, y) = view.flock.along, position(view.flock, bird)
     for way in (1, -1):
-        j = along.place[bird] + way
+        j = along.rank[bird] + way
         while (along.y[j] - y - move_y) * way < geometry.body_length:
             dx, dy, dz = along.x[j] - x, along.y[j] - y, view.z[along.number[j]] - view.z[bird]
             after = overlaps(geometry, dx - move_x, dy - move_y) and abs(dz - move_z) < height.body
@@ -82,7 +82,7 @@ def _nearest(view: View, geometry: Geometry, height: Height, bird: int) -> tuple
     along, (x, y) = view.flock.along, position(view.flock, bird)
     seen = holder = NOBODY
     to_seen = to_holder = math.inf
-    for j in range(along.place[bird] + 1, len(view.z) + 1):
+    for j in range(along.rank[bird] + 1, len(view.z) + 1):
         other = along.number[j]
         dx, dy, dz = along.x[j] - x, along.y[j] - y, view.z[other] - view.z[bird]
         distance = dx * dx + dy * dy + dz * dz
@@ -103,8 +103,8 @@ def _at_its_level(view: View, level: Flock, geometry: Geometry, height: Height, 
     _copy(view, view.flock.along, level.along, geometry, height, bird)
     across, along = level.across, level.along
     return Flock(
-        Lineup(across.x, across.y, across.number, across.place[:count]),
-        Lineup(along.x, along.y, along.number, along.place[:count]),
+        Lineup(across.x, across.y, across.number, across.rank[:count]),
+        Lineup(along.x, along.y, along.number, along.rank[:count]),
         None,
     )
 
@@ -123,6 +123,6 @@ def _copy(
             count += 1
             part.x[count], part.y[count], part.number[count] = whole.x[j], whole.y[j], other != bird
             if other == bird:
-                part.place[0] = count
+                part.rank[0] = count
     part.x[count + 1] = part.y[count + 1] = math.inf
     return count

@@ -81,8 +81,8 @@ class Migrating(ThesisModel):
 
         def fly_present(x: Floats, y: Floats, numbers: Ints) -> Flight:
             z = np.asarray(others["z"])[numbers] if "z" in others else 0 * x
-            places, height = on_grid(np.array([x, y, z])), self.height(is_used="z" in others)
-            state = streams.resume(numbers, **rested(places, self.delay))
+            positions, height = on_grid(np.array([x, y, z])), self.height(is_used="z" in others)
+            state = streams.resume(numbers, **rested(positions, self.delay))
             gusts = streams.numbered(_GUSTS)
             if state.random is None:
                 seeds = [streams.numbered(one).bit_generator.random_raw() for one in (1, _PICKS)]
@@ -90,7 +90,7 @@ class Migrating(ThesisModel):
                 if self.gust:
                     state.arrays["air"][:axes] = self.gust * gusts.standard_normal((len(x), axes)).T
             return fly(
-                places,
+                positions,
                 self.geometry,
                 height,
                 self.journey(),

@@ -14,7 +14,7 @@ from .view import View, X, Y, Z
 def consider(
     view: View,
     level: Flock,
-    places: Floats,
+    positions: Floats,
     geometry: Geometry,
     height: Height,
     bird: int,
@@ -22,10 +22,10 @@ def consider(
 ) -> tuple[Rule, float, float, bool, bool]:
     """The rule, its moves in x and z, and for a blocked bird whether back and forward are free."""
     (seen_x, seen_y), seen_z = position(view.flock, bird), view.z[bird]
-    is_elsewhere = seen_x != places[X, bird] or seen_y != places[Y, bird]
+    is_elsewhere = seen_x != positions[X, bird] or seen_y != positions[Y, bird]
     if is_elsewhere:
-        move_to(view.flock, bird, places[X, bird], places[Y, bird])
-    view.z[bird] = places[Z, bird]
+        move_to(view.flock, bird, positions[X, bird], positions[Y, bird])
+    view.z[bird] = positions[Z, bird]
     if height.is_used:
         rule, dx, dz = decide_in_height(view, level, geometry, height, bird, previous)
     else:

@@ -24,31 +24,33 @@ class View(NamedTuple):
 
 
 @compiled
-def first_view(places: Floats) -> View:
-    birds = places.shape[1]
-    view = View(line_up(places[X], places[Y], None), np.empty(birds), np.empty(birds, np.bool_))
+def first_view(positions: Floats) -> View:
+    birds = positions.shape[1]
+    view = View(
+        line_up(positions[X], positions[Y], None), np.empty(birds), np.empty(birds, np.bool_)
+    )
     for bird in range(birds):
-        view.z[bird], view.awake[bird] = places[Z, bird], True
+        view.z[bird], view.awake[bird] = positions[Z, bird], True
     return view
 
 
 @inlined
-def show(view: View, places: Floats, bird: int, x: float, y: float, z: float) -> None:
-    """From now on, the others see this bird at (x, y, z). `places` are where they all are."""
+def show(view: View, positions: Floats, bird: int, x: float, y: float, z: float) -> None:
+    """From now on, the others see this bird at (x, y, z). `positions` are where they all are."""
     seen_x, seen_y = position(view.flock, bird)
     if x != seen_x or y != seen_y or z != view.z[bird]:
         move_to(view.flock, bird, x, y)
         view.z[bird] = z
         front = max(y, seen_y)
         for other in range(len(view.z)):
-            view.awake[other] |= places[Y, other] < front
+            view.awake[other] |= positions[Y, other] < front
 
 
 @inlined
 def is_behind_all(view: View, bird: int, y: float) -> bool:
     """Of those that it sees to be flying with the flock."""
     along = view.flock.along
-    for place in range(1, len(view.z) + 1):
-        if along.y[place] != OUT_OF_SIGHT and along.number[place] != bird:
-            return bool(y < along.y[place])
+    for rank in range(1, len(view.z) + 1):
+        if along.y[rank] != OUT_OF_SIGHT and along.number[rank] != bird:
+            return bool(y < along.y[rank])
     return True

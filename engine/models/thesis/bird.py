@@ -13,7 +13,7 @@ class Move(NamedTuple):
     dy: float = 0.0
 
 
-class Places(NamedTuple):
+class FlockPositions(NamedTuple):
     x: Floats
     y: Floats
 
@@ -24,7 +24,7 @@ class Rules(Protocol):
     step: int
 
     @property
-    def flock(self) -> Places: ...
+    def flock(self) -> FlockPositions: ...
     def move(self) -> Move: ...
     def rule(self) -> str: ...
     def seen(self) -> tuple[int, ...]: ...
@@ -47,7 +47,7 @@ class Bird:
         return self._rules.step
 
     @property
-    def flock(self) -> Places:
+    def flock(self) -> FlockPositions:
         """Everyone's x and y now, by number. They keep these values, and cannot be written to."""
         return self._rules.flock
 

@@ -55,7 +55,7 @@ def explain_turn(geometry: Geometry, x: Floats, y: Floats, bird: int, previous: 
     absent = np.isnan(x)  # they are put far behind, where nobody looks
     x, y = np.where(absent, 0.0, x), np.where(absent, -4 * FARTHEST, y)
     flock = lined_up(x, y)
-    row, i = flock.across, int(flock.across.place[bird])
+    row, i = flock.across, int(flock.across.rank[bird])
     others = [(int(other), x[other] - x[bird], y[other] - y[bird]) for other in row.number[1:-1]]
     seen = [other for other, dx, dy in others if sees(geometry, dx, dy)]
     rule, slide = decide(flock, geometry, bird, previous)
@@ -72,7 +72,7 @@ def explain_turn(geometry: Geometry, x: Floats, y: Floats, bird: int, previous: 
         in_regions_of=tuple(other for other, dx, dy in others if in_region(geometry, dx, dy)),
         gaps=tuple(
             _gap(flock, geometry, i, left, right)
-            for left, right in pairwise([0, *row.place[seen], len(x) + 1])
+            for left, right in pairwise([0, *row.rank[seen], len(x) + 1])
             if seen and is_gap(row, geometry, left, right)
         ),
         station=goal,

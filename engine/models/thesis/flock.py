@@ -18,7 +18,7 @@ class Lineup(NamedTuple):
     y: Floats
     number: Ints
     """The bird's own number, by place."""
-    place: Ints
+    rank: Ints
     """The place, by the bird's own number."""
 
 
@@ -45,7 +45,7 @@ def lined_up(x: Floats, y: Floats) -> Flock:
 def line_up(x: Floats, y: Floats, fronts: Ints | None) -> Flock:
     across, along = _sentinels(len(x)), _sentinels(len(x))
     for bird in range(len(x)):
-        across.place[bird] = along.place[bird] = bird + 1
+        across.rank[bird] = along.rank[bird] = bird + 1
         _reorder(across, across.x, x[bird], -1, bird, x[bird], y[bird])
         _reorder(along, along.y, y[bird], -1, bird, x[bird], y[bird])
     return Flock(across, along, fronts)
@@ -53,12 +53,15 @@ def line_up(x: Floats, y: Floats, fronts: Ints | None) -> Flock:
 
 @compiled
 def _sentinels(birds: int) -> Lineup:
-    places = birds + 2
+    positions = birds + 2
     lineup = Lineup(
-        np.empty(places), np.empty(places), np.empty(places, np.int64), np.empty(birds, np.int64)
+        np.empty(positions),
+        np.empty(positions),
+        np.empty(positions, np.int64),
+        np.empty(birds, np.int64),
     )
-    for place, far in ((0, -math.inf), (places - 1, math.inf)):
-        lineup.x[place], lineup.y[place], lineup.number[place] = far, far, NOBODY
+    for rank, far in ((0, -math.inf), (positions - 1, math.inf)):
+        lineup.x[rank], lineup.y[rank], lineup.number[rank] = far, far, NOBODY
     return lineup
 
 
@@ -74,20 +77,20 @@ def find_fronts(row: Lineup, fronts: Ints | None, width: float) -> None:
             front = end if row.y[end] > row.y[front] else front
             fronts[row.number[end], 0] = row.number[previous]
             end += 1
-        for place in range(before, first):
-            fronts[row.number[place], 1] = row.number[front]
+        for rank in range(before, first):
+            fronts[row.number[rank], 1] = row.number[front]
         before, first, previous = first, end, front
 
 
 @inlined
-def is_bird(lineup: Lineup, place: int) -> bool:
-    return 0 < place <= len(lineup.place)
+def is_bird(lineup: Lineup, rank: int) -> bool:
+    return 0 < rank <= len(lineup.rank)
 
 
 @inlined
 def position(flock: Flock, bird: int) -> tuple[float, float]:
-    place = flock.along.place[bird]
-    return flock.along.x[place], flock.along.y[place]
+    rank = flock.along.rank[bird]
+    return flock.along.x[rank], flock.along.y[rank]
 
 
 @inlined
@@ -109,7 +112,7 @@ def _reorder(
     lineup: Lineup, keys: Floats, key: float, way: int, bird: int, x: float, y: float
 ) -> None:
     """Put a bird at (x, y), and let it change places with those that it has passed."""
-    here = lineup.place[bird]
+    here = lineup.rank[bird]
     while True:
         lead, other = (key - keys[here + way]) * way, lineup.number[here + way]
         if lead < 0 or (lead == 0 and (bird - other) * way < 0):
@@ -120,6 +123,6 @@ def _reorder(
 
 
 @inlined
-def _put(lineup: Lineup, place: int, bird: int, x: float, y: float) -> None:
-    lineup.x[place], lineup.y[place], lineup.number[place] = x, y, bird
-    lineup.place[bird] = place
+def _put(lineup: Lineup, rank: int, bird: int, x: float, y: float) -> None:
+    lineup.x[rank], lineup.y[rank], lineup.number[rank] = x, y, bird
+    lineup.rank[bird] = rank

@@ -31,7 +31,7 @@ def station(flock: Flock, geometry: Geometry, i: int, left: int, right: int) -> 
     """
     least, goal = _straight_ahead(flock, geometry, i, left, right)
     # Either order gives the same answer. The nearer end of the flock tends to give it sooner.
-    side = LEFT if 2 * i <= len(flock.across.place) else RIGHT
+    side = LEFT if 2 * i <= len(flock.across.rank) else RIGHT
     for _ in range(2):
         first = left if side == LEFT else right
         least, goal = _to_one_side(flock, geometry, i, first, side, least, goal)
@@ -91,7 +91,7 @@ def _stride(
         return j
     x, y = row.x[i], row.y[i]
     while abs(row.x[j] - x) <= least:
-        k = row.place[fronts[row.number[j], (side + 1) // 2]]
+        k = row.rank[fronts[row.number[j], (side + 1) // 2]]
         is_near = 0 < (row.x[k] - row.x[j]) * side < 2 * geometry.station_offset
         if not (is_near and sees(geometry, row.x[k] - x, row.y[k] - y)):
             break
@@ -147,7 +147,7 @@ def obstruction(flock: Flock, geometry: Geometry, i: int, left: int, right: int)
     if low == high:  # a cut has positive length
         return NOBODY
     x, y, depth = row.x[i], row.y[i], row.y[anchor] - row.y[i]
-    k = along.place[row.number[i]] + 1
+    k = along.rank[row.number[i]] + 1
     while along.y[k] - y <= depth:
         dx, dy = along.x[k] - x, along.y[k] - y
         # At this level the triangle is dy / depth of its full size. The anchor only touches it.

@@ -22,7 +22,7 @@ def overlaps(geometry: Geometry, dx: float, dy: float) -> bool:
 @inlined
 def in_any_region(flock: Flock, geometry: Geometry, bird: int) -> bool:
     along, (x, y) = flock.along, position(flock, bird)
-    j = along.place[bird] + 1
+    j = along.rank[bird] + 1
     while along.y[j] - y < geometry.region_depth:
         if in_region(geometry, along.x[j] - x, along.y[j] - y):
             return True
@@ -34,7 +34,7 @@ def in_any_region(flock: Flock, geometry: Geometry, bird: int) -> bool:
 def nearest_seen(flock: Flock, geometry: Geometry, bird: int) -> int:
     along, (x, y) = flock.along, position(flock, bird)
     nearest, least = NOBODY, math.inf
-    j = along.place[bird] + 1
+    j = along.rank[bird] + 1
     # A bird that is further in y alone than the nearest so far cannot be nearer.
     while is_bird(along, j) & ((along.y[j] - y) ** 2 <= least):
         dx, dy, other = along.x[j] - x, along.y[j] - y, along.number[j]
@@ -52,7 +52,7 @@ def obstacle(flock: Flock, geometry: Geometry, bird: int, move_x: float, move_y:
     """A bird that this one would overlap after a move, and does not overlap now."""
     along, (x, y) = flock.along, position(flock, bird)
     for way in (1, -1):
-        j = along.place[bird] + way
+        j = along.rank[bird] + way
         while (along.y[j] - y - move_y) * way < geometry.body_length:
             dx, dy = along.x[j] - x, along.y[j] - y
             if overlaps(geometry, dx - move_x, dy - move_y) & (not overlaps(geometry, dx, dy)):

@@ -26,7 +26,7 @@ class Rule(IntEnum):
 @inlined
 def decide(flock: Flock, geometry: Geometry, bird: int, previous: float) -> tuple[Rule, float]:
     """The rule that applies to a bird, and the sideways move that it asks for."""
-    row, i = flock.across, flock.across.place[bird]
+    row, i = flock.across, flock.across.rank[bird]
     x = row.x[i]
     if not in_any_region(flock, geometry, bird):
         nearest = nearest_seen(flock, geometry, bird)

@@ -24,7 +24,7 @@ def packed(x: Floats, y: Floats, geometry: Geometry) -> tuple[Floats, Ints]:
     lengths, numbers = np.zeros((_GEOMETRY + 1, size)), np.zeros((4, len(x) + 2), np.int64)
     for row, lineup in zip((0, 2), lined_up(x, y)[:2], strict=True):
         lengths[row : row + 2, : len(x) + 2] = lineup.x, lineup.y
-        numbers[row], numbers[row + 1, : len(x)] = lineup.number, lineup.place
+        numbers[row], numbers[row + 1, : len(x)] = lineup.number, lineup.rank
     lengths[_GEOMETRY, : len(geometry)] = geometry
     return lengths, numbers
 
@@ -61,7 +61,7 @@ def find_station(lengths: Floats, numbers: Ints, bird: int) -> float:
     rule, _ = decide(flock, geometry, bird, 0.0)
     if rule != Rule.ON_STATION and rule != Rule.SLIDE and rule != Rule.BLOCKED:
         return np.nan
-    row, i = flock.across, flock.across.place[bird]
+    row, i = flock.across, flock.across.rank[bird]
     left, right = next_seen(row, geometry, i, i, LEFT), next_seen(row, geometry, i, i, RIGHT)
     return station(flock, geometry, i, left, right)
 
@@ -70,9 +70,9 @@ def find_station(lengths: Floats, numbers: Ints, bird: int) -> float:
 def list_seen(lengths: Floats, numbers: Ints, bird: int, seen: Ints) -> int:
     flock, geometry = _unpacked(lengths, numbers)
     row, (x, y), count = flock.across, position(flock, bird), 0
-    for place in range(1, len(row.place) + 1):
-        if sees(geometry, row.x[place] - x, row.y[place] - y):
-            seen[count] = row.number[place]
+    for rank in range(1, len(row.rank) + 1):
+        if sees(geometry, row.x[rank] - x, row.y[rank] - y):
+            seen[count] = row.number[rank]
             count += 1
     return count
 

@@ -11,7 +11,7 @@ from ...support.inputs import format_value
 from ...support.source_locations import location_of
 from ..flight import Flight
 from ..state import FlightState
-from .bird import Bird, Move, Places
+from .bird import Bird, FlockPositions, Move
 from .flight import MOVES, RESTS, WAITS
 from .geometry import Geometry
 from .rules import Rule
@@ -39,19 +39,19 @@ class _Flock:
         ]
         for bird, remembered in zip(self.birds, state.arrays["states"], strict=True):
             bird.state.update(remembered or {})
-        self.places = np.full((2, birds), np.nan)
-        self.places[:, numbers] = x, y
-        self._snapshot: Places | None = None
+        self.positions = np.full((2, birds), np.nan)
+        self.positions[:, numbers] = x, y
+        self._snapshot: FlockPositions | None = None
         self.slides = state.arrays["slides"].tolist()
         self.decision: tuple[int, int, float, float] | None = None
 
     @property
-    def flock(self) -> Places:
+    def flock(self) -> FlockPositions:
         """A copy, so that a bird can remember it. It serves until somebody moves."""
         if self._snapshot is None:
-            places = self.places.copy()
-            places.flags.writeable = False
-            self._snapshot = Places(places[0], places[1])
+            positions = self.positions.copy()
+            positions.flags.writeable = False
+            self._snapshot = FlockPositions(positions[0], positions[1])
         return self._snapshot
 
     def decided(self) -> tuple[int, int, float, float]:
@@ -89,8 +89,8 @@ class _Flock:
         if not (dx or dy):
             return WAITS if self.decision and self.decision[1] == WAITS else RESTS
         make_move(self.lengths, self.numbers, acting, dx, dy)
-        self.places[0, bird.number] = bird.x = x + dx
-        self.places[1, bird.number] = bird.y = y + dy
+        self.positions[0, bird.number] = bird.x = x + dx
+        self.positions[1, bird.number] = bird.y = y + dy
         self._snapshot = None
         return MOVES
 
@@ -121,7 +121,7 @@ def fly_in_turns(
         if settles and outcome == RESTS:
             break
         state.step, last_move = flock.step, step if outcome == MOVES else last_move
-        frames[:, :, step * keep_frames] = flock.places[:, state.numbers]
+        frames[:, :, step * keep_frames] = flock.positions[:, state.numbers]
         states = _record_states(flock.birds, tracks, step * keep_frames, frames.shape[1:])
     state.arrays["slides"][:], state.arrays["states"][:] = flock.slides, states
     stable, end = settles and outcome == RESTS, state.step - before + 1

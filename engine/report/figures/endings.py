@@ -24,8 +24,8 @@ def typical(results: Results) -> Figure:
         return tuple(-np.nan_to_num(mean, nan=-1) for mean in means)
 
     cells = sorted(results.manifest.simulated, key=rank)
-    places = np.unique(np.linspace(0, len(cells) - 1, _SHOWN).round().astype(int))
-    return typical_of([cells[place] for place in places], results)
+    indices = np.unique(np.linspace(0, len(cells) - 1, _SHOWN).round().astype(int))
+    return typical_of([cells[index] for index in indices], results)
 
 
 def typical_of(cells: Sequence[Cell], results: Results) -> Figure:

@@ -69,9 +69,9 @@ class Grid:
         return image
 
     def _lines(self, axes: Axes, variable: Variable, table: list[list[Estimate]]) -> None:
-        for place, (row, means) in enumerate(zip(self.rows, table, strict=True)):
-            shift = 0 if self.numeric else 0.1 * (place - (len(table) - 1) / 2)
-            style: dict[str, Any] = series(place) | ({} if self.numeric else {"linestyle": ""})
+        for index, (row, means) in enumerate(zip(self.rows, table, strict=True)):
+            shift = 0 if self.numeric else 0.1 * (index - (len(table) - 1) / 2)
+            style: dict[str, Any] = series(index) | ({} if self.numeric else {"linestyle": ""})
             axes.errorbar(
                 np.add(self.positions(), shift),
                 [mean.mean for mean in means],

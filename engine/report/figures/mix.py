@@ -59,10 +59,10 @@ def _commonest(grid: Grid, counts: Callable[[Cell], Counter[str]], axes: Axes) -
         [next(iter(counts(cell).most_common(1)), ("",))[0] for cell in row] for row in grid.rows
     ]
     found = [name for name in _COLOURS if any(name in row for row in names)]
-    places = [[found.index(name) if name else np.nan for name in row] for row in names]
+    indices = [[found.index(name) if name else np.nan for name in row] for row in names]
     colours = ListedColormap([_COLOURS[name][0] for name in found])
     image = grid.heat_map(
-        axes, "Commonest formation", places, cmap=colours, clim=(-0.5, len(found) - 0.5)
+        axes, "Commonest formation", indices, cmap=colours, clim=(-0.5, len(found) - 0.5)
     )
     key = axes.figure.colorbar(image, ax=axes)
     key.set_ticks(
@@ -71,7 +71,7 @@ def _commonest(grid: Grid, counts: Callable[[Cell], Counter[str]], axes: Axes) -
             ": ".join(dict.fromkeys([_LETTERS[name], formation_title(name)])) for name in found
         ],
     )
-    if max(np.shape(places)) <= _MOST_BARS:
+    if max(np.shape(indices)) <= _MOST_BARS:
         for (row, column), name in np.ndenumerate(names):
             if name:
                 axes.text(

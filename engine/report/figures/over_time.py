@@ -49,13 +49,13 @@ def curves(name: str, results: Results) -> Sheet:
 
 
 def draw_settled(results: Results, cells: Mapping[str, Cell], runs: int | None, axes: Axes) -> None:
-    for place, (label, cell) in enumerate(cells.items()):
+    for index, (label, cell) in enumerate(cells.items()):
         columns = results.columns(cell, runs)
         if not np.isnan(columns["stable"]).all():
             settled = np.sort(columns["stabilization_time"][columns["stable"] == 1])
             times = np.linspace(0, cell.setup.steps, 201)
             shares = np.searchsorted(settled, times, "right") / len(columns["stable"])
-            axes.plot(times, shares, label=label, **_line(place, len(times)))
+            axes.plot(times, shares, label=label, **_line(index, len(times)))
     axes.set(xlabel="Time (steps)", ylabel="Runs settled", ylim=(-0.03, 1.03))
     axes.yaxis.set_major_formatter(ticks_for("%"))
 
@@ -103,10 +103,10 @@ def _fault(run: Run, times: Ints, indicator: Indicator, error: PluginError) -> s
 def _draw_means(
     measured: Mapping[str, tuple[Array, Columns]], name: str, variable: Variable, axes: Axes
 ) -> None:
-    for place, (label, (times, columns)) in enumerate(measured.items()):
+    for index, (label, (times, columns)) in enumerate(measured.items()):
         if name in columns:
             _, mean, _, low, high = np.array([estimate(column) for column in columns[name].T]).T
-            style = _line(place, len(times))
+            style = _line(index, len(times))
             axes.fill_between(times, low, high, color=style["color"], alpha=0.18, linewidth=0)
             axes.plot(times, mean, label=label, **style)
     axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)  # so that no difference is magnified
@@ -114,6 +114,6 @@ def _draw_means(
     axes.yaxis.set_major_formatter(ticks_for(variable.format))
 
 
-def _line(place: int, points: int) -> dict[str, Any]:
+def _line(index: int, points: int) -> dict[str, Any]:
     every = max(1, points // 4)
-    return {**series(place), "markevery": (place * every // 7 % every, every), "linewidth": 1}
+    return {**series(index), "markevery": (index * every // 7 % every, every), "linewidth": 1}

@@ -52,10 +52,10 @@ def _scatter(
     axes: Axes,
 ) -> None:
     correlations = []
-    for place, (label, cells) in enumerate(lines.items()):
+    for index, (label, cells) in enumerate(lines.items()):
         x, y = np.array([(cell.parameters[parameter], mean(cell).mean) for cell in cells]).T
         x, y = x[~np.isnan(y)], y[~np.isnan(y)]
-        style = series(place)
+        style = series(index)
         axes.plot(x, y, style["marker"], color=style["color"], markersize=2, alpha=0.6, label=label)
         if len(np.unique(x)) > 1:
             axes.plot(*np.polynomial.Polynomial.fit(x, y, 1).linspace(2), color=style["color"])

@@ -29,7 +29,7 @@ def _title(flocks: Flocks) -> str:
 
 
 def _sheet(draw: partial[None], every: Sequence[Flocks], height: float) -> Sheet:
-    panels = {str(place + 1): partial(draw, one) for place, one in enumerate(every)}
+    panels = {str(index + 1): partial(draw, one) for index, one in enumerate(every)}
     return Sheet({**panels}, max(2, min(3, len(every))), height)
 
 

@@ -60,11 +60,11 @@ def panels(
     rows = -(-count // columns)
     figure = Figure(figsize=(width, rows * row_height), layout="constrained")
     layout = figure.add_gridspec(rows, columns)
-    return figure, [figure.add_subplot(layout[place]) for place in range(count)]
+    return figure, [figure.add_subplot(layout[index]) for index in range(count)]
 
 
-def lettered(place: int, title: str) -> str:
-    return f"({chr(ord('a') + place)}) {title}"
+def lettered(index: int, title: str) -> str:
+    return f"({chr(ord('a') + index)}) {title}"
 
 
 def say_missing(axes: Axes, words: str) -> None:
@@ -91,10 +91,10 @@ def legible(low: float, high: float) -> tuple[float, float]:
     return low - spare, high + spare
 
 
-def series(place: int) -> dict[str, str]:
+def series(index: int) -> dict[str, str]:
     """A colour, a marker and a dash that tell up to 12 lines apart."""
-    colour, marker = SERIES[place % len(SERIES)]
-    return {"color": colour, "marker": marker, "linestyle": "-" if place < len(SERIES) else "--"}
+    colour, marker = SERIES[index % len(SERIES)]
+    return {"color": colour, "marker": marker, "linestyle": "-" if index < len(SERIES) else "--"}
 
 
 def legend_below(figure: Figure, axes: Sequence[Axes]) -> Legend | None:

@@ -66,10 +66,10 @@ def _draw(panel: Panel, axes: Axes) -> None:
     """The values are evenly spaced, as they span magnitudes and include none."""
     _, first, name = panel.lines[0]
     values = list(first.cells)
-    for place, (label, line, own) in enumerate(panel.lines):
+    for index, (label, line, own) in enumerate(panel.lines):
         known = [value for value in values if value in line.cells]
         means = [line.mean(value, own) for value in known]
-        style: dict[str, Any] = series(place) | (
+        style: dict[str, Any] = series(index) | (
             {"linestyle": ""} if isinstance(values[0], str) else {}
         )
         axes.errorbar(

@@ -39,7 +39,7 @@ def comparison(results: Results) -> Figure:
     }
     for shift, birds, (colour, marker) in zip((-0.24, 0, 0.24), SIZES, SERIES, strict=False):
         found = {
-            place + shift: cell for place, name in enumerate(titles) if (cell := cells[name, birds])
+            index + shift: cell for index, name in enumerate(titles) if (cell := cells[name, birds])
         }
         if not found:
             continue
@@ -66,11 +66,11 @@ def comparison(results: Results) -> Figure:
         f"Runs that reach {IN_LINES}",
         variable_of("drag_saving").label,
     )
-    for place, (one, label) in enumerate(zip(axes, labels, strict=True)):
+    for index, (one, label) in enumerate(zip(axes, labels, strict=True)):
         one.set_xticks(range(len(titles)), titles.values(), rotation=30, ha="right")
-        one.set(title=lettered(place, label), ylabel=label)
+        one.set(title=lettered(index, label), ylabel=label)
         one.axhline(0, color=INK, linewidth=0.4)
-        if place:
+        if index:
             one.yaxis.set_major_formatter(PercentFormatter(1))
     legend_below(figure, axes)
     return figure

@@ -80,9 +80,9 @@ def _swing(stored: Run, model: ThesisModel, bird: int, turns: list[Turn]) -> Fig
     figure, axes = panels(3, 1, 1.9, 6)
     x, y = stored.tracks["x"], stored.tracks["y"]
     flickering = sorted(set(turns[0].sees) ^ set(turns[1].sees))
-    for place, (turn, time) in enumerate(zip(turns, (model.steps - 1, model.steps), strict=True)):
-        _draw_turn(axes[place], model, x[:, time], y[:, time], bird, turn)
-        axes[place].plot(
+    for index, (turn, time) in enumerate(zip(turns, (model.steps - 1, model.steps), strict=True)):
+        _draw_turn(axes[index], model, x[:, time], y[:, time], bird, turn)
+        axes[index].plot(
             x[flickering, time],
             y[flickering, time],
             "s",
@@ -94,14 +94,14 @@ def _swing(stored: Run, model: ThesisModel, bird: int, turns: list[Turn]) -> Fig
         matter = np.r_[x[[bird, *flickering], -1], [turn.station for turn in turns]]
         across = np.ptp(matter) + 5 * model.wingspan
         frame(
-            axes[place],
+            axes[index],
             around(matter, across),
             (y[bird, -1] - across * 0.06, y[bird, -1] + across * 0.2),
         )
         way = "right" if turn.move[0] > 0 else "left"
-        axes[place].set_title(
+        axes[index].set_title(
             lettered(
-                place,
+                index,
                 f"Run {stored.number}, t = {time}: bird {bird} sees {len(turn.sees)} birds, "
                 f"and slides {way}",
             )

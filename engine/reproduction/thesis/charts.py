@@ -30,14 +30,14 @@ _NO_FRAMES = "No frames were kept."
 def indicators(model: str, results: Results) -> Figure:
     figure, axes = panels(6, 3, 2.35)
     published = published_means() if model == "large" and results.find_exactly(large()) else {}
-    for place, name in enumerate(FIVE_INDICATORS):
+    for index, name in enumerate(FIVE_INDICATORS):
         for shift, angle, colour, hatch in zip(
             (-0.19, 0.19), ANGLES, (SKY, ORANGE), ("", "////"), strict=True
         ):
             cells = [results.cell({**large(birds, angle), "model": model}) for birds in SIZES]
             means = [results.summary(cell).mean(name) for cell in cells]
             at = np.arange(len(SIZES)) + shift
-            axes[place].bar(
+            axes[index].bar(
                 at,
                 [mean.mean for mean in means],
                 0.36,
@@ -51,13 +51,13 @@ def indicators(model: str, results: Results) -> Figure:
             )
             if published:
                 theirs = [published.get((name, birds, angle), np.nan) for birds in SIZES]
-                axes[place].plot(
+                axes[index].plot(
                     at + 0.1, theirs, "D", color=INK, markerfacecolor="white", label="Published"
                 )
-        axes[place].set_xticks(range(len(SIZES)), map(str, SIZES))
+        axes[index].set_xticks(range(len(SIZES)), map(str, SIZES))
         label = variable_of(name).label
-        axes[place].set(
-            title=lettered(place, variable_of(name).title), xlabel="Flock size n", ylabel=label
+        axes[index].set(
+            title=lettered(index, variable_of(name).title), xlabel="Flock size n", ylabel=label
         )
     _distance_over_time(axes[-1], results, results.cell({**large(25, 170), "model": model}))
     legend_below(figure, axes)
@@ -85,24 +85,24 @@ def _distance_over_time(axes: Axes, results: Results, cell: Cell) -> None:
 def compactness(results: Results) -> Figure:
     figure, axes = panels(2, 2, 2.7)
     axes[1].sharey(axes[0])
-    for place, cell in enumerate(map(results.cell, (small(), small(clearance=0)))):
+    for index, cell in enumerate(map(results.cell, (small(), small(clearance=0)))):
         if not cell.trajectories:
-            say_missing(axes[place], _NO_FRAMES)
+            say_missing(axes[index], _NO_FRAMES)
             continue
         curves = compactness_curves(results, cell, _CURVES)
-        axes[place].plot(curves.T, color=BLUE, linewidth=0.7, alpha=0.8)
+        axes[index].plot(curves.T, color=BLUE, linewidth=0.7, alpha=0.8)
         title = f"Δ = {cell.parameters['clearance']:g}, n = 25, α = 180°"
-        axes[place].set(
-            title=lettered(place, title), xlabel="Time (steps)", ylabel="Compactness (px)"
+        axes[index].set(
+            title=lettered(index, title), xlabel="Time (steps)", ylabel="Compactness (px)"
         )
     return figure
 
 
 def settling(results: Results) -> Figure:
     figure, axes = panels(len(SIZES), len(SIZES), 2.2)
-    for place, birds in enumerate(SIZES):
+    for index, birds in enumerate(SIZES):
         cells = {f"α = {angle}°": results.cell(large(birds, angle)) for angle in ANGLES}
-        draw_settled(results, cells, None, axes[place])
-        axes[place].set_title(lettered(place, f"n = {birds}"))
+        draw_settled(results, cells, None, axes[index])
+        axes[index].set_title(lettered(index, f"n = {birds}"))
     legend_below(figure, axes)
     return figure

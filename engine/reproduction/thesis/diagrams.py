@@ -35,10 +35,10 @@ class _Diagram:
         """Draws them, and returns the turn of the first."""
         x, y = np.array(list(named.values()), float).T
         draw_birds(self.axes, x, y, self.geometry.wingspan, size=6)
-        for name, place in named.items():
+        for name, position in named.items():
             self.axes.annotate(
                 name,
-                place,
+                position,
                 (5, 4),
                 textcoords="offset points",
                 style="italic",
@@ -131,17 +131,21 @@ def gaps(results: Results) -> Figure:
 def hidden_gap(results: Results) -> Figure:
     diagram = _Diagram(results, large(), (-130, 210), (-20, 170))
     birds = {"i": (-60.0, 0.0), "j": (10.0, 130.0), "k": (160.0, 150.0), "l": (-20.0, 60.0)}
-    places = list(birds.values())
+    positions = list(birds.values())
     (gap,) = (gap for gap in diagram.birds(**birds).gaps if (gap.left, gap.right) == (1, 2))
-    level = places[gap.anchor][1]
+    level = positions[gap.anchor][1]
     diagram.area(gap.tips, (-25, 175), SKY)
     diagram.axes.text(sum(gap.tips) / 2, 40, "gap", ha="center")
     diagram.axes.fill(
-        [places[0][0], *gap.opening], [places[0][1], level, level], color=ORANGE, alpha=0.6, lw=0
+        [positions[0][0], *gap.opening],
+        [positions[0][1], level, level],
+        color=ORANGE,
+        alpha=0.6,
+        lw=0,
     )
     diagram.length((gap.opening[0], level + 8), (gap.opening[1], level + 8), "w + 2λ")
     assert gap.hidden_by is not None
-    x, y = np.array([places[gap.hidden_by]]).T
+    x, y = np.array([positions[gap.hidden_by]]).T
     draw_birds(diagram.axes, x, y, diagram.geometry.wingspan, RED, size=6)
     return diagram.figure
 

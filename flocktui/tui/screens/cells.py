@@ -101,7 +101,7 @@ class CellsScreen(FilteredPage):
         elif first or self.study or not contents.problems:
             self._tab = max(
                 range(len(names)),
-                key=lambda place: (contents.studies[place].modified, place),
+                key=lambda index: (contents.studies[index].modified, index),
                 default=0,
             )
         else:
@@ -122,7 +122,7 @@ class CellsScreen(FilteredPage):
         return None if self.study is None or item is None else self.study.cells[item]
 
     def on_tab_line_chosen(self, event: TabLine.Chosen) -> None:
-        self.action_study(event.place - self._tab)
+        self.action_study(event.index - self._tab)
 
     def action_study(self, way: int) -> None:
         self._tab = (self._tab + way) % len(self._tabs.names)
@@ -245,7 +245,7 @@ def _progress(study: Study | None) -> str:
 
 
 def _details(study: Study, cell: Listed, *, is_tall: bool) -> Text:
-    place, counts = study.cells.index(cell), cell.summary.formations
+    index, counts = study.cells.index(cell), cell.summary.formations
     facts = {
         "Note": cell.remark,
         "Ends as": ", ".join(
@@ -255,7 +255,7 @@ def _details(study: Study, cell: Listed, *, is_tall: bool) -> Text:
     if is_tall:
         settings = (f"{name}={value_text(value)}" for name, value in cell.setup.parameters.items())
         facts["Sweeps"] = ", ".join(
-            name for name, sweep in study.sweeps.items() if place in sweep.cells
+            name for name, sweep in study.sweeps.items() if index in sweep.cells
         )
         facts |= {f"Seed {cell.seed}": " ".join(settings), "For scale": CONTEXT}
     lines = (

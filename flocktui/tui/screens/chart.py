@@ -50,7 +50,7 @@ class ChartScreen(Page):
         self._study, self._cell, self._place = study, cell, study.cells.index(cell)
         own = {name: sweep for name, sweep in study.sweeps.items() if self._place in sweep.cells}
         self._axes = [axes for name in own for axes in self._axes_of(name)]
-        peers = [study.cells[place] for sweep in own.values() for place in sweep.cells]
+        peers = [study.cells[index] for sweep in own.values() for index in sweep.cells]
         self._variables = shown_variables([cell, *peers]) or cell.summary.variables
         self._axis = self._indicator = 0
         self._runs: Columns | str = "Loading…"
@@ -126,11 +126,11 @@ class ChartScreen(Page):
     def _draw_lines(self, name: str, short: str) -> None:
         axes, rows, cells = self._axes[self._axis], self._rows(), self._study.cells
         values = [
-            cells[place].setup.parameters.get(axes.parameter, at)
-            for at, place in enumerate(rows[0].cells)
+            cells[index].setup.parameters.get(axes.parameter, at)
+            for at, index in enumerate(rows[0].cells)
         ]
         series = [
-            Series(_words(row.fixed), [cells[place].summary.mean(name) for place in row.cells])
+            Series(_words(row.fixed), [cells[index].summary.mean(name) for index in row.cells])
             for row in rows[: len(MARKERS)]
         ]
         some = f", {len(series)} of {len(rows)} lines" if len(rows) > len(series) else ""
@@ -152,7 +152,7 @@ class ChartScreen(Page):
             row.fixed[axes.upward]: row.cells for row in rows if fixed.items() <= row.fixed.items()
         }
         means = [
-            [self._study.cells[place].summary.average(name) for place in plane[value]]
+            [self._study.cells[index].summary.average(name) for index in plane[value]]
             for value in dimensions[axes.upward]
         ]
         across, up = (

@@ -77,14 +77,14 @@ class PlayerScreen(RunActions):
         self,
         source: Source,
         listed: Callable[[int], Source | None] | None = None,
-        place: int = 0,
+        index: int = 0,
         studies: Sequence[Study] = (),
     ) -> None:
-        """`listed` gives the run at each place of the list that the source is from."""
+        """`listed` gives the run at each index of the list that the source is from."""
         super().__init__()
         self.panes, self.clock, self.overlays = [Pane(source)], Clock.of(source.setup), Layers()
         self.clock.playing = True
-        self._listed, self.place, self.studies = listed, place, studies
+        self._listed, self.index, self.studies = listed, index, studies
         self._sparklines, self._at_final = True, False
         self._timeline = Picture(bands=3, id="timeline")
         self._ticker: Timer | None = None
@@ -207,7 +207,7 @@ class PlayerScreen(RunActions):
         if self._listed is None:
             is_last = first.setup.observation or first.run + way < 0
             return None if is_last else first.at(first.run + way)
-        listed = self._listed(self.place + way)
+        listed = self._listed(self.index + way)
         # Once it is edited, the next run is that of the edited setting.
         return first.at(listed.run) if listed and isinstance(first, Fresh) else listed
 
@@ -218,7 +218,7 @@ class PlayerScreen(RunActions):
         if source is None:
             self.notify(f"This is the {'last' if way > 0 else 'first'} run.")
             return
-        self.place += way
+        self.index += way
         twins = [pane for pane in others if pane.source.run == first.source.run]
         self.load({first: source} | {pane: pane.source.at(source.run) for pane in twins})
 

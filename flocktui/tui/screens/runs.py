@@ -90,12 +90,12 @@ class RunsScreen(FilteredPage):
         order, item = self.table.order, self.table.item
         if item is not None:
 
-            def neighbour(place: int) -> Stored | None:
-                return self._source(order[place]) if 0 <= place < len(order) else None
+            def neighbour(index: int) -> Stored | None:
+                return self._source(order[index]) if 0 <= index < len(order) else None
 
-            place = int((order == item).argmax())
-            player = PlayerScreen(self._source(item), neighbour, place, self._studies)
-            await self.open(player, lambda _: self.table.highlight(int(order[player.place])))
+            index = int((order == item).argmax())
+            player = PlayerScreen(self._source(item), neighbour, index, self._studies)
+            await self.open(player, lambda _: self.table.highlight(int(order[player.index])))
 
 
 def _ending(source: Stored, room: int) -> list[tuple[str, Replay]]:

@@ -130,12 +130,12 @@ class Table(ScrollView, can_focus=True):
     def on_click(self, event: events.Click) -> None:
         if event.y == 0:
             edges = np.cumsum([width for _, width in self._shown()])
-            for (place, _), edge in zip(self._shown(), edges, strict=True):
+            for (index, _), edge in zip(self._shown(), edges, strict=True):
                 if event.x < edge:
                     return (
                         self.action_reverse()
-                        if place == self._sorted_by
-                        else self.action_sort(place - self._sorted_by)
+                        if index == self._sorted_by
+                        else self.action_sort(index - self._sorted_by)
                     )
         elif (row := event.y - 1 + self.scroll_offset.y) == self._cursor:
             self.action_open()
@@ -149,8 +149,8 @@ class Table(ScrollView, can_focus=True):
             return []
         room = self.scrollable_content_region.width - 1
         widths = [
-            max(column.width, len(column.header) + (place == self._sorted_by)) + 1
-            for place, column in enumerate(self.columns)
+            max(column.width, len(column.header) + (index == self._sorted_by)) + 1
+            for index, column in enumerate(self.columns)
         ]
         widths[0] = min(widths[0], max(room * 3 // 5, room - sum(widths[1:])))
         pinned = first = self._pinned if sum(widths[: self._pinned]) + 12 <= room else 1
@@ -159,11 +159,11 @@ class Table(ScrollView, can_focus=True):
             and sum(widths[:pinned] + widths[first : self._sorted_by + 1]) > room
         ):
             first += 1
-        places = [*range(pinned), *range(first, len(widths))]
-        edges = np.cumsum([widths[place] for place in places])
+        indices = [*range(pinned), *range(first, len(widths))]
+        edges = np.cumsum([widths[index] for index in indices])
         return [
-            (place, widths[place])
-            for place, edge in zip(places, edges, strict=True)
+            (index, widths[index])
+            for index, edge in zip(indices, edges, strict=True)
             if edge <= room
         ]
 
@@ -171,7 +171,7 @@ class Table(ScrollView, can_focus=True):
         row, shown = y - 1 + self.scroll_offset.y, self._shown()
         width = self.scrollable_content_region.width
         if y == 0:
-            segments = [self._header(place, size) for place, size in shown]
+            segments = [self._header(index, size) for index, size in shown]
             more = shown and shown[-1][0] < len(self.columns) - 1
             return Strip([*segments, Segment("…" if more else "", Style())]).adjust_cell_length(
                 width, Style()
@@ -180,15 +180,15 @@ class Table(ScrollView, can_focus=True):
             return Strip.blank(width, Style())
         item = int(self.order[row])
         text = "".join(
-            _fitted(self.columns[place].text(item), size, self.columns[place].left)
-            for place, size in shown
+            _fitted(self.columns[index].text(item), size, self.columns[index].left)
+            for index, size in shown
         )
         if row == self._cursor:
             return Strip([Segment(set_cell_size(">" + text[1:], width), Style(reverse=True))])
         return Strip([Segment(set_cell_size(text, width), Style())])
 
-    def _header(self, place: int, width: int) -> Segment:
-        column, sorts = self.columns[place], place == self._sorted_by
+    def _header(self, index: int, width: int) -> Segment:
+        column, sorts = self.columns[index], index == self._sorted_by
         arrow = "▼" if self._descending else "▲"
         text = (
             (column.header + arrow if column.left else arrow + column.header)

@@ -11,9 +11,9 @@ from textual.widget import Widget
 
 class TabLine(Widget):
     class Chosen(Message):
-        def __init__(self, place: int) -> None:
+        def __init__(self, index: int) -> None:
             super().__init__()
-            self.place = place
+            self.index = index
 
     def __init__(self) -> None:
         super().__init__()
@@ -26,8 +26,8 @@ class TabLine(Widget):
 
     def _in_view(self) -> Iterator[tuple[int, str]]:
         labels = [
-            f"[{name}] " if place == self._active else f" {name}  "
-            for place, name in enumerate(self.names)
+            f"[{name}] " if index == self._active else f" {name}  "
+            for index, name in enumerate(self.names)
         ]
         first = 0
         while (
@@ -39,14 +39,14 @@ class TabLine(Widget):
 
     def render(self) -> Text:
         tabs = (
-            (label, "bold" if place == self._active else "dim") for place, label in self._in_view()
+            (label, "bold" if index == self._active else "dim") for index, label in self._in_view()
         )
         return Text.assemble(*tabs, no_wrap=True, overflow="ellipsis")
 
     def on_click(self, event: events.Click) -> None:
         edge = 0
-        for place, label in self._in_view():
+        for index, label in self._in_view():
             edge += cell_len(label)
             if event.x < edge:
-                self.post_message(self.Chosen(place))
+                self.post_message(self.Chosen(index))
                 return
