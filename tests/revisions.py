@@ -18,7 +18,7 @@ from functools import cache
 import llvmlite.binding as llvm
 import numpy as np
 
-from flocktui.engine.core.run import Endings
+from flocktui.engine.core.run import FinalStates
 from flocktui.engine.indicators.frames import Frames
 from flocktui.engine.indicators.registry import INDICATORS, measure_frames
 from flocktui.engine.indicators.views import Frame, WholeFlight
@@ -55,7 +55,7 @@ def runs(name):
 
 def flights(name):
     for run in runs(name):
-        yield from map(run.whole, run.tracks)
+        yield from map(run.full_track, run.tracks)
         yield from (*run.traits.values(), *run.results.values())
 
 
@@ -87,7 +87,7 @@ def plugins_interface():
             Nudged(birds=12, steps=300, memory=memory).fly(streams, True).every_track().values()
         )
     for run in runs("large")[:20]:
-        frame = Frame(Frames.at_the_end(Endings.of([run])), 0)
+        frame = Frame(Frames.at_the_end(FinalStates.of([run])), 0)
         yield from (frame.x, frame.y, frame.z, frame.follows, WholeFlight(run).follows)
 
 

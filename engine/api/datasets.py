@@ -8,10 +8,10 @@ import numpy as np
 import xarray as xr
 from xarray.core import indexing  # as xarray's guide to writing a backend has it
 
-from ..core.run import Endings, Run
+from ..core.run import FinalStates, Run
 from ..core.variables import COORDINATES
 from ..indicators.summary import Values
-from ..store.run_files import TRACK_DIMENSIONS, described, ending_variables
+from ..store.run_files import TRACK_DIMENSIONS, described, final_variables
 from ..store.version import FORMAT_VERSION
 from ..support.arrays import Array, as_exported
 
@@ -51,27 +51,27 @@ class _InMemory(xr.backends.BackendEntrypoint):
 
 
 def run_dataset(
-    endings: Endings, values: Values, source: Source | None, attributes: Mapping[str, Any]
+    final_states: FinalStates, values: Values, source: Source | None, attributes: Mapping[str, Any]
 ) -> xr.Dataset:
     """Without a source it has no tracks."""
-    setup = endings.setup
-    numbers = {"run": np.array(endings.runs), **setup.coordinates()}
+    setup = final_states.setup
+    numbers = {"run": np.array(final_states.runs), **setup.coordinates()}
     variables: dict[str, Any] = {}
     if source:
-        shape = len(endings.runs), setup.birds, setup.steps + 1
-        for name, final in endings.finals.items():
+        shape = len(final_states.runs), setup.birds, setup.steps + 1
+        for name, final in final_states.finals.items():
             track = indexing.LazilyIndexedArray(
-                _Track(source, name, endings.runs, shape, as_exported(final).dtype)
+                _Track(source, name, final_states.runs, shape, as_exported(final).dtype)
             )
-            about = described(name, endings.variables[name], attributes)
+            about = described(name, final_states.variables[name], attributes)
             variables[name] = TRACK_DIMENSIONS, track, about
-    variables |= ending_variables(endings, attributes)
+    variables |= final_variables(final_states, attributes)
     for name, column in values.columns.items():
         variables[name] = ("run",), column, values.variables[name].attributes()
     for name, (dimensions, data, about) in variables.items():
         variables[name] = dimensions, as_exported(data), about
         if "parameters" in about:  # so that `measure` can tell when others were joined to these
-            about["runs"] = endings.runs.stop
+            about["runs"] = final_states.runs.stop
     coordinates = {
         name: (name, own, COORDINATES[name].in_units(setup.units).attributes())
         for name, own in numbers.items()

@@ -8,7 +8,7 @@ from typing import Any
 import xarray as xr
 from pydantic import Field
 
-from ..core.run import Endings, Run
+from ..core.run import FinalStates, Run
 from ..simulation.again import flown_again
 from ..store.cells import StoredCell, find_stored
 from ..support.inputs import Settings
@@ -31,9 +31,9 @@ def load(study: str | PathLike[str], *, run: int | None = None, **parameters: An
     stored = find_stored(Path(study).expanduser().absolute(), parameters)
     number = None if run is None else _Choice.checked({"run": run}).run
     files = stored.cell.files if number is None else [stored.cell.file_of(number)]
-    endings = Endings.joined([stored.endings(file) for file in files])
+    final_states = FinalStates.joined([stored.final_states(file) for file in files])
     attributes = stored.reader(files[0]).header.attributes
-    dataset = run_dataset(endings, stored.values(files), partial(_frames, stored), attributes)
+    dataset = run_dataset(final_states, stored.values(files), partial(_frames, stored), attributes)
     if number is None and stored.cell.observation:
         number = 0
     if number is None:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 import xarray as xr
 
-from ..core.run import Endings, Run
+from ..core.run import FinalStates, Run
 from ..indicators.summary import Values
 from ..support.inputs import InputError
 from ..tracks.read import read_flight
@@ -34,7 +34,7 @@ def read_tracks(files: Tracks, **settings: Any) -> xr.Dataset:
     notes = "\n".join(run.setup.observation.notes)
     print(notes, file=sys.stderr)
     attributes = {**run.setup.attributes(), "notes": notes}
-    dataset = run_dataset(Endings.of([run]), Values({}, {}), lambda *_: run, attributes)
+    dataset = run_dataset(FinalStates.of([run]), Values({}, {}), lambda *_: run, attributes)
     return dataset[list(run.tracks)].sel(run=0, drop=True).load()
 
 

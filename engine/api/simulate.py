@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import xarray as xr
 from pydantic import Field
 
-from ..core.run import Endings, Run
+from ..core.run import FinalStates, Run
 from ..indicators.frames import Frames
 from ..indicators.registry import (
     INDICATORS,
@@ -41,7 +41,7 @@ class _Options(Sampling):
 
 
 class _Batch(NamedTuple):
-    endings: Endings
+    final_states: FinalStates
     indicators: Columns
     kept: list[Run]
 
@@ -86,13 +86,15 @@ def simulate(
     with announcing():
         batches = in_threads(work, parts, options.cores) if is_compiled else list(map(work, parts))
 
-    require_one_type((model.model, one.endings.results | one.indicators) for one in batches)
-    endings = Endings.joined([batch.endings for batch in batches])
+    require_one_type((model.model, one.final_states.results | one.indicators) for one in batches)
+    final_states = FinalStates.joined([batch.final_states for batch in batches])
     columns = joined([batch.indicators for batch in batches], list(map(len, parts)))
     values = Values({name: columns[name] for name in INDICATORS}, revisions.variables())
-    frames = _Frames(model, endings, {run.number: run for batch in batches for run in batch.kept})
+    frames = _Frames(
+        model, final_states, {run.number: run for batch in batches for run in batch.kept}
+    )
     attributes = provenance(model, options.seed, revisions.model(model.model))
-    dataset = run_dataset(endings, values, frames if kept else None, attributes)
+    dataset = run_dataset(final_states, values, frames if kept else None, attributes)
     return dataset if options.run is None else dataset.sel(run=options.run).load()
 
 
@@ -105,21 +107,21 @@ def _batch(model: Model, seed: int, kept: range, numbers: range) -> _Batch:
         run = fly_run(model, seed, number, keep_frames=number in kept or bool(of_flights))
         if of_flights:
             measured.append(measure_flight(run, of_flights))
-        runs.append(run if number in kept or not run.has_frames else run.ending())
+        runs.append(run if number in kept or not run.has_frames else run.final_state())
         if stop_flag()[0]:
             break
     require_one_type((model.model, row) for row in (*(run.results for run in runs), *measured))
-    endings = Endings.of(runs)
-    columns = measure_frames(Frames.at_the_end(endings), of_a_frame())
+    final_states = FinalStates.of(runs)
+    columns = measure_frames(Frames.at_the_end(final_states), of_a_frame())
     columns |= joined(measured, [1] * len(measured))
-    return _Batch(endings, columns, [run for run in runs if run.has_frames])
+    return _Batch(final_states, columns, [run for run in runs if run.has_frames])
 
 
 @dataclass
 class _Frames:
     model: Model
-    endings: Endings
+    final_states: FinalStates
     kept: dict[int, Run]
 
     def __call__(self, number: int, track: str) -> Run:
-        return self.kept.get(number) or flown_again(self.endings.run(number), self.model)
+        return self.kept.get(number) or flown_again(self.final_states.run(number), self.model)

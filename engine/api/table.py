@@ -96,7 +96,7 @@ def _typed(column: Any, kinds: set[str]) -> Any:
 def track_table(run: Run) -> pd.DataFrame:
     """A row for each bird and time at which it is there."""
     time, bird = np.indices((run.setup.steps + 1, run.setup.birds)).reshape(2, -1)
-    tracks = {name: run.whole(name)[bird, time] for name in run.tracks}
+    tracks = {name: run.full_track(name)[bird, time] for name in run.tracks}
     traits = {name: trait[bird] for name, trait in run.traits.items()}
     coordinates = run.setup.coordinates()
     labels = {"bird": coordinates["bird"][bird], "time": coordinates["time"][time]}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.run import Endings, Run, same
+from ..core.run import FinalStates, Run, same
 from ..indicators.judging import judged
 from ..indicators.registry import INDICATORS, Indicator, measure_flight
 from ..indicators.summary import Values
@@ -49,26 +49,26 @@ class FileCheck:
         if self.planned:
             stored, file = self.planned
             stored = StoredCell(stored.folder, stored.cell)  # freed with this check
-            reader, endings, read = stored.reader(file), stored.endings(file), stored.run
+            reader, final_states, read = stored.reader(file), stored.final_states(file), stored.run
             values = stored.file_values(file)
         else:
             reader = RunReader(self.path)
-            endings, read, values = reader.endings, reader.run, read_values(self.path)[1]
-        found = Findings(measured=len(endings.runs))
+            final_states, read, values = reader.final_states, reader.run, read_values(self.path)[1]
+        found = Findings(measured=len(final_states.runs))
         indicators = _comparable(values, found)
         of_frames = [one for one in indicators if one.of == "frame"]
-        _compare(endings, values, judged(endings, read, of_frames), found)
-        chosen = _spread(endings.runs, sample) if _can_simulate(reader, found) else set()
+        _compare(final_states, values, judged(final_states, read, of_frames), found)
+        chosen = _spread(final_states.runs, sample) if _can_simulate(reader, found) else set()
         of_flights = [one for one in indicators if one.of == "flight"]
-        for number in progress(endings.runs):
+        for number in progress(final_states.runs):
             run = read(number)
             if number in chosen:
                 run = _compare_again(run, bool(of_flights), found)
             if run.has_frames and of_flights:
                 for name, fresh in measure_flight(run, of_flights).items():
-                    stored_value = values.columns[name][endings.runs.index(number)]
+                    stored_value = values.columns[name][final_states.runs.index(number)]
                     found.note(number, [] if same(stored_value, fresh[0]) else [name])
-        if reader.header.version == 1 and len(chosen) < len(endings.runs):
+        if reader.header.version == 1 and len(chosen) < len(final_states.runs):
             found.unchecked.append(
                 "format 1 has no checksums, so neither stable nor stabilization_time of the runs "
                 "that were not simulated again (--all does that)"
@@ -119,11 +119,11 @@ def _comparable(values: Values, found: Findings) -> list[Indicator]:
     return comparable
 
 
-def _compare(endings: Endings, values: Values, fresh: Columns, found: Findings) -> None:
-    for name, column in (endings.results | fresh).items():
+def _compare(final_states: FinalStates, values: Values, fresh: Columns, found: Findings) -> None:
+    for name, column in (final_states.results | fresh).items():
         stored = values.columns.get(name, np.full(len(column), np.nan))
         if not same(stored, column):
-            for number, ours, theirs in zip(endings.runs, stored, column, strict=True):
+            for number, ours, theirs in zip(final_states.runs, stored, column, strict=True):
                 found.note(number, [] if same(ours, theirs) else [name])
 
 

@@ -34,7 +34,7 @@ class Run:
     def final(self, track: str) -> Array:
         return self.tracks[track][:, -1]
 
-    def whole(self, name: str) -> Array:
+    def full_track(self, name: str) -> Array:
         """A track over every step."""
         track = self.tracks[name]
         frames = np.empty((len(track), self.setup.steps + 1), track.dtype)
@@ -53,7 +53,7 @@ class Run:
         fullest = np.flatnonzero(counts == counts.max())
         return int(fullest[len(fullest) // 2])
 
-    def ending(self, frame: int = -1) -> "Run":
+    def final_state(self, frame: int = -1) -> "Run":
         """Without its frames, which can then be freed."""
         last = {name: track[:, [frame]] for name, track in self.tracks.items()}
         return replace(self, tracks=last, has_frames=False)
@@ -62,7 +62,7 @@ class Run:
         """The names of what `other` lacks or has otherwise, in the frames that this one has."""
 
         def held(run: Run) -> dict[str, Any]:
-            track = run.whole if self.has_frames else run.final
+            track = run.full_track if self.has_frames else run.final
             return {name: track(name) for name in run.tracks} | run.traits | run.results
 
         theirs = held(other)
@@ -72,7 +72,7 @@ class Run:
 
 
 @dataclass(frozen=True, eq=False)
-class Endings:
+class FinalStates:
     """Consecutive runs of one setup, without their frames."""
 
     setup: Setup

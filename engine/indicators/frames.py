@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core.run import Endings, Run
+from ..core.run import FinalStates, Run
 from ..core.space import Space
 from ..support.arrays import NOBODY, Array, Columns, on_grid
 
@@ -25,8 +25,8 @@ class Frames:
     """How many of its model's px make one unit of these positions and lengths."""
 
     @classmethod
-    def at_the_end(cls, endings: Endings) -> Frames:
-        return cls(endings.finals | endings.traits, endings.setup.space)
+    def at_the_end(cls, final_states: FinalStates) -> Frames:
+        return cls(final_states.finals | final_states.traits, final_states.setup.space)
 
     @classmethod
     def of_run(cls, run: Run, times: Array) -> Frames:

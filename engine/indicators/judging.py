@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from ..core.run import Endings, Run
+from ..core.run import FinalStates, Run
 from ..support.arrays import Array, Columns, has_value
 from .frames import Frames
 from .registry import Indicator, measure_frames
@@ -15,12 +15,12 @@ def flock_frames(run: Run) -> Frames:
 
 
 def judged(
-    endings: Endings, with_frames: Callable[[int], Run], indicators: Iterable[Indicator]
+    final_states: FinalStates, with_frames: Callable[[int], Run], indicators: Iterable[Indicator]
 ) -> Columns:
     """A row for each run. That of a real flight has means, and of words the commonest."""
-    if not endings.setup.observation:
-        return measure_frames(Frames.at_the_end(endings), indicators)
-    columns = measure_frames(flock_frames(with_frames(endings.runs[0])), indicators)
+    if not final_states.setup.observation:
+        return measure_frames(Frames.at_the_end(final_states), indicators)
+    columns = measure_frames(flock_frames(with_frames(final_states.runs[0])), indicators)
     return {name: np.array([_typical(column)]) for name, column in columns.items()}
 
 

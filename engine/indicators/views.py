@@ -71,7 +71,7 @@ class WholeFlight(_View):
         periods = {"x": run.setup.space.torus_width, "y": run.setup.space.torus_height}
 
         def whole(name: str) -> Callable[[], Array]:
-            return lambda: _unwrapped(run.whole(name), periods.get(name, np.inf))
+            return lambda: _unwrapped(run.full_track(name), periods.get(name, np.inf))
 
         traits = {name: trait.copy for name, trait in run.traits.items()}
         super().__init__(run.setup.space, {name: whole(name) for name in run.tracks} | traits)

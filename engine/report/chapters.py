@@ -5,7 +5,7 @@ from functools import partial
 
 from ..indicators.geese import DRAG_CAVEAT
 from .contents import Chapter, Illustration
-from .figures import endings, mix, over_time, samples, sweeps
+from .figures import final_states, mix, over_time, samples, sweeps
 from .figures.grid import Grid
 from .results import Results
 
@@ -17,7 +17,7 @@ def opening_picture() -> Illustration:
         "How runs end, with wings to scale and leaders as orange triangles. Each is the "
         "lowest-numbered run of its cell's commonest formation."
     )
-    return Illustration("endings", "Typical endings", caption, endings.typical)
+    return Illustration("endings", "Typical endings", caption, final_states.typical)
 
 
 def sweep_chapter(results: Results) -> Chapter:

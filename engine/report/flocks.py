@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.run import Endings, Run
+from ..core.run import FinalStates, Run
 from ..indicators.frames import Frames
 from ..indicators.judging import flock_frames
 from ..store.manifest import Cell
@@ -58,7 +58,7 @@ def flocks_of(results: Results) -> list[Flocks]:
     ]
     for cell in simulated[:MOST_SIMULATED]:
         files = [file for file in cell.files if file.first < MOST_RUNS]
-        endings = Endings.joined(list(map(results.stored(cell).endings, files)))
-        finals = {name: final[:MOST_RUNS] for name, final in endings.finals.items()}
+        final_states = FinalStates.joined(list(map(results.stored(cell).final_states, files)))
+        finals = {name: final[:MOST_RUNS] for name, final in final_states.finals.items()}
         flocks.append(Flocks(cell, Frames(finals, cell.setup.space)))
     return flocks

@@ -94,7 +94,7 @@ class Results:
         fits = np.arange(cell.runs) < (cell.trajectories if with_frames else cell.runs)
         for name, value in wanted.items():
             fits &= self.values(cell, name) == value
-        return map(stored.run if with_frames else stored.ending, np.flatnonzero(fits).tolist())
+        return map(stored.run if with_frames else stored.final_state, np.flatnonzero(fits).tolist())
 
     def with_frames(self, cell: Cell, most: int) -> Iterator[Run]:
         return map(self.stored(cell).run, range(min(most, cell.trajectories)))

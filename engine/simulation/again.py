@@ -35,7 +35,7 @@ def flown_again(stored: Run, model: Model | None = None) -> Run:
         model = model or model_of(stored.setup)
         Sampling().runs_with_frames(model)
         run = fly_run(model, stored.seed, stored.number, keep_frames=True)
-        if differing := stored.ending().differences(run):
+        if differing := stored.final_state().differences(run):
             raise InputError(f"today's code flies it DIFFERENTLY, in {', '.join(differing)}.")
     except InputError as error:
         raise InputError(
@@ -61,7 +61,7 @@ def flown_on(run: Run, disturbances: Sequence[Disturbance]) -> Run:
     model, last = model_of(run.setup), disturbances[-1].time
     with seeded(run.seed, run.number):
         after = _flown_through(model, run, disturbances)
-    tracks = {name: run.whole(name)[:, : last + 1] for name in run.tracks}
+    tracks = {name: run.full_track(name)[:, : last + 1] for name in run.tracks}
     flight = Flight.of(tracks, run.traits, {}).then(after)
     setup = replace(run.setup, parameters={**run.setup.parameters, "steps": last + model.steps})
     return replace(run_of(model, run.seed, run.number, flight, keep_frames=True), setup=setup)
@@ -76,7 +76,9 @@ def _flown_through(model: Model, run: Run, disturbances: Sequence[Disturbance]) 
     for (time, x, y), end in zip(disturbances, [*times[1:], times[-1] + model.steps], strict=True):
         if streams.state:
             streams.state.step = time  # a flock that had settled flew no further
-        others = {name: run.whole(name)[:, time] for name in ("z", "heading") if name in run.tracks}
+        others = {
+            name: run.full_track(name)[:, time] for name in ("z", "heading") if name in run.tracks
+        }
         with _its_code(model):
             flight = model.model_copy().fly_from(x, y, streams, end - time, True, **others)
     return flight

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..core.run import Endings, Run
+from ..core.run import FinalStates, Run
 from ..indicators.summary import Values
 from ..support.arrays import Columns
 from ..support.inputs import InputError, error_context
@@ -43,11 +43,11 @@ class StoredCell:
                 raise DamagedError(reader.path, f"damaged: run {number} has lost its frames.")
         return run
 
-    def ending(self, number: int) -> Run:
-        return self.reader(self.cell.file_of(number)).ending(number)
+    def final_state(self, number: int) -> Run:
+        return self.reader(self.cell.file_of(number)).final_state(number)
 
-    def endings(self, file: RunFile) -> Endings:
-        every = self.reader(file).endings
+    def final_states(self, file: RunFile) -> FinalStates:
+        every = self.reader(file).final_states
         finals, traits, results = (
             cut(part, every.runs, file.runs) for part in (every.finals, every.traits, every.results)
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.run import Endings, Run, same
+from ..core.run import FinalStates, Run, same
 from ..core.setup import Setup
 from ..core.variables import COORDINATES, FINAL, Variable
 from ..indicators.summary import Values
@@ -32,9 +32,9 @@ class Header:
 
 def write_runs(
     path: Path, runs: Iterable[Run], count: int, attributes: Mapping[str, Any]
-) -> Endings:
+) -> FinalStates:
     """Holds one run's frames at a time. If no run has frames, the file has no tracks."""
-    endings: list[Run] = []
+    final_states: list[Run] = []
     with created(path, attributes) as writer:
         for row, run in enumerate(runs):
             if row == 0:
@@ -48,25 +48,25 @@ def write_runs(
                     chunk = 1, run.setup.birds, run.setup.steps + 1
                     writer.define(name, float, TRACK_DIMENSIONS, about, chunk)
                 writer.fill_track(name, row, track)
-            endings.append(run.ending())
-        ended = Endings.of(endings)
-        for name, (dimensions, values, about) in ending_variables(ended, attributes).items():
+            final_states.append(run.final_state())
+        ended = FinalStates.of(final_states)
+        for name, (dimensions, values, about) in final_variables(ended, attributes).items():
             writer.add(name, values, dimensions, about)
         if ended.frames_checksums:
             writer.file.setncattr(_FRAMES_CHECKSUMS, json.dumps(ended.frames_checksums))
     return ended
 
 
-def ending_variables(endings: Endings, attributes: Mapping[str, Any]) -> dict[str, Any]:
+def final_variables(final_states: FinalStates, attributes: Mapping[str, Any]) -> dict[str, Any]:
     """Dimensions, values and attributes, by the names that files and datasets give them."""
     variables: dict[str, Any] = {}
-    for name, values in endings.finals.items():
-        about = described(name, endings.variables[name], attributes)
+    for name, values in final_states.finals.items():
+        about = described(name, final_states.variables[name], attributes)
         about["long_name"] += _AT_THE_END
         variables[name + FINAL] = ("run", "bird"), values, about
-    for name, values in (endings.traits | endings.results).items():
+    for name, values in (final_states.traits | final_states.results).items():
         dimensions = TRACK_DIMENSIONS[: values.ndim]
-        variables[name] = dimensions, values, endings.variables[name].attributes()
+        variables[name] = dimensions, values, final_states.variables[name].attributes()
     return variables
 
 
@@ -98,10 +98,10 @@ def header_of(reader: Reader) -> Header:
     return Header(setup, int(attributes["seed"]), runs, reader.version, attributes)
 
 
-def read_endings(path: Path) -> tuple[Header, Endings]:
+def read_final_states(path: Path) -> tuple[Header, FinalStates]:
     with opened(path) as reader:
         header = header_of(reader)
-        return header, _endings(reader, header)
+        return header, _final_states(reader, header)
 
 
 def read_values(path: Path) -> tuple[Header, Values]:
@@ -115,35 +115,39 @@ class RunReader:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.header, self.endings = read_endings(path)
+        self.header, self.final_states = read_final_states(path)
 
-    def ending(self, number: int) -> Run:
+    def final_state(self, number: int) -> Run:
         runs = self.header.runs
         if number not in runs:
             reason = f"no run {number}. It holds runs {runs[0]} to {runs[-1]}."
             raise UnreadableError(self.path, reason)
-        return self.endings.run(number)
+        return self.final_states.run(number)
 
     def run(self, number: int, names: Iterable[str] | None = None) -> Run:
         """With its frames, if they were kept. With `names`, of those tracks only."""
-        ending = self.ending(number)
+        final_state = self.final_state(number)
         row = self.header.runs.index(number)
         with opened(self.path) as reader:
             if row >= reader.attributes.get("frames", row + ("x" in reader.file.variables)):
-                return ending
+                return final_state
             tracks = {
                 name: reader.read(name, row)
-                for name in (ending.tracks if names is None else names)
+                for name in (final_state.tracks if names is None else names)
                 if name in reader.file.variables
             }
         is_old = self.header.version == 1
         if is_old and all(np.isnan(track).all() for track in tracks.values()):
-            return ending
+            return final_state
         for name, track in tracks.items():
-            if not same(track[:, -1], ending.final(name)) or (is_old and np.isnan(track).any()):
+            if not same(track[:, -1], final_state.final(name)) or (
+                is_old and np.isnan(track).any()
+            ):
                 raise DamagedError(self.path, f"damaged: {name} of run {number} is not whole.")
-        typed = {name: track.astype(ending.tracks[name].dtype) for name, track in tracks.items()}
-        return replace(ending, tracks=typed, has_frames=True)
+        typed = {
+            name: track.astype(final_state.tracks[name].dtype) for name, track in tracks.items()
+        }
+        return replace(final_state, tracks=typed, has_frames=True)
 
 
 def read_run(path: Path, number: int | None = None) -> Run:
@@ -175,7 +179,7 @@ def _arrays(reader: Reader, dimensions: int) -> list[str]:
     ]
 
 
-def _endings(reader: Reader, header: Header) -> Endings:
+def _final_states(reader: Reader, header: Header) -> FinalStates:
     finals: Columns = {}
     traits: Columns = {}
     variables = {}
@@ -191,4 +195,4 @@ def _endings(reader: Reader, header: Header) -> Endings:
     listed = json.loads(reader.attributes.get(_FRAMES_CHECKSUMS, "{}"))
     checksums = {int(run): value for run, value in listed.items()}
     parts = finals, traits, results, variables | own, checksums
-    return Endings(header.setup, header.seed, header.runs, *parts)
+    return FinalStates(header.setup, header.seed, header.runs, *parts)

@@ -69,11 +69,11 @@ def _simulate(
 
 
 def _measure(stored: StoredCell, file: RunFile, wanted: Variables, code: PlannedCode) -> None:
-    endings = stored.endings(file)
+    final_states = stored.final_states(file)
     columns = _measured_before(stored.folder / file.measures, file.runs, wanted)
     lacking = [INDICATORS[name] for name in wanted if name not in columns]
-    with refusing_shared_generators(code.revisions.users_modules(endings.setup.model)):
-        columns |= judged(endings, stored.run, [one for one in lacking if one.of == "frame"])
+    with refusing_shared_generators(code.revisions.users_modules(final_states.setup.model)):
+        columns |= judged(final_states, stored.run, [one for one in lacking if one.of == "frame"])
         if of_flights := [one for one in lacking if one.of == "flight"]:
             runs = (
                 run if run.has_frames else flown_again(run) for run in map(stored.run, file.runs)
@@ -82,16 +82,17 @@ def _measure(stored: StoredCell, file: RunFile, wanted: Variables, code: Planned
             require_one_type(("", row) for row in rows)
             columns |= joined(rows, [1] * len(rows))
     code.note_inputs(*(f"indicator {one.name}" for one in lacking))
-    if clashes := endings.variables.keys() & wanted.keys():
+    if clashes := final_states.variables.keys() & wanted.keys():
         raise InputError(f"The name of the indicator {min(clashes)} is in use in the stored runs.")
     about = {
         name: INDICATORS[name]
-        .variable.in_units(endings.setup.units)
+        .variable.in_units(final_states.setup.units)
         ._replace(revision=one.revision)
         for name, one in wanted.items()
     }
     values = Values(
-        endings.results | {name: columns[name] for name in wanted}, endings.variables | about
+        final_states.results | {name: columns[name] for name in wanted},
+        final_states.variables | about,
     )
     write_measures(stored.folder / file.measures, stored.reader(file).header, file.runs, values)
 

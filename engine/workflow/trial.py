@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.run import Endings, Run, same
+from ..core.run import FinalStates, Run, same
 from ..indicators.frames import Frames
 from ..indicators.registry import INDICATORS, measure_flight, measure_frames
 from ..models.base import Model
@@ -108,7 +108,7 @@ def _measured(run: Run) -> Columns:
     """By the user's indicators."""
     own = [one for one in INDICATORS.values() if one.location]
     frame = run.fullest_frame if run.setup.observation else -1
-    frames = Frames.at_the_end(Endings.of([run.ending(frame)]))
+    frames = Frames.at_the_end(FinalStates.of([run.final_state(frame)]))
     values = measure_frames(frames, [one for one in own if one.of == "frame"])
     of_flights = [one for one in own if one.of == "flight" and run.has_frames]
     return values | measure_flight(run, of_flights)

@@ -28,7 +28,9 @@ def frame_as_text(replay: Replay, time: int) -> str:
     when = f"{clock.words(time)} of {clock.words(clock.steps)}"
     lines = [
         printable(replay.title),
-        ", ".join(filter(None, [f"{when} s" if clock.interval else f"step {when}", replay.ending])),
+        ", ".join(
+            filter(None, [f"{when} s" if clock.interval else f"step {when}", replay.stability])
+        ),
         *filter(None, [printable(replay.remark)]),
         "",
         "\n".join(picture).strip("\n"),

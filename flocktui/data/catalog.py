@@ -52,12 +52,12 @@ class Listed:
     def holds(self, run: int) -> bool:
         return any(run in runs for runs in self.runs)
 
-    def endings(self, numbers: list[int]) -> list[Run]:
+    def final_states(self, numbers: list[int]) -> list[Run]:
         """A real flight has no end to speak of, so a frame with all its birds stands for it."""
         if self.setup.observation:
-            return [run.ending(run.fullest_frame) for run in map(self.run, numbers)]
+            return [run.final_state(run.fullest_frame) for run in map(self.run, numbers)]
         reader = StoredCell(self.path, self.cell) if self.cell else RunReader(self.path)
-        return list(map(reader.ending, numbers))
+        return list(map(reader.final_state, numbers))
 
     def run(self, number: int) -> Run:
         reader = StoredCell(self.path, self.cell) if self.cell else RunReader(self.path)
@@ -222,6 +222,6 @@ def _measured(path: Path) -> Values:
     header, values = read_values(path)
     lacking = [one for one in of_a_frame() if one.name not in values.columns]
     reader = RunReader(path)
-    columns = judged(reader.endings, reader.run, lacking)
+    columns = judged(reader.final_states, reader.run, lacking)
     variables = {one.name: one.variable.in_units(header.setup.units) for one in lacking}
     return Values(values.columns | columns, values.variables | variables)

@@ -70,7 +70,7 @@ class Replay:
         return run_title(self.setup, self.run.seed, self.run.number)
 
     @property
-    def ending(self) -> str:
+    def stability(self) -> str:
         if self.run.stable_from is None:
             return "not stable" if self.run.results["stable"] == 0 else ""
         return f"stable from {self.run.stable_from}"

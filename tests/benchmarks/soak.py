@@ -68,7 +68,7 @@ def check(workflow):
 
 def soak(folder, rounds, seed):
     """Returns how the rounds ended."""
-    chance, endings = random.Random(seed), Counter()
+    chance, final_states = random.Random(seed), Counter()
     workflow = Workflow(folder, study=random_study(chance))
     began = time.monotonic()
     workflow.run()
@@ -83,13 +83,13 @@ def soak(folder, rounds, seed):
                 kill(process.pid, number)
             process.wait(PATIENCE)
             wait_for_its_jobs(process)
-        endings[number.name if process.returncode else "finished"] += 1
+        final_states[number.name if process.returncode else "finished"] += 1
         if (workflow.results / ".workflow/publishing.json").exists():
             workflow.run()
         check(workflow)
     workflow.run()
     assert f"seed: {check(workflow).seed}" in workflow.study.read_text()
-    return endings
+    return final_states
 
 
 if __name__ == "__main__":

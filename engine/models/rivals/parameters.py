@@ -97,7 +97,7 @@ class Rival(Model):
         from .motion import Birds, take_off
 
         fresh = np.array(take_off(*start))
-        state = streams.resume(numbers, birds=fresh.copy(), ending=start.copy())
+        state = streams.resume(numbers, birds=fresh.copy(), final_state=start.copy())
         # A frame is rounded, so a bird that is where the last one showed it keeps its exact values.
         changed = (start != state.arrays["ending"])[[0, 1, 2, 2]]
         np.copyto(state.arrays["birds"][:4], fresh[:4], where=changed)

@@ -4,7 +4,7 @@ from functools import partial
 
 from ...indicators.geese import DRAG_CAVEAT
 from ...report.contents import Addition, Chapter, Illustration
-from ...report.figures.endings import typical_of
+from ...report.figures.final_states import typical_of
 from ...report.results import Results
 from .questions import QUESTIONS
 from .series import sheet

@@ -5,7 +5,7 @@ from functools import partial
 from ...indicators.by_chance import random_line_share
 from ...indicators.geese import DRAG_CAVEAT
 from ...report.contents import Addition, Chapter, Illustration
-from ...report.figures.endings import typical_of
+from ...report.figures.final_states import typical_of
 from ...report.results import Results
 from ...report.wording import cell_name
 from ...store.manifest import Cell
@@ -69,7 +69,7 @@ def rivals(results: Results) -> Addition:
     ]
     caption = "How 25 birds end under the thesis's rules, and in run 0 of two rivals."
     opening = Illustration(
-        "endings", "Endings", caption, partial(typical_of, [cells[0], *cells[2:]])
+        "endings", "FinalStates", caption, partial(typical_of, [cells[0], *cells[2:]])
     )
     return Addition(
         chapters, tables, "Do the earlier models make birds fly in lines?", answer, opening

@@ -3,7 +3,7 @@
 from functools import partial
 
 from ...report.contents import Addition, Chapter, Illustration
-from ...report.figures.endings import typical_of
+from ...report.figures.final_states import typical_of
 from ...report.results import Results
 from ...report.tables import parameters
 from ...report.wording import with_interval

@@ -69,7 +69,9 @@ def _distance_over_time(axes: Axes, results: Results, cell: Cell) -> None:
         say_missing(axes, _NO_FRAMES)
         return
     for run in results.with_frames(cell, _CURVES):
-        distance = distance_over_time(run.whole("x").T, run.whole("y").T, cell.setup.space)
+        distance = distance_over_time(
+            run.full_track("x").T, run.full_track("y").T, cell.setup.space
+        )
         axes.plot(distance, color=BLUE, linewidth=0.6, alpha=0.8)
     axes.set(
         title=lettered(5, "n = 25, α = 170°"),

@@ -23,7 +23,9 @@ def distance_over_time(x: Floats, y: Floats, space: Space) -> Floats:
 
 def compactness_curves(results: Results, cell: Cell, most: int) -> Floats:
     """As (run, time), for the first runs that kept their frames."""
-    paths = ((run.whole("x").T, run.whole("y").T) for run in results.with_frames(cell, most))
+    paths = (
+        (run.full_track("x").T, run.full_track("y").T) for run in results.with_frames(cell, most)
+    )
     return np.array([compactness_over_time(x, y, cell.setup.space) for x, y in paths])
 
 

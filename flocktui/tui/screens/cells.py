@@ -21,7 +21,7 @@ from ...data.run_lists import RunList, most_unusual, parameter_columns, runs_of
 from ...render.cell_table import identities, means, shown_variables, typical_endings
 from ...render.text import CONTEXT, column_notes, printable
 from ..background import in_background
-from ..widgets.endings import Endings
+from ..widgets.gallery import Gallery
 from ..widgets.table import Column, text_column
 from ..widgets.tabs import TabLine
 from .filtered import FilteredPage
@@ -44,7 +44,7 @@ class CellsScreen(FilteredPage):
         super().__init__("Filter cells (birds > 20 small), or find runs (inverted_v, leaders > 5)")
         self.catalog, self.contents = catalog, Contents()
         self._tab = 0
-        self._tabs, self._endings = TabLine(), Endings()
+        self._tabs, self._endings = TabLine(), Gallery()
         self._progress = Static(classes="remark", markup=False)
         self._details = Static(id="details", markup=False)
         self._pictured: object = None

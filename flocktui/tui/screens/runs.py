@@ -18,7 +18,7 @@ from ...data.run_lists import RunList
 from ...data.sources import Stored
 from ...render.text import column_notes, printable, short_name, value_words
 from ..background import in_background
-from ..widgets.endings import Endings
+from ..widgets.gallery import Gallery
 from ..widgets.table import Column
 from .filtered import FilteredPage
 from .player import PlayerScreen
@@ -42,7 +42,7 @@ class RunsScreen(FilteredPage):
         self._runs: RunList | None = None
         self._title, self._preview = (
             Static(printable(title), classes="title", markup=False),
-            Endings(),
+            Gallery(),
         )
 
     def notes(self) -> str:
@@ -99,7 +99,7 @@ class RunsScreen(FilteredPage):
 
 
 def _ending(source: Stored, room: int) -> list[tuple[str, Replay]]:
-    return [(f"Run {source.run} ends", Replay(source.cell.endings([source.run])[0]))]
+    return [(f"Run {source.run} ends", Replay(source.cell.final_states([source.run])[0]))]
 
 
 def _column(runs: RunList, name: str) -> Column:

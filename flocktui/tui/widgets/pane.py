@@ -92,9 +92,9 @@ class Pane(Vertical):
             waiting.stop()
         self.post_message(self.Loaded())
         if replay := self.replay:  # its birds fly already, while it is measured
-            self._say(f"{replay.title}  {replay.ending}", replay.remark)
+            self._say(f"{replay.title}  {replay.stability}", replay.remark)
             await in_background(replay.prepare)
-            self._say(f"{replay.title}  {replay.ending}", replay.remark)
+            self._say(f"{replay.title}  {replay.stability}", replay.remark)
             self.post_message(self.Changed())
 
     def _say(self, title: str, remark: str) -> None:

@@ -12,7 +12,7 @@ from tests.reference import thesis
 def assert_same_as_reference(model, seed=1, run=0):
     expected, stable, time = thesis.fly(model.parameters(), seed, run)
     flight = fly_run(model, seed, run, keep_frames=True)
-    frames = [flight.whole(axis) for axis in "xy"]
+    frames = [flight.full_track(axis) for axis in "xy"]
     assert np.array_equal(frames, expected), model.parameters()
     assert tuple(flight.results.values()) == (stable, time), model.parameters()
     end = fly_run(model, seed, run, keep_frames=False)

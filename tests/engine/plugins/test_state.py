@@ -85,7 +85,7 @@ def test_a_what_if_that_moves_nobody_changes_nothing():
             source = WhatIf(source, replay, time, 0, (0, 0))
             replay = source.open()
             for name in original.run.tracks:
-                ours, theirs = (one.run.whole(name)[:, :frames] for one in (replay, original))
+                ours, theirs = (one.run.full_track(name)[:, :frames] for one in (replay, original))
                 np.testing.assert_array_equal(ours, theirs, f"{name} at {time}: {model}")
 
 

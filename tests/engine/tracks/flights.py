@@ -20,8 +20,8 @@ def settled(run=0, birds=9):
 
 def flight(run=0, birds=9, seconds=8, rate=5):
     """The flock keeps its shape and its true heading while it turns, at 18 m/s."""
-    ending = settled(run, birds)
-    shape = (ending.x_final.values + 1j * ending.y_final.values) * METRES
+    final_state = settled(run, birds)
+    shape = (final_state.x_final.values + 1j * final_state.y_final.values) * METRES
     time = np.arange(seconds * rate + 1) / rate
     turn = np.exp(1j * (2 + 0.009 * time))
     places = (shape - shape.mean() + 2000)[:, None] * turn - 2000 * turn[0]

@@ -16,7 +16,7 @@ from .picture import Picture
 Titled = list[tuple[str, Replay]]
 
 
-class Endings(Picture):
+class Gallery(Picture):
     def __init__(self) -> None:
         super().__init__(bands=1)
         self._find: Callable[[int], Titled] | None = None
