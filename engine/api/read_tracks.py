@@ -13,7 +13,7 @@ from ..core.run import FinalStates, Run
 from ..indicators.summary import Values
 from ..support.inputs import InputError
 from ..tracks.read import read_flight
-from ..tracks.settings import Reading, files_named
+from ..tracks.settings import TrackOptions, files_named
 from .datasets import run_dataset
 
 Tracks: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | pd.DataFrame
@@ -41,9 +41,9 @@ def read_tracks(files: Tracks, **settings: Any) -> xr.Dataset:
 def observed_run(files: Tracks, settings: Mapping[str, Any]) -> Run:
     if "wingspan" not in settings:
         raise InputError("Tracks need the birds' wingspan, in metres.")
-    reading = Reading.checked(settings)
+    options = TrackOptions.checked(settings)
     if isinstance(files, pd.DataFrame):
-        return read_flight("table", files, reading)
+        return read_flight("table", files, options)
     paths = files_named([files] if isinstance(files, str | os.PathLike) else files, Path())
     name = paths[0].stem if len(paths) == 1 else paths[0].resolve().parent.name
-    return read_flight(name, paths, reading)
+    return read_flight(name, paths, options)

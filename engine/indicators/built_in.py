@@ -29,7 +29,7 @@ _scored("compactness", Variable("Compactness", "length", "compact", ",.0f"))
 _scored("drag_saving", Variable("Induced drag saved", "1", "drag", ".1%"), "flocks", "direction")
 _scored("line_share", Variable("Share of birds in lines", "1", "lines", ".2f"))
 _scored("polarization", Variable("Polarization", "1", "polar", ".2f", same_as="1"), "direction")
-_scored("flocks", Variable("Flocks", format=".2f", same_as="groups"), "flocks")
+_scored("flocks", Variable("FrameSample", format=".2f", same_as="groups"), "flocks")
 
 for _function, _variable, _needs in (
     (spacing.opening_angle, Variable("Opening angle", "degree", "opening", ".0f"), "regions"),

@@ -11,7 +11,7 @@ from ..store.manifest import Manifest
 from ..support.files import write_text
 from ..support.orphans import end_with_parent
 from .chapters import opening_picture, sweep_chapter
-from .contents import Addition, Illustration
+from .contents import Illustration, ReportSection
 from .figures.font import common_letters
 from .figures.render import render
 from .observed import real_flights
@@ -28,7 +28,7 @@ def build_report(
     manifest: Manifest,
     into: Path,
     cores: int,
-    additions: Iterable[Callable[[Results], Addition]],
+    additions: Iterable[Callable[[Results], ReportSection]],
 ) -> None:
     global _work
     results = Results(folder, manifest)

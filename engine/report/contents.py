@@ -39,7 +39,7 @@ class Chapter:
 
 
 @dataclass(frozen=True)
-class Addition:
+class ReportSection:
     """What a report gains when its study has the cells of a known experiment."""
 
     chapters: list[Chapter] = field(default_factory=list)

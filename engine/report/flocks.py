@@ -18,7 +18,7 @@ MOST_SIMULATED, MOST_RUNS = 6, 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Flocks:
+class FrameSample:
     """The frames of a real flight that have two birds or more, or the ends of a cell's runs."""
 
     cell: Cell
@@ -47,12 +47,12 @@ class Flocks:
         return f"regions {depth:.3g} deep, {reach:.3g} to each side"
 
 
-def flocks_of(results: Results) -> list[Flocks]:
+def flocks_of(results: Results) -> list[FrameSample]:
     """Each real flight, and then the first simulated cells whose birds have regions."""
     flocks = []
     for cell in results.manifest.observed:
         run = results.run(cell, 0)
-        flocks.append(Flocks(cell, flock_frames(run), run))
+        flocks.append(FrameSample(cell, flock_frames(run), run))
     simulated = [
         cell for cell in results.manifest.simulated if "regions" in cell.setup.space.features
     ]
@@ -60,5 +60,5 @@ def flocks_of(results: Results) -> list[Flocks]:
         files = [file for file in cell.files if file.first < MOST_RUNS]
         final_states = FinalStates.joined(list(map(results.stored(cell).final_states, files)))
         finals = {name: final[:MOST_RUNS] for name, final in final_states.finals.items()}
-        flocks.append(Flocks(cell, Frames(finals, cell.setup.space)))
+        flocks.append(FrameSample(cell, Frames(finals, cell.setup.space)))
     return flocks

@@ -9,10 +9,10 @@ from ..core.variables import SETTLING, merged
 from ..indicators.frame.shapes import formation_title
 from ..indicators.geese import DRAG_CAVEAT
 from ..indicators.summary import SHARES
-from .contents import Addition, Chapter, Illustration
+from .contents import Chapter, Illustration, ReportSection
 from .figures import flights, spacing
 from .figures.birds import gallery, still_of
-from .flocks import MOST_RUNS, MOST_SIMULATED, Flocks, flocks_of
+from .flocks import MOST_RUNS, MOST_SIMULATED, FrameSample, flocks_of
 from .results import Results
 from .table import Entry, Heading, ReportTable
 from .wording import number
@@ -20,9 +20,9 @@ from .wording import number
 _LENGTHS = "Each title gives the lengths, in wingspans, within which a bird follows another."
 
 
-def real_flights(results: Results) -> Addition:
+def real_flights(results: Results) -> ReportSection:
     if not results.manifest.observed:
-        return Addition()
+        return ReportSection()
     every = flocks_of(results)
     real = [one for one in every if one.run]
     beside = len(every) > len(real)
@@ -63,7 +63,7 @@ def real_flights(results: Results) -> Addition:
         "The middle one of the frames with the most birds in the air, turned to fly up the page. "
         "Wings are to scale, and birds that follow no other are orange triangles."
     )
-    return Addition(
+    return ReportSection(
         [Chapter("tracks", "Real birds", "tracks.html", [*own, *together], context)],
         {"real-birds": table},
         "How do the real birds fly?",
@@ -72,7 +72,7 @@ def real_flights(results: Results) -> Addition:
     )
 
 
-def _stills(real: Sequence[Flocks], results: Results) -> Figure:
+def _stills(real: Sequence[FrameSample], results: Results) -> Figure:
     stills = [
         still_of(f"{one.title}, at {frame * run.setup.interval:,.1f} s", run, frame)
         for one in real
@@ -82,7 +82,7 @@ def _stills(real: Sequence[Flocks], results: Results) -> Figure:
     return gallery(stills, len(stills), 2.4 * max(1.6, len(stills)), one_scale=False)[0]
 
 
-def _answers(results: Results, real: Sequence[Flocks]) -> Iterator[str]:
+def _answers(results: Results, real: Sequence[FrameSample]) -> Iterator[str]:
     for one in real:
         frames, summary = len(one.frames), results.summary(one.cell)
         if not frames:
@@ -110,7 +110,7 @@ def _answers(results: Results, real: Sequence[Flocks]) -> Iterator[str]:
         yield words
 
 
-def _table(results: Results, every: Sequence[Flocks]) -> ReportTable:
+def _table(results: Results, every: Sequence[FrameSample]) -> ReportTable:
     summaries = [results.summary(one.cell) for one in every]
     variables = merged(summary.variables for summary in summaries)
     real = results.shown([one.cell for one in every if one.run])

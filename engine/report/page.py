@@ -13,7 +13,7 @@ from ..support.sources import ENGINE
 from ..support.statistics import Estimate
 from . import wording
 from .answers import answers
-from .contents import Addition, Chapter, Illustration, figure_file
+from .contents import Chapter, Illustration, ReportSection, figure_file
 from .results import Results
 from .table import ReportTable
 
@@ -25,7 +25,7 @@ def page(
     folder: Path,
     opening: Illustration,
     sweeps: Chapter,
-    added: list[Addition],
+    added: list[ReportSection],
     tables: dict[str, ReportTable],
     remarks: dict[str, tuple[str, ...]],
 ) -> str:

@@ -21,7 +21,7 @@ IN_LINES = 0.9
 
 _RUNS_KEPT = 100_000
 
-Wanted = Mapping[str, Any]
+CellQuery = Mapping[str, Any]
 
 
 class Results:
@@ -35,14 +35,14 @@ class Results:
         room = max(1, _RUNS_KEPT // max(cell.runs for cell in manifest.cells))
         self._values = lru_cache(room)(lambda path: self.stored(cells[path]).values())
 
-    def find(self, wanted: Wanted) -> Cell | None:
+    def find(self, wanted: CellQuery) -> Cell | None:
         """The cell with these parameters and the others at their defaults, but for `steps`."""
         return default_cell(self.manifest, wanted, any_steps=True)
 
-    def find_exactly(self, wanted: Wanted) -> Cell | None:
+    def find_exactly(self, wanted: CellQuery) -> Cell | None:
         return default_cell(self.manifest, wanted, any_steps=False)
 
-    def cell(self, wanted: Wanted) -> Cell:
+    def cell(self, wanted: CellQuery) -> Cell:
         found = self.find(wanted)
         assert found is not None, "a figure uses a cell that is not among its needs"
         return found

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..core.variables import SETTLING, Variable
 from ..indicators.registry import INDICATORS
-from ..report.results import Wanted
+from ..report.results import CellQuery
 
 SIZES = (15, 25, 35)
 ANGLES = (170, 180)
@@ -15,18 +15,18 @@ def variable_of(name: str) -> Variable:
     return (SETTLING.get(name) or INDICATORS[name].variable).in_units()
 
 
-def large(birds: int = 25, search_angle: int = 180, **others: Any) -> Wanted:
+def large(birds: int = 25, search_angle: int = 180, **others: Any) -> CellQuery:
     return {"model": "large", "birds": birds, "search_angle": search_angle, **others}
 
 
-def small(birds: int = 25, search_angle: int = 180, **others: Any) -> Wanted:
+def small(birds: int = 25, search_angle: int = 180, **others: Any) -> CellQuery:
     return {**large(birds, search_angle, **others), "model": "small"}
 
 
-def grid(model: str, angles: tuple[int, ...] = ANGLES) -> list[Wanted]:
+def grid(model: str, angles: tuple[int, ...] = ANGLES) -> list[CellQuery]:
     return [{**large(birds, angle), "model": model} for birds in SIZES for angle in angles]
 
 
-def rival(model: str, start: str = "random") -> Wanted:
+def rival(model: str, start: str = "random") -> CellQuery:
     """Birds that start in a line head much the same way."""
     return {"model": model, "start": start, **({"heading_spread": 15} if start == "line" else {})}

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..core.labels import varying
 from ..core.setup import Setup
-from ..report.results import Results, Wanted
+from ..report.results import CellQuery, Results
 from ..report.table import Heading, ReportTable
 from ..report.wording import cell_name, number, of_runs, setting, with_interval
 from ..store.manifest import Cell
@@ -43,12 +43,12 @@ class Evidence:
     def __init__(self, results: Results) -> None:
         self.results = results
 
-    def cells(self, wanted: Iterable[Wanted]) -> list[Cell]:
+    def cells(self, wanted: Iterable[CellQuery]) -> list[Cell]:
         found = map(self.results.find_exactly, wanted)
         return [cell for cell in found if cell and cell.runs >= FEWEST_RUNS]
 
     def always(
-        self, wanted: Iterable[Wanted], indicator: str, values: list[Any], words: str
+        self, wanted: Iterable[CellQuery], indicator: str, values: list[Any], words: str
     ) -> Iterator[Check]:
         if cells := self.cells(wanted):
             fits = [np.isin(self.results.values(cell, indicator), values) for cell in cells]
@@ -58,7 +58,7 @@ class Evidence:
             )
 
     def appears(
-        self, wanted: Iterable[Wanted], indicator: str, value: object, words: str
+        self, wanted: Iterable[CellQuery], indicator: str, value: object, words: str
     ) -> Iterator[Check]:
         if cells := self.cells(wanted):
             fits = np.concatenate([self.results.values(cell, indicator) == value for cell in cells])
@@ -66,7 +66,7 @@ class Evidence:
             yield Check(words, f"{fits.sum():,} of {len(fits):,} runs", passed)
 
     def mean_between(
-        self, wanted: Iterable[Wanted], indicator: str, low: float, high: float = np.inf
+        self, wanted: Iterable[CellQuery], indicator: str, low: float, high: float = np.inf
     ) -> Iterator[Check]:
         for cell in self.cells(wanted):
             mean = self.results.summary(cell).mean(indicator)
@@ -76,8 +76,8 @@ class Evidence:
 
     def compare(
         self,
-        wanted: Wanted,
-        baseline: Wanted,
+        wanted: CellQuery,
+        baseline: CellQuery,
         indicator: str,
         judge: Callable[[Estimate, float], bool | None],
     ) -> Iterator[Check]:

@@ -91,7 +91,7 @@ class Manifest(BaseModel, frozen=True):
     """A hash of what the study says of each set of tracks."""
     sweeps: dict[str, Sweep]
     cells: list[Cell]
-    keeps: list[str] = []
+    protected_files: list[str] = []
     """After a trial, the files of the full study."""
     derived_by: str = ""
     """A fingerprint of the code that gathers and draws."""
@@ -143,4 +143,5 @@ def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
         stored = format1.manifest(stored)
     if stored["format_version"] < 3:
         stored["cells"] = [{**cell, "seed": stored["seed"]} for cell in stored["cells"]]
+        stored["protected_files"] = stored.get("keeps", [])
     return stored

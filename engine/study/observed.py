@@ -19,7 +19,7 @@ from ..store.run_files import read_header, write_runs
 from ..support.files import checksum, replacing
 from ..support.inputs import InputError, error_context, invalid_value_message
 from ..support.sources import ENGINE, digest, fingerprint
-from ..tracks.settings import MissingFileError, Reading, bird_names, files_named
+from ..tracks.settings import MissingFileError, TrackOptions, bird_names, files_named
 from .names import checked_name
 
 _EXAMPLE = "such as  tracks: {geese: {files: geese.csv, wingspan: 1.4}}"
@@ -48,11 +48,11 @@ class Tracks:
     settings: str
     """A hash of what the study says of them."""
     files: list[Path]
-    reading: Reading
+    options: TrackOptions
 
     def _identity(self, seed: int) -> str:
         contents = zip(bird_names(self.files), map(checksum, self.files), strict=True)
-        settings = self.reading.model_dump_json()
+        settings = self.options.model_dump_json()
         return digest(self.name, json.dumps(sorted(contents)), settings, str(seed), _reading_code())
 
     def cell(self, folder: Path, seed: int) -> tuple[str, Setup, int]:
@@ -76,7 +76,7 @@ class Tracks:
     def _run(self) -> Run:
         from ..tracks.read import read_flight  # only real birds wait for pandas and pyproj
 
-        return read_flight(self.name, self.files, self.reading)
+        return read_flight(self.name, self.files, self.options)
 
 
 @dataclass(frozen=True)
@@ -111,15 +111,17 @@ def tracks_of(given: object, study: Path) -> Iterator[Tracks | StoredTracks]:
             if not isinstance(settings, dict):
                 raise InputError(invalid_value_message("it", settings, f"a mapping, {_EXAMPLE}"))
             files = settings.get("files")
-            reading = Reading.checked({key: settings[key] for key in settings if key != "files"})
+            options = TrackOptions.checked(
+                {key: settings[key] for key in settings if key != "files"}
+            )
             files = [files] if isinstance(files, str) else files
             if not isinstance(files, list) or not all(isinstance(file, str) for file in files):
                 raise InputError(
                     invalid_value_message("files", files, "a file, a pattern, or a list of those")
                 )
-            said = digest(*files, reading.model_dump_json(exclude_defaults=True))
+            said = digest(*files, options.model_dump_json(exclude_defaults=True))
             try:
-                yield Tracks(name, said, files_named(files, study.parent), reading)
+                yield Tracks(name, said, files_named(files, study.parent), options)
             except MissingFileError as error:
                 yield StoredTracks(name, said, _stored_flight(study, name, said, error))
 

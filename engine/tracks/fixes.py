@@ -10,7 +10,7 @@ import pandas as pd
 from ..support.inputs import InputError, error_context, invalid_value_message
 from .columns import column_indices, plain_name
 from .numbers import Numbers, location
-from .settings import Reading, bird_names
+from .settings import TrackOptions, bird_names
 from .text import find_header, rows
 from .times import Origin, clock_times
 
@@ -44,7 +44,7 @@ class Fixes:
             raise InputError(f"No row is left. {' '.join(self.notes)}")
 
 
-def read_fixes(given: list[Path] | pd.DataFrame, reading: Reading) -> Fixes:
+def read_fixes(given: list[Path] | pd.DataFrame, options: TrackOptions) -> Fixes:
     fixes = Fixes()
     parts: list[pd.DataFrame] = []
     if isinstance(given, pd.DataFrame):
@@ -53,14 +53,14 @@ def read_fixes(given: list[Path] | pd.DataFrame, reading: Reading) -> Fixes:
         table = table.set_axis(range(len(headers)), axis=1).rename_axis("row")
         fixes.sources.append("row")
         with error_context("The table"):
-            parts += _parts([table], headers, ",", "bird", fixes, reading)
+            parts += _parts([table], headers, ",", "bird", fixes, options)
     else:
         for path, name in zip(given, bird_names(given), strict=True):
             fixes.sources.append(f"{path}: line")
             with error_context(path):
-                header = find_header(path, reading.columns)
+                header = find_header(path, options.columns)
                 tables = rows(path, header)
-                for part in _parts(tables, header.names, header.separator, name, fixes, reading):
+                for part in _parts(tables, header.names, header.separator, name, fixes, options):
                     parts.append(part)
                     if sum(map(len, parts)) > MOST_ROWS:
                         raise InputError(f"a set of tracks may have at most {MOST_ROWS:,} rows.")
@@ -70,8 +70,8 @@ def read_fixes(given: list[Path] | pd.DataFrame, reading: Reading) -> Fixes:
             part[column] = part[column].cat.set_categories(words)
     fixes.table = pd.concat(parts, ignore_index=True)
     if fixes.has_clock_times:
-        _read_clock_times(fixes, reading)
-    elif reading.rate is None and plain_name(fixes.headers["time"]) == "frame":
+        _read_clock_times(fixes, options)
+    elif options.rate is None and plain_name(fixes.headers["time"]) == "frame":
         raise InputError("The times are frames. Set rate to the number of frames in a second.")
     return fixes
 
@@ -82,9 +82,9 @@ def _parts(
     separator: str,
     name: str,
     fixes: Fixes,
-    reading: Reading,
+    options: TrackOptions,
 ) -> Iterator[pd.DataFrame]:
-    used, numbers, count = column_indices(headers, reading.columns), Numbers(separator), 0
+    used, numbers, count = column_indices(headers, options.columns), Numbers(separator), 0
     names = {role: headers[column] for role, column in used.items()}
     earlier = fixes.headers or names
     if {*AXES} & names.keys() != {*AXES} & earlier.keys():
@@ -105,7 +105,7 @@ def _parts(
         times = _words(table["time"]) if table["time"].dtype.kind not in "iuf" else table["time"]
         if not fixes.headers:
             is_number = times.head(1000).astype(str).str.fullmatch(_A_NUMBER)
-            fixes.has_clock_times = bool(reading.time_format or is_number.mean() < 0.5)
+            fixes.has_clock_times = bool(options.time_format or is_number.mean() < 0.5)
             fixes.headers = names
         if fixes.has_clock_times:
             part["time"] = _dated(_words(times), table.get("date"))
@@ -146,7 +146,7 @@ def _dated(times: pd.Series, dates: pd.Series | None) -> pd.Series:
     return _words(both.where(lacks_date, times.astype(str)))
 
 
-def _read_clock_times(fixes: Fixes, reading: Reading) -> None:
+def _read_clock_times(fixes: Fixes, options: TrackOptions) -> None:
     texts = fixes.table.time.astype("category")
     known = texts[texts != ""]
     codes, distinct = pd.factorize(known)
@@ -156,5 +156,5 @@ def _read_clock_times(fixes: Fixes, reading: Reading) -> None:
     def where(code: int) -> str:
         return fixes.where(known.index[np.argmax(codes == code)])
 
-    seconds, fixes.origin = clock_times(pd.Series(distinct.astype(str)), reading.time_format, where)
+    seconds, fixes.origin = clock_times(pd.Series(distinct.astype(str)), options.time_format, where)
     fixes.table["time"] = pd.Series(seconds[codes], known.index)

@@ -14,7 +14,7 @@ from ..support.inputs import InputError
 from .cleaning import clean
 from .clock import resampled, ticks, to_seconds, velocity
 from .fixes import Fixes, read_fixes
-from .settings import Reading
+from .settings import TrackOptions
 
 _GAP = 5  # intervals
 _MOST_BIRDS = 5000
@@ -25,15 +25,15 @@ _UNITS = (
 )
 
 
-def read_flight(name: str, given: list[Path] | pd.DataFrame, reading: Reading) -> Run:
+def read_flight(name: str, given: list[Path] | pd.DataFrame, options: TrackOptions) -> Run:
     try:
-        fixes = read_fixes(given, reading)
+        fixes = read_fixes(given, options)
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}.") from None
     rows = len(fixes.table)
-    clean(fixes, reading.rate)
-    interval = to_seconds(fixes, reading.rate)
-    _leave_out_short_tracks(fixes, reading.shortest, interval)
+    clean(fixes, options.rate)
+    interval = to_seconds(fixes, options.rate)
+    _leave_out_short_tracks(fixes, options.shortest, interval)
     birds = sorted(fixes.table.bird.unique(), key=_as_people_sort)
     if len(birds) > _MOST_BIRDS:
         raise InputError(
@@ -41,7 +41,7 @@ def read_flight(name: str, given: list[Path] | pd.DataFrame, reading: Reading) -
             "scraps of tracks, raise shortest."
         )
     clock = ticks(fixes, interval, len(birds))
-    tracks = _on_the_clock(fixes, birds, clock, interval, reading)
+    tracks = _on_the_clock(fixes, birds, clock, interval, options)
     used = ", ".join(f"{role} from {header}" for role, header in fixes.headers.items())
     notes = [
         f"Read {rows:,} rows: {used}.",
@@ -50,7 +50,7 @@ def read_flight(name: str, given: list[Path] | pd.DataFrame, reading: Reading) -
         *fixes.notes,
     ]
     observation = Observation(birds=birds, interval=interval, notes=notes)
-    setup = observed_setup(name, len(clock) - 1, reading.space, observation)
+    setup = observed_setup(name, len(clock) - 1, options.space, observation)
     variables = {
         key: (POSITIONS | SETTLING)[key].in_units(setup.units) for key in (*tracks, *SETTLING)
     }
@@ -80,9 +80,9 @@ def _some(names: list[str]) -> str:
 
 
 def _on_the_clock(
-    fixes: Fixes, birds: list[str], clock: Floats, interval: float, reading: Reading
+    fixes: Fixes, birds: list[str], clock: Floats, interval: float, options: TrackOptions
 ) -> Columns:
-    table, gap = fixes.table, reading.longest_gap or _GAP * interval
+    table, gap = fixes.table, options.longest_gap or _GAP * interval
     if "z" in table and table.z.isna().all():
         table = table.drop(columns="z")
         fixes.notes.append("No row has a height.")
@@ -96,21 +96,21 @@ def _on_the_clock(
         speeds[row] = np.hypot(across, along)
         for key, values in (track | {"heading": np.arctan2(along, across)}).items():
             tracks[key][row] = values
-    flying = speeds >= reading.min_speed
+    flying = speeds >= options.min_speed
     if np.isnan(speeds).all():
         raise InputError(f"No two fixes of a bird are within longest_gap, {gap:g} s. Raise that.")
     if not flying.any():
         raise InputError(
             f"No bird flies: the fastest makes {np.nanmax(speeds):.2g} m/s, and min_speed is "
-            f"{reading.min_speed:g}. {_UNITS}"
+            f"{options.min_speed:g}. {_UNITS}"
         )
     placed, heights = ~np.isnan(tracks["x"]), tracks.get("z", tracks["x"])
     for which, words in (
         (~placed, f"are outside a bird's track, or in a gap of over {gap:g} s, so it is absent"),
         (placed & np.isnan(speeds), "stand alone and have no heading, so the bird is absent"),
         (
-            speeds < reading.min_speed,
-            f"are slower than {reading.min_speed:g} m/s, so the bird is absent",
+            speeds < options.min_speed,
+            f"are slower than {options.min_speed:g} m/s, so the bird is absent",
         ),
         (flying & np.isnan(heights), "have no height, so their frames are measured from above"),
         (speeds > _TOO_FAST, f"are faster than {_TOO_FAST} m/s, and were kept. {_UNITS}"),

@@ -37,7 +37,7 @@ class Lengths(Settings):
         return Space(self.wingspan, **sizes)
 
 
-class Reading(Lengths):
+class TrackOptions(Lengths):
     columns: dict[str, str | list[str] | None] = Field({}, json_schema_extra={"allowed": _COLUMNS})
     rate: float | None = Field(None, gt=0)
     time_format: str | None = Field(None, json_schema_extra={"allowed": "as %d/%m/%Y %H:%M:%S"})

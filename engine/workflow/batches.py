@@ -10,7 +10,7 @@ from ..indicators.registry import of_a_flight
 from ..models.base import Model
 from ..store.manifest import Manifest, RunFile
 from .jobs import Batch, Kind, Task
-from .trial import Pace
+from .trial import CostFactor
 
 _SHORTEST_JOB, _LONGEST_JOB = 3, 120  # seconds. Starting one takes about 1.
 _JOBS_PER_CORE = 2  # so that a wrong guess does not leave cores idle for long
@@ -38,14 +38,14 @@ def _measuring(birds: int) -> float:
 
 class Costs:
     def __init__(
-        self, manifest: Manifest, models: Sequence[Model], paces: Mapping[str, Pace]
+        self, manifest: Manifest, models: Sequence[Model], cost_factors: Mapping[str, CostFactor]
     ) -> None:
-        self._manifest, self._models, self._paces = manifest, models, paces
+        self._manifest, self._models, self._cost_factors = manifest, models, cost_factors
 
-    def _of(self, missing: Missing) -> tuple[Model, RunFile, Pace]:
+    def _of(self, missing: Missing) -> tuple[Model, RunFile, CostFactor]:
         model = self._models[missing.cell]
         file = self._manifest.cells[missing.cell].files[missing.file]
-        return model, file, self._paces.get(model.model, Pace())
+        return model, file, self._cost_factors.get(model.model, CostFactor())
 
     def _observed(self, missing: Missing) -> tuple[int, int]:
         """The birds and the frames of a real flight, or zeros."""
@@ -55,10 +55,10 @@ class Costs:
     def seconds(self, missing: Missing) -> float:
         if math.prod(size := self._observed(missing)):
             return 0.1 + size[1] * _measuring(size[0])
-        model, file, pace = self._of(missing)
+        model, file, cost_factor = self._of(missing)
         runs, positions = len(file.runs), model.birds * model.steps
-        flying = model.seconds_per_run() * pace.seconds + 1e-4
-        storing = 8e-9 * positions + 2e-8 * model.bytes_per_run() * pace.bytes + 1e-4
+        flying = model.seconds_per_run() * cost_factor.seconds + 1e-4
+        storing = 8e-9 * positions + 2e-8 * model.bytes_per_run() * cost_factor.bytes + 1e-4
         seconds = 0.02 + runs * _measuring(model.birds)
         if missing.kind == "simulate":
             seconds += runs * flying + file.frames * storing
@@ -69,10 +69,10 @@ class Costs:
     def bytes(self, missing: Missing) -> float:
         if positions := math.prod(self._observed(missing)):
             return 80_000 + 24 * positions
-        model, file, pace = self._of(missing)
+        model, file, cost_factor = self._of(missing)
         size = 50_000.0 + 60 * len(file.runs)
         if missing.kind == "simulate":
-            frames = file.frames * model.bytes_per_run() * pace.bytes
+            frames = file.frames * model.bytes_per_run() * cost_factor.bytes
             size += 30_000 + 12 * model.birds * len(file.runs) + frames
         return size
 
@@ -80,7 +80,11 @@ class Costs:
         if positions := math.prod(self._observed(missing)):
             return 600 + 250 * positions // 2**20
         model, file, _ = self._of(missing)
-        frames = model.steps if file.frames or of_a_flight() or self._paces.get(model.model) else 0
+        frames = (
+            model.steps
+            if file.frames or of_a_flight() or self._cost_factors.get(model.model)
+            else 0
+        )
         return (
             600
             + model.birds * (len(file.runs) + frames) * 200 // 2**20

@@ -17,7 +17,9 @@ def unused(study: Collection) -> list[Path]:
     if any(one.format_version == 1 for one in manifests) and not (full or study.plan):
         return []  # copied without .workflow/, so nothing says whether the manifest is a trial's
     wanted = {
-        study.folder / name for one in manifests for name in (*one.stored_files(), *one.keeps)
+        study.folder / name
+        for one in manifests
+        for name in (*one.stored_files(), *one.protected_files)
     }
     return [
         path

@@ -47,7 +47,9 @@ class Plan:
         manifest = planned_manifest(study, folder, revisions).model_copy(
             update={
                 "source": source,
-                "keeps": _full_study(study, earlier, revisions) if study.overrides else [],
+                "protected_files": _full_study(study, earlier, revisions)
+                if study.overrides
+                else [],
                 "derived_by": _deriving_code(),
             }
         )
@@ -57,8 +59,8 @@ class Plan:
         )
         with error_context(study.path):
             trials = _tried(folder, manifest, models, missing, revisions)
-        paces = {manifest.cells[one.cell].setup.model: one.pace for one in trials}
-        costs = Costs(manifest, models, paces)
+        cost_factors = {manifest.cells[one.cell].setup.model: one.cost_factor for one in trials}
+        costs = Costs(manifest, models, cost_factors)
         own, used = revisions.all_users_code(), manifest.revisions_by_key()
         is_from_copy = is_the_copy(study, folder)
         size = sum(map(costs.bytes, missing))
@@ -133,7 +135,9 @@ def _earlier(folder: Path) -> Collection:
 def _full_study(trial: Study, earlier: Collection, revisions: Revisions) -> list[str]:
     """The stored files that a trial must not give up, so that `clean` leaves them."""
     folder, last = earlier.folder, earlier.finished
-    names = [*last.keeps, *([] if last.overrides else last.stored_files())] if last else []
+    names = (
+        [*last.protected_files, *([] if last.overrides else last.stored_files())] if last else []
+    )
     with suppress(InputError):  # the study may be too large without its overrides
         full = replace(read_study(trial.path, {"name": trial.name}), tracks=trial.tracks)
         names += planned_manifest(full, folder, revisions).stored_files()

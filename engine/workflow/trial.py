@@ -26,7 +26,7 @@ from ..support.inputs import InputError
 _SHORT = 30
 
 
-class Pace(NamedTuple):
+class CostFactor(NamedTuple):
     """How a plugin's flights compare with its model's own guesses."""
 
     seconds: float = 1
@@ -39,7 +39,7 @@ class Trial(NamedTuple):
     """If not, it measures a run that is stored."""
     checksum: int = 0
     """Of its numbers, by which a job can tell whether it gets the same."""
-    pace: Pace = Pace()
+    cost_factor: CostFactor = CostFactor()
 
 
 def trials_for(manifest: Manifest, to_fly: Iterable[int], stored: Iterable[int]) -> list[Trial]:
@@ -55,10 +55,10 @@ def trials_for(manifest: Manifest, to_fly: Iterable[int], stored: Iterable[int])
 
 
 def try_out(trial: Trial, folder: Path, manifest: Manifest, revisions: Revisions) -> Trial:
-    """Returns it with its checksum and pace."""
+    """Returns it with its checksum and cost factor."""
     cell = manifest.cells[trial.cell]
     with refusing_shared_generators(revisions.users_modules(cell.setup.model)):
-        run, again, pace = _flown(cell) if trial.is_flown else _stored(folder, cell)
+        run, again, cost_factor = _flown(cell) if trial.is_flown else _stored(folder, cell)
         values, values_again = _measured(run), _measured(run)
     model = cell.setup.model
     if (differing := again.differences(run)) and (location := MODELS[model].location):
@@ -73,15 +73,15 @@ def try_out(trial: Trial, folder: Path, manifest: Manifest, revisions: Revisions
                 "Draw random numbers only from np.random itself, and keep nothing between runs."
             )
     numbers = (run.tracks | run.traits | run.results | values).values()
-    return trial._replace(checksum=crc32(map(np.asarray, numbers)), pace=pace)
+    return trial._replace(checksum=crc32(map(np.asarray, numbers)), cost_factor=cost_factor)
 
 
-def _stored(folder: Path, cell: Cell) -> tuple[Run, Run, Pace]:
+def _stored(folder: Path, cell: Cell) -> tuple[Run, Run, CostFactor]:
     run = StoredCell(folder, cell).run(0)
-    return run, run, Pace()
+    return run, run, CostFactor()
 
 
-def _flown(cell: Cell) -> tuple[Run, Run, Pace]:
+def _flown(cell: Cell) -> tuple[Run, Run, CostFactor]:
     model = make_model(cell.parameters)
     # A model may count on its full length, so only a fault in a real run is held against it.
     with suppress(InputError):
@@ -93,15 +93,15 @@ def _flown(cell: Cell) -> tuple[Run, Run, Pace]:
     return _flown_twice(model, cell.seed)
 
 
-def _flown_twice(model: Model, seed: int) -> tuple[Run, Run, Pace]:
+def _flown_twice(model: Model, seed: int) -> tuple[Run, Run, CostFactor]:
     run = fly_run(model, seed, 0, keep_frames=model.birds * model.steps <= MAX_KEPT_POSITIONS)
     if MODELS[model.model].location is None:
-        return run, run, Pace()
+        return run, run, CostFactor()
     began = time.perf_counter()
     again = fly_run(model, seed, 0, keep_frames=False)
     seconds = time.perf_counter() - began
     size = sum(len(compressed(track, model.steps + 1)) for track in run.tracks.values())
-    return run, again, Pace(seconds / model.seconds_per_run(), size / model.bytes_per_run())
+    return run, again, CostFactor(seconds / model.seconds_per_run(), size / model.bytes_per_run())
 
 
 def _measured(run: Run) -> Columns:

@@ -26,7 +26,7 @@ Problem = tuple[Path, str]
 
 
 @dataclass(eq=False)
-class Listed:
+class CellEntry:
     """A cell, or a run file that belongs to no study."""
 
     setup: Setup
@@ -68,7 +68,7 @@ class Listed:
 class Study:
     name: str
     folder: Path
-    cells: list[Listed] = field(default_factory=list)
+    cells: list[CellEntry] = field(default_factory=list)
     sweeps: dict[str, Sweep] = field(default_factory=dict)
     planned_runs: int = 0
     """For a study that the workflow has not finished."""
@@ -86,8 +86,8 @@ class Catalog:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.cells_read = 0
-        self._known: dict[object, Listed | Problem | None] = {}
-        self._still_there: dict[object, Listed | Problem | None] = {}
+        self._known: dict[object, CellEntry | Problem | None] = {}
+        self._still_there: dict[object, CellEntry | Problem | None] = {}
 
     def scan(self, *, at_a_glance: bool = False) -> Contents:
         """Look again. Files that have not changed are not read again.
@@ -101,7 +101,7 @@ class Catalog:
                 loose = [self._once([path], partial(_loose, path)) for path in found.loose]
                 others = [self._once([path], partial(_unreadable, path)) for path in found.others]
                 problems += [one for one in (*loose, *others) if isinstance(one, tuple)]
-                cells = [one for one in loose if isinstance(one, Listed)]
+                cells = [one for one in loose if isinstance(one, CellEntry)]
                 studies = [Study(self._name(found.folder), found.folder, cells)] if cells else []
                 studies += [
                     self._study(found, one, at_a_glance)
@@ -129,7 +129,7 @@ class Catalog:
             for cell, summary in zip(manifest.cells, summaries, strict=True):
                 read, runs = StoredCell(folder, cell).values, [range(cell.runs)]
                 study.cells.append(
-                    Listed(cell.setup, cell.seed, folder, runs, read, cell, summary=summary)
+                    CellEntry(cell.setup, cell.seed, folder, runs, read, cell, summary=summary)
                 )
             return study
         for index, cell in enumerate(manifest.cells):
@@ -137,16 +137,16 @@ class Catalog:
                 folder / name for file in cell.files for name in (file.path, file.measures) if name
             ]
             stored = StoredCell(folder, cell)
-            listed = self._once(
-                paths, partial(_listed, stored, index, is_finished), is_finished, cell.runs
+            entry = self._once(
+                paths, partial(_cell_entry, stored, index, is_finished), is_finished, cell.runs
             )
-            assert isinstance(listed, Listed)
-            study.cells.append(listed)
+            assert isinstance(entry, CellEntry)
+            study.cells.append(entry)
         return study
 
     def _once(
-        self, paths: list[Path], read: Callable[[], Listed | Problem | None], *others: object
-    ) -> Listed | Problem | None:
+        self, paths: list[Path], read: Callable[[], CellEntry | Problem | None], *others: object
+    ) -> CellEntry | Problem | None:
         key = *others, *((path, _version(path)) for path in paths)
         if key not in self._known:
             self._known[key] = read()
@@ -167,7 +167,7 @@ def _version(path: Path) -> tuple[int, ...]:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def _listed(stored: StoredCell, index: int, is_finished: bool) -> Listed:
+def _cell_entry(stored: StoredCell, index: int, is_finished: bool) -> CellEntry:
     folder, cell = stored.folder, stored.cell
     files, parts, problems = [], [], []
     has_runs = (folder / layout.RUNS).is_dir()
@@ -181,21 +181,21 @@ def _listed(stored: StoredCell, index: int, is_finished: bool) -> Listed:
             except UnreadableError as error:
                 problems += [(error.path, error.reason)] if has_runs else []
     runs = [file.runs for file in files]
-    listed = Listed(
+    entry = CellEntry(
         cell.setup, cell.seed, folder, runs, partial(stored.values, files), cell, problems
     )
-    listed.summary = Values.joined(parts, runs).summary()
+    entry.summary = Values.joined(parts, runs).summary()
     if is_finished and len(files) < len(cell.files):
         with suppress(UnreadableError):
             gathered = partial(read_gathered, folder, index, cell.runs)
-            listed.summary, listed.read, listed.runs = (
+            entry.summary, entry.read, entry.runs = (
                 gathered().summary(),
                 gathered,
                 [range(cell.runs)],
             )
     if is_finished and not has_runs:
-        listed.remark = f"The runs are missing: this folder has no {layout.RUNS}/."
-    return listed
+        entry.remark = f"The runs are missing: this folder has no {layout.RUNS}/."
+    return entry
 
 
 def _unreadable(path: Path) -> Problem | None:
@@ -206,13 +206,13 @@ def _unreadable(path: Path) -> Problem | None:
     return None
 
 
-def _loose(path: Path) -> Listed | Problem:
+def _loose(path: Path) -> CellEntry | Problem:
     try:
         header = RunReader(path).header
         summary = _measured(path).summary()
     except InputError as error:
         return path, getattr(error, "reason", str(error))
-    return Listed(
+    return CellEntry(
         header.setup, header.seed, path, [header.runs], partial(_measured, path), summary=summary
     )
 

@@ -12,7 +12,7 @@ from flocktui.engine.store.gather import parameter_column
 from flocktui.engine.support.arrays import Array, Columns, Floats, Ints
 from flocktui.engine.support.inputs import InputError
 
-from .catalog import Listed
+from .catalog import CellEntry
 
 WHY = "why unusual"
 _MOST_UNUSUAL = 200
@@ -22,7 +22,7 @@ _MOST_RUNS = 3_000_000
 
 @dataclass(frozen=True)
 class RunList:
-    cells: Sequence[Listed]
+    cells: Sequence[CellEntry]
     cell: Ints
     """Each row's index in `cells`."""
     columns: Columns
@@ -35,7 +35,7 @@ class RunList:
         return replace(self, cell=self.cell[rows], columns=columns)
 
 
-def parameter_columns(cells: Sequence[Listed]) -> Values:
+def parameter_columns(cells: Sequence[CellEntry]) -> Values:
     setups = [cell.setup for cell in cells]
     names = dict.fromkeys(name for setup in setups for name in setup.parameters)
     return Values(
@@ -44,7 +44,7 @@ def parameter_columns(cells: Sequence[Listed]) -> Values:
     )
 
 
-def runs_of(cells: Sequence[Listed]) -> RunList:
+def runs_of(cells: Sequence[CellEntry]) -> RunList:
     counts = [cell.count for cell in cells]
     if not sum(counts):
         raise InputError("None of these runs can be read yet.")

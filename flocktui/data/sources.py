@@ -12,7 +12,7 @@ from flocktui.engine.core.run import Run
 from flocktui.engine.core.setup import Setup
 from flocktui.engine.support.inputs import error_context
 
-from .catalog import Listed
+from .catalog import CellEntry
 from .replay import Replay, replay_of
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Stored:
-    cell: Listed
+    cell: CellEntry
     run: int
 
     @property
@@ -146,9 +146,9 @@ class Observed:
         return replay_of(self.flight)
 
     def python(self) -> str:
-        from flocktui.engine.tracks.settings import Reading
+        from flocktui.engine.tracks.settings import TrackOptions
 
-        settings = Reading.checked(self.settings).model_dump(exclude_unset=True)
+        settings = TrackOptions.checked(self.settings).model_dump(exclude_unset=True)
         files = self.files if len(self.files) > 1 else self.files[0]
         return f"flocktui.read_tracks({files!r}, {_keywords(settings)})"
 

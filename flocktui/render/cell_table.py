@@ -10,7 +10,7 @@ from flocktui.engine.core.variables import Variables, merged
 from flocktui.engine.indicators.summary import SHARES
 from flocktui.engine.support.arrays import Array
 
-from ..data.catalog import Listed
+from ..data.catalog import CellEntry
 from ..data.replay import Replay
 from ..data.run_lists import parameter_columns
 from .text import printable, short_name, value_words
@@ -26,14 +26,14 @@ class Listing(NamedTuple):
     texts: list[str]
 
 
-def identities(cells: Sequence[Listed], width: int) -> list[Listing]:
+def identities(cells: Sequence[CellEntry], width: int) -> list[Listing]:
     """The model, and each parameter that varies. Where room is short, so are their names."""
     setups, values = [cell.setup for cell in cells], parameter_columns(cells).columns
     names = [name for name in varying(setups) if name != "model"] or ["birds"]
     is_narrow = sum(len(name) + 2 for name in names) > width // 2
     endings = [name.rpartition("_")[2] for name in names]
 
-    def text(cell: Listed, name: str) -> str:
+    def text(cell: CellEntry, name: str) -> str:
         if name not in cell.setup.parameters:
             return "-"
         words = value_text(cell.setup.parameters[name])
@@ -52,7 +52,7 @@ def identities(cells: Sequence[Listed], width: int) -> list[Listing]:
     return listings
 
 
-def shown_variables(cells: Sequence[Listed]) -> Variables:
+def shown_variables(cells: Sequence[CellEntry]) -> Variables:
     """The share of Vs first, then what all the cells have, and the other formations last."""
     variables = merged(cell.summary.variables for cell in cells)
     shown = [set(cell.summary.shown) for cell in cells if cell.count]
@@ -68,7 +68,7 @@ def shown_variables(cells: Sequence[Listed]) -> Variables:
     return {name: variables[name] for name in sorted(names, key=rank)}
 
 
-def means(cells: Sequence[Listed]) -> list[Listing]:
+def means(cells: Sequence[CellEntry]) -> list[Listing]:
     counts = np.array([cell.count for cell in cells])
     listings, variables = [Listing("runs", counts, list(map(str, counts)))], shown_variables(cells)
     for name, variable in variables.items():
@@ -80,7 +80,7 @@ def means(cells: Sequence[Listed]) -> list[Listing]:
     return listings
 
 
-def typical_endings(cell: Listed, room: int) -> list[tuple[str, Replay]]:
+def typical_endings(cell: CellEntry, room: int) -> list[tuple[str, Replay]]:
     """The first run of each of the commonest formations, and then further runs."""
     numbers = [run for runs in cell.runs for run in runs]
     counts = cell.summary.formations

@@ -16,7 +16,7 @@ from ..thesis.geometry import Geometry
 from ..thesis.rules import Rule
 from ..thesis.splitmix import State, draw, shuffle
 from .effort import Effort, no_effort, update_power
-from .settings import ASYNCHRONOUS, SIMULTANEOUS, Height, Journey
+from .settings import ASYNCHRONOUS, SIMULTANEOUS, Height, MigrationSettings
 from .turn import consider
 from .view import OUT_OF_SIGHT, View, X, Y, Z, first_view, is_behind_all, show
 
@@ -61,7 +61,7 @@ def fly(
     positions: Floats,
     geometry: Geometry,
     height: Height,
-    journey: Journey,
+    settings: MigrationSettings,
     stamina: Floats,
     is_young: Flags,
     state: FlightState,
@@ -79,7 +79,7 @@ def fly(
         birds,
         geometry,
         height,
-        journey,
+        settings,
         state.random,
         gusts,
         state.order,
@@ -96,8 +96,8 @@ def fly(
         if name != "z" or height.is_used
     }
     tracks[DROPPING_BACK] = tracks[DROPPING_BACK] == 1
-    can_rest = not journey.gust and np.isinf(stamina).all()
-    is_still = not last_move or last_move <= steps - journey.delay
+    can_rest = not settings.gust and np.isinf(stamina).all()
+    is_still = not last_move or last_move <= steps - settings.delay
     results = {"stable": bool(can_rest and is_still and at_rest), "stabilization_time": last_move}
     return Flight.of(
         tracks, {"is_young": is_young}, results | _accounts(birds, is_young, state.step)
@@ -126,7 +126,7 @@ def _run(
     birds: _Birds,
     geometry: Geometry,
     height: Height,
-    journey: Journey,
+    settings: MigrationSettings,
     seeds: State,
     gusts: np.random.Generator,
     order: Ints,
@@ -138,28 +138,28 @@ def _run(
 ) -> tuple[bool, int]:
     """Returns whether no turn could move a bird at the end, and the last step in which one did."""
     positions, count = birds.positions, len(order)
-    sees_at_once = journey.delay == 0 and journey.update != SIMULTANEOUS
+    sees_at_once = settings.delay == 0 and settings.update != SIMULTANEOUS
     level = line_up(positions[X], positions[Y], None)
     world = _World(birds, first_view(positions), level, no_effort(count), seeds[:1], sees_at_once)
     picks, keep_frames, last_move = seeds[1:], frames.shape[2] > 1, 0
-    update_power(world.effort, positions, birds.dropping, geometry.wingspan, journey.induced_share)
+    update_power(world.effort, positions, birds.dropping, geometry.wingspan, settings.induced_share)
     for step in range(steps):
         if keep_frames:
             _record(world, frames, step)
-        if journey.gust or not sees_at_once or step == 0:
+        if settings.gust or not sees_at_once or step == 0:
             _look(world, history, first_step + step)
-        if journey.update == ASYNCHRONOUS:
+        if settings.update == ASYNCHRONOUS:
             for turn in range(count):
                 order[turn] = draw(picks, count)
         else:
             shuffle(world.random, order)
         if _take_turns(world, geometry, height, order):
             last_move = step + 1
-        if journey.gust:
+        if settings.gust:
             for bird in range(count):
                 for axis in range(2 + height.is_used):
-                    _blow(world, journey, axis, bird, gusts.standard_normal())
-        _do_accounts(world, geometry, journey)
+                    _blow(world, settings, axis, bird, gusts.standard_normal())
+        _do_accounts(world, geometry, settings)
         if stop[0]:
             break
     _record(world, frames, steps if keep_frames else 0)
@@ -241,18 +241,18 @@ def _note_change(world: _World, bird: int) -> None:
 
 
 @inlined
-def _blow(world: _World, journey: Journey, axis: int, bird: int, normal: float) -> None:
-    air, kept = world.birds.air, journey.gust_kept
-    air[axis, bird] = kept * air[axis, bird] + math.sqrt(1 - kept * kept) * (journey.gust * normal)
+def _blow(world: _World, settings: MigrationSettings, axis: int, bird: int, normal: float) -> None:
+    air, kept = world.birds.air, settings.gust_kept
+    air[axis, bird] = kept * air[axis, bird] + math.sqrt(1 - kept * kept) * (settings.gust * normal)
     world.birds.positions[axis, bird] += np.rint(air[axis, bird] / GRID) * GRID
     world.sight.awake[bird] = world.effort.changed[bird] = True
 
 
 @inlined
-def _do_accounts(world: _World, geometry: Geometry, journey: Journey) -> None:
+def _do_accounts(world: _World, geometry: Geometry, settings: MigrationSettings) -> None:
     birds, power = world.birds, world.effort.power
     update_power(
-        world.effort, birds.positions, birds.dropping, geometry.wingspan, journey.induced_share
+        world.effort, birds.positions, birds.dropping, geometry.wingspan, settings.induced_share
     )
     for bird in range(len(power)):
         birds.energy[bird] += power[bird]

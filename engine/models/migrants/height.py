@@ -5,7 +5,7 @@ import math
 from ...core.region import in_region
 from ...support.arrays import NOBODY
 from ...support.jit import inlined
-from ..thesis.flock import Flock, Lineup, position
+from ..thesis.flock import Flock, SortedBirds, position
 from ..thesis.gaps import station
 from ..thesis.geometry import Geometry
 from ..thesis.perception import overlaps
@@ -103,15 +103,15 @@ def _at_its_level(view: View, level: Flock, geometry: Geometry, height: Height, 
     _copy(view, view.flock.along, level.along, geometry, height, bird)
     across, along = level.across, level.along
     return Flock(
-        Lineup(across.x, across.y, across.number, across.rank[:count]),
-        Lineup(along.x, along.y, along.number, along.rank[:count]),
+        SortedBirds(across.x, across.y, across.number, across.rank[:count]),
+        SortedBirds(along.x, along.y, along.number, along.rank[:count]),
         None,
     )
 
 
 @inlined
 def _copy(
-    view: View, whole: Lineup, part: Lineup, geometry: Geometry, height: Height, bird: int
+    view: View, whole: SortedBirds, part: SortedBirds, geometry: Geometry, height: Height, bird: int
 ) -> int:
     (x, y), count = position(view.flock, bird), 0
     for j in range(1, len(view.z) + 1):

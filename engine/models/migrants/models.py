@@ -18,7 +18,7 @@ from ..starts import Positions, place
 from ..thesis.large import LargeBirds
 from ..thesis.parameters import ThesisModel
 from ..thesis.small import SmallBirds
-from .settings import Height, Journey
+from .settings import Height, MigrationSettings
 
 Update = Literal["sequential", "simultaneous", "asynchronous"]
 _PICKS, _GUSTS, _HEIGHTS = 3, 4, 5  # each effect has a stream of its own
@@ -93,7 +93,7 @@ class Migrating(ThesisModel):
                 positions,
                 self.geometry,
                 height,
-                self.journey(),
+                self.settings(),
                 self.staminas(numbers),
                 numbers < self.young,
                 state,
@@ -108,9 +108,9 @@ class Migrating(ThesisModel):
         region, body = on_grid(self.region_height), on_grid(self.body_height)
         return Height(is_used, region, body, region if self.seeks_level else body, self.seeks_level)
 
-    def journey(self) -> Journey:
+    def settings(self) -> MigrationSettings:
         update = get_args(Update).index(self.update)
-        return Journey(
+        return MigrationSettings(
             update, self.delay, self.gust, 1 - 1 / self.gust_duration, self.induced_share
         )
 

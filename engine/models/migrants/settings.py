@@ -14,7 +14,7 @@ class Height(NamedTuple):
     seeks_level: bool
 
 
-class Journey(NamedTuple):
+class MigrationSettings(NamedTuple):
     update: int
     delay: int
     gust: float

@@ -11,7 +11,7 @@ from ...support.jit import compiled, inlined, kernel
 LEFT, RIGHT = -1, 1
 
 
-class Lineup(NamedTuple):
+class SortedBirds(NamedTuple):
     """Birds in order, from place 1. A sentinel at infinity stands at each end to stop searches."""
 
     x: Floats
@@ -23,9 +23,9 @@ class Lineup(NamedTuple):
 
 
 class Flock(NamedTuple):
-    across: Lineup
+    across: SortedBirds
     """From left to right, and by number where x is equal."""
-    along: Lineup
+    along: SortedBirds
     """From back to front."""
     fronts: Ints | None
     """By a bird's number, the frontmost bird in the column to its left, and in that to its right.
@@ -52,21 +52,25 @@ def line_up(x: Floats, y: Floats, fronts: Ints | None) -> Flock:
 
 
 @compiled
-def _sentinels(birds: int) -> Lineup:
+def _sentinels(birds: int) -> SortedBirds:
     positions = birds + 2
-    lineup = Lineup(
+    birds_in_order = SortedBirds(
         np.empty(positions),
         np.empty(positions),
         np.empty(positions, np.int64),
         np.empty(birds, np.int64),
     )
     for rank, far in ((0, -math.inf), (positions - 1, math.inf)):
-        lineup.x[rank], lineup.y[rank], lineup.number[rank] = far, far, NOBODY
-    return lineup
+        birds_in_order.x[rank], birds_in_order.y[rank], birds_in_order.number[rank] = (
+            far,
+            far,
+            NOBODY,
+        )
+    return birds_in_order
 
 
 @inlined
-def find_fronts(row: Lineup, fronts: Ints | None, width: float) -> None:
+def find_fronts(row: SortedBirds, fronts: Ints | None, width: float) -> None:
     """Each column begins at the first bird that the one before it does not hold."""
     if fronts is None:
         return
@@ -83,8 +87,8 @@ def find_fronts(row: Lineup, fronts: Ints | None, width: float) -> None:
 
 
 @inlined
-def is_bird(lineup: Lineup, rank: int) -> bool:
-    return 0 < rank <= len(lineup.rank)
+def is_bird(birds_in_order: SortedBirds, rank: int) -> bool:
+    return 0 < rank <= len(birds_in_order.rank)
 
 
 @inlined
@@ -109,20 +113,22 @@ def move_to(flock: Flock, bird: int, x: float, y: float) -> None:
 
 @inlined
 def _reorder(
-    lineup: Lineup, keys: Floats, key: float, way: int, bird: int, x: float, y: float
+    birds_in_order: SortedBirds, keys: Floats, key: float, way: int, bird: int, x: float, y: float
 ) -> None:
     """Put a bird at (x, y), and let it change places with those that it has passed."""
-    here = lineup.rank[bird]
+    here = birds_in_order.rank[bird]
     while True:
-        lead, other = (key - keys[here + way]) * way, lineup.number[here + way]
+        lead, other = (key - keys[here + way]) * way, birds_in_order.number[here + way]
         if lead < 0 or (lead == 0 and (bird - other) * way < 0):
             break
-        _put(lineup, here, other, lineup.x[here + way], lineup.y[here + way])
+        _put(
+            birds_in_order, here, other, birds_in_order.x[here + way], birds_in_order.y[here + way]
+        )
         here += way
-    _put(lineup, here, bird, x, y)
+    _put(birds_in_order, here, bird, x, y)
 
 
 @inlined
-def _put(lineup: Lineup, rank: int, bird: int, x: float, y: float) -> None:
-    lineup.x[rank], lineup.y[rank], lineup.number[rank] = x, y, bird
-    lineup.rank[bird] = rank
+def _put(birds_in_order: SortedBirds, rank: int, bird: int, x: float, y: float) -> None:
+    birds_in_order.x[rank], birds_in_order.y[rank], birds_in_order.number[rank] = x, y, bird
+    birds_in_order.rank[bird] = rank

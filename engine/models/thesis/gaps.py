@@ -8,13 +8,13 @@ import math
 
 from ...support.arrays import NOBODY, Ints
 from ...support.jit import inlined
-from .flock import LEFT, RIGHT, Flock, Lineup, is_bird
+from .flock import LEFT, RIGHT, Flock, SortedBirds, is_bird
 from .geometry import Geometry
 from .perception import sees
 
 
 @inlined
-def next_seen(row: Lineup, geometry: Geometry, i: int, after: int, side: int) -> int:
+def next_seen(row: SortedBirds, geometry: Geometry, i: int, after: int, side: int) -> int:
     """The first bird beyond `after`, to one side, that i sees; or that side's sentinel."""
     j = after + side
     while is_bird(row, j) and not sees(geometry, row.x[j] - row.x[i], row.y[j] - row.y[i]):
@@ -84,7 +84,13 @@ def _to_one_side(
 
 @inlined
 def _stride(
-    row: Lineup, fronts: Ints | None, geometry: Geometry, i: int, j: int, side: int, least: float
+    row: SortedBirds,
+    fronts: Ints | None,
+    geometry: Geometry,
+    i: int,
+    j: int,
+    side: int,
+    least: float,
 ) -> int:
     """From j outward, column by column, for as long as seen birds leave no room for a gap."""
     if fronts is None:
@@ -101,7 +107,7 @@ def _stride(
 
 @inlined
 def _end_of_wall(
-    row: Lineup, geometry: Geometry, i: int, j: int, side: int, least: float
+    row: SortedBirds, geometry: Geometry, i: int, j: int, side: int, least: float
 ) -> tuple[int, int]:
     """From j outward, the first seen bird with a gap beyond it or a wing tip beyond `least`.
 
@@ -117,13 +123,13 @@ def _end_of_wall(
 
 
 @inlined
-def is_gap(row: Lineup, geometry: Geometry, left: int, right: int) -> bool:
+def is_gap(row: SortedBirds, geometry: Geometry, left: int, right: int) -> bool:
     return bool(row.x[right] - row.x[left] >= 2 * geometry.station_offset)
 
 
 @inlined
 def opening(
-    row: Lineup, geometry: Geometry, i: int, left: int, right: int
+    row: SortedBirds, geometry: Geometry, i: int, left: int, right: int
 ) -> tuple[int, float, float]:
     """A gap's anchor, and the x of its opening's two ends."""
     on_left = _squared_distance(row, i, left) <= _squared_distance(row, i, right)
@@ -134,7 +140,7 @@ def opening(
 
 
 @inlined
-def _squared_distance(row: Lineup, i: int, j: int) -> float:
+def _squared_distance(row: SortedBirds, i: int, j: int) -> float:
     dx, dy = row.x[j] - row.x[i], row.y[j] - row.y[i]
     return float(dx * dx + dy * dy)
 

@@ -9,7 +9,7 @@ import numpy as np
 from ...support.arrays import Floats, Ints
 from ...support.jit import compiled, kernel
 from .flight import carry_out
-from .flock import LEFT, RIGHT, Flock, Lineup, lined_up, move, position
+from .flock import LEFT, RIGHT, Flock, SortedBirds, lined_up, move, position
 from .gaps import next_seen, station
 from .geometry import Geometry
 from .perception import sees
@@ -22,9 +22,9 @@ _GEOMETRY = 4  # the row of `lengths` that follows the x and y of the two lineup
 def packed(x: Floats, y: Floats, geometry: Geometry) -> tuple[Floats, Ints]:
     size = max(len(x) + 2, len(geometry))
     lengths, numbers = np.zeros((_GEOMETRY + 1, size)), np.zeros((4, len(x) + 2), np.int64)
-    for row, lineup in zip((0, 2), lined_up(x, y)[:2], strict=True):
-        lengths[row : row + 2, : len(x) + 2] = lineup.x, lineup.y
-        numbers[row], numbers[row + 1, : len(x)] = lineup.number, lineup.rank
+    for row, birds_in_order in zip((0, 2), lined_up(x, y)[:2], strict=True):
+        lengths[row : row + 2, : len(x) + 2] = birds_in_order.x, birds_in_order.y
+        numbers[row], numbers[row + 1, : len(x)] = birds_in_order.number, birds_in_order.rank
     lengths[_GEOMETRY, : len(geometry)] = geometry
     return lengths, numbers
 
@@ -33,8 +33,8 @@ def packed(x: Floats, y: Floats, geometry: Geometry) -> tuple[Floats, Ints]:
 def _unpacked(lengths: Floats, numbers: Ints) -> tuple[Flock, Geometry]:
     g = lengths[_GEOMETRY]
     return Flock(
-        Lineup(lengths[0], lengths[1], numbers[0], numbers[1, :-2]),
-        Lineup(lengths[2], lengths[3], numbers[2], numbers[3, :-2]),
+        SortedBirds(lengths[0], lengths[1], numbers[0], numbers[1, :-2]),
+        SortedBirds(lengths[2], lengths[3], numbers[2], numbers[3, :-2]),
         None,
     ), Geometry(g[0], g[1], g[2], g[3], g[4], g[5], g[6], g[7], g[8], g[9], g[10] != 0)
 

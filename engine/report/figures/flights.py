@@ -10,14 +10,14 @@ from ...core.run import Run
 from ...indicators.frame.shapes import FORMATIONS, formation_title
 from ...support.arrays import NOBODY
 from ..contents import Sheet
-from ..flocks import Flocks
+from ..flocks import FrameSample
 from ..results import Results
 from .style import BLUE, INK, ORANGE, PALE, say_missing
 
 _MOST_POINTS, _SPANS, MOST_BIRDS = 5000, 200, 30
 
 
-def flight(flocks: Flocks, results: Results) -> Sheet:
+def flight(flocks: FrameSample, results: Results) -> Sheet:
     assert flocks.run
     panels = {"from-above": _from_above, "shapes": _shapes, "roles": _roles}
     height = max(2.5, 0.6 + 0.11 * min(MOST_BIRDS, flocks.run.setup.birds))
@@ -26,7 +26,7 @@ def flight(flocks: Flocks, results: Results) -> Sheet:
     )
 
 
-def _from_above(flocks: Flocks, run: Run, axes: Axes) -> None:
+def _from_above(flocks: FrameSample, run: Run, axes: Axes) -> None:
     flying = run.with_birds(1)
     shown = slice(flying[0], flying[-1] + 1, -(-len(flying) // _MOST_POINTS))
     x, y = (run.tracks[axis][:MOST_BIRDS, shown] for axis in "xy")
@@ -38,7 +38,7 @@ def _from_above(flocks: Flocks, run: Run, axes: Axes) -> None:
         axis.set_major_locator(MaxNLocator(3))
 
 
-def _shapes(flocks: Flocks, run: Run, axes: Axes) -> None:
+def _shapes(flocks: FrameSample, run: Run, axes: Axes) -> None:
     if not len(flocks.frames):
         say_missing(axes, "No two birds fly at once.")
         return
@@ -62,7 +62,7 @@ def _shapes(flocks: Flocks, run: Run, axes: Axes) -> None:
     axes.set(xlabel="Time (s)", title="Shapes")
 
 
-def _roles(flocks: Flocks, run: Run, axes: Axes) -> None:
+def _roles(flocks: FrameSample, run: Run, axes: Axes) -> None:
     follows, there = flocks.frames.scores.follows, ~np.isnan(flocks.frames.tracks["x"])
     followed = np.zeros_like(there)
     frame, bird = np.nonzero(follows != NOBODY)

@@ -13,7 +13,7 @@ from matplotlib.patches import Rectangle
 
 from ...indicators.frame.shapes import FORMATIONS
 from ..contents import Sheet
-from ..flocks import Flocks
+from ..flocks import FrameSample
 from ..results import Results
 from .mix import stacked_shares
 from .style import BLUE, GREY, RED, say_missing
@@ -24,26 +24,26 @@ _BEST_ACROSS = (1 + OPTIMUM) / 2
 _BIN = 0.1
 
 
-def _title(flocks: Flocks) -> str:
+def _title(flocks: FrameSample) -> str:
     return "\n".join([*textwrap.wrap(flocks.title, 36), *textwrap.wrap(flocks.lengths, 40)])
 
 
-def _sheet(draw: partial[None], every: Sequence[Flocks], height: float) -> Sheet:
+def _sheet(draw: partial[None], every: Sequence[FrameSample], height: float) -> Sheet:
     panels = {str(index + 1): partial(draw, one) for index, one in enumerate(every)}
     return Sheet({**panels}, max(2, min(3, len(every))), height)
 
 
-def _region(flocks: Flocks) -> tuple[float, float]:
+def _region(flocks: FrameSample) -> tuple[float, float]:
     space = flocks.frames.space
     return space.reach / space.wingspan, space.region_depth / space.wingspan
 
 
-def bird_ahead(every: Sequence[Flocks], results: Results) -> Sheet:
+def bird_ahead(every: Sequence[FrameSample], results: Results) -> Sheet:
     reach, depth = np.max(list(map(_region, every)), axis=0)
     return _sheet(partial(_map, reach, depth), every, 3.4)
 
 
-def _map(reach: float, depth: float, flocks: Flocks, axes: Axes) -> None:
+def _map(reach: float, depth: float, flocks: FrameSample, axes: Axes) -> None:
     axes.set_title(_title(flocks), fontsize=7.5)
     if not len(flocks.links[0]):
         say_missing(axes, "No bird follows another.")
@@ -62,11 +62,11 @@ def _map(reach: float, depth: float, flocks: Flocks, axes: Axes) -> None:
     axes.set(xlim=(-reach - 0.2, reach + 0.2), ylim=(-0.2, depth + 0.2))
 
 
-def tip_spacing(every: Sequence[Flocks], results: Results) -> Sheet:
+def tip_spacing(every: Sequence[FrameSample], results: Results) -> Sheet:
     return _sheet(partial(_histogram, max(_region(one)[0] for one in every)), every, 2.1)
 
 
-def _histogram(reach: float, flocks: Flocks, axes: Axes) -> None:
+def _histogram(reach: float, flocks: FrameSample, axes: Axes) -> None:
     axes.set_title(_title(flocks), fontsize=7.5)
     tips = np.abs(flocks.links[0]) - 1
     if not len(tips):
@@ -78,7 +78,7 @@ def _histogram(reach: float, flocks: Flocks, axes: Axes) -> None:
     axes.set(xlabel="Wing-tip spacing (wingspans)", ylabel="Followers (%)")
 
 
-def formations(every: Sequence[Flocks], results: Results) -> Figure:
+def formations(every: Sequence[FrameSample], results: Results) -> Figure:
     shares = {
         name: [one.formations[name] / max(1, len(one.frames)) for one in every]
         for name in FORMATIONS

@@ -3,7 +3,7 @@
 from functools import partial
 
 from ...indicators.geese import DRAG_CAVEAT
-from ...report.contents import Addition, Chapter, Illustration
+from ...report.contents import Chapter, Illustration, ReportSection
 from ...report.figures.final_states import typical_of
 from ...report.results import Results
 from .questions import QUESTIONS
@@ -16,14 +16,14 @@ _OURS = (
 _GUSTS_SHOWN = (0, 1, 3)
 
 
-def outlook(results: Results) -> Addition:
+def outlook(results: Results) -> ReportSection:
     answered = [
         (question, ask.__name__, answer)
         for question, ask in QUESTIONS.items()
         if (answer := ask(results))
     ]
     if not answered:
-        return Addition()
+        return ReportSection()
     pictures = [
         Illustration(
             f"outlook-{name}",
@@ -36,14 +36,14 @@ def outlook(results: Results) -> Addition:
     context = {"answered": answered, "ours": _OURS}
     chapters = [Chapter("outlook", "The thesis's future work", "outlook.html", pictures, context)]
     if len(answered) < len(QUESTIONS):
-        return Addition(chapters)
+        return ReportSection(chapters)
     wanted = ({"model": "migrants", "gust": gust} for gust in _GUSTS_SHOWN)
     cells = list(filter(None, map(results.find_exactly, wanted)))
     caption = (
         "How 25 birds end in still air and in gusts. Each is the lowest-numbered run of its cell's "
         "commonest formation."
     )
-    return Addition(
+    return ReportSection(
         chapters,
         question="What do effort, gusts and height do to the V?",
         answer=[*(f"{question} {answer.short}" for question, _, answer in answered), _OURS],

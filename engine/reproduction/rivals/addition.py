@@ -4,7 +4,7 @@ from functools import partial
 
 from ...indicators.by_chance import random_line_share
 from ...indicators.geese import DRAG_CAVEAT
-from ...report.contents import Addition, Chapter, Illustration
+from ...report.contents import Chapter, Illustration, ReportSection
 from ...report.figures.final_states import typical_of
 from ...report.results import Results
 from ...report.wording import cell_name
@@ -36,17 +36,17 @@ _FIGURES = (
 )  # fmt: skip
 
 
-def rivals(results: Results) -> Addition:
+def rivals(results: Results) -> ReportSection:
     pictures = [picture for needs, picture in _FIGURES if all(map(results.find, needs))]
     findings = [finding for finding in RIVAL_CLAIMS.tested(results) if finding.checks]
     if not (pictures or findings):
-        return Addition()
+        return ReportSection()
     context = {"findings": findings, "verdicts": verdicts}
     chapters = [Chapter("rivals", "Rival models", "rivals.html", pictures, context)]
     tables = {"rival-claims": verdicts.claims_table(findings)} if findings else {}
     cells = list(filter(None, map(results.find_exactly, (large(), *map(rival, RIVALS)))))
     if len(cells) <= len(RIVALS) or not findings:
-        return Addition(chapters, tables)
+        return ReportSection(chapters, tables)
 
     def share(cell: Cell) -> float:
         return results.summary(cell).mean("line_share").mean
@@ -71,6 +71,6 @@ def rivals(results: Results) -> Addition:
     opening = Illustration(
         "endings", "FinalStates", caption, partial(typical_of, [cells[0], *cells[2:]])
     )
-    return Addition(
+    return ReportSection(
         chapters, tables, "Do the earlier models make birds fly in lines?", answer, opening
     )

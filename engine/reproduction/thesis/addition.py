@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ...report.contents import Addition, Chapter, Illustration
+from ...report.contents import Chapter, Illustration, ReportSection
 from ...report.figures.final_states import typical_of
 from ...report.results import Results
 from ...report.tables import parameters
@@ -30,7 +30,7 @@ _CHAPTERS = (
 _PARAMETER_TABLES = {"large": "4.1", "small": "6.1"}
 
 
-def thesis(results: Results) -> Addition:
+def thesis(results: Results) -> ReportSection:
     findings, compared = THESIS_CLAIMS.tested(results), comparisons(results)
     is_thesis = all(map(results.find_exactly, grid("large")))
     chapters, tables = [], {}
@@ -59,14 +59,14 @@ def thesis(results: Results) -> Addition:
             title = f"Table {number}: parameters of {model} birds"
             tables[f"table-{number}"] = parameters(results, model)._replace(title=title)
     if not is_thesis:
-        return Addition(chapters, tables)
+        return ReportSection(chapters, tables)
     cells = list(filter(None, map(results.find_exactly, (large(), large(25, 170), small()))))
     caption = (
         "25 birds that started at random and followed the three "
         "rules of Andre Nathan's 2007 thesis. "
         "Each is the lowest-numbered run of its cell's commonest formation. Leaders are orange."
     )
-    return Addition(
+    return ReportSection(
         chapters,
         tables,
         "Do three local rules make birds fly in a V?",

@@ -11,7 +11,7 @@ from ...models.thesis.parameters import ThesisModel
 from ...report.figures.birds import Span, draw_birds, frame
 from ...report.figures.font import WHOLE
 from ...report.figures.style import BLUE, GREY, INK, ORANGE, RED, SKY, panels
-from ...report.results import Results, Wanted
+from ...report.results import CellQuery, Results
 from ..cells import large, small
 
 Point = tuple[float, float]
@@ -21,7 +21,7 @@ _WIDTH = 4.8
 class _Diagram:
     """Lengths are px."""
 
-    def __init__(self, results: Results, wanted: Wanted, across: Span, along: Span) -> None:
+    def __init__(self, results: Results, wanted: CellQuery, across: Span, along: Span) -> None:
         model = make_model(results.cell(wanted).parameters)
         assert isinstance(model, ThesisModel)
         self.geometry = model.geometry

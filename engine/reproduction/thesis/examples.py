@@ -11,7 +11,7 @@ from ...indicators.frame.shapes import FORMATIONS, formation_title
 from ...models.thesis.large import LargeBirds
 from ...report.figures.birds import Still, draw_birds, frame, gallery, still_of
 from ...report.figures.style import GREY, panels
-from ...report.results import Results, Wanted
+from ...report.results import CellQuery, Results
 from ...report.wording import cell_name
 from ..cells import large, small
 
@@ -86,7 +86,7 @@ def _first_v(results: Results) -> Run | None:
 
 
 def _example(
-    results: Results, sources: list[Wanted], formation: str, *, say_cell: bool = False
+    results: Results, sources: list[CellQuery], formation: str, *, say_cell: bool = False
 ) -> Still | str:
     name = formation_title(formation)
     for cell in filter(None, map(results.find, sources)):
@@ -107,7 +107,7 @@ def _two_groups(results: Results) -> Still | str:
 
 
 def _first_three(
-    results: Results, wanted: Wanted, lacking: str, formation: str | None = None
+    results: Results, wanted: CellQuery, lacking: str, formation: str | None = None
 ) -> Figure:
     cell = results.cell(wanted)
     runs = results.runs_where(cell, formation=formation) if formation else results.runs_where(cell)

@@ -7,14 +7,18 @@ from matplotlib.figure import Figure
 
 from ...indicators.geese import DRAG_CAVEAT
 from ...report.contents import Illustration
-from ...report.results import Results, Wanted
+from ...report.results import CellQuery, Results
 from ..cells import grid, large, small
 from . import cases, charts, diagrams, energy, examples
 
 
 def _figure(
-    number: str, chapter: str, draw: Callable[[Results], Figure], needs: list[Wanted], caption: str
-) -> tuple[str, list[Wanted], Illustration]:
+    number: str,
+    chapter: str,
+    draw: Callable[[Results], Figure],
+    needs: list[CellQuery],
+    caption: str,
+) -> tuple[str, list[CellQuery], Illustration]:
     return chapter, needs, Illustration(f"figure-{number}", f"Figure {number}", caption, draw)
 
 

@@ -14,7 +14,7 @@ from textual.widgets import Static
 
 from flocktui.engine.core.labels import value_text
 
-from ...data.catalog import Catalog, Contents, Listed, Study
+from ...data.catalog import Catalog, CellEntry, Contents, Study
 from ...data.filters import is_about, matching, terms_of
 from ...data.replay import load_kernels
 from ...data.run_lists import RunList, most_unusual, parameter_columns, runs_of
@@ -117,7 +117,7 @@ class CellsScreen(FilteredPage):
         return self.contents.studies[self._tab] if self._tab < len(self.contents.studies) else None
 
     @property
-    def cell(self) -> Listed | None:
+    def cell(self) -> CellEntry | None:
         item = self.table.item
         return None if self.study is None or item is None else self.study.cells[item]
 
@@ -196,7 +196,7 @@ class CellsScreen(FilteredPage):
         )
 
     async def _list_runs(
-        self, heading: str, find: Callable[[list[Listed]], RunList], conditions: str = ""
+        self, heading: str, find: Callable[[list[CellEntry]], RunList], conditions: str = ""
     ) -> None:
         from .runs import RunsScreen
 
@@ -244,7 +244,7 @@ def _progress(study: Study | None) -> str:
     )
 
 
-def _details(study: Study, cell: Listed, *, is_tall: bool) -> Text:
+def _details(study: Study, cell: CellEntry, *, is_tall: bool) -> Text:
     index, counts = study.cells.index(cell), cell.summary.formations
     facts = {
         "Note": cell.remark,

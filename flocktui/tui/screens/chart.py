@@ -14,7 +14,7 @@ from flocktui.engine.store.rows import Row, are_numbers, rows_along, varied
 from flocktui.engine.support.arrays import Columns
 from flocktui.engine.support.inputs import InputError
 
-from ...data.catalog import Listed, Study
+from ...data.catalog import CellEntry, Study
 from ...render.cell_table import shown_variables
 from ...render.text import column_notes, printable, short_name
 from ..background import in_background
@@ -45,7 +45,7 @@ class ChartScreen(Page):
         Binding("left,h", "axis(-1)", "Previous parameter, heat map or sweep", show=False),
     ]
 
-    def __init__(self, study: Study, cell: Listed) -> None:
+    def __init__(self, study: Study, cell: CellEntry) -> None:
         super().__init__()
         self._study, self._cell, self._place = study, cell, study.cells.index(cell)
         own = {name: sweep for name, sweep in study.sweeps.items() if self._place in sweep.cells}

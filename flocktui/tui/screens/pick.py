@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
-from ...data.catalog import Listed, Study
+from ...data.catalog import CellEntry, Study
 from ...data.sources import Fresh, Source, Stored, WhatIf
 from ...render.text import printable
 from ..widgets.table import Table, text_column
@@ -58,7 +58,7 @@ class PickScreen(Dialog[Source]):
         self.action_close(self._choices[self.query_one(Table).item or 0][2])
 
 
-def _unlikeness(source: Source, cell: Listed) -> tuple[bool, bool, int]:
+def _unlikeness(source: Source, cell: CellEntry) -> tuple[bool, bool, int]:
     """Cells with another start come last, and so do those that are the same in all."""
     ours, theirs = source.setup.parameters, cell.setup.parameters
     differing = {name for name in ours | theirs if ours.get(name) != theirs.get(name)}
