@@ -31,7 +31,7 @@ def load(study: str | PathLike[str], *, run: int | None = None, **parameters: An
     stored = find_stored(Path(study).expanduser().absolute(), parameters)
     number = None if run is None else _Choice.checked({"run": run}).run
     files = stored.cell.files if number is None else [stored.cell.file_of(number)]
-    final_states = FinalStates.joined([stored.final_states(file) for file in files])
+    final_states = FinalStates.concatenate([stored.final_states(file) for file in files])
     attributes = stored.reader(files[0]).header.attributes
     dataset = run_dataset(final_states, stored.values(files), partial(_frames, stored), attributes)
     if number is None and stored.cell.observation:

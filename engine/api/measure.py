@@ -22,7 +22,7 @@ from ..indicators.registry import (
 from ..plugins.kernel import refresh_kernels
 from ..plugins.revisions import loaded_revisions
 from ..plugins.values import require_one_type
-from ..support.arrays import NOBODY, Array, Ints, as_exported, joined
+from ..support.arrays import NOBODY, Array, Ints, as_exported, concatenate
 from ..support.inputs import InputError
 from .labelled import aligned
 from .lengths import space_and_scale
@@ -126,7 +126,7 @@ def _of_flights(runs: xr.Dataset, space: Space) -> dict[str, Array]:
             measure_flight(Run(setup, 0, 0, tracks, traits, results, {}, True), of_a_flight())
         )
     require_one_type(("", row) for row in rows)
-    return joined(rows, [1] * len(rows))
+    return concatenate(rows, [1] * len(rows))
 
 
 def _named(follows: Ints, like: xr.DataArray) -> Array:

@@ -26,7 +26,7 @@ from ..simulation.again import flown_again
 from ..simulation.fly import fly_run, is_built_in
 from ..simulation.provenance import provenance
 from ..simulation.sampling import DEFAULT_SEED, MAX_RUN_NUMBER, Sampling
-from ..support.arrays import Columns, joined
+from ..support.arrays import Columns, concatenate
 from ..support.inputs import InputError
 from ..support.jit import announcing
 from ..support.stopping import in_threads, stop_flag
@@ -87,8 +87,8 @@ def simulate(
         batches = in_threads(work, parts, options.cores) if is_compiled else list(map(work, parts))
 
     require_one_type((model.model, one.final_states.results | one.indicators) for one in batches)
-    final_states = FinalStates.joined([batch.final_states for batch in batches])
-    columns = joined([batch.indicators for batch in batches], list(map(len, parts)))
+    final_states = FinalStates.concatenate([batch.final_states for batch in batches])
+    columns = concatenate([batch.indicators for batch in batches], list(map(len, parts)))
     values = Values({name: columns[name] for name in INDICATORS}, revisions.variables())
     frames = _Frames(
         model, final_states, {run.number: run for batch in batches for run in batch.kept}
@@ -113,7 +113,7 @@ def _batch(model: Model, seed: int, kept: range, numbers: range) -> _Batch:
     require_one_type((model.model, row) for row in (*(run.results for run in runs), *measured))
     final_states = FinalStates.of(runs)
     columns = measure_frames(Frames.at_the_end(final_states), of_a_frame())
-    columns |= joined(measured, [1] * len(measured))
+    columns |= concatenate(measured, [1] * len(measured))
     return _Batch(final_states, columns, [run for run in runs if run.has_frames])
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.labels import parameter_names, single_value
+from ..core.labels import parameter_names, table_value
 from ..core.run import Run
 from ..store.cells import StoredCell
 from ..store.discover import study_at
@@ -69,7 +69,7 @@ def cell_tables(
     for cell_index, design in chosen:
         cell, columns = stored[cell_index].cell, stored[cell_index].values().first(most).columns
         runs = np.arange(min(cell.runs, most or cell.runs))
-        own_values = {name: single_value(cell.parameters.get(name, np.nan)) for name in names}
+        own_values = {name: table_value(cell.parameters.get(name, np.nan)) for name in names}
         values = {
             name: _typed(columns.get(name, runs * np.nan), kind) for name, kind in kinds.items()
         }

@@ -19,13 +19,13 @@ def varying(setups: Sequence[Setup], *, or_not_default: bool = False) -> list[st
         for name, value in setup.parameters.items():
             if setup.observation and name == "steps":  # nobody chose it
                 continue
-            values[name].add(single_value(value))
+            values[name].add(table_value(value))
             if or_not_default:
-                values[name].add(single_value(setup.describe(name).default))
+                values[name].add(table_value(setup.describe(name).default))
     return [name for name, found in values.items() if len(found) > 1 or name == "tracks"]
 
 
-def single_value(value: Any) -> Any:
+def table_value(value: Any) -> Any:
     """A parameter's value as a table holds it. One that has parts becomes JSON."""
     return json.dumps(value) if isinstance(value, dict | list) else value
 
@@ -33,7 +33,7 @@ def single_value(value: Any) -> Any:
 def value_text(value: Any) -> str:
     """Values that differ never read the same."""
     if isinstance(value, dict | list):
-        return f"given-{digest(single_value(value))[:8]}"
+        return f"given-{digest(table_value(value))[:8]}"
     if value is None or isinstance(value, bool):
         return str(value).lower()
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..support.arrays import Array, Columns, Ints, as_words, joined, stacked
+from ..support.arrays import Array, Columns, Ints, as_words, concatenate, stack_rows
 from .setup import Setup
-from .variables import Variables, merged
+from .variables import Variables, merge_variables
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,24 +93,24 @@ class FinalStates:
             first.setup,
             first.seed,
             range(first.number, first.number + len(runs)),
-            stacked([{name: run.final(name) for name in run.tracks} for run in runs]),
-            stacked([run.traits for run in runs]),
-            stacked([run.results for run in runs]),
-            merged(run.variables for run in runs),
+            stack_rows([{name: run.final(name) for name in run.tracks} for run in runs]),
+            stack_rows([run.traits for run in runs]),
+            stack_rows([run.results for run in runs]),
+            merge_variables(run.variables for run in runs),
             {run.number: run.frames_checksum for run in runs if run.frames_checksum is not None},
         )
 
     @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
         first, rows = parts[0], [len(part.runs) for part in parts]
         return cls(
             first.setup,
             first.seed,
             range(first.runs.start, parts[-1].runs.stop),
-            joined([part.finals for part in parts], rows),
-            joined([part.traits for part in parts], rows),
-            joined([part.results for part in parts], rows),
-            merged(part.variables for part in parts),
+            concatenate([part.finals for part in parts], rows),
+            concatenate([part.traits for part in parts], rows),
+            concatenate([part.results for part in parts], rows),
+            merge_variables(part.variables for part in parts),
             {run: value for part in parts for run, value in part.frames_checksums.items()},
         )
 

@@ -68,7 +68,7 @@ FINAL = "_final"
 """Ends the name of a track's last frame."""
 
 
-def titled(name: str) -> str:
+def default_title(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
@@ -79,7 +79,7 @@ def number_text(value: float, spec: str, sign: str = "") -> str:
     return format(value, f"{sign}z{spec}")
 
 
-def worth_showing(columns: Columns, variables: Variables) -> list[str]:
+def informative_columns(columns: Columns, variables: Variables) -> list[str]:
     """The columns that have a value, and do more than repeat another."""
 
     def repeats(values: Array, same_as: str) -> bool:
@@ -93,7 +93,7 @@ def worth_showing(columns: Columns, variables: Variables) -> list[str]:
     ]
 
 
-def merged(parts: Iterable[Variables]) -> Variables:
+def merge_variables(parts: Iterable[Variables]) -> Variables:
     """Simulated and observed birds have different units, and then both are named."""
     variables: Variables = {}
     for part in parts:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.run import Run
 from ..core.variables import Variable
-from ..support.arrays import Columns, stacked
+from ..support.arrays import Columns, stack_rows
 from ..support.source_locations import SourceLocation
 from .frames import Frames
 
@@ -62,4 +62,4 @@ def measure_flight(run: Run, indicators: Iterable[Indicator]) -> Columns:
         else indicator.no_value
         for indicator in indicators
     }
-    return stacked([values])
+    return stack_rows([values])

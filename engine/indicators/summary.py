@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.variables import Variable, Variables, merged, worth_showing
-from ..support.arrays import Columns, joined
+from ..core.variables import Variable, Variables, informative_columns, merge_variables
+from ..support.arrays import Columns, concatenate
 from ..support.statistics import Estimate, Moments
 from .frame.shapes import FORMATIONS, formation_title
 
@@ -24,9 +24,9 @@ class Values:
     variables: Variables
 
     @classmethod
-    def joined(cls, parts: Sequence["Values"], runs: Sequence[range]) -> "Values":
-        columns = joined([part.columns for part in parts], list(map(len, runs)))
-        return cls(columns, merged(part.variables for part in parts))
+    def concatenate(cls, parts: Sequence["Values"], runs: Sequence[range]) -> "Values":
+        columns = concatenate([part.columns for part in parts], list(map(len, runs)))
+        return cls(columns, merge_variables(part.variables for part in parts))
 
     def first(self, runs: int | None) -> "Values":
         return Values(
@@ -50,7 +50,7 @@ class Values:
         return Summary(
             {name: Moments.of(column) for name, column in numbers.columns.items()},
             numbers.variables,
-            worth_showing(numbers.columns, numbers.variables),
+            informative_columns(numbers.columns, numbers.variables),
             Counter(filter(None, self.columns.get("formation", np.array([])).tolist())),
         )
 

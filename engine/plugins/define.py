@@ -15,19 +15,19 @@ import numpy as np
 
 from ..core.run import Run
 from ..core.setup import OBSERVED
-from ..core.variables import FORMAT, Variable, titled
+from ..core.variables import FORMAT, Variable, default_title
 from ..indicators import registry as indicators
 from ..indicators.frames import Frames
 from ..indicators.views import Frame, NotRecordedError, WholeFlight
 from ..models import registry as models
 from ..models.base import Model
-from ..support.arrays import Array, crc32, stacked
+from ..support.arrays import Array, crc32, stack_rows
 from ..support.global_random import borrowed_global_generators, seed_global_generators
 from ..support.inputs import InputError, format_value
 from ..support.source_locations import SourceLocation, location_of, users_code
 from . import kernel  # noqa: F401  (it guards numba's cache)
 from .loading import is_loading
-from .names import fault_in
+from .names import name_problem
 from .values import as_scalar, require_one_type
 
 Function = TypeVar("Function", bound=Callable[[Any], Any])
@@ -69,7 +69,7 @@ def model(name: str, *, depends: Names = ()) -> Callable[[Kind], Kind]:
 
 def _check_parameters(kind: type[Model], location: SourceLocation) -> None:
     for name, field in kind.model_fields.items():
-        fault = fault_in(name, as_a="parameter")
+        fault = name_problem(name, as_a="parameter")
         if any(name in vars(base) for base in kind.__mro__[1:]):
             fault = "is in use for a method of the model"
         if fault:
@@ -123,7 +123,7 @@ def indicator(
         name = getattr(function, "__name__", None)
         if name is None:
             raise location.error("an indicator takes its name from its function, and no other.")
-        if fault := fault_in(name, as_a="indicator"):
+        if fault := name_problem(name, as_a="indicator"):
             raise location.error(f"the name of the indicator {name} {fault}.")
         if name in indicators.INDICATORS:
             _require_replaceable(
@@ -133,7 +133,7 @@ def indicator(
             raise location.error(f"of is {format_value(of)}, but must be frame or flight.")
         if not FORMAT.fullmatch(format):
             raise location.error(f"format is {format!r}, but must be like .2f, ,.0f, .3g or .1%.")
-        title = (inspect.getdoc(function) or titled(name)).splitlines()[0].rstrip(".")
+        title = (inspect.getdoc(function) or default_title(name)).splitlines()[0].rstrip(".")
         compute = partial(_of_frames if of == "frame" else _of_flight, function, location)
         variable = Variable(title, str(unit), str(short), format)
         indicators.register(
@@ -181,7 +181,7 @@ def _of_frames(function: Callable[[Frame], Any], location: SourceLocation, frame
         ]
     rows = [{function.__name__: value} for value in values]
     require_one_type(("", row) for row in rows)
-    return stacked(rows).get(function.__name__, np.array([]))
+    return stack_rows(rows).get(function.__name__, np.array([]))
 
 
 def _of_flight(function: Callable[[WholeFlight], Any], location: SourceLocation, run: Run) -> Any:

@@ -18,7 +18,7 @@ _OWN |= {*COORDINATES, *POSITIONS, *SETTLING}
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,59}", re.IGNORECASE)
 
 
-def fault_in(name: object, *, as_a: str) -> str:
+def name_problem(name: object, *, as_a: str) -> str:
     """Why a parameter, an indicator or a model's own variable cannot have this name, if so."""
     if not isinstance(name, str) or not _NAME.fullmatch(name) or keyword.iskeyword(name):
         return "is not made of letters, digits and _, with a letter first"

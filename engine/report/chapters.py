@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ..indicators.geese import DRAG_CAVEAT
+from ..indicators.field_savings import DRAG_CAVEAT
 from .contents import Chapter, Illustration
 from .figures import final_states, mix, over_time, samples, sweeps
 from .figures.grid import Grid

@@ -58,7 +58,7 @@ def flocks_of(results: Results) -> list[FrameSample]:
     ]
     for cell in simulated[:MOST_SIMULATED]:
         files = [file for file in cell.files if file.first < MOST_RUNS]
-        final_states = FinalStates.joined(list(map(results.stored(cell).final_states, files)))
+        final_states = FinalStates.concatenate(list(map(results.stored(cell).final_states, files)))
         finals = {name: final[:MOST_RUNS] for name, final in final_states.finals.items()}
         flocks.append(FrameSample(cell, Frames(finals, cell.setup.space)))
     return flocks

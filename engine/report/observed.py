@@ -5,9 +5,9 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from ..core.variables import SETTLING, merged
+from ..core.variables import SETTLING, merge_variables
+from ..indicators.field_savings import DRAG_CAVEAT
 from ..indicators.frame.shapes import formation_title
-from ..indicators.geese import DRAG_CAVEAT
 from ..indicators.summary import SHARES
 from .contents import Chapter, Illustration, ReportSection
 from .figures import flights, spacing
@@ -112,7 +112,7 @@ def _answers(results: Results, real: Sequence[FrameSample]) -> Iterator[str]:
 
 def _table(results: Results, every: Sequence[FrameSample]) -> ReportTable:
     summaries = [results.summary(one.cell) for one in every]
-    variables = merged(summary.variables for summary in summaries)
+    variables = merge_variables(summary.variables for summary in summaries)
     real = results.shown([one.cell for one in every if one.run])
     rows: list[list[Entry]] = [
         [

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..core.run import Run
-from ..core.variables import Variables, merged
+from ..core.variables import Variables, merge_variables
 from ..indicators.summary import Summary
 from ..store.cells import StoredCell
 from ..store.lookup import default_cell
@@ -80,7 +80,7 @@ class Results:
         """The numbers that say something of at least one of these cells."""
         summaries = [self.summary(cell, runs) for cell in cells]
         telling = {name for summary in summaries for name in summary.shown}
-        variables = merged(summary.variables for summary in summaries)
+        variables = merge_variables(summary.variables for summary in summaries)
         return {name: variable for name, variable in variables.items() if name in telling}
 
     def run(self, cell: Cell, run: int) -> Run:

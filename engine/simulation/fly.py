@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from ..core.run import Run
-from ..core.variables import POSITIONS, SETTLING, Variable, titled
+from ..core.variables import POSITIONS, SETTLING, Variable, default_title
 from ..models.base import Model
 from ..models.flight import Flight, Streams
 from ..models.registry import MODELS
-from ..plugins.names import fault_in
+from ..plugins.names import name_problem
 from ..plugins.values import as_scalar
 from ..support.arrays import Array, Columns, crc32
 from ..support.global_random import borrowed_global_generators, seed_global_generators
@@ -63,7 +63,8 @@ def run_of(model: Model, seed: int, number: int, flight: Flight, keep_frames: bo
         name: as_scalar(value) for name, value in flight.results.items()
     }
     variables = {
-        name: _KNOWN.get(name) or (model.variables.get(name) or Variable(titled(name))).in_units()
+        name: _KNOWN.get(name)
+        or (model.variables.get(name) or Variable(default_title(name))).in_units()
         for name in (*tracks, *flight.traits, *results)
     }
     if not keep_frames:
@@ -104,7 +105,7 @@ def _checked(flight: object, model: Model, keep_frames: bool) -> Flight:
 def _check_names(flight: Flight) -> None:
     names = [*flight.tracks, *flight.traits, *(set(flight.results) - SETTLING.keys())]
     for name in names:
-        fault = "is given twice" if names.count(name) > 1 else fault_in(name, as_a="variable")
+        fault = "is given twice" if names.count(name) > 1 else name_problem(name, as_a="variable")
         if fault:
             raise InputError(f"the name {name!r}, of a track, a trait or a result, {fault}.")
 

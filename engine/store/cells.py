@@ -69,7 +69,7 @@ class StoredCell:
 
     def values(self, files: list[RunFile] | None = None) -> Values:
         files = self.cell.files if files is None else files
-        return Values.joined(list(map(self.file_values, files)), [file.runs for file in files])
+        return Values.concatenate(list(map(self.file_values, files)), [file.runs for file in files])
 
     def _check(self, path: Path, header: Header, file: RunFile) -> None:
         ours, theirs = self.cell.parameters, header.setup.parameters

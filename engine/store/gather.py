@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.labels import parameter_names, single_value, value_text, varying
+from ..core.labels import parameter_names, table_value, value_text, varying
 from ..core.setup import Setup
-from ..core.variables import COORDINATES, Variable, Variables, merged
+from ..core.variables import COORDINATES, Variable, Variables, merge_variables
 from ..indicators.summary import SHARES, Summary, Values
 from ..support.arrays import Array
 from ..support.files import write_text
@@ -29,7 +29,7 @@ _Types = dict[str, np.dtype[Any]]
 
 class _Target(NamedTuple):
     writer: Writer
-    index: tuple[int, ...]
+    position: tuple[int, ...]
     runs: int
 
 
@@ -55,7 +55,11 @@ def gather(folder: Path, manifest: Manifest, into: Path) -> None:
         writer = new_file(layout.INDICATORS, max(cell.runs for cell in manifest.cells))
         # Cells with fewer runs are padded, and padding a boolean would make its mean wrong.
         _define(
-            writer, ["cell"], _cell_coordinates(writer, manifest), [*types, {}], merged(variables)
+            writer,
+            ["cell"],
+            _cell_coordinates(writer, manifest),
+            [*types, {}],
+            merge_variables(variables),
         )
         targets = [
             [_Target(writer, (cell_index,), one.cell.runs)] for cell_index, one in enumerate(stored)
@@ -64,7 +68,7 @@ def gather(folder: Path, manifest: Manifest, into: Path) -> None:
             writer = new_file(layout.sweep_file(name), sweep.runs, sweep=name)
             coordinates = _sweep_coordinates(writer, manifest, sweep)
             own = [types[cell_index] for cell_index in sweep.cells]
-            about = merged(variables[cell_index] for cell_index in sweep.cells)
+            about = merge_variables(variables[cell_index] for cell_index in sweep.cells)
             _define(writer, list(sweep.dimensions), coordinates, own, about)
             for index, cell_index in zip(np.ndindex(sweep.shape), sweep.cells, strict=True):
                 targets[cell_index].append(_Target(writer, index, sweep.runs))
@@ -93,7 +97,7 @@ def _summary_rows(manifest: Manifest, summaries: Sequence[Summary]) -> Iterator[
     names = parameter_names(cell.setup for cell in manifest.cells)
     yield ["cell", *names, "indicator", "count", "mean", "sd", "ci_low", "ci_high"]
     for cell_index, (cell, summary) in enumerate(zip(manifest.cells, summaries, strict=True)):
-        values = [single_value(cell.parameters.get(name, "")) for name in names]
+        values = [table_value(cell.parameters.get(name, "")) for name in names]
         for name, moments in summary.moments.items():
             if moments.runs or name not in SHARES:
                 yield [cell_index, *values, name, *moments.estimate()]
@@ -137,7 +141,7 @@ def _sweep_coordinates(writer: Writer, manifest: Manifest, sweep: Sweep) -> list
 
 def parameter_column(setups: Sequence[Setup], name: str) -> Array:
     """NaN or "" stands for none, and for a parameter that a cell's model lacks."""
-    values = [single_value(setup.parameters.get(name)) for setup in setups]
+    values = [table_value(setup.parameters.get(name)) for setup in setups]
     if not any(isinstance(value, str) for value in values):
         return np.array([np.nan if value is None else value for value in values])
     return np.array(["" if value is None else value_text(value) for value in values])

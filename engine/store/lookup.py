@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.labels import label, parameter_names, single_value, varying
+from ..core.labels import label, parameter_names, table_value, varying
 from ..core.setup import DEFAULT_MODEL
 from ..support.inputs import (
     InputError,
@@ -120,11 +120,11 @@ def _matching(cells: list[Cell], wanted: Mapping[str, Any]) -> list[Cell]:
     for name, typed in wanted.items():
         values = ((one, one.parameters | {"seed": one.seed}) for one in cells)
         held = [(cell, own[name]) for cell, own in values if name in own]
-        stored = {single_value(value): value for _, value in held}
+        stored = {table_value(value): value for _, value in held}
         distances = {key: _distance(typed, value) for key, value in stored.items()}
         least = min(distances.values(), default=0)
         # 0.3 finds 0.30000000000000004, unless the study has 0.3 too.
-        cells = [cell for cell, value in held if distances[single_value(value)] == least < 1e-12]
+        cells = [cell for cell, value in held if distances[table_value(value)] == least < 1e-12]
     return cells
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from ..core.labels import own_parameters, single_value
+from ..core.labels import own_parameters, table_value
 from ..core.setup import Setup
 from ..core.variables import Variables
 from ..support.sources import digest
@@ -29,7 +29,7 @@ def cell_folder(setup: Setup, seed: int, revision: str) -> str:
 def folder_label(setup: Setup) -> str:
     def text(value: Any) -> str:
         if isinstance(value, dict | list):
-            return f"given-{digest(single_value(value))[:4]}"
+            return f"given-{digest(table_value(value))[:4]}"
         return f"{value:.10g}" if isinstance(value, float) else str(value)
 
     pairs = (f"{name}_{text(setup.parameters[name])}" for name in own_parameters(setup))

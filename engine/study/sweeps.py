@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, get_args
 
-from ..core.labels import single_value
+from ..core.labels import table_value
 from ..core.setup import DEFAULT_MODEL
 from ..models.base import Model
 from ..models.registry import MODELS, make_model, model_class, model_name, models_with
@@ -185,7 +185,7 @@ def _dimensions(axes: Mapping[str, Axis], models: list[Model]) -> dict[str, list
         values = [parameters.get(key, parameters) for parameters in row]
         seen: dict[Any, int] = {}
         for index, value in enumerate(values):
-            first = seen.setdefault(single_value(value), index)
+            first = seen.setdefault(table_value(value), index)
             if first != index and key == CASE:
                 raise InputError(f"cases {first} and {index} are the same. Give each once.")
             if first != index and key != POINT:

@@ -54,7 +54,7 @@ def as_exported(values: Array) -> Array:
     return values.astype(float) if values.dtype == NULLABLE_BOOL else values
 
 
-def joined(parts: Sequence[Columns], rows: Sequence[int]) -> Columns:
+def concatenate(parts: Sequence[Columns], rows: Sequence[int]) -> Columns:
     """End to end. Where a part lacks a column, its rows have no value."""
     columns = {}
     for name, like in {name: values for part in parts for name, values in part.items()}.items():
@@ -71,9 +71,9 @@ def joined(parts: Sequence[Columns], rows: Sequence[int]) -> Columns:
     return columns
 
 
-def stacked(rows: Sequence[Mapping[str, Any]]) -> Columns:
+def stack_rows(rows: Sequence[Mapping[str, Any]]) -> Columns:
     parts = [{name: np.asarray(value)[None] for name, value in row.items()} for row in rows]
-    return joined(parts, [1] * len(rows))
+    return concatenate(parts, [1] * len(rows))
 
 
 def as_words(values: Array) -> Array:

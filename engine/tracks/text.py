@@ -18,7 +18,7 @@ _LINES_SEARCHED, _LONGEST_LINE = 1000, 100_000
 _FIELDS_AT_ONCE = 500_000
 
 
-class Header(NamedTuple):
+class TableHeader(NamedTuple):
     names: list[str]
     separator: str
     line: int
@@ -30,7 +30,7 @@ def _opened(path: Path) -> TextIO:
         return path.open(encoding=json.detect_encoding(file.read(4)), errors="replace")
 
 
-def find_header(path: Path, chosen: Chosen) -> Header:
+def find_header(path: Path, chosen: Chosen) -> TableHeader:
     """The last line before the data that names the positions, or else the likeliest."""
     with _opened(path) as file:
         lines = list(islice(iter(lambda: file.readline(_LONGEST_LINE), ""), _LINES_SEARCHED))
@@ -39,7 +39,7 @@ def find_header(path: Path, chosen: Chosen) -> Header:
     found, others = None, []
     for number, line in enumerate(lines, 1):
         text = line.strip("\n").lstrip(f"{_COMMENTS} ")
-        readings = [Header(_fields(text, mark), mark, number) for mark in _SEPARATORS]
+        readings = [TableHeader(_fields(text, mark), mark, number) for mark in _SEPARATORS]
         fitting = [one for one in readings if has_positions(one.names, chosen)]
         is_comment = line.lstrip().startswith(tuple(_COMMENTS))
         if fitting and not (found and is_comment and fitting[0].separator == " "):
@@ -57,7 +57,7 @@ def _fields(line: str, separator: str) -> list[str]:
     return [field.strip() for field in fields]
 
 
-def rows(path: Path, header: Header) -> Iterator[pd.DataFrame]:
+def rows(path: Path, header: TableHeader) -> Iterator[pd.DataFrame]:
     """In parts, by line number and column number, without comments or the header repeated."""
     width = len(header.names)
     with _opened(path) as file:
@@ -83,7 +83,7 @@ def rows(path: Path, header: Header) -> Iterator[pd.DataFrame]:
             raise InputError(f"counting from line {header.line + 1}: {error}".strip()) from None
 
 
-def _data(part: pd.DataFrame, header: Header) -> pd.DataFrame:
+def _data(part: pd.DataFrame, header: TableHeader) -> pd.DataFrame:
     width = len(header.names)
     first = part[0].to_numpy()
     odd = [word for word in pd.unique(first) if word[:1] in _COMMENTS or word == header.names[0]]

@@ -14,10 +14,10 @@ from ..store import layout
 from ..study.resolve import Study, read_study
 from ..support.files import checksum
 from ..support.inputs import InputError
+from .config_keys import STUDY
 from .jobs import JOBS_VARIABLE, Jobs
 from .plan import Plan
 from .progress import Progress
-from .words import STUDY
 
 _MOST_CORES = 1000
 _SECONDS_TO_CANCEL = 20

@@ -21,7 +21,7 @@ from ..store.manifest import Cell, RunFile
 from ..store.measure_files import write_measures
 from ..store.netcdf import UnreadableError
 from ..store.run_files import read_values, write_runs
-from ..support.arrays import Columns, joined
+from ..support.arrays import Columns, concatenate
 from ..support.inputs import InputError
 from .jobs import Jobs, Task
 from .planned_code import PlannedCode
@@ -80,7 +80,7 @@ def _measure(stored: StoredCell, file: RunFile, wanted: Variables, code: Planned
             )
             rows = [measure_flight(run, of_flights) for run in runs]
             require_one_type(("", row) for row in rows)
-            columns |= joined(rows, [1] * len(rows))
+            columns |= concatenate(rows, [1] * len(rows))
     code.note_inputs(*(f"indicator {one.name}" for one in lacking))
     if clashes := final_states.variables.keys() & wanted.keys():
         raise InputError(f"The name of the indicator {min(clashes)} is in use in the stored runs.")

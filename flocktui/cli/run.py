@@ -12,7 +12,7 @@ from typing import NoReturn
 import yaml
 
 from flocktui.engine.support.inputs import InputError
-from flocktui.engine.workflow.words import STUDY
+from flocktui.engine.workflow.config_keys import STUDY
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the workflow inside the package. In a checkout it lies beside it.

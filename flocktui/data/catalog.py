@@ -65,7 +65,7 @@ class CellEntry:
 
 
 @dataclass
-class Study:
+class StudyEntry:
     name: str
     folder: Path
     cells: list[CellEntry] = field(default_factory=list)
@@ -77,7 +77,7 @@ class Study:
 
 @dataclass
 class Contents:
-    studies: list[Study] = field(default_factory=list)
+    studies: list[StudyEntry] = field(default_factory=list)
     problems: list[tuple[str, str]] = field(default_factory=list)
     """Each is a file and the reason why it cannot be read."""
 
@@ -102,7 +102,9 @@ class Catalog:
                 others = [self._once([path], partial(_unreadable, path)) for path in found.others]
                 problems += [one for one in (*loose, *others) if isinstance(one, tuple)]
                 cells = [one for one in loose if isinstance(one, CellEntry)]
-                studies = [Study(self._name(found.folder), found.folder, cells)] if cells else []
+                studies = (
+                    [StudyEntry(self._name(found.folder), found.folder, cells)] if cells else []
+                )
                 studies += [
                     self._study(found, one, at_a_glance)
                     for one in (found.finished, found.plan)
@@ -118,9 +120,11 @@ class Catalog:
         contents.problems = [(self._name(path), reason) for path, reason in dict(problems).items()]
         return contents
 
-    def _study(self, found: Collection, manifest: Manifest, at_a_glance: bool) -> Study:
+    def _study(self, found: Collection, manifest: Manifest, at_a_glance: bool) -> StudyEntry:
         folder, is_finished = found.folder, manifest is found.finished
-        study = Study(self._name(folder), folder, [], manifest.sweeps, 0, folder.stat().st_mtime)
+        study = StudyEntry(
+            self._name(folder), folder, [], manifest.sweeps, 0, folder.stat().st_mtime
+        )
         if not is_finished:
             study.name += " (unfinished)"
             study.planned_runs = sum(cell.runs for cell in manifest.cells)
@@ -184,7 +188,7 @@ def _cell_entry(stored: StoredCell, index: int, is_finished: bool) -> CellEntry:
     entry = CellEntry(
         cell.setup, cell.seed, folder, runs, partial(stored.values, files), cell, problems
     )
-    entry.summary = Values.joined(parts, runs).summary()
+    entry.summary = Values.concatenate(parts, runs).summary()
     if is_finished and len(files) < len(cell.files):
         with suppress(UnreadableError):
             gathered = partial(read_gathered, folder, index, cell.runs)

@@ -18,10 +18,10 @@ from flocktui.engine.core.run import Run
 from flocktui.engine.core.setup import Setup
 from flocktui.engine.core.space import Space
 from flocktui.engine.core.turning import turned_up
-from flocktui.engine.core.variables import POSITIONS, Variable, Variables, worth_showing
+from flocktui.engine.core.variables import POSITIONS, Variable, Variables, informative_columns
 from flocktui.engine.indicators.by_chance import random_line_share
+from flocktui.engine.indicators.field_savings import FIELD_RANGE
 from flocktui.engine.indicators.frames import Frames
-from flocktui.engine.indicators.geese import FIELD_RANGE
 from flocktui.engine.indicators.registry import Indicator, measure_frames, of_a_frame
 from flocktui.engine.support.arrays import NOBODY, Array, Columns, Flags, Floats, Ints
 from flocktui.engine.support.inputs import InputError
@@ -178,7 +178,7 @@ class Replay:
         count = min(self.last + 1, _SAMPLES, max(2, _MOST_PAIRS // self.setup.birds**2))
         times = np.r_[np.linspace(0, self.last, count).round(), self.setup.steps].astype(int)
         columns = self._measure(times)
-        names = worth_showing(columns, self.variables)
+        names = informative_columns(columns, self.variables)
         return times, {name: columns[name] for name in names if columns[name].dtype.kind != "U"}
 
     def _measure(self, times: Array) -> Columns:

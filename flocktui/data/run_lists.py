@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from flocktui.engine.core.labels import varying
-from flocktui.engine.core.variables import Variable, Variables, number_text, worth_showing
+from flocktui.engine.core.variables import Variable, Variables, informative_columns, number_text
 from flocktui.engine.indicators.summary import Values
 from flocktui.engine.store.gather import parameter_column
 from flocktui.engine.support.arrays import Array, Columns, Floats, Ints
@@ -53,7 +53,7 @@ def runs_of(cells: Sequence[CellEntry]) -> RunList:
             f"That is over {_MOST_RUNS:,} runs. Filter the cells by their parameters first."
         )
     readable = [cell for cell in cells if cell.count]
-    values = Values.joined(
+    values = Values.concatenate(
         [cell.read() for cell in readable], [range(cell.count) for cell in readable]
     )
     index = np.repeat(np.arange(len(cells)), counts)
@@ -62,7 +62,7 @@ def runs_of(cells: Sequence[CellEntry]) -> RunList:
         [np.arange(runs.start, runs.stop) for cell in cells for runs in cell.runs]
     )
     telling = sorted(
-        worth_showing(values.columns, values.variables), key=lambda name: name != "formation"
+        informative_columns(values.columns, values.variables), key=lambda name: name != "formation"
     )
     differing = varying([cell.setup for cell in cells])
     return RunList(

@@ -81,7 +81,7 @@ def _windows(series: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class View:
+class Viewport:
     """The grid of cells is fixed to the plane and the view moves by whole cells, so birds that
     keep still never shimmer against each other."""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from flocktui.engine.core.labels import value_text, varying
-from flocktui.engine.core.variables import Variables, merged
+from flocktui.engine.core.variables import Variables, merge_variables
 from flocktui.engine.indicators.summary import SHARES
 from flocktui.engine.support.arrays import Array
 
@@ -31,7 +31,7 @@ def identities(cells: Sequence[CellEntry], width: int) -> list[Listing]:
     setups, values = [cell.setup for cell in cells], parameter_columns(cells).columns
     names = [name for name in varying(setups) if name != "model"] or ["birds"]
     is_narrow = sum(len(name) + 2 for name in names) > width // 2
-    endings = [name.rpartition("_")[2] for name in names]
+    final_states = [name.rpartition("_")[2] for name in names]
 
     def text(cell: CellEntry, name: str) -> str:
         if name not in cell.setup.parameters:
@@ -41,8 +41,8 @@ def identities(cells: Sequence[CellEntry], width: int) -> list[Listing]:
         return _SAME if is_narrow and is_default and len(words) > _LONG else printable(words)
 
     listings = [Listing("model", np.arange(len(cells)), [printable(one.model) for one in setups])]
-    for name, ending in zip(names, endings, strict=True):
-        header = ending if is_narrow and endings.count(ending) == 1 else name
+    for name, ending in zip(names, final_states, strict=True):
+        header = ending if is_narrow and final_states.count(ending) == 1 else name
         listings.append(
             Listing(printable(header), values[name], [text(cell, name) for cell in cells])
         )
@@ -54,7 +54,7 @@ def identities(cells: Sequence[CellEntry], width: int) -> list[Listing]:
 
 def shown_variables(cells: Sequence[CellEntry]) -> Variables:
     """The share of Vs first, then what all the cells have, and the other formations last."""
-    variables = merged(cell.summary.variables for cell in cells)
+    variables = merge_variables(cell.summary.variables for cell in cells)
     shown = [set(cell.summary.shown) for cell in cells if cell.count]
     names = [name for name in variables if any(name in own for own in shown)]
 
@@ -80,7 +80,7 @@ def means(cells: Sequence[CellEntry]) -> list[Listing]:
     return listings
 
 
-def typical_endings(cell: CellEntry, room: int) -> list[tuple[str, Replay]]:
+def typical_final_states(cell: CellEntry, room: int) -> list[tuple[str, Replay]]:
     """The first run of each of the commonest formations, and then further runs."""
     numbers = [run for runs in cell.runs for run in runs]
     counts = cell.summary.formations
@@ -95,7 +95,9 @@ def typical_endings(cell: CellEntry, room: int) -> list[tuple[str, Replay]]:
         else f"run {numbers[row]}"
         for row in rows
     ]
-    return list(zip(titles, map(Replay, cell.endings([numbers[row] for row in rows])), strict=True))
+    return list(
+        zip(titles, map(Replay, cell.final_states([numbers[row] for row in rows])), strict=True)
+    )
 
 
 def _share(share: float) -> str:

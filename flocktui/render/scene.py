@@ -11,7 +11,7 @@ import numpy as np
 from flocktui.engine.support.arrays import Floats
 
 from ..data.replay import Replay
-from .camera import CELL_SHAPE, Side, View, box_of
+from .camera import CELL_SHAPE, Side, Viewport, box_of
 from .canvas import Canvas, Ink
 from .inspector import turn_of
 from .text import ARROWS, printable, to_ascii
@@ -37,9 +37,9 @@ class Layers:
     trails: bool = False
 
 
-def fitted_view(replay: Replay, time: int, columns: int, rows: int) -> View:
+def fitted_view(replay: Replay, time: int, columns: int, rows: int) -> Viewport:
     box = box_of(replay, time)
-    return View(box.x, box.y, box.scale(columns, rows, replay.space.wingspan), columns, rows)
+    return Viewport(box.x, box.y, box.scale(columns, rows, replay.space.wingspan), columns, rows)
 
 
 def marks(replay: Replay) -> dict[str, str]:
@@ -55,7 +55,7 @@ def marks(replay: Replay) -> dict[str, str]:
 class Scene:
     """One frame, seen through one view."""
 
-    def __init__(self, replay: Replay, time: int, view: View, side: Side = Side.ABOVE) -> None:
+    def __init__(self, replay: Replay, time: int, view: Viewport, side: Side = Side.ABOVE) -> None:
         self.replay, self.time, self.view, self.side = replay, time, view, side
         self.space = replay.space
         self.x, self.y = self._positions(time)

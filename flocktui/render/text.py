@@ -11,7 +11,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from flocktui.engine.core.variables import SETTLING, Variable, Variables, number_text
-from flocktui.engine.indicators.geese import DRAG_CAVEAT
+from flocktui.engine.indicators.field_savings import DRAG_CAVEAT
 
 BARS = "▁▂▃▄▅▆"
 """Short of a full block, which would merge with the line above."""

@@ -52,9 +52,9 @@ def _spanning_tree(x: Floats, y: Floats, space: Space) -> tuple[Ints, Floats]:
     for bird in range(birds):
         parent[bird], outside[bird], length[bird] = NOBODY, bird, math.inf
     length[0] = 0
-    for joined in range(birds - 1):
-        newest, nearest, least = outside[joined], joined + 1, math.inf
-        for waiting in range(joined + 1, birds):
+    for concatenate in range(birds - 1):
+        newest, nearest, least = outside[concatenate], concatenate + 1, math.inf
+        for waiting in range(concatenate + 1, birds):
             j = outside[waiting]
             dx, dy = offset(x, y, newest, j, space.torus_width, space.torus_height)
             distance = math.sqrt(dx * dx + dy * dy)
@@ -62,7 +62,7 @@ def _spanning_tree(x: Floats, y: Floats, space: Space) -> tuple[Ints, Floats]:
                 parent[j], length[j] = newest, distance
             if length[j] < least:
                 nearest, least = waiting, length[j]
-        outside[joined + 1], outside[nearest] = outside[nearest], outside[joined + 1]
+        outside[concatenate + 1], outside[nearest] = outside[nearest], outside[concatenate + 1]
     return parent, length
 
 

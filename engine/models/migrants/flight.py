@@ -37,7 +37,7 @@ class _Birds(NamedTuple):
     dropping: Flags
 
 
-class _World(NamedTuple):
+class _MigrationState(NamedTuple):
     birds: _Birds
     sight: View
     level: Flock
@@ -140,7 +140,9 @@ def _run(
     positions, count = birds.positions, len(order)
     sees_at_once = settings.delay == 0 and settings.update != SIMULTANEOUS
     level = line_up(positions[X], positions[Y], None)
-    world = _World(birds, first_view(positions), level, no_effort(count), seeds[:1], sees_at_once)
+    world = _MigrationState(
+        birds, first_view(positions), level, no_effort(count), seeds[:1], sees_at_once
+    )
     picks, keep_frames, last_move = seeds[1:], frames.shape[2] > 1, 0
     update_power(world.effort, positions, birds.dropping, geometry.wingspan, settings.induced_share)
     for step in range(steps):
@@ -168,7 +170,7 @@ def _run(
 
 
 @inlined
-def _look(world: _World, history: Floats, step: int) -> None:
+def _look(world: _MigrationState, history: Floats, step: int) -> None:
     """Remembers this step's start, and shows the one that is as old as the delay."""
     positions, slots = world.birds.positions, len(history)
     now, then = step % slots, max(0, step - slots + 1) % slots
@@ -186,7 +188,7 @@ def _look(world: _World, history: Floats, step: int) -> None:
 
 
 @inlined
-def _take_turns(world: _World, geometry: Geometry, height: Height, order: Ints) -> bool:
+def _take_turns(world: _MigrationState, geometry: Geometry, height: Height, order: Ints) -> bool:
     """Returns whether any bird moved."""
     birds, moved = world.birds, False
     for bird in order:
@@ -207,7 +209,9 @@ def _take_turns(world: _World, geometry: Geometry, height: Height, order: Ints) 
 
 
 @inlined
-def _follow_the_rules(world: _World, geometry: Geometry, height: Height, bird: int) -> bool:
+def _follow_the_rules(
+    world: _MigrationState, geometry: Geometry, height: Height, bird: int
+) -> bool:
     birds, positions = world.birds, world.birds.positions
     rule, dx, dz, back, forward = consider(
         world.sight, world.level, positions, geometry, height, bird, birds.slides[bird]
@@ -232,7 +236,7 @@ def _follow_the_rules(world: _World, geometry: Geometry, height: Height, bird: i
 
 
 @inlined
-def _note_change(world: _World, bird: int) -> None:
+def _note_change(world: _MigrationState, bird: int) -> None:
     positions = world.birds.positions
     world.sight.awake[bird] = world.effort.changed[bird] = True
     if world.sees_at_once:
@@ -241,7 +245,9 @@ def _note_change(world: _World, bird: int) -> None:
 
 
 @inlined
-def _blow(world: _World, settings: MigrationSettings, axis: int, bird: int, normal: float) -> None:
+def _blow(
+    world: _MigrationState, settings: MigrationSettings, axis: int, bird: int, normal: float
+) -> None:
     air, kept = world.birds.air, settings.gust_kept
     air[axis, bird] = kept * air[axis, bird] + math.sqrt(1 - kept * kept) * (settings.gust * normal)
     world.birds.positions[axis, bird] += np.rint(air[axis, bird] / GRID) * GRID
@@ -249,7 +255,7 @@ def _blow(world: _World, settings: MigrationSettings, axis: int, bird: int, norm
 
 
 @inlined
-def _do_accounts(world: _World, geometry: Geometry, settings: MigrationSettings) -> None:
+def _do_accounts(world: _MigrationState, geometry: Geometry, settings: MigrationSettings) -> None:
     birds, power = world.birds, world.effort.power
     update_power(
         world.effort, birds.positions, birds.dropping, geometry.wingspan, settings.induced_share
@@ -262,7 +268,7 @@ def _do_accounts(world: _World, geometry: Geometry, settings: MigrationSettings)
 
 
 @inlined
-def _is_at_rest(world: _World, geometry: Geometry, height: Height) -> bool:
+def _is_at_rest(world: _MigrationState, geometry: Geometry, height: Height) -> bool:
     birds = world.birds
     for bird in range(len(birds.work)):
         previous = birds.slides[bird]
@@ -283,7 +289,7 @@ def _is_at_rest(world: _World, geometry: Geometry, height: Height) -> bool:
 
 
 @inlined
-def _record(world: _World, frames: Floats, frame: int) -> None:
+def _record(world: _MigrationState, frames: Floats, frame: int) -> None:
     birds = world.birds
     for bird in range(len(birds.work)):
         for axis in range(3):

@@ -16,7 +16,7 @@ from ...indicators.frames import Frames
 from ...indicators.registry import Indicator, measure_frames, of_a_frame
 from ...store.manifest import Cell
 from ...store.rows import varied
-from ...support.arrays import Array, Columns, Ints, stacked
+from ...support.arrays import Array, Columns, Ints, stack_rows
 from ...support.source_locations import PluginError
 from ...support.statistics import estimate
 from ..contents import Sheet
@@ -83,7 +83,7 @@ def _measured(
             tracks[name] = variable._replace(title=f"{variable.title}, mean of the birds")
             row[name] = frames.mean_of_birds(name)
         rows.append({name: values for name, values in row.items() if values.dtype.kind != "U"})
-    return times, stacked(rows)
+    return times, stack_rows(rows)
 
 
 def _fault(run: Run, times: Ints, indicator: Indicator, error: PluginError) -> str:

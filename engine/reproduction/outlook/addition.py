@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ...indicators.geese import DRAG_CAVEAT
+from ...indicators.field_savings import DRAG_CAVEAT
 from ...report.contents import Chapter, Illustration, ReportSection
 from ...report.figures.final_states import typical_of
 from ...report.results import Results

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...indicators.by_chance import random_line_share
-from ...indicators.geese import FIELD_RANGE, FIELD_SAVINGS
+from ...indicators.field_savings import FIELD_RANGE, FIELD_SAVINGS
 from ...report.results import Results
 from ...report.wording import with_interval
 from ...support.statistics import Estimate

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ...core.wake import interference
-from ...indicators.geese import FIELD_SAVINGS
+from ...indicators.field_savings import FIELD_SAVINGS
 from ...report.figures.style import BLUE, GREY, INK, ORANGE, PALE, SERIES, SKY, margins, panels
 from ...report.results import Results
 from ...report.wording import cell_name

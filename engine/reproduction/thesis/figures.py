@@ -5,7 +5,7 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from ...indicators.geese import DRAG_CAVEAT
+from ...indicators.field_savings import DRAG_CAVEAT
 from ...report.contents import Illustration
 from ...report.results import CellQuery, Results
 from ..cells import grid, large, small

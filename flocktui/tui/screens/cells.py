@@ -14,11 +14,11 @@ from textual.widgets import Static
 
 from flocktui.engine.core.labels import value_text
 
-from ...data.catalog import Catalog, CellEntry, Contents, Study
+from ...data.catalog import Catalog, CellEntry, Contents, StudyEntry
 from ...data.filters import is_about, matching, terms_of
 from ...data.replay import load_kernels
 from ...data.run_lists import RunList, most_unusual, parameter_columns, runs_of
-from ...render.cell_table import identities, means, shown_variables, typical_endings
+from ...render.cell_table import identities, means, shown_variables, typical_final_states
 from ...render.text import CONTEXT, column_notes, printable
 from ..background import in_background
 from ..widgets.gallery import Gallery
@@ -36,7 +36,7 @@ class CellsScreen(FilteredPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("u", "unusual", "Unusual", tooltip="List the most unusual runs of these cells"),
         Binding("c", "chart", "Chart", tooltip="Chart this cell and its sweeps"),
-        Binding("tab", "study(1)", "Study", tooltip="Next study"),
+        Binding("tab", "study(1)", "StudyEntry", tooltip="Next study"),
         Binding("shift+tab", "study(-1)", "Previous study", show=False),
     ]
 
@@ -44,7 +44,7 @@ class CellsScreen(FilteredPage):
         super().__init__("Filter cells (birds > 20 small), or find runs (inverted_v, leaders > 5)")
         self.catalog, self.contents = catalog, Contents()
         self._tab = 0
-        self._tabs, self._endings = TabLine(), Gallery()
+        self._tabs, self._gallery = TabLine(), Gallery()
         self._progress = Static(classes="remark", markup=False)
         self._details = Static(id="details", markup=False)
         self._pictured: object = None
@@ -61,7 +61,7 @@ class CellsScreen(FilteredPage):
 
     def compose(self) -> ComposeResult:
         yield from (self._tabs, self._progress, self.filter, self.fault, self.table)
-        yield from (self._details, self._endings, self.footer())
+        yield from (self._details, self._gallery, self.footer())
 
     def on_mount(self) -> None:
         self._progress.display = False
@@ -88,7 +88,7 @@ class CellsScreen(FilteredPage):
     async def _load_kernels(self) -> None:
         await asyncio.sleep(_FIRST_BIRDS)
         await in_background(load_kernels)
-        self._endings.draw()  # now with their leaders
+        self._gallery.draw()  # now with their leaders
 
     def _show(self, contents: Contents, *, first: bool) -> None:
         setup = self.cell.setup if self.cell else None
@@ -113,7 +113,7 @@ class CellsScreen(FilteredPage):
             self.table.highlight(setups.index(setup) if setup in setups else None)
 
     @property
-    def study(self) -> Study | None:
+    def study(self) -> StudyEntry | None:
         return self.contents.studies[self._tab] if self._tab < len(self.contents.studies) else None
 
     @property
@@ -216,8 +216,10 @@ class CellsScreen(FilteredPage):
             self._details.update("\n".join(map(printable, problem)))
         if cell is not self._pictured:
             self._pictured = cell
-            self._endings.load(
-                partial(typical_endings, cell) if cell and cell.count and not cell.remark else None
+            self._gallery.load(
+                partial(typical_final_states, cell)
+                if cell and cell.count and not cell.remark
+                else None
             )
 
     async def on_table_opened(self) -> None:
@@ -234,7 +236,7 @@ class CellsScreen(FilteredPage):
             await self.open(ChartScreen(self.study, self.cell))
 
 
-def _progress(study: Study | None) -> str:
+def _progress(study: StudyEntry | None) -> str:
     if not (study and study.planned_runs):
         return ""
     done = sum(cell.count for cell in study.cells)
@@ -244,7 +246,7 @@ def _progress(study: Study | None) -> str:
     )
 
 
-def _details(study: Study, cell: CellEntry, *, is_tall: bool) -> Text:
+def _details(study: StudyEntry, cell: CellEntry, *, is_tall: bool) -> Text:
     index, counts = study.cells.index(cell), cell.summary.formations
     facts = {
         "Note": cell.remark,

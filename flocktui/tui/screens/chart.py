@@ -14,11 +14,11 @@ from flocktui.engine.store.rows import Row, are_numbers, rows_along, varied
 from flocktui.engine.support.arrays import Columns
 from flocktui.engine.support.inputs import InputError
 
-from ...data.catalog import CellEntry, Study
+from ...data.catalog import CellEntry, StudyEntry
 from ...render.cell_table import shown_variables
 from ...render.text import column_notes, printable, short_name
 from ..background import in_background
-from ..widgets.chart import MARKERS, Chart, Series
+from ..widgets.chart import MARKERS, Chart, ChartLine
 from .base import Page
 
 
@@ -45,7 +45,7 @@ class ChartScreen(Page):
         Binding("left,h", "axis(-1)", "Previous parameter, heat map or sweep", show=False),
     ]
 
-    def __init__(self, study: Study, cell: CellEntry) -> None:
+    def __init__(self, study: StudyEntry, cell: CellEntry) -> None:
         super().__init__()
         self._study, self._cell, self._place = study, cell, study.cells.index(cell)
         own = {name: sweep for name, sweep in study.sweeps.items() if self._place in sweep.cells}
@@ -130,7 +130,7 @@ class ChartScreen(Page):
             for at, index in enumerate(rows[0].cells)
         ]
         series = [
-            Series(_words(row.fixed), [cells[index].summary.mean(name) for index in row.cells])
+            ChartLine(_words(row.fixed), [cells[index].summary.mean(name) for index in row.cells])
             for row in rows[: len(MARKERS)]
         ]
         some = f", {len(series)} of {len(rows)} lines" if len(rows) > len(series) else ""

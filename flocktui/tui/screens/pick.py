@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
-from ...data.catalog import CellEntry, Study
+from ...data.catalog import CellEntry, StudyEntry
 from ...data.sources import Fresh, Source, Stored, WhatIf
 from ...render.text import printable
 from ..widgets.table import Table, text_column
@@ -19,7 +19,9 @@ class PickScreen(Dialog[Source]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("q", "close", "Cancel")]
 
-    def __init__(self, source: Source, studies: Sequence[Study], following: Source | None) -> None:
+    def __init__(
+        self, source: Source, studies: Sequence[StudyEntry], following: Source | None
+    ) -> None:
         super().__init__()
         self._run = source.run
         own = source.cell if isinstance(source, Stored) else None

@@ -12,10 +12,10 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.timer import Timer
 
-from flocktui.engine.indicators.geese import DRAG_CAVEAT
+from flocktui.engine.indicators.field_savings import DRAG_CAVEAT
 from flocktui.engine.support.inputs import InputError, invalid_value_message, parse_float, parse_int
 
-from ...data.catalog import Study
+from ...data.catalog import StudyEntry
 from ...data.sources import Fresh, Source
 from ...render.camera import Side
 from ...render.clock import FRAMES_PER_SECOND, Clock
@@ -78,7 +78,7 @@ class PlayerScreen(RunActions):
         source: Source,
         listed: Callable[[int], Source | None] | None = None,
         index: int = 0,
-        studies: Sequence[Study] = (),
+        studies: Sequence[StudyEntry] = (),
     ) -> None:
         """`listed` gives the run at each index of the list that the source is from."""
         super().__init__()

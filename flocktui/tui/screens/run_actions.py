@@ -15,7 +15,7 @@ from flocktui.engine.core.labels import value_text
 from flocktui.engine.support.arrays import FARTHEST
 from flocktui.engine.support.inputs import InputError, invalid_value_message, parse_float
 
-from ...data.catalog import Study
+from ...data.catalog import StudyEntry
 from ...data.replay import Replay
 from ...data.sources import Fresh, Source, WhatIf
 from ...render.clock import Clock
@@ -41,7 +41,7 @@ class RunActions(Page):
     ]
     panes: list[Pane]
     clock: Clock
-    studies: Sequence[Study]
+    studies: Sequence[StudyEntry]
 
     def load(self, sources: dict[Pane, Source], time: int = 0) -> None:
         raise NotImplementedError

@@ -11,7 +11,7 @@ from textual.widgets import Static
 from flocktui.engine.core.labels import value_text
 from flocktui.engine.support.inputs import InputError
 
-from ...data.catalog import Study
+from ...data.catalog import StudyEntry
 from ...data.filters import EXAMPLES, matching
 from ...data.replay import Replay
 from ...data.run_lists import RunList
@@ -29,7 +29,7 @@ class RunsScreen(FilteredPage):
         self,
         title: str,
         find: Callable[[], RunList],
-        studies: Sequence[Study],
+        studies: Sequence[StudyEntry],
         conditions: str = "",
     ) -> None:
         super().__init__(f"Filter, such as:  {EXAMPLES}")
@@ -84,7 +84,7 @@ class RunsScreen(FilteredPage):
 
     def on_table_highlighted(self) -> None:
         item = self.table.item
-        self._preview.load(None if item is None else partial(_ending, self._source(item)))
+        self._preview.load(None if item is None else partial(_final_state, self._source(item)))
 
     async def on_table_opened(self) -> None:
         order, item = self.table.order, self.table.item
@@ -98,7 +98,7 @@ class RunsScreen(FilteredPage):
             await self.open(player, lambda _: self.table.highlight(int(order[player.index])))
 
 
-def _ending(source: Stored, room: int) -> list[tuple[str, Replay]]:
+def _final_state(source: Stored, room: int) -> list[tuple[str, Replay]]:
     return [(f"Run {source.run} ends", Replay(source.cell.final_states([source.run])[0]))]
 
 

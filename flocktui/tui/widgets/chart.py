@@ -22,7 +22,7 @@ from .picture import STYLES
 MARKERS = tuple(zip("o+x*#@", ("cyan", "red", "green", "magenta", "blue", "default"), strict=True))
 
 
-class Series(NamedTuple):
+class ChartLine(NamedTuple):
     name: str
     means: Sequence[Estimate]
 
@@ -57,7 +57,7 @@ class Chart(Widget):
         title: str,
         parameter: str,
         values: Sequence[Any],
-        series: Sequence[Series],
+        series: Sequence[ChartLine],
         variable: Variable,
         *,
         dots: bool,

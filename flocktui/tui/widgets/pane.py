@@ -15,7 +15,7 @@ from flocktui.engine.support.inputs import InputError
 
 from ...data.replay import Replay
 from ...data.sources import Source
-from ...render.camera import CELL_SHAPE, Box, Side, View, box_of
+from ...render.camera import CELL_SHAPE, Box, Side, Viewport, box_of
 from ...render.canvas import Canvas
 from ...render.inspector import describe
 from ...render.scene import Layers, Scene
@@ -135,7 +135,7 @@ class Pane(Vertical):
             self._rows = rows_needed(self.replay, sparklines - 2, self.size.height // 4)
             self._sparklines.styles.height = self._rows
         box = self._box(self.replay, time)
-        view = View(
+        view = Viewport(
             box.x + self.lens.x, box.y + self.lens.y, scale / self.lens.zoom, *self.picture.size
         )
         self._scene = Scene(self.replay, time, view, self._side(self.replay))
