@@ -88,6 +88,10 @@ class Model(Settings):
     def space(self) -> Space:
         return Space(self.wingspan)
 
+    def length_units(self) -> dict[str, float]:
+        """The size in px of each unit in which its parameters give lengths."""
+        return {"px": 1.0}
+
     def explain(self, flight: Flight, step: int, bird: int) -> object:
         """For the inspector: why, in words, a bird does what it does after this step."""
         return None

@@ -31,7 +31,7 @@ def identities(cells: Sequence[CellEntry], width: int) -> list[Listing]:
     setups, values = [cell.setup for cell in cells], parameter_columns(cells).columns
     names = [name for name in varying(setups) if name != "model"] or ["birds"]
     is_narrow = sum(len(name) + 2 for name in names) > width // 2
-    final_states = [name.rpartition("_")[2] for name in names]
+    suffixes = [name.rpartition("_")[2] for name in names]
 
     def text(cell: CellEntry, name: str) -> str:
         if name not in cell.setup.parameters:
@@ -41,8 +41,8 @@ def identities(cells: Sequence[CellEntry], width: int) -> list[Listing]:
         return _SAME if is_narrow and is_default and len(words) > _LONG else printable(words)
 
     listings = [Listing("model", np.arange(len(cells)), [printable(one.model) for one in setups])]
-    for name, ending in zip(names, final_states, strict=True):
-        header = ending if is_narrow and final_states.count(ending) == 1 else name
+    for name, suffix in zip(names, suffixes, strict=True):
+        header = suffix if is_narrow and suffixes.count(suffix) == 1 else name
         listings.append(
             Listing(printable(header), values[name], [text(cell, name) for cell in cells])
         )

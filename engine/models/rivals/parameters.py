@@ -17,9 +17,11 @@ from .settings import World
 if TYPE_CHECKING:
     from .motion import Birds
 
+FLAKE_UNITS = "Flake units"
+
 
 def flake_length(default: float, meaning: str) -> Any:
-    return parameter(default, meaning, unit="Flake units", ge=0.001, le=100_000)
+    return parameter(default, meaning, unit=FLAKE_UNITS, ge=0.001, le=100_000)
 
 
 def weight(default: float, meaning: str) -> Any:
@@ -118,6 +120,9 @@ class Rival(Model):
     def scale(self) -> float:
         """px for each of Flake's units."""
         return self.wingspan / self.avoid_radius
+
+    def length_units(self) -> dict[str, float]:
+        return super().length_units() | {FLAKE_UNITS: self.scale()}
 
     def shared_settings(self) -> World:
         width, height = (
