@@ -13,7 +13,7 @@ from ..core.space import Space
 from ..support.arrays import NOBODY, Array, Columns, on_grid
 
 if TYPE_CHECKING:
-    from .frame.scores import Scores
+    from .kernels.scores import Scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class Frames:
 
     @cached_property
     def scores(self) -> Scores:
-        from .frame.scores import score_frames  # only measuring waits for numba
+        from .kernels.scores import score_frames  # only measuring waits for numba
 
         # In px, birds that tied before a trip through metres tie again.
         scaled = {axis: self.tracks[axis] * self.scale for axis in "xyz" if axis in self.tracks}

@@ -10,7 +10,7 @@ import numpy as np
 from ..core.variables import Variable, Variables, informative_columns, merge_variables
 from ..support.arrays import Columns, concatenate
 from ..support.statistics import Estimate, Moments
-from .frame.shapes import FORMATIONS, formation_title
+from .kernels.shapes import FORMATIONS, formation_title
 
 SHARES = {f"share_{name}": name for name in FORMATIONS}
 """The share of runs that end in a formation is a number like any other."""

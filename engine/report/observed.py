@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from ..core.variables import SETTLING, merge_variables
 from ..indicators.field_savings import DRAG_CAVEAT
-from ..indicators.frame.shapes import formation_title
+from ..indicators.kernels.shapes import formation_title
 from ..indicators.summary import SHARES
 from .contents import Chapter, Illustration, ReportSection
 from .figures import flights, spacing

@@ -4,7 +4,7 @@ from ..core.labels import value_text
 from ..core.variables import Variables
 from ..indicators.by_chance import random_line_share
 from ..indicators.field_savings import DRAG_CAVEAT
-from ..indicators.frame.shapes import FORMATIONS, formation_title
+from ..indicators.kernels.shapes import FORMATIONS, formation_title
 from ..indicators.summary import SHARES
 from ..store.manifest import Cell
 from .results import IN_LINES, Results

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from ..indicators.frame.scores import load_kernels
+from ..indicators.kernels.scores import load_kernels
 from ..models.base import Model
 from ..simulation.fly import fly_run, is_built_in
 from ..support.files import lock
@@ -15,7 +15,7 @@ from ..support.sources import ENGINE, fingerprint
 
 def compile_once(model: Model | None) -> None:
     """The indicators' kernel, and that of a built-in model."""
-    measuring = fingerprint(ENGINE / "indicators" / "frame" / "scores.py")
+    measuring = fingerprint(ENGINE / "indicators" / "kernels" / "scores.py")
     tasks: dict[str, Callable[[], object]] = {measuring: load_kernels}
     if model and is_built_in(model):
         short = model.model_copy(update={"steps": 1})

@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from flocktui.engine.core.variables import Variables
-from flocktui.engine.indicators.frame.shapes import FORMATIONS
+from flocktui.engine.indicators.kernels.shapes import FORMATIONS
 from flocktui.engine.support.arrays import Array, Columns, Flags, has_value, is_boolean
 from flocktui.engine.support.inputs import InputError, join_with_or
 

@@ -27,7 +27,7 @@ from flocktui.engine.support.arrays import NOBODY, Array, Columns, Flags, Floats
 from flocktui.engine.support.inputs import InputError
 
 if TYPE_CHECKING:  # they need numba or the models, and the first screen does not wait for those
-    from flocktui.engine.indicators.frame.scores import Structure
+    from flocktui.engine.indicators.kernels.scores import Structure
     from flocktui.engine.models.base import Model
 
 _SAMPLES, _LONGEST_TAG = 400, 4
@@ -130,7 +130,7 @@ class Replay:
         } | self.run.traits
 
     def structure(self, time: int) -> Structure:
-        from flocktui.engine.indicators.frame.scores import structure
+        from flocktui.engine.indicators.kernels.scores import structure
 
         if self._structure is None or self._structure[0] != self.index(time):
             now = {name: track[self.index(time)] for name, track in self.positions.items()}
@@ -220,14 +220,14 @@ class Replay:
 def _import_engine() -> None:
     """One thread at a time, as Python's own locks can deadlock over large packages."""
     with _IMPORTING:
-        for name in ("indicators.frame.scores", "simulation.again"):
+        for name in ("indicators.kernels.scores", "simulation.again"):
             import_module(f"flocktui.engine.{name}")
 
 
 def load_kernels() -> None:
     """While the user reads, so that the first run opens at once."""
     _import_engine()
-    from flocktui.engine.indicators.frame import scores
+    from flocktui.engine.indicators.kernels import scores
     from flocktui.engine.models.thesis.flock import lined_up
 
     scores.load_kernels()

@@ -13,7 +13,7 @@ from ...core.run import Run
 from ...core.space import Space
 from ...core.turning import turned_up
 from ...core.variables import UNITS
-from ...indicators.frame.scores import structure
+from ...indicators.kernels.scores import structure
 from ...support.arrays import NOBODY, Floats
 from .style import INK, PAGE_WIDTH, RED, lettered, panels, say_missing
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ...core.labels import varying
-from ...indicators.frame.shapes import formation_title
+from ...indicators.kernels.shapes import formation_title
 from ...store.manifest import Cell
 from ..results import Results
 from ..wording import setting

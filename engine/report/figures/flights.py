@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ...core.run import Run
-from ...indicators.frame.shapes import FORMATIONS, formation_title
+from ...indicators.kernels.shapes import FORMATIONS, formation_title
 from ...support.arrays import NOBODY
 from ..contents import Sheet
 from ..flocks import FrameSample

@@ -10,7 +10,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ...indicators.frame.shapes import formation_title
+from ...indicators.kernels.shapes import formation_title
 from ...indicators.summary import SHARES
 from ...store.manifest import Cell
 from ..contents import Sheet

@@ -11,7 +11,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from ...indicators.frame.shapes import FORMATIONS
+from ...indicators.kernels.shapes import FORMATIONS
 from ..contents import Sheet
 from ..flocks import FrameSample
 from ..results import Results

@@ -7,7 +7,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ...core.run import Run
 from ...indicators.by_chance import random_line_share
-from ...indicators.frame.scores import structure
+from ...indicators.kernels.scores import structure
 from ...report.figures.birds import around, draw_headed, frame
 from ...report.figures.style import (
     INK,

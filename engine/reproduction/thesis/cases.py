@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...core.run import Run
-from ...indicators.frame.scores import structure
-from ...indicators.frame.segments import HEAD, TAIL, is_bifurcation
+from ...indicators.kernels.scores import structure
+from ...indicators.kernels.segments import HEAD, TAIL, is_bifurcation
 from ...models.thesis.explain import Turn, explain_turn
 from ...models.thesis.large import LargeBirds
 from ...models.thesis.parameters import ThesisModel

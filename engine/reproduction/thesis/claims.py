@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...indicators.frame.shapes import formation_title
+from ...indicators.kernels.shapes import formation_title
 from ...report.wording import cell_name, with_interval
 from ...support.arrays import Flags, Floats
 from ...support.statistics import difference_of_means, estimate

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...core.space import Space
-from ...indicators.frame.links import compactness
-from ...indicators.frame.scores import structure
-from ...indicators.frame.segments import mean_distance
+from ...indicators.kernels.links import compactness
+from ...indicators.kernels.scores import structure
+from ...indicators.kernels.segments import mean_distance
 from ...report.results import Results
 from ...store.manifest import Cell
 from ...support.arrays import Floats, Ints

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ...core.run import Run
-from ...indicators.frame.shapes import FORMATIONS, formation_title
+from ...indicators.kernels.shapes import FORMATIONS, formation_title
 from ...models.thesis.large import LargeBirds
 from ...report.figures.birds import Still, draw_birds, frame, gallery, still_of
 from ...report.figures.style import GREY, panels

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import flocktui
-from flocktui.engine.indicators.frame.scores import structure
-from flocktui.engine.indicators.frame.segments import HEAD, TAIL
+from flocktui.engine.indicators.kernels.scores import structure
+from flocktui.engine.indicators.kernels.segments import HEAD, TAIL
 from flocktui.engine.models.registry import make_model
 from tests.conftest import DATA
 
