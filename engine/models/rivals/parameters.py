@@ -101,13 +101,13 @@ class Rival(Model):
         fresh = np.array(take_off(*start))
         state = streams.resume(numbers, birds=fresh.copy(), final_state=start.copy())
         # A frame is rounded, so a bird that is where the last one showed it keeps its exact values.
-        changed = (start != state.arrays["ending"])[[0, 1, 2, 2]]
+        changed = (start != state.arrays["final_state"])[[0, 1, 2, 2]]
         np.copyto(state.arrays["birds"][:4], fresh[:4], where=changed)
         frames = np.empty((3, len(numbers), steps + 1 if keep_frames else 1))
         self.advance(Birds(*state.arrays["birds"]), self.shared_settings(), steps, frames)
         x, y = on_grid(frames[:2] * self.scale())
         state.step += steps
-        state.arrays["ending"][:] = (
+        state.arrays["final_state"][:] = (
             x[:, -1] / self.scale(),
             y[:, -1] / self.scale(),
             frames[2, :, -1],
