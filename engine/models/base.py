@@ -10,14 +10,14 @@ from functools import cache, cached_property
 from typing import Any, ClassVar, Self
 
 from pydantic import Field, model_validator
-from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from ..core.setup import DEFAULT_MODEL, Description, Parameter, Setup
 from ..core.space import Space
 from ..core.variables import Variable
 from ..support.arrays import Floats
-from ..support.inputs import InputError, Settings, invalid_value_message, to_builtin
+from ..support.inputs import InputError, Settings, field_extra, invalid_value_message, to_builtin
+from .docstrings import with_parameters
 from .flight import Flight, Streams
 from .starts import ALLOWED_STARTS, Positions, Start
 
@@ -65,6 +65,14 @@ class Model(Settings):
     steps: int = parameter(2000, "Length of a run", symbol="T", ge=1, le=MAX_STEPS)
     start: Start = parameter("random", "Starting positions", allowed=ALLOWED_STARTS)
     wingspan: float = length(50, "Wingspan", symbol="w")
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        """List the class's parameters in its docstring, for `help`."""
+        super().__pydantic_init_subclass__(**kwargs)
+        # A class with no docstring gets one too, or `help` would show the list of its base.
+        summary = cls.__doc__ or f"A model based on {cls.__mro__[1].__name__}."
+        cls.__doc__ = with_parameters(summary, cls.model_fields)
 
     @abstractmethod
     def fly(self, streams: Streams, keep_frames: bool) -> Flight:
@@ -145,6 +153,9 @@ class Model(Settings):
         return self
 
 
+Model.__pydantic_init_subclass__()  # pydantic calls it only for subclasses
+
+
 @cache
 def _description(kind: type[Model]) -> Description:
     return Description(
@@ -153,14 +164,10 @@ def _description(kind: type[Model]) -> Description:
             name: Parameter(
                 default=to_jsonable_python(field.get_default(call_default_factory=True)),
                 meaning=field.description or name,
-                symbol=_extra(field, "symbol"),
-                unit=_extra(field, "unit"),
-                added_later=bool(_extra(field, "added_later")),
+                symbol=field_extra(field, "symbol"),
+                unit=field_extra(field, "unit"),
+                added_later=bool(field_extra(field, "added_later")),
             )
             for name, field in kind.model_fields.items()
         },
     )
-
-
-def _extra(field: FieldInfo, key: str) -> Any:
-    return field.json_schema_extra.get(key, "") if isinstance(field.json_schema_extra, dict) else ""

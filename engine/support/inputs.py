@@ -110,10 +110,15 @@ class Settings(BaseModel):
         return invalid_value_message(key, values.get(key), allowed_values(cls.model_fields[key]))
 
 
+def field_extra(field: FieldInfo, key: str) -> Any:
+    """An entry of a field's `json_schema_extra`, such as its unit, or "" if there is none."""
+    return field.json_schema_extra.get(key, "") if isinstance(field.json_schema_extra, dict) else ""
+
+
 def allowed_values(field: FieldInfo) -> str:
     """What a field accepts, in words."""
-    if isinstance(field.json_schema_extra, dict) and field.json_schema_extra.get("allowed"):
-        return str(field.json_schema_extra["allowed"])
+    if allowed := field_extra(field, "allowed"):
+        return str(allowed)
     if get_origin(field.annotation) is Literal:
         return join_with_or(get_args(field.annotation))
     phrases = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
