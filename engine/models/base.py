@@ -37,10 +37,45 @@ def parameter(
     added_later: bool = False,
     **bounds: Any,
 ) -> Any:
-    """A field of a model. Tables, axes and error messages take their words from here.
+    """Declare a parameter of a model, as a field of its class.
 
-    `bounds` are ge, gt, le and lt. `added_later` says that at its default it changes nothing, so
-    that runs stored before it existed stay in use.
+    Tables, axes, error messages and `help` take their wording from this declaration.
+
+    Parameters
+    ----------
+    default : float, int, bool, str or None
+        The value in a run that does not set the parameter.
+    meaning : str, optional
+        A short description, such as "Flock size".
+    symbol : str, optional
+        The mathematical symbol, such as "α".
+    unit : str, optional
+        The unit, such as "px".
+    allowed : str, optional
+        The allowed values in words, for error messages. By default they are worded from the type
+        and the bounds.
+    added_later : bool, default False
+        Whether the parameter is new and changes nothing at its default, so that runs that were
+        stored before it existed stay in use.
+    **bounds
+        Any of `ge`, `gt`, `le` and `lt`: at least, above, at most and below.
+
+    Returns
+    -------
+    pydantic.fields.FieldInfo
+        The field, to assign to an annotated name in the class.
+
+    Examples
+    --------
+    >>> class Clumsy(flocktui.LargeBirds):
+    ...     error: float = flocktui.parameter(1, "Error in a sideways move", unit="px", ge=0)
+    >>> Clumsy().error, Clumsy(error=4).error
+    (1.0, 4.0)
+    >>> print(Clumsy.__doc__)
+    A model based on LargeBirds.
+    ...
+    error : float, default 1
+        Error in a sideways move, in px.
     """
     extra: dict[str, Any] = {"symbol": symbol, "unit": unit, "allowed": allowed}
     extra["added_later"] = added_later
@@ -52,13 +87,41 @@ def length(default: float, meaning: str, *, symbol: str = "", least: float = SHO
 
 
 class Model(Settings):
+    """The base class of all models. A model's fields are its parameters.
+
+    Subclass it, declare parameters with `flocktui.parameter`, implement `fly`, and register the
+    class with `flocktui.model`. An instance is validated when it is made, and is immutable.
+
+    Attributes
+    ----------
+    title : str
+        The name of these birds in figures. By default, the model's registered name.
+    variables : mapping of str to Variable
+        Titles, units and formats for the tracks, traits and results that the model records.
+    generator : str
+        The name of the model's random number generator, which is stored with its runs.
+    is_flat : bool
+        Whether the birds fly in a plane. If so, a `start` that gives z is refused.
+
+    Examples
+    --------
+    >>> @flocktui.model("straight")
+    ... class Straight(flocktui.Model):
+    ...     speed: float = flocktui.parameter(2, "Speed", unit="px a step", gt=0)
+    ...
+    ...     def fly(self, streams, keep_frames):
+    ...         x, y = flocktui.place(self.start, self.birds, 400, 100, streams.start)
+    ...         time = np.arange(self.steps + 1)
+    ...         return flocktui.Flight(x[:, None] + 0 * time, y[:, None] + self.speed * time)
+    >>> runs = flocktui.simulate(model="straight", birds=3, steps=10, start="line", speed=5)
+    >>> runs.y_final.values.ravel().tolist()
+    [100.0, 100.0, 100.0]
+    """
+
     title: ClassVar[str]
-    """What to call these birds in a figure. By default, the model's name."""
     variables: ClassVar[Mapping[str, Variable]] = {}
-    """Titles, units and formats for its own tracks, traits and results."""
     generator: ClassVar[str] = "PCG64"
     is_flat: ClassVar[bool] = False
-    """Whether its birds have no height, so that a start may give none."""
 
     model: str = parameter(DEFAULT_MODEL, "The rules that the birds follow")
     birds: int = parameter(25, "Flock size", symbol="n", ge=1, le=MAX_BIRDS)
@@ -76,7 +139,20 @@ class Model(Settings):
 
     @abstractmethod
     def fly(self, streams: Streams, keep_frames: bool) -> Flight:
-        """Simulate one run. Without `keep_frames`, the final frame is enough."""
+        """Simulate one run from its start. Every model implements this method.
+
+        Parameters
+        ----------
+        streams : Streams
+            The run's random number generators.
+        keep_frames : bool
+            Whether every frame is wanted. If false, the final frame is enough.
+
+        Returns
+        -------
+        Flight
+            The birds' positions, and whatever else the model records.
+        """
 
     def fly_from(
         self,
@@ -87,13 +163,39 @@ class Model(Settings):
         keep_frames: bool = True,
         **others: Floats,
     ) -> Flight:
-        """Fly on from a frame. `others` are its z and heading, and NaN marks an absent bird.
+        """Continue a run from given positions. A model need not implement this method.
 
-        In the built-in rules, all else goes on from where the last flight with `streams` ended.
+        In the built-in models, everything but the positions continues from the end of the last
+        flight with `streams`: the step count, each bird's state, and the random numbers.
+
+        Parameters
+        ----------
+        x, y : ndarray of shape (bird,)
+            The positions, in px. NaN in both marks an absent bird.
+        streams : Streams
+            The run's random number generators, which also carry its state between flights.
+        steps : int
+            The number of steps to fly. A flock that becomes stable may stop sooner.
+        keep_frames : bool, default True
+            Whether every frame is wanted. If false, the final frame is enough.
+        **others : ndarray of shape (bird,)
+            The birds' `z` and `heading`, for a model that has them.
+
+        Returns
+        -------
+        Flight
+            The continuation. If frames are kept, frame 0 has the given positions.
         """
         raise InputError(f"The model {self.model} cannot fly on from a given frame.")
 
     def space(self) -> Space:
+        """The lengths by which the indicators measure this model's flocks.
+
+        Returns
+        -------
+        Space
+            By default, only the wingspan. An indicator that needs a missing length has no value.
+        """
         return Space(self.wingspan)
 
     def length_units(self) -> dict[str, float]:
@@ -101,7 +203,23 @@ class Model(Settings):
         return {"px": 1.0}
 
     def explain(self, flight: Flight, step: int, bird: int) -> object:
-        """For the inspector: why, in words, a bird does what it does after this step."""
+        """Say why a bird does what it does next, for the player's inspector.
+
+        Parameters
+        ----------
+        flight : Flight
+            The run, with its frames.
+        step : int
+            The frame that is shown. The move to explain is the one that follows it.
+        bird : int
+            The bird's number.
+
+        Returns
+        -------
+        object
+            A sentence, or None for no explanation. The built-in models may return a record of
+            the bird's turn, which the inspector puts into words.
+        """
         return None
 
     def frame_of_reference(self) -> str:
@@ -132,7 +250,27 @@ class Model(Settings):
         return self.checked({**given, **(update or {})})
 
     def require(self, name: str, holds: bool, wanted: str) -> None:
-        """For a validator: refuse the parameter `name` unless a condition holds."""
+        """Refuse a parameter's value unless a condition holds. Call it in a `model_validator`.
+
+        Parameters
+        ----------
+        name : str
+            The name of the parameter.
+        holds : bool
+            Whether the value is acceptable.
+        wanted : str
+            The end of the message "<name> is <value>, but must be <wanted>."
+
+        Returns
+        -------
+        None
+            If the condition holds.
+
+        Raises
+        ------
+        ValueError
+            If the condition does not hold.
+        """
         if not holds:
             raise InputError(invalid_value_message(name, getattr(self, name), wanted))
 

@@ -13,10 +13,36 @@ from .state import FlightState
 
 
 class Streams:
-    """A run's random numbers. They depend only on the seed and the run's number.
+    """The random number generators of one run, which depend only on the seed and the run's number.
 
-    They are apart so that different models can share a start, and so that a new use of chance
-    leaves the others as they were. They also carry a run's state from one flight to the next.
+    Each purpose has an independent stream, so that different models can share a start, and so that
+    a new random draw in one stream leaves the others unchanged. The object also carries a run's
+    state from one flight to the next, for `Model.fly_from`.
+
+    Parameters
+    ----------
+    seed : int
+        The study's seed.
+    run : int
+        The run's number, from 0.
+
+    Attributes
+    ----------
+    start : numpy.random.Generator
+        The stream for starting positions and headings.
+    flight : numpy.random.Generator
+        The stream for random draws during the flight.
+    turn : numpy.random.Generator
+        The stream that an overridden `turn` receives as `rng`.
+
+    Examples
+    --------
+    Draws from one stream do not affect another:
+
+    >>> first, second = flocktui.Streams(seed=1, run=0), flocktui.Streams(seed=1, run=0)
+    >>> noise = second.flight.normal(size=100)
+    >>> first.start.integers(100, size=3), second.start.integers(100, size=3)
+    (array([68, 88,  3]), array([68, 88,  3]))
     """
 
     def __init__(self, seed: int, run: int) -> None:
@@ -55,23 +81,49 @@ class Streams:
 
 @dataclass(frozen=True, eq=False)
 class Flight:
-    """One run. Positions and tracks are (bird, frame), and their last frame is the final one.
+    """The trajectories and results of one run, as `Model.fly` returns them.
 
-    Where frames are kept there is one for each step from 0, but a stable flight may end early.
-    A bird that is absent from a frame has NaN in both x and y.
+    If frames are kept, there is a frame for each step from 0, but a stable flight may end early.
+    The last frame is always the final state. The parameters are also the attributes.
+
+    Parameters
+    ----------
+    x, y : ndarray of shape (bird, frame)
+        The positions. A bird that is absent from a frame has NaN in both.
+    heading : ndarray of shape (bird, frame), optional
+        The headings, in radians anticlockwise from +x.
+    z : ndarray of shape (bird, frame), optional
+        The heights.
+    tracks : mapping of str to ndarray of shape (bird, frame), optional
+        Other variables that have a value for each bird in each frame.
+    traits : mapping of str to ndarray of shape (bird,), optional
+        Variables that have one value for each bird.
+    results : mapping of str to scalar, optional
+        Variables that have one value for the run, such as `stable` and `stabilization_time`.
+
+    Attributes
+    ----------
+    steps : int
+        The number of steps that the frames span.
+
+    Examples
+    --------
+    >>> x = np.zeros((1, 3))
+    >>> first = flocktui.Flight(x, np.array([[0.0, 1, 2]]))
+    >>> second = flocktui.Flight(x, np.array([[2.0, 4, 6]]))
+    >>> both = first.then(second, sped_up_at=first.steps)
+    >>> both.steps, both.y.tolist(), both.results
+    (4, [[0.0, 1.0, 2.0, 4.0, 6.0]], {'sped_up_at': 2})
     """
 
     x: Floats
     y: Floats
     heading: Floats | None = None
-    """Radians, anticlockwise from +x."""
     _: KW_ONLY
     z: Floats | None = None
     tracks: Mapping[str, Array] = field(default_factory=dict)
     traits: Mapping[str, Array] = field(default_factory=dict)
-    """One value for each bird."""
     results: Mapping[str, Any] = field(default_factory=dict)
-    """One value for the run, such as `stable` and `stabilization_time`."""
 
     @classmethod
     def of(
@@ -94,7 +146,22 @@ class Flight:
         }
 
     def then(self, after: "Flight", **results: Any) -> "Flight":
-        """This flight, and then one that flew on from its last frame, which it replaces."""
+        """Join this flight and its continuation into one flight.
+
+        Parameters
+        ----------
+        after : Flight
+            The continuation. Its first frame replaces the last frame of this flight.
+        **results
+            Further results of the run, by name.
+
+        Returns
+        -------
+        Flight
+            The joined flight. A track that either part lacks is NaN in that part. Traits and
+            results of `after` replace those of the same name, and its `stabilization_time` is
+            counted from the start of this flight.
+        """
         first, second = self.every_track(), after.every_track()
         tracks = {
             name: np.hstack(

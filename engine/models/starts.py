@@ -43,7 +43,31 @@ ALLOWED_STARTS = (
 def place(
     start: Start, birds: int, width: float, height: float, random: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """The x and y of each bird, in a box with a corner at the origin."""
+    """Compute the birds' starting positions, in a box with one corner at the origin.
+
+    Parameters
+    ----------
+    start : {'random', 'circle', 'line'} or Positions
+        A model's `start`. "random" is uniform in the box, "circle" is evenly spaced on the largest
+        circle in the box, and "line" is abreast across the middle three quarters of its width.
+        Positions that the user gave are returned unchanged.
+    birds : int
+        The number of birds.
+    width, height : float
+        The size of the box along x and y.
+    random : numpy.random.Generator
+        The generator for a random start, usually `streams.start`.
+
+    Returns
+    -------
+    x, y : ndarray of shape (bird,)
+        The position of each bird.
+
+    Examples
+    --------
+    >>> flocktui.place("line", 3, 400, 100, flocktui.Streams(seed=1, run=0).start)
+    (array([100., 200., 300.]), array([50., 50., 50.]))
+    """
     if isinstance(start, Positions):
         return np.array(start.x), np.array(start.y)
     if start == "random":

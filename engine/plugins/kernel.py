@@ -15,9 +15,31 @@ _KERNELS: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
 
 
 def kernel(function: Function) -> Function:
-    """Compiles a function of numbers and arrays with numba, and keeps the result on disk.
+    """Compile a function of numbers and arrays with numba, and cache the machine code on disk.
 
-    It is compiled again when any code or value changes in its file, or in one that that imports.
+    The function is compiled again when any code or value changes in its file, or in a file that
+    its file imports.
+
+    Parameters
+    ----------
+    function : callable
+        A function that numba can compile in nopython mode.
+
+    Returns
+    -------
+    callable
+        The same function, which is compiled at its first call and releases the GIL while it runs.
+
+    Examples
+    --------
+    >>> @flocktui.kernel
+    ... def path_length(x, y):
+    ...     total = 0.0
+    ...     for step in range(1, len(x)):
+    ...         total += np.hypot(x[step] - x[step - 1], y[step] - y[step - 1])
+    ...     return total
+    >>> path_length(np.array([0.0, 3, 3]), np.array([0.0, 4, 6]))
+    7.0
     """
     compiled = cached_kernel(function, CACHE / "plugins")
     _KERNELS[compiled] = _named_globals(function)

@@ -15,6 +15,21 @@ if TYPE_CHECKING:
 
 @built_in("reynolds")
 class Reynolds(Rival):
+    """The model "reynolds": Reynolds's boids, in the form that Flake (1998) gives them.
+
+    A bird avoids close neighbours, steers toward the centre of its neighbours, and copies their
+    velocity. Lengths in Flake units are scaled to px so that `avoid_radius` is one wingspan.
+
+    Examples
+    --------
+    Two birds start 20 px apart, inside the avoid radius, and steer away from each other:
+
+    >>> pair = flocktui.Reynolds(start={"x": [500, 520], "y": [0, 0]}, heading_spread=0, steps=5)
+    >>> flight = pair.fly(flocktui.Streams(seed=1, run=0), keep_frames=True)
+    >>> (flight.x[1] - flight.x[0]).round().tolist()
+    [20.0, 21.0, 23.0, 26.0, 30.0, 34.0]
+    """
+
     title = "Reynolds"
 
     avoid_weight: float = weight(1, "Weight of avoiding")
@@ -46,6 +61,24 @@ class Reynolds(Rival):
 
 @built_in("flake")
 class Flake(Reynolds):
+    """The model "flake": Reynolds's boids with Flake's (1998) fourth rule, for a clear view.
+
+    A bird also steers back and to the side of any neighbour that blocks its view ahead. Lengths in
+    Flake units are scaled to px so that `avoid_radius` is one wingspan.
+
+    Examples
+    --------
+    A bird that starts directly behind another moves aside, which Reynolds's birds do not:
+
+    >>> start = {"x": [500, 500], "y": [0, 80]}
+    >>> for rules in (flocktui.Flake, flocktui.Reynolds):
+    ...     pair = rules(start=start, heading_spread=0, steps=20)
+    ...     flight = pair.fly(flocktui.Streams(seed=1, run=0), keep_frames=False)
+    ...     print(pair.title, round(np.ptp(flight.x[:, -1])))
+    Flake 6
+    Reynolds 0
+    """
+
     title = "Flake"
 
     view_radius: float = flake_length(40, "View radius")

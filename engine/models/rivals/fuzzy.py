@@ -16,6 +16,22 @@ if TYPE_CHECKING:
 
 @built_in("fuzzy")
 class Fuzzy(Rival):
+    """The model "fuzzy": the fuzzy boids of Lebar Bajec, Zimic and Mraz (2005).
+
+    Fuzzy rules for attraction, repulsion and alignment set each bird's turn and change of speed.
+    The membership functions are flocktui's own, as the original ones were not available. Lengths in
+    Flake units are scaled to px so that `avoid_radius` is one wingspan.
+
+    Examples
+    --------
+    Two birds start abreast and too close, and turn away from each other:
+
+    >>> pair = flocktui.Fuzzy(start={"x": [500, 520], "y": [0, 0]}, heading_spread=0, steps=1)
+    >>> flight = pair.fly(flocktui.Streams(seed=1, run=0), keep_frames=True)
+    >>> np.degrees(flight.heading).round().tolist()
+    [[90.0, 97.0], [90.0, 83.0]]
+    """
+
     title = "Fuzzy"
 
     visual_range: float = flake_length(80, "Visual range")

@@ -106,7 +106,24 @@ class ThesisModel(Model):
         return without_absent(fly_present, x, y, steps)
 
     def turn(self, bird: Bird, rng: np.random.Generator) -> Move:
-        """The move that the thesis's rules give this bird. Override it to change them."""
+        """Choose one bird's move. Override this method to change the thesis's rules.
+
+        An override is called for every bird in every step, and `super().turn` gives it the move
+        of the thesis's rules.
+
+        Parameters
+        ----------
+        bird : Bird
+            The bird whose turn it is.
+        rng : numpy.random.Generator
+            A random stream for this method alone, so that drawing from it leaves the thesis's own
+            random numbers unchanged.
+
+        Returns
+        -------
+        Move
+            The bird's move, which is made with no test for a collision.
+        """
         return bird.thesis_move()
 
     def has_own_turn(self) -> bool:

@@ -12,6 +12,27 @@ from .parameters import ThesisModel
 
 @built_in("small")
 class SmallBirds(ThesisModel):
+    """The model "small": birds that seek only a clear view (Nathan, 2007, Algorithm 2).
+
+    A bird approaches the nearest bird that it sees, and then slides sideways until the strip ahead
+    of it is clear. To change the rules, subclass this model and override `turn`.
+
+    Attributes
+    ----------
+    settles : bool
+        Set it to True in a subclass that overrides `turn`, if a step in which no bird moves means
+        that none ever will. The run then ends at that step.
+
+    Examples
+    --------
+    The bird behind settles half a wingspan plus the clearance to one side of the leader:
+
+    >>> pair = flocktui.SmallBirds(start={"x": [0, 10], "y": [40, 0]}, clearance=10)
+    >>> flight = pair.fly(flocktui.Streams(seed=1, run=0), keep_frames=True)
+    >>> flight.x[:, -1], flight.results
+    (array([ 0., 35.]), {'stable': True, 'stabilization_time': 9})
+    """
+
     title = "Small birds"
 
     clearance: float = length(10, "Clearance", symbol="Δ", least=0)
