@@ -25,12 +25,12 @@ def without_absent(
         raise InputError("A position must be finite, or NaN in both x and y for an absent bird.")
     flight = fly(x[present], y[present], np.flatnonzero(present))
 
-    def widened(values: Array) -> Array:
-        lacking = False if values.dtype == bool else np.nan
-        every = np.full((len(x), *values.shape[1:]), lacking)
-        every[present] = values
-        return every
+    def padded(values: Array) -> Array:
+        fill_value = False if values.dtype == bool else np.nan
+        for_all_birds = np.full((len(x), *values.shape[1:]), fill_value)
+        for_all_birds[present] = values
+        return for_all_birds
 
-    tracks = {name: widened(track) for name, track in flight.every_track().items()}
-    traits = {name: widened(trait) for name, trait in flight.traits.items()}
+    tracks = {name: padded(track) for name, track in flight.every_track().items()}
+    traits = {name: padded(trait) for name, trait in flight.traits.items()}
     return Flight.of(tracks, traits, flight.results)

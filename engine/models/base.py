@@ -82,8 +82,8 @@ def parameter(
     return Field(default, description=meaning, json_schema_extra=extra, **bounds)
 
 
-def length(default: float, meaning: str, *, symbol: str = "", least: float = SHORTEST) -> Any:
-    return parameter(default, meaning, symbol=symbol, unit="px", ge=least, le=LONGEST)
+def length(default: float, meaning: str, *, symbol: str = "", minimum: float = SHORTEST) -> Any:
+    return parameter(default, meaning, symbol=symbol, unit="px", ge=minimum, le=LONGEST)
 
 
 class Model(Settings):
@@ -295,9 +295,9 @@ Model.__pydantic_init_subclass__()  # pydantic calls it only for subclasses
 
 
 @cache
-def _description(kind: type[Model]) -> Description:
+def _description(model_class: type[Model]) -> Description:
     return Description(
-        title=kind.title,
+        title=model_class.title,
         parameters={
             name: Parameter(
                 default=to_jsonable_python(field.get_default(call_default_factory=True)),
@@ -306,6 +306,6 @@ def _description(kind: type[Model]) -> Description:
                 unit=field_extra(field, "unit"),
                 added_later=bool(field_extra(field, "added_later")),
             )
-            for name, field in kind.model_fields.items()
+            for name, field in model_class.model_fields.items()
         },
     )

@@ -47,7 +47,7 @@ class Streams:
 
     def __init__(self, seed: int, run: int) -> None:
         self._seed, self._run = seed, run
-        self._made: dict[int, np.random.Generator] = {}
+        self._generators: dict[int, np.random.Generator] = {}
         self.state: FlightState | None = None
         """Of the last flight by built-in rules. `fly` forgets it, and `fly_from` goes on."""
 
@@ -55,15 +55,15 @@ class Streams:
         """The state for a flight of these birds: that of the last flight, or else `fresh`."""
         last, self.state = self.state, FlightState(numbers, fresh, np.arange(len(numbers)))
         if last:
-            self.state.take_over(last)
+            self.state.restore_from(last)
         return self.state
 
     def numbered(self, stream: int) -> np.random.Generator:
         """Streams 0 to 2 are the named ones. A model may take any others."""
-        if stream not in self._made:
+        if stream not in self._generators:
             sequence = np.random.SeedSequence(self._seed, spawn_key=(self._run, stream))
-            self._made[stream] = np.random.Generator(np.random.PCG64(sequence))
-        return self._made[stream]
+            self._generators[stream] = np.random.Generator(np.random.PCG64(sequence))
+        return self._generators[stream]
 
     @cached_property
     def start(self) -> np.random.Generator:

@@ -8,7 +8,7 @@ from ..support.inputs import InputError, invalid_value_message, join_with_or, no
 from ..support.source_locations import SourceLocation, users_code
 from .base import Model
 
-Kind = TypeVar("Kind", bound=type[Model])
+ModelClass = TypeVar("ModelClass", bound=type[Model])
 
 
 class Entry(NamedTuple):
@@ -27,12 +27,12 @@ def register(name: str, entry: Entry) -> None:
     MODELS[name] = entry
 
 
-def built_in(name: str) -> Callable[[Kind], Kind]:
-    def registered(kind: Kind) -> Kind:
+def built_in(name: str) -> Callable[[ModelClass], ModelClass]:
+    def decorator(kind: ModelClass) -> ModelClass:
         register(name, Entry(kind))
         return kind
 
-    return registered
+    return decorator
 
 
 def model_name(typed: object) -> str:

@@ -73,9 +73,9 @@ def place(
     if start == "random":
         x, y = random.random((birds, 2)).T
         return x * width, y * height
-    share = (np.arange(birds) + 0.5) / birds
+    fraction = (np.arange(birds) + 0.5) / birds
     if start == "line":
         # Short of the edges, so that on a torus it has ends and is not a ring.
-        return (1 / 8 + share * 3 / 4) * width, np.full(birds, height / 2)
-    angle, radius = 2 * np.pi * share, min(width, height) / 2
+        return (1 / 8 + fraction * 3 / 4) * width, np.full(birds, height / 2)
+    angle, radius = 2 * np.pi * fraction, min(width, height) / 2
     return width / 2 + radius * np.cos(angle), height / 2 + radius * np.sin(angle)

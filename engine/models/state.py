@@ -21,13 +21,13 @@ class FlightState:
     """The state of the step loop's generators. With None, they are to be seeded."""
     step: int = 0
 
-    def take_over(self, last: "FlightState") -> None:
+    def restore_from(self, last: "FlightState") -> None:
         """A bird that was absent from the last flight keeps what it has."""
-        _, ours, theirs = np.intersect1d(self.numbers, last.numbers, return_indices=True)
+        _, here, in_last = np.intersect1d(self.numbers, last.numbers, return_indices=True)
         for name in self.arrays.keys() & last.arrays.keys():
-            self.arrays[name][..., ours] = last.arrays[name][..., theirs]
+            self.arrays[name][..., here] = last.arrays[name][..., in_last]
         self.step, self.random = last.step, last.random
         if last.random is not None:
             ranks = np.full(len(self.numbers), len(last.order))
-            ranks[ours] = np.argsort(last.order, kind="stable")[theirs]
+            ranks[here] = np.argsort(last.order, kind="stable")[in_last]
             self.order = np.argsort(ranks, kind="stable")

@@ -18,7 +18,7 @@ class Effort(NamedTuple):
 
 
 @compiled
-def no_effort(birds: int) -> Effort:
+def initial_effort(birds: int) -> Effort:
     effort = Effort(np.empty((birds, birds)), np.empty(birds, np.bool_), np.empty(birds))
     for bird in range(birds):
         effort.added[bird, bird], effort.changed[bird] = 0, True

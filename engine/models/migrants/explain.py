@@ -13,7 +13,7 @@ from ..thesis.geometry import Geometry
 from ..thesis.rules import Rule
 from .height import decide_in_height
 from .settings import Height
-from .view import OUT_OF_SIGHT, first_view
+from .view import OUT_OF_SIGHT, initial_view
 
 
 def explain(
@@ -51,10 +51,10 @@ def explain(
         turn = explain_turn(geometry, now[0], now[1], bird, slide)
         rule = turn.rule
     if rule == Rule.LEAD and np.isfinite(stamina):
-        said = f"It has led for {_steps_led(work):,} steps, and drops back"
+        sentence = f"It has led for {_steps_led(work):,} steps, and drops back"
         if work[-1] >= stamina:
-            return f"{said}."
-        remarks.insert(0, f"{said} when its work reaches {stamina:,.0f}.")
+            return f"{sentence}."
+        remarks.insert(0, f"{sentence} when its work reaches {stamina:,.0f}.")
     return (
         "\n".join([words, *remarks]) if height.is_used else replace(turn, remark=" ".join(remarks))
     )
@@ -62,19 +62,21 @@ def explain(
 
 def _steps_led(work: Floats) -> int:
     """Since it last dropped back."""
-    rested = np.flatnonzero(work == 0).max(initial=0)
-    return int((np.diff(work[rested:]) > 0).sum())
+    last_reset = np.flatnonzero(work == 0).max(initial=0)
+    return int((np.diff(work[last_reset:]) > 0).sum())
 
 
 def _in_height(
     now: Floats, geometry: Geometry, height: Height, bird: int, slide: float
 ) -> tuple[Rule, str]:
     positions = np.where(np.isnan(now[0]), np.array([[0], [OUT_OF_SIGHT], [0]]), now)
-    level = lined_up(positions[0], positions[1])
-    rule, dx, dz = decide_in_height(first_view(positions), level, geometry, height, bird, slide)
-    ways = (dx, "right", "left"), (dz, "up", "down")
+    scratch = lined_up(positions[0], positions[1])
+    rule, dx, dz = decide_in_height(initial_view(positions), scratch, geometry, height, bird, slide)
+    components = (dx, "right", "left"), (dz, "up", "down")
     move = " and ".join(
-        f"{abs(size):.3g} px {one if size > 0 else other}" for size, one, other in ways if size
+        f"{abs(size):.3g} px {positive if size > 0 else negative}"
+        for size, positive, negative in components
+        if size
     )
     return rule, {
         Rule.LEAD: "Lead: it sees nobody, so it stays.",

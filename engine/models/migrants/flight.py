@@ -15,10 +15,10 @@ from ..thesis.flock import Flock, line_up
 from ..thesis.geometry import Geometry
 from ..thesis.rules import Rule
 from ..thesis.splitmix import State, draw, shuffle
-from .effort import Effort, no_effort, update_power
+from .effort import Effort, initial_effort, update_power
 from .settings import ASYNCHRONOUS, SIMULTANEOUS, Height, MigrationSettings
-from .turn import consider
-from .view import OUT_OF_SIGHT, View, X, Y, Z, first_view, is_behind_all, show
+from .turn import decide_turn
+from .view import OUT_OF_SIGHT, View, X, Y, Z, initial_view, is_behind_all, set_seen_position
 
 _TRACKS = ("x", "y", "z", "power", "front_work", DROPPING_BACK)
 
@@ -39,14 +39,14 @@ class _Birds(NamedTuple):
 
 class _MigrationState(NamedTuple):
     birds: _Birds
-    sight: View
-    level: Flock
+    sight: View  # not `view`, which numba takes for the method of an array
+    scratch: Flock
     effort: Effort
     random: State
     sees_at_once: bool
 
 
-def rested(positions: Floats, delay: int) -> Columns:
+def initial_arrays(positions: Floats, delay: int) -> Columns:
     """The state of birds that set out from these places: `history`, and the fields of _Birds."""
     count = positions.shape[1]
     return {
@@ -70,8 +70,8 @@ def fly(
     keep_frames: bool,
 ) -> Flight:
     assert state.random is not None
-    own = dict(state.arrays)
-    history, birds = own.pop("history"), _Birds(positions=positions, stamina=stamina, **own)
+    arrays = dict(state.arrays)
+    history, birds = arrays.pop("history"), _Birds(positions=positions, stamina=stamina, **arrays)
     # In a plane, all are at one level whatever the margin.
     height = height if height.is_used else height._replace(body=math.inf)
     frames = np.empty((len(_TRACKS), len(stamina), steps + 1 if keep_frames else 1))
@@ -100,11 +100,11 @@ def fly(
     is_still = not last_move or last_move <= steps - settings.delay
     results = {"stable": bool(can_rest and is_still and at_rest), "stabilization_time": last_move}
     return Flight.of(
-        tracks, {"is_young": is_young}, results | _accounts(birds, is_young, state.step)
+        tracks, {"is_young": is_young}, results | _effort_results(birds, is_young, state.step)
     )
 
 
-def _accounts(birds: _Birds, is_young: Flags, steps: int) -> dict[str, float]:
+def _effort_results(birds: _Birds, is_young: Flags, steps: int) -> dict[str, float]:
     def share(part: float, whole: float) -> float:
         return part / whole if whole else math.nan
 
@@ -139,46 +139,46 @@ def _run(
     """Returns whether no turn could move a bird at the end, and the last step in which one did."""
     positions, count = birds.positions, len(order)
     sees_at_once = settings.delay == 0 and settings.update != SIMULTANEOUS
-    level = line_up(positions[X], positions[Y], None)
-    world = _MigrationState(
-        birds, first_view(positions), level, no_effort(count), seeds[:1], sees_at_once
+    scratch = line_up(positions[X], positions[Y], None)
+    loop = _MigrationState(
+        birds, initial_view(positions), scratch, initial_effort(count), seeds[:1], sees_at_once
     )
     picks, keep_frames, last_move = seeds[1:], frames.shape[2] > 1, 0
-    update_power(world.effort, positions, birds.dropping, geometry.wingspan, settings.induced_share)
+    update_power(loop.effort, positions, birds.dropping, geometry.wingspan, settings.induced_share)
     for step in range(steps):
         if keep_frames:
-            _record(world, frames, step)
+            _record(loop, frames, step)
         if settings.gust or not sees_at_once or step == 0:
-            _look(world, history, first_step + step)
+            _update_view(loop, history, first_step + step)
         if settings.update == ASYNCHRONOUS:
             for turn in range(count):
                 order[turn] = draw(picks, count)
         else:
-            shuffle(world.random, order)
-        if _take_turns(world, geometry, height, order):
+            shuffle(loop.random, order)
+        if _take_turns(loop, geometry, height, order):
             last_move = step + 1
         if settings.gust:
             for bird in range(count):
                 for axis in range(2 + height.is_used):
-                    _blow(world, settings, axis, bird, gusts.standard_normal())
-        _do_accounts(world, geometry, settings)
+                    _apply_gust(loop, settings, axis, bird, gusts.standard_normal())
+        _accumulate_effort(loop, geometry, settings)
         if stop[0]:
             break
-    _record(world, frames, steps if keep_frames else 0)
-    _look(world, history, first_step + steps)
-    return _is_at_rest(world, geometry, height), last_move
+    _record(loop, frames, steps if keep_frames else 0)
+    _update_view(loop, history, first_step + steps)
+    return _is_at_rest(loop, geometry, height), last_move
 
 
 @inlined
-def _look(world: _MigrationState, history: Floats, step: int) -> None:
+def _update_view(loop: _MigrationState, history: Floats, step: int) -> None:
     """Remembers this step's start, and shows the one that is as old as the delay."""
-    positions, slots = world.birds.positions, len(history)
+    positions, slots = loop.birds.positions, len(history)
     now, then = step % slots, max(0, step - slots + 1) % slots
     for bird in range(positions.shape[1]):
         history[now, X, bird], history[now, Z, bird] = positions[X, bird], positions[Z, bird]
-        history[now, Y, bird] = OUT_OF_SIGHT if world.birds.dropping[bird] else positions[Y, bird]
-        show(
-            world.sight,
+        history[now, Y, bird] = OUT_OF_SIGHT if loop.birds.dropping[bird] else positions[Y, bird]
+        set_seen_position(
+            loop.sight,
             positions,
             bird,
             history[then, X, bird],
@@ -188,42 +188,40 @@ def _look(world: _MigrationState, history: Floats, step: int) -> None:
 
 
 @inlined
-def _take_turns(world: _MigrationState, geometry: Geometry, height: Height, order: Ints) -> bool:
+def _take_turns(loop: _MigrationState, geometry: Geometry, height: Height, order: Ints) -> bool:
     """Returns whether any bird moved."""
-    birds, moved = world.birds, False
+    birds, moved = loop.birds, False
     for bird in order:
         if birds.dropping[bird]:
             birds.positions[Y, bird] -= geometry.speed_change
             moved = True
-            if is_behind_all(world.sight, bird, birds.positions[Y, bird]):
+            if is_behind_all(loop.sight, bird, birds.positions[Y, bird]):
                 birds.dropping[bird] = False
-                _note_change(world, bird)
+                _note_change(loop, bird)
             continue
-        if world.sight.awake[bird]:
-            moved |= _follow_the_rules(world, geometry, height, bird)
+        if loop.sight.awake[bird]:
+            moved |= _follow_the_rules(loop, geometry, height, bird)
         if birds.leading[bird] and birds.work[bird] >= birds.stamina[bird]:
             birds.work[bird], birds.leading[bird], birds.dropping[bird] = 0, False, True
             birds.yields[bird] += 1
-            _note_change(world, bird)
+            _note_change(loop, bird)
     return moved
 
 
 @inlined
-def _follow_the_rules(
-    world: _MigrationState, geometry: Geometry, height: Height, bird: int
-) -> bool:
-    birds, positions = world.birds, world.birds.positions
-    rule, dx, dz, back, forward = consider(
-        world.sight, world.level, positions, geometry, height, bird, birds.slides[bird]
+def _follow_the_rules(loop: _MigrationState, geometry: Geometry, height: Height, bird: int) -> bool:
+    birds, positions = loop.birds, loop.birds.positions
+    rule, dx, dz, back, forward = decide_turn(
+        loop.sight, loop.scratch, positions, geometry, height, bird, birds.slides[bird]
     )
     birds.leading[bird] = rule == Rule.LEAD
     birds.slides[bird] = dx if rule == Rule.SLIDE else 0.0
-    world.sight.awake[bird] = rule == Rule.APPROACH or rule == Rule.SLIDE or rule == Rule.BLOCKED
+    loop.sight.awake[bird] = rule == Rule.APPROACH or rule == Rule.SLIDE or rule == Rule.BLOCKED
     dy = geometry.speed_change if rule == Rule.APPROACH else 0.0
     if rule == Rule.BLOCKED:
         dx, dy, dz = (
             0.0,
-            (forward if draw(world.random, 2) else -1.0 * back) * geometry.speed_change,
+            (forward if draw(loop.random, 2) else -1.0 * back) * geometry.speed_change,
             0.0,
         )
     if dx == 0 and dy == 0 and dz == 0:
@@ -231,34 +229,38 @@ def _follow_the_rules(
     positions[X, bird] += dx
     positions[Y, bird] += dy
     positions[Z, bird] += dz
-    _note_change(world, bird)
+    _note_change(loop, bird)
     return True
 
 
 @inlined
-def _note_change(world: _MigrationState, bird: int) -> None:
-    positions = world.birds.positions
-    world.sight.awake[bird] = world.effort.changed[bird] = True
-    if world.sees_at_once:
-        y = OUT_OF_SIGHT if world.birds.dropping[bird] else positions[Y, bird]
-        show(world.sight, positions, bird, positions[X, bird], y, positions[Z, bird])
+def _note_change(loop: _MigrationState, bird: int) -> None:
+    positions = loop.birds.positions
+    loop.sight.awake[bird] = loop.effort.changed[bird] = True
+    if loop.sees_at_once:
+        y = OUT_OF_SIGHT if loop.birds.dropping[bird] else positions[Y, bird]
+        set_seen_position(loop.sight, positions, bird, positions[X, bird], y, positions[Z, bird])
 
 
 @inlined
-def _blow(
-    world: _MigrationState, settings: MigrationSettings, axis: int, bird: int, normal: float
+def _apply_gust(
+    loop: _MigrationState, settings: MigrationSettings, axis: int, bird: int, normal: float
 ) -> None:
-    air, kept = world.birds.air, settings.gust_kept
-    air[axis, bird] = kept * air[axis, bird] + math.sqrt(1 - kept * kept) * (settings.gust * normal)
-    world.birds.positions[axis, bird] += np.rint(air[axis, bird] / GRID) * GRID
-    world.sight.awake[bird] = world.effort.changed[bird] = True
+    air, persistence = loop.birds.air, settings.gust_persistence
+    air[axis, bird] = persistence * air[axis, bird] + math.sqrt(1 - persistence * persistence) * (
+        settings.gust * normal
+    )
+    loop.birds.positions[axis, bird] += np.rint(air[axis, bird] / GRID) * GRID
+    loop.sight.awake[bird] = loop.effort.changed[bird] = True
 
 
 @inlined
-def _do_accounts(world: _MigrationState, geometry: Geometry, settings: MigrationSettings) -> None:
-    birds, power = world.birds, world.effort.power
+def _accumulate_effort(
+    loop: _MigrationState, geometry: Geometry, settings: MigrationSettings
+) -> None:
+    birds, power = loop.birds, loop.effort.power
     update_power(
-        world.effort, birds.positions, birds.dropping, geometry.wingspan, settings.induced_share
+        loop.effort, birds.positions, birds.dropping, geometry.wingspan, settings.induced_share
     )
     for bird in range(len(power)):
         birds.energy[bird] += power[bird]
@@ -268,12 +270,12 @@ def _do_accounts(world: _MigrationState, geometry: Geometry, settings: Migration
 
 
 @inlined
-def _is_at_rest(world: _MigrationState, geometry: Geometry, height: Height) -> bool:
-    birds = world.birds
+def _is_at_rest(loop: _MigrationState, geometry: Geometry, height: Height) -> bool:
+    birds = loop.birds
     for bird in range(len(birds.work)):
         previous = birds.slides[bird]
-        rule, dx, dz, back, forward = consider(
-            world.sight, world.level, birds.positions, geometry, height, bird, previous
+        rule, dx, dz, back, forward = decide_turn(
+            loop.sight, loop.scratch, birds.positions, geometry, height, bird, previous
         )
         wants_to_slide = rule == Rule.SLIDE or rule == Rule.BLOCKED
         slides = rule == Rule.SLIDE and (dx != 0 or dz != 0)
@@ -289,10 +291,10 @@ def _is_at_rest(world: _MigrationState, geometry: Geometry, height: Height) -> b
 
 
 @inlined
-def _record(world: _MigrationState, frames: Floats, frame: int) -> None:
-    birds = world.birds
+def _record(loop: _MigrationState, frames: Floats, frame: int) -> None:
+    birds = loop.birds
     for bird in range(len(birds.work)):
         for axis in range(3):
             frames[axis, bird, frame] = birds.positions[axis, bird]
-        frames[3, bird, frame], frames[4, bird, frame] = world.effort.power[bird], birds.work[bird]
+        frames[3, bird, frame], frames[4, bird, frame] = loop.effort.power[bird], birds.work[bird]
         frames[5, bird, frame] = birds.dropping[bird]

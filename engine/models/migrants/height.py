@@ -21,7 +21,7 @@ def sees(geometry: Geometry, dx: float, dy: float, dz: float) -> bool:
 
 @inlined
 def decide_in_height(
-    view: View, level: Flock, geometry: Geometry, height: Height, bird: int, previous: float
+    view: View, scratch: Flock, geometry: Geometry, height: Height, bird: int, previous: float
 ) -> tuple[Rule, float, float]:
     """The rule, and its moves sideways and in height. `level` is room to work in."""
     (x, _), z = position(view.flock, bird), view.z[bird]
@@ -32,8 +32,8 @@ def decide_in_height(
         rise = view.z[seen] - z
         dz = math.copysign(geometry.lateral_step, rise) if abs(rise) >= height.region else 0.0
         return Rule.APPROACH, toward(geometry, position(view.flock, seen)[0] - x), dz
-    flock = _at_its_level(view, level, geometry, height, bird)
-    row, i = flock.across, flock.across.rank[0]
+    flock = _level_flock(view, scratch, geometry, height, bird)
+    row, i = flock.by_x, flock.by_x.rank[0]
     is_alone = len(row.rank) == 1
     if (
         not height.seeks_level
@@ -64,27 +64,27 @@ def collides(
     move_y: float,
     move_z: float,
 ) -> bool:
-    along, (x, y) = view.flock.along, position(view.flock, bird)
-    for way in (1, -1):
-        j = along.rank[bird] + way
-        while (along.y[j] - y - move_y) * way < geometry.body_length:
-            dx, dy, dz = along.x[j] - x, along.y[j] - y, view.z[along.number[j]] - view.z[bird]
+    by_y, (x, y) = view.flock.by_y, position(view.flock, bird)
+    for direction in (1, -1):
+        j = by_y.rank[bird] + direction
+        while (by_y.y[j] - y - move_y) * direction < geometry.body_length:
+            dx, dy, dz = by_y.x[j] - x, by_y.y[j] - y, view.z[by_y.number[j]] - view.z[bird]
             after = overlaps(geometry, dx - move_x, dy - move_y) and abs(dz - move_z) < height.body
             if after and not (overlaps(geometry, dx, dy) and abs(dz) < height.body):
                 return True
-            j += way
+            j += direction
     return False
 
 
 @inlined
 def _nearest(view: View, geometry: Geometry, height: Height, bird: int) -> tuple[int, int]:
     """The nearest bird that it sees, and the nearest whose region holds it."""
-    along, (x, y) = view.flock.along, position(view.flock, bird)
+    by_y, (x, y) = view.flock.by_y, position(view.flock, bird)
     seen = holder = NOBODY
     to_seen = to_holder = math.inf
-    for j in range(along.rank[bird] + 1, len(view.z) + 1):
-        other = along.number[j]
-        dx, dy, dz = along.x[j] - x, along.y[j] - y, view.z[other] - view.z[bird]
+    for j in range(by_y.rank[bird] + 1, len(view.z) + 1):
+        other = by_y.number[j]
+        dx, dy, dz = by_y.x[j] - x, by_y.y[j] - y, view.z[other] - view.z[bird]
         distance = dx * dx + dy * dy + dz * dz
         if (distance < to_seen or (distance == to_seen and other < seen)) and sees(
             geometry, dx, dy, dz
@@ -97,32 +97,43 @@ def _nearest(view: View, geometry: Geometry, height: Height, bird: int) -> tuple
 
 
 @inlined
-def _at_its_level(view: View, level: Flock, geometry: Geometry, height: Height, bird: int) -> Flock:
+def _level_flock(
+    view: View, scratch: Flock, geometry: Geometry, height: Height, bird: int
+) -> Flock:
     """A flock of the birds that it sees near its level, and of itself as bird 0."""
-    count = _copy(view, view.flock.across, level.across, geometry, height, bird)
-    _copy(view, view.flock.along, level.along, geometry, height, bird)
-    across, along = level.across, level.along
+    count = _copy_level(view, view.flock.by_x, scratch.by_x, geometry, height, bird)
+    _copy_level(view, view.flock.by_y, scratch.by_y, geometry, height, bird)
+    by_x, by_y = scratch.by_x, scratch.by_y
     return Flock(
-        SortedBirds(across.x, across.y, across.number, across.rank[:count]),
-        SortedBirds(along.x, along.y, along.number, along.rank[:count]),
+        SortedBirds(by_x.x, by_x.y, by_x.number, by_x.rank[:count]),
+        SortedBirds(by_y.x, by_y.y, by_y.number, by_y.rank[:count]),
         None,
     )
 
 
 @inlined
-def _copy(
-    view: View, whole: SortedBirds, part: SortedBirds, geometry: Geometry, height: Height, bird: int
+def _copy_level(
+    view: View,
+    source: SortedBirds,
+    target: SortedBirds,
+    geometry: Geometry,
+    height: Height,
+    bird: int,
 ) -> int:
     (x, y), count = position(view.flock, bird), 0
     for j in range(1, len(view.z) + 1):
-        other = whole.number[j]
+        other = source.number[j]
         dz = view.z[other] - view.z[bird]
         if other == bird or (
-            abs(dz) < height.level and sees(geometry, whole.x[j] - x, whole.y[j] - y, dz)
+            abs(dz) < height.level and sees(geometry, source.x[j] - x, source.y[j] - y, dz)
         ):
             count += 1
-            part.x[count], part.y[count], part.number[count] = whole.x[j], whole.y[j], other != bird
+            target.x[count], target.y[count], target.number[count] = (
+                source.x[j],
+                source.y[j],
+                other != bird,
+            )
             if other == bird:
-                part.rank[0] = count
-    part.x[count + 1] = part.y[count + 1] = math.inf
+                target.rank[0] = count
+    target.x[count + 1] = target.y[count + 1] = math.inf
     return count

@@ -46,9 +46,9 @@ class Migrating(ThesisModel):
     gust_duration: float = parameter(
         10, "Duration of a gust", symbol="τ", unit="steps", ge=1, le=1e6
     )
-    arena_height: float = length(0, "Height of the starting box", least=0)
+    arena_height: float = length(0, "Height of the starting box", minimum=0)
     region_height: float = length(25, "Region height")
-    body_height: float = length(9, "Collision margin in height", least=0)
+    body_height: float = length(9, "Collision margin in height", minimum=0)
     induced_share: float = parameter(0.33, "Induced share of a lone bird's power", ge=0, le=1)
     stamina: float | None = parameter(
         None, "Work at the front before dropping back", unit="steps", gt=0
@@ -77,15 +77,17 @@ class Migrating(ThesisModel):
         keep_frames: bool = True,
         **others: Floats,
     ) -> Flight:
-        from .flight import fly, rested
+        from .flight import fly, initial_arrays
 
         def fly_present(x: Floats, y: Floats, numbers: Ints) -> Flight:
             z = np.asarray(others["z"])[numbers] if "z" in others else 0 * x
             positions, height = on_grid(np.array([x, y, z])), self.height(is_used="z" in others)
-            state = streams.resume(numbers, **rested(positions, self.delay))
+            state = streams.resume(numbers, **initial_arrays(positions, self.delay))
             gusts = streams.numbered(_GUSTS)
             if state.random is None:
-                seeds = [streams.numbered(one).bit_generator.random_raw() for one in (1, _PICKS)]
+                seeds = [
+                    streams.numbered(stream).bit_generator.random_raw() for stream in (1, _PICKS)
+                ]
                 state.random, axes = np.array(seeds, np.uint64), 2 + height.is_used
                 if self.gust:
                     state.arrays["air"][:axes] = self.gust * gusts.standard_normal((len(x), axes)).T

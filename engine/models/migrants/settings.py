@@ -18,6 +18,6 @@ class MigrationSettings(NamedTuple):
     update: int
     delay: int
     gust: float
-    gust_kept: float
+    gust_persistence: float
     """The share of its air velocity that a bird keeps from one step to the next."""
     induced_share: float

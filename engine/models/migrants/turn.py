@@ -11,9 +11,9 @@ from .view import View, X, Y, Z
 
 
 @inlined
-def consider(
+def decide_turn(
     view: View,
-    level: Flock,
+    scratch: Flock,
     positions: Floats,
     geometry: Geometry,
     height: Height,
@@ -27,7 +27,7 @@ def consider(
         move_to(view.flock, bird, positions[X, bird], positions[Y, bird])
     view.z[bird] = positions[Z, bird]
     if height.is_used:
-        rule, dx, dz = decide_in_height(view, level, geometry, height, bird, previous)
+        rule, dx, dz = decide_in_height(view, scratch, geometry, height, bird, previous)
     else:
         (rule, dx), dz = decide(view.flock, geometry, bird, previous), 0.0
     back = forward = False

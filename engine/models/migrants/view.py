@@ -24,7 +24,7 @@ class View(NamedTuple):
 
 
 @compiled
-def first_view(positions: Floats) -> View:
+def initial_view(positions: Floats) -> View:
     birds = positions.shape[1]
     view = View(
         line_up(positions[X], positions[Y], None), np.empty(birds), np.empty(birds, np.bool_)
@@ -35,7 +35,9 @@ def first_view(positions: Floats) -> View:
 
 
 @inlined
-def show(view: View, positions: Floats, bird: int, x: float, y: float, z: float) -> None:
+def set_seen_position(
+    view: View, positions: Floats, bird: int, x: float, y: float, z: float
+) -> None:
     """From now on, the others see this bird at (x, y, z). `positions` are where they all are."""
     seen_x, seen_y = position(view.flock, bird)
     if x != seen_x or y != seen_y or z != view.z[bird]:
@@ -49,8 +51,8 @@ def show(view: View, positions: Floats, bird: int, x: float, y: float, z: float)
 @inlined
 def is_behind_all(view: View, bird: int, y: float) -> bool:
     """Of those that it sees to be flying with the flock."""
-    along = view.flock.along
+    by_y = view.flock.by_y
     for rank in range(1, len(view.z) + 1):
-        if along.y[rank] != OUT_OF_SIGHT and along.number[rank] != bird:
-            return bool(y < along.y[rank])
+        if by_y.y[rank] != OUT_OF_SIGHT and by_y.number[rank] != bird:
+            return bool(y < by_y.y[rank])
     return True

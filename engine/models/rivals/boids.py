@@ -86,8 +86,8 @@ class Flake(Reynolds):
     view_angle: float = parameter(90, "Angle that is kept clear", unit="°", gt=0, le=360)
 
     def settings(self) -> BoidSettings:
-        plain = super().settings()
-        return plain._replace(
+        reynolds = super().settings()
+        return reynolds._replace(
             view_radius=self.view_radius,
             view_weight=self.view_weight,
             view_cosine=cosine_of_half(self.view_angle),

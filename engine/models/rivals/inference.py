@@ -10,7 +10,7 @@ import numpy as np
 
 from ...support.arrays import NOBODY, Flags, Floats
 from ...support.jit import inlined, kernel
-from .motion import Birds, glide, record, way_to, within
+from .motion import Birds, displacement, move_forward, record, within_angle
 from .settings import FuzzySettings, World
 
 MAX_SPEED = 1.0
@@ -42,19 +42,19 @@ class _Neighbour(NamedTuple):
 def fly(
     birds: Birds, world: World, settings: FuzzySettings, steps: int, frames: Floats, stop: Flags
 ) -> None:
-    turns, pushes = np.empty(len(birds.x)), np.empty(len(birds.x))
-    glide(birds, world, 0.0)  # brings given positions onto the torus
+    turns, accelerations = np.empty(len(birds.x)), np.empty(len(birds.x))
+    move_forward(birds, world, 0.0)  # brings given positions onto the torus
     record(birds, frames, 0, steps)
     for step in range(1, steps + 1):
         for i in range(len(turns)):
-            turns[i], pushes[i] = _decide(birds, world, settings, i)
+            turns[i], accelerations[i] = _decide(birds, world, settings, i)
         for i in range(len(turns)):
             if turns[i]:
                 heading = math.atan2(birds.north[i], birds.east[i]) + turns[i] * settings.max_turn
                 birds.east[i], birds.north[i] = math.cos(heading), math.sin(heading)
-            speed = birds.speed[i] + pushes[i] * settings.max_acceleration
+            speed = birds.speed[i] + accelerations[i] * settings.max_acceleration
             birds.speed[i] = min(MAX_SPEED, max(world.min_speed, speed))
-        glide(birds, world, world.time_step)
+        move_forward(birds, world, world.time_step)
         record(birds, frames, step, steps)
         if stop[0]:
             break
@@ -71,24 +71,24 @@ def _decide(birds: Birds, world: World, settings: FuzzySettings, i: int) -> tupl
     for j in range(first, end):
         if _distance_if_seen(birds, world, settings, i, j) < math.inf:
             neighbour = _perceive(birds, world, settings, i, j)
-            attraction = _either(attraction, _attraction(neighbour))
-            repulsion = _either(repulsion, _repulsion(neighbour))
-            alignment = _either(alignment, _alignment(neighbour))
-    turn = push = 0.0
+            attraction = _fuzzy_or(attraction, _attraction(neighbour))
+            repulsion = _fuzzy_or(repulsion, _repulsion(neighbour))
+            alignment = _fuzzy_or(alignment, _alignment(neighbour))
+    turn = acceleration = 0.0
     for weight, action in (
         (settings.attraction, attraction),
         (settings.repulsion, repulsion),
         (settings.alignment, alignment),
     ):
         turn += weight * _centroid(action.right, action.left)
-        push += weight * _centroid(action.slower, action.faster)
-    return min(1.0, max(-1.0, turn)), min(1.0, max(-1.0, push))
+        acceleration += weight * _centroid(action.slower, action.faster)
+    return min(1.0, max(-1.0, turn)), min(1.0, max(-1.0, acceleration))
 
 
 @inlined
 def _attraction(neighbour: _Neighbour) -> _Action:
     too_far = _rising(neighbour.distance, 40, 100)
-    ahead, left, behind, right = _quarters(neighbour.bearing)
+    ahead, left, behind, right = _bearing_memberships(neighbour.bearing)
     to_left, to_right = min(too_far, max(left, behind)), min(too_far, max(right, behind))
     return _Action(to_left, to_right, min(too_far, ahead), max(to_left, to_right))
 
@@ -96,7 +96,7 @@ def _attraction(neighbour: _Neighbour) -> _Action:
 @inlined
 def _repulsion(neighbour: _Neighbour) -> _Action:
     too_close = 1 - _rising(neighbour.distance, 0, 80)
-    ahead, left, behind, right = _quarters(neighbour.bearing)
+    ahead, left, behind, right = _bearing_memberships(neighbour.bearing)
     to_left, to_right = min(too_close, max(ahead, right)), min(too_close, max(ahead, left))
     return _Action(to_left, to_right, min(too_close, behind), max(to_left, to_right))
 
@@ -113,7 +113,7 @@ def _alignment(neighbour: _Neighbour) -> _Action:
 
 
 @inlined
-def _quarters(bearing: float) -> tuple[float, float, float, float]:
+def _bearing_memberships(bearing: float) -> tuple[float, float, float, float]:
     """How far a bearing is ahead, to the left, behind and to the right."""
     behind = _rising(abs(bearing), 90, 180)
     return (
@@ -135,7 +135,7 @@ def _triangle(value: float, peak: float, half_width: float) -> float:
 
 
 @inlined
-def _either(a: _Action, b: _Action) -> _Action:
+def _fuzzy_or(a: _Action, b: _Action) -> _Action:
     return _Action(
         max(a.left, b.left), max(a.right, b.right), max(a.faster, b.faster), max(a.slower, b.slower)
     )
@@ -148,12 +148,12 @@ def _centroid(less: float, more: float) -> float:
     "In general, change nothing" is always wholly true, so the other rules that change nothing add
     nothing under max. The three sets do not overlap, so their areas and moments add.
     """
-    (less_area, less_moment), (more_area, more_moment) = _cut_ramp(less), _cut_ramp(more)
+    (less_area, less_moment), (more_area, more_moment) = _clipped_ramp(less), _clipped_ramp(more)
     return (more_moment - less_moment) / (STEADY + less_area + more_area)
 
 
 @inlined
-def _cut_ramp(truth: float) -> tuple[float, float]:
+def _clipped_ramp(truth: float) -> tuple[float, float]:
     """The area of an action's set below the height `truth`, and its moment about 0."""
     width = 1 - STEADY
     area = width * (truth - truth * truth / 2)
@@ -162,26 +162,26 @@ def _cut_ramp(truth: float) -> tuple[float, float]:
 
 @inlined
 def _distance_if_seen(birds: Birds, world: World, settings: FuzzySettings, i: int, j: int) -> float:
-    dx, dy = way_to(birds, world, i, j)
+    dx, dy = displacement(birds, world, i, j)
     if i == j or dx * dx + dy * dy > settings.visual_range**2:
         return math.inf
     distance = math.sqrt(dx * dx + dy * dy)
-    return distance if within(birds, i, dx, dy, distance, world.view_cosine) else math.inf
+    return distance if within_angle(birds, i, dx, dy, distance, world.view_cosine) else math.inf
 
 
 @inlined
 def _nearest(birds: Birds, world: World, settings: FuzzySettings, i: int) -> int:
-    nearest, least = NOBODY, math.inf
+    nearest, min_distance = NOBODY, math.inf
     for j in range(len(birds.x)):
         distance = _distance_if_seen(birds, world, settings, i, j)
-        if distance < least:
-            nearest, least = j, distance
+        if distance < min_distance:
+            nearest, min_distance = j, distance
     return nearest
 
 
 @inlined
 def _perceive(birds: Birds, world: World, settings: FuzzySettings, i: int, j: int) -> _Neighbour:
-    dx, dy = way_to(birds, world, i, j)
+    dx, dy = displacement(birds, world, i, j)
     return _Neighbour(
         100 * math.sqrt(dx * dx + dy * dy) / settings.visual_range,
         _degrees_left(birds, i, dx, dy) if dx or dy else 0.0,

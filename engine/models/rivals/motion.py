@@ -20,25 +20,27 @@ class Birds(NamedTuple):
     speed: Floats
 
 
-def take_off(x: Floats, y: Floats, heading: Floats) -> Birds:
+def initial_birds(x: Floats, y: Floats, heading: Floats) -> Birds:
     return Birds(x, y, np.cos(heading), np.sin(heading), np.ones(len(x)))
 
 
 @inlined
-def way_to(birds: Birds, world: World, i: int, j: int) -> tuple[float, float]:
+def displacement(birds: Birds, world: World, i: int, j: int) -> tuple[float, float]:
     return shortest(birds.x[j] - birds.x[i], world.width), shortest(
         birds.y[j] - birds.y[i], world.height
     )
 
 
 @inlined
-def within(birds: Birds, i: int, dx: float, dy: float, distance: float, cosine: float) -> bool:
+def within_angle(
+    birds: Birds, i: int, dx: float, dy: float, distance: float, cosine: float
+) -> bool:
     """Whether (dx, dy) is within an angle of i's heading. A bird at i's very place always is."""
     return distance == 0 or bool(dx * birds.east[i] + dy * birds.north[i] >= cosine * distance)
 
 
 @inlined
-def glide(birds: Birds, world: World, time: float) -> None:
+def move_forward(birds: Birds, world: World, time: float) -> None:
     for i in range(len(birds.x)):
         birds.x[i] = _wrapped(birds.x[i] + time * birds.speed[i] * birds.east[i], world.width)
         birds.y[i] = _wrapped(birds.y[i] + time * birds.speed[i] * birds.north[i], world.height)

@@ -96,9 +96,9 @@ class Rival(Model):
         self, start: Floats, numbers: Ints, streams: Streams, steps: int, keep_frames: bool
     ) -> Flight:
         """`start` has x, y and heading, in Flake's units."""
-        from .motion import Birds, take_off
+        from .motion import Birds, initial_birds
 
-        fresh = np.array(take_off(*start))
+        fresh = np.array(initial_birds(*start))
         state = streams.resume(numbers, birds=fresh.copy(), final_state=start.copy())
         # A frame is rounded, so a bird that is where the last one showed it keeps its exact values.
         changed = (start != state.arrays["final_state"])[[0, 1, 2, 2]]

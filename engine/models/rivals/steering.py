@@ -6,7 +6,7 @@ import numpy as np
 
 from ...support.arrays import Flags, Floats
 from ...support.jit import inlined, kernel
-from .motion import Birds, glide, record, way_to, within
+from .motion import Birds, displacement, move_forward, record, within_angle
 from .settings import BoidSettings, World
 
 
@@ -14,62 +14,62 @@ from .settings import BoidSettings, World
 def fly(
     birds: Birds, world: World, settings: BoidSettings, steps: int, frames: Floats, stop: Flags
 ) -> None:
-    wishes = np.empty(len(birds.x), np.complex128)
-    glide(birds, world, 0.0)  # brings given positions onto the torus
+    steering = np.empty(len(birds.x), np.complex128)
+    move_forward(birds, world, 0.0)  # brings given positions onto the torus
     record(birds, frames, 0, steps)
     for step in range(1, steps + 1):
-        for i in range(len(wishes)):
-            wishes[i] = _wish(birds, world, settings, i)
-        for i in range(len(wishes)):
-            velocity = settings.inertia * _velocity(birds, i) + (1 - settings.inertia) * wishes[i]
+        for i in range(len(steering)):
+            steering[i] = _steering(birds, world, settings, i)
+        for i in range(len(steering)):
+            velocity = settings.inertia * _velocity(birds, i) + (1 - settings.inertia) * steering[i]
             speed = _length(velocity)
             if speed > 0:
                 birds.east[i], birds.north[i] = velocity.real / speed, velocity.imag / speed
             birds.speed[i] = max(speed, world.min_speed)
-        glide(birds, world, world.time_step)
+        move_forward(birds, world, world.time_step)
         record(birds, frames, step, steps)
         if stop[0]:
             break
 
 
 @inlined
-def _wish(birds: Birds, world: World, settings: BoidSettings, i: int) -> complex:
+def _steering(birds: Birds, world: World, settings: BoidSettings, i: int) -> complex:
     """The weighted total of the four rules."""
     avoid = view = centre = copy = 0j
-    companions = 0
+    centre_count = 0
     furthest = max(
         settings.avoid_radius, settings.view_radius, settings.centre_radius, settings.copy_radius
     )
     for j in range(len(birds.x)):
-        dx, dy = way_to(birds, world, i, j)
+        dx, dy = displacement(birds, world, i, j)
         # A bird at i's very place, such as i itself, gives no direction.
         if not 0 < dx * dx + dy * dy <= furthest * furthest:
             continue
         toward = complex(dx, dy)
         distance = _length(toward)
-        if not within(birds, i, dx, dy, distance, world.view_cosine):
+        if not within_angle(birds, i, dx, dy, distance, world.view_cosine):
             continue
         if distance <= settings.avoid_radius:
             avoid -= toward * (1 / distance)
         else:
             if distance <= settings.centre_radius:
-                centre, companions = centre + toward, companions + 1
+                centre, centre_count = centre + toward, centre_count + 1
             if distance <= settings.copy_radius:
                 copy += _velocity(birds, j)
-        if distance <= settings.view_radius and within(
+        if distance <= settings.view_radius and within_angle(
             birds, i, dx, dy, distance, settings.view_cosine
         ):
-            view += _out_of_the_way(birds, i, toward, distance)
+            view += _view_steering(birds, i, toward, distance)
     return (
-        settings.avoid_weight * _at_most_unit(avoid)
-        + settings.view_weight * _at_most_unit(view)
-        + settings.centre_weight * _at_most_unit(centre if companions >= 2 else 0j)
-        + settings.copy_weight * _at_most_unit(copy)
+        settings.avoid_weight * _clip_to_unit(avoid)
+        + settings.view_weight * _clip_to_unit(view)
+        + settings.centre_weight * _clip_to_unit(centre if centre_count >= 2 else 0j)
+        + settings.copy_weight * _clip_to_unit(copy)
     )
 
 
 @inlined
-def _out_of_the_way(birds: Birds, i: int, toward: complex, distance: float) -> complex:
+def _view_steering(birds: Birds, i: int, toward: complex, distance: float) -> complex:
     """Back from a bird in the view, and across the line to it on the side that i is heading."""
     across = toward * 1j * (1 / distance)
     if across.real * birds.east[i] + across.imag * birds.north[i] < 0:
@@ -88,5 +88,5 @@ def _length(vector: complex) -> float:
 
 
 @inlined
-def _at_most_unit(vector: complex) -> complex:
+def _clip_to_unit(vector: complex) -> complex:
     return vector * (1 / max(1.0, _length(vector)))

@@ -55,14 +55,14 @@ def explain_turn(geometry: Geometry, x: Floats, y: Floats, bird: int, previous: 
     absent = np.isnan(x)  # they are put far behind, where nobody looks
     x, y = np.where(absent, 0.0, x), np.where(absent, -4 * FARTHEST, y)
     flock = lined_up(x, y)
-    row, i = flock.across, int(flock.across.rank[bird])
+    row, i = flock.by_x, int(flock.by_x.rank[bird])
     others = [(int(other), x[other] - x[bird], y[other] - y[bird]) for other in row.number[1:-1]]
     seen = [other for other, dx, dy in others if sees(geometry, dx, dy)]
     rule, slide = decide(flock, geometry, bird, previous)
-    goal = None
+    target_x = None
     if rule in (Rule.ON_STATION, Rule.SLIDE, Rule.BLOCKED):
         left, right = (next_seen(row, geometry, i, i, side) for side in (LEFT, RIGHT))
-        goal = float(station(flock, geometry, i, left, right))
+        target_x = float(station(flock, geometry, i, left, right))
     approaching, blocked = rule == Rule.APPROACH, rule == Rule.BLOCKED
     return Turn(
         rule=rule,
@@ -75,14 +75,14 @@ def explain_turn(geometry: Geometry, x: Floats, y: Floats, bird: int, previous: 
             for left, right in pairwise([0, *row.rank[seen], len(x) + 1])
             if seen and is_gap(row, geometry, left, right)
         ),
-        station=goal,
+        station=target_x,
         approaches=_bird(nearest_seen(flock, geometry, bird)) if approaching else None,
         blocked_by=_bird(obstacle(flock, geometry, bird, slide, 0)) if blocked else None,
     )
 
 
 def _gap(flock: Flock, geometry: Geometry, i: int, left: int, right: int) -> Gap:
-    row, half_span = flock.across, geometry.wingspan / 2
+    row, half_span = flock.by_x, geometry.wingspan / 2
     anchor, low, high = opening(row, geometry, i, left, right)
     return Gap(
         left=_bird(row.number[left]),

@@ -23,9 +23,9 @@ class SortedBirds(NamedTuple):
 
 
 class Flock(NamedTuple):
-    across: SortedBirds
+    by_x: SortedBirds
     """From left to right, and by number where x is equal."""
-    along: SortedBirds
+    by_y: SortedBirds
     """From back to front."""
     fronts: Ints | None
     """By a bird's number, the frontmost bird in the column to its left, and in that to its right.
@@ -43,30 +43,23 @@ def lined_up(x: Floats, y: Floats) -> Flock:
 
 @compiled
 def line_up(x: Floats, y: Floats, fronts: Ints | None) -> Flock:
-    across, along = _sentinels(len(x)), _sentinels(len(x))
+    by_x, by_y = _sentinels(len(x)), _sentinels(len(x))
     for bird in range(len(x)):
-        across.rank[bird] = along.rank[bird] = bird + 1
-        _reorder(across, across.x, x[bird], -1, bird, x[bird], y[bird])
-        _reorder(along, along.y, y[bird], -1, bird, x[bird], y[bird])
-    return Flock(across, along, fronts)
+        by_x.rank[bird] = by_y.rank[bird] = bird + 1
+        _reorder(by_x, by_x.x, x[bird], -1, bird, x[bird], y[bird])
+        _reorder(by_y, by_y.y, y[bird], -1, bird, x[bird], y[bird])
+    return Flock(by_x, by_y, fronts)
 
 
 @compiled
 def _sentinels(birds: int) -> SortedBirds:
-    positions = birds + 2
-    birds_in_order = SortedBirds(
-        np.empty(positions),
-        np.empty(positions),
-        np.empty(positions, np.int64),
-        np.empty(birds, np.int64),
+    size = birds + 2
+    ordered = SortedBirds(
+        np.empty(size), np.empty(size), np.empty(size, np.int64), np.empty(birds, np.int64)
     )
-    for rank, far in ((0, -math.inf), (positions - 1, math.inf)):
-        birds_in_order.x[rank], birds_in_order.y[rank], birds_in_order.number[rank] = (
-            far,
-            far,
-            NOBODY,
-        )
-    return birds_in_order
+    for rank, far in ((0, -math.inf), (size - 1, math.inf)):
+        ordered.x[rank], ordered.y[rank], ordered.number[rank] = far, far, NOBODY
+    return ordered
 
 
 @inlined
@@ -87,48 +80,55 @@ def find_fronts(row: SortedBirds, fronts: Ints | None, width: float) -> None:
 
 
 @inlined
-def is_bird(birds_in_order: SortedBirds, rank: int) -> bool:
-    return 0 < rank <= len(birds_in_order.rank)
+def is_bird(ordered: SortedBirds, rank: int) -> bool:
+    return 0 < rank <= len(ordered.rank)
 
 
 @inlined
 def position(flock: Flock, bird: int) -> tuple[float, float]:
-    rank = flock.along.rank[bird]
-    return flock.along.x[rank], flock.along.y[rank]
+    rank = flock.by_y.rank[bird]
+    return flock.by_y.x[rank], flock.by_y.y[rank]
 
 
 @inlined
 def move(flock: Flock, bird: int, dx: float, dy: float) -> None:
     x, y = position(flock, bird)
-    _reorder(flock.across, flock.across.x, x + dx, 1 if dx > 0 else -1, bird, x + dx, y + dy)
-    _reorder(flock.along, flock.along.y, y + dy, 1 if dy > 0 else -1, bird, x + dx, y + dy)
+    _reorder(flock.by_x, flock.by_x.x, x + dx, 1 if dx > 0 else -1, bird, x + dx, y + dy)
+    _reorder(flock.by_y, flock.by_y.y, y + dy, 1 if dy > 0 else -1, bird, x + dx, y + dy)
 
 
 @inlined
 def move_to(flock: Flock, bird: int, x: float, y: float) -> None:
     from_x, from_y = position(flock, bird)
-    _reorder(flock.across, flock.across.x, x, 1 if x > from_x else -1, bird, x, y)
-    _reorder(flock.along, flock.along.y, y, 1 if y > from_y else -1, bird, x, y)
+    _reorder(flock.by_x, flock.by_x.x, x, 1 if x > from_x else -1, bird, x, y)
+    _reorder(flock.by_y, flock.by_y.y, y, 1 if y > from_y else -1, bird, x, y)
 
 
 @inlined
 def _reorder(
-    birds_in_order: SortedBirds, keys: Floats, key: float, way: int, bird: int, x: float, y: float
+    ordered: SortedBirds, keys: Floats, key: float, direction: int, bird: int, x: float, y: float
 ) -> None:
     """Put a bird at (x, y), and let it change places with those that it has passed."""
-    here = birds_in_order.rank[bird]
+    rank_now = ordered.rank[bird]
     while True:
-        lead, other = (key - keys[here + way]) * way, birds_in_order.number[here + way]
-        if lead < 0 or (lead == 0 and (bird - other) * way < 0):
+        lead, other = (
+            (key - keys[rank_now + direction]) * direction,
+            ordered.number[rank_now + direction],
+        )
+        if lead < 0 or (lead == 0 and (bird - other) * direction < 0):
             break
         _put(
-            birds_in_order, here, other, birds_in_order.x[here + way], birds_in_order.y[here + way]
+            ordered,
+            rank_now,
+            other,
+            ordered.x[rank_now + direction],
+            ordered.y[rank_now + direction],
         )
-        here += way
-    _put(birds_in_order, here, bird, x, y)
+        rank_now += direction
+    _put(ordered, rank_now, bird, x, y)
 
 
 @inlined
-def _put(birds_in_order: SortedBirds, rank: int, bird: int, x: float, y: float) -> None:
-    birds_in_order.x[rank], birds_in_order.y[rank], birds_in_order.number[rank] = x, y, bird
-    birds_in_order.rank[bird] = rank
+def _put(ordered: SortedBirds, rank: int, bird: int, x: float, y: float) -> None:
+    ordered.x[rank], ordered.y[rank], ordered.number[rank] = x, y, bird
+    ordered.rank[bird] = rank

@@ -29,14 +29,14 @@ def station(flock: Flock, geometry: Geometry, i: int, left: int, right: int) -> 
     Wing tips get further away from the gap between those two outward, so the search on each side
     can end at its first hit, or where it can no longer beat the best so far.
     """
-    least, goal = _straight_ahead(flock, geometry, i, left, right)
+    best, target_x = _straight_ahead(flock, geometry, i, left, right)
     # Either order gives the same answer. The nearer end of the flock tends to give it sooner.
-    side = LEFT if 2 * i <= len(flock.across.rank) else RIGHT
+    side = LEFT if 2 * i <= len(flock.by_x.rank) else RIGHT
     for _ in range(2):
         first = left if side == LEFT else right
-        least, goal = _to_one_side(flock, geometry, i, first, side, least, goal)
+        best, target_x = _search_side(flock, geometry, i, first, side, best, target_x)
         side = -side
-    return goal
+    return target_x
 
 
 @inlined
@@ -44,59 +44,59 @@ def _straight_ahead(
     flock: Flock, geometry: Geometry, i: int, left: int, right: int
 ) -> tuple[float, float]:
     """If there is a gap between these birds: how far its nearer wing tip is, and the station."""
-    row = flock.across
+    row = flock.by_x
     if not is_gap(row, geometry, left, right):
         return math.inf, math.nan
     inside_left = row.x[i] - (row.x[left] + geometry.wingspan / 2)
     inside_right = (row.x[right] - geometry.wingspan / 2) - row.x[i]
-    away = min(abs(inside_left), abs(inside_right))
+    distance = min(abs(inside_left), abs(inside_right))
     # From between the tips, the whole triangle lies in the gap, where there are no wings.
     if (
         min(inside_left, inside_right) < 0
         and obstruction(flock, geometry, i, left, right) != NOBODY
     ):
-        return math.inf if geometry.skips_hidden_gaps else away, math.nan
-    if away == abs(inside_left):
-        return away, row.x[left] + geometry.station_offset
-    return away, row.x[right] - geometry.station_offset
+        return math.inf if geometry.skips_hidden_gaps else distance, math.nan
+    if distance == abs(inside_left):
+        return distance, row.x[left] + geometry.station_offset
+    return distance, row.x[right] - geometry.station_offset
 
 
 @inlined
-def _to_one_side(
-    flock: Flock, geometry: Geometry, i: int, inner: int, side: int, least: float, goal: float
+def _search_side(
+    flock: Flock, geometry: Geometry, i: int, inner: int, side: int, best: float, target_x: float
 ) -> tuple[float, float]:
     """`least` and `goal` again, or those of a nearer wing tip from the bird `inner` outward."""
-    row = flock.across
+    row = flock.by_x
     while is_bird(row, inner):
-        inner = _stride(row, flock.fronts, geometry, i, inner, side, least)
-        inner, last = _end_of_wall(row, geometry, i, inner, side, least)
-        away = abs(row.x[inner] - row.x[i]) + geometry.wingspan / 2
-        if away > least or (away == least and side == RIGHT):
+        inner = _skip_columns(row, flock.fronts, geometry, i, inner, side, best)
+        inner, last = _scan_to_gap(row, geometry, i, inner, side, best)
+        distance = abs(row.x[inner] - row.x[i]) + geometry.wingspan / 2
+        if distance > best or (distance == best and side == RIGHT):
             break
         outer = next_seen(row, geometry, i, last, side)
         if obstruction(flock, geometry, i, min(inner, outer), max(inner, outer)) == NOBODY:
-            return away, row.x[inner] + side * geometry.station_offset
+            return distance, row.x[inner] + side * geometry.station_offset
         if not geometry.skips_hidden_gaps:
-            return away, math.nan
+            return distance, math.nan
         inner = outer
-    return least, goal
+    return best, target_x
 
 
 @inlined
-def _stride(
+def _skip_columns(
     row: SortedBirds,
     fronts: Ints | None,
     geometry: Geometry,
     i: int,
     j: int,
     side: int,
-    least: float,
+    best: float,
 ) -> int:
     """From j outward, column by column, for as long as seen birds leave no room for a gap."""
     if fronts is None:
         return j
     x, y = row.x[i], row.y[i]
-    while abs(row.x[j] - x) <= least:
+    while abs(row.x[j] - x) <= best:
         k = row.rank[fronts[row.number[j], (side + 1) // 2]]
         is_near = 0 < (row.x[k] - row.x[j]) * side < 2 * geometry.station_offset
         if not (is_near and sees(geometry, row.x[k] - x, row.y[k] - y)):
@@ -106,14 +106,14 @@ def _stride(
 
 
 @inlined
-def _end_of_wall(
-    row: SortedBirds, geometry: Geometry, i: int, j: int, side: int, least: float
+def _scan_to_gap(
+    row: SortedBirds, geometry: Geometry, i: int, j: int, side: int, best: float
 ) -> tuple[int, int]:
     """From j outward, the first seen bird with a gap beyond it or a wing tip beyond `least`.
 
     Also returns the last place that was looked at.
     """
-    x, y, limit = row.x[i], row.y[i], least - geometry.wingspan / 2
+    x, y, limit = row.x[i], row.y[i], best - geometry.wingspan / 2
     k, edge = j + side, row.x[j]
     while (abs(row.x[k] - edge) < 2 * geometry.station_offset) & (abs(edge - x) <= limit):
         seen = sees(geometry, row.x[k] - x, row.y[k] - y)
@@ -148,19 +148,19 @@ def _squared_distance(row: SortedBirds, i: int, j: int) -> float:
 @inlined
 def obstruction(flock: Flock, geometry: Geometry, i: int, left: int, right: int) -> int:
     """The number of a bird whose wings cut the triangle from i to this gap's opening."""
-    row, along, half_span = flock.across, flock.along, geometry.wingspan / 2
+    row, by_y, half_span = flock.by_x, flock.by_y, geometry.wingspan / 2
     anchor, low, high = opening(row, geometry, i, left, right)
     if low == high:  # a cut has positive length
         return NOBODY
     x, y, depth = row.x[i], row.y[i], row.y[anchor] - row.y[i]
-    k = along.rank[row.number[i]] + 1
-    while along.y[k] - y <= depth:
-        dx, dy = along.x[k] - x, along.y[k] - y
+    k = by_y.rank[row.number[i]] + 1
+    while by_y.y[k] - y <= depth:
+        dx, dy = by_y.x[k] - x, by_y.y[k] - y
         # At this level the triangle is dy / depth of its full size. The anchor only touches it.
         cuts = ((dx + half_span) * depth > (low - x) * dy) & (
             (dx - half_span) * depth < (high - x) * dy
         )
         if cuts & sees(geometry, dx, dy):
-            return int(along.number[k])
+            return int(by_y.number[k])
         k += 1
     return NOBODY

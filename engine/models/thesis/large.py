@@ -36,7 +36,7 @@ class LargeBirds(ThesisModel):
 
     title = "Large birds"
 
-    optimal_spacing: float = length(-5, "Best wing-tip gap", symbol="λ", least=-LONGEST)
+    optimal_spacing: float = length(-5, "Best wing-tip gap", symbol="λ", minimum=-LONGEST)
 
     def spacing(self) -> float:
         return on_grid(self.optimal_spacing)

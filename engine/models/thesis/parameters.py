@@ -27,11 +27,11 @@ class ThesisModel(Model):
 
     search_angle: float = parameter(180, "Search angle", symbol="α", unit="°", gt=0, le=180)
     arena: float = length(768, "Side of the starting square")
-    region_width: float = length(30, "Region width", symbol="ℓ", least=0)
+    region_width: float = length(30, "Region width", symbol="ℓ", minimum=0)
     region_depth: float = length(50, "Region depth", symbol="d")
     lateral_step: float = length(3, "Largest sideways move", symbol="Δx")
     speed_change: float = length(3, "Move from a change of speed", symbol="δy")
-    body_length: float = length(9, "Collision margin", symbol="ε", least=0)
+    body_length: float = length(9, "Collision margin", symbol="ε", minimum=0)
     memory: float = parameter(0, "Memory", symbol="ρ", ge=0, lt=1)
     gap_choice: Literal["nearest_visible", "nearest"] = parameter(
         "nearest_visible", "Which gap a bird makes for"
@@ -136,8 +136,8 @@ class ThesisModel(Model):
         x, y = flight.x, flight.y
         slide = x[bird, now] - x[bird, before] if y[bird, now] == y[bird, before] else 0.0
         turn = explain_turn(self.geometry, x[:, now], y[:, now], bird, slide)
-        own = "This is the thesis's move, which the model's own turn may change."
-        return replace(turn, remark=own) if self.has_own_turn() else turn
+        remark = "This is the thesis's move, which the model's own turn may change."
+        return replace(turn, remark=remark) if self.has_own_turn() else turn
 
     def seconds_per_run(self) -> float:
         turn = self.birds * 1e-9 + (4e-6 if self.has_own_turn() else 3e-8)

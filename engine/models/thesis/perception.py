@@ -21,10 +21,10 @@ def overlaps(geometry: Geometry, dx: float, dy: float) -> bool:
 
 @inlined
 def in_any_region(flock: Flock, geometry: Geometry, bird: int) -> bool:
-    along, (x, y) = flock.along, position(flock, bird)
-    j = along.rank[bird] + 1
-    while along.y[j] - y < geometry.region_depth:
-        if in_region(geometry, along.x[j] - x, along.y[j] - y):
+    by_y, (x, y) = flock.by_y, position(flock, bird)
+    j = by_y.rank[bird] + 1
+    while by_y.y[j] - y < geometry.region_depth:
+        if in_region(geometry, by_y.x[j] - x, by_y.y[j] - y):
             return True
         j += 1
     return False
@@ -32,17 +32,17 @@ def in_any_region(flock: Flock, geometry: Geometry, bird: int) -> bool:
 
 @inlined
 def nearest_seen(flock: Flock, geometry: Geometry, bird: int) -> int:
-    along, (x, y) = flock.along, position(flock, bird)
-    nearest, least = NOBODY, math.inf
-    j = along.rank[bird] + 1
+    by_y, (x, y) = flock.by_y, position(flock, bird)
+    nearest, min_distance = NOBODY, math.inf
+    j = by_y.rank[bird] + 1
     # A bird that is further in y alone than the nearest so far cannot be nearer.
-    while is_bird(along, j) & ((along.y[j] - y) ** 2 <= least):
-        dx, dy, other = along.x[j] - x, along.y[j] - y, along.number[j]
+    while is_bird(by_y, j) & ((by_y.y[j] - y) ** 2 <= min_distance):
+        dx, dy, other = by_y.x[j] - x, by_y.y[j] - y, by_y.number[j]
         distance = dx * dx + dy * dy
         nearer = sees(geometry, dx, dy) & (
-            (distance < least) | ((distance == least) & (other < nearest))
+            (distance < min_distance) | ((distance == min_distance) & (other < nearest))
         )
-        nearest, least = (other, distance) if nearer else (nearest, least)
+        nearest, min_distance = (other, distance) if nearer else (nearest, min_distance)
         j += 1
     return nearest
 
@@ -50,12 +50,12 @@ def nearest_seen(flock: Flock, geometry: Geometry, bird: int) -> int:
 @inlined
 def obstacle(flock: Flock, geometry: Geometry, bird: int, move_x: float, move_y: float) -> int:
     """A bird that this one would overlap after a move, and does not overlap now."""
-    along, (x, y) = flock.along, position(flock, bird)
-    for way in (1, -1):
-        j = along.rank[bird] + way
-        while (along.y[j] - y - move_y) * way < geometry.body_length:
-            dx, dy = along.x[j] - x, along.y[j] - y
+    by_y, (x, y) = flock.by_y, position(flock, bird)
+    for direction in (1, -1):
+        j = by_y.rank[bird] + direction
+        while (by_y.y[j] - y - move_y) * direction < geometry.body_length:
+            dx, dy = by_y.x[j] - x, by_y.y[j] - y
             if overlaps(geometry, dx - move_x, dy - move_y) & (not overlaps(geometry, dx, dy)):
-                return int(along.number[j])
-            j += way
+                return int(by_y.number[j])
+            j += direction
     return NOBODY

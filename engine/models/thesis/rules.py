@@ -26,7 +26,7 @@ class Rule(IntEnum):
 @inlined
 def decide(flock: Flock, geometry: Geometry, bird: int, previous: float) -> tuple[Rule, float]:
     """The rule that applies to a bird, and the sideways move that it asks for."""
-    row, i = flock.across, flock.across.rank[bird]
+    row, i = flock.by_x, flock.by_x.rank[bird]
     x = row.x[i]
     if not in_any_region(flock, geometry, bird):
         nearest = nearest_seen(flock, geometry, bird)
@@ -56,7 +56,7 @@ def toward(geometry: Geometry, dx: float) -> float:
 @inlined
 def smoothed_slide(geometry: Geometry, to_station: float, previous: float) -> float:
     step, memory = geometry.lateral_step, geometry.memory
-    plain = min(step, max(-step, to_station))
+    unsmoothed = min(step, max(-step, to_station))
     if memory == 0 or abs(to_station) <= step / 100:  # smoothed, it would never quite arrive
-        return plain
-    return float(np.rint((memory * previous + (1 - memory) * plain) / GRID) * GRID)
+        return unsmoothed
+    return float(np.rint((memory * previous + (1 - memory) * unsmoothed) / GRID) * GRID)

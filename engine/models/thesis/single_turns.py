@@ -8,7 +8,7 @@ import numpy as np
 
 from ...support.arrays import Floats, Ints
 from ...support.jit import compiled, kernel
-from .flight import carry_out
+from .flight import resolve_move
 from .flock import LEFT, RIGHT, Flock, SortedBirds, lined_up, move, position
 from .gaps import next_seen, station
 from .geometry import Geometry
@@ -19,18 +19,18 @@ from .splitmix import State, shuffle
 _GEOMETRY = 4  # the row of `lengths` that follows the x and y of the two lineups
 
 
-def packed(x: Floats, y: Floats, geometry: Geometry) -> tuple[Floats, Ints]:
+def pack(x: Floats, y: Floats, geometry: Geometry) -> tuple[Floats, Ints]:
     size = max(len(x) + 2, len(geometry))
     lengths, numbers = np.zeros((_GEOMETRY + 1, size)), np.zeros((4, len(x) + 2), np.int64)
-    for row, birds_in_order in zip((0, 2), lined_up(x, y)[:2], strict=True):
-        lengths[row : row + 2, : len(x) + 2] = birds_in_order.x, birds_in_order.y
-        numbers[row], numbers[row + 1, : len(x)] = birds_in_order.number, birds_in_order.rank
+    for row, ordered in zip((0, 2), lined_up(x, y)[:2], strict=True):
+        lengths[row : row + 2, : len(x) + 2] = ordered.x, ordered.y
+        numbers[row], numbers[row + 1, : len(x)] = ordered.number, ordered.rank
     lengths[_GEOMETRY, : len(geometry)] = geometry
     return lengths, numbers
 
 
 @compiled
-def _unpacked(lengths: Floats, numbers: Ints) -> tuple[Flock, Geometry]:
+def _unpack(lengths: Floats, numbers: Ints) -> tuple[Flock, Geometry]:
     g = lengths[_GEOMETRY]
     return Flock(
         SortedBirds(lengths[0], lengths[1], numbers[0], numbers[1, :-2]),
@@ -49,27 +49,27 @@ def take_turn(
     lengths: Floats, numbers: Ints, random: State, bird: int, previous: float
 ) -> tuple[int, int, float, float]:
     """The rule, how the turn would end, and the move, which is not yet made."""
-    flock, geometry = _unpacked(lengths, numbers)
+    flock, geometry = _unpack(lengths, numbers)
     rule, slide = decide(flock, geometry, bird, previous)
-    outcome, dx, dy = carry_out(flock, geometry, random, bird, rule, slide, previous)
+    outcome, dx, dy = resolve_move(flock, geometry, random, bird, rule, slide, previous)
     return rule.value, outcome, dx, dy
 
 
 @kernel
 def find_station(lengths: Floats, numbers: Ints, bird: int) -> float:
-    flock, geometry = _unpacked(lengths, numbers)
+    flock, geometry = _unpack(lengths, numbers)
     rule, _ = decide(flock, geometry, bird, 0.0)
     if rule != Rule.ON_STATION and rule != Rule.SLIDE and rule != Rule.BLOCKED:
         return np.nan
-    row, i = flock.across, flock.across.rank[bird]
+    row, i = flock.by_x, flock.by_x.rank[bird]
     left, right = next_seen(row, geometry, i, i, LEFT), next_seen(row, geometry, i, i, RIGHT)
     return station(flock, geometry, i, left, right)
 
 
 @kernel
 def list_seen(lengths: Floats, numbers: Ints, bird: int, seen: Ints) -> int:
-    flock, geometry = _unpacked(lengths, numbers)
-    row, (x, y), count = flock.across, position(flock, bird), 0
+    flock, geometry = _unpack(lengths, numbers)
+    row, (x, y), count = flock.by_x, position(flock, bird), 0
     for rank in range(1, len(row.rank) + 1):
         if sees(geometry, row.x[rank] - x, row.y[rank] - y):
             seen[count] = row.number[rank]
@@ -79,4 +79,4 @@ def list_seen(lengths: Floats, numbers: Ints, bird: int, seen: Ints) -> int:
 
 @kernel
 def make_move(lengths: Floats, numbers: Ints, bird: int, dx: float, dy: float) -> None:
-    move(_unpacked(lengths, numbers)[0], bird, dx, dy)
+    move(_unpack(lengths, numbers)[0], bird, dx, dy)

@@ -15,7 +15,7 @@ from .bird import Bird, FlockPositions, Move
 from .flight import MOVES, RESTS, WAITS
 from .geometry import Geometry
 from .rules import Rule
-from .single_turns import find_station, list_seen, make_move, packed, reshuffle, take_turn
+from .single_turns import find_station, list_seen, make_move, pack, reshuffle, take_turn
 
 Turn = Callable[[Bird, np.random.Generator], Move]
 _RULES = tuple(rule.name.lower() for rule in Rule)
@@ -23,7 +23,7 @@ _SLIDE = Rule.SLIDE.value
 _STAY = Move()
 
 
-class _Flock:
+class _TurnRunner:
     """Answers for the bird whose turn it is. The rules are asked once a turn at most."""
 
     def __init__(
@@ -31,11 +31,12 @@ class _Flock:
     ) -> None:
         assert state.random is not None
         numbers = state.numbers
-        self.lengths, self.numbers = packed(x, y, geometry)
+        self.lengths, self.numbers = pack(x, y, geometry)
         self.random, self.has_memory = state.random, geometry.memory != 0
-        self.own_numbers, self.step, self.acting = numbers, 0, 0
+        self.bird_numbers, self.step, self.acting = numbers, 0, 0
         self.birds = [
-            Bird(self, *own) for own in zip(numbers.tolist(), x.tolist(), y.tolist(), strict=True)
+            Bird(self, *fields)
+            for fields in zip(numbers.tolist(), x.tolist(), y.tolist(), strict=True)
         ]
         for bird, remembered in zip(self.birds, state.arrays["states"], strict=True):
             bird.state.update(remembered or {})
@@ -74,7 +75,7 @@ class _Flock:
     def seen(self) -> tuple[int, ...]:
         seen = np.empty(len(self.birds), np.int64)
         count = list_seen(self.lengths, self.numbers, self.acting, seen)
-        return tuple(self.own_numbers[seen[:count]].tolist())
+        return tuple(self.bird_numbers[seen[:count]].tolist())
 
     def take_turn(self, turn: Turn, rng: np.random.Generator, acting: int) -> int:
         self.acting, self.decision = acting, None
@@ -108,7 +109,7 @@ def fly_in_turns(
     settles: bool,
 ) -> Flight:
     """`birds` counts those that are absent too."""
-    flock, order, before = _Flock(x, y, geometry, state, birds), state.order, state.step
+    flock, order, before = _TurnRunner(x, y, geometry, state, birds), state.order, state.step
     frames = np.empty((2, len(x), steps + 1 if keep_frames else 1))
     frames[:, :, 0] = x, y
     tracks: dict[str, Floats] = {}
