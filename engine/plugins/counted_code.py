@@ -15,8 +15,8 @@ _LOOK_UP_GLOBALS = {"eval", "exec", "globals", "locals", "vars", "__dict__", "__
 
 def counted_code(modules: Iterable[Module], indicator: str = "") -> dict[Module, list[ast.stmt]]:
     """For this indicator, or without one for a model."""
-    code = {one: [node for node in one.tree.body if _can_run(node)] for one in modules}
-    spare = {
+    code = {module: [node for node in module.tree.body if _can_run(node)] for module in modules}
+    excluded = {
         node: node.name
         for module, body in code.items()
         for node in body
@@ -24,13 +24,15 @@ def counted_code(modules: Iterable[Module], indicator: str = "") -> dict[Module,
         if _is_only_an_indicator(node, module.file)
     }
     while True:
-        counted = {one: [node for node in body if node not in spare] for one, body in code.items()}
+        counted = {
+            module: [node for node in body if node not in excluded] for module, body in code.items()
+        }
         named = names_in(counted)
         if named & _LOOK_UP_GLOBALS:
             return code
-        if named.isdisjoint(spare.values()):
+        if named.isdisjoint(excluded.values()):
             return counted
-        spare = {node: name for node, name in spare.items() if name not in named}
+        excluded = {node: name for node, name in excluded.items() if name not in named}
 
 
 def _can_run(node: ast.stmt) -> bool:
@@ -61,7 +63,7 @@ def names_in(code: dict[Module, list[ast.stmt]]) -> set[str]:
 @cache
 def _names(node: ast.stmt) -> set[str]:
     # From bytecode, because only the compiler knows every rule of scope.
-    return set(_loaded(compile(ast.Module([node], []), "plugin", "exec"))) | {
+    return set(_loaded_names(compile(ast.Module([node], []), "plugin", "exec"))) | {
         inner.value
         for outer in ast.walk(node)
         for inner in ast.iter_child_nodes(outer)
@@ -70,9 +72,9 @@ def _names(node: ast.stmt) -> set[str]:
     }
 
 
-def _loaded(code: CodeType) -> Iterator[str]:
+def _loaded_names(code: CodeType) -> Iterator[str]:
     for instruction in dis.get_instructions(code):
         if isinstance(instruction.argval, CodeType):
-            yield from _loaded(instruction.argval)
+            yield from _loaded_names(instruction.argval)
         elif instruction.opcode in dis.hasname and not instruction.opname.startswith("STORE"):
             yield instruction.argval

@@ -12,7 +12,11 @@ from .snapshot import Module
 @contextmanager
 def refusing_shared_generators(modules: Iterable[Module]) -> Iterator[None]:
     """Raises PluginError at the end, if a generator among their globals was drawn from."""
-    held = {(one.file, name): found for one in modules for name, found in one.generators.items()}
+    held = {
+        (module.file, name): found
+        for module in modules
+        for name, found in module.generators.items()
+    }
     before = {key: pickle.dumps(found) for key, found in held.items()}
     yield
     for (file, name), found in sorted(held.items(), key=lambda item: item[0]):

@@ -48,12 +48,13 @@ def kernel(function: Function) -> Function:
 
 def refresh_kernels() -> None:
     """In a notebook a constant may have changed since numba built it into a kernel."""
-    now = {one: _named_globals(one.py_func) for one in list(_KERNELS)}
+    now = {compiled: _named_globals(compiled.py_func) for compiled in list(_KERNELS)}
     if now != dict(_KERNELS):
         _KERNELS.update(now)
-        for one in now:  # all of them, as one may call another. These are the steps of `recompile`.
-            one._make_finalizer()()
-            one._reset_overloads()
+        # Reset every kernel, as any may call another. These are the steps of numba's `recompile`.
+        for compiled in now:
+            compiled._make_finalizer()()
+            compiled._reset_overloads()
 
 
 def _named_globals(function: Any) -> str:
@@ -61,16 +62,18 @@ def _named_globals(function: Any) -> str:
     codes, names = [function.__code__], set[str]()
     for code in codes:
         names.update(code.co_names)
-        codes += (one for one in code.co_consts if isinstance(one, CodeType))
+        codes += (item for item in code.co_consts if isinstance(item, CodeType))
     values = list(map(function.__globals__.get, sorted(names)))
-    helpers = [vars(one) for one in values if isinstance(one, ModuleType) and is_users(vars(one))]
+    helpers = [
+        vars(item) for item in values if isinstance(item, ModuleType) and is_users(vars(item))
+    ]
     values += (helper.get(name) for helper in helpers for name in sorted(names))
     return fingerprint_of(contents_of([function, *values]), with_bytecode=True)
 
 
 def _index_key(cache: Any, *arguments: Any) -> Any:
     """numba looks only at a function's own file, but builds in every global that it uses."""
-    function, key = cache._py_func, _usual_key(cache, *arguments)
+    function, key = cache._py_func, _original_key(cache, *arguments)
     if not is_users(function.__globals__):
         return key
     modules = with_neighbours([Module(function.__code__.co_filename, function.__globals__)])
@@ -83,5 +86,5 @@ def _index_key(cache: Any, *arguments: Any) -> Any:
 
 
 # For every cache of the user's, so also for that of their own njit(cache=True).
-_usual_key: Any = Cache._index_key
+_original_key: Any = Cache._index_key
 Cache._index_key = _index_key  # type: ignore[method-assign]

@@ -20,18 +20,18 @@ IMPORTED: dict[str, Module] = {}
 """The plugins and their neighbours, by their files, as they were just after they were imported."""
 _folders: list[str] = []
 _loading: list[str] = []
-_usual_get_code = SourceFileLoader.get_code
+_original_get_code = SourceFileLoader.get_code
 
 
 def _get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
     """Python's cached bytecode misses an edit that keeps a file's size and second."""
     if is_library(loader.path) and fullname.partition(".")[0] not in INSTALLED:
-        return _usual_get_code(loader, fullname)
+        return _original_get_code(loader, fullname)
     source = SOURCES[loader.path] = loader.get_data(loader.path)
     return loader.source_to_code(source, loader.path)
 
 
-class _Helpers:
+class _HelperFinder:
     """Finds the modules beside a plugin, as Python would beside a script.
 
     A file that is called random.py or numpy.py takes nothing from the libraries.
@@ -61,7 +61,7 @@ def load_plugins(plugins: Iterable[str], folder: Path) -> list[ModuleType]:
     """Each is a .py file, relative to `folder`, or the name of an installed module."""
     modules = []
     for plugin in plugins:
-        _prepare()
+        _install_hooks()
         _loading.append(plugin)
         try:
             path = folder / Path(plugin).expanduser()
@@ -74,20 +74,20 @@ def load_plugins(plugins: Iterable[str], folder: Path) -> list[ModuleType]:
         IMPORTED.update(snapshot(PLUGIN_FILES))
         for module in IMPORTED.values():
             _ = module.values  # now, before any run changes them
-            _require_no_rival(module)
+            _require_no_name_clash(module)
     return modules
 
 
 @cache
-def _prepare() -> None:
+def _install_hooks() -> None:
     from . import kernel  # noqa: F401  (it guards numba's cache, which an import may already use)
 
-    sys.meta_path.insert(0, _Helpers)
+    sys.meta_path.insert(0, _HelperFinder)
     SourceFileLoader.get_code = _get_code  # type: ignore[method-assign, assignment]
     start_listening()
 
 
-def _require_no_rival(module: Module) -> None:
+def _require_no_name_clash(module: Module) -> None:
     """Python has one module of each name, so a helper could be taken for another folder's."""
     is_in_a_package = bool(module.namespace.get("__package__"))
     for name in () if is_in_a_package else module.imports([module.tree]):

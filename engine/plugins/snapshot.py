@@ -132,14 +132,14 @@ def contents_of(value: object) -> Iterator[Any]:
     """The value, and all that it holds, in containers and in the user's functions and objects."""
     pending, seen = deque([value]), {}
     while pending:
-        one = pending.popleft()
-        yield one
-        if not isinstance(one, str | Number | None) and id(one) not in seen:
-            seen[id(one)] = one
-            pending += _parts(one)
+        item = pending.popleft()
+        yield item
+        if not isinstance(item, str | Number | None) and id(item) not in seen:
+            seen[id(item)] = item
+            pending += _children(item)
 
 
-def _parts(value: Any) -> Iterable[Any]:
+def _children(value: Any) -> Iterable[Any]:
     if isinstance(value, dict):
         return [part for pair in value.items() for part in pair]
     if isinstance(value, list | tuple | deque):
@@ -153,9 +153,9 @@ def _parts(value: Any) -> Iterable[Any]:
         held = (cell.cell_contents for cell in cells)
         return [value.__defaults__, value.__kwdefaults__, *held, *_attributes(value)]
     kind = value if isinstance(value, type) else type(value)
-    own = [base for base in kind.__mro__ if is_users(_namespace_of(base))]
-    if own or isinstance(value, SimpleNamespace):
-        return [*own, *_attributes(value)]
+    user_classes = [base for base in kind.__mro__ if is_users(_namespace_of(base))]
+    if user_classes or isinstance(value, SimpleNamespace):
+        return [*user_classes, *_attributes(value)]
     if kind.__module__.startswith("pandas") and kind is not value and hasattr(kind, "to_numpy"):
         return [value.to_numpy()]
     if callable(value) or isinstance(value, property | classmethod):  # a wrapper, such as njit's

@@ -31,7 +31,9 @@ class Input(NamedTuple):
             match self.kind:
                 case "file":
                     status = Path(self.name).stat()
-                    return _content(self.name, status.st_ino, status.st_size, status.st_ctime_ns)
+                    return _content_hash(
+                        self.name, status.st_ino, status.st_size, status.st_ctime_ns
+                    )
                 case "listing":
                     paths = Path(self.name).glob(self.pattern or "*")
                     names = (path.relative_to(self.name) for path in paths)
@@ -50,7 +52,7 @@ def _is_hidden(name: Path) -> bool:
 
 
 @cache
-def _content(file: str, *stamp: int) -> str:
+def _content_hash(file: str, *stamp: int) -> str:
     if not Path(file).is_file():  # reading a pipe would take the data away
         return "no file"
     if file.endswith(".py"):

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-_ONE_AT_A_TIME = threading.RLock()
+_LOCK = threading.RLock()
 
 
 def _numba() -> tuple[Any, list[int]]:
@@ -23,21 +23,21 @@ def seed_global_generators(seed: int) -> None:
     seeds = [(seed + offset) % 2**32 for offset in range(4)]  # or they would give the same numbers
     np.random.seed(seeds[0])  # noqa: NPY002
     random.seed(seeds[1])
-    for generator, own in zip(generators, seeds[2:], strict=True):
-        numba.rnd_seed(generator, own)
+    for generator, generator_seed in zip(generators, seeds[2:], strict=True):
+        numba.rnd_seed(generator, generator_seed)
 
 
 @contextmanager
 def borrowed_global_generators() -> Iterator[None]:
     """Afterwards they are as they were, so the user's own draws go on undisturbed."""
     numba, generators = _numba()
-    with _ONE_AT_A_TIME:
-        of_numpy, of_python = np.random.get_state(legacy=False), random.getstate()  # noqa: NPY002
-        of_numba = list(map(numba.rnd_get_state, generators))
+    with _LOCK:
+        numpy_state, python_state = np.random.get_state(legacy=False), random.getstate()  # noqa: NPY002
+        numba_states = list(map(numba.rnd_get_state, generators))
         try:
             yield
         finally:
-            np.random.set_state(of_numpy)  # noqa: NPY002
-            random.setstate(of_python)
-            for generator, state in zip(generators, of_numba, strict=True):
+            np.random.set_state(numpy_state)  # noqa: NPY002
+            random.setstate(python_state)
+            for generator, state in zip(generators, numba_states, strict=True):
                 numba.rnd_set_state(generator, state)

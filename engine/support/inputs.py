@@ -88,8 +88,8 @@ class Settings(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _as_typed(cls, value: object, about: ValidationInfo) -> object:
-        return parse_as(value, cls.model_fields[about.field_name or ""].annotation)
+    def _parse_field(cls, value: object, info: ValidationInfo) -> object:
+        return parse_as(value, cls.model_fields[info.field_name or ""].annotation)
 
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:
@@ -97,14 +97,14 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(dict(values))
         except ValidationError as error:
-            lines = [cls._explain(values, fault) for fault in error.errors()]
+            lines = [cls._error_message(values, problem) for problem in error.errors()]
             raise InputError("\n".join(dict.fromkeys(lines))) from None
 
     @classmethod
-    def _explain(cls, values: Mapping[str, Any], fault: Mapping[str, Any]) -> str:
-        if not fault["loc"]:  # a rule that spans several values has its own words
-            return str(fault["ctx"]["error"])
-        key = fault["loc"][0]
+    def _error_message(cls, values: Mapping[str, Any], problem: Mapping[str, Any]) -> str:
+        if not problem["loc"]:  # a rule that spans several values has its own words
+            return str(problem["ctx"]["error"])
+        key = problem["loc"][0]
         if key not in cls.model_fields:
             return unknown_key_message(key, cls.model_fields)
         return invalid_value_message(key, values.get(key), allowed_values(cls.model_fields[key]))

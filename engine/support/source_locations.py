@@ -50,8 +50,8 @@ def users_code(location: SourceLocation, role: Role, doing: str) -> Iterator[Non
         raise
     except (Exception, SystemExit) as error:
         for frame in traceback.extract_tb(error.__traceback__):
-            own = frame.filename == location.file or not is_library(frame.filename)
-            if own and frame.filename.endswith(".py"):
+            is_users = frame.filename == location.file or not is_library(frame.filename)
+            if is_users and frame.filename.endswith(".py"):
                 location = SourceLocation(frame.filename, frame.lineno or location.line)
         words = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         if isinstance(error, SyntaxError) and error.filename:

@@ -25,7 +25,7 @@ def clean(fixes: Fixes, rate: float | None) -> None:
     fixes.leave_out(~fixes.table.visible, "they are marked as not visible")
     fixes.leave_out(~fixes.table.is_placed, "they have no position")
     fixes.table = fixes.table.sort_values(["bird", "time"], kind="stable")
-    _require_one_place(fixes, axes)
+    _drop_duplicates(fixes, axes)
     if "lon" in axes:
         _project(fixes)
 
@@ -47,14 +47,14 @@ def _spread_over_seconds(fixes: Fixes, rate: float, axes: list[str]) -> None:
             f"rate is {rate:g}."
         )
     step = np.sign(table.groupby(["source", "bird"], observed=True).time.diff())
-    way = np.sign(step.groupby([table.source, table.bird], observed=True).transform("sum"))
-    for label in table.index[step * way < 0][:1]:
+    direction = np.sign(step.groupby([table.source, table.bird], observed=True).transform("sum"))
+    for label in table.index[step * direction < 0][:1]:
         raise InputError(
             f"{fixes.where(label)} is out of order, so the order of the fixes that share a second "
             "cannot be told."
         )
     rank = table.groupby(["bird", "time"], observed=True).cumcount()
-    rank = rank.where(way >= 0, size - 1 - rank)
+    rank = rank.where(direction >= 0, size - 1 - rank)
     seconds = pd.MultiIndex.from_arrays([table.bird, table.time])
     before, after = (
         pd.MultiIndex.from_arrays([table.bird, table.time + by]).isin(seconds) for by in (-1, 1)
@@ -67,16 +67,16 @@ def _spread_over_seconds(fixes: Fixes, rate: float, axes: list[str]) -> None:
     )
 
 
-def _require_one_place(fixes: Fixes, axes: list[str]) -> None:
-    def as_the_row_before(names: list[str]) -> pd.Series:
+def _drop_duplicates(fixes: Fixes, axes: list[str]) -> None:
+    def same_as_previous(names: list[str]) -> pd.Series:
         now = fixes.table[names]
         before = now.shift()
         return ((now == before) | (now.isna() & before.isna())).all(axis=1)
 
-    again = as_the_row_before(["bird", "time"])
-    if not again.any():
+    is_repeat = same_as_previous(["bird", "time"])
+    if not is_repeat.any():
         return
-    for index in np.flatnonzero(again & ~as_the_row_before(axes))[:1]:
+    for index in np.flatnonzero(is_repeat & ~same_as_previous(axes))[:1]:
         first, second = fixes.table.index[index - 1 : index + 1]
         advice = ["If several fixes share each second, set rate."] * fixes.has_clock_times
         advice.append("If these are two birds, say which column names them: columns: {bird: NAME}")
@@ -84,7 +84,7 @@ def _require_one_place(fixes: Fixes, axes: list[str]) -> None:
             f"{fixes.where(second)}: the bird {fixes.table.bird[second]} is in two places at one "
             f"time, here and at {fixes.where(first)}. {' '.join(advice)}"
         )
-    fixes.leave_out(again, "they repeat another")
+    fixes.leave_out(is_repeat, "they repeat another")
 
 
 def _project(fixes: Fixes) -> None:

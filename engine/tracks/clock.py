@@ -11,7 +11,7 @@ from .fixes import Fixes
 
 MOST_POSITIONS = 30_000_000
 _SMOOTHING = 0.5  # seconds
-_SLACK = 0.01  # of an interval: a fix this near to a tick counts as on it
+_TOLERANCE = 0.01  # of an interval: a fix this near to a tick counts as on it
 
 
 def to_seconds(fixes: Fixes, rate: float | None) -> float:
@@ -35,7 +35,7 @@ def to_seconds(fixes: Fixes, rate: float | None) -> float:
 
 def ticks(fixes: Fixes, interval: float, birds: int) -> Floats:
     time = fixes.table.time
-    count = math.floor(time.max() / interval + _SLACK) + 1
+    count = math.floor(time.max() / interval + _TOLERANCE) + 1
     if count * birds > MOST_POSITIONS:
         ordered = time.sort_values(kind="stable")
         after = int(np.diff(ordered).argmax()) + 1
@@ -55,24 +55,24 @@ def resampled(time: Floats, values: Floats, clock: Floats, interval: float, gap:
     time, values = time[~np.isnan(values)], values[~np.isnan(values)]
     if not len(time):
         return clock * np.nan
-    slack = _SLACK * interval
-    after = np.searchsorted(time, clock - slack).clip(max=len(time) - 1)
-    is_on_a_fix = np.abs(time[after] - clock) <= slack
+    tolerance = _TOLERANCE * interval
+    after = np.searchsorted(time, clock - tolerance).clip(max=len(time) - 1)
+    is_on_a_fix = np.abs(time[after] - clock) <= tolerance
     is_between = (clock > time[0]) & (clock < time[-1])
-    is_between &= time[after] - time[after - 1] <= gap + slack
+    is_between &= time[after] - time[after - 1] <= gap + tolerance
     return np.where(is_on_a_fix | is_between, np.interp(clock, time, values), np.nan)
 
 
 def velocity(track: Columns, interval: float) -> tuple[Floats, Floats]:
     """Over about half a second, and never across a gap. A frame that stands alone has none."""
     frame, absent = np.arange(len(track["x"])), np.isnan(track["x"])
-    reach = max(1, round(_SMOOTHING / 2 / interval))
+    half_window = max(1, round(_SMOOTHING / 2 / interval))
     first = np.maximum.accumulate(np.where(absent, frame + 1, 0))
     last = np.minimum.accumulate(np.where(absent, frame - 1, frame[-1])[::-1])[::-1]
-    early, late = np.maximum(frame - reach, first), np.minimum(frame + reach, last)
+    early, late = np.maximum(frame - half_window, first), np.minimum(frame + half_window, last)
     seconds = np.where(late > early, (late - early) * interval, np.nan)
-    across, along = (
+    vx, vy = (
         (track[axis].take(late, mode="clip") - track[axis].take(early, mode="clip")) / seconds
         for axis in "xy"
     )
-    return across, along
+    return vx, vy

@@ -8,7 +8,7 @@ from ..support.inputs import InputError, join_with_or, unknown_key_message
 Chosen = Mapping[str, str | list[str] | None]
 """As the user gave them. None, or "none", says that the table has no such column."""
 
-_USUAL = {
+_USUAL_HEADERS = {
     "bird": "bird id track individual bird_id track_id individual_local_identifier",
     "time": "time t frame timestamp datetime date_time utc_time",
     "date": "date utc_date",
@@ -20,11 +20,11 @@ _USUAL = {
     "visible": "visible",
 }
 _PAIRS = ("x", "y"), ("lon", "lat")
-_OUR_UNIT = re.compile(r"[ _]*[(\[](m|s|deg|°|utc)[)\]]$|_(m|s|deg|utc)$")
+_UNIT_SUFFIX = re.compile(r"[ _]*[(\[](m|s|deg|°|utc)[)\]]$|_(m|s|deg|utc)$")
 
 
 def plain_name(header: str) -> str:
-    return re.sub(r"[\s._-]+", "_", _OUR_UNIT.sub("", header.strip().lower()))
+    return re.sub(r"[\s._-]+", "_", _UNIT_SUFFIX.sub("", header.strip().lower()))
 
 
 def has_positions(headers: Sequence[str], chosen: Chosen) -> bool:
@@ -35,7 +35,7 @@ def column_indices(headers: Sequence[str], chosen: Chosen) -> dict[str, int]:
     """The index of each column that is used, by its role."""
     chosen = _checked(chosen)
     listing = f"Its columns are {', '.join(filter(None, headers))}."
-    found = {role: _candidates(role, headers, chosen) for role in _USUAL}
+    found = {role: _candidates(role, headers, chosen) for role in _USUAL_HEADERS}
     for role, name in chosen.items():
         if not found[role] and not _is_none(name):
             raise InputError(f"it has no column {name}. {listing}")
@@ -45,16 +45,16 @@ def column_indices(headers: Sequence[str], chosen: Chosen) -> dict[str, int]:
     pairs = [pair for pair in _PAIRS if all(found[role] for role in pair)]
     pairs = [pair for pair in pairs if chosen.keys() & set(pair)] or pairs
     if not pairs:
-        raise InputError(f"it has no x and y, or lon and lat. {listing} {_set('x', 'y')}")
+        raise InputError(f"it has no x and y, or lon and lat. {listing} {_columns_hint('x', 'y')}")
     if len(pairs) > 1:
-        raise InputError(f"it has x and y, and also lon and lat. {_set('lon', 'lat')}")
+        raise InputError(f"it has x and y, and also lon and lat. {_columns_hint('lon', 'lat')}")
     if not found["time"]:
-        raise InputError(f"it has no column of times. {listing} {_set('time')}")
+        raise InputError(f"it has no column of times. {listing} {_columns_hint('time')}")
     used = [role for role in ("bird", "time", "date", *pairs[0], "z", "visible") if found[role]]
     for role in used:
         if len(found[role]) > 1:
             names = [headers[index] for index in found[role]]
-            advice = _set(role) if len(set(names)) > 1 else "Rename one."
+            advice = _columns_hint(role) if len(set(names)) > 1 else "Rename one."
             raise InputError(f"the {role} could be the column {join_with_or(names)}. {advice}")
     if found[pairs[0][0]] == found[pairs[0][1]]:
         raise InputError(f"{' and '.join(pairs[0])} are the same column.")
@@ -62,8 +62,8 @@ def column_indices(headers: Sequence[str], chosen: Chosen) -> dict[str, int]:
 
 
 def _checked(chosen: Chosen) -> Chosen:
-    for role in chosen.keys() - _USUAL.keys():
-        raise InputError(f"columns: {unknown_key_message(role, _USUAL)}")
+    for role in chosen.keys() - _USUAL_HEADERS.keys():
+        raise InputError(f"columns: {unknown_key_message(role, _USUAL_HEADERS)}")
     time = chosen.get("time")
     if isinstance(time, list) and len(time) == 2:
         chosen = {**chosen, "date": time[0], "time": time[1]}
@@ -79,7 +79,7 @@ def _is_none(name: object) -> bool:
 
 def _candidates(role: str, headers: Sequence[str], chosen: Chosen) -> list[int]:
     if role not in chosen:
-        names = _USUAL[role].split()
+        names = _USUAL_HEADERS[role].split()
     elif _is_none(chosen[role]):
         return []
     elif chosen[role] in headers:
@@ -89,5 +89,5 @@ def _candidates(role: str, headers: Sequence[str], chosen: Chosen) -> list[int]:
     return [index for index, header in enumerate(headers) if plain_name(header) in names]
 
 
-def _set(*roles: str) -> str:
+def _columns_hint(*roles: str) -> str:
     return f"Say which, with columns: {{{', '.join(f'{role}: NAME' for role in roles)}}}"

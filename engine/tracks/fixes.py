@@ -100,15 +100,19 @@ def _parts(
         part = pd.DataFrame(
             {axis: numbers.read(table[axis], names[axis]) for axis in AXES if axis in used}
         )
-        part["bird"] = _words(table.get("bird", pd.Series(name, table.index)))
+        part["bird"] = _as_categories(table.get("bird", pd.Series(name, table.index)))
         part["visible"] = _visible(table["visible"]) if "visible" in used else True
-        times = _words(table["time"]) if table["time"].dtype.kind not in "iuf" else table["time"]
+        times = (
+            _as_categories(table["time"])
+            if table["time"].dtype.kind not in "iuf"
+            else table["time"]
+        )
         if not fixes.headers:
             is_number = times.head(1000).astype(str).str.fullmatch(_A_NUMBER)
             fixes.has_clock_times = bool(options.time_format or is_number.mean() < 0.5)
             fixes.headers = names
         if fixes.has_clock_times:
-            part["time"] = _dated(_words(times), table.get("date"))
+            part["time"] = _with_dates(_as_categories(times), table.get("date"))
         else:
             part["time"] = numbers.read(table["time"], names["time"])
         part["source"], part["row"] = np.int32(len(fixes.sources) - 1), part.index
@@ -123,7 +127,7 @@ def _axes(names: dict[str, str]) -> str:
     return ", ".join(axis for axis in AXES if axis in names)
 
 
-def _words(column: pd.Series) -> pd.Series:
+def _as_categories(column: pd.Series) -> pd.Series:
     codes, distinct = pd.factorize(column)
     words = [*distinct.astype(str).str.strip().str.normalize("NFC"), ""]
     recoded, distinct = pd.factorize(pd.Index(words, dtype=str))
@@ -131,19 +135,19 @@ def _words(column: pd.Series) -> pd.Series:
 
 
 def _visible(column: pd.Series) -> pd.Series:
-    values = _words(column).str.lower().map(_VISIBLE)
+    values = _as_categories(column).str.lower().map(_VISIBLE)
     for row in values.index[values.isna()][:1]:
         words = invalid_value_message("visible", column[row], "true or false")
         raise InputError(f"{location(column, row)}: {words}")
     return values.astype(bool)
 
 
-def _dated(times: pd.Series, dates: pd.Series | None) -> pd.Series:
+def _with_dates(times: pd.Series, dates: pd.Series | None) -> pd.Series:
     if dates is None:
         return times
     lacks_date = times.str.match(r"\d+(:|$)").astype(bool)
-    both = _words(dates).astype(str) + " " + times.astype(str)
-    return _words(both.where(lacks_date, times.astype(str)))
+    both = _as_categories(dates).astype(str) + " " + times.astype(str)
+    return _as_categories(both.where(lacks_date, times.astype(str)))
 
 
 def _read_clock_times(fixes: Fixes, options: TrackOptions) -> None:

@@ -8,8 +8,10 @@ import pandas as pd
 from ..support.inputs import NO_THOUSANDS, InputError, format_value
 
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."]
-_GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
-_GROUPED = re.compile(rf"^-?\d{{1,3}}([{_GAPS}]|,(?=.*\.)|\.(?=.*,))\d{{3}}(\1\d{{3}})*([.,]\d+)?$")
+_GROUP_SEPARATORS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
+_GROUPED = re.compile(
+    rf"^-?\d{{1,3}}([{_GROUP_SEPARATORS}]|,(?=.*\.)|\.(?=.*,))\d{{3}}(\1\d{{3}})*([.,]\d+)?$"
+)
 """Thousands that cannot be taken for decimals."""
 _MAY_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
@@ -32,7 +34,7 @@ class Numbers:
     def _parsed(self, typed: pd.Series, name: str) -> pd.Series:
         words = typed.fillna("")
         text = "".join(words.to_numpy())
-        if re.search(f"[{_GAPS}]", text) or ("," in text and "." in text):
+        if re.search(f"[{_GROUP_SEPARATORS}]", text) or ("," in text and "." in text):
             words = words.str.replace(_GROUPED, lambda m: m[0].replace(m[1], ""), regex=True)
             text = "".join(words.to_numpy())
         plain = words

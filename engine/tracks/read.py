@@ -19,7 +19,7 @@ from .settings import TrackOptions
 _GAP = 5  # intervals
 _MOST_BIRDS = 5000
 _TOO_FAST = 100  # m/s
-_UNITS = (
+_UNITS_HINT = (
     "Are the times in seconds (if not, set rate), and the positions in metres (if they are "
     "degrees, set columns: {lon: NAME, lat: NAME})?"
 )
@@ -34,14 +34,14 @@ def read_flight(name: str, given: list[Path] | pd.DataFrame, options: TrackOptio
     clean(fixes, options.rate)
     interval = to_seconds(fixes, options.rate)
     _leave_out_short_tracks(fixes, options.shortest, interval)
-    birds = sorted(fixes.table.bird.unique(), key=_as_people_sort)
+    birds = sorted(fixes.table.bird.unique(), key=_natural_sort_key)
     if len(birds) > _MOST_BIRDS:
         raise InputError(
             f"There are {len(birds):,} birds, but may be at most {_MOST_BIRDS:,}. To leave out "
             "scraps of tracks, raise shortest."
         )
     clock = ticks(fixes, interval, len(birds))
-    tracks = _on_the_clock(fixes, birds, clock, interval, options)
+    tracks = _resample_tracks(fixes, birds, clock, interval, options)
     used = ", ".join(f"{role} from {header}" for role, header in fixes.headers.items())
     notes = [
         f"Read {rows:,} rows: {used}.",
@@ -57,7 +57,7 @@ def read_flight(name: str, given: list[Path] | pd.DataFrame, options: TrackOptio
     return Run(setup, 0, 0, tracks, {}, dict.fromkeys(SETTLING, np.nan), variables, True)
 
 
-def _as_people_sort(name: str) -> tuple[list[str], str]:
+def _natural_sort_key(name: str) -> tuple[list[str], str]:
     return [part.zfill(30) if part.isdecimal() else part for part in re.split(r"(\d+)", name)], name
 
 
@@ -71,15 +71,17 @@ def _leave_out_short_tracks(fixes: Fixes, shortest: float, interval: float) -> N
             f"The longest track lasts {length.max():.3g} s, with a fix every {interval:.3g} s, and "
             f"shortest is {shortest:g} s. Lower that, or if the times are not seconds, set rate."
         )
-    names = sorted(table.bird[is_short].unique(), key=_as_people_sort)
-    fixes.leave_out(is_short, f"they are of tracks shorter than {shortest:g} s ({_some(names)})")
+    names = sorted(table.bird[is_short].unique(), key=_natural_sort_key)
+    fixes.leave_out(
+        is_short, f"they are of tracks shorter than {shortest:g} s ({_first_few(names)})"
+    )
 
 
-def _some(names: list[str]) -> str:
+def _first_few(names: list[str]) -> str:
     return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
 
 
-def _on_the_clock(
+def _resample_tracks(
     fixes: Fixes, birds: list[str], clock: Floats, interval: float, options: TrackOptions
 ) -> Columns:
     table, gap = fixes.table, options.longest_gap or _GAP * interval
@@ -92,9 +94,9 @@ def _on_the_clock(
     for name, own in table.groupby("bird", observed=True):
         row, time = birds.index(name), own.time.to_numpy()
         track = {axis: resampled(time, own[axis].to_numpy(), clock, interval, gap) for axis in axes}
-        across, along = velocity(track, interval)
-        speeds[row] = np.hypot(across, along)
-        for key, values in (track | {"heading": np.arctan2(along, across)}).items():
+        vx, vy = velocity(track, interval)
+        speeds[row] = np.hypot(vx, vy)
+        for key, values in (track | {"heading": np.arctan2(vy, vx)}).items():
             tracks[key][row] = values
     flying = speeds >= options.min_speed
     if np.isnan(speeds).all():
@@ -102,7 +104,7 @@ def _on_the_clock(
     if not flying.any():
         raise InputError(
             f"No bird flies: the fastest makes {np.nanmax(speeds):.2g} m/s, and min_speed is "
-            f"{options.min_speed:g}. {_UNITS}"
+            f"{options.min_speed:g}. {_UNITS_HINT}"
         )
     placed, heights = ~np.isnan(tracks["x"]), tracks.get("z", tracks["x"])
     for which, words in (
@@ -113,13 +115,13 @@ def _on_the_clock(
             f"are slower than {options.min_speed:g} m/s, so the bird is absent",
         ),
         (flying & np.isnan(heights), "have no height, so their frames are measured from above"),
-        (speeds > _TOO_FAST, f"are faster than {_TOO_FAST} m/s, and were kept. {_UNITS}"),
+        (speeds > _TOO_FAST, f"are faster than {_TOO_FAST} m/s, and were kept. {_UNITS_HINT}"),
     ):
         if which.any():
             count = f"{which.sum():,} of {which.size:,} positions"
             fixes.notes.append(f"{count} {words}{'' if words.endswith('?') else '.'}")
     if grounded := [bird for bird, own in zip(birds, flying, strict=True) if not own.any()]:
-        fixes.notes.append(f"Never in the air: {_some(grounded)}.")
+        fixes.notes.append(f"Never in the air: {_first_few(grounded)}.")
     for values in tracks.values():
         values[~flying] = np.nan
     return tracks

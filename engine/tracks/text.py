@@ -24,7 +24,7 @@ class TableHeader(NamedTuple):
     line: int
 
 
-def _opened(path: Path) -> TextIO:
+def _open_text(path: Path) -> TextIO:
     """Bytes that are not text do no harm in a title, and are refused where they matter."""
     with path.open("rb") as file:
         return path.open(encoding=json.detect_encoding(file.read(4)), errors="replace")
@@ -32,23 +32,23 @@ def _opened(path: Path) -> TextIO:
 
 def find_header(path: Path, chosen: Chosen) -> TableHeader:
     """The last line before the data that names the positions, or else the likeliest."""
-    with _opened(path) as file:
+    with _open_text(path) as file:
         lines = list(islice(iter(lambda: file.readline(_LONGEST_LINE), ""), _LINES_SEARCHED))
     if any("\0" in line for line in lines[:20]):
         raise InputError("it is not a table in plain text. Save it as CSV.")
     found, others = None, []
     for number, line in enumerate(lines, 1):
         text = line.strip("\n").lstrip(f"{_COMMENTS} ")
-        readings = [TableHeader(_fields(text, mark), mark, number) for mark in _SEPARATORS]
-        fitting = [one for one in readings if has_positions(one.names, chosen)]
+        candidates = [TableHeader(_fields(text, mark), mark, number) for mark in _SEPARATORS]
+        fitting = [header for header in candidates if has_positions(header.names, chosen)]
         is_comment = line.lstrip().startswith(tuple(_COMMENTS))
         if fitting and not (found and is_comment and fitting[0].separator == " "):
-            found = max(fitting, key=lambda one: (one.separator != " ", len(one.names)))
+            found = max(fitting, key=lambda header: (header.separator != " ", len(header.names)))
         elif found and text.strip() and not is_comment:
             break
-        others += [one for one in readings[:-1] if len(one.names) > 1]
+        others += [header for header in candidates[:-1] if len(header.names) > 1]
     if found or others:
-        return found or max(others, key=lambda one: len(one.names))
+        return found or max(others, key=lambda header: len(header.names))
     raise InputError("it has no header with columns such as bird, time, x and y.")
 
 
@@ -60,7 +60,7 @@ def _fields(line: str, separator: str) -> list[str]:
 def rows(path: Path, header: TableHeader) -> Iterator[pd.DataFrame]:
     """In parts, by line number and column number, without comments or the header repeated."""
     width = len(header.names)
-    with _opened(path) as file:
+    with _open_text(path) as file:
         for _ in range(header.line):
             file.readline()
         try:
@@ -76,14 +76,14 @@ def rows(path: Path, header: TableHeader) -> Iterator[pd.DataFrame]:
                 chunksize=_FIELDS_AT_ONCE // width,
             ):
                 part.index += header.line + 1
-                yield _data(part, header)
+                yield _data_rows(part, header)
         except pd.errors.EmptyDataError:
             return
         except pd.errors.ParserError as error:
             raise InputError(f"counting from line {header.line + 1}: {error}".strip()) from None
 
 
-def _data(part: pd.DataFrame, header: TableHeader) -> pd.DataFrame:
+def _data_rows(part: pd.DataFrame, header: TableHeader) -> pd.DataFrame:
     width = len(header.names)
     first = part[0].to_numpy()
     odd = [word for word in pd.unique(first) if word[:1] in _COMMENTS or word == header.names[0]]

@@ -27,7 +27,7 @@ from ..support.sources import digest
 _IN_STUDY = "<study>/"
 """Stands for the study file's folder, so that a study can move with its results."""
 _PATHS = ("file", "listing", "existence")
-_WORDS = {
+_DESCRIPTIONS = {
     "listing": "the list of files in {}",
     "variable": "the environment variable {}",
     "package": "the version of {}",
@@ -52,35 +52,37 @@ class Context(BaseModel, frozen=True):
     conda: str = ""
     """A hash of the conda environment's recipe, if the jobs run in one."""
 
-    def lists(self, key: str, revision: str) -> dict[str, list[Dependencies]]:
+    def stored_lists(self, key: str, revision: str) -> dict[str, list[Dependencies]]:
         """Those that are stored, by their revisions. `revision` is a pattern."""
         found: dict[str, list[Dependencies]] = {}
         for path in sorted(self.results.glob(names.dependencies_file(key, revision, "*"))):
             try:
-                one = Dependencies.model_validate_json(path.read_bytes())
+                stored = Dependencies.model_validate_json(path.read_bytes())
             except ValidationError:
-                one = Dependencies(code={}, environment="damaged", inputs=[])
-            found.setdefault(path.stem.split("-")[1], []).append(one)
+                stored = Dependencies(code={}, environment="damaged", inputs=[])
+            found.setdefault(path.stem.split("-")[1], []).append(stored)
         return found
 
-    def portable(self, one: Input) -> Input:
-        if one.kind in _PATHS and Path(one.name).is_absolute():
-            return one._replace(name=_IN_STUDY + os.path.relpath(one.name, self.study_folder))
-        return one
+    def portable(self, item: Input) -> Input:
+        if item.kind in _PATHS and Path(item.name).is_absolute():
+            return item._replace(name=_IN_STUDY + os.path.relpath(item.name, self.study_folder))
+        return item
 
-    def local(self, one: Input) -> Input:
-        if one.kind in _PATHS and one.name.startswith(_IN_STUDY):
-            return one._replace(name=str(self.study_folder / one.name.removeprefix(_IN_STUDY)))
-        return one
+    def local(self, item: Input) -> Input:
+        if item.kind in _PATHS and item.name.startswith(_IN_STUDY):
+            return item._replace(name=str(self.study_folder / item.name.removeprefix(_IN_STUDY)))
+        return item
 
     @property
     def environment(self) -> str:
         return self.conda or "Python {}.{}".format(*sys.version_info)
 
 
-def _words(one: Input) -> str:
-    name = one.name.removeprefix(_IN_STUDY)
-    return _WORDS.get(one.kind, "{}").format(Path(name, one.pattern) if one.pattern else name)
+def _describe(item: Input) -> str:
+    name = item.name.removeprefix(_IN_STUDY)
+    return _DESCRIPTIONS.get(item.kind, "{}").format(
+        Path(name, item.pattern) if item.pattern else name
+    )
 
 
 class StudyRevisions(Revisions):
@@ -94,14 +96,14 @@ class StudyRevisions(Revisions):
     def of(self, key: str) -> str:
         if key not in self._chosen:
             code = super().of(key)
-            stored = self.context.lists(key, f"{code}*")
+            stored = self.context.stored_lists(key, f"{code}*")
             valid = (revision for revision, lists in stored.items() if not self._changes(lists))
             self._chosen[key] = next(valid, f"{code}.{digest(*stored)[:6]}" if stored else code)
         return self._chosen[key]
 
     def causes(self, key: str, earlier: str) -> list[str]:
         """What has changed since that revision, as far as its lists tell."""
-        lists = self.context.lists(key, earlier).get(earlier, [])
+        lists = self.context.stored_lists(key, earlier).get(earlier, [])
         if not lists or key in self.built_in:
             return []
         code, old = self.users_code(key), lists[0].code
@@ -111,13 +113,13 @@ class StudyRevisions(Revisions):
 
     def _changes(self, lists: list[Dependencies]) -> list[str]:
         context, states = self.context, dict[Input, str]()
-        changed = [_ENVIRONMENT for one in lists if one.environment != context.environment]
-        for one, state in (pair for own in lists for pair in own.inputs):
-            if one not in states:
+        changed = [_ENVIRONMENT for job in lists if job.environment != context.environment]
+        for item, state in (pair for job in lists for pair in job.inputs):
+            if item not in states:
                 # Only the jobs can see the packages of a conda environment, so they must agree.
-                is_hidden = context.conda and one.kind == "package"
-                states[one] = state if is_hidden else context.local(one).state()
-            changed += [_words(one)] if states[one] != state else []
+                is_hidden = context.conda and item.kind == "package"
+                states[item] = state if is_hidden else context.local(item).state()
+            changed += [_describe(item)] if states[item] != state else []
         return list(dict.fromkeys(changed))
 
 
@@ -134,24 +136,24 @@ class Recorder:
 
     def note(self, key: str, revision: str, code: UsersCode) -> None:
         """Call it before a file of this revision appears. It raises if an input has changed."""
-        size = sum(len(one.read) + len(one.modules) + len(one.written) for one in RECORDS.values())
+        size = sum(len(log.read) + len(log.modules) + len(log.written) for log in RECORDS.values())
         if self._listed.get(key, (None,))[0] != size:
             self._listed[key] = size, _inputs(code, is_model=key.startswith("model"))
             self._store(key, revision, code, self._listed[key][1])
-        for one, state in self._listed[key][1].items():
-            if one.kind == "file" and one.state() != state and not _is_written(one):
-                raise changed_meanwhile(_words(self._context.portable(one)))
+        for item, state in self._listed[key][1].items():
+            if item.kind == "file" and item.state() != state and not _is_written(item):
+                raise changed_meanwhile(_describe(self._context.portable(item)))
 
     def _store(self, key: str, revision: str, code: UsersCode, inputs: dict[Input, str]) -> None:
         context = self._context
-        ours = {context.portable(one): state for one, state in inputs.items()}
-        settled = {context.portable(one): inputs[one] for one in inputs if not _is_written(one)}
+        ours = {context.portable(item): state for item, state in inputs.items()}
+        settled = {context.portable(item): inputs[item] for item in inputs if not _is_written(item)}
 
         def require_agreement(*kinds: str) -> None:
-            for other in context.lists(key, revision).get(revision, []):
-                for one, state in other.inputs:
-                    if one.kind in kinds and settled.get(one, state) != state:
-                        raise changed_meanwhile(_words(one))
+            for other in context.stored_lists(key, revision).get(revision, []):
+                for item, state in other.inputs:
+                    if item.kind in kinds and settled.get(item, state) != state:
+                        raise changed_meanwhile(_describe(item))
 
         require_agreement("file")  # first, so that undoing the edit brings the stored files back
         text = Dependencies(
@@ -165,8 +167,8 @@ class Recorder:
         require_agreement("file", "package")
 
 
-def _is_written(one: Input) -> bool:
-    return any(one.path in record.written for record in RECORDS.values())
+def _is_written(item: Input) -> bool:
+    return any(item.path in record.written for record in RECORDS.values())
 
 
 def changed_meanwhile(what: str) -> InputError:
@@ -183,16 +185,16 @@ def _inputs(code: UsersCode, *, is_model: bool) -> dict[Input, str]:
     ]
     written = {name for record in records for name in record.written}
     inputs = {
-        one: state
+        item: state
         for record in reversed(records)
-        for one, state in record.read.items()
-        if one.path not in code.modules  # those are in the revision, without other indicators
+        for item, state in record.read.items()
+        if item.path not in code.modules  # those are in the revision, without other indicators
         # A file that it may have written counts if it is still as it was read, as a memmap is.
-        if one.path not in written or one.state() == state
+        if item.path not in written or item.state() == state
     }
     for path in code.data_files:
         inputs.setdefault(Input("file", str(path)), code.sources[code.name_of(str(path))])
-    return inputs | {one: one.state() for one in _packages(code, records)}
+    return inputs | {item: item.state() for item in _packages(code, records)}
 
 
 def _packages(code: UsersCode, records: list[Record]) -> Iterator[Input]:
@@ -209,7 +211,7 @@ def _distributions(*search_path: str) -> Mapping[str, list[str]]:
 def files_read(context: Context, revisions: dict[str, str]) -> Iterator[tuple[Path, str]]:
     """Those in the lists of these revisions, which are given by their keys, with their states."""
     for key, revision in revisions.items():
-        for own in context.lists(key, revision).get(revision, []):
-            for one, state in own.inputs:
-                if one.kind == "file":
-                    yield Path(context.local(one).path), state
+        for job in context.stored_lists(key, revision).get(revision, []):
+            for item, state in job.inputs:
+                if item.kind == "file":
+                    yield Path(context.local(item).path), state

@@ -22,7 +22,7 @@ from .progress import Progress
 _MOST_CORES = 1000
 _SECONDS_TO_CANCEL = 20
 _LOG_LINES = 30
-_SAID_OF_ANY_FAILURE = ("RuleException", "Exiting because", "WorkflowError:\nAt least one job")
+_GENERIC_FAILURE_MESSAGES = ("RuleException", "Exiting because", "WorkflowError:\nAt least one job")
 
 
 class Session:
@@ -39,7 +39,7 @@ class Session:
         cores = min(resources.nodes if on_cluster else resources.cores or 1, _MOST_CORES)
         methods = {method.name for method in workflow.deployment_settings.deployment_method}
         conda = checksum(Path(workflow.basedir, "envs/conda.yaml")) if "CONDA" in methods else ""
-        with _refusing():
+        with _exit_on_bad_input():
             study = _study(workflow, shipped / "thesis.yaml")
             self._plan = Plan(study, layout.RESULTS, shipped, cores, conda)
         self.jobs = self._plan.jobs
@@ -47,7 +47,7 @@ class Session:
         workflow.config_settings.configfiles = []  # or a cluster's jobs would read the file too
         self._progress, self._causes = Progress(self.jobs, cores), set[str]()
         self._find_targets()
-        self._take_over_the_screen()
+        self._set_up_output()
 
     def _find_targets(self) -> None:
         folder, published = self.jobs.folder, self._plan.published
@@ -65,7 +65,7 @@ class Session:
         """The heading under which `snakemake --report` lists a file."""
         return Path(path).relative_to(self.jobs.folder).parent.name.capitalize() or "Report"
 
-    def _take_over_the_screen(self) -> None:
+    def _set_up_output(self) -> None:
         settings = self._workflow.output_settings
         self._is_quiet = bool({one.name for one in settings.quiet or ()} & {"ALL", "PROGRESS"})
         if not self._is_quiet:
@@ -73,9 +73,9 @@ class Session:
         if not (settings.dryrun or settings.verbose or settings.printshellcmds):
             for handler in logging.getLogger("snakemake.logging").handlers:
                 if handler.name == "DefaultStreamHandler":
-                    handler.addFilter(self._is_for_the_screen)
+                    handler.addFilter(self._should_print)
 
-    def _is_for_the_screen(self, record: logging.LogRecord) -> bool:
+    def _should_print(self, record: logging.LogRecord) -> bool:
         """Snakemake's own log file still gets everything."""
         message = str(record.msg)
         event = getattr(record, "event", None)
@@ -85,13 +85,15 @@ class Session:
             return True
         if event == "job_error":
             for log in getattr(record, "log", ()):
-                self._tell_cause(Path(log))
+                self._print_cause(Path(log))
             return False
         if message.startswith("Nothing to be done") and not self._is_quiet:
-            self._progress.say(f"Nothing to be done. {self._where_the_report_is()}")
-        return record.levelno >= logging.WARNING and not message.startswith(_SAID_OF_ANY_FAILURE)
+            self._progress.say(f"Nothing to be done. {self._report_message()}")
+        return record.levelno >= logging.WARNING and not message.startswith(
+            _GENERIC_FAILURE_MESSAGES
+        )
 
-    def _tell_cause(self, log: Path) -> None:
+    def _print_cause(self, log: Path) -> None:
         lines = (
             log.read_text(encoding="utf-8", errors="replace").splitlines() if log.exists() else []
         )
@@ -109,7 +111,7 @@ class Session:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, self._stop)
-        with _refusing():
+        with _exit_on_bad_input():
             self._plan.start()
         if not self._is_quiet:
             self._progress.start()
@@ -129,9 +131,9 @@ class Session:
         with suppress(FileNotFoundError):
             self._progress.say(self.jobs.notice.read_text(encoding="utf-8").strip())
         self._plan.finish()
-        print(self._where_the_report_is())
+        print(self._report_message())
 
-    def _where_the_report_is(self) -> str:
+    def _report_message(self) -> str:
         return f"The report is {self.jobs.folder / layout.REPORT}"
 
     def fail(self, logs: list[str]) -> None:
@@ -142,7 +144,7 @@ class Session:
 
 
 @contextmanager
-def _refusing() -> Iterator[None]:
+def _exit_on_bad_input() -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:

@@ -75,19 +75,21 @@ def _has_own_name(study: Study) -> bool:
     return bool(study.name == parse_document(study.content).get("name", study.path.stem))
 
 
-def _home(study: Study) -> Path:
+def _study_folder(study: Study) -> Path:
     return Path(os.path.abspath(study.path.parent))  # noqa: PTH100  (as typed, links and all)
 
 
 def _plugin_paths(study: Study) -> list[Path]:
     typed = (Path(one) for one in study.plugins if is_a_file(one))
     relative = (path for path in typed if not path.expanduser().is_absolute())
-    return [Path(os.path.normpath(_home(study) / path)) for path in relative]
+    return [Path(os.path.normpath(_study_folder(study) / path)) for path in relative]
 
 
 def copy_root(study: Study) -> Path:
     """The folder that holds the study file and its plugins."""
-    return Path(os.path.commonpath([_home(study), *(one.parent for one in _plugin_paths(study))]))
+    return Path(
+        os.path.commonpath([_study_folder(study), *(one.parent for one in _plugin_paths(study))])
+    )
 
 
 def study_copy(study: Study, revisions: Revisions) -> dict[str, bytes]:
@@ -99,7 +101,7 @@ def study_copy(study: Study, revisions: Revisions) -> dict[str, bytes]:
     contents |= {
         str(folder / one.relative_to(root)): one.read_bytes() for one in _plugin_paths(study)
     }
-    yaml = folder / _home(study).relative_to(root) / f"{study.name}.yaml"
+    yaml = folder / _study_folder(study).relative_to(root) / f"{study.name}.yaml"
     return contents | {str(yaml): study.content}
 
 
