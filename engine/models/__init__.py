@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
-# Each registers itself. By name, so that no model's fingerprint takes in the others.
+# Importing a module registers its models. They are imported by name and not by an import
+# statement, so that one model's fingerprint does not include the other models' code.
 for _module in ("thesis.large", "thesis.small", "rivals.boids", "rivals.fuzzy", "migrants.models"):
     import_module(f"{__name__}.{_module}")

@@ -1,4 +1,4 @@
-"""Lets rules that know nothing of absent birds fly a flock that has some."""
+"""Runs a step loop that cannot handle absent birds on a flock that has some."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,10 @@ from .flight import Flight
 def without_absent(
     fly: Callable[[Floats, Floats, Ints], Flight], x: Floats, y: Floats, steps: int
 ) -> Flight:
-    """`fly` gets the positions and the numbers of the birds that are there."""
+    """Call `fly` with the positions and numbers of the present birds, and pad its result.
+
+    In the returned flight, absent birds have NaN, or False in a boolean array.
+    """
     x, y = np.asarray(x, float), np.asarray(y, float)
     if steps < 0:
         raise InputError(invalid_value_message("steps", steps, "at least 0"))

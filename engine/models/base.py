@@ -1,7 +1,7 @@
-"""What a model must provide.
+"""The base class of all models, and the declaration of their parameters.
 
-A model is a class whose fields are its parameters. The thesis's models import their kernels
-inside `fly`, so that planning a study does not wait for numba.
+A model is a class whose fields are its parameters. The built-in models import their kernels only
+when they fly, so that planning a study does not wait for numba.
 """
 
 from abc import abstractmethod
@@ -199,7 +199,7 @@ class Model(Settings):
         return Space(self.wingspan)
 
     def length_units(self) -> dict[str, float]:
-        """The size in px of each unit in which its parameters give lengths."""
+        """The size in px of each unit in which the model's parameters give lengths."""
         return {"px": 1.0}
 
     def explain(self, flight: Flight, step: int, bird: int) -> object:
@@ -226,15 +226,15 @@ class Model(Settings):
         return "fixed"
 
     def seconds_per_run(self) -> float:
-        """A guess, from the parameters alone, by which a cell's runs are cut into files."""
+        """An estimate from the parameters alone, used to split a cell's runs into files."""
         return self.steps * self.birds * (5e-6 + 5e-9 * self.birds)
 
     def bytes_per_run(self) -> float:
-        """A guess at the room that its frames take on disk."""
+        """An estimate of the disk space that one run's frames take."""
         return 18.0 * self.birds * self.steps
 
     def parameters(self) -> dict[str, Any]:
-        """Every parameter by its name, as JSON would hold it."""
+        """Every parameter's value by name, as JSON-compatible data."""
         return self.model_dump(mode="json")
 
     @cached_property
@@ -245,7 +245,7 @@ class Model(Settings):
         return Setup(_description(type(self)), self.parameters(), space)
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
-        """Made afresh, as pydantic's own would keep lengths worked out from the old values."""
+        """A newly validated copy. pydantic's own copy would keep stale cached properties."""
         given = {name: getattr(self, name) for name in type(self).model_fields}
         return self.checked({**given, **(update or {})})
 

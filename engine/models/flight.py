@@ -1,4 +1,4 @@
-"""What a model is given for one run, and what it gives back."""
+"""A model's input for one run (`Streams`) and its output (`Flight`)."""
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
@@ -49,17 +49,23 @@ class Streams:
         self._seed, self._run = seed, run
         self._generators: dict[int, np.random.Generator] = {}
         self.state: FlightState | None = None
-        """Of the last flight by built-in rules. `fly` forgets it, and `fly_from` goes on."""
+        """The state after the last flight by built-in rules.
+
+        `Model.fly` discards this state, and `Model.fly_from` continues from it.
+        """
 
     def resume(self, numbers: Ints, **fresh: Array) -> FlightState:
-        """The state for a flight of these birds: that of the last flight, or else `fresh`."""
+        """Begin the state of a new flight of the birds with these numbers.
+
+        A bird keeps its values from the last flight, if it has any, and otherwise gets `fresh`.
+        """
         last, self.state = self.state, FlightState(numbers, fresh, np.arange(len(numbers)))
         if last:
             self.state.restore_from(last)
         return self.state
 
     def numbered(self, stream: int) -> np.random.Generator:
-        """Streams 0 to 2 are the named ones. A model may take any others."""
+        """The stream with this number. 0 to 2 are the named streams, and the rest are free."""
         if stream not in self._generators:
             sequence = np.random.SeedSequence(self._seed, spawn_key=(self._run, stream))
             self._generators[stream] = np.random.Generator(np.random.PCG64(sequence))
@@ -75,7 +81,7 @@ class Streams:
 
     @cached_property
     def turn(self) -> np.random.Generator:
-        """The `rng` of `turn`."""
+        """The stream that an overridden `turn` receives as `rng`."""
         return self.numbered(2)
 
 
@@ -129,14 +135,14 @@ class Flight:
     def of(
         cls, tracks: Mapping[str, Array], traits: Mapping[str, Array], results: Mapping[str, Any]
     ) -> "Flight":
-        """From tracks that have the positions among them."""
+        """Build a flight from a mapping of tracks that includes the positions."""
         positions = {name: tracks[name] for name in POSITIONS if name in tracks}
         others = {name: track for name, track in tracks.items() if name not in POSITIONS}
         return cls(**positions, tracks=others, traits=traits, results=results)
 
     @property
     def steps(self) -> int:
-        """How many steps its frames span."""
+        """The number of steps that the frames span."""
         return int(np.shape(self.x)[-1]) - 1
 
     def every_track(self) -> dict[str, Array]:

@@ -14,7 +14,7 @@ ModelClass = TypeVar("ModelClass", bound=type[Model])
 class Entry(NamedTuple):
     kind: type[Model]
     location: SourceLocation | None = None
-    """Where a user defined it."""
+    """Where a user defined the model. None for a built-in model."""
     depends: tuple[str, ...] = ()
 
 

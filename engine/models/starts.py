@@ -1,4 +1,4 @@
-"""Where the birds are at step 0."""
+"""The birds' starting positions."""
 
 from typing import Annotated, Literal, Self
 
@@ -16,7 +16,7 @@ Coordinates = Annotated[
 
 
 class Positions(Settings):
-    """A start that the user gives, in px."""
+    """Starting positions that the user gives, in px."""
 
     x: Coordinates
     y: Coordinates

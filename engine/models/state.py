@@ -1,4 +1,4 @@
-"""What a flight has besides its positions, so that the next can go on from where it ended."""
+"""The state that a flight needs, besides positions, to continue where the last flight ended."""
 
 from dataclasses import dataclass
 
@@ -9,20 +9,20 @@ from ..support.arrays import Array, Columns, Ints
 
 @dataclass(eq=False)
 class FlightState:
-    """A step loop changes it in place."""
+    """The state of a step loop, which the loop updates in place."""
 
     numbers: Ints
-    """Of the birds that are there."""
+    """The numbers of the birds that are present."""
     arrays: Columns
-    """Each has those birds on its last axis."""
+    """The model's own state, by name. The last axis of each array runs over the present birds."""
     order: Ints
-    """Their indices, in the order of their last turns."""
+    """The indices of the present birds, in the order of their last turns."""
     random: Array | None = None
-    """The state of the step loop's generators. With None, they are to be seeded."""
+    """The state of the step loop's random generators. None if they are yet to be seeded."""
     step: int = 0
 
     def restore_from(self, last: "FlightState") -> None:
-        """A bird that was absent from the last flight keeps what it has."""
+        """Copy the state of the last flight. A bird that was absent then keeps its fresh values."""
         _, here, in_last = np.intersect1d(self.numbers, last.numbers, return_indices=True)
         for name in self.arrays.keys() & last.arrays.keys():
             self.arrays[name][..., here] = last.arrays[name][..., in_last]

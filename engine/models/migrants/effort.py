@@ -1,4 +1,4 @@
-"""Each bird's power, with a lone bird's as 1. A pair is worked out anew only if it has changed."""
+"""Each bird's power, relative to a lone bird's. A pair is recomputed only if a bird changed."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from .view import X, Y, Z
 
 class Effort(NamedTuple):
     added: Floats
-    """What each bird, by row, adds to the relative drag of each, by column."""
+    """`added[j, i]` is what bird j adds to the relative drag of bird i."""
     changed: Flags
     power: Floats
 

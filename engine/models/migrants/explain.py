@@ -1,4 +1,4 @@
-"""Why a migrant does what it does, from the same functions that move it."""
+"""Explains a migrant's turn for the inspector, with the same functions that move the bird."""
 
 from dataclasses import replace
 
@@ -61,7 +61,7 @@ def explain(
 
 
 def _steps_led(work: Floats) -> int:
-    """Since it last dropped back."""
+    """The number of steps that a bird has led since it last dropped back."""
     last_reset = np.flatnonzero(work == 0).max(initial=0)
     return int((np.diff(work[last_reset:]) > 0).sum())
 

@@ -1,4 +1,4 @@
-"""The step loop: the turns, then the gusts, then the accounts."""
+"""The migrants' step loop: the birds' turns, then the gusts, then the tally of effort."""
 
 import math
 from typing import NamedTuple
@@ -25,7 +25,7 @@ _TRACKS = ("x", "y", "z", "power", "front_work", DROPPING_BACK)
 
 class _Birds(NamedTuple):
     positions: Floats
-    """(x y z, bird), as is `air`."""
+    """The positions, with shape (3, bird) for x, y and z. `air` has the same shape."""
     air: Floats
     slides: Floats
     stamina: Floats
@@ -47,7 +47,7 @@ class _MigrationState(NamedTuple):
 
 
 def initial_arrays(positions: Floats, delay: int) -> Columns:
-    """The state of birds that set out from these places: `history`, and the fields of _Birds."""
+    """The initial state of birds at these positions: `history`, and fields of `_Birds`."""
     count = positions.shape[1]
     return {
         "history": np.repeat(positions[None], delay + 1, axis=0),
@@ -72,7 +72,7 @@ def fly(
     assert state.random is not None
     arrays = dict(state.arrays)
     history, birds = arrays.pop("history"), _Birds(positions=positions, stamina=stamina, **arrays)
-    # In a plane, all are at one level whatever the margin.
+    # In a plane, all birds are at one height, so they can collide even if body_height is 0.
     height = height if height.is_used else height._replace(body=math.inf)
     frames = np.empty((len(_TRACKS), len(stamina), steps + 1 if keep_frames else 1))
     at_rest, last_move = _run(
@@ -136,7 +136,10 @@ def _run(
     frames: Floats,
     stop: Flags,
 ) -> tuple[bool, int]:
-    """Returns whether no turn could move a bird at the end, and the last step in which one did."""
+    """Run the steps and fill `frames`.
+
+    Return whether no bird could move in its turn at the end, and the last step in which a bird did.
+    """
     positions, count = birds.positions, len(order)
     sees_at_once = settings.delay == 0 and settings.update != SIMULTANEOUS
     scratch = line_up(positions[X], positions[Y], None)
@@ -171,7 +174,7 @@ def _run(
 
 @inlined
 def _update_view(loop: _MigrationState, history: Floats, step: int) -> None:
-    """Remembers this step's start, and shows the one that is as old as the delay."""
+    """Save this step's starting positions, and let the birds see those of `delay` steps ago."""
     positions, slots = loop.birds.positions, len(history)
     now, then = step % slots, max(0, step - slots + 1) % slots
     for bird in range(positions.shape[1]):
@@ -189,7 +192,7 @@ def _update_view(loop: _MigrationState, history: Floats, step: int) -> None:
 
 @inlined
 def _take_turns(loop: _MigrationState, geometry: Geometry, height: Height, order: Ints) -> bool:
-    """Returns whether any bird moved."""
+    """Give a turn to each bird in `order`, and return whether any bird moved."""
     birds, moved = loop.birds, False
     for bird in order:
         if birds.dropping[bird]:

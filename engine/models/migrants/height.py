@@ -1,4 +1,4 @@
-"""The thesis's turn in three dimensions. Its gaps are among the birds at one level."""
+"""The thesis's turn in three dimensions. A bird seeks gaps among the birds at its own level."""
 
 import math
 
@@ -23,7 +23,7 @@ def sees(geometry: Geometry, dx: float, dy: float, dz: float) -> bool:
 def decide_in_height(
     view: View, scratch: Flock, geometry: Geometry, height: Height, bird: int, previous: float
 ) -> tuple[Rule, float, float]:
-    """The rule, and its moves sideways and in height. `level` is room to work in."""
+    """The rule that applies to a bird, and its move in x and z. `scratch` is a work buffer."""
     (x, _), z = position(view.flock, bird), view.z[bird]
     seen, holder = _nearest(view, geometry, height, bird)
     if seen == NOBODY:
@@ -78,7 +78,7 @@ def collides(
 
 @inlined
 def _nearest(view: View, geometry: Geometry, height: Height, bird: int) -> tuple[int, int]:
-    """The nearest bird that it sees, and the nearest whose region holds it."""
+    """The nearest bird that `bird` sees, and the nearest bird whose region holds `bird`."""
     by_y, (x, y) = view.flock.by_y, position(view.flock, bird)
     seen = holder = NOBODY
     to_seen = to_holder = math.inf
@@ -100,7 +100,7 @@ def _nearest(view: View, geometry: Geometry, height: Height, bird: int) -> tuple
 def _level_flock(
     view: View, scratch: Flock, geometry: Geometry, height: Height, bird: int
 ) -> Flock:
-    """A flock of the birds that it sees near its level, and of itself as bird 0."""
+    """A flock of `bird`, as number 0, and of the birds that it sees near its own level."""
     count = _copy_level(view, view.flock.by_x, scratch.by_x, geometry, height, bird)
     _copy_level(view, view.flock.by_y, scratch.by_y, geometry, height, bird)
     by_x, by_y = scratch.by_x, scratch.by_y

@@ -21,7 +21,7 @@ from ..thesis.small import SmallBirds
 from .settings import Height, MigrationSettings
 
 Update = Literal["sequential", "simultaneous", "asynchronous"]
-_PICKS, _GUSTS, _HEIGHTS = 3, 4, 5  # each effect has a stream of its own
+_PICKS, _GUSTS, _HEIGHTS = 3, 4, 5  # each random effect has its own stream in `Streams`
 
 
 class Migrating(ThesisModel):

@@ -10,7 +10,7 @@ class Height(NamedTuple):
     region: float
     body: float
     level: float
-    """Only birds within this of a bird's own level count for its view."""
+    """Only birds within this height of a bird count for its clear view and its gaps."""
     seeks_level: bool
 
 
@@ -19,5 +19,5 @@ class MigrationSettings(NamedTuple):
     delay: int
     gust: float
     gust_persistence: float
-    """The share of its air velocity that a bird keeps from one step to the next."""
+    """The share of the air's velocity at a bird that persists from one step to the next."""
     induced_share: float

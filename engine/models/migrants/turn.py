@@ -1,4 +1,4 @@
-"""One migrant's turn, from where it is, among the others as it sees them."""
+"""One migrant's turn, decided from its true position and the others' positions as it sees them."""
 
 from ...support.arrays import Floats
 from ...support.jit import inlined
@@ -20,7 +20,7 @@ def decide_turn(
     bird: int,
     previous: float,
 ) -> tuple[Rule, float, float, bool, bool]:
-    """The rule, its moves in x and z, and for a blocked bird whether back and forward are free."""
+    """The rule, the move in x and z, and whether a blocked bird could move back and forward."""
     (seen_x, seen_y), seen_z = position(view.flock, bird), view.z[bird]
     is_elsewhere = seen_x != positions[X, bird] or seen_y != positions[Y, bird]
     if is_elsewhere:

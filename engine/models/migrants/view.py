@@ -1,7 +1,7 @@
 """The flock as the birds see it, which may be as it was some steps ago.
 
-Whether a bird holds depends only on the birds ahead of it. So one that held is left asleep until
-it is moved itself, or what it sees ahead changes.
+Whether a bird holds (stays put) depends only on the birds ahead of it. So a bird that held is
+marked as not awake, and its turns are skipped until it is moved or what it sees ahead changes.
 """
 
 from typing import NamedTuple
@@ -38,7 +38,10 @@ def initial_view(positions: Floats) -> View:
 def set_seen_position(
     view: View, positions: Floats, bird: int, x: float, y: float, z: float
 ) -> None:
-    """From now on, the others see this bird at (x, y, z). `positions` are where they all are."""
+    """Let the others see this bird at (x, y, z), and wake the birds that this may affect.
+
+    `positions` are the true positions of all birds.
+    """
     seen_x, seen_y = position(view.flock, bird)
     if x != seen_x or y != seen_y or z != view.z[bird]:
         move_to(view.flock, bird, x, y)
@@ -50,7 +53,7 @@ def set_seen_position(
 
 @inlined
 def is_behind_all(view: View, bird: int, y: float) -> bool:
-    """Of those that it sees to be flying with the flock."""
+    """Whether `y` is behind every other bird that is seen and is not dropping back."""
     by_y = view.flock.by_y
     for rank in range(1, len(view.z) + 1):
         if by_y.y[rank] != OUT_OF_SIGHT and by_y.number[rank] != bird:

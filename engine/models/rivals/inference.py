@@ -15,12 +15,14 @@ from .settings import FuzzySettings, World
 
 MAX_SPEED = 1.0
 STEADY = 0.25
-"""An output runs from -1 to 1. "Change nothing" is the triangle from -STEADY to STEADY, and each
-action rises from there to its end."""
+"""The half-width of the fuzzy set "change nothing", a triangle about 0.
+
+An output runs from -1 to 1. The set of each action rises from ±STEADY to that end of the range.
+"""
 
 
 class _Action(NamedTuple):
-    """How true each of a drive's conclusions is."""
+    """The degree of truth of each action that a drive can conclude."""
 
     left: float
     right: float
@@ -30,12 +32,13 @@ class _Action(NamedTuple):
 
 class _Neighbour(NamedTuple):
     distance: float
-    """Percent of the visual range."""
+    """The distance, as a percentage of the visual range."""
     bearing: float
-    """Degrees to the left of the bird's heading, as is `course`."""
+    """The direction to the neighbour, in degrees to the left of the bird's heading."""
     course: float
+    """The neighbour's heading, in degrees to the left of the bird's heading."""
     speed: float
-    """How much faster than the bird it flies."""
+    """How much faster than the bird the neighbour flies."""
 
 
 @kernel
@@ -62,7 +65,7 @@ def fly(
 
 @inlined
 def _decide(birds: Birds, world: World, settings: FuzzySettings, i: int) -> tuple[float, float]:
-    """The turn to the left and the push forward, each from -1 to 1."""
+    """Bird i's turn to the left and its acceleration, each from -1 to 1."""
     attraction = repulsion = alignment = _Action(0.0, 0.0, 0.0, 0.0)
     first, end = 0, len(birds.x)
     if settings.nearest_only:
@@ -114,7 +117,7 @@ def _alignment(neighbour: _Neighbour) -> _Action:
 
 @inlined
 def _bearing_memberships(bearing: float) -> tuple[float, float, float, float]:
-    """How far a bearing is ahead, to the left, behind and to the right."""
+    """A bearing's membership of the fuzzy sets ahead, left, behind and right."""
     behind = _rising(abs(bearing), 90, 180)
     return (
         _triangle(bearing, 0, 90),
@@ -143,7 +146,7 @@ def _fuzzy_or(a: _Action, b: _Action) -> _Action:
 
 @inlined
 def _centroid(less: float, more: float) -> float:
-    """Of "change nothing" and the two actions, each cut off at its truth.
+    """The centroid of "change nothing" and two opposite actions, each clipped at its truth.
 
     "In general, change nothing" is always wholly true, so the other rules that change nothing add
     nothing under max. The three sets do not overlap, so their areas and moments add.

@@ -15,7 +15,7 @@ class Birds(NamedTuple):
     x: Floats
     y: Floats
     east: Floats
-    """With `north`, the unit heading. A bird at a standstill keeps its last one."""
+    """The x component of the unit heading. A bird at a standstill keeps its last heading."""
     north: Floats
     speed: Floats
 
@@ -35,7 +35,7 @@ def displacement(birds: Birds, world: World, i: int, j: int) -> tuple[float, flo
 def within_angle(
     birds: Birds, i: int, dx: float, dy: float, distance: float, cosine: float
 ) -> bool:
-    """Whether (dx, dy) is within an angle of i's heading. A bird at i's very place always is."""
+    """Whether (dx, dy) is within the angle with this cosine of i's heading. (0, 0) always is."""
     return distance == 0 or bool(dx * birds.east[i] + dy * birds.north[i] >= cosine * distance)
 
 

@@ -1,4 +1,4 @@
-"""Birds that have their own headings and speeds, and all update at once."""
+"""The base class of the rival models, whose birds have headings and speeds and update at once."""
 
 import math
 from abc import abstractmethod
@@ -34,7 +34,10 @@ def cosine_of_half(angle: float) -> float:
 
 
 class Rival(Model):
-    """Flies in Flake's units, as his view rule is not free of scale, and is stored in px."""
+    """A rival model, which is simulated in Flake's units and stored in px.
+
+    Flake's units are needed because his view rule is not scale-invariant.
+    """
 
     is_flat = True
 
@@ -51,13 +54,13 @@ class Rival(Model):
 
     @abstractmethod
     def flock_radius(self) -> float:
-        """In Flake's units."""
+        """The distance within which birds belong to one flock, in Flake's units."""
 
     @abstractmethod
     def advance(self, birds: "Birds", world: World, steps: int, frames: Floats) -> None:
-        """Fly `steps` steps, and fill `frames`: (x, y, heading), bird, frame.
+        """Fly `steps` steps, and fill `frames`, whose axes are (x y heading, bird, frame).
 
-        If it has room for one frame only, that is the final one.
+        If `frames` has room for only one frame, it gets the final frame.
         """
 
     def fly(self, streams: Streams, keep_frames: bool) -> Flight:
@@ -77,7 +80,10 @@ class Rival(Model):
         keep_frames: bool = True,
         **others: Floats,
     ) -> Flight:
-        """Birds that have not flown yet set out at unit speed. Without `heading`, it is drawn."""
+        """Continue a run from given positions, as `Model.fly_from` describes.
+
+        Birds that have not flown yet start at unit speed. Without `heading`, headings are random.
+        """
         headings = (
             others["heading"] if "heading" in others else self._starting_headings(streams, len(x))
         )
@@ -95,12 +101,12 @@ class Rival(Model):
     def _fly(
         self, start: Floats, numbers: Ints, streams: Streams, steps: int, keep_frames: bool
     ) -> Flight:
-        """`start` has x, y and heading, in Flake's units."""
+        """Fly from `start`, whose rows are x and y in Flake's units, and the heading."""
         from .motion import Birds, initial_birds
 
         fresh = np.array(initial_birds(*start))
         state = streams.resume(numbers, birds=fresh.copy(), final_state=start.copy())
-        # A frame is rounded, so a bird that is where the last one showed it keeps its exact values.
+        # Frames are rounded. A bird that starts as the last frame showed it keeps its exact state.
         changed = (start != state.arrays["final_state"])[[0, 1, 2, 2]]
         np.copyto(state.arrays["birds"][:4], fresh[:4], where=changed)
         frames = np.empty((3, len(numbers), steps + 1 if keep_frames else 1))
@@ -118,7 +124,7 @@ class Rival(Model):
         return self.steps * self.birds * (8e-8 + 4e-9 * self.birds)
 
     def scale(self) -> float:
-        """px for each of Flake's units."""
+        """The size of one Flake unit, in px."""
         return self.wingspan / self.avoid_radius
 
     def length_units(self) -> dict[str, float]:

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 
 class World(NamedTuple):
-    """What all the rivals' kernels need, in Flake's units."""
+    """The settings that all the rivals' kernels share, in Flake's units."""
 
     width: float
-    """Of the torus. Infinite on the open plane."""
+    """The width of the torus. Infinite on the open plane."""
     height: float
     view_cosine: float
     time_step: float
@@ -33,6 +33,6 @@ class FuzzySettings(NamedTuple):
     repulsion: float
     alignment: float
     max_turn: float
-    """Radians in a step."""
+    """The sharpest turn in one step, in radians."""
     max_acceleration: float
     nearest_only: bool

@@ -34,7 +34,7 @@ def fly(
 
 @inlined
 def _steering(birds: Birds, world: World, settings: BoidSettings, i: int) -> complex:
-    """The weighted total of the four rules."""
+    """Bird i's steering vector: the weighted sum of the four rules."""
     avoid = view = centre = copy = 0j
     centre_count = 0
     furthest = max(
@@ -42,7 +42,7 @@ def _steering(birds: Birds, world: World, settings: BoidSettings, i: int) -> com
     )
     for j in range(len(birds.x)):
         dx, dy = displacement(birds, world, i, j)
-        # A bird at i's very place, such as i itself, gives no direction.
+        # A bird at exactly i's position, such as i itself, gives no direction.
         if not 0 < dx * dx + dy * dy <= furthest * furthest:
             continue
         toward = complex(dx, dy)
@@ -70,7 +70,7 @@ def _steering(birds: Birds, world: World, settings: BoidSettings, i: int) -> com
 
 @inlined
 def _view_steering(birds: Birds, i: int, toward: complex, distance: float) -> complex:
-    """Back from a bird in the view, and across the line to it on the side that i is heading."""
+    """Steer away from a bird that blocks i's view, and sideways on the side that i is heading."""
     across = toward * 1j * (1 / distance)
     if across.real * birds.east[i] + across.imag * birds.north[i] < 0:
         across = -across

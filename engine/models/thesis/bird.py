@@ -1,4 +1,4 @@
-"""What a `turn` written in Python is given, and what it gives back."""
+"""The argument (`Bird`) and the result (`Move`) of a `turn` that is written in Python."""
 
 import math
 from typing import Any, NamedTuple, Protocol
@@ -99,28 +99,28 @@ class Bird:
 
     @property
     def step(self) -> int:
-        """From 1: the step whose frame this turn helps to make."""
+        """The current step, from 1. This turn's move shows in the frame with that number."""
         return self._rules.step
 
     @property
     def flock(self) -> FlockPositions:
-        """Everyone's x and y now, by number. They keep these values, and cannot be written to."""
+        """A read-only snapshot of every bird's x and y, indexed by number."""
         return self._rules.flock
 
     @property
     def seen(self) -> tuple[int, ...]:
-        """The birds that it sees, from left to right."""
+        """The numbers of the birds that this bird sees, from left to right."""
         return self._rules.seen()
 
     @property
     def station(self) -> float | None:
-        """The x that it makes for, if it is seeking a gap and has found one."""
+        """The x that this bird is making for, if it is seeking a gap and has found one."""
         station = self._rules.station()
         return None if math.isnan(station) else station
 
     @property
     def rule(self) -> str:
-        """lead, approach, clear_view, on_station, no_station, slide or blocked."""
+        """The rule's name: lead, approach, clear_view, on_station, no_station, slide or blocked."""
         return self._rules.rule()
 
     def thesis_move(self) -> Move:

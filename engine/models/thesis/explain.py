@@ -1,4 +1,4 @@
-"""Why a bird does what it does, from the same functions that move it."""
+"""Explains a bird's turn for the inspector, with the same functions that move the bird."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -17,10 +17,10 @@ from .rules import Rule, decide
 @dataclass(frozen=True)
 class Gap:
     left: int | None
-    """The bird that bounds it on the left. None for the outer gap."""
+    """The bird that bounds the gap on the left. None for the leftmost gap."""
     right: int | None
     tips: tuple[float, float]
-    """The x of its two ends. An outer gap has one at infinity."""
+    """The x of the gap's two ends. An outer gap has one end at infinity."""
     anchor: int
     opening: tuple[float, float]
     """The x of the opening's two ends, level with the anchor."""
@@ -34,25 +34,28 @@ class Turn:
 
     rule: Rule
     move: tuple[float, float]
-    """For a blocked bird, the slide that it cannot make."""
+    """The move (dx, dy). For a blocked bird, this is the slide that it cannot make."""
     sees: tuple[int, ...]
-    """From left to right."""
+    """The birds that this bird sees, from left to right."""
     view_slope: float
-    """How much the edge of its search angle rises for each px sideways."""
+    """How much the edge of the bird's search sector rises for each px sideways."""
     in_regions_of: tuple[int, ...]
     gaps: tuple[Gap, ...]
-    """From left to right."""
+    """The gaps among the birds that this bird sees, from left to right."""
     station: float | None
-    """The x that it makes for, if it is seeking a gap and has found one."""
+    """The x that the bird is making for, if it is seeking a gap and has found one."""
     approaches: int | None
     blocked_by: int | None
     remark: str = ""
-    """What a model that builds on these rules has to add."""
+    """Extra text from a model that builds on these rules."""
 
 
 def explain_turn(geometry: Geometry, x: Floats, y: Floats, bird: int, previous: float = 0) -> Turn:
-    """`previous` is the bird's slide in the step before, which matters only with memory."""
-    absent = np.isnan(x)  # they are put far behind, where nobody looks
+    """Describe a bird's next turn.
+
+    `previous` is the bird's slide in the step before, which matters only with memory.
+    """
+    absent = np.isnan(x)  # absent birds are moved far behind, where no bird looks
     x, y = np.where(absent, 0.0, x), np.where(absent, -4 * FARTHEST, y)
     flock = lined_up(x, y)
     row, i = flock.by_x, int(flock.by_x.rank[bird])

@@ -1,4 +1,4 @@
-"""The birds, kept in two orders, so that a search looks only at a bird's neighbours."""
+"""The flock, sorted by x and by y, so that a search looks only at a bird's neighbours."""
 
 import math
 from typing import NamedTuple
@@ -12,32 +12,35 @@ LEFT, RIGHT = -1, 1
 
 
 class SortedBirds(NamedTuple):
-    """Birds in order, from place 1. A sentinel at infinity stands at each end to stop searches."""
+    """Birds sorted along one axis. The index of a bird in that order is its rank, from 1.
+
+    A sentinel at infinity stands at each end to stop searches.
+    """
 
     x: Floats
     y: Floats
     number: Ints
-    """The bird's own number, by place."""
+    """The bird's number, indexed by rank."""
     rank: Ints
-    """The place, by the bird's own number."""
+    """The bird's rank, indexed by its number."""
 
 
 class Flock(NamedTuple):
     by_x: SortedBirds
-    """From left to right, and by number where x is equal."""
+    """The birds from left to right, and by number where x is equal."""
     by_y: SortedBirds
-    """From back to front."""
+    """The birds from back to front."""
     fronts: Ints | None
-    """By a bird's number, the frontmost bird in the column to its left, and in that to its right.
+    """For each bird, the frontmost bird of the next column to the left and to the right.
 
-    They are only hints, by which a search can stride. It checks each, so they may be out of date.
-    A small flock has None, and numba then leaves out the code for them.
+    These are only hints that let a search skip a column. The search checks each hint, so a hint may
+    be out of date. A small flock has None, and numba then leaves out the code for the hints.
     """
 
 
 @kernel
 def lined_up(x: Floats, y: Floats) -> Flock:
-    """For Python to call. Kernels call `line_up`, which spares them compiling this."""
+    """`line_up` for Python callers. Kernels call `line_up`, so they need not compile this."""
     return line_up(x, y, None)
 
 
@@ -64,7 +67,10 @@ def _sentinels(birds: int) -> SortedBirds:
 
 @inlined
 def find_fronts(row: SortedBirds, fronts: Ints | None, width: float) -> None:
-    """Each column begins at the first bird that the one before it does not hold."""
+    """Fill `fronts`, by splitting the flock from left to right into columns of this width.
+
+    Each column begins at the first bird that does not fit in the previous column.
+    """
     if fronts is None:
         return
     before, first, previous = 1, 1, 1
@@ -108,7 +114,7 @@ def move_to(flock: Flock, bird: int, x: float, y: float) -> None:
 def _reorder(
     ordered: SortedBirds, keys: Floats, key: float, direction: int, bird: int, x: float, y: float
 ) -> None:
-    """Put a bird at (x, y), and let it change places with those that it has passed."""
+    """Put a bird at (x, y), and restore the order by swapping it with the birds that it passed."""
     rank_now = ordered.rank[bird]
     while True:
         lead, other = (

@@ -1,7 +1,7 @@
-"""The gaps between the birds that bird i sees, and the station that it makes for.
+"""The gaps between the birds that bird i sees, and the station that bird i makes for.
 
-Birds are named here by their places from left to right, and a gap by the birds on its left and
-right. An outer gap has a sentinel for one of them.
+Birds are identified here by their ranks from left to right, and a gap by the birds on its left and
+right. An outer gap has a sentinel in place of one bird.
 """
 
 import math
@@ -26,11 +26,11 @@ def next_seen(row: SortedBirds, geometry: Geometry, i: int, after: int, side: in
 def station(flock: Flock, geometry: Geometry, i: int, left: int, right: int) -> float:
     """The x that i makes for, or NaN. `left` and `right` are the first birds it sees each way.
 
-    Wing tips get further away from the gap between those two outward, so the search on each side
-    can end at its first hit, or where it can no longer beat the best so far.
+    Wing tips only get further from i as the search moves outward from those two birds. So the
+    search on each side can end at its first hit, or where it can no longer beat the best so far.
     """
     best, target_x = _straight_ahead(flock, geometry, i, left, right)
-    # Either order gives the same answer. The nearer end of the flock tends to give it sooner.
+    # Either side may go first. The side with fewer birds tends to find the answer sooner.
     side = LEFT if 2 * i <= len(flock.by_x.rank) else RIGHT
     for _ in range(2):
         first = left if side == LEFT else right
@@ -43,7 +43,10 @@ def station(flock: Flock, geometry: Geometry, i: int, left: int, right: int) -> 
 def _straight_ahead(
     flock: Flock, geometry: Geometry, i: int, left: int, right: int
 ) -> tuple[float, float]:
-    """If there is a gap between these birds: how far its nearer wing tip is, and the station."""
+    """For the gap straight ahead of i: the distance to its nearer wing tip, and the station.
+
+    The result is (inf, NaN) if `left` and `right` leave no gap. A hidden gap has no station.
+    """
     row = flock.by_x
     if not is_gap(row, geometry, left, right):
         return math.inf, math.nan
@@ -65,7 +68,10 @@ def _straight_ahead(
 def _search_side(
     flock: Flock, geometry: Geometry, i: int, inner: int, side: int, best: float, target_x: float
 ) -> tuple[float, float]:
-    """`least` and `goal` again, or those of a nearer wing tip from the bird `inner` outward."""
+    """Search outward from the bird `inner` for a gap whose wing tip is nearer than `best`.
+
+    Return that tip's distance and station, or else `best` and `target_x` unchanged.
+    """
     row = flock.by_x
     while is_bird(row, inner):
         inner = _skip_columns(row, flock.fronts, geometry, i, inner, side, best)
@@ -92,7 +98,7 @@ def _skip_columns(
     side: int,
     best: float,
 ) -> int:
-    """From j outward, column by column, for as long as seen birds leave no room for a gap."""
+    """Advance j outward, column by column, while the birds that i sees leave no room for a gap."""
     if fronts is None:
         return j
     x, y = row.x[i], row.y[i]
@@ -109,9 +115,10 @@ def _skip_columns(
 def _scan_to_gap(
     row: SortedBirds, geometry: Geometry, i: int, j: int, side: int, best: float
 ) -> tuple[int, int]:
-    """From j outward, the first seen bird with a gap beyond it or a wing tip beyond `least`.
+    """Scan outward from j to the first seen bird that may have a gap beyond it.
 
-    Also returns the last place that was looked at.
+    The scan also stops at a bird whose wing tip is further away than `best`. Return the rank of the
+    bird, and the last rank that was examined.
     """
     x, y, limit = row.x[i], row.y[i], best - geometry.wingspan / 2
     k, edge = j + side, row.x[j]
@@ -131,7 +138,7 @@ def is_gap(row: SortedBirds, geometry: Geometry, left: int, right: int) -> bool:
 def opening(
     row: SortedBirds, geometry: Geometry, i: int, left: int, right: int
 ) -> tuple[int, float, float]:
-    """A gap's anchor, and the x of its opening's two ends."""
+    """A gap's anchor (its bounding bird nearer to i), and the x of its opening's two ends."""
     on_left = _squared_distance(row, i, left) <= _squared_distance(row, i, right)
     anchor, side = (left, RIGHT) if on_left else (right, LEFT)
     middle = row.x[anchor] + side * geometry.station_offset
@@ -147,10 +154,10 @@ def _squared_distance(row: SortedBirds, i: int, j: int) -> float:
 
 @inlined
 def obstruction(flock: Flock, geometry: Geometry, i: int, left: int, right: int) -> int:
-    """The number of a bird whose wings cut the triangle from i to this gap's opening."""
+    """The number of a bird whose wings cut the triangle from i to a gap's opening, or NOBODY."""
     row, by_y, half_span = flock.by_x, flock.by_y, geometry.wingspan / 2
     anchor, low, high = opening(row, geometry, i, left, right)
-    if low == high:  # a cut has positive length
+    if low == high:  # a cut must have positive length, so nothing cuts an empty opening
         return NOBODY
     x, y, depth = row.x[i], row.y[i], row.y[anchor] - row.y[i]
     k = by_y.rank[row.number[i]] + 1

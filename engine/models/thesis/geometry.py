@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 
 class Geometry(NamedTuple):
-    """Lengths are px, on the grid."""
+    """The parameters of a thesis model. Lengths are in px, rounded to multiples of `GRID`."""
 
     wingspan: float
     station_offset: float
-    """w + λ: how far to the side of a bird the next one wants to be."""
+    """w + λ: the sideways distance that a follower seeks from the bird that it follows."""
     reach: float
     region_depth: float
     body_length: float
@@ -18,5 +18,5 @@ class Geometry(NamedTuple):
     """cot(α/2): the edge of the search sector rises this much for each px sideways."""
     memory: float
     content_within: float
-    """A bird holds if it sees nobody nearer than this in x. Infinite for large birds."""
+    """A bird stays put if it sees no bird nearer than this in x. Infinite for large birds."""
     skips_hidden_gaps: bool

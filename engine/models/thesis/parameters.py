@@ -1,4 +1,4 @@
-"""What large and small birds have in common."""
+"""The base class of the large and small birds, with the parameters that they share."""
 
 import math
 from abc import abstractmethod
@@ -23,7 +23,7 @@ class ThesisModel(Model):
     generator = "PCG64, which seeds SplitMix64 for the flight"
     is_flat = True
     settles: ClassVar[bool] = False
-    """With a `turn` of its own: whether, after a step in which nobody moves, nobody ever will."""
+    """For an overridden `turn`: whether a step in which no bird moves means that none ever will."""
 
     search_angle: float = parameter(180, "Search angle", symbol="α", unit="°", gt=0, le=180)
     arena: float = length(768, "Side of the starting square")
@@ -47,10 +47,10 @@ class ThesisModel(Model):
 
     @abstractmethod
     def content_within(self) -> float:
-        """See `Geometry.content_within`."""
+        """The distance in x beyond which other birds do not block a bird's view."""
 
     def half_span(self) -> float:
-        """It is the half that is rounded, so that wing tips lie on the grid too."""
+        """Half the wingspan, rounded to the grid so that wing tips lie on the grid too."""
         return on_grid(self.wingspan / 2)
 
     @cached_property
@@ -99,7 +99,7 @@ class ThesisModel(Model):
                 from .flight import fly
 
                 flight = fly(*start)
-            if flight.results.get("stable"):  # the loop drew for a step that no frame shows
+            if flight.results.get("stable"):  # the last step drew random numbers but has no frame
                 state.random = None
             return flight
 
@@ -147,7 +147,10 @@ class ThesisModel(Model):
         return self.birds * (0.06 * self.steps + 0.6 * self.busy_steps())
 
     def busy_steps(self) -> float:
-        """At 180° a flock soon settles. Below that, many never do."""
+        """An estimate of the number of steps in which birds move.
+
+        At a search angle of 180° a flock soon settles. Below that, many flocks never do.
+        """
         soon = self.search_angle == 180 and (self.settles or not self.has_own_turn())
         return min(self.steps, 100 + 13 * self.birds) if soon else self.steps
 

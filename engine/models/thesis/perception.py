@@ -1,4 +1,4 @@
-"""What a bird can tell about the others. (dx, dy) is the way from it to another."""
+"""What a bird can tell about the others. (dx, dy) is the offset from the bird to another."""
 
 import math
 
@@ -49,7 +49,7 @@ def nearest_seen(flock: Flock, geometry: Geometry, bird: int) -> int:
 
 @inlined
 def obstacle(flock: Flock, geometry: Geometry, bird: int, move_x: float, move_y: float) -> int:
-    """A bird that this one would overlap after a move, and does not overlap now."""
+    """A bird that `bird` would overlap after a move and does not overlap now, or NOBODY."""
     by_y, (x, y) = flock.by_y, position(flock, bird)
     for direction in (1, -1):
         j = by_y.rank[bird] + direction

@@ -1,11 +1,12 @@
-"""Skips the turns of birds that are sure to hold again. Most turns are such.
+"""Skips the turns of birds that are sure to hold (stay put) again, which is most turns.
 
-Whether a bird holds depends only on the birds ahead of it, so it holds again unless one of those
-has moved. A bird that is on its station or has a clear view depends only on those within reach in
+Whether a bird holds depends only on the birds ahead of it, so it holds again unless one of them has
+moved. A bird that is on its station or has a clear view depends only on the birds within reach in
 x: its region and the birds beside it lie there, and a gap that it is inside is always visible.
 
-So each move leaves its y in the columns of the plane around it, and a resting bird watches its own
-column, or all of them. Columns far apart share a slot, which can only wake a bird needlessly.
+So the plane is divided into columns, and each move records its y in the columns around it. A
+resting bird watches its own column, or all columns. Columns are hashed into a fixed number of
+slots. A hash collision can only wake a bird needlessly.
 """
 
 import math
@@ -19,15 +20,15 @@ from .geometry import Geometry
 from .rules import Rule
 
 _AWAKE, _ANYWHERE, _COLUMNS = 0, 1, 2
-"""The slots: one that always wakes its birds, one for every move, and then the columns."""
+"""Slot indices: a slot that always wakes its birds, a slot for all moves, and the first column."""
 
 
 class RecentMoves(NamedTuple):
     this_step: Floats
-    """By slot, the largest y from or to which a bird moved."""
+    """For each slot, the largest y from or to which a bird moved."""
     last_step: Floats
     watched: Ints
-    """The slot, by the bird's own number."""
+    """The slot that each bird watches, indexed by the bird's number."""
 
 
 @compiled
@@ -53,7 +54,10 @@ def begin_step(recent: RecentMoves) -> None:
 
 @inlined
 def undisturbed(recent: RecentMoves, bird: int, y: float) -> bool:
-    """The bird's last turn was in the step before, so two steps cover every move since."""
+    """Whether no bird has moved ahead of this bird, in the slot that it watches.
+
+    The bird's last turn was in the step before, so two steps cover every move since then.
+    """
     slot = recent.watched[bird]
     return bool((recent.this_step[slot] <= y) & (recent.last_step[slot] <= y))
 
@@ -80,8 +84,8 @@ def note_move(recent: RecentMoves, geometry: Geometry, x: float, y: float) -> No
 
 @inlined
 def _column(geometry: Geometry, x: float) -> int:
-    # So wide that all who are within reach of a move are in the next column at most, even
-    # after rounding.
+    # Columns are so wide that every bird within reach of a move is in the same column or the
+    # next, even after rounding.
     return math.floor(x * (0.999 / (geometry.reach + geometry.lateral_step)))
 
 

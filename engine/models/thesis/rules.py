@@ -1,4 +1,4 @@
-"""One bird's turn."""
+"""The thesis's rules for one bird's turn."""
 
 import math
 from enum import IntEnum
@@ -25,7 +25,7 @@ class Rule(IntEnum):
 
 @inlined
 def decide(flock: Flock, geometry: Geometry, bird: int, previous: float) -> tuple[Rule, float]:
-    """The rule that applies to a bird, and the sideways move that it asks for."""
+    """The rule that applies to a bird, and the sideways move that the rule asks for."""
     row, i = flock.by_x, flock.by_x.rank[bird]
     x = row.x[i]
     if not in_any_region(flock, geometry, bird):
@@ -57,6 +57,7 @@ def toward(geometry: Geometry, dx: float) -> float:
 def smoothed_slide(geometry: Geometry, to_station: float, previous: float) -> float:
     step, memory = geometry.lateral_step, geometry.memory
     unsmoothed = min(step, max(-step, to_station))
-    if memory == 0 or abs(to_station) <= step / 100:  # smoothed, it would never quite arrive
+    # The last stretch is not smoothed, or the bird would never quite reach its station.
+    if memory == 0 or abs(to_station) <= step / 100:
         return unsmoothed
     return float(np.rint((memory * previous + (1 - memory) * unsmoothed) / GRID) * GRID)

@@ -1,7 +1,8 @@
-"""The kernels, one turn at a time, for a step loop in Python.
+"""Kernels that take one turn at a time, for a step loop in Python.
 
-A call from Python costs far more for a tuple of arrays than for an array, so the flock lies in
-two: `lengths` and `numbers`. Birds are counted among those that are present.
+A call from Python costs far more with a tuple of arrays than with an array, so the flock is packed
+into two arrays: `lengths` (floats) and `numbers` (integers). `bird` is an index among the birds
+that are present.
 """
 
 import numpy as np
@@ -16,7 +17,7 @@ from .perception import sees
 from .rules import Rule, decide
 from .splitmix import State, shuffle
 
-_GEOMETRY = 4  # the row of `lengths` that follows the x and y of the two lineups
+_GEOMETRY = 4  # the row of `lengths` that holds the geometry, after x and y in both sort orders
 
 
 def pack(x: Floats, y: Floats, geometry: Geometry) -> tuple[Floats, Ints]:
@@ -48,7 +49,7 @@ def reshuffle(random: State, order: Ints) -> None:
 def take_turn(
     lengths: Floats, numbers: Ints, random: State, bird: int, previous: float
 ) -> tuple[int, int, float, float]:
-    """The rule, how the turn would end, and the move, which is not yet made."""
+    """The rule, the outcome and the move (dx, dy) of a bird's turn. The move is not yet made."""
     flock, geometry = _unpack(lengths, numbers)
     rule, slide = decide(flock, geometry, bird, previous)
     outcome, dx, dy = resolve_move(flock, geometry, random, bird, rule, slide, previous)

@@ -14,7 +14,7 @@ State = NDArray[np.uint64]
 
 @inlined
 def draw(state: State, choices: int) -> int:
-    """One of 0 to choices - 1, with equal chance."""
+    """A uniform random integer from 0 to `choices` - 1."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
     z = state[0]
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

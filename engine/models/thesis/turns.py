@@ -24,7 +24,10 @@ _STAY = Move()
 
 
 class _TurnRunner:
-    """Answers for the bird whose turn it is. The rules are asked once a turn at most."""
+    """Runs each turn, and implements `Rules` for the bird whose turn it is.
+
+    The thesis's move is computed at most once in a turn.
+    """
 
     def __init__(
         self, x: Floats, y: Floats, geometry: Geometry, state: FlightState, birds: int
@@ -48,7 +51,7 @@ class _TurnRunner:
 
     @property
     def flock(self) -> FlockPositions:
-        """A copy, so that a bird can remember it. It serves until somebody moves."""
+        """A copy of the positions, which a bird may keep. It is reused until a bird moves."""
         if self._snapshot is None:
             positions = self.positions.copy()
             positions.flags.writeable = False
@@ -108,7 +111,7 @@ def fly_in_turns(
     birds: int,
     settles: bool,
 ) -> Flight:
-    """`birds` counts those that are absent too."""
+    """Fly the present birds by calling `turn`. `birds` is the flock size, absent birds included."""
     flock, order, before = _TurnRunner(x, y, geometry, state, birds), state.order, state.step
     frames = np.empty((2, len(x), steps + 1 if keep_frames else 1))
     frames[:, :, 0] = x, y
@@ -153,7 +156,10 @@ def _on_grid(move: Move, bird: Bird, turn: Turn) -> tuple[float, float]:
 def _record_states(
     birds: list[Bird], tracks: dict[str, Floats], frame: int, shape: tuple[int, ...]
 ) -> list[dict[str, Any]]:
-    """Returns a copy of each state, as the step that finds a flock settled is not to count."""
+    """Write the numbers in each bird's `state` to `tracks`, and return a copy of each state.
+
+    The copies let the caller discard the changes of the step that finds the flock settled.
+    """
     for track in tracks.values():
         track[:, frame] = np.nan
     for row, bird in enumerate(birds):
