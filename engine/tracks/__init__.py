@@ -1,1 +1,1 @@
-"""Tracks of real birds, from tables to a run."""
+"""Converts tables of real birds' tracks to a run. A fix is one bird's position at one time."""

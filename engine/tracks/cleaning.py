@@ -1,4 +1,4 @@
-"""Leaves one usable fix for each bird and time, in metres, and notes all that it leaves out."""
+"""Reduces the fixes to one for each bird and time, in metres, and notes what is left out."""
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,10 @@ from ..support.inputs import InputError
 from .fixes import AXES, Fixes
 
 FARTHEST_KM = 2000
-"""From the middle of the tracks. There the projection stretches lengths by under 2%."""
+"""The furthest that a fix may be from the middle of the tracks.
+
+At this distance the map projection stretches lengths by under 2%.
+"""
 
 
 def clean(fixes: Fixes, rate: float | None) -> None:
@@ -31,7 +34,10 @@ def clean(fixes: Fixes, rate: float | None) -> None:
 
 
 def _spread_over_seconds(fixes: Fixes, rate: float, axes: list[str]) -> None:
-    """Some loggers write the time in whole seconds, so only the rows' order tells the rest."""
+    """Give the fixes that share a second evenly spaced times within it, in the order of the rows.
+
+    Some loggers write the time in whole seconds, so only the order of the rows gives the fraction.
+    """
 
     def sizes() -> pd.Series:
         return fixes.table.groupby(["bird", "time"], observed=True).row.transform("size")
@@ -68,6 +74,8 @@ def _spread_over_seconds(fixes: Fixes, rate: float, axes: list[str]) -> None:
 
 
 def _drop_duplicates(fixes: Fixes, axes: list[str]) -> None:
+    """Drop repeated fixes, and refuse a bird that is in two places at one time."""
+
     def same_as_previous(names: list[str]) -> pd.Series:
         now = fixes.table[names]
         before = now.shift()
@@ -95,7 +103,7 @@ def _project(fixes: Fixes) -> None:
                 f"{fixes.where(label)}: {fixes.headers[axis]} is {table[axis][label]:g}, which is "
                 f"beyond {most}°. Are longitude and latitude swapped, or not in degrees?"
             )
-    # Around the mean direction, so that a flight across 180° has its middle there.
+    # Take the median about the circular mean, so that a flight across 180° is centred there.
     around = np.degrees(np.angle(np.exp(1j * np.radians(table.lon)).sum()))
     lon = round(float(around + np.median((table.lon - around + 180) % 360 - 180)), 5)
     lat = round(float(table.lat.median()), 5)

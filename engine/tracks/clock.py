@@ -1,4 +1,4 @@
-"""Puts all birds on one clock, and finds their headings."""
+"""Resamples all birds' tracks to common times, and estimates their velocities."""
 
 import math
 from datetime import timedelta
@@ -11,11 +11,11 @@ from .fixes import Fixes
 
 MOST_POSITIONS = 30_000_000
 _SMOOTHING = 0.5  # seconds
-_TOLERANCE = 0.01  # of an interval: a fix this near to a tick counts as on it
+_TOLERANCE = 0.01  # as a share of the interval: a fix this near to a frame's time counts as at it
 
 
 def to_seconds(fixes: Fixes, rate: float | None) -> float:
-    """Makes the times seconds from the first, and returns the median interval."""
+    """Convert the times to seconds since the first fix, and return the median interval."""
     table = fixes.table
     steps = table.groupby("bird", observed=True).time.diff()
     if steps.isna().all():
@@ -23,7 +23,7 @@ def to_seconds(fixes: Fixes, rate: float | None) -> float:
             "No bird has two fixes. Say which column names the birds, with columns: {bird: NAME}, "
             "or with {bird: none} that each file is one."
         )
-    # A large time, such as seconds since 1970, is stored coarsely.
+    # A large time, such as seconds since 1970, has few exact decimals as a float.
     digits = min(12, -math.ceil(math.log10(2 * np.spacing(table.time.abs().max()))))
     per_second = 1 if fixes.has_clock_times else rate or 1
     first = table.time.min()
@@ -51,7 +51,10 @@ def ticks(fixes: Fixes, interval: float, birds: int) -> Floats:
 
 
 def resampled(time: Floats, values: Floats, clock: Floats, interval: float, gap: float) -> Floats:
-    """Linearly, and NaN before the first value, after the last, and in gaps longer than `gap`."""
+    """Interpolate values linearly at the times in `clock`.
+
+    The result is NaN before the first value, after the last, and in gaps longer than `gap`.
+    """
     time, values = time[~np.isnan(values)], values[~np.isnan(values)]
     if not len(time):
         return clock * np.nan
@@ -64,7 +67,10 @@ def resampled(time: Floats, values: Floats, clock: Floats, interval: float, gap:
 
 
 def velocity(track: Columns, interval: float) -> tuple[Floats, Floats]:
-    """Over about half a second, and never across a gap. A frame that stands alone has none."""
+    """The velocity in x and y, by differences over about half a second, never across a gap.
+
+    A frame with a gap on both sides gets NaN.
+    """
     frame, absent = np.arange(len(track["x"])), np.isnan(track["x"])
     half_window = max(1, round(_SMOOTHING / 2 / interval))
     first = np.maximum.accumulate(np.where(absent, frame + 1, 0))

@@ -1,4 +1,4 @@
-"""Which column of a table is what."""
+"""Finds the columns of a table that hold the bird, the time and the position."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from ..support.inputs import InputError, join_with_or, unknown_key_message
 
 Chosen = Mapping[str, str | list[str] | None]
-"""As the user gave them. None, or "none", says that the table has no such column."""
+"""The user's column names, by role. None, or "none", says that the table has no such column."""
 
 _USUAL_HEADERS = {
     "bird": "bird id track individual bird_id track_id individual_local_identifier",

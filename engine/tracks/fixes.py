@@ -1,4 +1,4 @@
-"""Tables of any kind as one: a row for each fix, with its bird, its time and its place."""
+"""Merges files or a DataFrame into one table, with the bird, time and position of each fix."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -23,11 +23,11 @@ _A_NUMBER = r"\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*"
 
 @dataclass
 class Fixes:
-    """The table has `source`, `row`, `bird`, `time`, `visible` and some of AXES."""
+    """A table of fixes, with the columns source, row, bird, time, visible and some of AXES."""
 
     table: pd.DataFrame = field(default_factory=pd.DataFrame)
     sources: list[str] = field(default_factory=list)
-    """How a row of each is cited, but for its number."""
+    """For each source, what precedes a row's number in a message, such as "a.csv: line"."""
     headers: dict[str, str] = field(default_factory=dict)
     has_clock_times: bool = False
     origin: Origin | None = None

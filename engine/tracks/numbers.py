@@ -1,4 +1,4 @@
-"""Columns of numbers, as spreadsheets in any country write them."""
+"""Parses columns of numbers, as spreadsheets in any country write them."""
 
 import re
 
@@ -12,19 +12,19 @@ _GROUP_SEPARATORS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 _GROUPED = re.compile(
     rf"^-?\d{{1,3}}([{_GROUP_SEPARATORS}]|,(?=.*\.)|\.(?=.*,))\d{{3}}(\1\d{{3}})*([.,]\d+)?$"
 )
-"""Thousands that cannot be taken for decimals."""
+"""Matches a number whose thousands separators cannot be mistaken for a decimal mark."""
 _MAY_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 
 class Numbers:
-    """Reads the columns of one table, and holds them all to one decimal mark."""
+    """Parses the numeric columns of one table, which must all use the same decimal mark."""
 
     def __init__(self, separator: str = ",") -> None:
         self._marks: dict[str, str] = {}
         self._comma_is_decimal = separator == ";"
 
     def read(self, column: pd.Series, name: str) -> pd.Series:
-        """NaN where there is none."""
+        """The column as floats, with NaN for a missing value."""
         values = column if column.dtype.kind in "iuf" else self._parsed(column.astype(str), name)
         values = values.astype(float)
         for row in values.index[np.isinf(values)][:1]:

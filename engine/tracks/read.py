@@ -1,4 +1,4 @@
-"""From tables of fixes to a run."""
+"""Builds a run from tables of fixes."""
 
 import re
 from pathlib import Path
@@ -16,7 +16,7 @@ from .clock import resampled, ticks, to_seconds, velocity
 from .fixes import Fixes, read_fixes
 from .settings import TrackOptions
 
-_GAP = 5  # intervals
+_GAP = 5  # the default longest_gap, in intervals between fixes
 _MOST_BIRDS = 5000
 _TOO_FAST = 100  # m/s
 _UNITS_HINT = (

@@ -1,4 +1,4 @@
-"""A text file as a table of words, whatever its separator and whatever stands above it."""
+"""Reads a text file as a table of strings, whatever its separator and its preamble."""
 
 import csv
 import json
@@ -25,13 +25,19 @@ class TableHeader(NamedTuple):
 
 
 def _open_text(path: Path) -> TextIO:
-    """Bytes that are not text do no harm in a title, and are refused where they matter."""
+    """Open a text file in its detected encoding, and replace bytes that cannot be decoded.
+
+    Such bytes do no harm in a title, and are refused later where they matter.
+    """
     with path.open("rb") as file:
         return path.open(encoding=json.detect_encoding(file.read(4)), errors="replace")
 
 
 def find_header(path: Path, chosen: Chosen) -> TableHeader:
-    """The last line before the data that names the positions, or else the likeliest."""
+    """Find the header: the last line before the data that names the position columns.
+
+    If no line names them, the line with the most fields is taken.
+    """
     with _open_text(path) as file:
         lines = list(islice(iter(lambda: file.readline(_LONGEST_LINE), ""), _LINES_SEARCHED))
     if any("\0" in line for line in lines[:20]):
@@ -58,7 +64,10 @@ def _fields(line: str, separator: str) -> list[str]:
 
 
 def rows(path: Path, header: TableHeader) -> Iterator[pd.DataFrame]:
-    """In parts, by line number and column number, without comments or the header repeated."""
+    """Yield the rows in chunks, indexed by line number and column number.
+
+    Comments and repeats of the header are left out.
+    """
     width = len(header.names)
     with _open_text(path) as file:
         for _ in range(header.line):
@@ -67,7 +76,7 @@ def rows(path: Path, header: TableHeader) -> Iterator[pd.DataFrame]:
             for part in pd.read_csv(
                 file,
                 sep=r"\s+" if header.separator == " " else header.separator,
-                names=range(width + 8),  # pandas would drop fields beyond its names unseen
+                names=range(width + 8),  # pandas would silently drop any fields beyond `names`
                 index_col=False,
                 dtype=object,
                 na_filter=False,

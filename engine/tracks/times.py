@@ -1,4 +1,4 @@
-"""Dates and times of day, as seconds."""
+"""Parses dates and times of day into seconds."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -20,7 +20,7 @@ _EPOCH = pd.Timestamp(0, tz="UTC")
 _ADVICE = "If it is one, set time_format, such as %d/%m/%Y %H:%M:%S"
 
 Where = Callable[[int], str]
-"""From an index among the texts to the file and line that have it."""
+"""A function from the index of a time text to the file and line where that text occurs."""
 
 
 class Origin(NamedTuple):
@@ -34,7 +34,7 @@ class Origin(NamedTuple):
 
 
 def clock_times(texts: pd.Series, time_format: str | None, where: Where) -> tuple[Floats, Origin]:
-    """As seconds from an origin. Those with an offset become UTC."""
+    """Parse times into seconds from an origin. Times with a UTC offset are converted to UTC."""
     has_date = True
     if time_format:
         try:
@@ -73,7 +73,10 @@ def _times_of_day(parts: pd.DataFrame) -> pd.Series:
 
 
 def _days(dates: pd.Series, texts: pd.Series, where: Where) -> tuple[pd.Series, bool]:
-    """From 1970, and whether that is the only reading. Others are as many days apart."""
+    """Parse dates into offsets from 1970, and say whether the dates are unambiguous.
+
+    Ambiguous dates are accepted only if every format that fits puts them equally far apart.
+    """
     codes, distinct = pd.factorize(dates)
     plain = distinct.str.replace(r"[\s,./-]+", "/", regex=True)
     tried = [
