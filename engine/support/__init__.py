@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of birds."""
+"""General utilities that know nothing of birds."""

@@ -1,4 +1,4 @@
-"""What a plugin may read from outside its code, and a hash of what that is now."""
+"""The external inputs that a plugin may read, and hashes of their current state."""
 
 import ast
 import os
@@ -13,20 +13,20 @@ from .sources import canonical_ast, digest
 
 
 class Input(NamedTuple):
-    """Something outside a plugin's code that its numbers may depend on."""
+    """Something outside a plugin's code on which the plugin's results may depend."""
 
     kind: Literal["file", "listing", "existence", "variable", "package"]
     name: str
     pattern: str = ""
-    """Of a listing: which names in the folder count."""
+    """For a listing, the glob pattern of the names that count."""
 
     @property
     def path(self) -> str:
-        """Of one that is on the disk, however it was named."""
+        """The absolute path of an input on disk, or "" for a variable or a package."""
         return "" if self.kind in ("variable", "package") else os.path.abspath(self.name)  # noqa: PTH100
 
     def state(self) -> str:
-        """A hash of what it is now."""
+        """A string that changes when the input changes, such as a hash of a file's content."""
         try:
             match self.kind:
                 case "file":

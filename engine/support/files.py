@@ -19,7 +19,7 @@ _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, _ENOTSUPP)
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A hidden file to write, which takes the place of `path` only once it is whole."""
+    """Write a file atomically: yield a hidden path, and rename it to `path` on success."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
@@ -50,8 +50,8 @@ def checksum(path: Path) -> str:
 def lock(path: Path, *, wait: bool) -> IO[str]:
     """Hold a lock until the returned file is closed or this process dies.
 
-    Raises BlockingIOError if another process holds it and `wait` is false. Some cluster mounts
-    have no locks, and there it holds nothing.
+    Raises BlockingIOError if another process holds the lock and `wait` is false. On a file system
+    without locks, such as some cluster mounts, the call succeeds but locks nothing.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     file = path.open("a")

@@ -13,14 +13,18 @@ _LOCK = threading.RLock()
 
 
 def _numba() -> tuple[Any, list[int]]:
-    """It has two generators of its own, which its public calls reach only in compiled code."""
+    """numba's helper module, and pointers to numba's two random generators.
+
+    numba's public API reaches these generators only from compiled code.
+    """
     numba: Any = import_module("numba._helperlib")
     return numba, [numba.rnd_get_np_state_ptr(), numba.rnd_get_py_state_ptr()]
 
 
 def seed_global_generators(seed: int) -> None:
     numba, generators = _numba()
-    seeds = [(seed + offset) % 2**32 for offset in range(4)]  # or they would give the same numbers
+    # The four generators need different seeds, or they would give the same numbers.
+    seeds = [(seed + offset) % 2**32 for offset in range(4)]
     np.random.seed(seeds[0])  # noqa: NPY002
     random.seed(seeds[1])
     for generator, generator_seed in zip(generators, seeds[2:], strict=True):
@@ -29,7 +33,7 @@ def seed_global_generators(seed: int) -> None:
 
 @contextmanager
 def borrowed_global_generators() -> Iterator[None]:
-    """Afterwards they are as they were, so the user's own draws go on undisturbed."""
+    """Restore the global generators on exit, so that the user's own draws are undisturbed."""
     numba, generators = _numba()
     with _LOCK:
         numpy_state, python_state = np.random.get_state(legacy=False), random.getstate()  # noqa: NPY002

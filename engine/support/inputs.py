@@ -1,4 +1,4 @@
-"""Values as people type them, and messages that say what is wrong with them."""
+"""Parses values as people type them, and words the error messages for invalid values."""
 
 import difflib
 import re
@@ -21,12 +21,13 @@ NO_THOUSANDS = "Write numbers with no thousands separator, as in 1000."
 
 
 class InputError(ValueError):
-    """Something that the user gave cannot be used. The message is for them."""
+    """The user's input cannot be used. The message is written for the user."""
 
 
 def to_builtin(value: object) -> object:
-    """What a numpy, pandas or xarray object holds, as Python's own numbers, text and lists."""
-    is_array = hasattr(value, "__array__") and not isinstance(value, Mapping)  # as a Dataset is
+    """Convert a numpy, pandas or xarray object to Python's own numbers, strings and lists."""
+    # An xarray Dataset has __array__ too, but is a Mapping.
+    is_array = hasattr(value, "__array__") and not isinstance(value, Mapping)
     return np.asarray(value).tolist() if is_array or isinstance(value, range) else value
 
 
@@ -56,7 +57,7 @@ def parse_int(value: object) -> int:
 
 
 def _has_thousands(value: object) -> bool:
-    """1.000 is one to some people, and a thousand to others."""
+    """Whether text may have a thousands separator: 1.000 is 1 to some people and 1000 to others."""
     return isinstance(value, str) and bool(_THOUSANDS.fullmatch(value.strip()))
 
 
@@ -66,7 +67,7 @@ def normalize_word(value: object) -> object:
 
 
 def parse_as(value: object, kind: Any) -> object:
-    """Reads a value as a field of this type takes it, whether it came as text or from Python."""
+    """Convert a value, typed as text or passed from Python, for a field of the type `kind`."""
     options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
     if NoneType in options and normalize_word(value) in (None, "none"):
         return None
@@ -80,7 +81,7 @@ def parse_as(value: object, kind: Any) -> object:
 
 
 class Settings(BaseModel):
-    """Named values that are checked once and never change."""
+    """The base class of settings that are validated once and are then immutable."""
 
     model_config = ConfigDict(
         frozen=True, extra="forbid", validate_default=True, protected_namespaces=()
@@ -102,7 +103,7 @@ class Settings(BaseModel):
 
     @classmethod
     def _error_message(cls, values: Mapping[str, Any], problem: Mapping[str, Any]) -> str:
-        if not problem["loc"]:  # a rule that spans several values has its own words
+        if not problem["loc"]:  # a validator of several fields words its own message
             return str(problem["ctx"]["error"])
         key = problem["loc"][0]
         if key not in cls.model_fields:
@@ -152,7 +153,7 @@ def join_with_or(choices: Iterable[object]) -> str:
 
 
 def format_value(value: object) -> str:
-    """A value in a message: short, printable, and the same whether typed in a file or in Python."""
+    """Format a value for a message: short, printable, and the same from a file as from Python."""
     if value is None or (isinstance(value, str | list | dict) and not value):
         return "empty"
     if _has_thousands(value):

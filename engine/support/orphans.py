@@ -5,7 +5,7 @@ import threading
 import time
 
 UNINTERRUPTED = threading.Lock()
-"""While this is held, the process lives on."""
+"""While this lock is held, the process does not exit, even if its parent has died."""
 
 
 def end_with_parent(parent: int | None = None) -> None:

@@ -30,27 +30,31 @@ _PASS_THROUGH_FUNCTIONS = {"get", "getenv", "__contains__", "iterdir", "walk", "
 @dataclass
 class Record:
     read: dict[Input, str] = field(default_factory=dict)
-    """Each with its state when it was first read."""
+    """The inputs that the code read, each with its state at the first read."""
     written: set[str] = field(default_factory=set)
-    """The files that it opened for writing. What it reads from them after that is not noted."""
+    """The files that the code opened for writing. Later reads of these files are not recorded."""
     modules: set[str] = field(default_factory=set)
-    """The names of those that were loaded meanwhile."""
+    """The names of the modules that were imported while the code ran."""
     program_started: float = math.inf
-    """When the present call first started another program, whose writing cannot be seen."""
+    """When the current call first started a subprocess, whose writes cannot be observed."""
 
 
 RECORDS: dict[tuple[str, Role], Record] = defaultdict(Record)
-"""By the file whose code was called, and what it was called for."""
+"""The records, by the file whose code was called and the role in which it was called."""
 _current: Record | None = None
 _thread = threading.local()
 _main_pid = os.getpid()
 _worker_log: IO[bytes] | None = None
-"""Where the processes that a user's code forks, as a Pool does, leave their notes."""
+"""A file in which forked workers of a user's code, as in a Pool, log what they access."""
 
 
 @contextmanager
 def recording(file: str, role: Role) -> Iterator[None]:
-    """In every thread, as the code may start some. What it calls in turn counts as its own."""
+    """Record what is read inside this context, under `file` and `role`.
+
+    All threads are recorded, as the user's code may start some. A nested context adds to the outer
+    record.
+    """
     global _current
     if _current is not None:
         yield
@@ -71,12 +75,15 @@ def recording(file: str, role: Role) -> Iterator[None]:
 
 @cache
 def start_listening() -> None:
-    """For good, as an audit hook cannot be removed. Outside `recording` it does nothing."""
+    """Install the hooks that record access. They do nothing outside `recording`.
+
+    The hooks stay for the life of the process, as an audit hook cannot be removed.
+    """
     import h5py
 
     sys.addaudithook(_on_event)
     os.register_at_fork(before=_before_fork)
-    # These raise no audit event.
+    # These calls raise no audit event, so they are wrapped.
     _wrap(type(os.environ), "__getitem__", lambda _, name: _record_access("variable", name))
     _wrap(h5py.File, "__init__", _record_hdf5, from_libraries=True)
     for owner, name in (
@@ -117,7 +124,7 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
             _record_open(arguments[0], reads=True, writes=True)
         case "ctypes.dlopen":
             _record_access("file", arguments[0])
-        case "import":  # with a file, it is a compiled module
+        case "import":  # the event names a file only for an extension module
             _record_access("file", arguments[1])
         case "os.rename":
             _record_access("written", arguments[1])
@@ -145,7 +152,10 @@ def _record_open(file: object, *, reads: bool, writes: bool) -> None:
 
 
 def _is_called_by_user() -> bool:
-    """Libraries look at many folders and variables for their own ends, as an import does."""
+    """Whether the user's code made the recorded call, directly or by a pass-through function.
+
+    Libraries look at many folders and variables for their own purposes, as an import does.
+    """
     frame: Any = sys._getframe(2)
     while is_library(frame.f_code.co_filename):
         if frame.f_code.co_name not in _PASS_THROUGH_FUNCTIONS or not frame.f_back:
@@ -155,7 +165,7 @@ def _is_called_by_user() -> bool:
 
 
 def _record_access(kind: Any, given: object, pattern: str = "") -> None:
-    """`kind` is that of an Input, or "written"."""
+    """Add an access to the current record. `kind` is an `Input.kind`, or "written"."""
     record = _current
     is_a_name = isinstance(given, str | bytes | os.PathLike)
     if record is None or not is_a_name or getattr(_thread, "is_noting", False):
@@ -180,7 +190,7 @@ def _record_access(kind: Any, given: object, pattern: str = "") -> None:
 
 
 def _apply(record: Record, item: Input, state: str | None) -> None:
-    """Without a state, it was written."""
+    """Add a read to a record, or a write if `state` is None."""
     if state is None:
         record.written.add(item.path)
     elif item.path not in record.written:

@@ -13,7 +13,7 @@ from .sources import is_library
 
 
 class PluginError(InputError):
-    """Its message begins with a file and a line."""
+    """An error in a user's code. The message begins with the file and the line."""
 
 
 class SourceLocation(NamedTuple):
@@ -30,7 +30,7 @@ class SourceLocation(NamedTuple):
 
 
 def location_of(where: Any) -> SourceLocation:
-    """Of a function, or of the line that a frame has reached."""
+    """The location of a function's definition, or of the line that a stack frame is running."""
     if isinstance(where, FrameType):
         return SourceLocation(where.f_code.co_filename, where.f_lineno)
     code = getattr(where, "py_func", where).__code__
@@ -39,9 +39,10 @@ def location_of(where: Any) -> SourceLocation:
 
 @contextmanager
 def users_code(location: SourceLocation, role: Role, doing: str) -> Iterator[None]:
-    """Whatever is raised inside gets the last line of the user's that it passed, or `location`.
+    """A context for running a user's code, which records what the code reads.
 
-    Whatever is read inside is recorded.
+    An exception becomes a PluginError at the innermost line of the user's code in the traceback, or
+    at `location` if there is none.
     """
     try:
         with recording(location.file, role):

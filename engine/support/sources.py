@@ -32,12 +32,15 @@ def digest(*parts: str) -> str:
 
 
 def canonical_ast(node: object) -> str:
-    """Code without its comments, docstrings and layout. Unlike `ast.dump`, in any Python."""
+    """Serialize a syntax tree without its comments, docstrings and layout.
+
+    Unlike `ast.dump`, the result is the same in every version of Python.
+    """
     if isinstance(node, list):
         return f"[{','.join(canonical_ast(item) for item in node if not is_docstring(item))}]"
     if isinstance(node, ast.Constant | ast.MatchSingleton):
         return ascii(node.value)
-    if isinstance(node, ast.JoinedStr):  # some versions leave empty pieces in it
+    if isinstance(node, ast.JoinedStr):  # some Pythons leave empty pieces in an f-string
         return "f" + canonical_ast(
             [part for part in node.values if getattr(part, "value", None) != ""]
         )
@@ -86,7 +89,7 @@ def _read(file: Path, text: str) -> tuple[str, list[Path]]:
 
 
 def _imported_modules(file: Path, tree: ast.AST) -> Iterator[Path]:
-    """The engine imports itself by relative names only."""
+    """The paths that a file's relative imports may name. The engine imports itself no other way."""
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.level:
             module = file.parents[node.level - 1].joinpath(*(node.module or "").split("."))

@@ -1,4 +1,4 @@
-"""CSV that a spreadsheet reads as data."""
+"""Writes CSV that a spreadsheet reads as data, and never as formulas."""
 
 import csv
 import io
@@ -10,7 +10,7 @@ _NUMBERS = re.compile(r"-[\d.]+(e-?\d+)?")
 
 
 def as_entry(value: object) -> object:
-    """Text stays text, and does not become a formula. No value is an empty entry."""
+    """A value as a CSV entry. Text that looks like a formula is escaped, and NaN is left empty."""
     if isinstance(value, str):
         is_formula = value.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBERS.fullmatch(
             value

@@ -1,4 +1,4 @@
-"""Means with 95% intervals."""
+"""Means with 95% confidence intervals."""
 
 import math
 from functools import cache
@@ -14,7 +14,7 @@ _UPPER_QUANTILE = 0.975
 
 class Estimate(NamedTuple):
     runs: int
-    """Those that have a value."""
+    """The number of runs that have a value."""
     mean: float
     sd: float
     low: float
@@ -22,7 +22,10 @@ class Estimate(NamedTuple):
 
 
 class Moments(NamedTuple):
-    """All that an interval needs. scipy is slow to import, so it is worked out only on demand."""
+    """The summary statistics from which a confidence interval is computed.
+
+    scipy is slow to import, so the interval itself is computed only on demand.
+    """
 
     runs: int
     mean: float
@@ -31,7 +34,7 @@ class Moments(NamedTuple):
 
     @classmethod
     def of(cls, values: NDArray[Any]) -> "Moments":
-        """NaNs are left out."""
+        """The moments of these values, with NaNs left out."""
         known = values[~np.isnan(values)].astype(float)
         runs = len(known)
         mean = float(known.mean()) if runs else math.nan
@@ -40,7 +43,7 @@ class Moments(NamedTuple):
         )
 
     def estimate(self) -> Estimate:
-        """With Student's interval, or Wilson's for the share of true values."""
+        """The mean with Student's t interval, or with Wilson's for a share of true values."""
         runs, mean, sd, is_share = self
         if is_share and runs:
             return Estimate(runs, mean, sd, *_wilson_interval(round(mean * runs), runs))
@@ -60,7 +63,7 @@ def _t_quantile(freedom: float) -> float:
 
 
 def paired_difference(values: NDArray[Any], baseline: NDArray[Any]) -> Estimate:
-    """For two cells whose runs share their starts: the difference, run by run."""
+    """The mean run-by-run difference between two cells whose runs share their starts."""
     shared = min(len(values), len(baseline))
     return estimate(values[:shared].astype(float) - baseline[:shared].astype(float))
 
@@ -74,7 +77,7 @@ def _wilson_interval(count: int, runs: int) -> tuple[float, float]:
 
 
 def difference_of_means(ours: Estimate, theirs: Estimate) -> Estimate:
-    """For runs that are not paired: Welch's interval."""
+    """The difference between the means of unpaired runs, with Welch's interval."""
     if min(ours.runs, theirs.runs) < 2:
         return Estimate(0, *[math.nan] * 4)
     a, b = (one.sd**2 / one.runs for one in (ours, theirs))
