@@ -1,4 +1,7 @@
-"""The code that counts for a definition: all of it, but for indicators that nothing names."""
+"""Selects the code that goes into the fingerprint of a user's model or indicator.
+
+All code counts, except other indicators that no counted code refers to.
+"""
 
 import ast
 import dis
@@ -14,7 +17,7 @@ _LOOK_UP_GLOBALS = {"eval", "exec", "globals", "locals", "vars", "__dict__", "__
 
 
 def counted_code(modules: Iterable[Module], indicator: str = "") -> dict[Module, list[ast.stmt]]:
-    """For this indicator, or without one for a model."""
+    """The top-level statements that count for this indicator, or for a model if none is given."""
     code = {module: [node for node in module.tree.body if _can_run(node)] for module in modules}
     excluded = {
         node: node.name
@@ -45,7 +48,10 @@ def _can_run(node: ast.stmt) -> bool:
 
 
 def _is_only_an_indicator(node: ast.FunctionDef, file: str) -> bool:
-    """Whether its one decorator is flocktui's own. Any other could hand the function to anyone."""
+    """Whether a function's only decorator is `flocktui.indicator`.
+
+    Any other decorator could pass the function on to other code.
+    """
     location = INDICATORS[node.name].location if node.name in INDICATORS else None
     return (
         location is not None
@@ -56,7 +62,7 @@ def _is_only_an_indicator(node: ast.FunctionDef, file: str) -> bool:
 
 
 def names_in(code: dict[Module, list[ast.stmt]]) -> set[str]:
-    """The globals, attributes, imports and strings that it uses. Local variables are no matter."""
+    """The globals, attributes, imports and strings that the code uses. Locals are left out."""
     return {name for body in code.values() for node in body for name in _names(node)}
 
 

@@ -1,4 +1,4 @@
-"""Refuses a generator that outlives a run, as its numbers depend on the order of the runs."""
+"""Refuses a random generator that outlives a run, as its numbers depend on the order of runs."""
 
 import pickle
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ from .snapshot import Module
 
 @contextmanager
 def refusing_shared_generators(modules: Iterable[Module]) -> Iterator[None]:
-    """Raises PluginError at the end, if a generator among their globals was drawn from."""
+    """Raise PluginError on exit if a generator among these modules' globals was drawn from."""
     held = {
         (module.file, name): found
         for module in modules

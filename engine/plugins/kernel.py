@@ -1,4 +1,4 @@
-"""Compiles a user's hot loop, and keeps numba from taking an old one from its cache."""
+"""Compiles a user's hot loop, and keeps numba from loading stale code from its cache."""
 
 from types import CodeType, ModuleType
 from typing import Any
@@ -11,7 +11,7 @@ from ..support.sources import canonical_ast, digest
 from .snapshot import Module, contents_of, fingerprint_of, is_users, with_neighbours
 
 _KERNELS: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
-"""Each with the fingerprint of the globals that it named when it was last looked at."""
+"""The user's kernels, each with the last known fingerprint of the globals that it names."""
 
 
 def kernel(function: Function) -> Function:
@@ -47,7 +47,10 @@ def kernel(function: Function) -> Function:
 
 
 def refresh_kernels() -> None:
-    """In a notebook a constant may have changed since numba built it into a kernel."""
+    """Discard the compiled kernels if a global that any of them names has changed.
+
+    numba compiles globals in as constants, and in a notebook they may change afterwards.
+    """
     now = {compiled: _named_globals(compiled.py_func) for compiled in list(_KERNELS)}
     if now != dict(_KERNELS):
         _KERNELS.update(now)
@@ -58,7 +61,10 @@ def refresh_kernels() -> None:
 
 
 def _named_globals(function: Any) -> str:
-    """Not all of them, or every variable of a notebook's loops would have it compiled again."""
+    """A fingerprint of a function and of the globals that it names.
+
+    Other globals are left out, or every loop variable of a notebook would force a recompilation.
+    """
     codes, names = [function.__code__], set[str]()
     for code in codes:
         names.update(code.co_names)
@@ -72,7 +78,10 @@ def _named_globals(function: Any) -> str:
 
 
 def _index_key(cache: Any, *arguments: Any) -> Any:
-    """numba looks only at a function's own file, but builds in every global that it uses."""
+    """numba's cache key, extended for a user's function with its modules' code and values.
+
+    numba itself checks only the function's own file, though it compiles in every global used.
+    """
     function, key = cache._py_func, _original_key(cache, *arguments)
     if not is_users(function.__globals__):
         return key
@@ -85,6 +94,6 @@ def _index_key(cache: Any, *arguments: Any) -> Any:
     return *key[:2], digest(*sorted(parts))
 
 
-# For every cache of the user's, so also for that of their own njit(cache=True).
+# Patch numba's base class, so that a user's own njit(cache=True) gets the extended key too.
 _original_key: Any = Cache._index_key
 Cache._index_key = _index_key  # type: ignore[method-assign]

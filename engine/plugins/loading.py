@@ -1,4 +1,4 @@
-"""Imports the plugins that a user names. Nothing else ever runs their code."""
+"""Imports the plugins that a user names. A plugin that is not named is never run."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -17,14 +17,18 @@ from .snapshot import INSTALLED, SOURCES, Module, snapshot
 
 PLUGIN_FILES: list[str] = []
 IMPORTED: dict[str, Module] = {}
-"""The plugins and their neighbours, by their files, as they were just after they were imported."""
+"""The plugins and the user's modules that they reach, by file, as they were just after import."""
 _folders: list[str] = []
 _loading: list[str] = []
 _original_get_code = SourceFileLoader.get_code
 
 
 def _get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
-    """Python's cached bytecode misses an edit that keeps a file's size and second."""
+    """Compile a user's module from its source, and keep that source in `SOURCES`.
+
+    Python's cached bytecode would miss an edit that keeps the file's size and, to the second, its
+    modification time.
+    """
     if is_library(loader.path) and fullname.partition(".")[0] not in INSTALLED:
         return _original_get_code(loader, fullname)
     source = SOURCES[loader.path] = loader.get_data(loader.path)
@@ -32,9 +36,9 @@ def _get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
 
 
 class _HelperFinder:
-    """Finds the modules beside a plugin, as Python would beside a script.
+    """An import finder for the modules beside a plugin, as Python finds those beside a script.
 
-    A file that is called random.py or numpy.py takes nothing from the libraries.
+    A user's file that is called random.py or numpy.py does not shadow the library.
     """
 
     @staticmethod
@@ -58,7 +62,7 @@ def is_a_file(plugin: str) -> bool:
 
 
 def load_plugins(plugins: Iterable[str], folder: Path) -> list[ModuleType]:
-    """Each is a .py file, relative to `folder`, or the name of an installed module."""
+    """Import plugins. Each is a .py file, relative to `folder`, or an installed module's name."""
     modules = []
     for plugin in plugins:
         _install_hooks()
@@ -73,7 +77,7 @@ def load_plugins(plugins: Iterable[str], folder: Path) -> list[ModuleType]:
         PLUGIN_FILES.extend(new)
         IMPORTED.update(snapshot(PLUGIN_FILES))
         for module in IMPORTED.values():
-            _ = module.values  # now, before any run changes them
+            _ = module.values  # fingerprint the globals now, before any run changes them
             _require_no_name_clash(module)
     return modules
 
@@ -88,7 +92,10 @@ def _install_hooks() -> None:
 
 
 def _require_no_name_clash(module: Module) -> None:
-    """Python has one module of each name, so a helper could be taken for another folder's."""
+    """Refuse a helper module whose name resolves to a file in another plugin's folder.
+
+    Python keeps one module for each name, so the plugin would silently get the wrong file.
+    """
     is_in_a_package = bool(module.namespace.get("__package__"))
     for name in () if is_in_a_package else module.imports([module.tree]):
         beside = Path(module.file).with_name(f"{name}.py")
@@ -106,7 +113,7 @@ def _from_file(typed: Path) -> ModuleType:
     if str(path.parent) not in _folders:
         _folders.append(str(path.parent))
     PathFinder.invalidate_caches()
-    # Under its own name where that is free, so that another plugin can import it.
+    # Use the file's own name if that is free, so that another plugin can import the module.
     found = (
         None if not path.stem.isidentifier() or path.stem == "__main__" else find_spec(path.stem)
     )

@@ -1,4 +1,4 @@
-"""A user's modules as they are in memory: their code, their values, and which belong together."""
+"""A user's modules as they are in memory: their code, their values, and their import graph."""
 
 import ast
 import hashlib
@@ -21,9 +21,9 @@ from ..support.recording import RECORDS
 from ..support.sources import is_library
 
 SOURCES: dict[str, bytes] = {}
-"""What was compiled from each of the user's files, which may have been edited since."""
+"""The source that was compiled from each of the user's files, which may have been edited since."""
 INSTALLED: set[str] = set()
-"""The packages that are named as plugins. They count as the user's own."""
+"""The installed packages that are named as plugins. They count as the user's own code."""
 
 _GENERATORS = np.random.Generator, np.random.RandomState, random.Random
 _WRAPPED = "__wrapped__ __func__ __self__ fget func args keywords py_func _dispatcher targetoptions"
@@ -43,7 +43,7 @@ class Module:
 
     @cached_property
     def contents(self) -> dict[str, list[Any]]:
-        """By the name of each global."""
+        """Every object that each global holds, by the global's name."""
         named = [(name, value) for name, value in self.namespace.items() if name[:2] != "__"]
         return {name: list(contents_of(value)) for name, value in named}
 
@@ -60,7 +60,7 @@ class Module:
         }
 
     def imports(self, nodes: Iterable[ast.AST]) -> Iterator[str]:
-        """The full names that these import, wherever they stand, and those of their packages."""
+        """The full names of the modules and packages that these nodes import, at any depth."""
         for node in (inner for outer in nodes for inner in ast.walk(outer)):
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
             if isinstance(node, ast.ImportFrom):
@@ -73,9 +73,9 @@ class Module:
 
     @cached_property
     def neighbours(self) -> dict[str, dict[str, Any]]:
-        """The user's modules that it imports, has loaded or holds, by their files."""
+        """The namespaces of the user's modules that this module imports, loaded or holds."""
         words = {getattr(node, key, "") for node in ast.walk(self.tree) for key in ("id", "attr")}
-        # Where it imports by a computed name, it may get whatever any plugin has loaded.
+        # A module that imports by a computed name may get whatever any plugin has loaded.
         anything = not words.isdisjoint(_IMPORT_BY_NAME)
         records = [one for (file, _), one in list(RECORDS.items()) if anything or file == self.file]
         names = {*self.imports([self.tree]), *(name for one in records for name in one.modules)}
@@ -86,7 +86,7 @@ class Module:
 
 
 def snapshot(files: Iterable[str]) -> dict[str, Module]:
-    """The modules of these files, with their neighbours, and theirs in turn."""
+    """The modules of these files, and all the user's modules that they reach, by file."""
     loaded = {one.get("__file__"): one for one in map(_namespace_of, list(sys.modules.values()))}
     return with_neighbours(
         Module(file, loaded.get(file) or vars(sys.modules["__main__"])) for file in files
@@ -104,7 +104,10 @@ def with_neighbours(first: Iterable[Module]) -> dict[str, Module]:
 
 
 def group_of(files: Iterable[str], modules: dict[str, Module]) -> dict[str, Module]:
-    """Those joined to these files by any chain, either way, as each can change the next."""
+    """The modules that are connected to these files in the import graph, by file.
+
+    Imports count in both directions, as either module can change the other.
+    """
     group, size = set(files), 0
     while size < (size := len(group)):
         for one in modules.values():
@@ -114,7 +117,7 @@ def group_of(files: Iterable[str], modules: dict[str, Module]) -> dict[str, Modu
 
 
 def _namespace_of(value: object) -> dict[str, Any]:
-    """Of a module, or of the one that defined a function or a class."""
+    """The namespace of a module, or of the module that defined a function or a class."""
     if isinstance(value, FunctionType):
         return value.__globals__
     module = sys.modules.get(value.__module__) if isinstance(value, type) else value
@@ -129,7 +132,7 @@ def is_users(namespace: dict[str, Any]) -> bool:
 
 
 def contents_of(value: object) -> Iterator[Any]:
-    """The value, and all that it holds, in containers and in the user's functions and objects."""
+    """The value and all that it holds, in containers and in the user's functions and objects."""
     pending, seen = deque([value]), {}
     while pending:
         item = pending.popleft()
@@ -169,7 +172,11 @@ def _attributes(owner: object) -> list[Any]:
 
 
 def fingerprint_of(contents: Iterable[Any], *, with_bytecode: bool = False) -> str:
-    """Without bytecode, which follows the layout and Python's version, code is known by name."""
+    """A hash of these objects.
+
+    Without `with_bytecode`, a function counts only by its name, because bytecode changes with the
+    layout of the source and with Python's version.
+    """
     hashed = hashlib.sha256()
     for value in contents:
         if isinstance(value, np.ndarray) and value.dtype != object:
@@ -181,7 +188,7 @@ def fingerprint_of(contents: Iterable[Any], *, with_bytecode: bool = False) -> s
 
 def _summary(value: Any, with_bytecode: bool) -> object:
     if isinstance(value, str) and value.startswith("/") and not with_bytecode:
-        return "a path"  # which changes when a study is moved. What it leads to is recorded.
+        return "a path"  # paths change when a study is moved. Files that are read are recorded.
     if isinstance(value, str | bytes | Number | range | np.generic | np.dtype | None):
         return value
     if isinstance(value, dict | list | tuple | deque | set | frozenset):

@@ -1,8 +1,9 @@
-"""What plugins read while they run. Jobs note it, and the next plan checks it.
+"""Tracks what plugins read while they run. Jobs record it, and the next plan checks it.
 
-No plan can know beforehand what a plugin will read. So before a job stores a file, it lists what
-has been read so far under that file's revision. A revision is used again only while everything in
-its lists is as it was. Otherwise the same code gets a new revision, with a suffix.
+No plan can know beforehand what a plugin will read. So before a job stores a file, it writes a
+dependency list of the inputs read so far, under that file's revision. A revision is reused only
+while every input in its lists is unchanged. Otherwise the same code gets a new revision, with a
+suffix.
 """
 
 import os
@@ -36,10 +37,10 @@ _ENVIRONMENT = "the jobs' Python or conda environment"
 
 
 class Dependencies(BaseModel, frozen=True):
-    """One job's list."""
+    """The dependency list that one job wrote for one revision."""
 
     code: dict[str, str]
-    """What makes up the revision, so that a later plan can say what has changed."""
+    """The hashes that make up the revision, so that a later plan can say what has changed."""
     environment: str
     inputs: list[tuple[Input, str]]
 
@@ -53,7 +54,7 @@ class Context(BaseModel, frozen=True):
     """A hash of the conda environment's recipe, if the jobs run in one."""
 
     def stored_lists(self, key: str, revision: str) -> dict[str, list[Dependencies]]:
-        """Those that are stored, by their revisions. `revision` is a pattern."""
+        """The stored dependency lists, by revision. `revision` is a glob pattern."""
         found: dict[str, list[Dependencies]] = {}
         for path in sorted(self.results.glob(names.dependencies_file(key, revision, "*"))):
             try:
@@ -86,7 +87,7 @@ def _describe(item: Input) -> str:
 
 
 class StudyRevisions(Revisions):
-    """For a plan. A user's revision also stands for what its code has read."""
+    """The revisions for a plan. The revision of a user's code also covers the inputs it read."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -102,7 +103,7 @@ class StudyRevisions(Revisions):
         return self._chosen[key]
 
     def causes(self, key: str, earlier: str) -> list[str]:
-        """What has changed since that revision, as far as its lists tell."""
+        """What has changed since the revision `earlier`, in words, as far as its lists tell."""
         lists = self.context.stored_lists(key, earlier).get(earlier, [])
         if not lists or key in self.built_in:
             return []
@@ -116,7 +117,7 @@ class StudyRevisions(Revisions):
         changed = [_ENVIRONMENT for job in lists if job.environment != context.environment]
         for item, state in (pair for job in lists for pair in job.inputs):
             if item not in states:
-                # Only the jobs can see the packages of a conda environment, so they must agree.
+                # Only jobs can see a conda environment's packages, so compare the jobs' lists.
                 is_hidden = context.conda and item.kind == "package"
                 states[item] = state if is_hidden else context.local(item).state()
             changed += [_describe(item)] if states[item] != state else []
@@ -128,14 +129,17 @@ def _differing(old: dict[str, str | None] | dict[str, str], new: dict[str, str])
 
 
 class Recorder:
-    """For a job. It lists what a user's code has read so far."""
+    """Writes the dependency lists of a job: the inputs that a user's code has read so far."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self._listed: dict[str, tuple[int, dict[Input, str]]] = {}
 
     def note(self, key: str, revision: str, code: UsersCode) -> None:
-        """Call it before a file of this revision appears. It raises if an input has changed."""
+        """Store the inputs read so far, and raise InputError if one of them has changed.
+
+        Call this method before storing any file of this revision.
+        """
         size = sum(len(log.read) + len(log.modules) + len(log.written) for log in RECORDS.values())
         if self._listed.get(key, (None,))[0] != size:
             self._listed[key] = size, _inputs(code, is_model=key.startswith("model"))
@@ -155,7 +159,8 @@ class Recorder:
                     if item.kind in kinds and settled.get(item, state) != state:
                         raise changed_meanwhile(_describe(item))
 
-        require_agreement("file")  # first, so that undoing the edit brings the stored files back
+        # Check before writing the list, so that undoing an edit makes the stored files valid again.
+        require_agreement("file")
         text = Dependencies(
             code=code.sources | code.values,
             environment=context.environment,
@@ -176,7 +181,10 @@ def changed_meanwhile(what: str) -> InputError:
 
 
 def _inputs(code: UsersCode, *, is_model: bool) -> dict[Input, str]:
-    """A job flies before it measures, so what indicators read cannot have reached a model."""
+    """The inputs that a user's code has read, each with its state.
+
+    A job simulates before it measures, so what indicators read cannot have affected a model.
+    """
     group = group_of(code.modules, snapshot([*PLUGIN_FILES, *code.modules]))
     records = [
         record
@@ -188,8 +196,9 @@ def _inputs(code: UsersCode, *, is_model: bool) -> dict[Input, str]:
         item: state
         for record in reversed(records)
         for item, state in record.read.items()
-        if item.path not in code.modules  # those are in the revision, without other indicators
-        # A file that it may have written counts if it is still as it was read, as a memmap is.
+        # The revision already covers the modules, and leaves out their unrelated indicators.
+        if item.path not in code.modules
+        # A file that was opened for writing, such as a memmap, counts only if it is unchanged.
         if item.path not in written or item.state() == state
     }
     for path in code.data_files:
@@ -209,7 +218,10 @@ def _distributions(*search_path: str) -> Mapping[str, list[str]]:
 
 
 def files_read(context: Context, revisions: dict[str, str]) -> Iterator[tuple[Path, str]]:
-    """Those in the lists of these revisions, which are given by their keys, with their states."""
+    """The files in the dependency lists of these revisions, each with its recorded state.
+
+    `revisions` maps a key, such as "model large", to a revision.
+    """
     for key, revision in revisions.items():
         for job in context.stored_lists(key, revision).get(revision, []):
             for item, state in job.inputs:

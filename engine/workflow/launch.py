@@ -1,7 +1,7 @@
 """Starts a job: python -P launch.py PACKAGE HOME JOB ARGUMENT
 
-PACKAGE is the __init__.py of the flocktui that made the plan. So a job runs that very code, even in
-a conda environment that does not have flocktui.
+PACKAGE is the __init__.py of the flocktui that made the plan. So a job runs exactly that code, even
+in a conda environment that does not have flocktui.
 """
 
 import os
@@ -19,10 +19,10 @@ def _load_flocktui() -> None:
     spec.loader.exec_module(sys.modules["flocktui"])
 
 
-# Also in the report's worker processes, which may import this file under another name.
+# This also runs in the report's worker processes, which may import this file as __mp_main__.
 if __name__ in ("__main__", "__mp_main__"):
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # compiled code would not hear Python's
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # compiled code ignores Python's handler
     # Nobody else opens a file that is being written, and some cluster mounts have no locks.
     os.environ["HDF5_USE_FILE_LOCKING"] = "FALSE"
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # a job has one core

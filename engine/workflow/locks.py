@@ -1,4 +1,4 @@
-"""One workflow at a time on a study."""
+"""Ensures that only one workflow at a time runs on a study."""
 
 from pathlib import Path
 from typing import IO
@@ -9,7 +9,7 @@ from ..support.inputs import InputError
 
 
 def claim(folder: Path) -> IO[str]:
-    """Hold the study until the returned file is closed. The lock dies with its process."""
+    """Lock the study until the returned file is closed or this process dies."""
     try:
         return lock(folder / WORKFLOW_LOCK, wait=False)
     except BlockingIOError:

@@ -1,4 +1,4 @@
-"""All that the Snakefile does besides its rules: arguments, signals, and what the user sees."""
+"""Everything that the Snakefile does besides its rules: arguments, signals and output."""
 
 import logging
 import os
@@ -27,7 +27,7 @@ _GENERIC_FAILURE_MESSAGES = ("RuleException", "Exiting because", "WorkflowError:
 
 class Session:
     def __init__(self, workflow: Any) -> None:
-        """Bad input ends the process with its message."""
+        """Plan the study, or in a cluster's job load the plan. Bad input exits with a message."""
         self._workflow = workflow
         self.reported: list[str] = []
         self.asked_for: list[str] = []
@@ -44,7 +44,7 @@ class Session:
             self._plan = Plan(study, layout.RESULTS, shipped, cores, conda)
         self.jobs = self._plan.jobs
         os.environ[JOBS_VARIABLE] = str(self.jobs.home)
-        workflow.config_settings.configfiles = []  # or a cluster's jobs would read the file too
+        workflow.config_settings.configfiles = []  # or cluster jobs would read the study file too
         self._progress, self._causes = Progress(self.jobs, cores), set[str]()
         self._find_targets()
         self._set_up_output()
@@ -76,12 +76,12 @@ class Session:
                     handler.addFilter(self._should_print)
 
     def _should_print(self, record: logging.LogRecord) -> bool:
-        """Snakemake's own log file still gets everything."""
+        """A logging filter for the terminal. Snakemake's own log file still gets every message."""
         message = str(record.msg)
         event = getattr(record, "event", None)
         if event == "workflow_started" or message.startswith("Assuming unrestricted"):
             return False
-        if self._workflow.executor_plugin is None:  # it is asked for something else, such as --lint
+        if self._workflow.executor_plugin is None:  # no jobs will run, as with --lint
             return True
         if event == "job_error":
             for log in getattr(record, "log", ()):
@@ -106,7 +106,7 @@ class Session:
             self._progress.say(cause)
 
     def start(self) -> None:
-        if self.jobs.is_current:  # and yet forced
+        if self.jobs.is_current:  # nothing is out of date, but the run was forced
             return
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) != signal.SIG_IGN:
@@ -117,14 +117,17 @@ class Session:
             self._progress.start()
 
     def _stop(self, number: int, frame: FrameType | None) -> None:
-        """Snakemake's own handlers wait for the jobs, and can wait for a lock for ever."""
+        """Handle a signal by stopping at once, or by first cancelling the jobs on a cluster.
+
+        Snakemake's own handlers wait for the jobs, and can wait for a lock for ever.
+        """
         if not self._workflow.local_exec and number != signal.SIGHUP:
             signal.alarm(_SECONDS_TO_CANCEL)
-            raise KeyboardInterrupt  # so that it cancels what it has submitted
+            raise KeyboardInterrupt  # so that Snakemake cancels the jobs that it has submitted
         with suppress(OSError):
             os.write(2, b"\nStopped. What is finished is kept: run the same command to go on.\n")
         signal.signal(number, signal.SIG_DFL)
-        signal.raise_signal(number)  # the jobs end with it
+        signal.raise_signal(number)  # the jobs end when this process does
 
     def succeed(self) -> None:
         self._progress.stop()
@@ -153,7 +156,10 @@ def _exit_on_bad_input() -> Iterator[None]:
 
 
 def _study(workflow: Any, default: Path) -> Study:
-    """The file is read afresh, as Snakemake's own reading drops a key that is given twice."""
+    """Read the study that the command line names, with its --config overrides.
+
+    The file is parsed again here, as Snakemake's own parser silently drops a duplicate key.
+    """
     if sum(word.partition("=")[0] in ("--config", "-C") for word in sys.argv) > 1:
         raise InputError(
             "Snakemake heeds only the last --config. Use one: --config runs=50 name=trial"

@@ -1,4 +1,4 @@
-"""Which study file a folder of results belongs to, and the copy of it that is kept there."""
+"""Tracks which study file a results folder belongs to, and builds the folder's copy of it."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -26,7 +26,10 @@ def is_the_copy(study: Study, folder: Path) -> bool:
 
 
 def source_of(study: Study, earlier: Collection, shipped: Path) -> str:
-    """Raises InputError if the results are those of another study file that still exists."""
+    """The reference to the study file that the manifest stores as its `source`.
+
+    Raises InputError if the results belong to another study file that still exists.
+    """
     path, folder = study.path.resolve(), earlier.folder.resolve()
     before = [manifest.source for manifest in (earlier.finished, earlier.plan) if manifest]
     if is_the_copy(study, folder):
@@ -50,7 +53,10 @@ def source_of(study: Study, earlier: Collection, shipped: Path) -> str:
 
 
 def original_files(folder: Path, manifest: Manifest) -> Iterator[Path]:
-    """The tracks of these results, and what their plugins read. No plugin is imported."""
+    """The track files behind these results, and the files that their plugins read.
+
+    No plugin is imported.
+    """
     study = folder.resolve() / manifest.source
     context = Context(results=folder, study_folder=study.parent.resolve())
     yield from (path for path, _ in files_read(context, manifest.revisions_by_key()))
@@ -62,12 +68,14 @@ def original_files(folder: Path, manifest: Manifest) -> Iterator[Path]:
 def _is_another_study(other: Path, study: Study) -> bool:
     if not other.is_file() or other.samefile(study.path):
         return False
-    with suppress(InputError):  # one that is being edited is still there
+    with suppress(InputError):  # a file that cannot be parsed still counts as another study
         content, document = read_document(other)
         if content == study.content and not study.plugins:
             return False
         if "name" in document and checked_name("name", document["name"]) != study.name:
-            return not _has_own_name(study)  # it has moved on, unless both came here by --config
+            # The other study now has another name, so it has given up this folder, unless both
+            # studies were sent here by --config name=.
+            return not _has_own_name(study)
     return True
 
 
@@ -76,7 +84,7 @@ def _has_own_name(study: Study) -> bool:
 
 
 def _study_folder(study: Study) -> Path:
-    return Path(os.path.abspath(study.path.parent))  # noqa: PTH100  (as typed, links and all)
+    return Path(os.path.abspath(study.path.parent))  # noqa: PTH100  (symbolic links are not resolved)
 
 
 def _plugin_paths(study: Study) -> list[Path]:
@@ -93,7 +101,7 @@ def copy_root(study: Study) -> Path:
 
 
 def study_copy(study: Study, revisions: Revisions) -> dict[str, bytes]:
-    """The study file, its plugins, and their helpers and data, laid out as they are."""
+    """The study file, its plugins, and their helpers and data, as bytes by path in the copy."""
     root, folder = copy_root(study), Path(layout.STUDY_COPY)
     own = revisions.all_users_code().values()
     others = [*map(Path, IMPORTED), *(path for code in own for path in code.data_files)]
@@ -106,12 +114,12 @@ def study_copy(study: Study, revisions: Revisions) -> dict[str, bytes]:
 
 
 def names_in_copy(paths: Iterable[Path], root: Path) -> dict[str, Path]:
-    """For those of these files that the copy takes.
+    """The files among `paths` that go into the study's copy, by their names in the copy.
 
-    Results are passed on, so it takes no hidden file, as keys and passwords lie in those.
+    Hidden files are left out, because results are shared and hidden files hold keys and passwords.
     """
     root = root.resolve()
-    # By the names under which they are opened, which may be links.
+    # Use the names under which the files are opened, and do not resolve symbolic links.
     named = (Path(os.path.normpath(path)) for path in paths)
     inside = (one.relative_to(root) for one in named if root in one.parents)
     return {
