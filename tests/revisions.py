@@ -19,8 +19,10 @@ import llvmlite.binding as llvm
 import numpy as np
 
 from flocktui.engine.core.run import FinalStates
+from flocktui.engine.indicators.flocks import split_into_flocks
 from flocktui.engine.indicators.frames import Frames
-from flocktui.engine.indicators.registry import INDICATORS, measure_frames
+from flocktui.engine.indicators.measuring import measure_frames
+from flocktui.engine.indicators.registry import INDICATORS
 from flocktui.engine.indicators.views import Frame, WholeFlight
 from flocktui.engine.models.flight import Streams
 from flocktui.engine.models.registry import make_model
@@ -32,7 +34,7 @@ from tests.engine.cases import golden_models
 MACHINE = " ".join([platform.machine(), llvm.get_host_cpu_name(), *platform.libc_ver()])
 ANY_MACHINE = "any"
 _EXACT = ("large", "small")
-_ANGLES = ("opening_angle",)
+_INEXACT = ("opening_angle", "tip_spacing_sd", "depth_sd", "spacing_correlation")
 
 
 def digest(arrays):
@@ -60,13 +62,16 @@ def flights(name):
 
 
 @cache
-def frames(name):
-    return [Frames.of_run(run, np.array([0, 10, run.setup.steps])) for run in runs(name)]
+def measured(name):
+    every = [one for one in INDICATORS.values() if not one.location]
+    return [
+        measure_frames(Frames.of_run(run, np.array([0, 10, run.setup.steps])), every)
+        for run in runs(name)
+    ]
 
 
 def values(indicator, models):
-    for own in (own for name in models for own in frames(name)):
-        yield measure_frames(own, [INDICATORS[indicator]])[indicator]
+    return (columns[indicator] for name in models for columns in measured(name))
 
 
 class Nudged(type(make_model({}))):
@@ -87,7 +92,7 @@ def plugins_interface():
             Nudged(birds=12, steps=300, memory=memory).fly(streams, True).every_track().values()
         )
     for run in runs("large")[:20]:
-        frame = Frame(Frames.at_the_end(FinalStates.of([run])), 0)
+        frame = Frame(*split_into_flocks(Frames.of_final_states(FinalStates.of([run]))), 0)
         yield from (frame.x, frame.y, frame.z, frame.follows, WholeFlight(run).follows)
 
 
@@ -97,7 +102,7 @@ def golden(key):
     if kind == "model":
         return {ANY_MACHINE if name in _EXACT else MACHINE: digest(flights(name))}
     if kind == "indicator":
-        exact = {} if name in _ANGLES else {ANY_MACHINE: digest(values(name, _EXACT))}
+        exact = {} if name in _INEXACT else {ANY_MACHINE: digest(values(name, _EXACT))}
         return exact | {MACHINE: digest(values(name, ["large", "flake", "migrants"]))}
     return {ANY_MACHINE: digest(plugins_interface())}
 

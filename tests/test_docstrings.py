@@ -60,7 +60,8 @@ def test_a_method_for_users_has_its_sections(name):
 
 
 @pytest.mark.parametrize("name", PUBLIC)
-def test_the_examples_give_what_they_show(name, tmp_path, monkeypatch):
+def test_the_examples_give_what_they_show(name, tmp_path, monkeypatch, results):
+    """Those that read a study find one at results/demo."""
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__", "flocktui": flocktui, "np": np}
     docstring = inspect.getdoc(getattr(flocktui, name))

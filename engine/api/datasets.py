@@ -9,14 +9,15 @@ import xarray as xr
 from xarray.core import indexing  # as xarray's guide to writing a backend has it
 
 from ..core.run import FinalStates, Run
-from ..core.variables import COORDINATES
+from ..core.setup import WINDOW, Setup
+from ..core.variables import COORDINATES, SPACE, VALUE_DIMENSIONS
 from ..indicators.summary import Values
-from ..store.run_files import TRACK_DIMENSIONS, described, final_variables
+from ..store.run_files import TRACK_DIMENSIONS, final_variables, track_attributes
 from ..store.version import FORMAT_VERSION
 from ..support.arrays import Array, as_exported
 
 Source = Callable[[int, str], Run]
-"""From a run's number and a track's name to that run, with its frames of that track."""
+"""Takes a run's number and a track's name, and gives that run with the track's frames."""
 
 
 @dataclass
@@ -43,42 +44,54 @@ class _Track(xr.backends.BackendArray):
         return block if rows.ndim else block[0, ...]
 
 
-class _InMemory(xr.backends.BackendEntrypoint):
-    """xarray then treats the tracks as it does those in a file: read on demand, and then kept."""
-
-    def open_dataset(self, filename_or_obj: Any, *, drop_variables: Any = None) -> xr.Dataset:
-        return xr.Dataset(*filename_or_obj)
-
-
 def run_dataset(
-    final_states: FinalStates, values: Values, source: Source | None, attributes: Mapping[str, Any]
+    states: FinalStates,
+    values: Values,
+    source: Source | None,
+    attributes: Mapping[str, Any],
+    *,
+    run: int | None = None,
 ) -> xr.Dataset:
-    """Without a source it has no tracks."""
-    setup = final_states.setup
-    numbers = {"run": np.array(final_states.runs), **setup.coordinates()}
-    variables: dict[str, Any] = {}
-    if source:
-        shape = len(final_states.runs), setup.birds, setup.steps + 1
-        for name, final in final_states.finals.items():
-            track = indexing.LazilyIndexedArray(
-                _Track(source, name, final_states.runs, shape, as_exported(final).dtype)
-            )
-            about = described(name, final_states.variables[name], attributes)
-            variables[name] = TRACK_DIMENSIONS, track, about
-    variables |= final_variables(final_states, attributes)
+    """Without a source, the dataset has no tracks. With `run`, it has that run alone."""
+    setup = states.setup
+    attributes = {"format_version": FORMAT_VERSION, **attributes, **_how_measured(setup)}
+    attributes.pop("frames", None)
+    row = slice(None) if run is None else states.runs.index(run)
+    dropped = int(run is not None)
+    variables = {}
+    for name, final in states.finals.items() if source else ():
+        assert source
+        shape = len(states.runs), setup.birds, setup.steps + 1
+        track = _Track(source, name, states.runs, shape, as_exported(final).dtype)
+        about = track_attributes(name, states.variables[name], attributes)
+        data = _lazy(track)[indexing.BasicIndexer((row, slice(None), slice(None)))]
+        variables[name] = xr.Variable(TRACK_DIMENSIONS[dropped:], data, about)
+    arrays = final_variables(states, attributes)
     for name, column in values.columns.items():
-        variables[name] = ("run",), column, values.variables[name].attributes()
-    for name, (dimensions, data, about) in variables.items():
-        variables[name] = dimensions, as_exported(data), about
-        if "parameters" in about:  # so that `measure` can tell when others were joined to these
-            about["runs"] = final_states.runs.stop
+        arrays[name] = VALUE_DIMENSIONS[: column.ndim], column, values.variables[name].attributes()
+    for name, (dimensions, column, about) in arrays.items():
+        data = as_exported(column)[row, ...]
+        variables[name] = xr.Variable(dimensions[dropped:], data, about, fastpath=True)
+    labels = {"run": np.array(states.runs)[row, ...], **setup.coordinates()}
+    used = {"run", SPACE, *(name for variable in variables.values() for name in variable.dims)}
     coordinates = {
-        name: (name, own, COORDINATES[name].in_units(setup.units).attributes())
-        for name, own in numbers.items()
-        if source or name != "time"
+        name: (
+            ["bird" if name == SPACE else name][: own.ndim],
+            own,
+            COORDINATES[name].in_units(setup.units).attributes(),
+        )
+        for name, own in labels.items()
+        if name in used
     }
-    parts: Any = variables, coordinates, {"format_version": FORMAT_VERSION, **attributes}
-    dataset = xr.open_dataset(parts, engine=_InMemory)
-    dataset.attrs.pop("frames", None)
-    dataset.set_close(None)
-    return dataset
+    return xr.Dataset(variables, coordinates, attributes)
+
+
+def _how_measured(setup: Setup) -> dict[str, str]:
+    """A run file knows no window, and an old one may have other lengths than its cell now has."""
+    return {key: text for key, text in setup.attributes().items() if key in (SPACE, WINDOW)}
+
+
+def _lazy(track: _Track) -> Any:
+    """As xarray wraps an array in a file: it is read on demand, and then kept."""
+    untyped: Any = indexing
+    return untyped.MemoryCachedArray(untyped.CopyOnWriteArray(untyped.LazilyIndexedArray(track)))

@@ -8,9 +8,10 @@ from typing import Any
 import xarray as xr
 from pydantic import Field
 
-from ..core.run import FinalStates, Run
-from ..simulation.again import flown_again
-from ..store.cells import StoredCell, find_stored
+from ..core.run import Run
+from ..simulation.again import simulate_again
+from ..store.cells import StoredCell
+from ..store.results import find_stored
 from ..support.inputs import Settings
 from .datasets import run_dataset
 
@@ -20,28 +21,43 @@ class _Choice(Settings):
 
 
 def load(study: str | PathLike[str], *, run: int | None = None, **parameters: Any) -> xr.Dataset:
-    """The stored runs of one cell of a study, or just the run numbered `run`.
+    """Open the stored runs of one cell of a study.
 
-    A parameter that is left out takes the study's only value, or else its default. `case` and
-    `point` pick from those designs, and `tracks` a real flight. Frames are read when they are
-    used, and those that were not kept are simulated again.
+    Frames are read when they are used, and those that were not kept are simulated again.
 
-        run = flocktui.load("results/thesis", birds=25, search_angle=170, run=17)
+    Parameters
+    ----------
+    study : str or path
+        The folder of the study's results.
+    run : int, optional
+        Just this run, with no `run` dimension.
+    **parameters
+        The cell's parameters. One that is left out takes the study's only value, or else its
+        default. `case` and `point` pick from those designs, `window` among cells that differ in
+        it, and `tracks` a real flight.
+
+    Returns
+    -------
+    xarray.Dataset
+        Tracks over (run, bird, time), and indicators over run, bird and other as they apply.
+
+    Examples
+    --------
+    >>> runs = flocktui.load("results/demo", birds=15, search_angle=170)
+    >>> dict(runs.x.sizes)
+    {'run': 12, 'bird': 15, 'time': 2001}
     """
     stored = find_stored(Path(study).expanduser().absolute(), parameters)
     number = None if run is None else _Choice.checked({"run": run}).run
-    files = stored.cell.files if number is None else [stored.cell.file_of(number)]
-    final_states = FinalStates.concatenate([stored.final_states(file) for file in files])
-    attributes = stored.reader(files[0]).header.attributes
-    dataset = run_dataset(final_states, stored.values(files), partial(_frames, stored), attributes)
-    if number is None and stored.cell.observation:
+    if number is None and stored.cell.observation:  # a real flight is its cell's only run
         number = 0
-    if number is None:
-        return dataset
-    one = dataset.sel(run=number)
-    return one.load() if number < stored.cell.trajectories else one
+    files = stored.cell.files if number is None else [stored.cell.file_of(number)]
+    states, values = stored.final_states(files), stored.values(files, with_arrays=True)
+    attributes = stored.header(files[0]).attributes
+    dataset = run_dataset(states, values, partial(_frames, stored), attributes, run=number)
+    return dataset.load() if number is not None and number < stored.cell.trajectories else dataset
 
 
 def _frames(stored: StoredCell, number: int, track: str) -> Run:
     run = stored.run(number, [track])
-    return run if run.has_frames else flown_again(run)
+    return run if run.has_frames else simulate_again(run)

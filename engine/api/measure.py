@@ -1,6 +1,7 @@
 """Indicators of any positions, for Python users."""
 
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,27 +9,25 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from ..core.run import Run
-from ..core.setup import Description, Setup
+from ..core.setup import Description, Setup, Window
 from ..core.space import Space
-from ..core.variables import FINAL, Variable
+from ..core.variables import FINAL, SPACE, VALUE_DIMENSIONS
 from ..indicators.frames import Frames
-from ..indicators.registry import (
-    INDICATORS,
+from ..indicators.measuring import (
+    concatenate_values,
     measure_flight,
     measure_frames,
-    of_a_flight,
-    of_a_frame,
+    measure_window,
+    with_bird_names,
 )
+from ..indicators.registry import Indicator, require_few_pairs, select_indicators
 from ..plugins.kernel import refresh_kernels
 from ..plugins.revisions import loaded_revisions
-from ..plugins.values import require_one_type
-from ..support.arrays import NOBODY, Array, Ints, as_exported, concatenate
+from ..simulation.sampling import Sampling, require_window_within
+from ..support.arrays import Columns, Ints, as_exported
 from ..support.inputs import InputError
 from .labelled import aligned
-from .lengths import space_and_scale
-
-_SAVING = Variable("Induced drag saved by each bird")
-_FOLLOWS = Variable("The bird that each follows")
+from .spaces import ScaledSpace, spaces_of_frames
 
 
 def measure(
@@ -37,101 +36,186 @@ def measure(
     heading: ArrayLike | None = None,
     *,
     z: ArrayLike | None = None,
+    like: xr.Dataset | xr.DataArray | Space | None = None,
+    indicators: Iterable[str] | None = None,
+    window: Window | None = None,
     **parameters: Any,
 ) -> xr.Dataset:
-    """The indicators of every frame of a run, or of any positions.
+    """Measure every frame of a run, or any positions.
 
-    Takes arrays with birds on the last axis, or labelled ones with a `bird` axis, and keeps the
-    other dimensions. Birds fly along +y unless they have a `heading`, and one with NaN in x and y
-    is absent. A run's positions bring its lengths. Other positions with a `wingspan` are
-    those of real birds, in any unit, unless a `model` is named, whose lengths are then scaled.
+    A run brings its own lengths. Other positions are measured as large birds in px, or with a
+    `wingspan` as real birds, unless a `model` is named.
 
-        flocktui.measure(run).leaders.plot()
-        flocktui.measure([0, -45, 45], [0, -30, -30]).formation
+    Parameters
+    ----------
+    x : xarray.Dataset or array_like
+        A whole run, or positions with birds on the last axis or on one named `bird`. A bird with
+        NaN in x and y is absent.
+    y, z : array_like, optional
+        The other coordinates, if `x` is not a run.
+    heading : array_like, optional
+        In radians, anticlockwise from +x. Without it, birds fly along +y.
+    like : xarray.Dataset or Space, optional
+        Measure by this other run's lengths, in wingspans.
+    indicators : list of str, optional
+        Measure only these.
+    window : int or "all", optional
+        Sum up the last so many frames along `time`, or all with two birds or more, as a study does.
+    **parameters
+        Any length of `Space`, or `model` and its parameters. Every length is in the unit of the
+        positions.
+
+    Returns
+    -------
+    xarray.Dataset
+        Each indicator over the positions' other dimensions, and over bird and other as they apply.
+
+    Examples
+    --------
+    >>> flocktui.measure([0, -45, 45], [0, -30, -30]).formation.item()
+    'v'
+    >>> run = flocktui.simulate(birds=15, run=0)
+    >>> flocktui.measure(run, indicators=["across"], reach=60).across.dims
+    ('time', 'bird')
     """
     if isinstance(x, xr.Dataset) != (y is None):
         raise InputError("Give x and y, or a whole run by itself.")
+    window = None if window is None else Sampling.checked({"window": window}).window
+    chosen = select_indicators(indicators, window or 1)
     given = _tracks_of(x) if isinstance(x, xr.Dataset) else {"x": x, "y": y}
     given |= {name: one for name, one in (("heading", heading), ("z", z)) if one is not None}
-    arrays = aligned(given)
-    space, scale = space_and_scale(arrays, parameters)
-    like = arrays["x"]
-    flat = {name: array.values.reshape(-1, like.sizes["bird"]) for name, array in arrays.items()}
-    for name in flat:
-        if getattr(given[name], "dtype", None) == np.dtype(bool):
-            flat[name] = flat[name].astype(bool)
-    frames = Frames(flat, space, scale)
+    positions = _Positions.of(given, like, parameters)
+    of_frames = [one for one in chosen if one.of == "frame"]
+    of_flights = [one for one in chosen if one.of == "flight"]
+    if of_flights and not (isinstance(x, xr.Dataset) and "time" in positions.x.dims):
+        if indicators is not None:
+            raise InputError(
+                f"{of_flights[0].name} is of a whole flight, so it needs a whole run, with its "
+                f"frames."
+            )
+        of_flights = []
+
     refresh_kernels()
-
-    unit = "as the positions" if "wingspan" in parameters else like.attrs.get("units", "px")
-    revisions = loaded_revisions()
-
-    def about(name: str) -> dict[str, str]:
-        variable = INDICATORS[name].variable.in_units({"length": unit})
-        return variable._replace(revision=revisions.indicator(name)).attributes()
-
-    dataset = xr.Dataset(coords=like.coords)
-    for name, values in measure_frames(frames, of_a_frame()).items():
-        dataset[name] = like.dims[:-1], as_exported(values).reshape(like.shape[:-1]), about(name)
-    if isinstance(x, xr.Dataset) and "time" in like.dims and of_a_flight():
-        outer = like.isel(time=0, bird=0)
-        for name, values in _of_flights(x, space).items():
-            dataset[name] = outer.dims, as_exported(values).reshape(outer.shape), about(name)
-    scores = frames.scores
-    dataset["bird_drag_saving"] = (
-        like.dims,
-        scores.drag_saving.reshape(like.shape),
-        _SAVING.attributes(),
-    )
-    dataset["follows"] = (
-        like.dims,
-        _named(scores.follows, like).reshape(like.shape),
-        _FOLLOWS.attributes(),
-    )
-    return dataset
+    by_frame = positions.measure_frames(of_frames) if window is None else {}
+    by_run = {} if window is None else positions.measure_windows(of_frames, window)
+    if of_flights:
+        assert isinstance(x, xr.Dataset)
+        by_run |= positions.measure_flights(x, of_flights)
+    dataset = positions.dataset(by_frame, by_run, [*of_frames, *of_flights])
+    dataset = dataset if window is None else dataset.drop_dims("time", errors="ignore")
+    return dataset.drop_vars(SPACE, errors="ignore") if like is not None or parameters else dataset
 
 
 def _tracks_of(run: xr.Dataset) -> dict[str, Any]:
-    """With its traits, spread over the frames. Without frames, its final one."""
+    """A run's tracks, and its traits spread over the frames. Without tracks, its final frame."""
     suffix = "" if "x" in run else FINAL
     if not {"x" + suffix, "y" + suffix} <= set(run.data_vars):
         raise InputError("This dataset has no x and y.")
-    like = run["x" + suffix]
+    x = run["x" + suffix]
     return {
-        str(name).removesuffix(FINAL): array.broadcast_like(like)
+        str(name).removesuffix(FINAL): array.broadcast_like(x)
         for name, array in run.data_vars.items()
-        if "bird" in array.dims and array.dtype.kind in "bif"
-        if set(array.dims) <= set(like.dims) and (suffix or not str(name).endswith(FINAL))
+        if "bird" in array.dims and array.dtype.kind in "bif" and "revision" not in array.attrs
+        if set(array.dims) <= set(x.dims) and (suffix or not str(name).endswith(FINAL))
     }
 
 
-def _of_flights(runs: xr.Dataset, space: Space) -> dict[str, Array]:
-    outer = [name for name in runs.x.dims if name not in ("bird", "time")]
-    sizes = {"model": "", "birds": runs.sizes["bird"], "steps": runs.sizes["time"] - 1}
-    setup = Setup(Description(title="", parameters={}), sizes, space)
-    if "observation" in runs.attrs:
-        setup = replace(setup, observation=Setup.from_attributes(runs.attrs).observation)
-    rows = []
-    for index in np.ndindex(*(runs.sizes[name] for name in outer)):
-        one = runs.isel(dict(zip(outer, index, strict=True))).transpose("bird", "time", ...)
-        tracks, traits, results = (
-            {
-                str(name): array.values[()]
-                for name, array in one.data_vars.items()
-                if array.dims == dims
+@dataclass(frozen=True)
+class _Positions:
+    """Labelled positions as a flat list of frames, each with its space."""
+
+    x: xr.DataArray
+    """For its dimensions and labels."""
+    tracks: Columns
+    spaces: list[ScaledSpace]
+    space_of_frame: Ints
+
+    @classmethod
+    def of(cls, given: dict[str, Any], like: object, parameters: dict[str, Any]) -> "_Positions":
+        arrays = aligned(given)
+        tracks = {name: one.values.reshape(-1, one.sizes["bird"]) for name, one in arrays.items()}
+        for name in tracks:
+            if getattr(given[name], "dtype", None) == np.dtype(bool):
+                tracks[name] = tracks[name].astype(bool)
+        return cls(arrays["x"], tracks, *spaces_of_frames(arrays, like, parameters))
+
+    def measure_frames(self, indicators: Sequence[Indicator]) -> Columns:
+        require_few_pairs(indicators, len(self.space_of_frame), self.x.sizes["bird"], "frames")
+        if len(self.spaces) == 1:
+            return measure_frames(Frames(self.tracks, *self.spaces[0][:2]), indicators)
+        rows = [
+            np.flatnonzero(self.space_of_frame == one) for one in np.unique(self.space_of_frame)
+        ]
+        columns = concatenate_values(
+            [measure_frames(self._frames(own), indicators) for own in rows]
+        )
+        order = np.concatenate(rows).argsort()
+        return {name: column[order] for name, column in columns.items()}
+
+    def measure_windows(self, indicators: Sequence[Indicator], window: Window) -> Columns:
+        if "time" not in self.x.dims:
+            raise InputError("window needs positions with a dimension `time`.")
+        require_window_within(window, self.x.sizes["time"])
+        runs = self._rows_of_runs().reshape(-1, self.x.sizes["time"])
+        require_few_pairs(indicators, len(runs), self.x.sizes["bird"], "runs")
+        return concatenate_values(
+            [measure_window(self._frames(rows).in_window(window), indicators) for rows in runs]
+        )
+
+    def measure_flights(self, runs: xr.Dataset, indicators: Sequence[Indicator]) -> Columns:
+        rows = self._rows_of_runs()
+        sizes = {"model": "", "birds": runs.sizes["bird"], "steps": runs.sizes["time"] - 1}
+        setup = Setup(Description(title="", parameters={}), sizes, self.spaces[0].space)
+        if "observation" in runs.attrs:
+            setup = replace(setup, observation=Setup.from_attributes(runs.attrs).observation)
+        parts = []
+        for index in np.ndindex(rows.shape[:-1]):
+            one = runs.isel(dict(zip(self._run_dimensions, index, strict=True)))
+            one = one.transpose("bird", "time", ...)
+            tracks, traits, results = (
+                {
+                    str(name): own.values[()]
+                    for name, own in one.data_vars.items()
+                    if own.dims == dims
+                }
+                for dims in (("bird", "time"), ("bird",), ())
+            )
+            traits = {
+                name: own for name, own in traits.items() if "revision" not in one[name].attrs
             }
-            for dims in (("bird", "time"), ("bird",), ())
-        )
-        rows.append(
-            measure_flight(Run(setup, 0, 0, tracks, traits, results, {}, True), of_a_flight())
-        )
-    require_one_type(("", row) for row in rows)
-    return concatenate(rows, [1] * len(rows))
+            own_setup = replace(setup, space=self._frames(rows[index]).space)
+            parts.append(
+                measure_flight(Run(own_setup, 0, 0, tracks, traits, results, {}, True), indicators)
+            )
+        return concatenate_values(parts)
 
+    def dataset(
+        self, by_frame: Columns, by_run: Columns, indicators: Sequence[Indicator]
+    ) -> xr.Dataset:
+        labels, dataset = self.x["bird"].values, xr.Dataset(coords=self.x.coords)
+        unit = " or ".join(dict.fromkeys(one.unit for one in self.spaces))
+        about = loaded_revisions().variables(indicators, {"length": unit})
+        for columns, outer in ((by_frame, self.x.dims[:-1]), (by_run, self._run_dimensions)):
+            for name, column in with_bird_names(columns, labels).items():
+                shape = *(self.x.sizes[key] for key in outer), *column.shape[1:]
+                dimensions = *outer, *VALUE_DIMENSIONS[1 : column.ndim]
+                dataset[name] = (
+                    dimensions,
+                    as_exported(column).reshape(shape),
+                    about[name].attributes(),
+                )
+        return dataset.assign_coords(other=labels) if "other" in dataset.dims else dataset
 
-def _named(follows: Ints, like: xr.DataArray) -> Array:
-    """By the birds' own labels. Nobody is -1, or "" among names."""
-    labels = like["bird"].values
-    if labels.dtype.kind in "iu" and NOBODY not in labels:
-        return np.asarray(np.r_[labels.astype(int), NOBODY][follows])
-    return np.asarray(np.r_[labels.astype(str), [""]][follows])
+    @property
+    def _run_dimensions(self) -> list[Any]:
+        return [name for name in self.x.dims if name not in ("bird", "time")]
+
+    def _rows_of_runs(self) -> Ints:
+        """The index of each frame, with time as the last axis."""
+        rows = np.arange(len(self.space_of_frame)).reshape(self.x.shape[:-1])
+        return np.moveaxis(rows, self.x.dims.index("time"), -1)
+
+    def _frames(self, rows: Ints) -> Frames:
+        if len(set(self.space_of_frame[rows])) > 1:
+            raise InputError("This run is joined along time from runs with different lengths.")
+        return Frames(self.tracks, *self.spaces[self.space_of_frame[rows[0]]][:2])[rows]

@@ -20,22 +20,41 @@ Tracks: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | 
 
 
 def read_tracks(files: Tracks, **settings: Any) -> xr.Dataset:
-    """Tracks of real birds as a run: x, y, z and heading over bird and time, in metres and seconds.
+    """Read tracks of real birds as a run.
 
-    Takes a path, a pattern, a list of those, or a DataFrame, and the birds' `wingspan`. The other
-    settings are columns, rate, time_format, longest_gap, shortest, min_speed, region_depth, reach
-    and region_height. It prints what it did, which the attribute `notes` also keeps.
+    It prints which columns it used and what it left out, which the attribute `notes` also keeps.
 
-        geese = flocktui.read_tracks("geese.csv", wingspan=1.4)
-        flocktui.measure(geese).formation
+    Parameters
+    ----------
+    files : str, path, list or pandas.DataFrame
+        A file, a pattern, a list of those, or a table with a row for each bird and time.
+    **settings
+        `wingspan`, in metres, is required. `columns`, `rate`, `time_format`, `longest_gap`,
+        `shortest` and `min_speed` say how to read the table. `region_depth`, `reach`,
+        `region_height` and `flock_radius` are the lengths to measure by, in metres.
+
+    Returns
+    -------
+    xarray.Dataset
+        x, y, heading and perhaps z over (bird, time), in metres, radians and seconds.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> starts = {"A": (0, 0), "B": (-1.2, -2), "C": (1.2, -2)}
+    >>> rows = [(bird, t, x, y + 15 * t) for bird, (x, y) in starts.items() for t in range(3)]
+    >>> table = pd.DataFrame(rows, columns=["bird", "time", "x", "y"])
+    >>> geese = flocktui.read_tracks(table, wingspan=1.4)
+    >>> flocktui.measure(geese, window="all").follows.values.tolist()
+    ['', 'A', 'A']
     """
     run = observed_run(files, settings)
     assert run.setup.observation
     notes = "\n".join(run.setup.observation.notes)
     print(notes, file=sys.stderr)
     attributes = {**run.setup.attributes(), "notes": notes}
-    dataset = run_dataset(FinalStates.of([run]), Values({}, {}), lambda *_: run, attributes)
-    return dataset[list(run.tracks)].sel(run=0, drop=True).load()
+    dataset = run_dataset(FinalStates.of([run]), Values({}, {}), lambda *_: run, attributes, run=0)
+    return dataset[list(run.tracks)].drop_vars("run").load()
 
 
 def observed_run(files: Tracks, settings: Mapping[str, Any]) -> Run:

@@ -1,20 +1,19 @@
 """Runs in memory, for Python users."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import xarray as xr
 from pydantic import Field
 
 from ..core.run import FinalStates, Run
-from ..indicators.frames import Frames
-from ..indicators.registry import (
-    INDICATORS,
-    measure_flight,
-    measure_frames,
-    of_a_flight,
-    of_a_frame,
-)
+from ..core.setup import Setup, Window
+from ..indicators.measuring import measure_runs, needs_frames
+from ..indicators.registry import Indicator, select_indicators
 from ..indicators.summary import Values
 from ..models.base import Model
 from ..models.registry import make_model
@@ -22,17 +21,18 @@ from ..plugins.generators import refusing_shared_generators
 from ..plugins.kernel import refresh_kernels
 from ..plugins.revisions import loaded_revisions
 from ..plugins.values import require_one_type
-from ..simulation.again import flown_again
+from ..simulation.again import simulate_again
 from ..simulation.fly import fly_run, is_built_in
 from ..simulation.provenance import provenance
 from ..simulation.sampling import DEFAULT_SEED, MAX_RUN_NUMBER, Sampling
 from ..support.arrays import Columns, concatenate
 from ..support.inputs import InputError
 from ..support.jit import announcing
-from ..support.stopping import in_threads, stop_flag
+from ..support.stopping import map_in_threads, stop_flag
 from .datasets import run_dataset
 
 _RUNS_PER_BATCH = 100
+_POSITIONS_PER_BATCH = 1_000_000
 
 
 class _Options(Sampling):
@@ -41,9 +41,9 @@ class _Options(Sampling):
 
 
 class _Batch(NamedTuple):
-    final_states: FinalStates
+    states: FinalStates
     indicators: Columns
-    kept: list[Run]
+    with_frames: dict[int, Run]
 
 
 def simulate(
@@ -53,75 +53,131 @@ def simulate(
     seed: int = DEFAULT_SEED,
     cores: int = 1,
     trajectories: int | Literal["all"] = 10,
+    window: Window = 1,
+    indicators: Iterable[str] | None = None,
     **parameters: Any,
 ) -> xr.Dataset:
-    """Simulate runs 0 to `runs` - 1, or just the run numbered `run`, and measure them.
+    """Simulate runs of a model, and measure them.
 
-    Takes any parameter of the model. The first `trajectories` runs keep their frames in memory,
-    and the rest are simulated again when their frames are used. With 0, x and y are left out.
+    Parameters
+    ----------
+    runs : int, optional
+        Simulate runs 0 to `runs` - 1.
+    run : int, optional
+        Or just this one, with no `run` dimension.
+    seed : int, optional
+        With a run's number, it decides all of that run's random numbers.
+    cores : int, optional
+        Threads, for the built-in models and indicators. The values do not depend on it.
+    trajectories : int or "all", optional
+        How many runs keep their frames in memory. The others are simulated again when their
+        frames are used. With 0, the tracks are left out.
+    window : int or "all", optional
+        The indicators are means over so many last frames, and `share_v` and the like are added.
+    indicators : list of str, optional
+        Measure only these.
+    **parameters
+        `model`, by default "large", and any of its parameters: see `help(flocktui.LargeBirds)`.
 
-        runs = flocktui.simulate(model="small", birds=15, search_angle=170, runs=200)
-        (runs.formation == "v").mean()
+    Returns
+    -------
+    xarray.Dataset
+        Tracks over (run, bird, time), and indicators over run, bird and other as they apply.
+
+    Examples
+    --------
+    >>> runs = flocktui.simulate(birds=15, runs=4, indicators=["leaders", "formation"])
+    >>> runs.leaders.values
+    array([1., 1., 1., 1.])
     """
     model = make_model(parameters)
-    options = _Options.checked(
-        {"runs": runs, "run": run, "seed": seed, "cores": cores, "trajectories": trajectories}
-    )
+    given = {"runs": runs, "run": run, "seed": seed, "cores": cores, "trajectories": trajectories}
+    options = _Options.checked({**given, "window": window})
     if options.run is not None and options.runs != 1:
         raise InputError("Give runs, for so many runs from 0, or run, for one by its number.")
+    chosen = select_indicators(indicators, options.window)
+    setup = options.checked_setup(model, chosen)
     numbers = range(options.run or 0, (options.run or 0) + options.runs)
     kept = numbers[: options.runs_with_frames(model)]
-    size = min(_RUNS_PER_BATCH, -(-options.runs // (2 * options.cores)))
-    parts = [numbers[first : first + size] for first in range(0, options.runs, size)]
     refresh_kernels()
     revisions = loaded_revisions()
-    modules = revisions.users_modules(model.model)
-
-    def work(part: range) -> _Batch:
-        with refusing_shared_generators(modules):
-            return _batch(model, options.seed, kept, part)
-
-    # A user's code may not be safe in threads, and as plain Python would gain nothing by them.
-    is_compiled = is_built_in(model) and not any(one.location for one in INDICATORS.values())
     with announcing():
-        batches = in_threads(work, parts, options.cores) if is_compiled else list(map(work, parts))
+        batches = _measured_batches(model, setup, options, numbers, kept, chosen)
 
-    require_one_type((model.model, one.final_states.results | one.indicators) for one in batches)
-    final_states = FinalStates.concatenate([batch.final_states for batch in batches])
-    columns = concatenate([batch.indicators for batch in batches], list(map(len, parts)))
-    values = Values({name: columns[name] for name in INDICATORS}, revisions.variables())
-    frames = _Frames(
-        model, final_states, {run.number: run for batch in batches for run in batch.kept}
+    require_one_type((model.model, one.states.results | one.indicators) for one in batches)
+    states = FinalStates.concatenate([batch.states for batch in batches])
+    columns = concatenate(
+        [one.indicators for one in batches], [len(one.states.runs) for one in batches]
     )
+    values = Values({one.name: columns[one.name] for one in chosen}, revisions.variables(chosen))
+    in_memory = {number: run for batch in batches for number, run in batch.with_frames.items()}
+    source = _FrameSource(model, states, in_memory) if kept else None
     attributes = provenance(model, options.seed, revisions.model(model.model))
-    dataset = run_dataset(final_states, values, frames if kept else None, attributes)
-    return dataset if options.run is None else dataset.sel(run=options.run).load()
+    dataset = run_dataset(states, values, source, attributes, run=options.run)
+    for name in states.finals if kept and options.run is not None else ():
+        dataset.variables[name].load()
+    return dataset
 
 
-def _batch(model: Model, seed: int, kept: range, numbers: range) -> _Batch:
-    of_flights = of_a_flight()
-    if of_flights:
-        Sampling().runs_with_frames(model)
-    runs, measured = [], []
+def _measured_batches(
+    model: Model,
+    setup: Setup,
+    options: _Options,
+    numbers: range,
+    kept: range,
+    indicators: Sequence[Indicator],
+) -> list[_Batch]:
+    """Built-in code runs in threads. A user's may not be safe there, so it runs in this one."""
+    users = [one for one in indicators if one.location]
+    with_frames, size = kept, min(_RUNS_PER_BATCH, -(-options.runs // (2 * options.cores)))
+    if needs_frames(setup, indicators):
+        with_frames = numbers
+        size = max(1, min(size, _POSITIONS_PER_BATCH // (model.birds * model.steps)))
+    # A first batch of one run shows a fault in a user's indicator before the long work.
+    edges = sorted({0, int(bool(users)), *range(0, options.runs, size), options.runs})
+    parts = [numbers[start:end] for start, end in pairwise(edges)]
+    built_in = [one for one in indicators if not one.location]
+    fly = partial(_fly_batch, model, setup, options.seed, with_frames, built_in)
+    flown = (
+        map_in_threads(fly, parts, options.cores)
+        if is_built_in(model)
+        else (fly(part) for part in parts)
+    )
+    modules = loaded_revisions().users_modules(model.model)
+    batches = []
+    with closing(flown):
+        for _ in parts:
+            with refusing_shared_generators(modules):
+                states, columns, runs = next(flown)
+                columns |= measure_runs(states, runs.__getitem__, users) if users else {}
+            batches.append(_Batch(states, columns, {key: runs[key] for key in runs if key in kept}))
+    return batches
+
+
+def _fly_batch(
+    model: Model,
+    setup: Setup,
+    seed: int,
+    with_frames: range,
+    indicators: Sequence[Indicator],
+    numbers: range,
+) -> _Batch:
+    runs = []
     for number in numbers:
-        run = fly_run(model, seed, number, keep_frames=number in kept or bool(of_flights))
-        if of_flights:
-            measured.append(measure_flight(run, of_flights))
-        runs.append(run if number in kept or not run.has_frames else run.final_state())
+        runs.append(fly_run(model, seed, number, keep_frames=number in with_frames))
         if stop_flag()[0]:
             break
-    require_one_type((model.model, row) for row in (*(run.results for run in runs), *measured))
-    final_states = FinalStates.of(runs)
-    columns = measure_frames(Frames.at_the_end(final_states), of_a_frame())
-    columns |= concatenate(measured, [1] * len(measured))
-    return _Batch(final_states, columns, [run for run in runs if run.has_frames])
+    require_one_type((model.model, run.results) for run in runs)
+    states = replace(FinalStates.of(runs), setup=setup)
+    whole = {run.number: run for run in runs if run.has_frames}
+    return _Batch(states, measure_runs(states, whole.__getitem__, indicators), whole)
 
 
 @dataclass
-class _Frames:
+class _FrameSource:
     model: Model
-    final_states: FinalStates
-    kept: dict[int, Run]
+    states: FinalStates
+    in_memory: dict[int, Run]
 
     def __call__(self, number: int, track: str) -> Run:
-        return self.kept.get(number) or flown_again(self.final_states.run(number), self.model)
+        return self.in_memory.get(number) or simulate_again(self.states.run(number), self.model)

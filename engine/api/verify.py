@@ -1,14 +1,14 @@
 """Reads all of every stored file, and measures and simulates its runs again."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from ..core.run import FinalStates, Run, same
-from ..indicators.judging import judged
-from ..indicators.registry import INDICATORS, Indicator, measure_flight
+from ..core.run import Run, arrays_equal
+from ..indicators.measuring import measure_runs, needs_frames
+from ..indicators.registry import INDICATORS, Indicator
 from ..indicators.summary import Values
 from ..models.registry import MODELS, make_model
 from ..plugins.revisions import code_part, loaded_revisions
@@ -17,12 +17,17 @@ from ..store.cells import StoredCell
 from ..store.discover import Collection
 from ..store.manifest import RunFile
 from ..store.netcdf import opened
-from ..store.run_files import RunReader, read_values
-from ..support.arrays import Columns
+from ..store.run_files import Header
+from ..support.arrays import Array, Columns, select_rows
 from ..support.files import checksum
 from ..support.inputs import InputError
 
 Progress = Callable[[Sequence[int]], Iterable[int]]
+_ROUNDING = 1e-10
+_NEEDS_FRAMES = (
+    "indicators over a window or a whole flight, of runs that kept no frames and were not "
+    "simulated again (--all does that)"
+)
 
 
 @dataclass
@@ -46,29 +51,28 @@ class FileCheck:
 
     def findings(self, sample: int | None, progress: Progress) -> Findings:
         """Simulates `sample` runs again, or all. Raises InputError if the file is damaged."""
-        if self.planned:
-            stored, file = self.planned
-            stored = StoredCell(stored.folder, stored.cell)  # freed with this check
-            reader, final_states, read = stored.reader(file), stored.final_states(file), stored.run
-            values = stored.file_values(file)
-        else:
-            reader = RunReader(self.path)
-            final_states, read, values = reader.final_states, reader.run, read_values(self.path)[1]
-        found = Findings(measured=len(final_states.runs))
+        # A copy, so that what it reads is freed with this check.
+        stored = replace(self.planned[0]) if self.planned else StoredCell.of_file(self.path)
+        file = self.planned[1] if self.planned else stored.cell.files[0]
+        header, states = stored.header(file), stored.final_states([file])
+        values = stored.values([file], with_arrays=True)
+        found = Findings(measured=len(states.runs))
         indicators = _comparable(values, found)
-        of_frames = [one for one in indicators if one.of == "frame"]
-        _compare(final_states, values, judged(final_states, read, of_frames), found)
-        chosen = _spread(final_states.runs, sample) if _can_simulate(reader, found) else set()
-        of_flights = [one for one in indicators if one.of == "flight"]
-        for number in progress(final_states.runs):
-            run = read(number)
+        of_whole_runs = [one for one in indicators if needs_frames(states.setup, [one])]
+        others = [one for one in indicators if one not in of_whole_runs]
+        fresh = states.results | measure_runs(states, stored.run, others)
+        _compare(values.columns, fresh, states.runs, found)
+        chosen = _evenly_spaced(states.runs, sample) if _can_simulate(header, found) else set()
+        for number in progress(states.runs):
+            run, one = stored.run(number), range(number, number + 1)
             if number in chosen:
-                run = _compare_again(run, bool(of_flights), found)
-            if run.has_frames and of_flights:
-                for name, fresh in measure_flight(run, of_flights).items():
-                    stored_value = values.columns[name][final_states.runs.index(number)]
-                    found.note(number, [] if same(stored_value, fresh[0]) else [name])
-        if reader.header.version == 1 and len(chosen) < len(final_states.runs):
+                run = _compare_again(run, bool(of_whole_runs), found)
+            if of_whole_runs and run.has_frames:
+                fresh = measure_runs(states.select(one), {number: run}.__getitem__, of_whole_runs)
+                _compare(select_rows(values.columns, states.runs, one), fresh, one, found)
+            elif of_whole_runs:
+                found.unchecked.append(_NEEDS_FRAMES)
+        if not header.has_checksums and len(chosen) < len(states.runs):
             found.unchecked.append(
                 "format 1 has no checksums, so neither stable nor stabilization_time of the runs "
                 "that were not simulated again (--all does that)"
@@ -119,21 +123,28 @@ def _comparable(values: Values, found: Findings) -> list[Indicator]:
     return comparable
 
 
-def _compare(final_states: FinalStates, values: Values, fresh: Columns, found: Findings) -> None:
-    for name, column in (final_states.results | fresh).items():
-        stored = values.columns.get(name, np.full(len(column), np.nan))
-        if not same(stored, column):
-            for number, ours, theirs in zip(final_states.runs, stored, column, strict=True):
-                found.note(number, [] if same(ours, theirs) else [name])
+def _compare(stored: Columns, fresh: Columns, runs: range, found: Findings) -> None:
+    for name, column in fresh.items():
+        if not _agree(own := stored.get(name, np.full(column.shape, np.nan)), column):
+            for number, ours, theirs in zip(runs, own, column, strict=True):
+                found.note(number, [] if _agree(ours, theirs) else [name])
 
 
-def _can_simulate(reader: RunReader, found: Findings) -> bool:
-    name = reader.header.setup.model
-    if reader.header.setup.observation:
+def _agree(stored: Array, fresh: Array) -> bool:
+    """Another release may sum in another order, so a difference of mere rounding is allowed."""
+    are_numbers = stored.dtype.kind == fresh.dtype.kind == "f" and stored.shape == fresh.shape
+    if are_numbers:
+        return np.allclose(stored, fresh, _ROUNDING, _ROUNDING, equal_nan=True)
+    return arrays_equal(stored, fresh)
+
+
+def _can_simulate(header: Header, found: Findings) -> bool:
+    name = header.setup.model
+    if header.setup.observation:
         return False
     if name not in MODELS:
         found.unchecked.append(f"the flights of {name}, which need its plugin (--plugin)")
-    elif loaded_revisions().model(name) != code_part(reader.header.attributes["code_fingerprint"]):
+    elif loaded_revisions().model(name) != code_part(header.attributes["code_fingerprint"]):
         found.unchecked.append(
             f"whether the code of {name} that made them gives these runs: it has changed"
         )
@@ -141,7 +152,7 @@ def _can_simulate(reader: RunReader, found: Findings) -> bool:
 
 
 def _compare_again(stored: Run, wants_frames: bool, found: Findings) -> Run:
-    model = make_model(stored.setup.parameters)
+    model = make_model(stored.setup.model_parameters)
     fresh = fly_run(
         model, stored.seed, stored.number, keep_frames=stored.has_frames or wants_frames
     )
@@ -150,6 +161,6 @@ def _compare_again(stored: Run, wants_frames: bool, found: Findings) -> Run:
     return stored if stored.has_frames else fresh
 
 
-def _spread(runs: range, size: int | None) -> set[int]:
+def _evenly_spaced(runs: range, size: int | None) -> set[int]:
     count = len(runs) if size is None else min(size, len(runs))
     return {runs[index] for index in np.linspace(0, len(runs) - 1, count).round().astype(int)}

@@ -1,4 +1,4 @@
-"""One run, and how many runs ended. Simulating makes these, and all else reads them."""
+"""A run, and the final states of many. Models and tracks make these, and all else reads them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..support.arrays import Array, Columns, Ints, as_words, concatenate, stack_rows
+from ..support.arrays import Array, Columns, Ints, as_words, concatenate, select_rows, stack_rows
 from .setup import Setup
 from .variables import Variables, merge_variables
 
@@ -23,9 +23,16 @@ class Run:
     results: dict[str, Any]
     variables: Variables
     has_frames: bool
-    """If so, tracks begin at step 0 and their last frame repeats. If not, they hold the end."""
+    """If so, tracks begin at step 0 and their last frame repeats. If not, they hold one frame."""
     frames_checksum: int | None = None
-    """Outlasts the frames of a user's model, whose code may change before it flies them again."""
+    """For a user's model, which must give the same frames if it is asked to fly them again."""
+
+    # With these, a model's `explain` reads a run as it would the Flight that it made.
+    x = property(lambda self: self.tracks["x"])
+    y = property(lambda self: self.tracks["y"])
+    z = property(lambda self: self.tracks.get("z"))
+    heading = property(lambda self: self.tracks.get("heading"))
+    steps = property(lambda self: self.x.shape[1] - 1)
 
     @property
     def stable_from(self) -> int | None:
@@ -35,7 +42,7 @@ class Run:
         return self.tracks[track][:, -1]
 
     def full_track(self, name: str) -> Array:
-        """A track over every step."""
+        """A copy of a track, with its last frame repeated up to the run's last step."""
         track = self.tracks[name]
         frames = np.empty((len(track), self.setup.steps + 1), track.dtype)
         frames[:, : track.shape[1]] = track
@@ -47,26 +54,37 @@ class Run:
         return np.flatnonzero((~np.isnan(self.tracks["x"])).sum(axis=0) >= least)
 
     @property
-    def fullest_frame(self) -> int:
-        """The middle one of those with the most birds."""
+    def representative_frame(self) -> int:
+        """The last frame, or if all frames count, the middle one of those with the most birds."""
+        if self.setup.window != "all":
+            return self.setup.steps
         counts = (~np.isnan(self.tracks["x"])).sum(axis=0)
         fullest = np.flatnonzero(counts == counts.max())
         return int(fullest[len(fullest) // 2])
 
-    def final_state(self, frame: int = -1) -> "Run":
-        """Without its frames, which can then be freed."""
-        last = {name: track[:, [frame]] for name, track in self.tracks.items()}
-        return replace(self, tracks=last, has_frames=False)
+    def at_frame(self, frame: int) -> "Run":
+        """The run with this frame alone, so that the others can be freed."""
+        held = min(frame, self.tracks["x"].shape[1] - 1)
+        tracks = {name: track[:, [held]] for name, track in self.tracks.items()}
+        return replace(self, tracks=tracks, has_frames=False)
+
+    def final_state(self) -> "Run":
+        return self.at_frame(self.setup.steps)
 
     def differences(self, other: "Run") -> list[str]:
-        """The names of what `other` lacks or has otherwise, in the frames that this one has."""
+        """Names of the tracks, traits and results that differ in `other`, or are missing from it.
+
+        If this run has no frames, only the final ones are compared.
+        """
 
         def held(run: Run) -> dict[str, Any]:
             track = run.full_track if self.has_frames else run.final
             return {name: track(name) for name in run.tracks} | run.traits | run.results
 
         theirs = held(other)
-        names = [name for name, ours in held(self).items() if not same(ours, theirs.get(name))]
+        names = [
+            name for name, ours in held(self).items() if not arrays_equal(ours, theirs.get(name))
+        ]
         has_other_frames = self.frames_checksum not in (None, other.frames_checksum)
         return names or ["the frames before the last"] * has_other_frames
 
@@ -84,7 +102,7 @@ class FinalStates:
     results: Columns
     variables: Variables
     frames_checksums: dict[int, int] = field(default_factory=dict)
-    """By the number of each run that has one."""
+    """Each run's `frames_checksum`, by the run's number."""
 
     @classmethod
     def of(cls, runs: Sequence[Run]) -> Self:
@@ -93,7 +111,7 @@ class FinalStates:
             first.setup,
             first.seed,
             range(first.number, first.number + len(runs)),
-            stack_rows([{name: run.final(name) for name in run.tracks} for run in runs]),
+            stack_rows([{name: run.final(name).copy() for name in run.tracks} for run in runs]),
             stack_rows([run.traits for run in runs]),
             stack_rows([run.results for run in runs]),
             merge_variables(run.variables for run in runs),
@@ -114,6 +132,11 @@ class FinalStates:
             {run: value for part in parts for run, value in part.frames_checksums.items()},
         )
 
+    def select(self, runs: range) -> Self:
+        parts = self.finals, self.traits, self.results
+        finals, traits, results = (select_rows(part, self.runs, runs) for part in parts)
+        return replace(self, runs=runs, finals=finals, traits=traits, results=results)
+
     def run(self, number: int) -> Run:
         row = self.runs.index(number)
         return Run(
@@ -129,8 +152,8 @@ class FinalStates:
         )
 
 
-def same(stored: Any, fresh: Any) -> bool:
-    """No value is the same as no value, and as nothing at all."""
+def arrays_equal(stored: Any, fresh: Any) -> bool:
+    """Whether two arrays are equal. NaN equals NaN, and a missing array one that is all NaN."""
     ours = np.asarray(stored)
     theirs = np.full(ours.shape, np.nan) if fresh is None else np.asarray(fresh)
     if "U" in (ours.dtype.kind, theirs.dtype.kind):

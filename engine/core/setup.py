@@ -2,18 +2,21 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel
 
-from ..support.arrays import Columns
+from ..support.arrays import Array, Columns
 from .space import Space
-from .variables import UNITS
+from .variables import SPACE, UNITS
 
 DEFAULT_MODEL = "large"
 OBSERVED = "observed"
 """Stands in place of a model, for real birds."""
+
+Window = int | Literal["all"]
+"""The frames that a run's indicators describe: the last n, or all that have two birds or more."""
 
 
 class Parameter(BaseModel, frozen=True):
@@ -22,11 +25,16 @@ class Parameter(BaseModel, frozen=True):
     symbol: str = ""
     unit: str = ""
     added_later: bool = False
-    """At its default it changes nothing, so there it is no part of a cell's identity."""
+    """Whether the default changes nothing, and so is left out of the name of a cell's folder."""
+
+
+WINDOW = "window"
+"""In a study that sets a window, each cell lists its own among its parameters, under this name."""
+_ABOUT_WINDOW = Parameter(default=1, meaning="Frames that are averaged")
 
 
 class Description(BaseModel, frozen=True):
-    """What a model says of itself."""
+    """A model's title, and the meanings and units of its parameters."""
 
     title: str
     parameters: dict[str, Parameter]
@@ -51,6 +59,12 @@ class Setup:
     """Every parameter by its name, as JSON would hold it."""
     space: Space
     observation: Observation | None = None
+    window: Window = 1
+
+    @property
+    def model_parameters(self) -> dict[str, Any]:
+        """The parameters that decide the flight."""
+        return {name: value for name, value in self.parameters.items() if name != WINDOW}
 
     @property
     def model(self) -> str:
@@ -74,37 +88,49 @@ class Setup:
 
     @property
     def interval(self) -> float:
-        """From one frame to the next, in its unit of time."""
+        """The time from one frame to the next."""
         return self.observation.interval if self.observation else 1
 
+    def bird_labels(self) -> Array:
+        return np.array(self.observation.birds) if self.observation else np.arange(self.birds)
+
     def coordinates(self) -> Columns:
-        times = np.arange(self.steps + 1)
-        if not self.observation:
-            return {"bird": np.arange(self.birds), "time": times}
-        return {"bird": np.array(self.observation.birds), "time": (times * self.interval).round(9)}
+        """The labels along `bird`, `other` and `time`, and the coordinate `space`."""
+        birds, times = self.bird_labels(), np.arange(self.steps + 1)
+        lengths = json.dumps(self.space.stated() | {"unit": self.units["length"]})
+        return {
+            "bird": birds,
+            "other": birds,
+            "time": (times * self.interval).round(9),
+            SPACE: np.full(self.birds, lengths, object),
+        }
 
     def bird_name(self, bird: int) -> str:
         return self.observation.birds[bird] if self.observation else str(bird)
 
     def describe(self, name: str) -> Parameter:
-        return self.description.parameters[name]
+        return self.description.parameters.get(name) or {WINDOW: _ABOUT_WINDOW}[name]
 
     def attributes(self) -> dict[str, str]:
-        return {
+        attributes = {
             "parameters": json.dumps(self.parameters),
             "description": self.description.model_dump_json(),
             "space": json.dumps(self.space.stated()),
-        } | ({"observation": self.observation.model_dump_json()} if self.observation else {})
+        }
+        if self.observation:
+            attributes["observation"] = self.observation.model_dump_json()
+        return attributes | ({} if self.window == 1 else {WINDOW: str(self.window)})
 
     @classmethod
     def from_attributes(cls, attributes: dict[str, Any]) -> Self:
+        observation = attributes.get("observation")
+        window = attributes.get(WINDOW, "all" if observation else "1")
         return cls(
             Description.model_validate_json(attributes["description"]),
             json.loads(attributes["parameters"]),
             Space(**json.loads(attributes["space"])),
-            Observation.model_validate_json(attributes["observation"])
-            if "observation" in attributes
-            else None,
+            Observation.model_validate_json(observation) if observation else None,
+            "all" if window == "all" else int(window),
         )
 
     def __eq__(self, other: object) -> bool:
@@ -123,4 +149,4 @@ def observed_setup(name: str, steps: int, space: Space, observation: Observation
     }
     units = {"length": "m", "time": "s"}
     description = Description(title="Observed birds", parameters=parameters, units=units)
-    return Setup(description, values, space, observation)
+    return Setup(description, values, space, observation, window="all")

@@ -1,32 +1,69 @@
-"""The lengths by which a flock is judged. The indicators know nothing else of a model."""
+"""The lengths by which a flock is measured. The indicators know nothing else of a model."""
 
 import math
 from typing import NamedTuple
 
+from ..support.arrays import on_grid
+
+LONGEST_WAKE = 10
+"""In wingspans along the flight. Birds that share a heading and are nearer than this interfere."""
+_REAL_BIRDS = {"reach": 1.5, "region_depth": 4, "region_height": 1, "flock_radius": LONGEST_WAKE}
+"""In wingspans. Real birds fly further apart than the thesis's."""
+
 
 class Space(NamedTuple):
-    """Lengths in the unit of the positions. An indicator that needs one that is NaN has no value.
+    """The lengths by which the indicators measure a model's birds, in the unit of the positions.
 
     Give `reach` and `region_depth` for birds that share a heading, which is +y unless they have
-    their own. Or give `flock_radius` for birds that each go their own way, and perhaps a torus.
+    their own. Add `flock_radius` if they may fly in several flocks, each of which is then measured
+    by itself. Give `flock_radius` alone for birds that each go their own way. An indicator that
+    needs a length which is left out has no value.
+
+    Parameters
+    ----------
+    wingspan : float
+        The distance between a bird's wing tips.
+    reach, region_depth : float, optional
+        How far a bird's region extends to each side of it, and behind it.
+    flock_radius : float, optional
+        Birds within this distance of each other, by any chain, belong to one flock.
+    torus_width, torus_height : float, optional
+        The size of the world, if it wraps around.
+    region_height : float, optional
+        How far a bird's region extends above and below it. By default, half a wingspan.
+
+    Examples
+    --------
+    >>> deep = flocktui.Space(wingspan=50, reach=75, region_depth=200)
+    >>> flocktui.measure([0, -45, 45], [0, -90, -90], like=deep).formation.item()
+    'v'
     """
 
     wingspan: float
     reach: float = math.nan
-    """How far a bird's region extends to each side of it."""
     region_depth: float = math.nan
-    """How far a bird's region extends behind it."""
     flock_radius: float = math.nan
-    """Birds no further apart than this belong to one flock."""
     torus_width: float = math.inf
     torus_height: float = math.inf
     region_height: float = math.nan
-    """How far a bird's region extends above and below it. By default, half a wingspan."""
+
+    @classmethod
+    def of_real_birds(cls, wingspan: float) -> "Space":
+        return cls(wingspan, **{name: spans * wingspan for name, spans in _REAL_BIRDS.items()})
+
+    @property
+    def has_regions(self) -> bool:
+        return not math.isnan(self.reach)
+
+    @property
+    def separates_flocks(self) -> bool:
+        """Whether each flock is measured by itself. If not, a frame's birds are one set."""
+        return self.has_regions and not math.isnan(self.flock_radius)
 
     @property
     def features(self) -> set[str]:
-        """What it offers to the `needs` of an indicator."""
-        if not math.isnan(self.reach):
+        """The names, among an indicator's `needs`, that these lengths satisfy."""
+        if self.has_regions:
             return {"regions", "flocks", "direction"}
         return set() if math.isnan(self.flock_radius) else {"flocks"}
 
@@ -34,18 +71,29 @@ class Space(NamedTuple):
     def on_torus(self) -> bool:
         return math.isfinite(self.torus_width) or math.isfinite(self.torus_height)
 
+    def scaled(self, factor: float) -> "Space":
+        return Space(*(length * factor for length in self))
+
+    def like(self, other: "Space") -> "Space":
+        """The other's lengths in wingspans, for birds that keep this wingspan and this torus."""
+        # On the grid, a bird that is exactly at the edge of a region stays there.
+        lengths = Space(*map(on_grid, other.scaled(self.wingspan / other.wingspan)))
+        return lengths._replace(
+            wingspan=self.wingspan, torus_width=self.torus_width, torus_height=self.torus_height
+        )
+
     def stated(self) -> dict[str, float]:
-        """The lengths that it has, as JSON can hold them."""
+        """The lengths that are given, as JSON can hold them."""
         return {name: float(size) for name, size in self._asdict().items() if math.isfinite(size)}
 
     def fault(self) -> str:
-        """Why no flock could be judged by these lengths, if that is so."""
+        """Why no flock could be measured by these lengths, or "" if one can."""
         stated = self.stated()
         if "wingspan" not in stated or min(stated.values()) <= 0:
             return "its lengths must be positive"
         for one, other in (("reach", "region_depth"), ("torus_width", "torus_height")):
             if (one in stated) != (other in stated):
                 return f"it needs both {one} and {other}, or neither"
-        if "reach" in stated and stated.keys() & {"flock_radius", "torus_width"}:
-            return "birds with regions can have no flock_radius and no torus"
+        if self.has_regions and self.on_torus and not self.separates_flocks:
+            return "birds with regions need a flock_radius to fly on a torus"
         return ""

@@ -13,17 +13,35 @@ _ATTRIBUTES = {"short": "short_name", "format": "format", "same_as": "same_as"}
 
 
 class Variable(NamedTuple):
+    """The title, unit and format of a track, a trait or a result, for a model's `variables`.
+
+    Parameters
+    ----------
+    title : str
+        The words on an axis or above a column.
+    unit : str, optional
+        Any unit, or "length" or "time" for the run's own.
+    short : str, optional
+        A name for a narrow column. By default, the variable's name.
+    format : str, optional
+        Such as ".2f" or ".0%". By default, four significant digits.
+    same_as : str, optional
+        Another variable, or a whole number. Where this one only repeats it, it is not shown.
+    revision : str, optional
+        Set by flocktui: it names an indicator's code. Values of one revision can be compared.
+
+    Examples
+    --------
+    >>> flocktui.Variable("Time to heal", unit="time").in_units().label
+    'Time to heal (steps)'
+    """
+
     title: str
     unit: str = "1"
-    """Any unit, or "length" or "time" for the run's own."""
     short: str = ""
-    """For a narrow column. By default, its name."""
     format: str = ""
-    """Such as ".2f" or ".0%". By default, four significant digits."""
     same_as: str = ""
-    """Another variable, or a number. Where it only repeats that, it is not worth showing."""
     revision: str = ""
-    """Names the code of an indicator. Values of one revision can be compared."""
 
     @property
     def label(self) -> str:
@@ -50,7 +68,17 @@ class Variable(NamedTuple):
 
 Variables = dict[str, Variable]
 
-COORDINATES = {"run": Variable("Run"), "bird": Variable("Bird"), "time": Variable("Time", "time")}
+SPACE = "space"
+"""The coordinate, along `bird`, that carries a run's lengths through slicing and joining."""
+COORDINATES = {
+    "run": Variable("Run"),
+    "bird": Variable("Bird"),
+    "other": Variable("The other bird of a pair"),
+    "time": Variable("Time", "time"),
+    SPACE: Variable("The lengths by which these birds are measured"),
+}
+VALUE_DIMENSIONS = "run", "bird", "other"
+"""A column of values has the first one, two or three of these."""
 POSITIONS = {
     "x": Variable("Position across", "length"),
     "y": Variable("Position along", "length"),
@@ -80,7 +108,7 @@ def number_text(value: float, spec: str, sign: str = "") -> str:
 
 
 def informative_columns(columns: Columns, variables: Variables) -> list[str]:
-    """The columns that have a value, and do more than repeat another."""
+    """Names of the columns that have a value, and do more than repeat another column."""
 
     def repeats(values: Array, same_as: str) -> bool:
         other = columns.get(same_as, int(same_as) if same_as.isdecimal() else None)
@@ -94,7 +122,7 @@ def informative_columns(columns: Columns, variables: Variables) -> list[str]:
 
 
 def merge_variables(parts: Iterable[Variables]) -> Variables:
-    """Simulated and observed birds have different units, and then both are named."""
+    """The variables of all the parts. Where their units differ, both are named: "px or m"."""
     variables: Variables = {}
     for part in parts:
         for name, variable in part.items():

@@ -10,8 +10,6 @@ import math
 
 from ..support.jit import inlined
 
-LONGEST_WAKE = 10
-"""In wingspans along the flight. Birds that share a heading and are nearer than this interfere."""
 _FAR = 3
 # That function's series in k², highest power first. Beyond _FAR the rest is below 1e-13.
 _SERIES = tuple(-((math.comb(2 * n, n) / 4**n) ** 2) / (n + 1) for n in range(10, 0, -1))

@@ -1,40 +1,93 @@
 """The indicators that come with flocktui. docs/indicators.md defines them."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-import numpy as np
-
 from ..core.variables import Variable
+from ..support.arrays import Array
 from . import spacing
+from .flocks import Flocks
+from .kernels.shapes import SHARES, formation_title
 from .registry import Indicator, register
 
-
-def _scored(name: str, variable: Variable, *needs: str, no_value: Any = np.nan) -> None:
-    """They share one kernel, which finds the links between birds once for all of them."""
-    register(
-        Indicator(
-            name, variable, lambda frames: frames.scores.columns[name], "frame", needs, no_value
-        )
-    )
+_REGIONS = ("regions",)
+_WAKES = ("flocks", "direction")
 
 
-_scored("leaders", Variable("Leaders", format=".2f"), "regions")
-_scored("groups", Variable("Groups", format=".2f"), "regions")
-_scored("segments", Variable("Segments", format=".2f"), "regions")
-_scored(
-    "segment_distance", Variable("Distance to segments", "length", "distance", ".1f"), "regions"
+def _add(
+    name: str, variable: Variable, compute: Callable[[Flocks], Array] | None = None, **others: Any
+) -> None:
+    """Without `compute`, it is one of the scores that a single kernel gives."""
+    register(Indicator(name, variable, compute or partial(_score, name), **others))
+
+
+def _score(name: str, flocks: Flocks) -> Array:
+    return flocks.scores.columns[name]
+
+
+def _flock_count(flocks: Flocks) -> Array:
+    is_counted = flocks.space.separates_flocks
+    return flocks.flocks_in_frame.astype(float) if is_counted else _score("flocks", flocks)
+
+
+def _is_formation(formation: str, flocks: Flocks) -> Array:
+    return _score("formation", flocks) == formation  # type: ignore[no-any-return]
+
+
+def _link(name: str, flocks: Flocks) -> Array:
+    return flocks.links[name]
+
+
+_add("leaders", Variable("Leaders", format=".2f"), needs=_REGIONS)
+_add("groups", Variable("Groups", format=".2f"), needs=_REGIONS)
+_add("segments", Variable("Segments", format=".2f"), needs=_REGIONS)
+_add(
+    "segment_distance",
+    Variable("Distance to segments", "length", "distance", ".1f"),
+    needs=_REGIONS,
 )
-_scored("formation", Variable("Formation"), "regions", no_value="")
-_scored("compactness", Variable("Compactness", "length", "compact", ",.0f"))
-_scored("drag_saving", Variable("Induced drag saved", "1", "drag", ".1%"), "flocks", "direction")
-_scored("line_share", Variable("Share of birds in lines", "1", "lines", ".2f"))
-_scored("polarization", Variable("Polarization", "1", "polar", ".2f", same_as="1"), "direction")
-_scored("flocks", Variable("FrameSample", format=".2f", same_as="groups"), "flocks")
+_add("formation", Variable("Formation"), needs=_REGIONS, no_value="")
+_add("compactness", Variable("Compactness", "length", "compact", ",.0f"))
+_add("drag_saving", Variable("Induced drag saved", "1", "drag", ".1%"), needs=_WAKES)
+_add("line_share", Variable("Share of birds in lines", "1", "lines", ".2f"))
+_add("polarization", Variable("Polarization", "1", "polar", ".2f", "1"), needs=("direction",))
+_add("flocks", Variable("Flocks", format=".2f", same_as="groups"), _flock_count, needs=("flocks",))
 
-for _function, _variable, _needs in (
-    (spacing.opening_angle, Variable("Opening angle", "degree", "opening", ".0f"), "regions"),
-    (spacing.tip_spacing, Variable("Wing-tip spacing", "wingspans", "tips", ".2f"), "regions"),
-    (spacing.depth, Variable("Depth", "wingspans", format=".2f"), "regions"),
-    (spacing.height_spread, Variable("Spread in height", "length", "height", ".1f"), "z"),
-):
-    register(Indicator(_function.__name__, _variable, _function, needs=(_needs,)))
+for _compute, _variable in {
+    spacing.opening_angle: Variable("Opening angle", "degree", "opening", ".0f"),
+    spacing.tip_spacing: Variable("Wing-tip spacing", "wingspans", "tips", ".2f"),
+    spacing.depth: Variable("Depth", "wingspans", format=".2f"),
+}.items():
+    _add(_compute.__name__, _variable, _compute, needs=_REGIONS)
+_add(
+    "height_spread",
+    Variable("Spread in height", "length", "height", ".1f"),
+    spacing.height_spread,
+    needs=("z",),
+)
+
+for _name, _formation in SHARES.items():
+    _variable = Variable(
+        f"Share of frames: {formation_title(_formation)}", "1", _formation, ".1%", "0"
+    )
+    _add(_name, _variable, partial(_is_formation, _formation), needs=_REGIONS, is_default=False)
+
+_add(
+    "bird_drag_saving",
+    Variable("Induced drag saved by each bird", "1", "saved", ".0%"),
+    lambda flocks: flocks.scores.drag_saving,
+    per="bird",
+    needs=_WAKES,
+)
+_add(
+    "follows",
+    Variable("The bird that each follows"),
+    lambda flocks: flocks.scores.follows,
+    per="bird",
+    needs=_REGIONS,
+    gives_bird=True,
+)
+for _name, _way in {"across": "to the right", "along": "ahead", "above": "above"}.items():
+    _variable = Variable(f"Distance {_way}, of the bird followed", "wingspans", format=".2f")
+    _add(_name, _variable, partial(_link, _name), per="bird", needs=_REGIONS, is_default=False)

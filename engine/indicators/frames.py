@@ -1,35 +1,35 @@
-"""Many frames of one space, as the indicators get them."""
+"""The positions that are to be measured, and the lengths to measure them by."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from ..core.run import FinalStates, Run
+from ..core.setup import Window
 from ..core.space import Space
-from ..support.arrays import NOBODY, Array, Columns, on_grid
-
-if TYPE_CHECKING:
-    from .kernels.scores import Scores
+from ..support.arrays import Array, Columns, Ints, mean_of_known
 
 
 @dataclass(frozen=True, eq=False)
 class Frames:
+    """Any number of frames: those of one run, or the final ones of many runs."""
+
     tracks: Columns
-    """(frame, bird), with x and y among them. Traits stand here too, the same in each frame."""
+    """(frame, bird) arrays, with x and y among them. A trait is the same in each frame."""
     space: Space
     scale: float = 1
-    """How many of its model's px make one unit of these positions and lengths."""
+    """How many of a model's px make one unit of these positions and lengths."""
 
     @classmethod
-    def at_the_end(cls, final_states: FinalStates) -> Frames:
-        return cls(final_states.finals | final_states.traits, final_states.setup.space)
+    def of_final_states(cls, states: FinalStates) -> Self:
+        return cls(states.finals | states.traits, states.setup.space)
 
     @classmethod
-    def of_run(cls, run: Run, times: Array) -> Frames:
+    def of_run(cls, run: Run, times: Array | None = None) -> Self:
+        """The run at these steps, or by default at every step."""
+        times = np.arange(run.setup.steps + 1) if times is None else times
         held = np.minimum(times, run.tracks["x"].shape[1] - 1)
         tracks = {name: track.T[held] for name, track in run.tracks.items()}
         shape = tracks["x"].shape
@@ -39,41 +39,40 @@ class Frames:
     def __len__(self) -> int:
         return len(self.tracks["x"])
 
+    def __getitem__(self, rows: slice | Array) -> Self:
+        return replace(self, tracks={name: track[rows] for name, track in self.tracks.items()})
+
+    @property
+    def birds(self) -> int:
+        return int(self.tracks["x"].shape[1])
+
     @property
     def features(self) -> set[str]:
-        """What they offer to the `needs` of an indicator."""
+        """The names, among an indicator's `needs`, that these frames satisfy."""
         headed = {"direction"} if "heading" in self.tracks else set()
         return {*self.space.features, *self.tracks, *headed}
 
+    def in_window(self, window: Window) -> Self:
+        if window == "all":
+            return self[(~np.isnan(self.tracks["x"])).sum(axis=1) >= 2]
+        return self[-window:]
+
+    def chunks(self, size: int) -> Iterator[tuple[int, Self]]:
+        """Parts of about `size` frames, each with the index of its first frame."""
+        size = max(1, size)
+        return ((first, self[first : first + size]) for first in range(0, len(self), size))
+
+    def without_repeats(self) -> tuple[Self, Ints | slice]:
+        """The frames that differ from the one before, and the index that restores the others."""
+        is_new = np.zeros(len(self), bool)
+        is_new[:1] = True
+        for track in self.tracks.values():
+            if is_new.all():
+                return self, slice(None)
+            now, before = track[1:], track[:-1]
+            is_new[1:] |= ((now != before) & ~(np.isnan(now) & np.isnan(before))).any(axis=1)
+        return self[is_new], is_new.cumsum() - 1
+
     def mean_of_birds(self, track: str) -> Array:
-        """In each frame, of the birds that are there and have a value."""
-        values = self.tracks[track]
-        known = ~np.isnan(values + self.tracks["x"])
-        with np.errstate(invalid="ignore"):
-            return np.asarray(values.sum(axis=1, where=known) / known.sum(axis=1))
-
-    @cached_property
-    def scores(self) -> Scores:
-        from .kernels.scores import score_frames  # only measuring waits for numba
-
-        # In px, birds that tied before a trip through metres tie again.
-        scaled = {axis: self.tracks[axis] * self.scale for axis in "xyz" if axis in self.tracks}
-        space = (
-            Space(*on_grid(np.array(self.space) * self.scale)) if self.scale != 1 else self.space
-        )
-        scores = score_frames(self.tracks | scaled, space)
-        for length in ("segment_distance", "compactness"):
-            scores.columns[length] /= self.scale
-        return scores
-
-    @cached_property
-    def links(self) -> tuple[Array, Array]:
-        """In wingspans, across and along: from each bird to the one that it follows, or NaN."""
-        scores, wingspan = self.scores, self.space.wingspan * self.scale
-        across, along = (
-            np.where(
-                scores.follows == NOBODY, np.nan, np.take_along_axis(own, scores.follows, 1) - own
-            )
-            for own in (scores.x, scores.y)
-        )
-        return across / wingspan, along / wingspan
+        """A track's mean in each frame, over the birds that are present."""
+        return mean_of_known(self.tracks[track] + 0 * self.tracks["x"], axis=1)

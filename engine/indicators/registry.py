@@ -1,16 +1,29 @@
 """The indicators by name, whether built in or a user's."""
 
+import difflib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from ..core.run import Run
-from ..core.variables import Variable
-from ..support.arrays import Columns, stack_rows
+from ..core.setup import Window
+from ..core.variables import SETTLING, Variable
+from ..support.inputs import (
+    InputError,
+    format_value,
+    invalid_value_message,
+    join_with_or,
+    to_builtin,
+)
 from ..support.source_locations import SourceLocation
-from .frames import Frames
+from .kernels.shapes import SHARES
+
+Per = Literal["flock", "bird", "pair"]
+BIRD_AXES: dict[Per, int] = {"flock": 0, "bird": 1, "pair": 2}
+"""How many axes of birds an indicator's value has."""
+MOST_PAIRS = 100_000_000
+"""The most values that an indicator of pairs may have in one array, which must fit in memory."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,14 +31,22 @@ class Indicator:
     name: str
     variable: Variable
     compute: Callable[[Any], Any]
-    """Of a frame: from Frames to a value for each. Of a flight: from a Run to its value."""
+    """If it is of a frame, from Flocks to a row for each. If of a flight, from a Run to a value."""
     of: Literal["frame", "flight"] = "frame"
+    per: Per = "flock"
     needs: tuple[str, ...] = ()
     """Tracks, traits, or "regions", "flocks" or "direction". Without one, it has no value."""
     no_value: Any = np.nan
+    is_default: bool = True
+    """Whether it is measured without being asked for by name."""
+    gives_bird: bool = False
+    """Whether its values are birds' numbers, which have no mean and are shown as their names."""
     location: SourceLocation | None = None
     """Where a user defined it."""
     depends: tuple[str, ...] = ()
+
+    def shape(self, birds: int) -> tuple[int, ...]:
+        return (birds,) * BIRD_AXES[self.per]
 
 
 INDICATORS: dict[str, Indicator] = {}
@@ -35,31 +56,57 @@ def register(indicator: Indicator) -> None:
     INDICATORS[indicator.name] = indicator
 
 
-def of_a_frame() -> list[Indicator]:
-    return [indicator for indicator in INDICATORS.values() if indicator.of == "frame"]
+def select_indicators(names: object = None, window: Window = 1) -> list[Indicator]:
+    """The indicators that a user names, or else the default ones, in the order of their definition.
+
+    Over a window, `formation` brings the share of frames in each formation with it.
+    """
+    if names is None:
+        chosen = {name for name, one in INDICATORS.items() if one.is_default}
+    else:
+        chosen = set(map(_known_name, _as_list(names)))
+    if window != 1 and "formation" in chosen:
+        chosen |= SHARES.keys()
+    return [one for name, one in INDICATORS.items() if name in chosen]
 
 
-def of_a_flight() -> list[Indicator]:
-    return [indicator for indicator in INDICATORS.values() if indicator.of == "flight"]
+def _as_list(names: object) -> Iterable[object]:
+    names = to_builtin(names)
+    if isinstance(names, str):
+        return names.replace(",", " ").split() or [names]
+    if isinstance(names, dict) or not isinstance(names, Iterable):
+        raise InputError(
+            invalid_value_message("indicators", names, "a list, such as [leaders, formation]")
+        )
+    return names
 
 
-def measure_frames(frames: Frames, indicators: Iterable[Indicator]) -> Columns:
-    offered = frames.features
-    return {
-        indicator.name: indicator.compute(frames)
-        if offered.issuperset(indicator.needs)
-        else np.full(len(frames), indicator.no_value)
-        for indicator in indicators
-    }
+def _known_name(typed: object) -> str:
+    name = getattr(typed, "__name__", typed)  # a user may give the function itself
+    known = [*INDICATORS, *SETTLING]  # every run has the last two
+    if isinstance(name, str):
+        for spelling in (name.strip(), name.strip().lower()):
+            if spelling in known:
+                return spelling
+    nearest = difflib.get_close_matches(str(name).lower(), known, n=1)
+    advice = f"Did you mean {nearest[0]}?" if nearest else f"Use {join_with_or(INDICATORS)}."
+    raise InputError(f"{format_value(name)} is not an indicator. {advice} A plugin can add others.")
 
 
-def measure_flight(run: Run, indicators: Iterable[Indicator]) -> Columns:
-    """Columns of one row."""
-    offered = Frames.of_run(run, np.arange(0)).features | run.results.keys()
-    values = {
-        indicator.name: indicator.compute(run)
-        if offered.issuperset(indicator.needs)
-        else indicator.no_value
-        for indicator in indicators
-    }
-    return stack_rows([values])
+def require_few_pairs(indicators: Iterable[Indicator], rows: int, birds: int, what: str) -> None:
+    """`what` names the rows: runs or frames."""
+    for indicator in indicators:
+        if indicator.per == "pair" and rows * birds**2 > MOST_PAIRS:
+            raise InputError(
+                f"{indicator.name} would have {rows * birds**2:,} values ({what} × birds × birds), "
+                f"but may have at most {MOST_PAIRS:,}. Use fewer {what}, or leave it out of "
+                "`indicators`."
+            )
+
+
+def mixed_types_message(subject: str, word: object, number: object) -> str:
+    return (
+        f"the {subject} gave both the word {word!r} and the value {format_value(number)}. Give "
+        f"only "
+        "words or only numbers, and None for no value."
+    )

@@ -2,31 +2,33 @@
 
 import numpy as np
 
-from ..support.arrays import Floats
-from .frames import Frames
+from ..support.arrays import Floats, mean_of_known
+from .flocks import Flocks
 
 
-def opening_angle(frames: Frames) -> Floats:
-    across, along = (np.nansum(np.abs(part), axis=1) for part in frames.links)
+def opening_angle(flocks: Flocks) -> Floats:
+    across, along = (np.nansum(np.abs(flocks.links[name]), axis=1) for name in ("across", "along"))
     return np.where(along > 0, 2 * np.degrees(np.arctan2(across, along)), np.nan)
 
 
-def tip_spacing(frames: Frames) -> Floats:
-    return _median(np.abs(frames.links[0])) - 1
+def tip_spacing(flocks: Flocks) -> Floats:
+    return _median(np.abs(flocks.links["across"])) - 1
 
 
-def depth(frames: Frames) -> Floats:
-    return _median(frames.links[1])
+def depth(flocks: Flocks) -> Floats:
+    return _median(flocks.links["along"])
 
 
-def height_spread(frames: Frames) -> Floats:
-    x, z = frames.tracks["x"], frames.tracks["z"]
-    squares = (z - frames.mean_of_birds("z")[:, None]) ** 2
-    return np.sqrt(Frames({"x": x, "squares": squares}, frames.space).mean_of_birds("squares"))
+def height_spread(flocks: Flocks) -> Floats:
+    return np.sqrt(mean_of_known(_deviations(flocks.tracks["z"]) ** 2, axis=1))
+
+
+def _deviations(values: Floats) -> Floats:
+    return values - mean_of_known(values, axis=1)[:, None]
 
 
 def _median(values: Floats) -> Floats:
-    """Of each row, without its NaNs, and NaN if that leaves none."""
-    ordered, known = np.sort(values, axis=1), (~np.isnan(values)).sum(axis=1, keepdims=True)
-    middles = np.take_along_axis(ordered, np.c_[(known - 1) // 2, known // 2], axis=1)
-    return np.asarray(middles.mean(axis=1))
+    """The median of each row, without its NaNs. np.nanmedian is far slower, and warns."""
+    ordered, known = np.sort(values, axis=1), (~np.isnan(values)).sum(axis=1)
+    rows = np.arange(len(values))
+    return np.asarray((ordered[rows, (known - 1) // 2] + ordered[rows, known // 2]) / 2)

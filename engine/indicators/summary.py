@@ -7,18 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.variables import Variable, Variables, informative_columns, merge_variables
-from ..support.arrays import Columns, concatenate
+from ..core.variables import Variables, informative_columns, merge_variables
+from ..support.arrays import NULLABLE_BOOL, Columns, concatenate
 from ..support.statistics import Estimate, Moments
-from .kernels.shapes import FORMATIONS, formation_title
-
-SHARES = {f"share_{name}": name for name in FORMATIONS}
-"""The share of runs that end in a formation is a number like any other."""
+from .kernels.shapes import SHARES, formation_title
+from .registry import INDICATORS
 
 
 @dataclass(frozen=True, eq=False)
 class Values:
-    """The results and indicators of some runs, a row for each."""
+    """The results and indicators of some runs, as columns with a row for each run."""
 
     columns: Columns
     variables: Variables
@@ -33,17 +31,23 @@ class Values:
             {name: column[:runs] for name, column in self.columns.items()}, self.variables
         )
 
+    def with_shares(self) -> "Values":
+        """Adds the `share_*` columns that are not stored, from each run's formation."""
+        columns, variables = dict(self.columns), dict(self.variables)
+        for share, formation in SHARES.items():
+            if share not in columns and (formations := columns.get("formation")) is not None:
+                is_it = np.where(formations == "", np.nan, formations == formation)
+                columns[share] = is_it.astype(NULLABLE_BOOL)
+                title = f"Share of runs: {formation_title(formation)}"
+                variables[share] = INDICATORS[share].variable._replace(title=title)
+        return Values(columns, variables)
+
     @cached_property
     def numbers(self) -> "Values":
-        """Those that have a mean."""
-        columns = {name: own for name, own in self.columns.items() if own.dtype.kind != "U"}
-        variables = {name: self.variables[name] for name in columns}
-        named = self.columns.get("formation", np.array([], str))
-        for share, formation in SHARES.items():
-            columns[share] = named[named != ""] == formation
-            title = f"Share of runs: {formation_title(formation)}"
-            variables[share] = Variable(title, "1", formation, ".1%", same_as="0")
-        return Values(columns, variables)
+        """The columns that have a mean."""
+        every = self.with_shares()
+        columns = {name: own for name, own in every.columns.items() if own.dtype.kind != "U"}
+        return Values(columns, {name: every.variables[name] for name in columns})
 
     def summary(self) -> "Summary":
         numbers = self.numbers

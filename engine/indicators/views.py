@@ -1,15 +1,21 @@
-"""What a user's indicator is given: one frame, or one whole flight."""
+"""What a user's indicator is given: one flock in one frame, or one whole flight."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..core.run import Run
 from ..core.space import Space
-from ..support.arrays import NOBODY, Array, Floats, Ints
+from ..support.arrays import Array, Floats
+from .flocks import Flocks
 from .frames import Frames
+from .measuring import measure_frames, with_bird_names
+from .registry import INDICATORS
+
+LINKS = ("follows", "across", "along", "above")
+"""The indicators, one value for each bird, that a view offers beside the tracks."""
 
 
 class NotRecordedError(AttributeError):
@@ -24,64 +30,57 @@ class _View:
         self.space, self.wingspan, self._arrays = space, space.wingspan, arrays
 
     def __getattr__(self, name: str) -> Any:
-        """Each is a copy, so that an indicator cannot change what the next one sees."""
+        """Each array is a copy, so that an indicator cannot change what the next one sees."""
         if name in vars(self).get("_arrays", ()):
             values = self._arrays[name]()
         elif name == "z":
             values = self.x * 0
         elif name == "heading":
-            values = self.x * 0 + (np.pi / 2 if "direction" in self.space.features else np.nan)
+            values = self.x * 0 + (np.pi / 2 if self.space.has_regions else np.nan)
         else:
-            known = ", ".join(dict.fromkeys([*self._arrays, "z", "heading", "follows", "wingspan"]))
+            known = ", ".join(dict.fromkeys([*self._arrays, "z", "heading", "wingspan"]))
             raise NotRecordedError(f"there is no {name}, only {known}.", name=name)
         setattr(self, name, values)
         return values
 
 
 class Frame(_View):
-    """x, y, z, heading, follows, and the model's tracks and traits, for each bird that is there.
+    """x, y, z, heading, the links, and the model's tracks and traits, for each bird of a flock.
 
-    `number` gives those birds' own numbers.
+    `number` gives those birds' own numbers, and `follows` an index into these arrays.
     """
 
-    def __init__(self, frames: Frames, row: int) -> None:
-        self._frames, self._row = frames, row
-        self.number = there = np.flatnonzero(~np.isnan(frames.tracks["x"][row]))
+    def __init__(self, flocks: Flocks, row: int) -> None:
+        def array(name: str) -> Array:
+            if name in flocks.tracks:
+                return np.array(flocks.tracks[name][row])
+            return np.array(INDICATORS[name].compute(flocks)[row])
 
-        def cut(track: Array) -> Callable[[], Array]:
-            return lambda: track[row][there]
-
-        super().__init__(frames.space, {name: cut(track) for name, track in frames.tracks.items()})
-
-    @cached_property
-    def follows(self) -> Ints:
-        """The place, in this frame's arrays, of the bird that each follows. -1 for a leader."""
-        ahead = self._frames.scores.follows[self._row][self.number]
-        return np.where(ahead == NOBODY, NOBODY, np.searchsorted(self.number, ahead))
+        self.number = flocks.birds[row].copy()
+        names = *flocks.tracks, *LINKS
+        super().__init__(flocks.space, {name: partial(array, name) for name in names})
 
 
 class WholeFlight(_View):
-    """As Frame, but tracks are (bird, time), with NaN where a bird is absent.
+    """As Frame, but for all birds, as (bird, time) over the ground, with NaN where one is absent.
 
     `results` has the model's own results, and `interval` the time from one frame to the next.
     """
 
     def __init__(self, run: Run) -> None:
-        self._run, self.results, self.interval = run, dict(run.results), run.setup.interval
-        periods = {"x": run.setup.space.torus_width, "y": run.setup.space.torus_height}
+        self.results, self.interval, space = dict(run.results), run.setup.interval, run.setup.space
+        periods = {"x": space.torus_width, "y": space.torus_height}
 
-        def whole(name: str) -> Callable[[], Array]:
-            return lambda: _unwrapped(run.full_track(name), periods.get(name, np.inf))
+        def track(name: str) -> Array:
+            return _unwrapped(run.full_track(name), periods.get(name, np.inf))
 
-        traits = {name: trait.copy for name, trait in run.traits.items()}
-        super().__init__(run.setup.space, {name: whole(name) for name in run.tracks} | traits)
+        def link(name: str) -> Array:
+            columns = measure_frames(Frames.of_run(run), [INDICATORS[name]])
+            return with_bird_names(columns, np.arange(run.setup.birds))[name].T
 
-    @cached_property
-    def follows(self) -> Ints:
-        run = self._run
-        held = np.arange(run.tracks["x"].shape[1])
-        follows = Frames.of_run(run, held).scores.follows
-        return np.asarray(follows[np.minimum(np.arange(run.setup.steps + 1), held[-1])].T)
+        arrays: dict[str, Callable[[], Array]] = {name: partial(link, name) for name in LINKS}
+        arrays |= {name: partial(track, name) for name in run.tracks}
+        super().__init__(space, arrays | {name: own.copy for name, own in run.traits.items()})
 
 
 def _unwrapped(track: Array, period: float) -> Array:

@@ -4,31 +4,22 @@ import inspect
 import linecache
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import cache, partial
+from collections.abc import Callable, Iterable
 from os import PathLike
-from types import CodeType
 from typing import Any, Literal, TypeVar, overload
 
-import numpy as np
-
-from ..core.run import Run
 from ..core.setup import OBSERVED
 from ..core.variables import FORMAT, Variable, default_title
 from ..indicators import registry as indicators
-from ..indicators.frames import Frames
-from ..indicators.views import Frame, NotRecordedError, WholeFlight
+from ..indicators.registry import BIRD_AXES, Per
 from ..models import registry as models
 from ..models.base import Model
-from ..support.arrays import Array, crc32, stack_rows
-from ..support.global_random import borrowed_global_generators, seed_global_generators
-from ..support.inputs import InputError, format_value
-from ..support.source_locations import SourceLocation, location_of, users_code
+from ..support.inputs import format_value
+from ..support.source_locations import SourceLocation, location_of
 from . import kernel  # noqa: F401  (it guards numba's cache)
+from .calling import UsersFunction
 from .loading import is_loading
 from .names import name_problem
-from .values import as_scalar, require_one_type
 
 Function = TypeVar("Function", bound=Callable[[Any], Any])
 Kind = TypeVar("Kind", bound=type[Model])
@@ -36,12 +27,30 @@ Names = str | Iterable[str]
 
 
 def model(name: str, *, depends: Names = ()) -> Callable[[Kind], Kind]:
-    """Makes a subclass of Model, LargeBirds or SmallBirds a model that studies and calls can name.
+    """Register a class as a model, so that studies and calls can name it.
 
-    `depends` lists the data files that it reads, relative to the file that defines it.
+    Parameters
+    ----------
+    name : str
+        Letters, digits, _ and -.
+    depends : str or list of str, optional
+        Data files that another program or a C library opens for the model, relative to the file
+        that defines it.
 
-        @flocktui.model("clumsy")
-        class Clumsy(flocktui.LargeBirds): ...
+    Returns
+    -------
+    callable
+        A decorator for a subclass of `Model`, `LargeBirds` or `SmallBirds`.
+
+    Examples
+    --------
+    >>> @flocktui.model("frozen")
+    ... class Frozen(flocktui.LargeBirds):
+    ...     def turn(self, bird, rng):
+    ...         return flocktui.Move(0, 0)
+    >>> run = flocktui.simulate(model="frozen", birds=3, steps=5, run=0)
+    >>> bool((run.x_final == run.x.sel(time=0)).all())
+    True
     """
     location = location_of(sys._getframe(1))
     if not isinstance(name, str) or not re.fullmatch(r"[a-z][a-z0-9_-]{0,59}", name.lower()):
@@ -91,6 +100,7 @@ def indicator(function: Function, /) -> Function: ...
 def indicator(
     *,
     of: Literal["frame", "flight"] = ...,
+    per: Per = ...,
     unit: str = ...,
     format: str = ...,
     short: str = ...,
@@ -102,20 +112,53 @@ def indicator(
     /,
     *,
     of: Literal["frame", "flight"] = "frame",
+    per: Per = "flock",
     unit: str = "1",
     format: str = "",
     short: str = "",
     needs: Names = (),
     depends: Names = (),
 ) -> Any:
-    """Makes a function of a frame, or of a whole flight, an indicator of every run.
+    """Register a function as an indicator, which every run is then measured by.
 
-    The function gives it its name, and the first line of its docstring its title. It returns a
-    number, true or false, a word, or None for no value.
+    The function gives the indicator its name, and the first line of its docstring the title. Each
+    value is a number, true or false, a word, or None for no value.
 
-        @flocktui.indicator(unit="length")
-        def width(frame):
-            return frame.x.max() - frame.x.min()
+    Parameters
+    ----------
+    function : callable
+        Takes a frame, or a flight. Both have `x`, `y`, `z`, `heading`, `follows`, `across`,
+        `along`, `above`, `wingspan`, and the model's own tracks and traits.
+    of : {"frame", "flight"}, optional
+        A frame is one flock at one time, flying along +y. A flight has (bird, time) arrays, over
+        the ground.
+    per : {"flock", "bird", "pair"}, optional
+        Whether the function returns one value, an array with one for each bird, or a square array
+        with one for each bird and each other bird.
+    unit : str, optional
+        Any unit, or "length" or "time" for the run's own.
+    format : str, optional
+        Such as ".2f" or ".0%".
+    short : str, optional
+        A name for narrow columns.
+    needs : str or list of str, optional
+        Tracks, traits, "regions", "flocks" or "direction". A run that lacks one has no value.
+    depends : str or list of str, optional
+        Data files that another program or a C library opens for the function.
+
+    Returns
+    -------
+    callable
+        The function itself, or with options, a decorator for it.
+
+    Examples
+    --------
+    >>> @flocktui.indicator(per="bird", unit="length")
+    ... def behind(frame):
+    ...     "Distance behind the front bird"
+    ...     return frame.y.max() - frame.y
+    >>> flocktui.measure([0, -45, 45], [0, -30, -20]).behind.values
+    array([ 0., 30., 20.])
     """
     location = location_of(sys._getframe(1))
 
@@ -131,17 +174,20 @@ def indicator(
             )
         if of not in ("frame", "flight"):
             raise location.error(f"of is {format_value(of)}, but must be frame or flight.")
+        if per not in tuple(BIRD_AXES):
+            raise location.error(f"per is {format_value(per)}, but must be flock, bird or pair.")
         if not FORMAT.fullmatch(format):
             raise location.error(f"format is {format!r}, but must be like .2f, ,.0f, .3g or .1%.")
         title = (inspect.getdoc(function) or default_title(name)).splitlines()[0].rstrip(".")
-        compute = partial(_of_frames if of == "frame" else _of_flight, function, location)
-        variable = Variable(title, str(unit), str(short), format)
+        own = UsersFunction(function, location, per)
+        compute = own.of_flocks if of == "frame" else own.of_flight
         indicators.register(
             indicators.Indicator(
                 name,
-                variable,
+                Variable(title, str(unit), str(short), format),
                 compute,
                 of,
+                per,
                 _names(needs),
                 location=location,
                 depends=_names(depends),
@@ -162,65 +208,3 @@ def _require_replaceable(what: str, old: SourceLocation | None, new: SourceLocat
         raise new.error(f"{what} is built in. Choose another name.")
     if is_loading() and old != new:
         raise new.error(f"{what} is already defined, in {old}.")
-
-
-@contextmanager
-def _calling(function: Callable[[Any], Any], location: SourceLocation) -> Iterator[None]:
-    doing = f"the indicator {function.__name__}"
-    with users_code(location, "indicator", doing), borrowed_global_generators():
-        yield
-
-
-def _of_frames(function: Callable[[Frame], Any], location: SourceLocation, frames: Frames) -> Array:
-    x, y = frames.tracks["x"], frames.tracks["y"]
-    measurable = ~np.isnan(x).all(axis=1) & (np.isnan(x) == np.isnan(y)).all(axis=1)
-    with _calling(function, location):
-        values = [
-            _value(function, Frame(frames, row), location) if measurable[row] else np.nan
-            for row in range(len(frames))
-        ]
-    rows = [{function.__name__: value} for value in values]
-    require_one_type(("", row) for row in rows)
-    return stack_rows(rows).get(function.__name__, np.array([]))
-
-
-def _of_flight(function: Callable[[WholeFlight], Any], location: SourceLocation, run: Run) -> Any:
-    with _calling(function, location):
-        return _value(function, WholeFlight(run), location)
-
-
-def _value(
-    function: Callable[[Any], Any], view: Frame | WholeFlight, location: SourceLocation
-) -> Any:
-    # By the positions alone, so that a value does not depend on what else is measured.
-    seed_global_generators(crc32([view.x, view.y]))
-    try:
-        value = function(view)
-    except NotRecordedError as error:
-        if any(
-            error.name in _words(entry.kind) for entry in models.MODELS.values() if entry.location
-        ):
-            return np.nan  # another model records it
-        raise InputError(
-            f'{error} If only some models have it, add needs="{error.name}".'
-        ).with_traceback(error.__traceback__) from None
-    try:
-        return as_scalar(value)
-    except ValueError as error:
-        raise location.error(f"the indicator {function.__name__} gave {error}") from None
-
-
-@cache
-def _words(kind: type[Model]) -> set[object]:
-    """The constants in a model's methods, among which are the names of what it records."""
-
-    def constants(value: object) -> Iterator[object]:
-        if isinstance(value, CodeType | tuple):
-            for inner in value.co_consts if isinstance(value, CodeType) else value:
-                yield from constants(inner)
-        else:
-            yield value
-
-    members = (member for base in kind.__mro__ for member in vars(base).values())
-    codes = tuple(member.__code__ for member in members if inspect.isfunction(member))
-    return {*constants(codes), *kind.variables}

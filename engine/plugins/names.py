@@ -5,15 +5,14 @@ import re
 
 from ..core.variables import COORDINATES, FINAL, POSITIONS, SETTLING
 from ..indicators.registry import INDICATORS
-from ..indicators.summary import SHARES
 from ..models.registry import models_with
 
 _OF_STUDIES = (
     "name seed tracks runs trajectories cores plugin plugins study sweep cell case cases point"
 )
 _OF_TABLES = "sample indicator count mean sd ci_low ci_high ascii help output moving"
-_OF_FRAMES = "follows bird_drag_saving number space results regions direction"
-_OWN = {*f"{_OF_STUDIES} {_OF_TABLES} {_OF_FRAMES}".split(), *SHARES}
+_OF_MEASURING = "window indicators like per number space results regions direction"
+_OWN = {*f"{_OF_STUDIES} {_OF_TABLES} {_OF_MEASURING}".split()}
 _OWN |= {*COORDINATES, *POSITIONS, *SETTLING}
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,59}", re.IGNORECASE)
 

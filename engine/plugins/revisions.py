@@ -12,13 +12,14 @@ import ast
 import inspect
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
 
 from ..core.setup import DEFAULT_MODEL
-from ..core.variables import Variable
+from ..core.variables import UNITS, Variable
 from ..indicators.registry import INDICATORS, Indicator
+from ..indicators.views import LINKS
 from ..models.registry import MODELS, Entry
 from ..support.external_inputs import Input
 from ..support.sources import ENGINE, canonical_ast, digest, engine_files, fingerprint
@@ -138,7 +139,7 @@ class UsersCode:
         if any(name.startswith("flocktui.engine") for name in self.imports):
             yield fingerprint(*ENGINE.rglob("*.py"))  # it is private, so nothing is promised of it
         names, keys = names_in(self.code), [_PLUGINS, *self._called()]
-        keys += ["indicator leaders"] if "follows" in names else []
+        keys += [f"indicator {name}" for name in LINKS if name in names]
         keys += [f"model {DEFAULT_MODEL}"] if "simulate" in names else []
         used = [one.kind for one in MODELS.values() if one.kind.__name__ in names]
         for name, entry in MODELS.items():
@@ -179,11 +180,13 @@ class Revisions:
     def indicator(self, name: str) -> str:
         return self.of(f"indicator {name}")
 
-    def variables(self) -> dict[str, Variable]:
-        """Every indicator, as it is stored."""
+    def variables(
+        self, indicators: Iterable[Indicator], units: dict[str, str] = UNITS
+    ) -> dict[str, Variable]:
+        """The indicators' titles, units and revisions, as they are stored."""
         return {
-            name: one.variable.in_units()._replace(revision=self.indicator(name))
-            for name, one in INDICATORS.items()
+            one.name: one.variable.in_units(units)._replace(revision=self.indicator(one.name))
+            for one in indicators
         }
 
     def users_modules(self, model: str) -> set[Module]:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..indicators.registry import INDICATORS
+from ..indicators.registry import INDICATORS, mixed_types_message
 from ..models.registry import MODELS
-from ..support.arrays import has_value
+from ..support.arrays import Array, has_value, stack_rows
 from ..support.inputs import InputError, format_value
 
 
@@ -28,6 +28,33 @@ def as_scalar(value: object) -> Any:
     raise ValueError(f"{what}, but must give one finite number, true or false, a word, or None.")
 
 
+def as_array(value: object, shape: tuple[int, ...]) -> Array:
+    """An indicator's value for each bird or each pair, as a column holds it."""
+    if value is None:
+        return np.full(shape, np.nan)
+    each = "bird" if len(shape) == 1 else "pair of birds"
+    wanted = f"but must give an array of shape {shape}, with a value for each {each}"
+    is_plain = isinstance(value, np.ndarray) and not np.ma.isMaskedArray(value)
+    # As objects, since numpy would turn the numbers in a list of words into text.
+    values = np.array(value) if is_plain else np.ma.array(value, object).filled(np.nan)
+    if values.shape != shape:
+        what = f"an array of shape {values.shape}" if values.ndim else format_value(value)
+        raise ValueError(f"{what}, {wanted}.")
+    if values.dtype.kind not in "biufU":
+        items = [as_scalar(item) for item in values.flat]
+        if any(isinstance(item, str) for item in items):
+            for item in (item for item in items if not isinstance(item, str) and item == item):
+                raise ValueError(f"both words and the value {item}. Give None for no value.")
+        values = stack_rows([{"": item} for item in items])[""].reshape(shape)
+    elif values.dtype.kind in "iuf":
+        values = values.astype(float)
+        if np.isinf(values).any():
+            raise ValueError("an infinite value. Give NaN for no value.")
+    if values.dtype.kind == "U" and len(shape) > 1:
+        raise ValueError("words, but must give numbers, or true and false, for pairs.")
+    return values
+
+
 def require_one_type(parts: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
     """Refuses a name that has both words and numbers, which a column could hold only as text.
 
@@ -36,6 +63,8 @@ def require_one_type(parts: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
     examples: dict[str, dict[bool, object]] = {}
     for model, part in parts:
         for name, given in part.items():
+            if name in INDICATORS and not INDICATORS[name].location:
+                continue
             values = np.asarray(given)
             found = examples.setdefault(name, {})
             if (is_text := values.dtype.kind == "U") not in found and has_value(values).any():
@@ -50,9 +79,5 @@ def _mixed(name: str, model: str, word: object, number: object) -> InputError:
         if name in INDICATORS
         else ("result", MODELS[model].location)
     )
-    words = (
-        f"the {what} {name} gave both the word {word!r} and the value {format_value(number)}. "
-        f"Give only "
-        "words or only numbers, and None for no value."
-    )
-    return location.error(words) if location else InputError(words)
+    message = mixed_types_message(f"{what} {name}", word, number)
+    return location.error(message) if location else InputError(message)

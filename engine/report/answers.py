@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from ..core.labels import varying
 from ..core.variables import SETTLING
+from ..indicators.kernels.shapes import SHARES
 from ..indicators.registry import INDICATORS
-from ..indicators.summary import SHARES
 from ..store.manifest import Cell
-from .results import Results
+from ..store.results import Results
 from .wording import setting, with_interval
 
 _MOST_NUMBERS = 2
@@ -20,21 +20,24 @@ def answers(results: Results) -> list[str]:
 
 
 def _sentences(results: Results, name: str) -> Iterator[str]:
-    """Of the share of Vs and the user's own numbers, or else of the share of birds in lines."""
+    """Sentences on the share of Vs, or else of birds in lines, and on the user's own numbers."""
     cells, runs = results.cells_of(name), results.manifest.sweeps[name].runs
     summaries = [results.summary(cell, runs) for cell in cells]
     variables = {key: one for summary in summaries for key, one in summary.variables.items()}
     ours = {*SETTLING, *SHARES, *(key for key, one in INDICATORS.items() if not one.location)}
-    own = [key for key in results.shown(cells, runs) if key not in ours]
+    shown, chosen = results.shown(cells, runs), results.manifest.indicators
+    own = [key for key in shown if key not in ours]
     first = "share_v" if any(summary.formations for summary in summaries) else "line_share"
     differing = varying([cell.setup for cell in cells])
-    for key in [first, *own][:_MOST_NUMBERS]:
+    keys = [first, *own] if first in variables else [*own, *(key for key in shown if key in chosen)]
+    for key in list(dict.fromkeys(keys))[:_MOST_NUMBERS]:
         known = [(summary.mean(key), cell) for summary, cell in zip(summaries, cells, strict=True)]
         known = sorted((pair for pair in known if pair[0].runs), key=lambda pair: pair[0].mean)
         if not known:
             continue
         (low, _), (high, highest), spec = known[0], known[-1], variables[key].format
-        title = "The share of runs that end as a V" if key == "share_v" else variables[key].label
+        of_vs = "runs that end as a V" if cells[0].window == 1 else "frames that are a V"
+        title = f"The share of {of_vs}" if key == "share_v" else variables[key].label
         if low.mean == high.mean:
             whose = "in every cell" if len(known) > 1 else _where(highest, differing)
             yield f"{title} is {with_interval(high, spec)} {whose}".strip() + "."

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .results import Results
+from ..store.results import Results
 from .table import ReportTable
 
 
@@ -40,12 +40,12 @@ class Chapter:
 
 @dataclass(frozen=True)
 class ReportSection:
-    """What a report gains when its study has the cells of a known experiment."""
+    """An analysis's part of the report."""
 
     chapters: list[Chapter] = field(default_factory=list)
     tables: dict[str, ReportTable] = field(default_factory=dict)
     question: str = ""
-    """If the study is that very experiment. Then this is the title, and its chapters come first."""
+    """Given if the study is about this analysis. It is the title, and the section comes first."""
     answer: list[str] = field(default_factory=list)
     opening: Illustration | None = None
 

@@ -1,75 +1,119 @@
 """What a report says of real flights."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 
+import numpy as np
+import xarray as xr
 from matplotlib.figure import Figure
 
-from ..core.variables import SETTLING, merge_variables
+from ..core.variables import Variable, Variables
 from ..indicators.field_savings import DRAG_CAVEAT
 from ..indicators.kernels.shapes import formation_title
-from ..indicators.summary import SHARES
+from ..indicators.registry import INDICATORS
+from ..store.manifest import Cell
+from ..store.results import Results
+from ..support.arrays import has_value, mean_of_known
+from .analysis import Analysis
 from .contents import Chapter, Illustration, ReportSection
 from .figures import flights, spacing
 from .figures.birds import gallery, still_of
-from .flocks import MOST_RUNS, MOST_SIMULATED, FrameSample, flocks_of
-from .results import Results
+from .frame_samples import MOST_RUNS, MOST_SIMULATED, MOST_WHOLE_RUNS, FrameSample, frame_samples
 from .table import Entry, Heading, ReportTable
 from .wording import number
 
 _LENGTHS = "Each title gives the lengths, in wingspans, within which a bird follows another."
 
 
-def real_flights(results: Results) -> ReportSection:
-    if not results.manifest.observed:
-        return ReportSection()
-    every = flocks_of(results)
-    real = [one for one in every if one.run]
-    beside = len(every) > len(real)
-    own = [
-        Illustration(
-            f"tracks-{one.title}",
-            one.title,
-            "The birds' paths while they fly. The share of each shape over time, darker for more, "
-            "and grey with fewer than two birds in the air. How each bird spends its time in "
-            "company: it leads when it is followed and follows nobody. At most "
-            f"{flights.MOST_BIRDS} birds are shown.",
-            partial(flights.flight, one),
+class RealBirds(Analysis):
+    name = "real-birds"
+
+    def cells(self) -> list[Cell]:
+        return self.results.manifest.observed
+
+    @cached_property
+    def _samples(self) -> list[FrameSample]:
+        return frame_samples(self.results)
+
+    @cached_property
+    def _variables(self) -> Variables:
+        """The indicators that say something of a real flight, with lengths in wingspans."""
+        shown = {*self.results.shown(self.cells()), "share_v"}
+        return {
+            name: own._replace(unit="wingspans", format=".2f")
+            if own.unit == "length"
+            else own.in_units(self.cells()[0].setup.units)
+            for name in self.results.manifest.indicators
+            if name in shown
+            for own in [INDICATORS[name].variable]
+        }
+
+    def dataset(self) -> xr.Dataset:
+        def mean(sample: FrameSample, name: str) -> float:
+            unit, value = INDICATORS[name].variable.unit, sample.means.get(name, np.nan)
+            if unit == "time" and not sample.run:  # a step has no duration
+                return np.nan
+            return value / sample.frames.space.wingspan if unit == "length" else value
+
+        samples = self._samples
+        means = {
+            name: ("flock", [mean(one, name) for one in samples], variable.attributes())
+            for name, variable in self._variables.items()
+        }
+        frames = "flock", [len(one.frames) for one in samples], Variable("Frames").attributes()
+        return xr.Dataset(
+            {"frame_count": frames} | means, {"flock": [one.title for one in samples]}
         )
-        for one in real
-    ]
-    together = [
-        Illustration(f"real-{name}", title, f"{caption} {_LENGTHS}", partial(draw, every))
-        for name, title, caption, draw in (
-            ("formations", "Formations", "How often each occurs.", spacing.formations),
-            (
-                "bird-ahead",
-                "Where the bird ahead is",
-                "Seen from its follower, which flies up the page. Darker is more often. At the "
-                "optimum, the follower's wing tip is on the other's tip vortex.",
-                spacing.bird_ahead,
-            ),
-            ("tip-spacing", "Wing-tip spacing", "Negative is overlap.", spacing.tip_spacing),
+
+    def section(self) -> ReportSection:
+        every = self._samples
+        real = [one for one in every if one.run]
+        own = [
+            Illustration(
+                f"tracks-{one.title}",
+                one.title,
+                "The birds' paths while they fly. The share of each shape over time, darker for "
+                "more, "
+                "and grey with fewer than two birds in the air. How each bird spends its time in "
+                "company: it leads when it is followed and follows nobody. At most "
+                f"{flights.MOST_BIRDS} birds are shown.",
+                partial(flights.flight, one),
+            )
+            for one in real
+        ]
+        together = [
+            Illustration(f"real-{name}", title, f"{caption} {_LENGTHS}", partial(draw, every))
+            for name, title, caption, draw in (
+                ("formations", "Formations", "How often each occurs.", spacing.formations),
+                (
+                    "bird-ahead",
+                    "Where the bird ahead is",
+                    "Seen from its follower, which flies up the page. Darker is more often. At the "
+                    "optimum, the follower's wing tip is on the other's tip vortex.",
+                    spacing.bird_ahead,
+                ),
+                ("tip-spacing", "Wing-tip spacing", "Negative is overlap.", spacing.tip_spacing),
+            )
+        ]
+        table = _table(self.dataset(), self._variables)
+        context = {
+            "flights": list(zip(real, own, strict=True)),
+            "together": together,
+            "table": table,
+            "beside": len(every) > len(real) and (MOST_SIMULATED, MOST_RUNS),
+        }
+        caption = (
+            "The largest flock, in a frame with the most birds in the air, turned to fly up the "
+            "page. "
+            "Wings are to scale, and birds that follow no other are orange triangles."
         )
-    ]
-    table = _table(results, every)
-    context = {
-        "flights": list(zip(real, own, strict=True)),
-        "together": together,
-        "table": table,
-        "beside": beside and (MOST_SIMULATED, MOST_RUNS),
-    }
-    caption = (
-        "The middle one of the frames with the most birds in the air, turned to fly up the page. "
-        "Wings are to scale, and birds that follow no other are orange triangles."
-    )
-    return ReportSection(
-        [Chapter("tracks", "Real birds", "tracks.html", [*own, *together], context)],
-        {"real-birds": table},
-        "How do the real birds fly?",
-        list(_answers(results, real)),
-        Illustration("real-frames", "In flight", caption, partial(_stills, real[:3])),
-    )
+        return ReportSection(
+            [Chapter("tracks", "Real birds", "tracks.html", [*own, *together], context)],
+            {"real-birds": table},
+            "How do the real birds fly?",
+            list(_answers(real)),
+            Illustration("real-frames", "In flight", caption, partial(_stills, real[:3])),
+        )
 
 
 def _stills(real: Sequence[FrameSample], results: Results) -> Figure:
@@ -77,14 +121,14 @@ def _stills(real: Sequence[FrameSample], results: Results) -> Figure:
         still_of(f"{one.title}, at {frame * run.setup.interval:,.1f} s", run, frame)
         for one in real
         if (run := one.run)
-        for frame in [run.fullest_frame]
+        for frame in [run.representative_frame]
     ]
     return gallery(stills, len(stills), 2.4 * max(1.6, len(stills)), one_scale=False)[0]
 
 
-def _answers(results: Results, real: Sequence[FrameSample]) -> Iterator[str]:
+def _answers(real: Sequence[FrameSample]) -> Iterator[str]:
     for one in real:
-        frames, summary = len(one.frames), results.summary(one.cell)
+        frames, space = len(one.frames), one.frames.space
         if not frames:
             yield f"{one.title}: no two birds are in the air at once."
             continue
@@ -97,42 +141,38 @@ def _answers(results: Results, real: Sequence[FrameSample]) -> Iterator[str]:
             f"{one.title}: two birds or more fly for {frames * one.cell.setup.interval:,.0f} s. "
             f"Commonest shapes: {shapes}."
         )
-        if len(one.links[0]):
-            angle, tips, depth = map(summary.average, ("opening_angle", "tip_spacing", "depth"))
-            space = one.frames.space
+        angle, tips, depth = (
+            float(mean_of_known(one.values[name], 0))
+            for name in ("opening_angle", "tip_spacing", "depth")
+        )
+        if with_arms := int(has_value(one.values["opening_angle"]).sum()):
             words += (
-                f" On average {len(one.links[0]) / frames:.1f} birds follow another, at an opening "
-                f"angle of {angle:.0f}°, a depth of {depth:.2f} "
-                "wingspans and a wing-tip spacing of "
-                f"{number(tips, '.2f')}. Followers at random in the region would have a spacing of "
+                f" The {with_arms:,} of {frames:,} frames that have arms show an opening angle "
+                f"of {angle:.0f}°."
+            )
+        if not np.isnan(tips):
+            words += (
+                f" On average {len(one.links[0]) / frames:.1f} birds follow another, at a depth of "
+                f"{depth:.2f} wingspans and a wing-tip spacing of {number(tips, '.2f')}. Followers "
+                "at random in the region would have a spacing of "
                 f"{number(space.reach / space.wingspan / 2 - 1, '.2f')}."
             )
         yield words
 
 
-def _table(results: Results, every: Sequence[FrameSample]) -> ReportTable:
-    summaries = [results.summary(one.cell) for one in every]
-    variables = merge_variables(summary.variables for summary in summaries)
-    real = results.shown([one.cell for one in every if one.run])
-    rows: list[list[Entry]] = [
-        [
-            variables[name].label,
-            *(number(summary.average(name), variables[name].format or "") for summary in summaries),
-        ]
-        for name in real
-        if name not in (*SETTLING, *SHARES)
-    ]
-    rows.insert(
-        0,
-        [
-            "Frames, or runs",
-            *(f"{len(one.frames) if one.run else one.cell.runs:,}" for one in every),
-        ],
-    )
+def _table(means: xr.Dataset, variables: Variables) -> ReportTable:
+    rows: list[list[Entry]] = [["Frames", *(f"{count:,}" for count in means.frame_count.values)]]
+    for name, variable in variables.items():
+        rows.append(
+            [variable.label, *(number(mean, variable.format) for mean in means[name].values)]
+        )
     return ReportTable(
         "Real birds",
-        "Means over the frames with two birds or more, which are not independent and so have no "
-        f"intervals. Real lengths are in m, and simulated ones in px. {DRAG_CAVEAT}",
-        [Heading("Indicator"), *(Heading(one.title) for one in every)],
+        "Means over a flight's frames with two birds or more, which are not independent and so "
+        "have "
+        "no intervals. Simulated birds are measured by the real birds' lengths, in the final frame "
+        f"of each run, or for an indicator of a whole flight, in up to {MOST_WHOLE_RUNS} runs that "
+        f"kept their frames. {DRAG_CAVEAT}",
+        [Heading("Indicator"), *(Heading(str(title)) for title in means.flock.values)],
         rows,
     )

@@ -8,13 +8,12 @@ import jinja2
 from PIL import Image
 
 from ..core.labels import value_text, varying
+from ..store.results import Results
 from ..store.run_files import read_header
 from ..support.sources import ENGINE
 from ..support.statistics import Estimate
 from . import wording
-from .answers import answers
 from .contents import Chapter, Illustration, ReportSection, figure_file
-from .results import Results
 from .table import ReportTable
 
 _PX_PER_INCH = 135
@@ -24,8 +23,7 @@ def page(
     results: Results,
     folder: Path,
     opening: Illustration,
-    sweeps: Chapter,
-    added: list[ReportSection],
+    sections: list[ReportSection],
     tables: dict[str, ReportTable],
     remarks: dict[str, tuple[str, ...]],
 ) -> str:
@@ -46,18 +44,14 @@ def page(
     environment.filters.update(embedded=embedded, width=width, value=value_text)
     environment.tests["estimate"] = lambda entry: isinstance(entry, Estimate)
     environment.globals.update(wording=wording, varying=varying, results=results, remarks=remarks)
-    leading = [one for one in added if one.question]
-    first = [chapter for one in leading for chapter in one.chapters]
-    rest = [chapter for one in added if not one.question for chapter in one.chapters]
+    leading = [section for section in sections if section.question] or sections
     return environment.get_template("report.html").render(
         manifest=results.manifest,
-        question=leading[0].question if leading else "",
-        answer=[line for one in leading for line in one.answer] or answers(results),
+        question=leading[0].question,
+        answer=[line for one in leading for line in one.answer],
         opening=opening,
         chapters=[
-            *first,
-            *([sweeps] if results.manifest.sweeps else []),
-            *rest,
+            *(chapter for section in sections for chapter in section.chapters),
             Chapter("tables", "Tables", "tables.html", context={"tables": tables}),
             Chapter("terms", "Terms", "terms.html"),
             Chapter(
@@ -71,10 +65,10 @@ def page(
 
 
 def _provenance(results: Results) -> dict[str, str]:
-    """From the run files themselves, which may have been made at different times."""
+    """The code and versions that the run files name. Files of different ages may name several."""
     facts: dict[str, dict[str, None]] = {}
-    for _, file in results.manifest.run_files():
-        header = read_header(results.folder / file.path)
+    for path in results.manifest.by_run_file():
+        header = read_header(results.folder / path)
         model, attributes = header.setup.model, header.attributes
         for name, value in {
             f"Code fingerprint, {model}": attributes["code_fingerprint"],

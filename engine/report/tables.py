@@ -4,27 +4,29 @@ from ..core.labels import value_text
 from ..core.variables import Variables
 from ..indicators.by_chance import random_line_share
 from ..indicators.field_savings import DRAG_CAVEAT
-from ..indicators.kernels.shapes import FORMATIONS, formation_title
-from ..indicators.summary import SHARES
+from ..indicators.kernels.shapes import FORMATIONS, SHARES, formation_title
 from ..store.manifest import Cell
-from .results import IN_LINES, Results
+from ..store.results import Results
+from ..support.arrays import has_value
+from ..support.statistics import Estimate, estimate
 from .table import Entry, Heading, ReportTable
 from .wording import cell_name
 
+IN_LINES = 0.9
+"""A run has formed lines if its `line_share` reaches this."""
 _CELL_HEADINGS = [Heading("Cell"), Heading("Runs", ",d")]
 _LINES_AND_DRAG = ("line_share", "drag_saving", "polarization", "flocks")
 
 
 def tables(results: Results) -> dict[str, ReportTable]:
     cells = results.manifest.simulated
-    if not cells:
-        return {}
+    has_lines = set(_LINES_AND_DRAG) <= results.manifest.indicators.keys()
     named = [cell for cell in cells if results.summary(cell).formations]
     models = dict.fromkeys(cell.setup.model for cell in cells)
     return {
-        "means": _means(results),
+        "means": _means(results, without=_LINES_AND_DRAG if has_lines else ()),
         **({"formations": _formations(results, named)} if named else {}),
-        "lines-and-drag": _lines_and_drag(results),
+        **({"lines-and-drag": _lines_and_drag(results)} if has_lines else {}),
         **{f"parameters-{model}": parameters(results, model) for model in models},
     }
 
@@ -51,10 +53,10 @@ def _headings(variables: Variables, names: list[str] | tuple[str, ...]) -> list[
     return [Heading(variables[name].label, variables[name].format) for name in names]
 
 
-def _means(results: Results) -> ReportTable:
+def _means(results: Results, without: tuple[str, ...]) -> ReportTable:
     cells = results.manifest.simulated
     variables = results.shown(cells)
-    names = [name for name in variables if name not in (*_LINES_AND_DRAG, *SHARES)]
+    names = [name for name in variables if name not in (*without, *SHARES)]
     return ReportTable(
         "Means of the indicators",
         "With 95% intervals. A run that never settles counts as its full length.",
@@ -69,7 +71,7 @@ def _means(results: Results) -> ReportTable:
 def _formations(results: Results, cells: list[Cell]) -> ReportTable:
     return ReportTable(
         "How often each formation occurs",
-        "The number of runs that end in it.",
+        "The number of runs that end in it, or with a window, in which it is the commonest.",
         _CELL_HEADINGS + [Heading(formation_title(name), ",d") for name in FORMATIONS],
         [
             [
@@ -80,6 +82,12 @@ def _formations(results: Results, cells: list[Cell]) -> ReportTable:
             for cell in cells
         ],
     )
+
+
+def in_lines(results: Results, cell: Cell) -> Estimate:
+    """The share of a cell's runs that have formed lines."""
+    shares = results.column(cell, "line_share")
+    return estimate(shares[has_value(shares)] >= IN_LINES)
 
 
 def _lines_and_drag(results: Results) -> ReportTable:
@@ -94,7 +102,7 @@ def _lines_and_drag(results: Results) -> ReportTable:
         share, *means = map(results.summary(cell).mean, _LINES_AND_DRAG)
         by_chance = random_line_share(cell.setup).mean
         rows.append(
-            [cell_name(cell.setup), cell.runs, share, by_chance, results.in_lines(cell), *means]
+            [cell_name(cell.setup), cell.runs, share, by_chance, in_lines(results, cell), *means]
         )
     note = f"Means with 95% intervals. {DRAG_CAVEAT}"
     return ReportTable("Lines and drag", note, [*_CELL_HEADINGS, lines, *chance, *others], rows)

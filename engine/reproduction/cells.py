@@ -4,7 +4,7 @@ from typing import Any
 
 from ..core.variables import SETTLING, Variable
 from ..indicators.registry import INDICATORS
-from ..report.results import CellQuery
+from ..store.results import CellQuery
 
 SIZES = (15, 25, 35)
 ANGLES = (170, 180)

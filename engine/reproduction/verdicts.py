@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+import xarray as xr
 from numpy.typing import NDArray
 
 from ..core.labels import varying
 from ..core.setup import Setup
-from ..report.results import CellQuery, Results
 from ..report.table import Heading, ReportTable
 from ..report.wording import cell_name, number, of_runs, setting, with_interval
 from ..store.manifest import Cell
+from ..store.results import CellQuery, Results
 from ..support.statistics import Estimate, paired_difference
 from .cells import variable_of
 
@@ -51,7 +52,7 @@ class Evidence:
         self, wanted: Iterable[CellQuery], indicator: str, values: list[Any], words: str
     ) -> Iterator[Check]:
         if cells := self.cells(wanted):
-            fits = [np.isin(self.results.values(cell, indicator), values) for cell in cells]
+            fits = [np.isin(self.results.column(cell, indicator), values) for cell in cells]
             setups = [cell.setup for cell in cells]
             yield every_run(
                 cell_name(setups[0], without=varying(setups)), np.concatenate(fits), words
@@ -61,7 +62,7 @@ class Evidence:
         self, wanted: Iterable[CellQuery], indicator: str, value: object, words: str
     ) -> Iterator[Check]:
         if cells := self.cells(wanted):
-            fits = np.concatenate([self.results.values(cell, indicator) == value for cell in cells])
+            fits = np.concatenate([self.results.column(cell, indicator) == value for cell in cells])
             passed = True if fits.any() else False if len(fits) >= RUNS_TO_RULE_OUT else None
             yield Check(words, f"{fits.sum():,} of {len(fits):,} runs", passed)
 
@@ -86,7 +87,7 @@ class Evidence:
             runs, spec = min(cell.runs for cell in cells), variable_of(indicator).format
             ours, theirs = (self.results.summary(cell, runs).mean(indicator).mean for cell in cells)
             difference = paired_difference(
-                *(self.results.values(cell, indicator) for cell in cells)
+                *(self.results.column(cell, indicator) for cell in cells)
             )
             yield Check(
                 _against(*(cell.setup for cell in cells)),
@@ -200,3 +201,17 @@ def claims_table(findings: list[Finding]) -> ReportTable:
             for finding in findings
         ],
     )
+
+
+def claims_dataset(findings: list[Finding]) -> xr.Dataset | None:
+    """Each claim's verdict, and how many of its checks passed, failed or were undecided."""
+    if not any(finding.checks for finding in findings):
+        return None
+    columns: dict[str, list[Any]] = {
+        "section": [finding.claim.section for finding in findings],
+        "text": [finding.claim.text for finding in findings],
+        "verdict": [finding.verdict for finding in findings],
+    }
+    for name, outcome in {"passed": True, "failed": False, "undecided": None}.items():
+        columns[name] = [sum(one.passed == outcome for one in own.checks) for own in findings]
+    return xr.Dataset({name: ("claim", column) for name, column in columns.items()})

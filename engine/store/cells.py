@@ -1,18 +1,15 @@
-"""Reads a study's cells, and holds each file to what the manifest says of it."""
+"""Reads the runs and values of one cell, and checks each file against what the manifest says."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Self
 
 from ..core.run import FinalStates, Run
 from ..indicators.summary import Values
-from ..support.arrays import Columns
-from ..support.inputs import InputError, error_context
-from .discover import study_at
-from .lookup import find_cell
+from ..support.arrays import select_rows
 from .manifest import Cell, RunFile
 from .netcdf import DamagedError, UnreadableError
 from .run_files import Header, RunReader, read_values
@@ -20,56 +17,83 @@ from .run_files import Header, RunReader, read_values
 
 @dataclass(eq=False)
 class StoredCell:
+    """Every stored run is read through this, in any format, and whether or not it is a study's."""
+
     folder: Path
     cell: Cell
-    _latest: RunReader | None = None
+    is_in_study: bool = True
+    _latest: RunReader | None = field(default=None, init=False)
 
-    def reader(self, file: RunFile) -> RunReader:
+    @classmethod
+    def of_file(cls, path: Path) -> Self:
+        """A run file that belongs to no study, as a cell of its own."""
+        header = RunReader(path).header
+        file = RunFile(path=path.name, first=header.runs[0], last=header.runs[-1], frames=0)
+        return cls(path.parent, Cell.of(header.setup, header.seed, [file]), is_in_study=False)
+
+    @property
+    def path(self) -> Path:
+        """The study's folder, or the file that belongs to no study."""
+        return self.folder if self.is_in_study else self.folder / self.cell.files[0].path
+
+    def header(self, file: RunFile) -> Header:
+        return self._reader(file).header
+
+    def run(self, number: int, names: list[str] | None = None) -> Run:
+        """The run with its frames, if they were kept. With `names`, only of those tracks."""
+        first, last = self.cell.files[0].first, self.cell.files[-1].last
+        if not (self.is_in_study or first <= number <= last):
+            raise UnreadableError(self.path, f"no run {number}. It holds runs {first} to {last}.")
+        file = self.cell.file_of(number)
+        reader = self._reader(file)
+        with self._with_hint(file.path):
+            run = reader.run(number, names)
+            if number < self.cell.trajectories and not run.has_frames:
+                raise DamagedError(reader.path, f"damaged: run {number} has lost its frames.")
+        return replace(run, setup=self.cell.setup)
+
+    def final_state(self, number: int) -> Run:
+        run = self._reader(self.cell.file_of(number)).final_states.run(number)
+        return replace(run, setup=self.cell.setup)
+
+    def final_states(self, files: list[RunFile]) -> FinalStates:
+        parts = [self._reader(file).final_states.select(file.runs) for file in files]
+        return replace(FinalStates.concatenate(parts), setup=self.cell.setup)
+
+    def values(
+        self,
+        files: list[RunFile] | None = None,
+        *,
+        with_arrays: bool = False,
+        with_shares: bool = False,
+    ) -> Values:
+        """The results and indicators of the runs in these files, or in all.
+
+        `with_arrays` adds the indicators of each bird and pair, and `with_shares` all `share_*`.
+        """
+        files = self.cell.files if files is None else files
+        parts = [self._file_values(file, with_arrays) for file in files]
+        values = Values.concatenate(parts, [file.runs for file in files])
+        return values.with_shares() if with_shares else values
+
+    def _file_values(self, file: RunFile, with_arrays: bool) -> Values:
+        name = file.measures or file.path
+        with self._with_hint(name):
+            header, values = read_values(self.folder / name, with_arrays=with_arrays)
+            self._check(self.folder / name, header, file)
+        return replace(values, columns=select_rows(values.columns, header.runs, file.runs))
+
+    def _reader(self, file: RunFile) -> RunReader:
         reader, path = self._latest, self.folder / file.path
         if reader is None or reader.path != path:
-            with with_hint(self.folder, file.path):
+            with self._with_hint(file.path):
                 reader = RunReader(path)
                 self._check(path, reader.header, file)
             self._latest = reader
         return reader
 
-    def run(self, number: int, names: list[str] | None = None) -> Run:
-        """With its frames, if they were kept."""
-        file = self.cell.file_of(number)
-        reader = self.reader(file)
-        with with_hint(self.folder, file.path):
-            run = reader.run(number, names)
-            if number < self.cell.trajectories and not run.has_frames:
-                raise DamagedError(reader.path, f"damaged: run {number} has lost its frames.")
-        return run
-
-    def final_state(self, number: int) -> Run:
-        return self.reader(self.cell.file_of(number)).final_state(number)
-
-    def final_states(self, file: RunFile) -> FinalStates:
-        every = self.reader(file).final_states
-        finals, traits, results = (
-            cut(part, every.runs, file.runs) for part in (every.finals, every.traits, every.results)
-        )
-        return replace(
-            every,
-            setup=self.cell.setup,
-            runs=file.runs,
-            finals=finals,
-            traits=traits,
-            results=results,
-        )
-
-    def file_values(self, file: RunFile) -> Values:
-        name = file.measures or file.path
-        with with_hint(self.folder, name):
-            header, values = read_values(self.folder / name)
-            self._check(self.folder / name, header, file)
-        return replace(values, columns=cut(values.columns, header.runs, file.runs))
-
-    def values(self, files: list[RunFile] | None = None) -> Values:
-        files = self.cell.files if files is None else files
-        return Values.concatenate(list(map(self.file_values, files)), [file.runs for file in files])
+    def _with_hint(self, name: str) -> AbstractContextManager[None]:
+        return with_hint(self.folder, name) if self.is_in_study else nullcontext()
 
     def _check(self, path: Path, header: Header, file: RunFile) -> None:
         ours, theirs = self.cell.parameters, header.setup.parameters
@@ -83,7 +107,7 @@ class StoredCell:
 
 @contextmanager
 def with_hint(folder: Path, name: str) -> Iterator[None]:
-    """Says what to do about a study's file that cannot be read."""
+    """Adds what to do to the error about a study's file that cannot be read."""
     try:
         yield
     except DamagedError as error:
@@ -93,19 +117,3 @@ def with_hint(folder: Path, name: str) -> Iterator[None]:
         if os.path.lexists(folder / name) or not os.access(folder, os.X_OK):
             raise
         raise UnreadableError(error.path, "missing. Run the study to make it.") from None
-
-
-def cut(columns: Columns, held: range, wanted: range) -> Columns:
-    rows = slice(wanted.start - held.start, wanted.stop - held.start)
-    return {name: column[rows] for name, column in columns.items()}
-
-
-def find_stored(folder: Path, parameters: Mapping[str, Any]) -> StoredCell:
-    """In the results that were last finished, or else among those of an unfinished workflow."""
-    study = study_at(folder)
-    *others, last = filter(None, (study.finished, study.plan))
-    for manifest in others:
-        with suppress(InputError):
-            return StoredCell(folder, find_cell(manifest, parameters))
-    with error_context(folder):
-        return StoredCell(folder, find_cell(last, parameters))

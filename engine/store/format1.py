@@ -8,7 +8,7 @@ from typing import Any
 
 from ..core.setup import Description, Parameter, Setup
 from ..core.space import Space
-from ..core.variables import SETTLING, Variable, Variables
+from ..core.variables import FINAL, SETTLING, Variable, Variables
 from ..support.arrays import on_grid
 from . import layout
 
@@ -29,7 +29,6 @@ _INDICATORS = {
     "polarization": Variable("Polarization", "1", "polar", ".2f", same_as="1"),
     "flocks": Variable("FrameSample", format=".2f", same_as="groups"),
 }
-ARRAYS = tuple(name + end for name in ("x", "y", "heading") for end in ("", "_final"))
 
 
 @cache
@@ -41,6 +40,10 @@ def values() -> Variables:
     """Its results and indicators."""
     results = {name: variable.in_units() for name, variable in SETTLING.items()}
     return results | {name: one._replace(revision=REVISION) for name, one in _INDICATORS.items()}
+
+
+def variable_names() -> list[str]:
+    return [*(name + end for name in ("x", "y", "heading") for end in ("", FINAL)), *values()]
 
 
 def setup(parameters: dict[str, Any], attributes: dict[str, Any]) -> Setup:

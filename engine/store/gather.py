@@ -1,6 +1,6 @@
 """Collects a study's indicators into indicators.nc, its sweep files and summary.csv.
 
-It holds one cell at a time, so its memory does not grow with the study.
+It goes cell by cell, so its memory does not grow with the study.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,14 +13,15 @@ import numpy as np
 from ..core.labels import parameter_names, table_value, value_text, varying
 from ..core.setup import Setup
 from ..core.variables import COORDINATES, Variable, Variables, merge_variables
-from ..indicators.summary import SHARES, Summary, Values
+from ..indicators.kernels.shapes import SHARES
+from ..indicators.summary import Summary, Values
 from ..support.arrays import Array
 from ..support.files import write_text
 from ..support.spreadsheets import csv_text
-from . import format1, layout
-from .cells import StoredCell
+from . import layout
 from .manifest import Manifest, Sweep
 from .netcdf import Writer, created, opened, stored_type
+from .results import Results
 from .summaries import write_summaries
 
 _RUNS_PER_CHUNK = 1000
@@ -33,14 +34,14 @@ class _Target(NamedTuple):
     runs: int
 
 
-def gather(folder: Path, manifest: Manifest, into: Path) -> None:
-    stored = [StoredCell(folder, cell) for cell in manifest.cells]
+def gather(results: Results, into: Path) -> None:
+    manifest = results.manifest
     types, summaries, variables = [], [], []
-    for one in stored:
-        values = one.values()
+    for cell in manifest.cells:
+        values = results.values(cell)
         variables.append(values.variables)
         types.append({name: stored_type(column) for name, column in values.columns.items()})
-        summaries.append(values.summary())
+        summaries.append(results.summary(cell))
     write_text(into / layout.SUMMARY, csv_text(_summary_rows(manifest, summaries)))
     write_summaries(into, summaries)
 
@@ -62,7 +63,8 @@ def gather(folder: Path, manifest: Manifest, into: Path) -> None:
             merge_variables(variables),
         )
         targets = [
-            [_Target(writer, (cell_index,), one.cell.runs)] for cell_index, one in enumerate(stored)
+            [_Target(writer, (cell_index,), cell.runs)]
+            for cell_index, cell in enumerate(manifest.cells)
         ]
         for name, sweep in manifest.sweeps.items():
             writer = new_file(layout.sweep_file(name), sweep.runs, sweep=name)
@@ -72,8 +74,8 @@ def gather(folder: Path, manifest: Manifest, into: Path) -> None:
             _define(writer, list(sweep.dimensions), coordinates, own, about)
             for index, cell_index in zip(np.ndindex(sweep.shape), sweep.cells, strict=True):
                 targets[cell_index].append(_Target(writer, index, sweep.runs))
-        for one, its_targets in zip(stored, targets, strict=True):
-            for name, column in one.values().columns.items():
+        for cell, its_targets in zip(manifest.cells, targets, strict=True):
+            for name, column in results.columns(cell).items():
                 for writer, index, runs in its_targets:
                     writer.fill(name, (*index, slice(runs)), column[:runs])
 
@@ -86,7 +88,6 @@ def read_gathered(folder: Path, index: int, runs: int) -> Values:
             for name, stored in reader.file.variables.items()
             if stored.dimensions[:2] == ("cell", "run")
         }
-        variables = format1.values() if reader.version == 1 else variables
         columns = {name: reader.read(name, index)[:runs] for name in variables}
     has_stable = not np.isnan(columns["stable"] + columns["stabilization_time"]).any()
     columns["stable"] = columns["stable"].astype(bool) if has_stable else np.full(runs, np.nan)

@@ -32,3 +32,7 @@ def log_file(job: str) -> str:
 
 def sweep_file(name: str) -> str:
     return f"{SWEEPS}/{name}.nc"
+
+
+def analysis_file(name: str) -> str:
+    return f"analyses/{name}.nc"

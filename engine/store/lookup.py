@@ -19,7 +19,7 @@ from ..support.inputs import (
     to_builtin,
     unknown_key_message,
 )
-from .manifest import Cell, Manifest
+from .manifest import CASE, POINT, Cell, Manifest
 
 _CELLS_LISTED = 20
 
@@ -78,7 +78,7 @@ def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
 def _designed(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] | None:
     """Takes `sweep`, `case` and `point` out of `wanted`, and returns the cells that they leave."""
     name = wanted.pop("sweep", None)
-    indices = {key: wanted.pop(key) for key in ("case", "point") if key in wanted}
+    indices = {key: wanted.pop(key) for key in (CASE, POINT) if key in wanted}
     if name is None and not indices:
         return None
     if name is not None and name not in manifest.sweeps:

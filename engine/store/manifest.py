@@ -4,21 +4,25 @@ import json
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel
 
-from ..core.setup import Description, Observation, Setup
+from ..core.setup import Description, Observation, Setup, Window
 from ..core.space import Space
-from ..core.variables import Variable
+from ..core.variables import Variables
+from ..indicators.kernels.shapes import SHARES
 from ..support.inputs import InputError
 from . import format1
 from .version import FORMAT_VERSION, NewerFormatError, require_known_format
 
+CASE, POINT = "case", "point"
+"""The dimensions along which a sweep's `cases` and its `sample` lie."""
+
 
 class RunFile(BaseModel, frozen=True):
     path: str
-    """From the study's folder."""
+    """Relative to the study's folder."""
     first: int
     last: int
     """The runs that the study takes from it. It may hold more."""
@@ -33,12 +37,13 @@ class RunFile(BaseModel, frozen=True):
 
 
 class Cell(BaseModel):
-    """One combination of parameters."""
+    """One combination of parameters, or one real flight, and the files of its runs."""
 
     parameters: dict[str, Any]
     seed: int
-    """The study's, unless it is a point of a sample."""
+    """The study's seed, unless the cell is a point of a sample."""
     space: dict[str, float]
+    window: Window = 1
     runs: int
     trajectories: int
     files: list[RunFile]
@@ -46,13 +51,29 @@ class Cell(BaseModel):
     _description: Description
     _study_seed: int
 
+    @classmethod
+    def of(cls, setup: Setup, seed: int, files: list[RunFile]) -> Self:
+        cell = cls(
+            parameters=setup.parameters,
+            seed=seed,
+            space=setup.space.stated(),
+            window=setup.window,
+            runs=sum(len(file.runs) for file in files),
+            trajectories=sum(file.frames for file in files),
+            files=files,
+            observation=setup.observation,
+        )
+        cell._description, cell._study_seed = setup.description, seed
+        return cell
+
     @property
     def has_own_seed(self) -> bool:
         return self.seed != self._study_seed and not self.observation
 
     @cached_property
     def setup(self) -> Setup:
-        return Setup(self._description, self.parameters, Space(**self.space), self.observation)
+        space = Space(**self.space)
+        return Setup(self._description, self.parameters, space, self.observation, self.window)
 
     def file_of(self, run: int) -> RunFile:
         for file in self.files:
@@ -73,6 +94,11 @@ class Sweep(BaseModel, frozen=True):
     def shape(self) -> tuple[int, ...]:
         return tuple(map(len, self.dimensions.values()))
 
+    @property
+    def sampled(self) -> list[str]:
+        """The parameters that its `sample` varies, if it has several points."""
+        return self.along[POINT] if len(self.dimensions.get(POINT, ())) > 1 else []
+
 
 class Manifest(BaseModel, frozen=True):
     format_version: int = FORMAT_VERSION
@@ -85,8 +111,9 @@ class Manifest(BaseModel, frozen=True):
     """For the record. Reading results never imports them."""
     models: dict[str, Description]
     revisions: dict[str, str] = {}
-    """Of the models."""
-    indicators: dict[str, Variable] = {}
+    """The revision of each model."""
+    indicators: Variables = {}
+    """Those that any cell stores."""
     track_settings: dict[str, str] = {}
     """A hash of what the study says of each set of tracks."""
     sweeps: dict[str, Sweep]
@@ -111,19 +138,36 @@ class Manifest(BaseModel, frozen=True):
     def observed(self) -> list[Cell]:
         return [cell for cell in self.cells if cell.observation]
 
+    @property
+    def has_shares(self) -> bool:
+        """Whether any cell stores `share_*`. Tables of all cells then need those for every cell."""
+        return not SHARES.keys().isdisjoint(self.indicators)
+
     def revisions_by_key(self) -> dict[str, str]:
-        """Of every "model NAME" and "indicator NAME"."""
+        """The revisions, by keys such as "model large" and "indicator leaders"."""
         models = {f"model {name}": revision for name, revision in self.revisions.items()}
         return models | {f"indicator {name}": one.revision for name, one in self.indicators.items()}
 
     def run_files(self) -> Iterator[tuple[Cell, RunFile]]:
         return ((cell, file) for cell in self.cells for file in cell.files)
 
+    def by_run_file(self) -> dict[str, list[tuple[Cell, RunFile]]]:
+        """The cells that take runs from each run file. Those that share one differ in window."""
+        users: dict[str, list[tuple[Cell, RunFile]]] = {}
+        for cell, file in self.run_files():
+            users.setdefault(file.path, []).append((cell, file))
+        return users
+
     def stored_files(self) -> list[str]:
         return [name for _, file in self.run_files() for name in (file.path, file.measures) if name]
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=1) + "\n"
+
+
+def stored_indicators(indicators: Variables, window: Window) -> Variables:
+    """Those of a study's that a cell stores. For a single frame, `formation` gives the shares."""
+    return {name: one for name, one in indicators.items() if window != 1 or name not in SHARES}
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -142,6 +186,7 @@ def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
     if stored["format_version"] < 2:
         stored = format1.manifest(stored)
     if stored["format_version"] < 3:
-        stored["cells"] = [{**cell, "seed": stored["seed"]} for cell in stored["cells"]]
+        for cell in stored["cells"]:
+            cell |= {"seed": stored["seed"], "window": "all" if cell.get("observation") else 1}
         stored["protected_files"] = stored.get("keeps", [])
     return stored

@@ -1,18 +1,25 @@
 """A measure file holds the results and the indicators of consecutive runs of one cell."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from ..core.variables import COORDINATES
+import numpy as np
+
+from ..core.run import FinalStates
+from ..core.variables import COORDINATES, VALUE_DIMENSIONS
 from ..indicators.summary import Values
 from .netcdf import created
 from .run_files import Header
 
 
-def write_measures(path: Path, source: Header, runs: range, values: Values) -> None:
-    kept = ("parameters", "seed", "code_fingerprint")
-    with created(
-        path, source.setup.attributes() | {key: source.attributes[key] for key in kept}
-    ) as writer:
-        writer.add("run", runs, ["run"], COORDINATES["run"].attributes())
+def write_measures(path: Path, source: Header, states: FinalStates, values: Values) -> None:
+    """`source` is the header of the run file that `states` are from."""
+    setup = replace(states.setup, parameters=source.setup.parameters)
+    kept = {key: source.attributes[key] for key in ("parameters", "seed", "code_fingerprint")}
+    labels = {"run": np.array(states.runs), **setup.coordinates()}
+    with created(path, setup.attributes() | kept) as writer:
+        for name in VALUE_DIMENSIONS[: max(column.ndim for column in values.columns.values())]:
+            writer.add(name, labels[name], [name], COORDINATES[name].attributes())
         for name, column in values.columns.items():
-            writer.add(name, column, ["run"], values.variables[name].attributes())
+            dimensions = VALUE_DIMENSIONS[: column.ndim]
+            writer.add(name, column, dimensions, values.variables[name].attributes())

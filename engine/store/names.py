@@ -1,4 +1,4 @@
-"""The names of stored files. A name says all that decides its numbers, so none is ever stale."""
+"""The names of stored files. A name hashes all that decides the numbers, so none is stale."""
 
 import json
 import re
@@ -45,8 +45,9 @@ def run_file(cell: str, runs: range, frames: int) -> str:
     return f"{RUNS}/{cell}/{runs[0]:04}-{runs[-1]:04}{kept}.nc"
 
 
-def measure_file(cell: str, runs: range, indicators: Variables) -> str:
-    identity = digest(*(json.dumps([name, *one]) for name, one in indicators.items()))
+def measure_file(cell: str, runs: range, indicators: Variables, setup: Setup) -> str:
+    how = setup.space.stated(), setup.window, [[name, *one] for name, one in indicators.items()]
+    identity = digest(json.dumps(how))
     return f"{MEASURES}/{cell}/{runs[0]:04}-{runs[-1]:04}-{identity}.nc"
 
 

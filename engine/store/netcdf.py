@@ -20,10 +20,11 @@ import netCDF4
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ..core.variables import Variable
+from ..core.variables import COORDINATES, Variable
 from ..support.arrays import NULLABLE_BOOL, Array, as_words
 from ..support.files import replacing
 from ..support.inputs import InputError
+from . import format1
 from .chunks import Chunks, compressed
 from .version import FORMAT_VERSION, require_known_format
 
@@ -144,7 +145,19 @@ class Reader:
         )
 
     def variable(self, name: str) -> Variable:
-        return Variable.from_attributes(name, self.file[name].__dict__)
+        frozen = format1.values() if self.version == 1 else {}
+        return frozen.get(name) or Variable.from_attributes(name, self.file[name].__dict__)
+
+    def array_names(self, dimensions: int) -> list[str]:
+        """Our variables with so many dimensions, and none that a user has added."""
+        variables = self.file.variables
+        ours = self.checksums or [name for name in format1.variable_names() if name in variables]
+        return [
+            name
+            for name in ours
+            if name not in COORDINATES
+            if variables[name].ndim - (variables[name].dtype == "S1") == dimensions
+        ]
 
     def read(self, name: str, row: int | None = None) -> Array:
         variable = self.file[name]

@@ -8,17 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from ..core.run import FinalStates, Run, same
+from ..core.run import FinalStates, Run, arrays_equal
 from ..core.setup import Setup
-from ..core.variables import COORDINATES, FINAL, Variable
+from ..core.variables import COORDINATES, FINAL, SPACE, Variable
 from ..indicators.summary import Values
 from ..support.arrays import Columns
 from ..support.inputs import InputError
 from . import format1
-from .netcdf import DamagedError, Reader, UnreadableError, created, opened
+from .netcdf import DamagedError, Reader, created, opened
 
 TRACK_DIMENSIONS = ("run", "bird", "time")
 _FRAMES_CHECKSUMS = "frames_checksums"
+_MARKS_COORDINATES = "coordinates"  # as the CF conventions have it
 
 
 @dataclass(frozen=True)
@@ -29,22 +30,28 @@ class Header:
     version: int
     attributes: dict[str, Any]
 
+    @property
+    def has_checksums(self) -> bool:
+        return self.version > 1
+
 
 def write_runs(
     path: Path, runs: Iterable[Run], count: int, attributes: Mapping[str, Any]
 ) -> FinalStates:
     """Holds one run's frames at a time. If no run has frames, the file has no tracks."""
     final_states: list[Run] = []
-    with created(path, attributes) as writer:
+    with created(path, {**attributes, _MARKS_COORDINATES: SPACE}) as writer:
         for row, run in enumerate(runs):
             if row == 0:
                 numbers = {"run": np.arange(count) + run.number, **run.setup.coordinates()}
                 for name in TRACK_DIMENSIONS[: 2 + run.has_frames]:
                     about = COORDINATES[name].in_units(run.setup.units).attributes()
                     writer.add(name, numbers[name], [name], about)
+                about = COORDINATES[SPACE].attributes()
+                writer.add(SPACE, numbers[SPACE].astype(str), ["bird"], about)
             for name, track in run.tracks.items() if run.has_frames else ():
                 if name not in writer.file.variables:
-                    about = described(name, run.variables[name], attributes)
+                    about = track_attributes(name, run.variables[name], attributes)
                     chunk = 1, run.setup.birds, run.setup.steps + 1
                     writer.define(name, float, TRACK_DIMENSIONS, about, chunk)
                 writer.fill_track(name, row, track)
@@ -61,7 +68,7 @@ def final_variables(final_states: FinalStates, attributes: Mapping[str, Any]) ->
     """Dimensions, values and attributes, by the names that files and datasets give them."""
     variables: dict[str, Any] = {}
     for name, values in final_states.finals.items():
-        about = described(name, final_states.variables[name], attributes)
+        about = track_attributes(name, final_states.variables[name], attributes)
         about["long_name"] += _AT_THE_END
         variables[name + FINAL] = ("run", "bird"), values, about
     for name, values in (final_states.traits | final_states.results).items():
@@ -73,8 +80,10 @@ def final_variables(final_states: FinalStates, attributes: Mapping[str, Any]) ->
 _AT_THE_END = ", at the end"
 
 
-def described(name: str, variable: Variable, attributes: Mapping[str, Any]) -> dict[str, str]:
-    """x and y carry their run's lengths, so that `measure(run.x, run.y)` judges it by those."""
+def track_attributes(
+    name: str, variable: Variable, attributes: Mapping[str, Any]
+) -> dict[str, str]:
+    """A track's attributes. x and y also name their run's parameters and lengths, for `measure`."""
     carried = ("parameters", "space") if name in ("x", "y") else ()
     return variable.attributes() | {key: attributes[key] for key in carried}
 
@@ -85,7 +94,8 @@ def read_header(path: Path) -> Header:
 
 
 def header_of(reader: Reader) -> Header:
-    attributes = {key: text for key, text in reader.attributes.items() if key != _FRAMES_CHECKSUMS}
+    internal = _FRAMES_CHECKSUMS, _MARKS_COORDINATES
+    attributes = {key: text for key, text in reader.attributes.items() if key not in internal}
     numbers = reader.read("run")
     runs = range(numbers[0], numbers[0] + len(numbers))
     if not np.array_equal(numbers, runs):
@@ -98,35 +108,27 @@ def header_of(reader: Reader) -> Header:
     return Header(setup, int(attributes["seed"]), runs, reader.version, attributes)
 
 
-def read_final_states(path: Path) -> tuple[Header, FinalStates]:
-    with opened(path) as reader:
-        header = header_of(reader)
-        return header, _final_states(reader, header)
+def read_values(path: Path, *, with_arrays: bool = False) -> tuple[Header, Values]:
+    """The results and indicators in a measure file, or in a run file.
 
-
-def read_values(path: Path) -> tuple[Header, Values]:
-    """Of a measure file, or of a run file, which has indicators only in format 1."""
+    A run file has indicators only in format 1. `with_arrays` adds those of each bird and pair.
+    """
     with opened(path) as reader:
-        return header_of(reader), _values(reader)
+        return header_of(reader), _values(reader, with_arrays)
 
 
 class RunReader:
-    """Reads many runs of one file, and its endings only once."""
+    """Reads many runs of one file, and their final states only once."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.header, self.final_states = read_final_states(path)
-
-    def final_state(self, number: int) -> Run:
-        runs = self.header.runs
-        if number not in runs:
-            reason = f"no run {number}. It holds runs {runs[0]} to {runs[-1]}."
-            raise UnreadableError(self.path, reason)
-        return self.final_states.run(number)
+        with opened(path) as reader:
+            self.header = header_of(reader)
+            self.final_states = _final_states(reader, self.header)
 
     def run(self, number: int, names: Iterable[str] | None = None) -> Run:
         """With its frames, if they were kept. With `names`, of those tracks only."""
-        final_state = self.final_state(number)
+        final_state = self.final_states.run(number)
         row = self.header.runs.index(number)
         with opened(self.path) as reader:
             if row >= reader.attributes.get("frames", row + ("x" in reader.file.variables)):
@@ -140,7 +142,7 @@ class RunReader:
         if is_old and all(np.isnan(track).all() for track in tracks.values()):
             return final_state
         for name, track in tracks.items():
-            if not same(track[:, -1], final_state.final(name)) or (
+            if not arrays_equal(track[:, -1], final_state.final(name)) or (
                 is_old and np.isnan(track).any()
             ):
                 raise DamagedError(self.path, f"damaged: {name} of run {number} is not whole.")
@@ -150,40 +152,22 @@ class RunReader:
         return replace(final_state, tracks=typed, has_frames=True)
 
 
-def read_run(path: Path, number: int | None = None) -> Run:
-    """By default the file's first."""
-    reader = RunReader(path)
-    return reader.run(reader.header.runs[0] if number is None else number)
-
-
-def _values(reader: Reader) -> Values:
-    if reader.version > 1:
-        names = [name for name in _arrays(reader, 1) if name not in COORDINATES]
-        variables = {name: reader.variable(name) for name in names}
-        return Values({name: reader.read(name) for name in names}, variables)
-    variables = format1.values()
+def _values(reader: Reader, with_arrays: bool = False) -> Values:
+    variables = {name: reader.variable(name) for name in reader.array_names(1)}
+    for name in (*reader.array_names(2), *reader.array_names(3)) if with_arrays else ():
+        if (variable := reader.variable(name)).revision:  # and so it is no track or trait
+            variables[name] = variable
     columns = {name: reader.read(name) for name in variables}
-    if np.isnan(columns["stabilization_time"]).all():  # False stood for "cannot tell"
-        columns["stable"] = columns["stabilization_time"].copy()
+    if reader.version == 1 and np.isnan(columns["stabilization_time"]).all():
+        columns["stable"] = columns["stabilization_time"].copy()  # False stood for "cannot tell"
     return Values(columns, variables)
-
-
-def _arrays(reader: Reader, dimensions: int) -> list[str]:
-    """Ours, and none that a user has added."""
-    variables = reader.file.variables
-    ours = reader.checksums or [name for name in format1.ARRAYS if name in variables]
-    return [
-        name
-        for name in ours
-        if variables[name].ndim - (variables[name].dtype == "S1") == dimensions
-    ]
 
 
 def _final_states(reader: Reader, header: Header) -> FinalStates:
     finals: Columns = {}
     traits: Columns = {}
     variables = {}
-    for stored in _arrays(reader, 2):
+    for stored in reader.array_names(2):
         name, variable = stored.removesuffix(FINAL), reader.variable(stored)
         (traits if name == stored else finals)[name] = reader.read(stored)
         variables[name] = variable._replace(title=variable.title.removesuffix(_AT_THE_END))

@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.setup import Setup
+from ..core.setup import WINDOW, Setup
 from ..core.variables import Variables
 from ..models.base import Model
 from ..plugins.revisions import Revisions
 from ..store import layout, names
-from ..store.manifest import Cell, Manifest, RunFile, Sweep
+from ..store.manifest import Cell, Manifest, RunFile, Sweep, stored_indicators
 from ..support.inputs import InputError, error_context
-from .resolve import Study, key_of
+from .resolve import CellRequest, Study, flights_key
 
 MAX_RUN_FILES = 200_000
 _MAX_RUNS = 20_000_000
@@ -28,17 +29,27 @@ class _Size(NamedTuple):
 
 
 def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manifest:
-    cells, indicators = study.cells, revisions.variables()
+    cells, indicators = study.cells, revisions.variables(study.indicators)
     _require_at_most(study, sum(one.runs for one in cells.values()), _MAX_RUNS, "runs")
     files = sum(-(-one.runs // runs_per_file(one.model, one.runs)) for one in cells.values())
     _require_at_most(study, files, MAX_RUN_FILES, "run files")
     indices = {key: index for index, key in enumerate(cells)}
     models = {one.model.model: one.model.setup.description for one in cells.values()}
+    has_windows = any(one.window != 1 for one in cells.values())
+    # Cells that differ only in their window take their runs from the same files.
+    sharing: dict[str, list[CellRequest]] = {}
+    for (key, _), request in cells.items():
+        sharing.setdefault(key, []).append(request)
 
-    def simulated(model: Model, seed: int, runs: int, with_frames: int) -> Cell:
+    def simulated(key: str, request: CellRequest) -> Cell:
+        model, seed, window, runs, _ = request
         name = names.cell_folder(model.setup, seed, revisions.model(model.model))
-        size = _Size(runs, with_frames, runs_per_file(model, runs))
-        return _cell(name, model.setup, seed, size, folder, indicators)
+        most = max(one.runs for one in sharing[key])
+        with_frames = max(one.with_frames for one in sharing[key])
+        parameters = model.setup.parameters | ({WINDOW: window} if has_windows else {})
+        setup = replace(model.setup, parameters=parameters, window=window)
+        size = _Size(most, with_frames, runs_per_file(model, most))
+        return _cell(name, setup, seed, runs, size, folder, indicators)
 
     with error_context(study.path):
         observed = [tracks.cell(folder, study.seed) for tracks in study.tracks]
@@ -55,14 +66,16 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
             name: Sweep(
                 dimensions=sweep.dimensions,
                 runs=sweep.sampling.runs,
-                cells=[indices[key_of(*cell)] for cell in sweep.cells()],
+                cells=[
+                    indices[flights_key(*cell), sweep.sampling.window] for cell in sweep.cells()
+                ],
                 along=sweep.along,
             )
             for name, sweep in study.sweeps.items()
         },
         cells=[
-            *(simulated(*request) for request in cells.values()),
-            *(_cell(*cell, _Size(1, 1, 1), folder, indicators) for cell in observed),
+            *(simulated(key, request) for (key, _), request in cells.items()),
+            *(_cell(*cell, 1, _Size(1, 1, 1), folder, indicators) for cell in observed),
         ],
     )
 
@@ -83,27 +96,22 @@ def _require_at_most(study: Study, count: int, most: int, what: str) -> None:
 
 
 def _cell(
-    name: str, setup: Setup, seed: int, size: _Size, folder: Path, indicators: Variables
+    name: str, setup: Setup, seed: int, count: int, size: _Size, folder: Path, indicators: Variables
 ) -> Cell:
+    """A cell of the first `count` runs in the run files of the folder `name`."""
+    indicators = stored_indicators(indicators, setup.window)
     files = [
         RunFile(
             path=path,
             first=runs[0],
             last=runs[-1],
             frames=_kept(runs, size),
-            measures=names.measure_file(name, runs, indicators),
+            measures=names.measure_file(name, runs, indicators, setup),
         )
-        for path, runs in _cover(folder, name, size)
+        for path, held in _cover(folder, name, size)
+        if (runs := held[: max(0, count - held.start)])
     ]
-    return Cell(
-        parameters=setup.parameters,
-        seed=seed,
-        space=setup.space.stated(),
-        runs=size.runs,
-        trajectories=size.with_frames,
-        files=files,
-        observation=setup.observation,
-    )
+    return Cell.of(setup, seed, files)
 
 
 def _kept(runs: range, size: _Size) -> int:

@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -86,10 +86,12 @@ class StoredTracks:
     name: str
     settings: str
     run_file: Path
+    options: TrackOptions
 
     def cell(self, folder: Path, seed: int) -> tuple[str, Setup, int]:
         header = read_header(self.run_file)
-        return self.run_file.parent.name, header.setup, header.seed
+        setup = replace(header.setup, space=self.options.space)
+        return self.run_file.parent.name, setup, header.seed
 
     def store(self, path: Path, seed: int) -> None:
         with replacing(path) as partial:
@@ -123,7 +125,7 @@ def tracks_of(given: object, study: Path) -> Iterator[Tracks | StoredTracks]:
             try:
                 yield Tracks(name, said, files_named(files, study.parent), options)
             except MissingFileError as error:
-                yield StoredTracks(name, said, _stored_flight(study, name, said, error))
+                yield StoredTracks(name, said, _stored_flight(study, name, said, error), options)
 
 
 def _stored_flight(study: Path, name: str, settings: str, missing: MissingFileError) -> Path:

@@ -6,6 +6,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from ..core.setup import Window
+from ..indicators.kernels.shapes import SHARES
+from ..indicators.registry import Indicator, select_indicators
 from ..models.base import Model
 from ..models.registry import make_model, models_with
 from ..plugins.loading import load_plugins
@@ -25,6 +28,7 @@ class CellRequest(NamedTuple):
 
     model: Model
     seed: int
+    window: Window
     runs: int
     with_frames: int
 
@@ -36,25 +40,29 @@ class Study:
     name: str
     seed: int
     overrides: dict[str, str]
-    """But for the name."""
+    """The settings that were given on the command line, except the name."""
     plugins: dict[str, ModuleType]
     sweeps: dict[str, Combinations]
     tracks: list[Tracks | StoredTracks]
+    indicators: list[Indicator]
+    """Those that any of its cells stores."""
 
     @property
-    def cells(self) -> dict[str, CellRequest]:
-        """By their keys. One that two sweeps share gets the most that either asks for."""
-        cells: dict[str, CellRequest] = {}
+    def cells(self) -> dict[tuple[str, Window], CellRequest]:
+        """By the key of their flights and their window. A shared cell gets the larger request."""
+        cells: dict[tuple[str, Window], CellRequest] = {}
         for sweep in self.sweeps.values():
+            sampling = sweep.sampling
             for model, seed in sweep.cells():
-                key = key_of(model, seed)
-                runs, kept = cells[key][2:] if key in cells else (0, 0)
-                wanted = sweep.sampling.runs, sweep.sampling.runs_with_frames(model)
-                cells[key] = CellRequest(model, seed, max(runs, wanted[0]), max(kept, wanted[1]))
+                key = flights_key(model, seed), sampling.window
+                runs, kept = cells[key][3:] if key in cells else (0, 0)
+                sizes = max(runs, sampling.runs), max(kept, sampling.runs_with_frames(model))
+                cells[key] = CellRequest(model, seed, sampling.window, *sizes)
         return cells
 
 
-def key_of(model: Model, seed: int) -> str:
+def flights_key(model: Model, seed: int) -> str:
+    """Cells with the same key have the same flights, and so share their run files."""
     return f"{seed} {model.model_dump_json()}"
 
 
@@ -67,16 +75,26 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         content, document = read_document(path)
         typed = _plugin_names(document.pop("plugins", None))
         plugins = dict(zip(typed, load_plugins(typed, path.parent), strict=True))
-        _check_settings(document, (*_SETTINGS, "plugins", "sweeps", "tracks"))
+        _check_settings(document, (*_SETTINGS, "plugins", "sweeps", "tracks", "indicators"))
+        indicators = _chosen_indicators(document.pop("indicators", None))
         name = name_in(document, path, overrides.pop("name", None))
         document.pop("name", None)
         tracks = list(tracks_of(document.pop("tracks", None), path))
         given = document.pop("sweeps", None)
-        sweeps = _sweeps(given, document, overrides) if given or not tracks else {}
+        sweeps = _sweeps(given, document, overrides, indicators) if given or not tracks else {}
     settings = {**document, **overrides}
     seed = Sampling.checked({key: settings[key] for key in settings.keys() & {"seed"}}).seed
     texts = {key: str(value) for key, value in overrides.items()}
-    return Study(path, content, name, seed, texts, plugins, sweeps, tracks)
+    if tracks or any(sweep.sampling.window != 1 for sweep in sweeps.values()):
+        indicators = select_indicators([one.name for one in indicators], window="all")
+    return Study(path, content, name, seed, texts, plugins, sweeps, tracks, indicators)
+
+
+def _chosen_indicators(given: object) -> list[Indicator]:
+    """A study has the shares of the formations wherever it has `formation`."""
+    with error_context("indicators"):
+        names = [one.name for one in select_indicators(given)]
+    return select_indicators(["formation" if name in SHARES else name for name in names])
 
 
 def _plugin_names(given: object) -> list[str]:
@@ -104,7 +122,10 @@ def _check_settings(settings: Mapping[str, Any], known: tuple[str, ...]) -> None
 
 
 def _sweeps(
-    sweeps: object, defaults: Mapping[str, Any], overrides: Mapping[str, Any]
+    sweeps: object,
+    defaults: Mapping[str, Any],
+    overrides: Mapping[str, Any],
+    indicators: list[Indicator],
 ) -> dict[str, Combinations]:
     if not sweeps or not isinstance(sweeps, dict):
         raise InputError(
@@ -120,10 +141,11 @@ def _sweeps(
                 raise InputError(
                     invalid_value_message("it", settings, f"a mapping of parameters, {EXAMPLE}")
                 )
-            if "seed" in (settings or {}):
-                raise InputError("seed is set once for the whole study, outside the sweeps.")
+            for key in {"seed", "indicators"} & (settings or {}).keys():
+                raise InputError(f"{key} is set once for the whole study, outside the sweeps.")
             sweep = expanded[name] = expand(settings or {}, defaults, overrides)
             for model in sweep.models:
                 sweep.sampling.runs_with_frames(model)
+                sweep.sampling.checked_setup(model, indicators)
             require_few_cells(sum(len(other.models) for other in expanded.values()))
     return expanded

@@ -12,6 +12,7 @@ from ..core.setup import DEFAULT_MODEL
 from ..models.base import Model
 from ..models.registry import MODELS, make_model, model_class, model_name, models_with
 from ..simulation.sampling import Sampling
+from ..store.manifest import CASE, POINT
 from ..support.inputs import (
     InputError,
     error_context,
@@ -21,7 +22,6 @@ from ..support.inputs import (
 )
 from .designs import is_range, point_seed, range_values, require_few_cells, sample_points
 
-CASE, POINT = "case", "point"
 Axis = list[dict[str, Any]]
 """What each index along a dimension sets."""
 
@@ -146,7 +146,9 @@ def _require_known_keys(fixed: Mapping[str, Any], axes: Mapping[str, Axis]) -> N
             raise InputError(f"{key} is set for a whole sweep, and not in a case or a sample.")
         if lacking and not models_with(key):
             raise InputError(
-                unknown_key_message(key, [*known, "runs", "trajectories", "cases", "sample"])
+                unknown_key_message(
+                    key, [*known, "runs", "trajectories", "window", "cases", "sample"]
+                )
             )
 
 

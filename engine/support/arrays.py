@@ -38,6 +38,13 @@ def has_value(values: Array) -> Flags:
     return np.asarray(values != "" if values.dtype.kind == "U" else ~np.isnan(values))
 
 
+def mean_of_known(values: Array, axis: int) -> Floats:
+    """As np.nanmean, but it gives NaN without a warning where no value is known."""
+    known = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(values.sum(axis, float, where=known) / known.sum(axis))
+
+
 def crc32(arrays: Iterable[Array]) -> int:
     value = 0
     for array in arrays:
@@ -55,7 +62,9 @@ def as_exported(values: Array) -> Array:
 
 
 def concatenate(parts: Sequence[Columns], rows: Sequence[int]) -> Columns:
-    """End to end. Where a part lacks a column, its rows have no value."""
+    """Joins tables, which have so many `rows`. Where one lacks a column, its rows have no value."""
+    if len(parts) == 1:
+        return dict(parts[0])
     columns = {}
     for name, like in {name: values for part in parts for name, values in part.items()}.items():
         pieces = [
@@ -69,6 +78,12 @@ def concatenate(parts: Sequence[Columns], rows: Sequence[int]) -> Columns:
             has_numbers = any(has_value(one).any() for one in pieces if not is_boolean(one))
             columns[name] = column if has_numbers else column.astype(NULLABLE_BOOL)
     return columns
+
+
+def select_rows(columns: Columns, held: range, wanted: range) -> Columns:
+    """The rows of the `wanted` runs, from columns that have a row for each `held` run."""
+    rows = slice(wanted.start - held.start, wanted.stop - held.start)
+    return {name: column[rows] for name, column in columns.items()}
 
 
 def stack_rows(rows: Sequence[Mapping[str, Any]]) -> Columns:

@@ -1,8 +1,9 @@
 """Lets Ctrl-C stop compiled code, which never looks at signals."""
 
 import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
@@ -25,12 +26,20 @@ def stop_flag() -> Flags:
     return _thread.stop
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item], cores: int) -> list[Result]:
-    """Like `map`. The caller only waits, so it hears Ctrl-C, and then it raises the stop flag."""
+def map_in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], cores: int
+) -> Generator[Result, None, None]:
+    """Like `map`, working a few items ahead. Closing it, as Ctrl-C does, raises the stop flag."""
     stop = np.zeros(1, bool)
     pool = ThreadPoolExecutor(cores, initializer=lambda: setattr(_thread, "stop", stop))
+    pending: deque[Future[Result]] = deque()
     try:
-        return list(pool.map(work, items))
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 2 * cores:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
     finally:
         stop[0] = True
         pool.shutdown(wait=False, cancel_futures=True)

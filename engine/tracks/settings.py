@@ -11,8 +11,6 @@ from ..core.space import Space
 from ..support.inputs import InputError, Settings
 
 MOST_BYTES = 2 * 10**9
-_IN_WINGSPANS = {"region_depth": 4, "reach": 1.5, "region_height": 1}
-"""Real birds fly further apart than the thesis's."""
 _COLUMNS = "a mapping such as {bird: ring, time: [date, clock], x: east, y: north}"
 
 
@@ -20,30 +18,25 @@ class MissingFileError(InputError):
     """A name or a pattern matches no file."""
 
 
-class Lengths(Settings):
-    """In the unit of the positions."""
+class TrackOptions(Settings):
+    """How to read a set of tracks, and the lengths, in metres, by which to measure them."""
 
     wingspan: float = Field(gt=0)
     region_depth: float | None = Field(None, gt=0)
     reach: float | None = Field(None, gt=0)
     region_height: float | None = Field(None, gt=0)
-
-    @property
-    def space(self) -> Space:
-        sizes = {
-            name: getattr(self, name) or spans * self.wingspan
-            for name, spans in _IN_WINGSPANS.items()
-        }
-        return Space(self.wingspan, **sizes)
-
-
-class TrackOptions(Lengths):
+    flock_radius: float | None = Field(None, gt=0)
     columns: dict[str, str | list[str] | None] = Field({}, json_schema_extra={"allowed": _COLUMNS})
     rate: float | None = Field(None, gt=0)
     time_format: str | None = Field(None, json_schema_extra={"allowed": "as %d/%m/%Y %H:%M:%S"})
     longest_gap: float | None = Field(None, gt=0)
     shortest: float = Field(1, ge=0)
     min_speed: float = Field(2, ge=0)
+
+    @property
+    def space(self) -> Space:
+        given = self.model_dump(include=set(Space._fields), exclude_none=True)
+        return Space.of_real_birds(self.wingspan)._replace(**given)
 
 
 def files_named(names: Iterable[str | os.PathLike[str]], folder: Path) -> list[Path]:

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..indicators.registry import of_a_flight
+from ..indicators.measuring import needs_frames
+from ..indicators.registry import INDICATORS
 from ..models.base import Model
-from ..store.manifest import Manifest, RunFile
+from ..store.manifest import Cell, Manifest, RunFile
 from .jobs import Batch, Kind, Task
 from .trial import CostFactor
 
@@ -23,12 +24,17 @@ class Missing(NamedTuple):
 
 
 def missing_files(folder: Path, manifest: Manifest) -> list[Missing]:
-    return [
-        Missing(cell_index, index, "measure" if is_stored or cell.observation else "simulate")
-        for cell_index, cell in enumerate(manifest.cells)
-        for index, file in enumerate(cell.files)
-        if not ((is_stored := (folder / file.path).exists()) and (folder / file.measures).exists())
-    ]
+    """One for each run file that is to be made or measured, by the cell that takes most of it."""
+    widest: dict[str, tuple[int, Missing]] = {}
+    for cell_index, cell in enumerate(manifest.cells):
+        for index, file in enumerate(cell.files):
+            is_stored = (folder / file.path).exists()
+            if is_stored and (folder / file.measures).exists():
+                continue
+            kind: Kind = "measure" if is_stored or cell.observation else "simulate"
+            if file.last > widest.get(file.path, (-1,))[0]:
+                widest[file.path] = file.last, Missing(cell_index, index, kind)
+    return [missing for _, missing in widest.values()]
 
 
 def _measuring(birds: int) -> float:
@@ -41,6 +47,11 @@ class Costs:
         self, manifest: Manifest, models: Sequence[Model], cost_factors: Mapping[str, CostFactor]
     ) -> None:
         self._manifest, self._models, self._cost_factors = manifest, models, cost_factors
+        self._sharing = manifest.by_run_file()
+        self._indicators = [INDICATORS[name] for name in manifest.indicators]
+
+    def _needs_frames(self, cell: Cell) -> bool:
+        return needs_frames(cell.setup, self._indicators)
 
     def _of(self, missing: Missing) -> tuple[Model, RunFile, CostFactor]:
         model = self._models[missing.cell]
@@ -59,18 +70,21 @@ class Costs:
         runs, positions = len(file.runs), model.birds * model.steps
         flying = model.seconds_per_run() * cost_factor.seconds + 1e-4
         storing = 8e-9 * positions + 2e-8 * model.bytes_per_run() * cost_factor.bytes + 1e-4
-        seconds = 0.02 + runs * _measuring(model.birds)
-        if missing.kind == "simulate":
-            seconds += runs * flying + file.frames * storing
-        if of_a_flight():
-            seconds += (runs - file.frames) * flying + runs * (4e-8 * positions + 2e-3)
+        seconds = runs * flying + file.frames * storing if missing.kind == "simulate" else 0
+        for cell, own in self._sharing[file.path]:
+            frames = model.steps if cell.window == "all" else cell.window
+            seconds += 0.02 + len(own.runs) * frames * _measuring(model.birds)
+            if self._needs_frames(cell):
+                reading = len(own.runs) * (4e-8 * positions + 2e-3)
+                seconds += (len(own.runs) - own.frames) * flying + reading
         return seconds
 
     def bytes(self, missing: Missing) -> float:
         if positions := math.prod(self._observed(missing)):
             return 80_000 + 24 * positions
         model, file, cost_factor = self._of(missing)
-        size = 50_000.0 + 60 * len(file.runs)
+        values = sum(math.prod(one.shape(model.birds)) for one in self._indicators)
+        size = 70_000.0 + 4 * values * len(file.runs)
         if missing.kind == "simulate":
             frames = file.frames * model.bytes_per_run() * cost_factor.bytes
             size += 30_000 + 12 * model.birds * len(file.runs) + frames
@@ -80,15 +94,14 @@ class Costs:
         if positions := math.prod(self._observed(missing)):
             return 600 + 250 * positions // 2**20
         model, file, _ = self._of(missing)
-        frames = (
-            model.steps
-            if file.frames or of_a_flight() or self._cost_factors.get(model.model)
-            else 0
-        )
+        is_read_whole = any(self._needs_frames(cell) for cell, _ in self._sharing[file.path])
+        has_frames = file.frames or is_read_whole or model.model in self._cost_factors
+        frames = model.steps if has_frames else 0
+        pairs = 1 + 3 * len(file.runs) * sum(one.per == "pair" for one in self._indicators)
         return (
             600
             + model.birds * (len(file.runs) + frames) * 200 // 2**20
-            + model.birds**2 * 8 // 2**20
+            + pairs * model.birds**2 * 8 // 2**20
         )
 
 

@@ -7,13 +7,14 @@ from pathlib import Path
 from ..plugins.loading import IMPORTED
 from ..plugins.values import require_one_type
 from ..report.build import build_report
-from ..reproduction.additions import ADDITIONS
 from ..store import layout
 from ..store.cells import StoredCell
 from ..store.gather import gather
+from ..store.results import Results
 from ..support.external_inputs import Input
 from ..support.files import lock, replacing
 from ..support.inputs import InputError
+from .analyses import ANALYSES
 from .dependencies import files_read
 from .jobs import Jobs
 from .publish import publish
@@ -23,14 +24,18 @@ from .source import names_in_copy
 def derive_and_publish(jobs: Jobs, cores: int, *, with_report: bool = True) -> None:
     if jobs.plugins:  # each job has seen only its own files
         require_one_type(
-            (cell.setup.model, StoredCell(jobs.folder, cell).file_values(file).columns)
+            (
+                cell.setup.model,
+                StoredCell(jobs.folder, cell).values([file], with_arrays=True).columns,
+            )
             for cell, file in jobs.manifest.run_files()
         )
-    gather(jobs.folder, jobs.manifest, jobs.staging)
+    results = Results(jobs.folder, jobs.manifest)
+    gather(results, jobs.staging)
     if jobs.copy_root:
         _copy_what_plugins_read(jobs, jobs.copy_root)
     if with_report:
-        build_report(jobs.folder, jobs.manifest, jobs.staging, cores, ADDITIONS)
+        build_report(results, jobs.staging, cores, ANALYSES)
     with lock(jobs.folder / layout.DERIVING_LOCK, wait=True):
         if not jobs.file.exists():  # a cluster's job may outlive its workflow
             raise InputError("A newer workflow has taken over this study.")

@@ -61,7 +61,9 @@ def forecast(
 
     runs = sum(cell.runs for cell in manifest.cells)
     simulated = [one for one in missing if one.kind == "simulate"]
-    new = sum(len(manifest.cells[one.cell].files[one.file].runs) for one in simulated)
+    sharing = manifest.by_run_file()
+    paths = (manifest.cells[one.cell].files[one.file].path for one in simulated)
+    new = sum(len(file.runs) for path in paths for _, file in sharing[path])
     yield (
         f"{manifest.name}: {counted(runs, 'run')} in {counted(len(manifest.cells), 'cell')}, "
         f"of which {runs - new - len(observed):,} are cached."

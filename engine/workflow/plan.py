@@ -9,11 +9,8 @@ from pathlib import Path
 
 from rich.filesize import decimal
 
-from ..indicators.registry import of_a_flight
-from ..models.base import Model
 from ..plugins.loading import is_a_file
 from ..plugins.revisions import Revisions
-from ..simulation.sampling import Sampling
 from ..store import format1, layout
 from ..store.discover import Collection, read_if_there
 from ..store.manifest import Manifest
@@ -58,7 +55,7 @@ class Plan:
             missing_files(folder, manifest),
         )
         with error_context(study.path):
-            trials = _tried(folder, manifest, models, missing, revisions)
+            trials = _tried(folder, manifest, missing, revisions)
         cost_factors = {manifest.cells[one.cell].setup.model: one.cost_factor for one in trials}
         costs = Costs(manifest, models, cost_factors)
         own, used = revisions.all_users_code(), manifest.revisions_by_key()
@@ -150,13 +147,9 @@ def _full_study(trial: Study, earlier: Collection, revisions: Revisions) -> list
 def _tried(
     folder: Path,
     manifest: Manifest,
-    models: list[Model],
     missing: list[Missing],
     revisions: Revisions,
 ) -> list[Trial]:
-    if of_a_flight():
-        for model in models:
-            Sampling().runs_with_frames(model)
     cells = {one.cell for one in missing}
     to_fly = {one.cell for one in missing if one.kind == "simulate"}
     stored = (cell for cell in cells if (folder / manifest.cells[cell].files[0].path).exists())
@@ -177,4 +170,4 @@ def _is_published(earlier: Collection, manifest: Manifest) -> bool:
 def _deriving_code() -> str:
     drawing = (path for part in ("report", "reproduction") for path in (ENGINE / part).rglob("*"))
     files = (path for path in drawing if path.suffix in (".py", ".html", ".csv"))
-    return fingerprint(ENGINE / "store" / "gather.py", *files)
+    return fingerprint(ENGINE / "store/gather.py", ENGINE / "workflow/analyses.py", *files)

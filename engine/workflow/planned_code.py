@@ -15,8 +15,8 @@ class PlannedCode:
         self._jobs, self.planned = jobs, jobs.manifest.revisions_by_key()
         self.revisions, self._recorder = Revisions(), Recorder(jobs.context)
         self.check_built_in(self.revisions)
-        are_same = INDICATORS.keys() == jobs.manifest.indicators.keys()
-        if not (are_same and jobs.manifest.revisions.keys() <= MODELS.keys()):
+        has_indicators = jobs.manifest.indicators.keys() <= INDICATORS.keys()
+        if not (has_indicators and jobs.manifest.revisions.keys() <= MODELS.keys()):
             raise changed_meanwhile("the plugins define other names")
         unsteady: list[str] = []
         for key, planned in jobs.code.items():

@@ -4,24 +4,24 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..core.run import Run
+from ..core.run import FinalStates, Run
 from ..core.variables import Variables
-from ..indicators.judging import judged
-from ..indicators.registry import INDICATORS, measure_flight
+from ..indicators.measuring import measure_runs
+from ..indicators.registry import INDICATORS
 from ..indicators.summary import Values
 from ..models.registry import make_model
 from ..plugins.generators import refusing_shared_generators
 from ..plugins.values import require_one_type
-from ..simulation.again import flown_again
+from ..simulation.again import simulate_again
 from ..simulation.fly import fly_run
 from ..simulation.provenance import provenance
 from ..store import names
-from ..store.cells import StoredCell, cut
-from ..store.manifest import Cell, RunFile
+from ..store.cells import StoredCell
+from ..store.manifest import Cell, RunFile, stored_indicators
 from ..store.measure_files import write_measures
 from ..store.netcdf import UnreadableError
 from ..store.run_files import read_values, write_runs
-from ..support.arrays import Columns, concatenate
+from ..support.arrays import Columns, select_rows
 from ..support.inputs import InputError
 from .jobs import Jobs, Task
 from .planned_code import PlannedCode
@@ -39,15 +39,17 @@ def do_tasks(jobs: Jobs, tasks: Sequence[Task]) -> None:
                 flown.add(cell.setup.model)
     finally:  # after a fault too, so that the finished files can be opened
         compile_once(None)
-        for cell, file in files:
-            if (jobs.folder / file.path).exists():
-                _measure(StoredCell(jobs.folder, cell), file, manifest.indicators, code)
+        sharing = manifest.by_run_file()
+        for cell, file in (pair for _, own in files for pair in sharing[own.path]):
+            if (jobs.folder / file.path).exists() and not (jobs.folder / file.measures).exists():
+                wanted = stored_indicators(manifest.indicators, cell.window)
+                _measure(StoredCell(jobs.folder, cell), file, wanted, code)
 
 
 def _simulate(
     folder: Path, cell: Cell, file: RunFile, code: PlannedCode, *, is_first: bool
 ) -> None:
-    model = make_model(cell.parameters)
+    model = make_model(cell.setup.model_parameters)
     key = f"model {model.model}"
     if is_first:
         compile_once(model)
@@ -69,43 +71,41 @@ def _simulate(
 
 
 def _measure(stored: StoredCell, file: RunFile, wanted: Variables, code: PlannedCode) -> None:
-    final_states = stored.final_states(file)
-    columns = _measured_before(stored.folder / file.measures, file.runs, wanted)
-    lacking = [INDICATORS[name] for name in wanted if name not in columns]
-    with refusing_shared_generators(code.revisions.users_modules(final_states.setup.model)):
-        columns |= judged(final_states, stored.run, [one for one in lacking if one.of == "frame"])
-        if of_flights := [one for one in lacking if one.of == "flight"]:
-            runs = (
-                run if run.has_frames else flown_again(run) for run in map(stored.run, file.runs)
-            )
-            rows = [measure_flight(run, of_flights) for run in runs]
-            require_one_type(("", row) for row in rows)
-            columns |= concatenate(rows, [1] * len(rows))
-    code.note_inputs(*(f"indicator {one.name}" for one in lacking))
-    if clashes := final_states.variables.keys() & wanted.keys():
+    states = stored.final_states([file])
+    if clashes := states.variables.keys() & wanted.keys():
         raise InputError(f"The name of the indicator {min(clashes)} is in use in the stored runs.")
+    columns = _measured_before(stored.folder / file.measures, states, wanted)
+    lacking = [INDICATORS[name] for name in wanted if name not in columns]
+
+    def with_frames(number: int) -> Run:
+        run = stored.run(number)
+        return run if run.has_frames else simulate_again(run)
+
+    with refusing_shared_generators(code.revisions.users_modules(states.setup.model)):
+        columns |= measure_runs(states, with_frames, lacking)
+    code.note_inputs(*(f"indicator {one.name}" for one in lacking))
     about = {
-        name: INDICATORS[name]
-        .variable.in_units(final_states.setup.units)
-        ._replace(revision=one.revision)
+        name: INDICATORS[name].variable.in_units(states.setup.units)._replace(revision=one.revision)
         for name, one in wanted.items()
     }
     values = Values(
-        final_states.results | {name: columns[name] for name in wanted},
-        final_states.variables | about,
+        states.results | {name: columns[name] for name in wanted}, states.variables | about
     )
-    write_measures(stored.folder / file.measures, stored.reader(file).header, file.runs, values)
+    write_measures(stored.folder / file.measures, stored.header(file), states, values)
 
 
-def _measured_before(path: Path, runs: range, wanted: Variables) -> Columns:
-    """The columns, in the cell's other measure files, that are of these runs and revisions."""
+def _measured_before(path: Path, states: FinalStates, wanted: Variables) -> Columns:
+    """Columns from the cell's other measure files, of the same runs, window and revisions."""
     columns: Columns = {}
+    runs, how = states.runs, (states.setup.window, states.setup.space.stated())
     for other in sorted(path.parent.glob("*.nc")):
         match = names.MEASURE_FILE.fullmatch(other.name)
         if match and {runs[0], runs[-1]} <= set(names.runs_in(match)):
             with suppress(UnreadableError):  # then they are measured afresh
-                header, values = read_values(other)
-                for name, column in cut(values.columns, header.runs, runs).items():
+                header, values = read_values(other, with_arrays=True)
+                if (header.setup.window, header.setup.space.stated()) != how:
+                    continue
+                for name, column in select_rows(values.columns, header.runs, runs).items():
                     if name in wanted and values.variables[name].revision == wanted[name].revision:
                         columns[name] = column
     return columns

@@ -3,14 +3,15 @@
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core.run import FinalStates, Run, same
-from ..indicators.frames import Frames
-from ..indicators.registry import INDICATORS, measure_flight, measure_frames
+from ..core.run import FinalStates, Run, arrays_equal
+from ..indicators.measuring import measure_runs
+from ..indicators.registry import INDICATORS, Indicator
 from ..models.base import Model
 from ..models.registry import MODELS, make_model
 from ..plugins.generators import refusing_shared_generators
@@ -44,7 +45,7 @@ class Trial(NamedTuple):
 
 def trials_for(manifest: Manifest, to_fly: Iterable[int], stored: Iterable[int]) -> list[Trial]:
     """One for each model that a plugin has a part in, in the smallest of these cells."""
-    cells, has_indicators = manifest.cells, any(one.location for one in INDICATORS.values())
+    cells, has_indicators = manifest.cells, bool(_users_indicators(manifest))
     candidates = [*(Trial(cell, True) for cell in to_fly), *(Trial(cell, False) for cell in stored)]
     chosen: dict[str, Trial] = {}
     for one in sorted(candidates, key=lambda one: (not one.is_flown, cells[one.cell].setup.birds)):
@@ -56,10 +57,10 @@ def trials_for(manifest: Manifest, to_fly: Iterable[int], stored: Iterable[int])
 
 def try_out(trial: Trial, folder: Path, manifest: Manifest, revisions: Revisions) -> Trial:
     """Returns it with its checksum and cost factor."""
-    cell = manifest.cells[trial.cell]
+    cell, own = manifest.cells[trial.cell], _users_indicators(manifest)
     with refusing_shared_generators(revisions.users_modules(cell.setup.model)):
-        run, again, cost_factor = _flown(cell) if trial.is_flown else _stored(folder, cell)
-        values, values_again = _measured(run), _measured(run)
+        run, again, cost_factor = _flown(cell, own) if trial.is_flown else _stored(folder, cell)
+        values, values_again = _measured(run, own), _measured(run, own)
     model = cell.setup.model
     if (differing := again.differences(run)) and (location := MODELS[model].location):
         raise location.error(
@@ -67,7 +68,9 @@ def try_out(trial: Trial, folder: Path, manifest: Manifest, revisions: Revisions
             "random numbers only from `streams` or `rng`, and keep nothing between runs."
         )
     for name in values:
-        if not same(values[name], values_again[name]) and (location := INDICATORS[name].location):
+        if not arrays_equal(values[name], values_again[name]) and (
+            location := INDICATORS[name].location
+        ):
             raise location.error(
                 f"the indicator {name} gave another value when it measured the same run again. "
                 "Draw random numbers only from np.random itself, and keep nothing between runs."
@@ -81,14 +84,14 @@ def _stored(folder: Path, cell: Cell) -> tuple[Run, Run, CostFactor]:
     return run, run, CostFactor()
 
 
-def _flown(cell: Cell) -> tuple[Run, Run, CostFactor]:
-    model = make_model(cell.parameters)
+def _flown(cell: Cell, indicators: list[Indicator]) -> tuple[Run, Run, CostFactor]:
+    model = make_model(cell.setup.model_parameters)
     # A model may count on its full length, so only a fault in a real run is held against it.
     with suppress(InputError):
         short = _flown_twice(
             model.model_copy(update={"steps": min(model.steps, _SHORT)}), cell.seed
         )
-        _measured(short[0])
+        _measured(short[0], indicators)
         return short
     return _flown_twice(model, cell.seed)
 
@@ -104,11 +107,13 @@ def _flown_twice(model: Model, seed: int) -> tuple[Run, Run, CostFactor]:
     return run, again, CostFactor(seconds / model.seconds_per_run(), size / model.bytes_per_run())
 
 
-def _measured(run: Run) -> Columns:
-    """By the user's indicators."""
-    own = [one for one in INDICATORS.values() if one.location]
-    frame = run.fullest_frame if run.setup.observation else -1
-    frames = Frames.at_the_end(FinalStates.of([run.final_state(frame)]))
-    values = measure_frames(frames, [one for one in own if one.of == "frame"])
-    of_flights = [one for one in own if one.of == "flight" and run.has_frames]
-    return values | measure_flight(run, of_flights)
+def _users_indicators(manifest: Manifest) -> list[Indicator]:
+    return [INDICATORS[name] for name in manifest.indicators if INDICATORS[name].location]
+
+
+def _measured(run: Run, indicators: list[Indicator]) -> Columns:
+    """In place of a whole window, it measures one frame."""
+    frame = run.at_frame(run.representative_frame)
+    states = replace(FinalStates.of([frame]), setup=replace(run.setup, window=1))
+    possible = [one for one in indicators if one.of == "frame" or run.has_frames]
+    return measure_runs(states, lambda _: run, possible)

@@ -4,9 +4,9 @@ import sys
 from itertools import takewhile
 from pathlib import Path
 
-from flocktui.engine.store.cells import find_stored
+from flocktui.engine.store.cells import StoredCell
 from flocktui.engine.store.discover import study_at
-from flocktui.engine.store.run_files import read_run
+from flocktui.engine.store.results import find_stored
 from flocktui.engine.support.inputs import InputError, invalid_value_message
 from flocktui.engine.tracks.settings import files_named
 
@@ -67,14 +67,14 @@ def find_run(path: Path, run: int | None, parameters: list[str]) -> Replay:
         raise InputError(
             f"{parameters[0]} picks a cell of a study, but {path} is not a study's folder."
         )
-    return replay_of(read_run(path, run))
+    stored = StoredCell.of_file(path)
+    return replay_of(stored.run(stored.cell.files[0].first if run is None else run))
 
 
 def step_at(replay: Replay, time: float | None) -> int:
-    """By default, the last. For real birds it is in seconds, and by default has them all."""
+    """The frame at a time, which for real birds is in seconds, or else the representative one."""
     setup = replay.setup
-    usual = replay.run.fullest_frame if setup.observation else setup.steps
-    step = usual if time is None else round(time / setup.interval)
+    step = replay.run.representative_frame if time is None else round(time / setup.interval)
     if not 0 <= step <= setup.steps:
         raise InputError(
             invalid_value_message("--time", time, f"from 0 to {setup.steps * setup.interval:g}")

@@ -23,11 +23,30 @@ _TAKE_A_YAML_FILE = ("--profile", "--workflow-profile", "--report-metadata")
 def run(
     study: str | PathLike[str] = "thesis", *, cores: int | None = None, **overrides: object
 ) -> Path:
-    """Run a study as `flocktui run` does, and return the folder of its results.
+    """Run a study, as `flocktui run` does.
 
-    `overrides` are name, seed, runs, steps and trajectories. A failure raises ValueError.
+    Parameters
+    ----------
+    study : str or path, optional
+        A YAML file, or the name of a study that comes with flocktui.
+    cores : int, optional
+        By default, all.
+    **overrides
+        `name`, `seed`, `runs`, `steps`, `trajectories` or `window`, in place of the study's own.
 
-        runs = flocktui.table(flocktui.run("mine.yaml"))
+    Returns
+    -------
+    pathlib.Path
+        The folder of the results. If the study fails, ValueError is raised.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> study = Path("mine.yaml")
+    >>> _ = study.write_text("{runs: 2, steps: 50, indicators: [leaders], sweeps: {a: {birds: 5}}}")
+    >>> flocktui.run(study)
+    mine: 2 runs in 1 cell...
+    PosixPath('results/mine')
     """
     from flocktui.engine.store.layout import RESULTS
     from flocktui.engine.study.document import name_of_study

@@ -4,8 +4,6 @@ import math
 import shutil
 import textwrap
 
-from flocktui.engine.indicators.registry import of_a_frame
-
 from ..data.replay import Replay
 from ..render.camera import CELL_SHAPE, box_of
 from ..render.clock import Clock
@@ -23,7 +21,8 @@ def frame_as_text(replay: Replay, time: int) -> str:
     picture = Scene(replay, time, fitted_view(replay, time, columns, rows)).draw(Layers()).lines()
     measured, clock = replay.values(time), Clock.of(replay.setup)
     values = {
-        one.name: with_unit(measured[one.name], replay.variables[one.name]) for one in of_a_frame()
+        one.name: with_unit(measured[one.name], replay.variables[one.name])
+        for one in replay.indicators
     }
     when = f"{clock.words(time)} of {clock.words(clock.steps)}"
     lines = [
@@ -35,7 +34,7 @@ def frame_as_text(replay: Replay, time: int) -> str:
         "",
         "\n".join(picture).strip("\n"),
         "",
-        *(f"{name:17} {value}" for name, value in values.items() if value != "-"),
+        *(f"{name:19} {value}" for name, value in values.items() if value != "-"),
         "",
         textwrap.fill(CONTEXT, columns),
     ]

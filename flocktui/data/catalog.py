@@ -2,23 +2,23 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from flocktui.engine.core.labels import own_label
 from flocktui.engine.core.run import Run
 from flocktui.engine.core.setup import Setup
-from flocktui.engine.indicators.judging import judged
-from flocktui.engine.indicators.registry import of_a_frame
+from flocktui.engine.indicators.measuring import measure_runs
+from flocktui.engine.indicators.registry import select_indicators
 from flocktui.engine.indicators.summary import Summary, Values
 from flocktui.engine.store import layout
 from flocktui.engine.store.cells import StoredCell
 from flocktui.engine.store.discover import Collection, discover
 from flocktui.engine.store.gather import read_gathered
-from flocktui.engine.store.manifest import Cell, Manifest, Sweep
+from flocktui.engine.store.manifest import Manifest, Sweep
 from flocktui.engine.store.netcdf import UnreadableError
-from flocktui.engine.store.run_files import RunReader, read_header, read_values
+from flocktui.engine.store.run_files import read_header
 from flocktui.engine.store.summaries import read_summaries
 from flocktui.engine.support.inputs import InputError
 
@@ -29,17 +29,21 @@ Problem = tuple[Path, str]
 class CellEntry:
     """A cell, or a run file that belongs to no study."""
 
-    setup: Setup
-    seed: int
-    path: Path
-    """The study's folder, or the file."""
+    stored: StoredCell
     runs: list[range]
     """Those whose values can be read."""
     read: Callable[[], Values]
-    cell: Cell | None = None
     problems: list[Problem] = field(default_factory=list)
     remark: str = ""
     summary: Summary = field(default_factory=Values({}, {}).summary)
+
+    @property
+    def setup(self) -> Setup:
+        return self.stored.cell.setup
+
+    @property
+    def seed(self) -> int:
+        return self.stored.cell.seed
 
     @property
     def label(self) -> str:
@@ -52,16 +56,24 @@ class CellEntry:
     def holds(self, run: int) -> bool:
         return any(run in runs for runs in self.runs)
 
-    def final_states(self, numbers: list[int]) -> list[Run]:
-        """A real flight has no end to speak of, so a frame with all its birds stands for it."""
-        if self.setup.observation:
-            return [run.final_state(run.fullest_frame) for run in map(self.run, numbers)]
-        reader = StoredCell(self.path, self.cell) if self.cell else RunReader(self.path)
-        return list(map(reader.final_state, numbers))
+    def stills(self, numbers: list[int]) -> list[Run]:
+        """Each run with only the frame that represents it."""
+        stored = replace(self.stored)  # a reader of its own, as threads call this
+        if self.setup.window == "all":
+            return [run.at_frame(run.representative_frame) for run in map(stored.run, numbers)]
+        return list(map(stored.final_state, numbers))
 
     def run(self, number: int) -> Run:
-        reader = StoredCell(self.path, self.cell) if self.cell else RunReader(self.path)
-        return reader.run(number)
+        return replace(self.stored).run(number)
+
+    def bird_values(self, number: int) -> Values:
+        """A run's stored indicators of each bird and pair, if its measure file can be read."""
+        file = self.stored.cell.file_of(number)
+        with suppress(UnreadableError):
+            values, row = self.stored.values([file], with_arrays=True), file.runs.index(number)
+            arrays = {name: own[row] for name, own in values.columns.items() if own.ndim > 1}
+            return Values(arrays, {name: values.variables[name] for name in arrays})
+        return Values({}, {})
 
 
 @dataclass
@@ -131,9 +143,9 @@ class Catalog:
         summaries = read_summaries(folder) if is_finished and at_a_glance else []
         if len(summaries) == len(manifest.cells):
             for cell, summary in zip(manifest.cells, summaries, strict=True):
-                read, runs = StoredCell(folder, cell).values, [range(cell.runs)]
+                stored = StoredCell(folder, cell)
                 study.cells.append(
-                    CellEntry(cell.setup, cell.seed, folder, runs, read, cell, summary=summary)
+                    CellEntry(stored, [range(cell.runs)], stored.values, summary=summary)
                 )
             return study
         for index, cell in enumerate(manifest.cells):
@@ -178,16 +190,14 @@ def _cell_entry(stored: StoredCell, index: int, is_finished: bool) -> CellEntry:
     for file in cell.files:
         if is_finished or (folder / (file.measures or file.path)).exists():
             try:
-                parts.append(stored.file_values(file))
+                parts.append(stored.values([file]))
                 files.append(file)
                 if has_runs and file.measures:
                     read_header(folder / file.path)
             except UnreadableError as error:
                 problems += [(error.path, error.reason)] if has_runs else []
     runs = [file.runs for file in files]
-    entry = CellEntry(
-        cell.setup, cell.seed, folder, runs, partial(stored.values, files), cell, problems
-    )
+    entry = CellEntry(stored, runs, partial(stored.values, files), problems)
     entry.summary = Values.concatenate(parts, runs).summary()
     if is_finished and len(files) < len(cell.files):
         with suppress(UnreadableError):
@@ -212,20 +222,24 @@ def _unreadable(path: Path) -> Problem | None:
 
 def _loose(path: Path) -> CellEntry | Problem:
     try:
-        header = RunReader(path).header
-        summary = _measured(path).summary()
+        stored = StoredCell.of_file(path)
+        summary = _measured(stored).summary()
     except InputError as error:
         return path, getattr(error, "reason", str(error))
     return CellEntry(
-        header.setup, header.seed, path, [header.runs], partial(_measured, path), summary=summary
+        stored, [stored.cell.files[0].runs], partial(_measured, stored), summary=summary
     )
 
 
-def _measured(path: Path) -> Values:
-    """A run file holds no indicators, unless it is of format 1."""
-    header, values = read_values(path)
-    lacking = [one for one in of_a_frame() if one.name not in values.columns]
-    reader = RunReader(path)
-    columns = judged(reader.final_states, reader.run, lacking)
-    variables = {one.name: one.variable.in_units(header.setup.units) for one in lacking}
+def _measured(loose: StoredCell) -> Values:
+    """The values in a run file, with the indicators that it lacks."""
+    stored, setup = replace(loose), loose.cell.setup
+    values = stored.values()
+    lacking = [
+        one
+        for one in select_indicators(window=setup.window)
+        if (one.of, one.per) == ("frame", "flock") and one.name not in values.columns
+    ]
+    columns = measure_runs(stored.final_states(stored.cell.files), stored.run, lacking)
+    variables = {one.name: one.variable.in_units(setup.units) for one in lacking}
     return Values(values.columns | columns, values.variables | variables)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,17 +18,21 @@ from flocktui.engine.core.labels import run_title
 from flocktui.engine.core.run import Run
 from flocktui.engine.core.setup import Setup
 from flocktui.engine.core.space import Space
-from flocktui.engine.core.turning import turned_up
 from flocktui.engine.core.variables import POSITIONS, Variable, Variables, informative_columns
 from flocktui.engine.indicators.by_chance import random_line_share
 from flocktui.engine.indicators.field_savings import FIELD_RANGE
+from flocktui.engine.indicators.flocks import seen_from_largest_flock
 from flocktui.engine.indicators.frames import Frames
-from flocktui.engine.indicators.registry import Indicator, measure_frames, of_a_frame
+from flocktui.engine.indicators.measuring import measure_frames
+from flocktui.engine.indicators.registry import Indicator, select_indicators
+from flocktui.engine.indicators.summary import Values
 from flocktui.engine.support.arrays import NOBODY, Array, Columns, Flags, Floats, Ints
 from flocktui.engine.support.inputs import InputError
+from flocktui.engine.support.source_locations import PluginError
 
-if TYPE_CHECKING:  # they need numba or the models, and the first screen does not wait for those
-    from flocktui.engine.indicators.kernels.scores import Structure
+from .bird_values import BirdValues
+
+if TYPE_CHECKING:  # the first screen does not wait for the models
     from flocktui.engine.models.base import Model
 
 _SAMPLES, _LONGEST_TAG = 400, 4
@@ -36,10 +41,14 @@ _IMPORTING = threading.Lock()
 KERNELS_LOADED = threading.Event()
 
 
-class Frame(NamedTuple):
+class BirdPositions(NamedTuple):
     x: Floats
     y: Floats
     heading: Floats | None
+
+
+def _single_values() -> list[Indicator]:
+    return [one for one in select_indicators() if (one.of, one.per) == ("frame", "flock")]
 
 
 @dataclass(eq=False)
@@ -49,9 +58,16 @@ class Replay:
     why_no_frames: str = ""
     is_prepared: bool = False
     model: Model | None = None
-    """If its code is here."""
-    _indicators: list[Indicator] = field(default_factory=of_a_frame)
-    _structure: tuple[int, Structure] | None = None
+    """The run's model, if its code is loaded."""
+    read_stored: Callable[[], Values] = lambda: Values({}, {})
+    """Gives the run's stored indicators of each bird and pair."""
+    indicators: list[Indicator] = field(default_factory=_single_values)
+
+    def __post_init__(self) -> None:
+        self.birds = BirdValues(self.run)
+        if self.space.separates_flocks:  # that takes a kernel, for which the screen must not wait
+            _import_engine()
+            _ = self.positions
 
     @property
     def setup(self) -> Setup:
@@ -109,18 +125,22 @@ class Replay:
         return max(0, min(time, self.run.tracks["x"].shape[1] - 1))
 
     @cached_property
-    def positions(self) -> Columns:
-        """(frame, bird). A flock that shares a heading is turned to fly up the screen."""
+    def _from_largest_flock(self) -> tuple[Columns, Flags]:
         tracks = {name: self.run.tracks[name].T for name in POSITIONS if name in self.run.tracks}
-        if "heading" in tracks and "regions" in self.space.features:
-            frames = Frames(tracks, self.space)
-            x, y = (tracks[axis] - frames.mean_of_birds(axis)[:, None] for axis in "xy")
-            tracks["x"], tracks["y"], tracks["heading"] = turned_up(x, y, tracks["heading"])
-        return tracks
+        return seen_from_largest_flock(Frames(tracks, self.space))
 
-    def frame(self, time: int) -> Frame:
+    @property
+    def positions(self) -> Columns:
+        """(frame, bird). Birds that share a heading are turned so that they fly up the screen."""
+        return self._from_largest_flock[0]
+
+    @property
+    def in_largest_flock(self) -> Flags:
+        return self._from_largest_flock[1]
+
+    def frame(self, time: int) -> BirdPositions:
         now = {name: track[self.index(time)] for name, track in self.positions.items()}
-        return Frame(now["x"], now["y"], now.get("heading"))
+        return BirdPositions(now["x"], now["y"], now.get("heading"))
 
     def own(self, time: int) -> Columns:
         """The model's other tracks, and its traits."""
@@ -129,22 +149,12 @@ class Replay:
             name: now for name, now in tracks.items() if name not in POSITIONS
         } | self.run.traits
 
-    def structure(self, time: int) -> Structure:
-        from flocktui.engine.indicators.kernels.scores import structure
-
-        if self._structure is None or self._structure[0] != self.index(time):
-            now = {name: track[self.index(time)] for name, track in self.positions.items()}
-            self._structure = self.index(time), structure(self.own(time) | now, self.space)
-        return self._structure[1]
-
     def leading(self, time: int) -> Flags:
         """Birds without regions have no leaders."""
         there = ~np.isnan(self.frame(time).x)
-        if "regions" not in self.space.features or not (
-            self.is_prepared or KERNELS_LOADED.is_set()
-        ):
+        if not self.space.has_regions or not (self.is_prepared or KERNELS_LOADED.is_set()):
             return np.zeros_like(there)
-        return np.asarray(there & (self.structure(time).follows == NOBODY))
+        return np.asarray(there & (self.birds.follows(self.index(time)) == NOBODY))
 
     def moving(self, time: int) -> Flags:
         """Which birds moved in the step that led here."""
@@ -165,7 +175,7 @@ class Replay:
     @cached_property
     def variables(self) -> Variables:
         """Of all that `values` gives. A track of the model's own is the mean of the birds."""
-        measured = {one.name: one.variable.in_units(self.setup.units) for one in self._indicators}
+        measured = {one.name: one.variable.in_units(self.setup.units) for one in self.indicators}
         own = {name: self.run.variables[name] for name in self.run.tracks if name not in POSITIONS}
         return {**measured, "moving": Variable("Birds that moved"), **own}
 
@@ -183,12 +193,9 @@ class Replay:
 
     def _measure(self, times: Array) -> Columns:
         frames = Frames.of_run(self.run, times)
-        columns: Columns = {}
-        for indicator in self._indicators:
-            try:
-                columns |= measure_frames(frames, [indicator])
-            except InputError as error:  # a user's indicator may fail on a frame that is not final
-                columns[indicator.name], self.remark = times * np.nan, str(error)
+        failures: dict[str, PluginError] = {}  # an indicator need only work on the final frame
+        columns = measure_frames(frames, self.indicators, failures)
+        self.remark = next(map(str, failures.values()), self.remark)
         can_tell = self.run.has_frames and "heading" not in self.run.tracks
         columns["moving"] = np.array(
             [self.moving(time).sum() if can_tell else np.nan for time in times], float
@@ -199,11 +206,11 @@ class Replay:
 
     def explanation(self, time: int, bird: int) -> object:
         """What the bird would do next, if its model can say."""
-        from flocktui.engine.simulation.again import explained
+        from flocktui.engine.simulation.again import explain_bird
 
         if self.model is None or np.isnan(self.frame(time).x[bird]):
             return None
-        return explained(self.model, self.run, self.index(time), bird)
+        return explain_bird(self.model, self.run, self.index(time), bird)
 
     def prepare(self) -> Replay:
         """Do the slow work, compiling included, so that playing need not."""
@@ -212,7 +219,8 @@ class Replay:
 
         with suppress(InputError):
             self.model = model_of(self.setup)
-        _ = self.series, self.structure(0), self.context, self.explanation(0, 0)
+        _ = self.series, self.birds.segments(0), self.context, self.explanation(0, 0)
+        self.birds.prepare(self.read_stored(), self.series[0])
         self.is_prepared = True
         return self
 
@@ -220,7 +228,11 @@ class Replay:
 def _import_engine() -> None:
     """One thread at a time, as Python's own locks can deadlock over large packages."""
     with _IMPORTING:
-        for name in ("indicators.kernels.scores", "simulation.again"):
+        for name in (
+            "indicators.kernels.scores",
+            "indicators.kernels.membership",
+            "simulation.again",
+        ):
             import_module(f"flocktui.engine.{name}")
 
 
@@ -241,11 +253,11 @@ def replay_of(stored: Run) -> Replay:
     """A run whose frames were not kept is simulated again, and checked against its stored end."""
     if stored.has_frames:
         return Replay(stored)
-    from flocktui.engine.simulation.again import flown_again
+    from flocktui.engine.simulation.again import simulate_again
 
     try:
         return Replay(
-            flown_again(stored), "No frames were kept: simulated again, and it ends as stored."
+            simulate_again(stored), "No frames were kept: simulated again, and it ends as stored."
         )
     except InputError as error:
         return Replay(stored, f"{error} This is the stored end.", why_no_frames=str(error))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -39,13 +40,15 @@ class Stored:
         return replace(self, run=run) if self.cell.holds(run) else Fresh(self.setup, self.seed, run)
 
     def open(self) -> Replay:
-        return replay_of(self.cell.run(self.run))
+        replay = replay_of(self.cell.run(self.run))
+        replay.read_stored = partial(self.cell.bird_values, self.run)
+        return replay
 
     def python(self) -> str:
-        path = repr(str(self.cell.path))
-        if self.cell.cell is None:
+        path = repr(str(self.cell.stored.path))
+        if not self.cell.stored.is_in_study:
             return f"xarray.open_dataset({path}).sel(run={self.run})"
-        seed = {"seed": self.seed} if self.cell.cell.has_own_seed else {}
+        seed = {"seed": self.seed} if self.cell.stored.cell.has_own_seed else {}
         return f"flocktui.load({path}, {_arguments(self.setup, **seed, run=self.run)})"
 
 
@@ -60,10 +63,10 @@ class Fresh:
 
     def open(self) -> Replay:
         from flocktui.engine.simulation.fly import fly_run
-        from flocktui.engine.simulation.sampling import Sampling
+        from flocktui.engine.simulation.sampling import require_room_for_frames
 
         model = model_for(self.setup)
-        Sampling().runs_with_frames(model)
+        require_room_for_frames(model)
         run = fly_run(model, self.seed, self.run, keep_frames=True)
         return Replay(run, "Simulated now, and not stored.")
 
@@ -108,12 +111,12 @@ class WhatIf:
         return [*(one for one in earlier if one.time < self.time), Disturbance(self.time, x, y)]
 
     def open(self) -> Replay:
-        from flocktui.engine.simulation.again import flown_on
+        from flocktui.engine.simulation.again import simulate_what_if
 
         what = "moved by ({:g}, {:g})".format(*self.move) if self.move else "removed"
         remark = f"What if: bird {self.bird} {what} at step {self.time}."
         remark += " No longer the stored run; o goes back."
-        return Replay(flown_on(self.replay.run, self.disturbances()), remark)
+        return Replay(simulate_what_if(self.replay.run, self.disturbances()), remark)
 
     def python(self) -> str:
         return f"{self.origin.python()}  # before the what-if"

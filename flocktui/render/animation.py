@@ -119,9 +119,7 @@ def _picture(replay: Replay, time: int, size: tuple[int, int]) -> Image.Image:
         width / (box.width + 2 * wingspan), (height - 40 * _OVERSAMPLING) / (box.height + wingspan)
     )
     x, y, heading = replay.frame(time)
-    heading = (
-        None if heading is None or "regions" in replay.space.features else np.nan_to_num(heading)
-    )
+    heading = None if heading is None or replay.space.has_regions else np.nan_to_num(heading)
     positions = (x - box.x) * scale + width / 2 + 1j * (height / 2 - (y - box.y) * scale)
     ahead = (
         wingspan

@@ -53,7 +53,8 @@ _boxes: WeakKeyDictionary[Replay, dict[Side, Floats]] = WeakKeyDictionary()
 def box_of(replay: Replay, time: int, side: Side = Side.ABOVE) -> Box:
     boxes = _boxes.setdefault(replay, {})
     if side not in boxes:
-        across, up = (replay.positions[axis][: replay.last + 1] for axis in side.value)
+        followed = np.where(replay.in_largest_flock, 0, np.nan)
+        across, up = ((replay.positions[axis] + followed)[: replay.last + 1] for axis in side.value)
         boxes[side] = framing(across, up, replay.space)
     return Box(*boxes[side][min(replay.index(time), replay.last)])
 

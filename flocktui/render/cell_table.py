@@ -7,7 +7,7 @@ import numpy as np
 
 from flocktui.engine.core.labels import value_text, varying
 from flocktui.engine.core.variables import Variables, merge_variables
-from flocktui.engine.indicators.summary import SHARES
+from flocktui.engine.indicators.kernels.shapes import SHARES
 from flocktui.engine.support.arrays import Array
 
 from ..data.catalog import CellEntry
@@ -46,8 +46,8 @@ def identities(cells: Sequence[CellEntry], width: int) -> list[Listing]:
         listings.append(
             Listing(printable(header), values[name], [text(cell, name) for cell in cells])
         )
-    if any(cell.cell is None for cell in cells):
-        files = [printable(cell.path.name) for cell in cells]
+    if not all(cell.stored.is_in_study for cell in cells):
+        files = [printable(cell.stored.path.name) for cell in cells]
         listings.append(Listing("file", np.array(files), files))
     return listings
 
@@ -95,9 +95,7 @@ def typical_final_states(cell: CellEntry, room: int) -> list[tuple[str, Replay]]
         else f"run {numbers[row]}"
         for row in rows
     ]
-    return list(
-        zip(titles, map(Replay, cell.final_states([numbers[row] for row in rows])), strict=True)
-    )
+    return list(zip(titles, map(Replay, cell.stills([numbers[row] for row in rows])), strict=True))
 
 
 def _share(share: float) -> str:

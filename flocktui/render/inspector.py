@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from flocktui.engine.support.arrays import NOBODY
+from flocktui.engine.indicators.registry import INDICATORS
 
 from ..data.replay import Replay
 from .canvas import Ink
@@ -43,6 +43,10 @@ def describe(replay: Replay, time: int, bird: int) -> list[Line]:
         for name, values in replay.own(time).items()
         if values.dtype != bool or values[bird]
     ]
+    for name, variable in replay.birds.variables.items():
+        is_users = name not in INDICATORS or INDICATORS[name].location
+        if is_users and (values := replay.birds.values(name, replay.index(time))).ndim == 1:
+            own.append(f"{variable.title}: {with_unit(values[bird], variable)}.")
     lines += [(printable(" ".join(own)), Ink.GUIDE)] if own else []
     turn = turn_of(replay, time, bird)
     if turn is None:
@@ -70,7 +74,7 @@ def _whereabouts(replay: Replay, time: int, bird: int) -> str:
     position = ", ".join(
         f"{tracks[axis][bird, replay.index(time)]:z.{digits}f}" for axis in "xyz" if axis in tracks
     )
-    share = replay.structure(time).drag_saving[bird]
+    share = replay.birds.values("bird_drag_saving", replay.index(time))[bird]
     if math.isnan(share):
         saving = ""
     elif share >= 1:  # wakes that never decay can add up to more than a wing could use
@@ -83,17 +87,24 @@ def _whereabouts(replay: Replay, time: int, bird: int) -> str:
 
 
 def _company(replay: Replay, time: int, bird: int) -> list[Line]:
-    structure, features, lines = replay.structure(time), replay.space.features, []
+    birds, frame, lines = replay.birds, replay.index(time), []
     if "heading" in replay.run.tracks:
         heading = replay.run.tracks["heading"][bird, replay.index(time)]
         lines.append(f"Heading {math.degrees(heading) % 360:.0f}° from +x.")
-    if "regions" in features:
-        ahead = structure.follows[bird]
-        lines.append(
-            "It follows nobody." if ahead == NOBODY else f"It follows bird {_name(replay, ahead)}."
+    if replay.space.has_regions:
+        ahead, across, along = (
+            birds.values(name, frame)[bird] for name in ("follows", "across", "along")
         )
-    if "flocks" in features:
-        mates = (structure.flock == structure.flock[bird]).nonzero()[0].tolist()
+        side = "right" if across > 0 else "left"
+        lines.append(
+            f"It follows bird {_name(replay, int(ahead))}, {abs(across):.2f} wingspans to its "
+            f"{side} "
+            f"and {along:.2f} ahead."
+            if ahead >= 0
+            else "It follows nobody."
+        )
+    if "flocks" in replay.space.features:
+        mates = birds.flock_of(bird, frame)
         lines.append(
             f"In a flock with {_birds(_name(replay, other) for other in mates if other != bird)}."
         )

@@ -72,7 +72,7 @@ class Scene:
         if layers.trails:
             self._trails()
         if layers.segments and self.replay.is_prepared:
-            for tail, head, _ in self.replay.structure(self.time).segments:
+            for tail, head in self.replay.birds.segments(self.replay.index(self.time)):
                 self._line(self.x[tail], self.y[tail], self.x[head], self.y[head], Ink.GUIDE)
         if turn and selected is not None and from_above:
             self._decision(selected, turn)

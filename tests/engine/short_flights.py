@@ -8,7 +8,8 @@ import json
 import numpy as np
 
 from flocktui.engine.indicators.frames import Frames
-from flocktui.engine.indicators.registry import INDICATORS, measure_frames
+from flocktui.engine.indicators.measuring import measure_frames
+from flocktui.engine.indicators.registry import select_indicators
 from flocktui.engine.models.registry import MODELS, make_model
 from flocktui.engine.simulation.fly import fly_run
 from tests.conftest import DATA
@@ -24,7 +25,10 @@ def numbers(name):
     own = {key: _BUSY[key] for key in _BUSY.keys() & MODELS[name].kind.model_fields}
     run = fly_run(make_model({"model": name} | own), 1, 0, keep_frames=True)
     values = {track: run.final(track) for track in run.tracks} | run.results
-    values |= measure_frames(Frames.of_run(run, np.array([0, 6, 12])), INDICATORS.values())
+    values |= measure_frames(
+        Frames.of_run(run, np.array([0, 6, 12])),
+        [one for one in select_indicators() if one.per == "flock"],
+    )
     return {key: np.atleast_1d(value).tolist() for key, value in values.items()}
 
 

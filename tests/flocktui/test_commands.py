@@ -40,7 +40,7 @@ def test_show(stored):
     measured = flocktui.measure(frame.x, frame.y)
     output = command("show", file, "--run", 3, "--time", 20)
     assert output.startswith("large birds=15  seed 2007  run 3\nstep 20 of 2000")
-    assert f"compactness       {measured.compactness:.0f} px" in output
+    assert f"compactness         {measured.compactness:.0f} px" in output
     assert (output.count("A"), output.isascii()) == (measured.leaders, True)
     assert "It holds runs 0 to 11" in command("show", file, "--run", 12, status=1)
     assert "must be from 0 to 2000" in command("show", file, "--time", 2001, status=1)

@@ -36,13 +36,13 @@ def workflow(stored, tmp_path):
         ("engine/report/figures/style.py", "#0072B2", "#000000", "of which 12 are cached."),
         ("engine/models/thesis/small.py", "else 0.0", "else 1.0", "To simulate: 4 runs in 1 cell."),
         (
-            "engine/indicators/frame/links.py",
+            "engine/indicators/kernels/links.py",
             "math.sqrt(most)",
             "7.0",
             "cached.\nTo measure again: 12",
         ),
         (
-            "engine/indicators/judging.py",
+            "engine/indicators/measuring.py",
             "known.mean()",
             "np.median(known)",
             "To measure again: 12",

@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pytest
 import xarray as xr
 
@@ -140,7 +141,9 @@ def test_the_copy_that_release_0_2_kept_runs_without_its_tracks(tmp_path):
     folder = shutil.copytree(DATA / "format-2", tmp_path / "results/format-2")
     run_study(folder / "study/format-2.yaml", tmp_path / "results")
     old, new = (flocktui.load(one, tracks="geese") for one in (DATA / "format-2", folder))
-    xr.testing.assert_equal(new, old)
+    np.testing.assert_array_equal(new.x, old.x)
+    assert new.drag_saving == pytest.approx(old.drag_saving)
+    assert ["flock_radius" in one.attrs["space"] for one in (old, new)] == [False, True]
 
 
 @pytest.mark.parametrize("name", ["geese.csv", "wind.csv"])

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...core.wake import LONGEST_WAKE, added_drags
+from ...core.space import LONGEST_WAKE
+from ...core.wake import added_drags
 from ...support.arrays import Flags, Floats, Ints
 from ...support.jit import compiled
 

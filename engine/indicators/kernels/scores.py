@@ -1,4 +1,4 @@
-"""Every built-in indicator of a frame, in one pass, for many frames at once."""
+"""The indicators that rest on the links between birds, in one pass, for many frames at once."""
 
 import math
 from typing import Any, NamedTuple
@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.space import Space
-from ...core.turning import turned_up
 from ...core.variables import DROPPING_BACK
-from ...support.arrays import NOBODY, Array, Columns, Flags, Floats, Ints, on_grid
+from ...support.arrays import NOBODY, Columns, Flags, Floats, Ints, on_grid
 from ...support.jit import compiled, kernel
 from ...support.stopping import stop_flag
 from .drag import bird_savings
@@ -17,30 +16,27 @@ from .formation import name_formation
 from .headings import polarization, turn_to_heading
 from .lines import line_share
 from .links import compactness, follow_links, parts
-from .segments import HEAD, TAIL, find_segments, mean_distance, nearest_segments
+from .plain_python import always_compile, compiled_if_worthwhile
+from .segments import find_segments, mean_distance, nearest_segments
 from .shapes import FORMATIONS
 
 _NAMES = "leaders groups segments segment_distance formation compactness drag_saving line_share"
 _SCORES = np.dtype([(name, np.float64) for name in (*_NAMES.split(), "polarization", "flocks")])
-_MOST_PLAIN_PAIRS = 10_000
-_plain_pairs = 0
 
 
 class Scores(NamedTuple):
     columns: Columns
+    """A value for each frame, by the indicator's name."""
     drag_saving: Floats
     """(frame, bird), as is `follows`."""
     follows: Ints
-    x: Floats
-    """As they were measured: turned to fly along +y, if they have regions."""
-    y: Floats
 
 
 class Structure(NamedTuple):
-    """One frame, bird by bird."""
+    """How the birds of one frame are linked."""
 
     follows: Ints
-    """NOBODY for a leader, an absent bird, and all birds that have no regions."""
+    """NOBODY for a leader, and for all birds that have no regions."""
     flock: Ints
     offsets: Floats
     """Within each flock, taken off the torus and turned to fly along +y."""
@@ -49,97 +45,53 @@ class Structure(NamedTuple):
     drag_saving: Floats
 
 
-def score_frames(frames: Columns, space: Space) -> Scores:
-    """Of (frame, bird) arrays. Each frame is measured with the birds that are there.
-
-    One in which a bird has only half a position has no values.
-    """
-    x, y = frames["x"], frames["y"]
+def score_frames(tracks: Columns, space: Space) -> Scores:
+    """Takes (frame, bird) arrays with no absent bird. Birds with regions must fly along +y."""
+    x = tracks["x"]
     scores = np.full(len(x), np.nan, _SCORES)
     savings, follows = np.full(x.shape, np.nan), np.full(x.shape, NOBODY)
-    whole = np.flatnonzero((np.isnan(x) == np.isnan(y)).all(axis=1))
-    score = _quickest(_score, x.size * x.shape[1])
-    arguments = prepared(frames, space)
-    score(*arguments, whole, scores, savings, follows, stop_flag())
+    score = compiled_if_worthwhile(_score, x.size * x.shape[1])
+    score(*_arguments(tracks, space), scores, savings, follows, stop_flag())
     columns: Columns = {name: scores[name].copy() for name in _SCORES.names or ()}
-    columns["formation"] = np.array([*FORMATIONS, ""])[
-        np.nan_to_num(scores["formation"], nan=len(FORMATIONS)).astype(int)
-    ]
-    return Scores(columns, savings, follows, *arguments[:2])
+    formations = np.where(np.isnan(scores["formation"]), -1, scores["formation"]).astype(int)
+    columns["formation"] = np.array([*FORMATIONS, ""])[formations]
+    return Scores(columns, savings, follows)
 
 
-def structure(frame: Columns, space: Space) -> Structure:
-    """Of one frame's positions, by their names."""
-    x, y, z, course, apart, space = prepared(frame, space)
-    there = np.flatnonzero(~np.isnan(x))
-    found: Structure = _quickest(_structure, len(there) ** 2)(
-        x[there], y[there], z[there], course[there], apart[there], space
-    )
-    if len(there) == len(x):
-        return found
-
-    def widened(values: Array, lacking: float) -> Array:
-        every = np.full((len(x), *values.shape[1:]), lacking, values.dtype)
-        every[there] = values
-        return every
-
-    found.segments[:, [TAIL, HEAD]] = there[found.segments[:, [TAIL, HEAD]]]
-    return Structure(
-        widened(np.r_[there, NOBODY][found.follows], NOBODY),
-        widened(found.flock, NOBODY),
-        widened(found.offsets, np.nan),
-        found.segments,
-        widened(found.nearest_segments, NOBODY),
-        widened(found.drag_saving, np.nan),
-    )
-
-
-def _quickest(function: Any, pairs: int) -> Any:
-    """A process's first few small frames run as plain Python, which beats compiling, or loading."""
-    global _plain_pairs
-    _plain_pairs += pairs + 100
-    return function if function.signatures or _plain_pairs > _MOST_PLAIN_PAIRS else function.py_func
+def structure(tracks: Columns, space: Space) -> Structure:
+    """As `score_frames`, for the (bird,) arrays of one frame."""
+    analyse = compiled_if_worthwhile(_structure, len(tracks["x"]) ** 2)
+    found: Structure = analyse(*_arguments(tracks, space))
+    return found
 
 
 def load_kernels() -> None:
-    """Or compile them, so that nothing later waits for that."""
-    global _plain_pairs
-    _plain_pairs = _MOST_PLAIN_PAIRS
+    """Loads or compiles the kernel now, so that nothing later waits for it."""
+    always_compile()
     one_bird = np.zeros((1, 1))
     score_frames({"x": one_bird, "y": one_bird}, Space(1))
 
 
-def prepared(frames: Columns, space: Space) -> tuple[Floats, Floats, Floats, Floats, Flags, Space]:
-    """The arguments in the one form that the kernels are compiled for."""
-    x, y, heading = frames["x"], frames["y"], frames.get("heading")
-    has_regions = "regions" in space.features
+def _arguments(tracks: Columns, space: Space) -> tuple[Any, ...]:
+    """x, y, z, course, apart and space, in the one form that the kernels are compiled for."""
+    x, y, heading = tracks["x"], tracks["y"], tracks.get("heading")
     if heading is None:
-        course = np.full((*x.shape, 2), (0.0, 1.0) if has_regions else np.nan)
+        course = np.full((*x.shape, 2), (0.0, 1.0) if space.has_regions else np.nan)
     else:
-        if has_regions:
-            x, y, heading = turned_up(x, y, heading)
         course = np.stack([np.cos(heading), np.sin(heading)], axis=-1)
-    # On the grid, birds that tie still tie after a turn, or a trip through metres.
-    x, y, z, course = (
-        np.require(values, np.float64, ["C", "W"])
-        for values in (on_grid(x), on_grid(y), on_grid(_heights(frames)), course)
-    )
+    z = tracks.get("z", np.zeros(x.shape))
+    # Where any bird's height is unknown, the birds are measured as seen from above.
+    z = np.where(np.isnan(z).any(axis=-1, keepdims=True), 0.0, z)
+    apart = tracks.get(DROPPING_BACK, np.zeros(x.shape)) == 1
     if math.isnan(space.region_height):
         space = space._replace(region_height=space.wingspan / 2)
-    apart = np.require(frames.get(DROPPING_BACK, np.zeros(x.shape)) == 1, bool, ["C", "W"])
-    return x, y, z, course, apart, Space(*map(float, space))
-
-
-def _heights(frames: Columns) -> Floats:
-    """A frame in which some bird's height is unknown is measured as seen from above."""
-    x = frames["x"]
-    z = frames.get("z", np.zeros(x.shape))
-    is_known = (np.isnan(x) | ~np.isnan(z)).all(axis=-1, keepdims=True)
-    return np.where(is_known, z, 0.0)
+    # On the grid, birds that tie still tie after a turn, or a trip through metres.
+    arrays = *(on_grid(axis.astype(float, copy=False)) for axis in (x, y, z)), course, apart
+    return *map(np.ascontiguousarray, arrays), Space(*map(float, space))
 
 
 @compiled
-def _dissect(
+def _find_structure(
     x: Floats, y: Floats, z: Floats, course: Floats, apart: Flags, space: Space
 ) -> tuple[int, Structure]:
     follows = follow_links(x, y, z, space)
@@ -167,7 +119,7 @@ def _dissect(
 def _structure(
     x: Floats, y: Floats, z: Floats, course: Floats, apart: Flags, space: Space
 ) -> Structure:
-    return _dissect(x, y, z, course, apart, space)[1]
+    return _find_structure(x, y, z, course, apart, space)[1]
 
 
 @kernel
@@ -178,37 +130,25 @@ def _score(
     courses: Floats,
     aparts: Flags,
     space: Space,
-    frames: Ints,
     scores: NDArray[np.void],
     savings: Floats,
     follows: Ints,
     stop: Flags,
 ) -> None:
-    most = xs.shape[1]
-    there, all_x, all_y = np.empty(most, np.int64), np.empty(most), np.empty(most)
-    all_z, all_courses, apart = np.empty(most), np.empty((most, 2)), np.empty(most, np.bool_)
-    for frame in frames:
-        birds = 0
-        for bird in range(most):
-            if not math.isnan(xs[frame, bird]):
-                there[birds], all_x[birds], all_y[birds] = bird, xs[frame, bird], ys[frame, bird]
-                all_z[birds], apart[birds] = zs[frame, bird], aparts[frame, bird]
-                all_courses[birds, 0] = courses[frame, bird, 0]
-                all_courses[birds, 1] = courses[frame, bird, 1]
-                birds += 1
-        if birds == 0 or stop[0]:
-            continue
-        x, y, z = all_x[:birds], all_y[:birds], all_z[:birds]
-        course, score = all_courses[:birds], scores[frame]
-        flocks, found = _dissect(x, y, z, course, apart[:birds], space)
+    birds = xs.shape[1]
+    for frame in range(len(xs)):
+        if stop[0]:
+            return
+        x, y, z, course, score = xs[frame], ys[frame], zs[frame], courses[frame], scores[frame]
+        flocks, found = _find_structure(x, y, z, course, aparts[frame], space)
         leaders, saved = 0, 0.0
         for bird in range(birds):
-            savings[frame, there[bird]] = found.drag_saving[bird]
+            savings[frame, bird], follows[frame, bird] = (
+                found.drag_saving[bird],
+                found.follows[bird],
+            )
             saved += found.drag_saving[bird]
-            if found.follows[bird] == NOBODY:
-                leaders += 1
-            else:
-                follows[frame, there[bird]] = there[found.follows[bird]]
+            leaders += found.follows[bird] == NOBODY
         score["flocks"] = flocks
         score["compactness"] = compactness(x, y, z, space)
         score["line_share"] = line_share(x, y, space)

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.wake import LONGEST_WAKE, added_drags
+from ...core.space import LONGEST_WAKE
+from ...core.wake import added_drags
 from ...support.arrays import Flags, Floats
 from ...support.jit import compiled, inlined
 from .view import X, Y, Z

@@ -11,8 +11,9 @@ from matplotlib.ticker import MaxNLocator
 
 from ...core.run import Run
 from ...core.space import Space
-from ...core.turning import turned_up
 from ...core.variables import UNITS
+from ...indicators.flocks import seen_from_largest_flock
+from ...indicators.frames import Frames
 from ...indicators.kernels.scores import structure
 from ...support.arrays import NOBODY, Floats
 from .style import INK, PAGE_WIDTH, RED, lettered, panels, say_missing
@@ -31,13 +32,11 @@ class Still(NamedTuple):
 
 
 def still_of(title: str, run: Run, time: int = -1) -> Still:
-    """Of the birds that are there. A flock that shares a heading is turned to fly upward."""
-    there = ~np.isnan(run.tracks["x"][:, time])
-    now = {name: track[there, time] for name, track in run.tracks.items()}
-    x, y, heading = now["x"], now["y"], now.get("heading")
-    if heading is not None and "regions" in run.setup.space.features and there.any():
-        (x, y, _), heading = turned_up(x - x.mean(), y - y.mean(), heading), None
-    return Still(title, run.setup.space, x, y, heading, now.get("z"), run.setup.units["length"])
+    """The largest flock in a frame. If its birds share a heading, it is turned to fly upward."""
+    tracks, is_member = seen_from_largest_flock(Frames.of_run(run, np.array([time])))
+    now, space = {name: track[is_member] for name, track in tracks.items()}, run.setup.space
+    heading = None if space.has_regions else now.get("heading")
+    return Still(title, space, now["x"], now["y"], heading, now.get("z"), run.setup.units["length"])
 
 
 def draw_birds(
@@ -59,7 +58,7 @@ def draw_flock(axes: Axes, still: Still) -> None:
         draw_headed(axes, x, y, heading, space.wingspan, 0.9)
         return
     positions = {"x": x, "y": y} | ({} if z is None else {"z": z})
-    leads = (structure(positions, space).follows == NOBODY) & ("regions" in space.features)
+    leads = (structure(positions, space).follows == NOBODY) & (space.has_regions)
     draw_birds(axes, x[~leads], y[~leads], space.wingspan)
     draw_birds(axes, x[leads], y[leads], space.wingspan, RED, "^", 3.8)
 

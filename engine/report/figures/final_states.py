@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from ...core.labels import varying
 from ...indicators.kernels.shapes import formation_title
 from ...store.manifest import Cell
-from ..results import Results
+from ...store.results import Results
 from ..wording import setting
 from .birds import Still, gallery, still_of
 

@@ -8,25 +8,25 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ...core.run import Run
 from ...indicators.kernels.shapes import FORMATIONS, formation_title
+from ...store.results import Results
 from ...support.arrays import NOBODY
 from ..contents import Sheet
-from ..flocks import FrameSample
-from ..results import Results
+from ..frame_samples import FrameSample
 from .style import BLUE, INK, ORANGE, PALE, say_missing
 
 _MOST_POINTS, _SPANS, MOST_BIRDS = 5000, 200, 30
 
 
-def flight(flocks: FrameSample, results: Results) -> Sheet:
-    assert flocks.run
+def flight(sample: FrameSample, results: Results) -> Sheet:
+    assert sample.run
     panels = {"from-above": _from_above, "shapes": _shapes, "roles": _roles}
-    height = max(2.5, 0.6 + 0.11 * min(MOST_BIRDS, flocks.run.setup.birds))
+    height = max(2.5, 0.6 + 0.11 * min(MOST_BIRDS, sample.run.setup.birds))
     return Sheet(
-        {name: partial(draw, flocks, flocks.run) for name, draw in panels.items()}, 3, height
+        {name: partial(draw, sample, sample.run) for name, draw in panels.items()}, 3, height
     )
 
 
-def _from_above(flocks: FrameSample, run: Run, axes: Axes) -> None:
+def _from_above(sample: FrameSample, run: Run, axes: Axes) -> None:
     flying = run.with_birds(1)
     shown = slice(flying[0], flying[-1] + 1, -(-len(flying) // _MOST_POINTS))
     x, y = (run.tracks[axis][:MOST_BIRDS, shown] for axis in "xy")
@@ -38,11 +38,11 @@ def _from_above(flocks: FrameSample, run: Run, axes: Axes) -> None:
         axis.set_major_locator(MaxNLocator(3))
 
 
-def _shapes(flocks: FrameSample, run: Run, axes: Axes) -> None:
-    if not len(flocks.frames):
+def _shapes(sample: FrameSample, run: Run, axes: Axes) -> None:
+    if not len(sample.frames):
         say_missing(axes, "No two birds fly at once.")
         return
-    frames, named = run.with_birds(2), flocks.frames.scores.columns["formation"]
+    frames, named = run.with_birds(2), sample.values["formation"]
     width = -(-(frames[-1] - frames[0] + 1) // _SPANS)
     span = (frames - frames[0]) // width
     with np.errstate(invalid="ignore"):
@@ -62,8 +62,9 @@ def _shapes(flocks: FrameSample, run: Run, axes: Axes) -> None:
     axes.set(xlabel="Time (s)", title="Shapes")
 
 
-def _roles(flocks: FrameSample, run: Run, axes: Axes) -> None:
-    follows, there = flocks.frames.scores.follows, ~np.isnan(flocks.frames.tracks["x"])
+def _roles(sample: FrameSample, run: Run, axes: Axes) -> None:
+    follows = np.nan_to_num(sample.values["follows"], nan=NOBODY).astype(int)
+    there = ~np.isnan(sample.frames.tracks["x"])
     followed = np.zeros_like(there)
     frame, bird = np.nonzero(follows != NOBODY)
     followed[frame, follows[frame, bird]] = True

@@ -10,11 +10,10 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ...indicators.kernels.shapes import formation_title
-from ...indicators.summary import SHARES
+from ...indicators.kernels.shapes import SHARES, formation_title
 from ...store.manifest import Cell
+from ...store.results import Results
 from ..contents import Sheet
-from ..results import Results
 from .grid import Grid, settings_text
 from .style import legend_below, panels
 from .sweeps import mean_of
@@ -95,12 +94,14 @@ def _bars(name: str, results: Results, found: dict[str, str]) -> Figure:
         key: [mean_of(results, name, share, cell).mean for cell in cells]
         for key, share in found.items()
     }
-    return stacked_shares([settings_text(sweep, cell, keys) for cell in cells], shares)
+    return stacked_shares(
+        [settings_text(sweep, cell, keys) for cell in cells],
+        shares,
+        f"Share of {'runs' if cells[0].window == 1 else 'frames'}",
+    )
 
 
-def stacked_shares(
-    labels: list[str], shares: dict[str, list[float]], of_what: str = "Share of runs"
-) -> Figure:
+def stacked_shares(labels: list[str], shares: dict[str, list[float]], of_what: str) -> Figure:
     """A bar for each label, with a part for each formation."""
     lines = sum(1 + 0.5 * label.count("\n") for label in labels)
     figure, (bars,) = panels(1, 1, 0.9 + 0.25 * lines)

@@ -13,14 +13,16 @@ from ...core.labels import own_label
 from ...core.run import Run
 from ...core.variables import POSITIONS, Variable, Variables
 from ...indicators.frames import Frames
-from ...indicators.registry import Indicator, measure_frames, of_a_frame
+from ...indicators.kernels.shapes import SHARES
+from ...indicators.measuring import measure_frames
+from ...indicators.registry import INDICATORS, Indicator
 from ...store.manifest import Cell
+from ...store.results import Results
 from ...store.rows import varied
 from ...support.arrays import Array, Columns, Ints, stack_rows
 from ...support.source_locations import PluginError
 from ...support.statistics import estimate
 from ..contents import Sheet
-from ..results import Results
 from .grid import settings_text
 from .style import PALE, series, ticks_for
 
@@ -48,6 +50,12 @@ def curves(name: str, results: Results) -> Sheet:
     return Sheet(panels, remarks=tuple(faults.values()))
 
 
+def indicators(results: Results) -> list[Indicator]:
+    """The study's indicators that give one number for each frame."""
+    chosen = (INDICATORS[name] for name in results.manifest.indicators if name not in SHARES)
+    return [one for one in chosen if (one.of, one.per) == ("frame", "flock") and one.no_value != ""]
+
+
 def draw_settled(results: Results, cells: Mapping[str, Cell], runs: int | None, axes: Axes) -> None:
     for index, (label, cell) in enumerate(cells.items()):
         columns = results.columns(cell, runs)
@@ -72,12 +80,12 @@ def _measured(
     rows = []
     for run in results.with_frames(cell, most):
         frames = Frames.of_run(run, times)
-        row: Columns = {}
-        for indicator in [one for one in of_a_frame() if one.name not in faults]:
-            try:
-                row |= measure_frames(frames, [indicator])
-            except PluginError as error:  # it need only be valid for the final frames
-                faults[indicator.name] = _fault(run, times, indicator, error)
+        failures: dict[str, PluginError] = {}  # an indicator need only work on the final frames
+        row = measure_frames(
+            frames, [one for one in indicators(results) if one.name not in faults], failures
+        )
+        for name, error in failures.items():
+            faults[name] = _fault(run, times, INDICATORS[name], error)
         for name in [name for name in run.tracks if name not in POSITIONS]:
             variable = run.variables[name]
             tracks[name] = variable._replace(title=f"{variable.title}, mean of the birds")

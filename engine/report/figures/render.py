@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
+from ...store.results import Results
 from ..contents import Illustration, Sheet, figure_file
-from ..results import Results
 from .style import house_style, legend_below, panels
 
 _FORMATS: dict[str, dict[str, Any]] = {"png": {"pil_kwargs": {"compress_level": 3}}, "pdf": {}}

@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from scipy.stats import spearmanr
 
 from ...core.variables import Variable
-from ...indicators.summary import SHARES
-from ...store.manifest import Cell
+from ...indicators.kernels.shapes import SHARES
+from ...store.manifest import POINT, Cell
+from ...store.results import Results
 from ...store.rows import rows_along, varied
 from ...support.statistics import Estimate
 from ..contents import Sheet
-from ..results import Results
 from ..wording import axis_name, number
 from .grid import settings_text
 from .style import PALE, SERIES, series, ticks_for
@@ -25,14 +25,14 @@ _MOST_COLUMNS = 4
 
 def trends(name: str, results: Results) -> Sheet:
     sweep, cells = results.manifest.sweeps[name], results.manifest.cells
-    others = [key for key in varied(sweep) if key != "point"]
-    rows = [[cells[index] for index in row.cells] for row in rows_along(sweep, "point")]
+    others = [key for key in varied(sweep) if key != POINT]
+    rows = [[cells[index] for index in row.cells] for row in rows_along(sweep, POINT)]
     lines = {settings_text(sweep, row[0], others): row for row in rows}
     if len(lines) > len(SERIES):
         lines = {"All cells together": results.cells_of(name)}
     shown = results.shown(results.cells_of(name), sweep.runs)
     order = sorted(shown, key=lambda key: key != "share_v")
-    parameters = sweep.along["point"]
+    parameters = sweep.sampled
     panels: dict[str, Callable[[Axes], None]] = {
         f"{key}-{parameter}": partial(
             _scatter, lines, parameter, shown[key], partial(mean_of, results, name, key)

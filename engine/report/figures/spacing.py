@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ...indicators.kernels.shapes import FORMATIONS
+from ...store.results import Results
 from ..contents import Sheet
-from ..flocks import FrameSample
-from ..results import Results
+from ..frame_samples import FrameSample
 from .mix import stacked_shares
 from .style import BLUE, GREY, RED, say_missing
 
@@ -24,8 +24,8 @@ _BEST_ACROSS = (1 + OPTIMUM) / 2
 _BIN = 0.1
 
 
-def _title(flocks: FrameSample) -> str:
-    return "\n".join([*textwrap.wrap(flocks.title, 36), *textwrap.wrap(flocks.lengths, 40)])
+def _title(sample: FrameSample) -> str:
+    return "\n".join([*textwrap.wrap(sample.title, 36), *textwrap.wrap(sample.lengths, 40)])
 
 
 def _sheet(draw: partial[None], every: Sequence[FrameSample], height: float) -> Sheet:
@@ -33,8 +33,8 @@ def _sheet(draw: partial[None], every: Sequence[FrameSample], height: float) -> 
     return Sheet({**panels}, max(2, min(3, len(every))), height)
 
 
-def _region(flocks: FrameSample) -> tuple[float, float]:
-    space = flocks.frames.space
+def _region(sample: FrameSample) -> tuple[float, float]:
+    space = sample.frames.space
     return space.reach / space.wingspan, space.region_depth / space.wingspan
 
 
@@ -43,16 +43,16 @@ def bird_ahead(every: Sequence[FrameSample], results: Results) -> Sheet:
     return _sheet(partial(_map, reach, depth), every, 3.4)
 
 
-def _map(reach: float, depth: float, flocks: FrameSample, axes: Axes) -> None:
-    axes.set_title(_title(flocks), fontsize=7.5)
-    if not len(flocks.links[0]):
+def _map(reach: float, depth: float, sample: FrameSample, axes: Axes) -> None:
+    axes.set_title(_title(sample), fontsize=7.5)
+    if not len(sample.links[0]):
         say_missing(axes, "No bird follows another.")
         return
     size = max(_BIN, max(reach, depth) / 50)
     half = np.arange(size / 2, reach + size, size)
     bins = np.r_[-half[::-1], half], np.arange(0, depth + size, size)
-    axes.hist2d(*flocks.links, bins, cmap="Blues", norm=PowerNorm(0.7, 0), rasterized=True)
-    side, deep = _region(flocks)
+    axes.hist2d(*sample.links, bins, cmap="Blues", norm=PowerNorm(0.7, 0), rasterized=True)
+    side, deep = _region(sample)
     axes.add_patch(Rectangle((-side, 0), 2 * side, deep, fill=False, color=GREY, label="Region"))
     axes.vlines(
         [-_BEST_ACROSS, _BEST_ACROSS], 0, depth, RED, "dashed", label="Optimum", linewidth=0.7
@@ -66,9 +66,9 @@ def tip_spacing(every: Sequence[FrameSample], results: Results) -> Sheet:
     return _sheet(partial(_histogram, max(_region(one)[0] for one in every)), every, 2.1)
 
 
-def _histogram(reach: float, flocks: FrameSample, axes: Axes) -> None:
-    axes.set_title(_title(flocks), fontsize=7.5)
-    tips = np.abs(flocks.links[0]) - 1
+def _histogram(reach: float, sample: FrameSample, axes: Axes) -> None:
+    axes.set_title(_title(sample), fontsize=7.5)
+    tips = np.abs(sample.links[0]) - 1
     if not len(tips):
         say_missing(axes, "No bird follows another.")
         return

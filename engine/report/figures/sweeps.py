@@ -9,12 +9,12 @@ from matplotlib.ticker import MaxNLocator
 
 from ...core.variables import Variable
 from ...indicators.by_chance import random_line_share
-from ...indicators.summary import SHARES
+from ...indicators.kernels.shapes import SHARES
 from ...store.manifest import Cell
+from ...store.results import Results
 from ...support.arrays import Array, is_boolean
 from ...support.statistics import Estimate
 from ..contents import Sheet
-from ..results import Results
 from .grid import Grid
 from .style import BLUE, GREY, legible, ticks_for
 

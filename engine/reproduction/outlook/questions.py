@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ...indicators.by_chance import random_line_share
 from ...indicators.field_savings import FIELD_RANGE, FIELD_SAVINGS
-from ...report.results import Results
 from ...report.wording import with_interval
+from ...store.results import Results
 from ...support.statistics import Estimate
 from .series import Panel, Series
 

@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from ...core.labels import value_text
 from ...report.contents import Sheet
 from ...report.figures.style import PALE, margins, series, ticks_for
-from ...report.results import Results
 from ...report.wording import axis_name, with_interval
+from ...store.results import Results
 from ...support.statistics import Estimate, paired_difference
 
 
@@ -47,7 +47,7 @@ class Series:
     def gain(self, value: Any, name: str, over: "Series", its_value: Any) -> Estimate:
         """Run by run, as the two cells share their starts."""
         cells = self.cells[value], over.cells[its_value]
-        return paired_difference(*(self.results.values(cell, name) for cell in cells))
+        return paired_difference(*(self.results.column(cell, name) for cell in cells))
 
 
 class Panel(NamedTuple):

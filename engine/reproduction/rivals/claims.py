@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from ...indicators.by_chance import random_line_share
-from ...report.results import IN_LINES
+from ...report.tables import IN_LINES, in_lines
 from ...report.wording import cell_name, with_interval
 from ...store.manifest import Cell
 from ...support.statistics import Estimate
@@ -77,10 +77,10 @@ def _tried(evidence: Evidence, model: str, start: str = "random") -> list[Cell]:
 
 
 def _forms_lines(evidence: Evidence, cell: Cell, low: float, high: float) -> Check:
-    summary, in_lines = evidence.results.summary(cell), evidence.results.in_lines(cell)
+    summary, formed = evidence.results.summary(cell), in_lines(evidence.results, cell)
     numbers = (
-        f"{with_interval(in_lines, '.1%')} of {cell.runs:,} runs reach {IN_LINES}; line share "
+        f"{with_interval(formed, '.1%')} of {cell.runs:,} runs reach {IN_LINES}; line share "
         f"{summary.mean('line_share').mean:.2f}, "
         f"and {random_line_share(cell.setup).mean:.2f} by chance"
     )
-    return Check(cell_name(cell.setup), numbers, between(in_lines, low, high))
+    return Check(cell_name(cell.setup), numbers, between(formed, low, high))

@@ -18,8 +18,9 @@ from ...report.figures.style import (
     panels,
     say_missing,
 )
-from ...report.results import IN_LINES, Results
+from ...report.tables import IN_LINES, in_lines
 from ...store.manifest import Cell
+from ...store.results import Results
 from ...support.arrays import Floats
 from ..cells import RIVALS, SIZES, rival, variable_of
 
@@ -46,7 +47,7 @@ def comparison(results: Results) -> Figure:
         summaries = [results.summary(cell) for cell in found.values()]
         series = (
             [summary.mean("line_share") for summary in summaries],
-            [results.in_lines(cell) for cell in found.values()],
+            [in_lines(results, cell) for cell in found.values()],
             [summary.mean("drag_saving") for summary in summaries],
         )
         for one, means in zip(axes, series, strict=True):

@@ -13,7 +13,7 @@ from ...models.thesis.parameters import ThesisModel
 from ...models.thesis.small import SmallBirds
 from ...report.figures.birds import around, draw_birds, frame, gallery, still_of
 from ...report.figures.style import BLUE, GREEN, GREY, INK, RED, SKY, legend_below, lettered, panels
-from ...report.results import Results
+from ...store.results import Results
 from ...support.arrays import Floats
 from ..cells import large, small
 from .examples import SINGLE_WIDTH
@@ -39,7 +39,7 @@ def bifurcation(results: Results) -> Figure:
 def behind_two(results: Results) -> Figure:
     for stored in results.runs_where(results.cell(small(15)), formation="branched", stable=True):
         _, _, x, y, *_ = still = still_of(f"Run {stored.number}", stored)
-        model = SmallBirds.checked(stored.setup.parameters)
+        model = SmallBirds.checked(stored.setup.model_parameters)
         for bird in range(len(x)):
             ahead = list(explain_turn(model.geometry, x, y, bird).in_regions_of)
             if ahead and x[ahead].min() < x[bird] < x[ahead].max():
@@ -65,7 +65,7 @@ def _point_out(axes: Axes, words: str, x: float, y: float) -> None:
 
 def swinging_bird(results: Results) -> Figure:
     cell = results.cell(large(15, 170))
-    model = LargeBirds.checked(cell.parameters)
+    model = LargeBirds.checked(cell.setup.model_parameters)
     for stored in results.runs_where(cell, with_frames=True, stable=False):
         x, y = (stored.tracks[axis][:, -_LAST_STEPS:] for axis in "xy")
         swings = (x[:, 2:] == x[:, :-2]).all(axis=1) & (x[:, -1] != x[:, -2])

@@ -17,8 +17,8 @@ from ...report.figures.style import (
     panels,
     say_missing,
 )
-from ...report.results import Results
 from ...store.manifest import Cell
+from ...store.results import Results
 from ..cells import ANGLES, SIZES, large, small, variable_of
 from .curves import compactness_curves, distance_over_time
 from .published import FIVE_INDICATORS, published_means

@@ -47,10 +47,10 @@ def _slower_at_170(evidence: Evidence) -> Iterator[Check]:
 
 
 def _among_those_that_settle(evidence: Evidence, birds: int) -> Iterator[Check]:
-    values = evidence.results.values
+    column = evidence.results.column
     if len(cells := evidence.cells([large(birds, 170), large(birds)])) == 2:
         ours, theirs = (
-            estimate(values(cell, "stabilization_time")[values(cell, "stable")]) for cell in cells
+            estimate(column(cell, "stabilization_time")[column(cell, "stable")]) for cell in cells
         )
         numbers = (
             f"{with_interval(ours, ',.0f')} steps in {ours.runs:,} runs at 170°, against "

@@ -6,8 +6,8 @@ from ...core.space import Space
 from ...indicators.kernels.links import compactness
 from ...indicators.kernels.scores import structure
 from ...indicators.kernels.segments import mean_distance
-from ...report.results import Results
 from ...store.manifest import Cell
+from ...store.results import Results
 from ...support.arrays import Floats, Ints
 from ...support.jit import kernel
 

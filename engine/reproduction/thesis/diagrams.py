@@ -11,7 +11,7 @@ from ...models.thesis.parameters import ThesisModel
 from ...report.figures.birds import Span, draw_birds, frame
 from ...report.figures.font import WHOLE
 from ...report.figures.style import BLUE, GREY, INK, ORANGE, RED, SKY, panels
-from ...report.results import CellQuery, Results
+from ...store.results import CellQuery, Results
 from ..cells import large, small
 
 Point = tuple[float, float]

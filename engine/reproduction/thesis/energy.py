@@ -8,8 +8,8 @@ from matplotlib.ticker import PercentFormatter
 from ...core.wake import interference
 from ...indicators.field_savings import FIELD_SAVINGS
 from ...report.figures.style import BLUE, GREY, INK, ORANGE, PALE, SERIES, SKY, margins, panels
-from ...report.results import Results
 from ...report.wording import cell_name
+from ...store.results import Results
 from ...support.arrays import Floats
 from ..cells import large, small, variable_of
 

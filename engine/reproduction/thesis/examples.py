@@ -11,8 +11,8 @@ from ...indicators.kernels.shapes import FORMATIONS, formation_title
 from ...models.thesis.large import LargeBirds
 from ...report.figures.birds import Still, draw_birds, frame, gallery, still_of
 from ...report.figures.style import GREY, panels
-from ...report.results import CellQuery, Results
 from ...report.wording import cell_name
+from ...store.results import CellQuery, Results
 from ..cells import large, small
 
 SINGLE_WIDTH = 4.4
@@ -55,7 +55,7 @@ def start(results: Results) -> Figure:
     stored = _first_v(results)
     if stored is None:
         return gallery([_NO_V], 1, SINGLE_WIDTH)[0]
-    model = LargeBirds.checked(stored.setup.parameters)
+    model = LargeBirds.checked(stored.setup.model_parameters)
     figure, (axes,) = panels(1, 1, 3.5, 3.6)
     axes.add_patch(
         Rectangle((0, 0), model.arena, model.arena, fill=False, color=GREY, linestyle="--")

@@ -1,8 +1,8 @@
 """The thesis's birds beside measurements of real ones."""
 
-from ...report.results import Results
 from ...report.table import Entry, Heading, ReportTable
 from ...report.wording import with_interval
+from ...store.results import Results
 from ..cells import large
 
 _REVIEW = "as reviewed by Lebar Bajec and Heppner 2009"

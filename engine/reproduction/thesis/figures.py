@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from ...indicators.field_savings import DRAG_CAVEAT
 from ...report.contents import Illustration
-from ...report.results import CellQuery, Results
+from ...store.results import CellQuery, Results
 from ..cells import grid, large, small
 from . import cases, charts, diagrams, energy, examples
 

@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ...report.results import Results
 from ...report.table import Heading, ReportTable
+from ...store.results import Results
 from ...support.statistics import Estimate
 from ..cells import large, variable_of
 

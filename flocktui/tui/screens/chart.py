@@ -10,6 +10,7 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 from flocktui.engine.core.labels import value_text
+from flocktui.engine.store.manifest import POINT
 from flocktui.engine.store.rows import Row, are_numbers, rows_along, varied
 from flocktui.engine.support.arrays import Columns
 from flocktui.engine.support.inputs import InputError
@@ -63,7 +64,7 @@ class ChartScreen(Page):
         lines = [
             _Axes(name, key, one)
             for key in keys
-            for one in (sweep.along[key] if key == "point" else [key])
+            for one in (sweep.along[key] if key == POINT else [key])
         ]
         numeric = [key for key in keys if are_numbers(sweep, key)]
         if len(numeric) < 2:
@@ -134,7 +135,7 @@ class ChartScreen(Page):
             for row in rows[: len(MARKERS)]
         ]
         some = f", {len(series)} of {len(rows)} lines" if len(rows) > len(series) else ""
-        is_sample = axes.dimension == "point"
+        is_sample = axes.dimension == POINT
         self._means.lines(
             f"Mean {short}{some}",
             axes.parameter,

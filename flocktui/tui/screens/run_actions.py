@@ -57,7 +57,7 @@ class RunActions(Page):
         if not self._has_model(self.panes[-1]):
             return
         source = self.panes[-1].source
-        now = {**source.setup.parameters, "seed": source.seed, "run": source.run}
+        now = {**source.setup.model_parameters, "seed": source.seed, "run": source.run}
         settings = printable(
             "  ".join(f"{name}={value_text(value)}" for name, value in now.items())
         )

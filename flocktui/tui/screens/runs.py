@@ -99,7 +99,7 @@ class RunsScreen(FilteredPage):
 
 
 def _final_state(source: Stored, room: int) -> list[tuple[str, Replay]]:
-    return [(f"Run {source.run} ends", Replay(source.cell.final_states([source.run])[0]))]
+    return [(f"Run {source.run} ends", Replay(source.cell.stills([source.run])[0]))]
 
 
 def _column(runs: RunList, name: str) -> Column:

@@ -4,7 +4,7 @@ import pytest
 import xarray as xr
 
 import flocktui
-from flocktui.engine.indicators.registry import of_a_frame
+from flocktui.engine.indicators.registry import select_indicators
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +14,7 @@ def runs():
 
 def test_a_run_is_measured_by_its_own_parameters(runs):
     measured = flocktui.measure(runs.x_final, runs.y_final)
-    for indicator in of_a_frame():
+    for indicator in select_indicators():
         xr.testing.assert_identical(measured[indicator.name], runs[indicator.name])
     as_large = flocktui.measure(runs.x_final.values, runs.y_final.values)
     assert (as_large.leaders.values != runs.leaders.values).any()
@@ -118,13 +118,35 @@ def test_positions_that_do_not_belong_together_are_refused(runs):
         flocktui.measure(runs.x_final, large.y_final)
     with pytest.raises(ValueError, match="x is of time 0, but y is of time 400"):
         flocktui.measure(runs.x.isel(time=0), runs.y.isel(time=-1))
-    ends = [one[["x_final", "y_final"]] for one in (large, runs)]
-    along_run = xr.concat(ends, "run")
-    for joined in (xr.concat(ends, "model"), along_run, along_run.assign_coords(run=range(16))):
-        with pytest.raises(ValueError, match="joined from several datasets"):
-            flocktui.measure(joined.x_final, joined.y_final)
     stacked = runs.isel(time=[0, -1]).stack(frame=["run", "time"])
     assert flocktui.measure(stacked.x, stacked.y).leaders[1] == runs.leaders[0]
+
+
+@pytest.mark.filterwarnings("ignore:In a future version of xarray the default value for coords")
+def test_joined_runs_keep_their_own_lengths(runs):
+    """With xarray's defaults. If those change, the manual must tell users what to pass."""
+    large = flocktui.simulate(runs=8, steps=400)
+    both = xr.concat([large, runs], "model")
+    small = both.isel(model=1)
+    assert flocktui.measure(small.x_final, small.y_final).leaders.equals(runs.leaders)
+    assert flocktui.measure(small.x_final.values, small.y_final.values).leaders.mean() > 2
+    for joined in (both, xr.concat([large, runs], "run").assign_coords(run=range(16))):
+        measured = flocktui.measure(joined.x_final, joined.y_final)
+        for name in ("leaders", "formation", "follows"):
+            np.testing.assert_array_equal(measured[name], joined[name])
+    fewer = flocktui.simulate(runs=8, steps=400, birds=6)
+    uneven = (
+        xr.concat([fewer.x_final, runs.x_final], "model", join="outer"),
+        xr.concat([fewer.y_final, runs.y_final], "model", join="outer"),
+    )
+    np.testing.assert_array_equal(flocktui.measure(*uneven).leaders, [fewer.leaders, runs.leaders])
+    with pytest.raises(ValueError, match="so name the model too"):
+        flocktui.measure(small.x_final, small.y_final, region_width=10)
+    one_frame = xr.concat([one[["x_final", "y_final"]] for one in (large, runs)], "bird")
+    with pytest.raises(ValueError, match="birds of one frame are from runs with different lengths"):
+        flocktui.measure(one_frame)
+    with pytest.raises(ValueError, match="joined from several datasets"):
+        flocktui.measure(both[["x_final", "y_final"]].drop_vars("space"))
 
 
 @pytest.mark.parametrize("missing", [np.nan, pd.NA, None])

@@ -40,7 +40,7 @@ def test_cells_of_one_size_share_their_starts():
         flocktui.simulate(runs=2),
         flocktui.simulate(runs=2, model="small", search_angle=120),
     )
-    xr.testing.assert_equal(large.x.sel(time=0), small.x.sel(time=0))
+    np.testing.assert_array_equal(large.x.sel(time=0), small.x.sel(time=0))
 
 
 @pytest.mark.parametrize(("model", "cores"), [("large", 1), ("large", 2), ("flake", 2)])

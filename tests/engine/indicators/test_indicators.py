@@ -110,6 +110,8 @@ def test_plain_python_gives_the_kernels_numbers(model, monkeypatch):
     runs = flocktui.simulate(model=model, birds=9, runs=12, steps=150, trajectories=0)
     measured = []
     for choose in (lambda kernel, _: kernel, lambda kernel, _: kernel.py_func):
-        monkeypatch.setattr("flocktui.engine.indicators.kernels.scores._quickest", choose)
+        monkeypatch.setattr(
+            "flocktui.engine.indicators.kernels.scores.compiled_if_worthwhile", choose
+        )
         measured.append(flocktui.measure(runs))
     xr.testing.assert_identical(*measured)

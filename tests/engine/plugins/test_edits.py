@@ -153,7 +153,7 @@ def test_a_name_that_is_looked_up_as_it_runs(edited, call):
 def test_a_new_frame_indicator_flies_nothing_for_the_flight_indicators(edited, monkeypatch):
     plan = edited("mine.py", "x.max() -", "x.mean() -", study="trajectories: 0\n" + STUDY)
     monkeypatch.setattr(
-        "flocktui.engine.workflow.tasks.flown_again", lambda run: pytest.fail("flown")
+        "flocktui.engine.workflow.tasks.simulate_again", lambda run: pytest.fail("flown")
     )
     carry_out(plan)
     assert flocktui.load(plan.jobs.folder).travel.notnull().all()

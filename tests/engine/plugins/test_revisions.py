@@ -84,7 +84,7 @@ def test_every_module_that_computes_a_stored_number_is_covered(tmp_path, monkeyp
     covered = built_in_files()
     for step, key, one_of_them in (
         ("_simulate", f"model {model}", "simulation/fly.py"),
-        ("_measure", "indicator leaders", "indicators/judging.py"),
+        ("_measure", "indicator leaders", "indicators/measuring.py"),
     ):
         files = {path for path in map(Path, ran[step]) if path.is_relative_to(ENGINE)}
         assert ENGINE / one_of_them in files

@@ -5,8 +5,8 @@ import yaml
 
 import flocktui
 from flocktui.engine.report.figures.render import render
-from flocktui.engine.report.results import Results
-from flocktui.engine.reproduction.outlook.addition import outlook
+from flocktui.engine.reproduction.outlook.analysis import Outlook
+from flocktui.engine.store.results import Results
 from tests.conftest import ROOT
 from tests.studies import store_study, study_from
 
@@ -20,7 +20,7 @@ def test_each_question_gets_a_figure_and_an_answer_from_the_runs(tmp_path):
     study = yaml.safe_load((ROOT / "config/outlook.yaml").read_bytes()) | {"trajectories": 0}
     folder, manifest = store_study(tmp_path / "results", yaml.dump(study), runs=4)
     results = Results(folder, manifest)
-    added = outlook(results)
+    added = Outlook(results).section()
     (chapter,) = added.chapters
     assert len(chapter.pictures) == len(added.answer) - 1 == 7
     assert re.search("rules are ours.* a ceiling", added.answer[-1])
@@ -33,7 +33,7 @@ def test_each_question_gets_a_figure_and_an_answer_from_the_runs(tmp_path):
 
 def test_a_study_with_some_of_the_cells_gets_only_their_answers(tmp_path):
     study = "runs: 4\nsweeps: {own: {model: migrants, gust: [0, 0.2, 9]}}"
-    added = outlook(Results(*store_study(tmp_path / "results", study)))
+    added = Outlook(Results(*store_study(tmp_path / "results", study))).section()
     ((_, _, answer),) = added.chapters[0].context["answered"]
     assert answer.short.startswith("Lines last up to a gust of 0.2 ")
     assert not added.question

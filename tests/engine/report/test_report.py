@@ -7,17 +7,17 @@ import pytest
 from scipy import stats
 
 import flocktui
-from flocktui.engine.report.chapters import sweep_chapter
 from flocktui.engine.report.figures.render import render
 from flocktui.engine.report.figures.style import legible
-from flocktui.engine.report.results import Results
+from flocktui.engine.report.sweeps import Sweeps
 from flocktui.engine.report.table import Heading, ReportTable, to_csv, to_latex, to_markdown
 from flocktui.engine.reproduction import verdicts
 from flocktui.engine.reproduction.rivals.claims import RIVAL_CLAIMS
-from flocktui.engine.reproduction.thesis.addition import thesis as thesis_addition
+from flocktui.engine.reproduction.thesis.analysis import Thesis
 from flocktui.engine.reproduction.thesis.claims import THESIS_CLAIMS, _falls
 from flocktui.engine.reproduction.thesis.figures import pictures
 from flocktui.engine.reproduction.verdicts import Check, Finding
+from flocktui.engine.store.results import Results
 from flocktui.engine.support.statistics import (
     Estimate,
     difference_of_means,
@@ -92,7 +92,7 @@ def test_every_verdict_of_the_full_thesis(tmp_path):
         .replace("trajectories: all", "trajectories: 0")
     )
     text = text.replace("  clearance:\n", "  clearance:\n    trajectories: 200\n")
-    added = thesis_addition(Results(*store_study(tmp_path / "results", text)))
+    added = Thesis(Results(*store_study(tmp_path / "results", text))).section()
     holds, part, definition = verdicts.HOLDS, verdicts.IN_PART, verdicts.BY_DEFINITION
     assert [row[-1] for row in added.tables["claims"].rows] == [
         *(holds, part, definition, holds, holds, holds, part, holds, definition),
@@ -253,10 +253,13 @@ def test_each_design_gets_its_own_figures(tmp_path, design, panels):
     results = Results(
         *store_study(tmp_path / "results", f"runs: 2\nsteps: 50\nsweeps: {{a: {{{design}}}}}")
     )
-    drawn = {picture.file: picture.draw(results) for picture in sweep_chapter(results).pictures}
+    drawn = {
+        picture.file: picture.draw(results)
+        for picture in Sweeps(results).section().chapters[0].pictures
+    }
     assert {name for name, figure in drawn.items() if hasattr(figure, "panels")} == panels.keys()
     assert all(panel in drawn[name].panels for name, panel in panels.items())
-    assert not thesis_addition(results).chapters
+    assert not Thesis(results).section().chapters
 
 
 def test_a_nearly_constant_indicator_gets_a_legible_axis():

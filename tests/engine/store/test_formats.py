@@ -8,7 +8,7 @@ import pytest
 import xarray as xr
 
 import flocktui
-from flocktui.engine.indicators.registry import INDICATORS
+from flocktui.engine.indicators.registry import select_indicators
 from flocktui.engine.store.discover import study_at
 from flocktui.engine.store.manifest import read_manifest
 from flocktui.engine.study.resolve import read_study
@@ -34,7 +34,7 @@ def test_every_stored_value_opens(name):
         loaded = loaded.expand_dims("run") if cell.observation else loaded
         for path in filter(None, (file.path, file.measures)):
             for key, stored in xr.load_dataset(folder / path).data_vars.items():
-                rows = slice(file.frames if "time" in stored.dims else None)
+                rows = slice(file.frames if "time" in stored.dims else cell.runs)
                 cannot_tell = key == "stable" and loaded.stabilization_time.isnull().all()
                 expected = stored * np.nan if cannot_tell else stored
                 np.testing.assert_array_equal(loaded[key][rows], expected[rows])
@@ -53,7 +53,9 @@ def test_a_study_of_format_1_is_measured_again_and_not_simulated(old):
     )
     carry_out(plan)
     assert stored_runs(old.parent) == before
-    assert INDICATORS.keys() <= xr.load_dataset(old / "sweeps/a.nc").data_vars.keys()
+    assert {one.name for one in select_indicators() if one.per == "flock"} <= xr.load_dataset(
+        old / "sweeps/a.nc"
+    ).data_vars.keys()
     assert not (old / "figures/sweep-b.png").exists()
     cell = {"model": "small", "birds": 5, "search_angle": 170}
     xr.testing.assert_equal(flocktui.load(old, **cell), flocktui.simulate(runs=3, steps=60, **cell))

@@ -10,9 +10,9 @@ import xarray as xr
 from scipy import stats
 
 import flocktui
-from flocktui.engine.indicators.registry import INDICATORS
+from flocktui.engine.indicators.registry import select_indicators
+from flocktui.engine.store.cells import StoredCell
 from flocktui.engine.store.names import cell_folder
-from flocktui.engine.store.run_files import read_run
 from flocktui.engine.support.files import replacing
 from flocktui.engine.support.inputs import InputError
 from tests.studies import run_file, store_study
@@ -32,7 +32,7 @@ def test_simulate_the_files_and_load_agree(stored, cell, call):
     in_file, measures = (
         xr.load_dataset(run_file(stored, cell, kind)) for kind in ("runs", "measures")
     )
-    assert not INDICATORS.keys() & in_file.data_vars.keys()
+    assert not [one.name for one in select_indicators()].keys() & in_file.data_vars.keys()
     xr.testing.assert_equal(simulated, in_file.assign(measures))
     assert all(
         {"long_name", "units"} <= set(one.attrs)
@@ -103,7 +103,7 @@ def test_sweep_files(tmp_path):
     assert (grid.coords["memory"].item(), grid.stable.dtype) == (0.5, bool)
     cell = {"model": "large", "birds": 4, "search_angle": 120}
     expected = flocktui.simulate(runs=3, steps=40, memory=0.5, **cell)
-    for name in INDICATORS:
+    for name in (one.name for one in select_indicators() if one.per == "flock"):
         np.testing.assert_array_equal(grid[name].sel(cell), expected[name])
     given = xr.load_dataset(folder / "sweeps/given.nc")
     assert given.birds.values.tolist() == [2, 25]
@@ -147,11 +147,11 @@ def test_readers_ignore_unknown_variables_and_refuse_newer_formats(stored, tmp_p
     path = shutil.copy(run_file(stored, "large-birds_35"), tmp_path / "copy.nc")
     with netCDF4.Dataset(path, "a") as file:
         file.createVariable("fatigue", "f8", ("run",))
-    assert list(read_run(path, 1).results) == ["stable", "stabilization_time"]
+    assert list(StoredCell.of_file(path).run(1).results) == ["stable", "stabilization_time"]
     with netCDF4.Dataset(path, "a") as file:
         file.format_version = 99
     with pytest.raises(InputError, match="format 99, newer than this flocktui reads"):
-        read_run(path, 1)
+        StoredCell.of_file(path).run(1)
 
 
 def test_a_parameter_left_out_takes_the_only_value_and_a_near_one_is_found(tmp_path):

@@ -16,3 +16,13 @@ class Drift(flocktui.Model):
 @flocktui.indicator
 def is_wide(frame):
     return None if frame.x[0] < frame.x[1] else np.ptp(frame.x) > 300
+
+
+@flocktui.indicator(per="bird")
+def side(frame):
+    return np.where(frame.x < frame.x.mean(), "left", "right")
+
+
+@flocktui.indicator(per="pair")
+def is_ahead(frame):
+    return frame.y[:, None] > frame.y

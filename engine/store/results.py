@@ -1,39 +1,48 @@
-"""A study's stored runs, as the report reads them."""
+"""A study's results, as the Python calls, the report and the terminal all read them."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from ..core.run import Run
 from ..core.variables import Variables, merge_variables
-from ..indicators.summary import Summary
-from ..store.cells import StoredCell
-from ..store.lookup import default_cell
-from ..store.manifest import Cell, Manifest
+from ..indicators.summary import Summary, Values
 from ..support.arrays import Array, Columns
-from ..support.statistics import Estimate, estimate
-
-IN_LINES = 0.9
-"""A run has formed lines if its `line_share` reaches this."""
+from ..support.inputs import InputError, error_context
+from .cells import StoredCell
+from .discover import study_at
+from .lookup import default_cell, find_cell
+from .manifest import Cell, Manifest
 
 _RUNS_KEPT = 100_000
 
 CellQuery = Mapping[str, Any]
+"""Parameters by their names."""
 
 
 class Results:
-    """It keeps summaries, and the values of only a few cells, so its memory is bounded."""
+    """It keeps every summary, and the values of only a few cells, so its memory is bounded."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
-        self._summaries: dict[tuple[str, int], tuple[Summary, Estimate]] = {}
+        self._summaries: dict[tuple[int, int], Summary] = {}
         self._latest: StoredCell | None = None
-        cells = {cell.files[0].path: cell for cell in manifest.cells}
+        cells = {id(cell): cell for cell in manifest.cells}
         room = max(1, _RUNS_KEPT // max(cell.runs for cell in manifest.cells))
-        self._values = lru_cache(room)(lambda path: self.stored(cells[path]).values())
+        self._cached_values = lru_cache(room)(
+            lambda key: self.stored(cells[key]).values(with_shares=manifest.has_shares)
+        )
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        """The results that were last finished in a study's folder."""
+        if (manifest := study_at(folder).finished) is None:
+            raise InputError(f"{folder}: the workflow has not finished this study.")
+        return cls(folder, manifest)
 
     def find(self, wanted: CellQuery) -> Cell | None:
         """The cell with these parameters and the others at their defaults, but for `steps`."""
@@ -55,25 +64,20 @@ class Results:
             self._latest = StoredCell(self.folder, cell)
         return self._latest
 
-    def values(self, cell: Cell, name: str) -> Array:
-        return self.columns(cell)[name]
+    def values(self, cell: Cell, runs: int | None = None) -> Values:
+        """The single values of the cell's first `runs` runs, or of all."""
+        return self._cached_values(id(cell)).first(runs)
 
     def columns(self, cell: Cell, runs: int | None = None) -> Columns:
-        return self._values(cell.files[0].path).first(runs).columns
+        return self.values(cell, runs).columns
+
+    def column(self, cell: Cell, name: str) -> Array:
+        return self.columns(cell)[name]
 
     def summary(self, cell: Cell, runs: int | None = None) -> Summary:
-        """Of the cell's first `runs` runs, or of all."""
-        return self._summed_up(cell, runs)[0]
-
-    def in_lines(self, cell: Cell) -> Estimate:
-        return self._summed_up(cell, None)[1]
-
-    def _summed_up(self, cell: Cell, runs: int | None) -> tuple[Summary, Estimate]:
-        key = cell.files[0].path, runs or cell.runs
+        key = id(cell), runs or cell.runs
         if key not in self._summaries:
-            values = self._values(key[0]).first(runs)
-            shares = values.columns["line_share"]
-            self._summaries[key] = values.summary(), estimate(shares[~np.isnan(shares)] >= IN_LINES)
+            self._summaries[key] = self.values(cell, runs).summary()
         return self._summaries[key]
 
     def shown(self, cells: list[Cell], runs: int | None = None) -> Variables:
@@ -93,8 +97,19 @@ class Results:
         stored = self.stored(cell)
         fits = np.arange(cell.runs) < (cell.trajectories if with_frames else cell.runs)
         for name, value in wanted.items():
-            fits &= self.values(cell, name) == value
+            fits &= self.column(cell, name) == value
         return map(stored.run if with_frames else stored.final_state, np.flatnonzero(fits).tolist())
 
     def with_frames(self, cell: Cell, most: int) -> Iterator[Run]:
         return map(self.stored(cell).run, range(min(most, cell.trajectories)))
+
+
+def find_stored(folder: Path, parameters: CellQuery) -> StoredCell:
+    """A cell of the results that were last finished, or else of an unfinished workflow."""
+    study = study_at(folder)
+    *others, last = filter(None, (study.finished, study.plan))
+    for manifest in others:
+        with suppress(InputError):
+            return StoredCell(folder, find_cell(manifest, parameters))
+    with error_context(folder):
+        return StoredCell(folder, find_cell(last, parameters))

@@ -1,0 +1,45 @@
+"""Which flock each bird belongs to."""
+
+import math
+
+import numpy as np
+
+from ...core.space import Space
+from ...support.arrays import NOBODY, Floats, Ints
+from ...support.jit import kernel
+from .links import parts
+from .plain_python import compiled_if_worthwhile
+
+
+def label_flocks(x: Floats, y: Floats, space: Space) -> tuple[Ints, Floats]:
+    """Joins birds that are within `flock_radius` of each other, as seen from above.
+
+    Takes (frame, bird) arrays. Returns each bird's flock, or NOBODY if it is absent, and its (x, y)
+    from one bird of that flock, which takes the flock off a torus in one piece.
+    """
+    labels, offsets = np.full(x.shape, NOBODY), np.full((*x.shape, 2), np.nan)
+    without_regions = Space(*map(float, space._replace(reach=math.nan)))
+    x, y = (np.require(axis, float, ["C", "W"]) for axis in (x, y))
+    compiled_if_worthwhile(_label, x.size * x.shape[1])(x, y, without_regions, labels, offsets)
+    return labels, offsets
+
+
+@kernel
+def _label(xs: Floats, ys: Floats, space: Space, labels: Ints, offsets: Floats) -> None:
+    most = xs.shape[1]
+    present, x, y, level = np.empty(most, np.int64), np.empty(most), np.empty(most), np.empty(most)
+    for frame in range(len(xs)):
+        count = 0
+        for bird in range(most):
+            if not math.isnan(xs[frame, bird]):
+                present[count], level[count] = bird, 0
+                x[count], y[count] = xs[frame, bird], ys[frame, bird]
+                count += 1
+        _, flock, unwrapped = parts(x[:count], y[:count], level[:count], space, space.flock_radius)
+        for index in range(count):
+            bird = present[index]
+            labels[frame, bird] = flock[index]
+            offsets[frame, bird, 0], offsets[frame, bird, 1] = (
+                unwrapped[index, 0],
+                unwrapped[index, 1],
+            )

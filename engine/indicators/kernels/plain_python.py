@@ -1,0 +1,18 @@
+"""A process's first few small frames run as plain Python, which beats loading a kernel."""
+
+from typing import Any
+
+_MOST_PAIRS = 10_000
+_pairs_so_far = 0
+
+
+def compiled_if_worthwhile(kernel: Any, pairs: int) -> Any:
+    """The kernel or its plain Python, for a task of so many pairs of birds."""
+    global _pairs_so_far
+    _pairs_so_far += pairs + 100
+    return kernel if kernel.signatures or _pairs_so_far > _MOST_PAIRS else kernel.py_func
+
+
+def always_compile() -> None:
+    global _pairs_so_far
+    _pairs_so_far = _MOST_PAIRS

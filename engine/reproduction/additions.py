@@ -1,7 +1,0 @@
-"""Every addition that a report may gain."""
-
-from .outlook.addition import outlook
-from .rivals.addition import rivals
-from .thesis.addition import thesis
-
-ADDITIONS = (thesis, rivals, outlook)

@@ -1,0 +1,82 @@
+"""What the player can say of each bird: its links to the others, and its indicators."""
+
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+
+from flocktui.engine.core.run import Run
+from flocktui.engine.core.variables import Variables
+from flocktui.engine.indicators.flocks import split_into_flocks
+from flocktui.engine.indicators.frames import Frames
+from flocktui.engine.indicators.measuring import measure_flight, measure_frames
+from flocktui.engine.indicators.registry import INDICATORS
+from flocktui.engine.indicators.summary import Values
+from flocktui.engine.support.arrays import Array, Columns, Ints, has_value
+from flocktui.engine.support.source_locations import PluginError
+
+_FRAMES_TRIED = 5
+
+
+class BirdValues:
+    """Each method takes a frame's index."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.variables: Variables = {}
+        """The indicators of each bird or pair that have a value. `prepare` finds them."""
+        self._constant: Columns = {}
+        self._measured = lru_cache(16)(self._measure)
+
+    def prepare(self, stored: Values, times: Ints) -> None:
+        """`stored` stands in for indicators whose code is not loaded. `times` span the run."""
+        run, arrays = self._run, [one for one in INDICATORS.values() if one.per != "flock"]
+        tried = times[np.linspace(0, len(times) - 1, _FRAMES_TRIED).astype(int)]
+        variables = {}
+        for one in arrays:
+            if one.of == "flight" and run.has_frames:
+                with suppress(PluginError):
+                    self._constant[one.name] = measure_flight(run, [one])[one.name][0]
+            if one.of == "frame" or one.name in self._constant:
+                frames = run.representative_frame, *tried
+                if any(has_value(self.values(one.name, frame)).any() for frame in frames):
+                    variables[one.name] = one.variable.in_units(run.setup.units)
+        for name, variable in stored.variables.items():
+            if name not in INDICATORS or (
+                INDICATORS[name].of == "flight" and name not in variables
+            ):
+                self._constant[name] = stored.columns[name]
+                variables[name] = variable._replace(title=f"{variable.title}, as stored")
+        self.variables = variables
+
+    def values(self, name: str, frame: int) -> Array:
+        """An indicator's value for each bird, or each pair."""
+        return self._constant[name] if name in self._constant else self._measured(name, frame)
+
+    def follows(self, frame: int) -> Array:
+        return self._measured("follows", frame)
+
+    def segments(self, frame: int) -> list[Ints]:
+        """The two birds at the ends of each segment."""
+        return [
+            flocks.birds[row][segment[:2]]
+            for flocks in split_into_flocks(self._frames(frame))
+            for row in range(len(flocks))
+            for segment in flocks.structure(row).segments
+        ]
+
+    def flock_of(self, bird: int, frame: int) -> list[int]:
+        """The birds in this bird's flock, itself included."""
+        for flocks in split_into_flocks(self._frames(frame)):
+            for row, member in np.argwhere(flocks.birds == bird):
+                labels = flocks.structure(row).flock * (not flocks.space.separates_flocks)
+                return list(flocks.birds[row][labels == labels[member]].tolist())
+        return [bird]
+
+    def _measure(self, name: str, frame: int) -> Array:
+        return np.asarray(
+            measure_frames(self._frames(frame), [INDICATORS[name]], failures={})[name][0]
+        )
+
+    def _frames(self, frame: int) -> Frames:
+        return Frames.of_run(self._run, np.array([frame]))
