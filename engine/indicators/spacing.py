@@ -5,10 +5,16 @@ import numpy as np
 from ..support.arrays import Floats, mean_of_known
 from .flocks import Flocks
 
+_WITH_ARMS = ("v", "j", "echelon", "branched")
+
 
 def opening_angle(flocks: Flocks) -> Floats:
-    across, along = (np.nansum(np.abs(flocks.links[name]), axis=1) for name in ("across", "along"))
-    return np.where(along > 0, 2 * np.degrees(np.arctan2(across, along)), np.nan)
+    """The angle between the arms, as seen from the front bird."""
+    x, y = flocks.tracks["x"], flocks.tracks["y"]
+    front = np.arange(len(flocks))[:, None], y.argmax(axis=1, keepdims=True)
+    across, behind = np.abs(x - x[front]).sum(axis=1), (y[front] - y).sum(axis=1)
+    has_arms = (flocks.scores.columns["formation"][:, None] == _WITH_ARMS).any(axis=1)
+    return np.where(has_arms, 2 * np.degrees(np.arctan2(across, behind)), np.nan)
 
 
 def tip_spacing(flocks: Flocks) -> Floats:
