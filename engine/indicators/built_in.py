@@ -58,6 +58,9 @@ for _compute, _variable in {
     spacing.opening_angle: Variable("Opening angle", "degree", "opening", ".0f"),
     spacing.tip_spacing: Variable("Wing-tip spacing", "wingspans", "tips", ".2f"),
     spacing.depth: Variable("Depth", "wingspans", format=".2f"),
+    spacing.tip_spacing_sd: Variable("SD of wing-tip spacing", "wingspans", "tips sd", ".2f", "0"),
+    spacing.depth_sd: Variable("SD of depth", "wingspans", "depth sd", ".2f", "0"),
+    spacing.spacing_correlation: Variable("Correlation of spacing and depth", "1", "corr", ".2f"),
 }.items():
     _add(_compute.__name__, _variable, _compute, needs=_REGIONS)
 _add(

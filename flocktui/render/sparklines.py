@@ -13,6 +13,9 @@ _NAME_WIDTH, _VALUE_WIDTH = 9, 6
 _NARROWEST = 37
 _USUAL = 8
 _FIRST_TO_GO = (
+    "spacing_correlation",
+    "depth_sd",
+    "tip_spacing_sd",
     "depth",
     "tip_spacing",
     "opening_angle",
