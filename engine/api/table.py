@@ -10,35 +10,57 @@ import pandas as pd
 
 from ..core.labels import parameter_names, table_value
 from ..core.run import Run
-from ..store.cells import StoredCell
-from ..store.discover import study_at
+from ..core.variables import VALUE_DIMENSIONS
+from ..indicators.frames import Frames
+from ..indicators.measuring import measure_frames, with_bird_names
+from ..indicators.registry import BIRD_AXES, INDICATORS, Per
 from ..store.lookup import cells_with
-from ..store.manifest import Manifest
-from ..support.arrays import Array, Ints, has_value, is_boolean
+from ..store.manifest import Cell, Manifest
+from ..store.results import Results
+from ..support.arrays import Array, Columns, as_exported, has_value, is_boolean
 from ..support.inputs import InputError, invalid_value_message, join_with_or
 
 
 def table(
-    study: str | PathLike[str], *, sweep: str | None = None, **parameters: Any
+    study: str | PathLike[str], *, sweep: str | None = None, per: Per = "flock", **parameters: Any
 ) -> pd.DataFrame:
-    """A row for each stored run of a study, or of one of its sweeps: parameters, then indicators.
+    """Gather a study's stored indicators as a table.
 
-    Any parameters that are given keep only the cells that have them, whatever their others are.
-    The columns `cell` and `sweeps` say where each row is from.
+    Parameters
+    ----------
+    study : str or path
+        The folder of the study's results.
+    sweep : str, optional
+        Only the runs of this sweep.
+    per : {"flock", "bird", "pair"}, optional
+        A row for each run, for each bird of each run, or for each pair of its birds, with the
+        indicators of that kind.
+    **parameters
+        Only the cells that have these, whatever their other parameters are.
 
-        runs = flocktui.table("results/mine")
-        runs.groupby("search_angle").leaders.mean()
+    Returns
+    -------
+    pandas.DataFrame
+        `cell` and `sweeps`, which say where a row is from, then parameters, then indicators.
+
+    Examples
+    --------
+    >>> runs = flocktui.table("results/demo", sweep="angle")
+    >>> runs.groupby("search_angle").leaders.count().to_dict()
+    {170.0: 12, 180.0: 12}
     """
-    return pd.concat(cell_tables(Path(study).expanduser(), sweep, parameters), ignore_index=True)
+    tables = cell_tables(Path(study).expanduser(), sweep, per, parameters)
+    return pd.concat(tables, ignore_index=True)
 
 
 def cell_tables(
-    folder: Path, sweep: str | None, parameters: Mapping[str, Any]
+    folder: Path, sweep: str | None, per: Per, parameters: Mapping[str, Any]
 ) -> Iterator[pd.DataFrame]:
-    """One for each cell, all with the same columns and types. `parameters` pick among the cells."""
-    manifest = study_at(folder).finished
-    if manifest is None:
-        raise InputError(f"{folder}: the workflow has not finished this study.")
+    """A table for each cell that has these parameters, all with the same columns and types."""
+    if per not in tuple(BIRD_AXES):
+        raise InputError(invalid_value_message("per", per, join_with_or(BIRD_AXES)))
+    results = Results.open(folder)
+    manifest = results.manifest
     if sweep is not None and sweep not in manifest.sweeps:
         raise InputError(invalid_value_message("sweep", sweep, join_with_or(manifest.sweeps)))
     chosen: list[tuple[int, dict[str, int]]] = [
@@ -54,35 +76,49 @@ def cell_tables(
     chosen = [one for one in chosen if id(manifest.cells[one[0]]) in fitting]
     if not chosen:
         raise InputError(f"{folder} has no cell with these parameters.")
-    stored = {
-        cell_index: StoredCell(folder, manifest.cells[cell_index]) for cell_index, _ in chosen
-    }
-    names = parameter_names(one.cell.setup for one in stored.values())
+    cells = [manifest.cells[cell_index] for cell_index, _ in chosen]
+    names = parameter_names(cell.setup for cell in cells)
     kinds: dict[str, set[str]] = {}
-    for one in stored.values():
-        for name, column in one.values().columns.items():
+    for cell in cells:
+        for name, column in _columns(results, cell, per).items():
             kinds.setdefault(name, set()).update(
                 ["b" if is_boolean(column) else column.dtype.kind]
                 if has_value(column).any()
                 else []
             )
-    for cell_index, design in chosen:
-        cell, columns = stored[cell_index].cell, stored[cell_index].values().first(most).columns
-        runs = np.arange(min(cell.runs, most or cell.runs))
+    if not kinds:
+        raise InputError(f"{folder} has no indicator with a value for each {per}.")
+    for cell, (cell_index, design) in zip(cells, chosen, strict=True):
+        count = min(cell.runs, most or cell.runs)
+        columns = {name: own[:count].ravel() for name, own in _columns(results, cell, per).items()}
+        shape = count, *[cell.setup.birds] * BIRD_AXES[per]
+        runs, *birds = np.indices(shape).reshape(len(shape), -1)
+        labels = {
+            name: cell.setup.bird_labels()[own]
+            for name, own in zip(VALUE_DIMENSIONS[1:], birds, strict=False)
+        }
         own_values = {name: table_value(cell.parameters.get(name, np.nan)) for name in names}
         values = {
             name: _typed(columns.get(name, runs * np.nan), kind) for name, kind in kinds.items()
         }
+        sweeps = _sweeps_with(manifest, cell_index, count)[runs]
         yield pd.DataFrame(
-            {"cell": cell_index, "sweeps": _sweeps_with(manifest, cell_index, runs), **design}
-            | {**own_values, "seed": cell.seed, "run": runs, **values}
+            {"cell": cell_index, "sweeps": sweeps, **design}
+            | {**own_values, "seed": cell.seed, "run": runs, **labels, **values}
         )
 
 
-def _sweeps_with(manifest: Manifest, cell: int, runs: Ints) -> Array:
+def _columns(results: Results, cell: Cell, per: Per) -> Columns:
+    if per == "flock":
+        return results.columns(cell)
+    columns = results.stored(cell).values(with_arrays=True).columns
+    return {name: column for name, column in columns.items() if column.ndim == 1 + BIRD_AXES[per]}
+
+
+def _sweeps_with(manifest: Manifest, cell: int, runs: int) -> Array:
     """For each run, the sweeps that it belongs to. Those that share a cell may differ in runs."""
     sizes = {name: sweep.runs for name, sweep in manifest.sweeps.items() if cell in sweep.cells}
-    names = np.full(len(runs), "", object)
+    names = np.full(runs, "", object)
     for size in sorted(set(sizes.values()), reverse=True):
         names[:size] = ", ".join(name for name in sizes if sizes[name] >= size)
     return names
@@ -90,15 +126,24 @@ def _sweeps_with(manifest: Manifest, cell: int, runs: Ints) -> Array:
 
 def _typed(column: Any, kinds: set[str]) -> Any:
     series = pd.Series(column).where(has_value(column))
+    if kinds == {"i"}:  # birds, by their numbers
+        return series.astype("Int64")
     return series.astype("boolean" if kinds == {"b"} else "string" if "U" in kinds else float)
 
 
 def track_table(run: Run) -> pd.DataFrame:
-    """A row for each bird and time at which it is there."""
+    """A row for each bird and time at which it is present, with the indicators of each bird."""
     time, bird = np.indices((run.setup.steps + 1, run.setup.birds)).reshape(2, -1)
     tracks = {name: run.full_track(name)[bird, time] for name in run.tracks}
     traits = {name: trait[bird] for name, trait in run.traits.items()}
     coordinates = run.setup.coordinates()
     labels = {"bird": coordinates["bird"][bird], "time": coordinates["time"][time]}
-    rows = pd.DataFrame({"run": run.number, **labels, **tracks, **traits})
+    of_birds = [one for one in INDICATORS.values() if (one.of, one.per) == ("frame", "bird")]
+    measured = with_bird_names(measure_frames(Frames.of_run(run), of_birds), coordinates["bird"])
+    values = {
+        name: as_exported(own).ravel()
+        for name, own in measured.items()
+        if name not in tracks | traits
+    }
+    rows = pd.DataFrame({"run": run.number, **labels, **tracks, **traits, **values})
     return rows[rows.x.notna()]

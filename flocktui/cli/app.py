@@ -195,7 +195,11 @@ def export(
 ) -> None:
     """Write a CSV with a row for each run, or with --run for each bird and time.
 
+    With --per bird or --per pair, it has a row for each bird, or each pair, of each run.
+
     flocktui export results/mine -o runs.csv
+
+    flocktui export results/mine --per bird -o birds.csv
 
     flocktui export results/mine --birds 25 --run 17 -o positions.csv
     """

@@ -25,7 +25,7 @@ def export(path: Path, run: int | None, parameters: list[str], output: Path | No
     tables: Iterable[pd.DataFrame]
     if run is None and path.is_dir():
         given = assignments(" ".join(parameters))
-        tables = cell_tables(path, given.pop("sweep", None), given)
+        tables = cell_tables(path, given.pop("sweep", None), given.pop("per", "flock"), given)
     else:
         replay = find_run(path, run, parameters)
         if replay.only_the_end:
