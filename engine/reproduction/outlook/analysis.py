@@ -2,13 +2,16 @@
 
 from functools import partial
 
+import xarray as xr
+
+from ...core.variables import Variable
 from ...indicators.field_savings import DRAG_CAVEAT
 from ...report.analysis import Analysis
 from ...report.contents import Chapter, Illustration, ReportSection
 from ...report.figures.final_states import typical_of
 from ...store.manifest import Cell
 from .questions import QUESTIONS
-from .series import sheet
+from .series import AS_REAL_BIRDS, V_AS_REAL_BIRDS, Series, sheet
 
 _OURS = (
     "The thesis proposes these questions (§7.2) but gives no rules for them, so the rules are "
@@ -25,8 +28,21 @@ class Outlook(Analysis):
     def cells(self) -> list[Cell]:
         return [cell for cell in self.results.manifest.simulated if cell.setup.model in _MODELS]
 
-    def dataset(self) -> None:
-        """The sweep files hold all its numbers."""
+    def dataset(self) -> xr.Dataset | None:
+        """The share of Vs by gust, by the model's own lengths and by those of real birds."""
+        gust = Series(self.results, "gust")
+        shares = {
+            name: (
+                "gust",
+                [gust.mean(value, name).mean for value in gust.cells],
+                about.attributes(),
+            )
+            for name, about in {
+                "share_v": Variable("Share of runs: V"),
+                AS_REAL_BIRDS: V_AS_REAL_BIRDS,
+            }.items()
+        }
+        return xr.Dataset(shares, {"gust": list(gust.cells)}) if len(gust.cells) > 1 else None
 
     def section(self) -> ReportSection:
         results = self.results

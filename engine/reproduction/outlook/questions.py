@@ -8,7 +8,7 @@ from ...indicators.field_savings import FIELD_RANGE, FIELD_SAVINGS
 from ...report.wording import with_interval
 from ...store.results import Results
 from ...support.statistics import Estimate
-from .series import Panel, Series
+from .series import AS_REAL_BIRDS, Panel, Series
 
 _LONG = {"birds": 15, "steps": 20_000}
 _SETTLED = 0.9
@@ -85,13 +85,25 @@ def gusts(results: Results) -> Answer | None:
             f"The saving falls to that of geese ({FIELD_RANGE}) at {like_geese[0]:g}, {state} "
             "the lines have gone."
         )
+    lasts = lasts or 0
     return Answer(
-        f"Lines last up to a gust of {lasts or 0:g} px a step. {saving}",
+        f"Lines last up to a gust of {lasts:g} px a step. There {gust.text(lasts, 'share_v')} of "
+        "runs are a V by the model's own shallow regions, and "
+        f"{gust.text(lasts, AS_REAL_BIRDS)} when measured as real birds are. {saving}",
         f"Lines last while their share is nearer to that in still air than to the {chance:.2f} of "
         f"random positions. By gust, it is {gust.listed('line_share', '.2f')}. The drag saved "
-        f"is {gust.listed('drag_saving')}.",
+        f"is {gust.listed('drag_saving')}. The share of Vs is {gust.listed('share_v')} by the "
+        f"model's regions, and {gust.listed(AS_REAL_BIRDS)} by those of real birds.",
         "25 birds after 2,000 steps. A bird moves up to 3 px a step.",
-        _panels(gust, "line_share", "drag_saving", "share_v"),
+        [
+            *_panels(gust, "line_share", "drag_saving"),
+            Panel(
+                [
+                    ("By the model's regions", gust, "share_v"),
+                    ("As real birds are", gust, AS_REAL_BIRDS),
+                ]
+            ),
+        ],
     )
 
 

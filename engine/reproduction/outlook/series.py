@@ -3,17 +3,27 @@
 import math
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 
 from ...core.labels import value_text
+from ...core.space import Space
+from ...core.variables import Variable
+from ...indicators.frames import Frames
+from ...indicators.measuring import measure_frames
+from ...indicators.registry import INDICATORS
 from ...report.contents import Sheet
 from ...report.figures.style import PALE, margins, series, ticks_for
 from ...report.wording import axis_name, with_interval
+from ...store.manifest import Cell
 from ...store.results import Results
-from ...support.statistics import Estimate, paired_difference
+from ...support.statistics import Estimate, estimate, paired_difference
+
+AS_REAL_BIRDS = "share_v_as_real_birds"
+V_AS_REAL_BIRDS = Variable("Share of runs: V, measured as real birds are", format=".1%")
 
 
 class Series:
@@ -31,7 +41,17 @@ class Series:
         self.cells = {value: cell for value, cell in found.items() if cell}
 
     def mean(self, value: Any, name: str) -> Estimate:
-        return self.results.summary(self.cells[value]).mean(name)
+        cell = self.cells[value]
+        return (
+            self._vs_as_real_birds(cell)
+            if name == AS_REAL_BIRDS
+            else self.results.summary(cell).mean(name)
+        )
+
+    def _vs_as_real_birds(self, cell: Cell) -> Estimate:
+        frames = Frames.of_final_states(self.results.stored(cell).final_states(cell.files))
+        frames = replace(frames, space=frames.space.like(Space.of_real_birds(1)))
+        return estimate(measure_frames(frames, [INDICATORS["share_v"]])["share_v"])
 
     def text(self, value: Any, name: str, spec: str = ".0%") -> str:
         return with_interval(self.mean(value, name), spec)
