@@ -17,6 +17,9 @@ class Ink(IntEnum):
     GOOD = 4
     BAD = 5
     CHOSEN = 6
+    LOW = 7
+    MIDDLE = 8
+    HIGH = 9
 
 
 class Canvas:

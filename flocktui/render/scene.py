@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from flocktui.engine.support.arrays import Floats
+from flocktui.engine.support.arrays import Array, Floats
 
 from ..data.replay import Replay
+from .bird_labels import BirdLabels, bird_labels
 from .camera import CELL_SHAPE, Side, Viewport, box_of
 from .canvas import Canvas, Ink
 from .inspector import turn_of
@@ -27,6 +28,7 @@ LEGEND = f"""\
 ===  a gap that it can see        xxx  a gap that is hidden
  |   its station                  . .  the edge of its search angle"""
 _TRAIL_STEPS = 40
+_MOST_LABELS = 60
 _SLOPES = np.array(list("-/|\\"))
 
 
@@ -35,6 +37,8 @@ class Layers:
     segments: bool = False
     regions: bool = False
     trails: bool = False
+    indicator: str = ""
+    """The one by which birds are coloured and labelled, if any."""
 
 
 def fitted_view(replay: Replay, time: int, columns: int, rows: int) -> Viewport:
@@ -76,17 +80,22 @@ class Scene:
                 self._line(self.x[tail], self.y[tail], self.x[head], self.y[head], Ink.GUIDE)
         if turn and selected is not None and from_above:
             self._decision(selected, turn)
-        self._birds(selected, turn)
-        if selected is not None:
-            self._numbers(selected)
-        self._legend()
+        labels = None
+        if layers.indicator and self.replay.is_prepared:
+            labels = bird_labels(self.replay, layers.indicator, self.time, selected)
+        self._birds(selected, turn, labels)
+        if labels:
+            self._label(labels.texts, labels.inks, selected)
+        elif selected is not None:
+            self._label(self.replay.tags, np.full(len(self.x), Ink.FAINT), selected)
+        self._legend(labels)
         return self.canvas
 
     def nearest_bird(self, column: int, row: int) -> int:
         across, down = self.view.column(self.x) - column, self.view.row(self.y) - row
         return int(np.nan_to_num(np.hypot(across, down * CELL_SHAPE), nan=np.inf).argmin())
 
-    def _legend(self) -> None:
+    def _legend(self, labels: BirdLabels | None) -> None:
         own = self.replay.own(self.time)
         words = (
             [] if self.side is Side.ABOVE else [f"from {self.side.name.lower()}, with height up"]
@@ -96,7 +105,17 @@ class Scene:
             for name, letter in marks(self.replay).items()
             if own[name].any()
         ]
-        self.canvas.write(1, 0, printable("   ".join(words)), Ink.FAINT)
+        if others := np.sum(
+            ~np.isnan(self.x) & ~self.replay.in_largest_flock[self.replay.index(self.time)]
+        ):
+            words.append(f"{others} more in other flocks")
+        column = 1
+        for text, ink in [
+            *(labels.legend if labels else []),
+            (printable("   ".join(words)), Ink.FAINT),
+        ]:
+            self.canvas.write(column, 0, text, ink)
+            column += len(text) + 1
 
     def _positions(self, time: int) -> tuple[Floats, Floats]:
         """On a torus, the image of each bird that is nearest to the middle of the view."""
@@ -135,9 +154,7 @@ class Scene:
         xs, ys, space = self.view.xs(), self.view.ys()[:, None], self.space
         covered = np.zeros(self.canvas.letters.shape, bool)
         for x, y in zip(self.x, self.y, strict=True):
-            if (
-                "regions" in space.features
-            ):  # as far as another bird's wing tip may be, and touch it
+            if space.has_regions:  # as far as another bird's wing tip may be, and touch it
                 beside = np.abs(xs - x) <= space.reach - space.wingspan / 2
                 covered |= beside & (ys < y) & (ys > y - space.region_depth)
             else:  # two birds are in one flock if these discs touch
@@ -164,9 +181,9 @@ class Scene:
                 self.view.column(turn.station), self.view.row(y) + np.arange(-1, 3), "|", Ink.GOOD
             )
 
-    def _birds(self, selected: int | None, turn: Turn | None) -> None:
+    def _birds(self, selected: int | None, turn: Turn | None, labels: BirdLabels | None) -> None:
         heading = self.replay.frame(self.time).heading
-        is_turned = "regions" in self.space.features or self.side is not Side.ABOVE
+        is_turned = self.space.has_regions or self.side is not Side.ABOVE
         heading = None if is_turned or heading is None else np.nan_to_num(heading, nan=np.pi / 2)
         leads = self.replay.leading(self.time)
         inks = np.where(leads, Ink.LEADER, Ink.PLAIN)
@@ -178,6 +195,7 @@ class Scene:
         if turn:
             seen = np.isin(np.arange(len(bodies)), turn.sees)
             bodies, inks = np.where(seen, SEEN, bodies), np.where(seen, Ink.GUIDE, inks)
+        inks = labels.inks if labels else inks
         own = self.replay.own(self.time)
         for name, letter in reversed(marks(self.replay).items()):
             bodies = np.where(own[name], letter, bodies)
@@ -198,22 +216,26 @@ class Scene:
         if selected is not None:
             self.canvas.put(columns[selected], rows[selected], SELECTED, Ink.CHOSEN)
 
-    def _numbers(self, selected: int) -> None:
-        """Beside as many birds as there is room for, those nearest to the selected one first."""
+    def _label(self, texts: list[str], inks: Array, selected: int | None) -> None:
+        """Writes beside as many birds as there is room for, from the selected one outward."""
         columns, rows = self.view.column(self.x), self.view.row(self.y)
-        for bird in np.hypot(self.x - self.x[selected], self.y - self.y[selected]).argsort()[:40]:
+        x, y = (
+            (self.view.x, self.view.y) if selected is None else (self.x[selected], self.y[selected])
+        )
+        for bird in np.hypot(self.x - x, self.y - y).argsort()[:_MOST_LABELS]:
             if np.isnan(self.x[bird]):
                 break
-            text, column = to_ascii(printable(self.replay.tags[bird])), int(columns[bird])
+            text = to_ascii(printable(texts[bird]))
+            column = int(columns[bird]) - (len(text) - 1) // 2
             for row in (int(rows[bird]) - 1, int(rows[bird]) + 1):
                 beside = self.canvas.letters[
                     row : row + 1, max(0, column - 1) : max(0, column + len(text) + 1)
                 ]
                 if (
                     self.canvas.is_blank(column, row, len(text))
-                    and not np.char.isdigit(beside).any()
+                    and not np.char.isalnum(beside).any()
                 ):
-                    self.canvas.write(column, row, text, Ink.FAINT)
+                    self.canvas.write(column, row, text, Ink(inks[bird]))
                     break
 
 

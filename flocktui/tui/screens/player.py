@@ -53,6 +53,8 @@ class PlayerScreen(RunActions):
         hidden("s", "layer('segments')", "Show or hide segments"),
         hidden("r", "layer('regions')", "Show or hide regions"),
         hidden("t", "layer('trails')", "Show or hide trails"),
+        hidden("a", "label(1)", "Colour and label the birds by the next indicator"),
+        hidden("A", "label(-1)", "Colour and label them by the previous one"),
         hidden("i", "sparklines", "Show or hide the indicators"),
         hidden("plus,equals_sign", "zoom(1)", "Zoom in, on the selected bird"),
         hidden("minus", "zoom(-1)", "Zoom out"),
@@ -262,6 +264,15 @@ class PlayerScreen(RunActions):
 
     def action_layer(self, name: str) -> None:
         setattr(self.overlays, name, not getattr(self.overlays, name))
+        self.draw()
+
+    def action_label(self, way: int) -> None:
+        replays = (pane.replay for pane in self.panes if pane.replay)
+        names = ["", *dict.fromkeys(name for one in replays for name in one.birds.variables)]
+        now = names.index(self.overlays.indicator) if self.overlays.indicator in names else 0
+        self.overlays.indicator = names[(now + way) % len(names)]
+        if len(names) == 1:
+            self.notify("No indicator has a value for each of these birds.")
         self.draw()
 
     def action_side(self) -> None:

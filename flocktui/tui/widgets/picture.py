@@ -19,6 +19,9 @@ STYLES = {
     Ink.GOOD: Style(color="green"),
     Ink.BAD: Style(color="magenta"),
     Ink.CHOSEN: Style(reverse=True, bold=True),
+    Ink.LOW: Style(color="bright_blue"),
+    Ink.MIDDLE: Style(),
+    Ink.HIGH: Style(color="yellow", bold=True),
 }
 _ESCAPE_BYTES = 32  # to place and colour one row of a band
 
