@@ -32,7 +32,7 @@ def test_simulate_the_files_and_load_agree(stored, cell, call):
     in_file, measures = (
         xr.load_dataset(run_file(stored, cell, kind)) for kind in ("runs", "measures")
     )
-    assert not [one.name for one in select_indicators()].keys() & in_file.data_vars.keys()
+    assert not {one.name for one in select_indicators()} & in_file.data_vars.keys()
     xr.testing.assert_equal(simulated, in_file.assign(measures))
     assert all(
         {"long_name", "units"} <= set(one.attrs)
