@@ -192,18 +192,16 @@ class _Positions:
     def dataset(
         self, by_frame: Columns, by_run: Columns, indicators: Sequence[Indicator]
     ) -> xr.Dataset:
-        labels, dataset = self.x["bird"].values, xr.Dataset(coords=self.x.coords)
+        labels, variables = self.x["bird"].values, {}
         unit = " or ".join(dict.fromkeys(one.unit for one in self.spaces))
         about = loaded_revisions().variables(indicators, {"length": unit})
         for columns, outer in ((by_frame, self.x.dims[:-1]), (by_run, self._run_dimensions)):
             for name, column in with_bird_names(columns, labels).items():
                 shape = *(self.x.sizes[key] for key in outer), *column.shape[1:]
                 dimensions = *outer, *VALUE_DIMENSIONS[1 : column.ndim]
-                dataset[name] = (
-                    dimensions,
-                    as_exported(column).reshape(shape),
-                    about[name].attributes(),
-                )
+                values = as_exported(column).reshape(shape)
+                variables[name] = dimensions, values, about[name].attributes()
+        dataset = xr.Dataset(variables, self.x.coords)
         return dataset.assign_coords(other=labels) if "other" in dataset.dims else dataset
 
     @property

@@ -62,12 +62,25 @@ class Flocks:
     def links(self) -> Columns:
         """`across`, `along` and `above`: the way to the bird that each follows, in wingspans."""
         follows, tracks = self.scores.follows, self._in_px[0]
-        ahead = np.arange(len(self))[:, None], follows
+        ahead = follows + follows.shape[1] * np.arange(len(self))[:, None]
         wingspan = np.where(follows == NOBODY, np.nan, self.space.wingspan * self.scale)
-        axes = {"across": tracks["x"], "along": tracks["y"]}
-        axes["above"] = tracks.get("z", np.zeros(follows.shape))
-        on_the_grid = {name: on_grid(axis) for name, axis in axes.items()}
-        return {name: (axis[ahead] - axis) / wingspan for name, axis in on_the_grid.items()}
+        links = {"above": 0 * wingspan}
+        for name, axis in {"across": "x", "along": "y", "above": "z"}.items():
+            if axis in tracks:
+                own = on_grid(tracks[axis])
+                links[name] = (own.take(ahead) - own) / wingspan
+        return links
+
+    @cached_property
+    def link_covariance(self) -> Floats:
+        """(flock, 2, 2): the sample covariance of |`across`| and `along`, between the links."""
+        has_link = (self.scores.follows != NOBODY)[:, None]
+        count = has_link.sum(axis=2, keepdims=True)
+        sizes = np.stack([np.abs(self.links["across"]), self.links["along"]], axis=1)
+        sizes = np.where(has_link, sizes, 0)
+        deviations = (sizes - sizes.sum(axis=2, keepdims=True) / np.maximum(count, 1)) * has_link
+        products = np.einsum("fib,fjb->fij", deviations, deviations)
+        return np.asarray(products / np.where(count > 1, count - 1, np.nan))
 
     @cached_property
     def _in_px(self) -> tuple[Columns, Space]:

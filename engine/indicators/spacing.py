@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..support.arrays import Floats, mean_of_known
+from ..support.arrays import NOBODY, Floats, mean_of_known
 from .flocks import Flocks
 
 _WITH_ARMS = ("v", "j", "echelon", "branched")
@@ -29,39 +29,27 @@ def depth(flocks: Flocks) -> Floats:
 
 
 def tip_spacing_sd(flocks: Flocks) -> Floats:
-    return _standard_deviation(np.abs(flocks.links["across"]))
+    return _standard_deviation(flocks.link_covariance[:, 0, 0])
 
 
 def depth_sd(flocks: Flocks) -> Floats:
-    return _standard_deviation(flocks.links["along"])
+    return _standard_deviation(flocks.link_covariance[:, 1, 1])
 
 
 def spacing_correlation(flocks: Flocks) -> Floats:
-    across, along = np.abs(flocks.links["across"]), flocks.links["along"]
-    spread = _standard_deviation(across) * _standard_deviation(along)
-    has_value = (spread > 0) & ((~np.isnan(along)).sum(axis=1) >= _FEWEST_TO_CORRELATE)
-    return np.clip(_covariance(across, along) / np.where(has_value, spread, np.nan), -1, 1)
+    spread = tip_spacing_sd(flocks) * depth_sd(flocks)
+    links = (flocks.scores.follows != NOBODY).sum(axis=1)
+    spread = np.where((spread > 0) & (links >= _FEWEST_TO_CORRELATE), spread, np.nan)
+    return np.clip(flocks.link_covariance[:, 0, 1] / spread, -1, 1)
 
 
 def height_spread(flocks: Flocks) -> Floats:
-    return np.sqrt(mean_of_known(_deviations(flocks.tracks["z"]) ** 2, axis=1))
+    z = flocks.tracks["z"]
+    return np.sqrt(mean_of_known((z - mean_of_known(z, axis=1)[:, None]) ** 2, axis=1))
 
 
-def _deviations(values: Floats) -> Floats:
-    return values - mean_of_known(values, axis=1)[:, None]
-
-
-def _covariance(one: Floats, other: Floats) -> Floats:
-    """The sample covariance of each row, without its NaNs."""
-    products = _deviations(one) * _deviations(other)
-    known = ~np.isnan(products)
-    freedom = known.sum(axis=1) - 1
-    return np.asarray(products.sum(axis=1, where=known) / np.where(freedom > 0, freedom, np.nan))
-
-
-def _standard_deviation(values: Floats) -> Floats:
-    deviation = np.sqrt(_covariance(values, values))
-    return np.where(deviation < _NO_SPREAD, 0, deviation)
+def _standard_deviation(variance: Floats) -> Floats:
+    return np.where(variance < _NO_SPREAD**2, 0, np.sqrt(variance))
 
 
 def _median(values: Floats) -> Floats:
