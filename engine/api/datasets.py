@@ -9,7 +9,6 @@ import xarray as xr
 from xarray.core import indexing  # as xarray's guide to writing a backend has it
 
 from ..core.run import FinalStates, Run
-from ..core.setup import WINDOW, Setup
 from ..core.variables import COORDINATES, SPACE, VALUE_DIMENSIONS
 from ..indicators.summary import Values
 from ..store.run_files import TRACK_DIMENSIONS, final_variables, track_attributes
@@ -38,9 +37,9 @@ class _Track(xr.backends.BackendArray):
         )
         block = np.empty((rows.size, *birds.shape, *times.shape), self.dtype)
         for index, row in enumerate(rows.flat):
-            track = self.source(self.runs[row], self.name).tracks.get(self.name)
-            held = np.minimum(times, 0 if track is None else track.shape[1] - 1)
-            block[index] = np.nan if track is None else track[key[1]][..., held]
+            run = self.source(self.runs[row], self.name)
+            is_recorded = self.name in run.tracks
+            block[index] = run.full_track(self.name)[key[1]][..., key[2]] if is_recorded else np.nan
         return block if rows.ndim else block[0, ...]
 
 
@@ -54,11 +53,13 @@ def run_dataset(
 ) -> xr.Dataset:
     """Without a source, the dataset has no tracks. With `run`, it has that run alone."""
     setup = states.setup
-    attributes = {"format_version": FORMAT_VERSION, **attributes, **_how_measured(setup)}
+    attributes = {"format_version": FORMAT_VERSION, **attributes}
+    # A run file knows no window, and an old one may have other lengths than its cell now has.
+    attributes |= setup.measuring_attributes()
     attributes.pop("frames", None)
     row = slice(None) if run is None else states.runs.index(run)
     dropped = int(run is not None)
-    variables = {}
+    variables: dict[Any, xr.Variable] = {}
     for name, final in states.finals.items() if source else ():
         assert source
         shape = len(states.runs), setup.birds, setup.steps + 1
@@ -74,21 +75,18 @@ def run_dataset(
         variables[name] = xr.Variable(dimensions[dropped:], data, about, fastpath=True)
     labels = {"run": np.array(states.runs)[row, ...], **setup.coordinates()}
     used = {"run", SPACE, *(name for variable in variables.values() for name in variable.dims)}
-    coordinates = {
-        name: (
-            ["bird" if name == SPACE else name][: own.ndim],
-            own,
-            COORDINATES[name].in_units(setup.units).attributes(),
-        )
-        for name, own in labels.items()
-        if name in used
-    }
-    return xr.Dataset(variables, coordinates, attributes)
-
-
-def _how_measured(setup: Setup) -> dict[str, str]:
-    """A run file knows no window, and an old one may have other lengths than its cell now has."""
-    return {key: text for key, text in setup.attributes().items() if key in (SPACE, WINDOW)}
+    indexes: dict[Any, Any] = {}
+    for name in [name for name in labels if name in used]:
+        about = COORDINATES[name].in_units(setup.units).attributes()
+        if name == SPACE or not labels[name].ndim:
+            dimensions = ("bird",)[: labels[name].ndim]
+            variables[name] = xr.Variable(dimensions, labels[name], about, fastpath=True)
+        else:
+            indexes[name] = xr.indexes.PandasIndex(labels[name], name, labels[name].dtype)
+            variables[name] = indexes[name].create_variables()[name]
+            variables[name].attrs = about
+    # The public constructor aligns and copies each variable, which takes longer than a flight.
+    return xr.Dataset._construct_direct(variables, set(used), attrs=attributes, indexes=indexes)
 
 
 def _lazy(track: _Track) -> Any:

@@ -33,6 +33,7 @@ from .datasets import run_dataset
 
 _RUNS_PER_BATCH = 100
 _POSITIONS_PER_BATCH = 1_000_000
+_SECONDS_WORTH_A_THREAD = 0.01
 
 
 class _Options(Sampling):
@@ -138,11 +139,9 @@ def _measured_batches(
     parts = [numbers[start:end] for start, end in pairwise(edges)]
     built_in = [one for one in indicators if not one.location]
     fly = partial(_fly_batch, model, setup, options.seed, with_frames, built_in)
-    flown = (
-        map_in_threads(fly, parts, options.cores)
-        if is_built_in(model)
-        else (fly(part) for part in parts)
-    )
+    is_brief = options.runs * model.seconds_per_run() < _SECONDS_WORTH_A_THREAD
+    in_threads = is_built_in(model) and not is_brief
+    flown = map_in_threads(fly, parts, options.cores) if in_threads else (fly(one) for one in parts)
     modules = loaded_revisions().users_modules(model.model)
     batches = []
     with closing(flown):

@@ -111,7 +111,7 @@ class FinalStates:
             first.setup,
             first.seed,
             range(first.number, first.number + len(runs)),
-            stack_rows([{name: run.final(name).copy() for name in run.tracks} for run in runs]),
+            stack_rows([{name: run.final(name) for name in run.tracks} for run in runs]),
             stack_rows([run.traits for run in runs]),
             stack_rows([run.results for run in runs]),
             merge_variables(run.variables for run in runs),

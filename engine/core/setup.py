@@ -101,7 +101,7 @@ class Setup:
         return {
             "bird": birds,
             "other": birds,
-            "time": (times * self.interval).round(9),
+            "time": (times * self.interval).round(9) if self.observation else times,
             SPACE: np.full(self.birds, lengths, object),
         }
 
@@ -112,14 +112,15 @@ class Setup:
         return self.description.parameters.get(name) or {WINDOW: _ABOUT_WINDOW}[name]
 
     def attributes(self) -> dict[str, str]:
-        attributes = {
+        return {
             "parameters": json.dumps(self.parameters),
             "description": self.description.model_dump_json(),
-            "space": json.dumps(self.space.stated()),
-        }
-        if self.observation:
-            attributes["observation"] = self.observation.model_dump_json()
-        return attributes | ({} if self.window == 1 else {WINDOW: str(self.window)})
+            **self.measuring_attributes(),
+        } | ({"observation": self.observation.model_dump_json()} if self.observation else {})
+
+    def measuring_attributes(self) -> dict[str, str]:
+        window = {} if self.window == 1 else {WINDOW: str(self.window)}
+        return {SPACE: json.dumps(self.space.stated()), **window}
 
     @classmethod
     def from_attributes(cls, attributes: dict[str, Any]) -> Self:

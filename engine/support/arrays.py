@@ -87,8 +87,16 @@ def select_rows(columns: Columns, held: range, wanted: range) -> Columns:
 
 
 def stack_rows(rows: Sequence[Mapping[str, Any]]) -> Columns:
-    parts = [{name: np.asarray(value)[None] for name, value in row.items()} for row in rows]
-    return concatenate(parts, [1] * len(rows))
+    """Rows as new columns. Where a row lacks a column, it has no value."""
+    columns: Columns = {}
+    for name in {name: None for row in rows for name in row}:
+        values = [row.get(name) for row in rows]
+        if len({getattr(value, "dtype", type(value)) for value in values}) == 1:
+            columns[name] = np.array(values)
+        else:
+            parts = [{name: np.asarray(row[name])[None]} if name in row else {} for row in rows]
+            columns |= concatenate(parts, [1] * len(rows))
+    return columns
 
 
 def as_words(values: Array) -> Array:

@@ -3,6 +3,7 @@
 It needs a C compiler and a quiet machine, and takes about three minutes.
 """
 
+import statistics
 import time
 from functools import partial
 
@@ -10,6 +11,7 @@ import numpy as np
 import xarray as xr
 
 import flocktui
+from flocktui.engine.models.flight import Streams
 from flocktui.engine.models.registry import make_model
 from tests.benchmarks.baseline import CELLS, seconds_of_c
 from tests.benchmarks.measuring import heading, row, seconds
@@ -95,6 +97,37 @@ def two_cores():
         )
 
 
+def one_run():
+    heading("One run of 15 birds: what simulate costs beyond flying it")
+    model = make_model({"birds": 15})
+    flying = _median_seconds(lambda: model.fly(Streams(2007, 0), True))
+    for words, call in (("runs=1", {}), ("run=0", {"run": 0})):
+        extra = 1000 * (_median_seconds(partial(flocktui.simulate, birds=15, **call)) - flying)
+        row(words, f"{extra:.1f} ms", "at most 2", extra <= 2)
+
+
+def _median_seconds(work):
+    return statistics.median(seconds(work, time.perf_counter) for _ in range(300))
+
+
+def measuring():
+    heading("measure, with the default indicators")
+    run = flocktui.simulate(birds=25, search_angle=170, run=3)
+    ends = simulate(birds=25, runs=2000)
+    for words, given in (("2,001 frames of 25 birds", run), ("2,000 final frames", ends)):
+        row(words, f"{1000 * seconds(partial(flocktui.measure, given), repeats=10):.0f} ms")
+
+
+def two_cores_with_a_users_indicator():
+    flocktui.indicator(width)
+    heading("With a user's indicator")
+    two_cores()
+
+
+def width(frame):
+    return frame.x.max() - frame.x.min()
+
+
 def plain_python():
     heading("A turn written in Python, against Mesa: CPU seconds for 5 runs")
 
@@ -115,5 +148,13 @@ def plain_python():
 
 
 if __name__ == "__main__":
-    for benchmark in (twelve_cells, plain_python, larger_flocks, two_cores):
+    for benchmark in (
+        twelve_cells,
+        one_run,
+        measuring,
+        plain_python,
+        larger_flocks,
+        two_cores,
+        two_cores_with_a_users_indicator,
+    ):
         benchmark()
