@@ -154,7 +154,7 @@ class RunReader:
 
 def _values(reader: Reader, with_arrays: bool = False) -> Values:
     variables = {name: reader.variable(name) for name in reader.array_names(1)}
-    for name in (*reader.array_names(2), *reader.array_names(3)) if with_arrays else ():
+    for name in reader.checksums if with_arrays else ():
         if (variable := reader.variable(name)).revision:  # and so it is no track or trait
             variables[name] = variable
     columns = {name: reader.read(name) for name in variables}
