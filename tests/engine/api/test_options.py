@@ -1,0 +1,151 @@
+"""`like`, `window`, `indicators`, and lengths by their names."""
+
+import threading
+
+import numpy as np
+import pytest
+import xarray as xr
+
+import flocktui
+from flocktui.engine.api import simulate as simulating
+from tests.engine.tracks.flights import METRES, WINGSPAN, flight
+
+GUSTY = {"model": "migrants", "birds": 9, "gust": 0.3, "steps": 300, "arena": 300}
+
+
+@pytest.fixture(scope="module")
+def geese():
+    return flocktui.read_tracks(flight(), wingspan=WINGSPAN)
+
+
+@pytest.fixture(scope="module")
+def runs():
+    return flocktui.simulate(runs=4, **GUSTY)
+
+
+def test_like_takes_the_others_lengths_in_wingspans(geese):
+    ends = flocktui.simulate(model="small", runs=30, steps=400, trajectories=0)
+    alike = flocktui.measure(ends, like=geese)
+    by_name = flocktui.measure(ends, reach=75, region_depth=200, region_height=50, flock_radius=500)
+    xr.testing.assert_identical(alike, by_name)
+    xr.testing.assert_identical(alike, flocktui.measure(ends, like=geese.x.isel(time=0)))
+    assert (alike.follows != ends.follows).any()
+    as_real = flocktui.measure(ends.x_final.values, ends.y_final.values, wingspan=50)
+    np.testing.assert_array_equal(alike.follows, as_real.follows)
+
+
+def test_real_birds_can_be_measured_like_a_model(geese):
+    run = flocktui.simulate(birds=9, region_depth=30, steps=1, run=0)
+    alike = flocktui.measure(geese, like=run)
+    np.testing.assert_array_equal(
+        alike.leaders, flocktui.measure(geese, reach=75 * METRES, region_depth=30 * METRES).leaders
+    )
+    assert (alike.leaders > flocktui.measure(geese).leaders).all()
+
+
+def test_rivals_get_a_formation_when_measured_like_real_birds(geese):
+    ends = flocktui.simulate(model="flake", birds=8, steps=200, runs=3, trajectories=0)
+    assert (ends.formation == "").all()
+    assert (flocktui.measure(ends, like=geese).formation != "").all()
+
+
+def test_every_length_is_in_the_unit_of_the_positions():
+    torus = {"model": "reynolds", "arena_width": 100, "arena_height": 100}
+    for wingspan in ({"wingspan": 1}, {"wingspan": 7}, {}):
+        measured = flocktui.measure([2, 98], [50, 50], [0, 0], **torus, **wingspan)
+        assert measured.compactness == pytest.approx(4)
+    with pytest.raises(ValueError, match="avoid_radius sets the model's own unit"):
+        flocktui.measure([2, 98], [50, 50], model="reynolds", avoid_radius=3)
+
+
+def test_only_the_named_indicators_are_measured(runs):
+    @flocktui.indicator
+    def broken(frame):
+        raise NotImplementedError
+
+    assert set(flocktui.measure(runs, indicators=["across", "Leaders "])) == {"leaders", "across"}
+    few = flocktui.simulate(runs=4, indicators="depth", **GUSTY)
+    assert few.depth.equals(runs.depth)
+    assert "leaders" not in few
+    assert {"follows", "bird_drag_saving"} <= set(runs)
+    assert not {"across", "share_v"} & set(runs)
+
+
+def test_a_window_is_the_mean_of_the_last_frames(runs):
+    @flocktui.indicator
+    def is_wide(frame):
+        return np.ptp(frame.x) > 380
+
+    windowed = flocktui.simulate(runs=4, window=120, trajectories=1, **GUSTY)
+    frames = flocktui.measure(runs).isel(time=slice(-120, None))
+    for name in ("leaders", "opening_angle", "bird_drag_saving", "is_wide"):
+        np.testing.assert_allclose(windowed[name], frames[name].mean("time"))
+    np.testing.assert_allclose(windowed.share_v, (frames.formation == "v").mean("time"))
+    assert ((windowed.share_v > 0) & (windowed.share_v < 1)).any()
+    for name in ("formation", "follows"):
+        counts = (frames[name] == windowed[name]).sum("time")
+        for value in np.unique(frames[name]):
+            assert ((frames[name] == value).sum("time") <= counts).all()
+    again = flocktui.measure(runs, window=120)
+    xr.testing.assert_equal(again, windowed[list(again)])
+
+
+def test_a_window_spans_the_frames_after_a_flock_has_settled():
+    run = flocktui.simulate(birds=5, run=0, window="all")
+    assert run.stabilization_time < 500
+    assert run.leaders == pytest.approx(flocktui.measure(run).leaders.mean().item())
+    assert 1 < run.leaders < 1.5
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"window": 302}, "window is 302, but must be at most 301"),
+        ({"window": 0}, "window is 0, but must be all, or a whole number"),
+        ({"window": 2.5}, "window is 2.5"),
+        ({"indicators": ["leader"]}, "'leader' is not an indicator. Did you mean leaders"),
+        ({"indicators": 3}, "indicators is 3, but must be a list"),
+    ],
+)
+def test_bad_options_are_refused_before_any_flight(runs, monkeypatch, options, words):
+    with pytest.raises(ValueError, match=words):
+        flocktui.measure(runs, **options)
+    monkeypatch.setattr(simulating, "fly_run", lambda *_, **__: pytest.fail("flown"))
+    with pytest.raises(ValueError, match=words):
+        flocktui.simulate(**GUSTY, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"like": "geese"}, "like is 'geese', but must be a run"),
+        ({"like": flocktui.Space(1, reach=2)}, "needs both reach and region_depth"),
+        ({"reach": -1}, "reach is -1"),
+        ({"flock_radios": 9}, "Did you mean flock_radius"),
+        ({"window": 1}, "needs positions with a dimension `time`"),
+    ],
+)
+def test_bad_options_of_measure(options, words):
+    with pytest.raises(ValueError, match=words):
+        flocktui.measure([0, 45], [0, -30], **options)
+
+
+def test_a_users_indicator_leaves_the_flying_in_threads(monkeypatch):
+    flying, measuring, fly_run = set(), set(), simulating.fly_run
+
+    @flocktui.indicator
+    def width(frame):
+        measuring.add(threading.current_thread())
+        return np.ptp(frame.x)
+
+    def noted(*arguments, **keywords):
+        flying.add(threading.current_thread())
+        return fly_run(*arguments, **keywords)
+
+    one = flocktui.simulate(runs=40, search_angle=170, trajectories=0)
+    monkeypatch.setattr(simulating, "fly_run", noted)
+    xr.testing.assert_identical(
+        flocktui.simulate(runs=40, search_angle=170, trajectories=0, cores=2), one
+    )
+    assert measuring == {threading.current_thread()}
+    assert len(flying - measuring) == 2
