@@ -58,6 +58,11 @@ class FrameSample:
         return self.values["across"][follows], self.values["along"][follows]
 
     @property
+    def with_arms(self) -> int:
+        """How many of its frames have an opening angle."""
+        return int((~np.isnan(self.values["opening_angle"])).sum())
+
+    @property
     def lengths(self) -> str:
         space = self.frames.space
         depth, reach = space.region_depth / space.wingspan, space.reach / space.wingspan

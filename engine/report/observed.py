@@ -13,7 +13,7 @@ from ..indicators.kernels.shapes import formation_title
 from ..indicators.registry import INDICATORS
 from ..store.manifest import Cell
 from ..store.results import Results
-from ..support.arrays import has_value, mean_of_known
+from ..support.arrays import mean_of_known
 from .analysis import Analysis
 from .contents import Chapter, Illustration, ReportSection
 from .figures import flights, spacing
@@ -60,10 +60,14 @@ class RealBirds(Analysis):
             name: ("flock", [mean(one, name) for one in samples], variable.attributes())
             for name, variable in self._variables.items()
         }
-        frames = "flock", [len(one.frames) for one in samples], Variable("Frames").attributes()
-        return xr.Dataset(
-            {"frame_count": frames} | means, {"flock": [one.title for one in samples]}
-        )
+        counts = {
+            name: ("flock", [count(one) for one in samples], Variable(title).attributes())
+            for name, title, count in (
+                ("frame_count", "Frames", lambda one: len(one.frames)),
+                ("frames_with_arms", "Frames with an opening angle", lambda one: one.with_arms),
+            )
+        }
+        return xr.Dataset(counts | means, {"flock": [one.title for one in samples]})
 
     def section(self) -> ReportSection:
         every = self._samples
@@ -145,11 +149,8 @@ def _answers(real: Sequence[FrameSample]) -> Iterator[str]:
             float(mean_of_known(one.values[name], 0))
             for name in ("opening_angle", "tip_spacing", "depth")
         )
-        if with_arms := int(has_value(one.values["opening_angle"]).sum()):
-            words += (
-                f" The {with_arms:,} of {frames:,} frames that have arms show an opening angle "
-                f"of {angle:.0f}°."
-            )
+        if with_arms := one.with_arms:
+            words += f" The opening angle is {angle:.0f}°, in the {with_arms:,} frames with arms."
         if not np.isnan(tips):
             words += (
                 f" On average {len(one.links[0]) / frames:.1f} birds follow another, at a depth of "
@@ -161,7 +162,10 @@ def _answers(real: Sequence[FrameSample]) -> Iterator[str]:
 
 
 def _table(means: xr.Dataset, variables: Variables) -> ReportTable:
-    rows: list[list[Entry]] = [["Frames", *(f"{count:,}" for count in means.frame_count.values)]]
+    rows: list[list[Entry]] = [
+        [counts.long_name, *(f"{count:,}" for count in counts.values)]
+        for counts in (means.frame_count, means.frames_with_arms)
+    ]
     for name, variable in variables.items():
         rows.append(
             [variable.label, *(number(mean, variable.format) for mean in means[name].values)]
