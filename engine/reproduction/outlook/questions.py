@@ -14,6 +14,8 @@ _LONG = {"birds": 15, "steps": 20_000}
 _SETTLED = 0.9
 """Flocks settle if at least this share of runs do."""
 _STAMINA = 300
+_RARE = 0.05
+"""The answer on gusts quotes the weakest gust at which under this share of runs are a V."""
 
 
 class Answer(NamedTuple):
@@ -85,11 +87,12 @@ def gusts(results: Results) -> Answer | None:
             f"The saving falls to that of geese ({FIELD_RANGE}) at {like_geese[0]:g}, {state} "
             "the lines have gone."
         )
-    lasts = lasts or 0
+    rare = (value for value in gust.cells if gust.mean(value, "share_v").mean < _RARE)
+    telling = next(rare, max(gust.cells))
     return Answer(
-        f"Lines last up to a gust of {lasts:g} px a step. There {gust.text(lasts, 'share_v')} of "
-        "runs are a V by the model's own shallow regions, and "
-        f"{gust.text(lasts, AS_REAL_BIRDS)} when measured as real birds are. {saving}",
+        f"At a gust of {telling:g} px a step, {gust.text(telling, 'share_v')} of runs are a V by "
+        f"the model's own shallow regions, and {gust.text(telling, AS_REAL_BIRDS)} when measured "
+        f"as real birds are. Lines last up to a gust of {lasts or 0:g}. {saving}",
         f"Lines last while their share is nearer to that in still air than to the {chance:.2f} of "
         f"random positions. By gust, it is {gust.listed('line_share', '.2f')}. The drag saved "
         f"is {gust.listed('drag_saving')}. The share of Vs is {gust.listed('share_v')} by the "
