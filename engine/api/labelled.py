@@ -1,4 +1,4 @@
-"""Whatever arrays a user gives, as DataArrays that belong together."""
+"""Converts a user's arrays to DataArrays with the same dimensions and labels."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,7 +14,7 @@ _RADIANS = {"radian", "radians", "rad"}
 
 
 def aligned(given: Mapping[str, Any]) -> dict[str, xr.DataArray]:
-    """In the order of x, with birds last. Arrays that have labels are matched by them."""
+    """The arrays with the dimensions of x, `bird` last. Labelled arrays are matched by label."""
     arrays = {name: _with_birds_last(name, values) for name, values in given.items()}
     like = arrays["x"]
     for name, array in arrays.items():
@@ -57,7 +57,10 @@ def _with_birds_last(name: str, values: Any) -> xr.DataArray:
 
 
 def _from_pandas(table: pd.Series | pd.DataFrame) -> xr.DataArray:
-    """The axis called `bird` has the birds, or else the last that is not called `time`."""
+    """Convert a pandas table to a DataArray.
+
+    If no axis is called `bird`, the birds are on the last that is not called `time` or `run`.
+    """
     table = table.mask(table.isna(), np.nan).astype("Float64").astype(float)
     if isinstance(table, pd.Series) and table.index.nlevels > 1:
         return table.to_xarray().assign_attrs(table.attrs)  # type: ignore[no-any-return]
@@ -95,7 +98,7 @@ def _in_radians(heading: xr.DataArray) -> xr.DataArray:
         return heading.copy(data=np.radians(heading.values))
     if unit and unit not in _RADIANS:
         raise InputError(f"heading has the units {unit!r}, but must be in radian or degree.")
-    # A conversion to degrees keeps the attribute, so `radian` is no proof.
+    # Converting to degrees keeps the `units` attribute, so check the values even if it says radian.
     if (np.abs(heading.values) > 2 * np.pi + 1e-6).any():
         raise InputError(
             "heading goes beyond ±2π. Give radians, anticlockwise from +x, or a DataArray with the "

@@ -1,4 +1,4 @@
-"""Short words for cells and their parameters."""
+"""Short labels for cells and their parameters."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -13,11 +13,11 @@ def parameter_names(setups: Iterable[Setup]) -> list[str]:
 
 
 def varying(setups: Sequence[Setup], *, or_not_default: bool = False) -> list[str]:
-    """The parameters that tell these setups apart."""
+    """The parameters whose values differ among the setups, or optionally from their defaults."""
     values: dict[str, set[Any]] = {name: set() for name in parameter_names(setups)}
     for setup in setups:
         for name, value in setup.parameters.items():
-            if setup.observation and name == "steps":  # nobody chose it
+            if setup.observation and name == "steps":  # the recording's length, not a setting
                 continue
             values[name].add(table_value(value))
             if or_not_default:
@@ -26,12 +26,12 @@ def varying(setups: Sequence[Setup], *, or_not_default: bool = False) -> list[st
 
 
 def table_value(value: Any) -> Any:
-    """A parameter's value as a table holds it. One that has parts becomes JSON."""
+    """A parameter's value for a table. A mapping or a list becomes JSON."""
     return json.dumps(value) if isinstance(value, dict | list) else value
 
 
 def value_text(value: Any) -> str:
-    """Values that differ never read the same."""
+    """A parameter's value as short text. Different values give different texts."""
     if isinstance(value, dict | list):
         return f"given-{digest(table_value(value))[:8]}"
     if value is None or isinstance(value, bool):
@@ -40,7 +40,7 @@ def value_text(value: Any) -> str:
 
 
 def label(setup: Setup, names: Iterable[str]) -> str:
-    """Such as "large birds=25 search_angle=170"."""
+    """The model and the named parameters, such as "large birds=25 search_angle=170"."""
     values = setup.parameters
     pairs = (
         f"{name}={value_text(values[name])}" for name in names if name in values and name != "model"
@@ -49,7 +49,7 @@ def label(setup: Setup, names: Iterable[str]) -> str:
 
 
 def own_parameters(setup: Setup) -> list[str]:
-    """The flock size, and whatever else is not at its default."""
+    """The names of the flock size and of every other parameter that is not at its default."""
     names = dict.fromkeys(["birds", *varying([setup], or_not_default=True)])
     return [name for name in names if name != "model"]
 

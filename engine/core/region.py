@@ -1,4 +1,4 @@
-"""A bird's region, which the thesis's rules and its indicators both rest on."""
+"""The region behind a bird, which both the thesis's rules and its indicators use."""
 
 from typing import Protocol
 
@@ -15,5 +15,5 @@ class Region(Protocol):
 
 @inlined
 def in_region(region: Region, dx: float, dy: float) -> bool:
-    """Whether a bird is in the region of one that is (dx, dy) from it."""
+    """Whether a bird is in the region of another bird, which is at (dx, dy) from the first."""
     return (dy > 0) & (dy < region.region_depth) & (abs(dx) <= region.reach)

@@ -8,7 +8,7 @@ from ..support.jit import inlined
 
 @inlined
 def shortest(difference: float, period: float) -> float:
-    """The short way round. An infinite period leaves the difference as it is."""
+    """The shortest equivalent of a difference on a periodic axis. The period may be infinite."""
     if abs(difference) <= period / 2:
         return difference
     return difference - period * np.rint(difference / period)  # type: ignore[no-any-return]
@@ -18,5 +18,5 @@ def shortest(difference: float, period: float) -> float:
 def offset(
     x: Floats, y: Floats, i: int, j: int, width: float, height: float
 ) -> tuple[float, float]:
-    """The way from bird i to bird j."""
+    """The shortest displacement from bird i to bird j."""
     return shortest(x[j] - x[i], width), shortest(y[j] - y[i], height)

@@ -11,7 +11,7 @@ import math
 from ..support.jit import inlined
 
 _FAR = 3
-# That function's series in k², highest power first. Beyond _FAR the rest is below 1e-13.
+# The series of σ in k², highest power first. Beyond _FAR the truncation error is below 1e-13.
 _SERIES = tuple(-((math.comb(2 * n, n) / 4**n) ** 2) / (n + 1) for n in range(10, 0, -1))
 
 
@@ -36,7 +36,7 @@ def interference(s: float, h: float) -> float:
 
 @inlined
 def _in_one_plane(s: float) -> float:
-    """Where the wings overlap, it is 1 - (4s/π) E(s)."""
+    """σ(s, 0), for wings at the same height. Where they overlap, σ is 1 - (4s/π) E(s)."""
     if s >= _FAR:
         total, squared = 0.0, 1 / (s * s)
         for coefficient in _SERIES:
@@ -64,7 +64,7 @@ def _elliptic(k: float) -> tuple[float, float]:
 
 @inlined
 def added_drags(dx: float, dy: float, dz: float, wingspan: float) -> tuple[float, float]:
-    """What a pair adds to the relative drag of its one bird, and of the other at (dx, dy, dz).
+    """The relative drag that a pair adds to its first bird, and to the second at (dx, dy, dz).
 
     Stagger decides who gains, but not the sum (Munk's theorem).
     """

@@ -1,4 +1,4 @@
-"""A model, a seed and a run number make a run. Whatever a model gives is checked here."""
+"""Simulates a run from a model, a seed and a run number, and validates a user's model's output."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,13 +32,13 @@ def fly_run(model: Model, seed: int, number: int, *, keep_frames: bool) -> Run:
         own = getattr(type(model), method, None)
         if hasattr(own, "__code__") and not is_library(location_of(own).file):
             location = location_of(own)
-    # Frames that are not kept are made too, to tell whether later code gives the same ones.
+    # Frames that are not kept are still made, so that their checksum can be compared later.
     has_frames = keep_frames or model.birds * model.steps <= MAX_KEPT_POSITIONS
     with (
         users_code(location, "model", f"the model {model.model}, in run {number}"),
         seeded(seed, number),
     ):
-        # A copy, so that nothing that it keeps passes from one run to the next.
+        # Fly a copy of the model, so that no state passes from one run to the next.
         flight = _checked(model.model_copy().fly(streams, has_frames), model, has_frames)
     run = run_of(model, seed, number, flight, keep_frames)
     return replace(run, frames_checksum=crc32(flight.every_track().values())) if has_frames else run
@@ -46,7 +46,7 @@ def fly_run(model: Model, seed: int, number: int, *, keep_frames: bool) -> Run:
 
 @contextmanager
 def seeded(seed: int, number: int) -> Iterator[None]:
-    """A user's model may draw from the global generators, so each run seeds them for itself."""
+    """Seed the global random generators for one run, as a user's model may draw from them."""
     sequence = np.random.SeedSequence(seed, spawn_key=(number, 0, 0))
     with borrowed_global_generators():
         seed_global_generators(int(sequence.generate_state(1)[0]))
@@ -124,7 +124,7 @@ def _check_settling(results: dict[str, Any], steps: int) -> None:
 
 
 def _numbers(name: str, given: Any) -> Array:
-    """A copy, as the model may use its arrays again."""
+    """A validated copy of a track or trait. It is copied because the model may reuse its arrays."""
     values = np.array(given)
     if values.dtype.kind not in "biuf":
         raise InputError(f"{name} holds {values.dtype}, but must hold numbers, or true and false.")

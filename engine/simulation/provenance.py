@@ -1,4 +1,4 @@
-"""What a simulated run's files and datasets say of where it came from."""
+"""The provenance attributes of a simulated run's files and datasets."""
 
 import json
 from functools import cache
@@ -10,7 +10,7 @@ from ..models.base import Model
 
 
 def provenance(model: Model, seed: int, revision: str) -> dict[str, Any]:
-    """No clock time, user or host: the same study gives the same bytes."""
+    """The attributes omit the time, user and host, so that the same study gives the same bytes."""
     lengths = model.setup.space.stated()
     return {
         **model.setup.attributes(),

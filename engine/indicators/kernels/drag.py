@@ -12,9 +12,10 @@ from ...support.jit import compiled
 def bird_savings(
     x: Floats, y: Floats, z: Floats, flock: Ints, apart: Flags, wingspan: float, one_heading: bool
 ) -> Floats:
-    """For birds that fly along +y. Unless all share that heading, only those of one flock count.
+    """Each bird's share of induced drag saved, for birds that fly along +y.
 
-    A bird that is `apart` saves nothing, and changes nobody's drag.
+    Unless `one_heading`, only birds of the same flock interact. A bird that is `apart` saves
+    nothing, and changes no other bird's drag.
     """
     saving = np.empty(len(x))
     for i in range(len(x)):

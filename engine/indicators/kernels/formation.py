@@ -1,4 +1,4 @@
-"""The name of a formation. The thesis names shapes by eye, so the rule is ours."""
+"""Classifies a frame's formation. The thesis names shapes by eye, so the rule is ours."""
 
 import numpy as np
 
@@ -38,7 +38,7 @@ def name_formation(
 
 @inlined
 def _leaders(x: Floats, follows: Ints) -> tuple[int, int, int]:
-    """How many there are, and the outermost on the left and on the right."""
+    """The number of leaders, the leftmost leader and the rightmost leader."""
     count, left, right = 0, NOBODY, NOBODY
     for bird in range(len(x)):
         if follows[bird] == NOBODY:
@@ -50,7 +50,7 @@ def _leaders(x: Floats, follows: Ints) -> tuple[int, int, int]:
 
 @inlined
 def _in_file(x: Floats, y: Floats, half_span: float) -> int:
-    """How many birds have another straight ahead."""
+    """The number of birds that have another bird straight ahead."""
     count = 0
     for i in range(len(x)):
         behind = False

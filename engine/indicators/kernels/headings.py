@@ -1,4 +1,4 @@
-"""Which way birds and flocks fly."""
+"""Polarization, and the rotation of a flock to its mean heading."""
 
 import math
 
@@ -18,7 +18,7 @@ def polarization(course: Floats) -> float:
 
 @inlined
 def turn_to_heading(offsets: Floats, course: Floats, flock: Ints, which: int) -> None:
-    """Turn the offsets of one flock's birds so that their mean heading is +y."""
+    """Rotate the offsets of flock `which` in place, so that its mean heading is +y."""
     east = north = 0.0
     for bird in range(len(flock)):
         if flock[bird] == which and not math.isnan(course[bird, 0]):

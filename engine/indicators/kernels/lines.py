@@ -10,9 +10,9 @@ from ...support.arrays import NOBODY, Floats, Ints
 from ...support.jit import compiled, inlined
 
 LONGEST_LINK = 3
-"""In median links of the minimum spanning tree."""
+"""The longest link in a line, as a multiple of the minimum spanning tree's median link."""
 STRAIGHT = math.cos(math.radians(30)) - 1e-12
-"""The cosine of the largest bend, which rounding must not exclude."""
+"""The cosine of the largest bend in a line, less a tolerance for rounding."""
 
 
 @compiled
@@ -28,7 +28,7 @@ def line_share(x: Floats, y: Floats, space: Space) -> float:
         in_line[bird] = 0
         if length[bird] > longest:
             parent[bird] = NOBODY
-    # A longer path is made of paths of four, and each of those has one middle link.
+    # Any longer path is made of paths of four birds, so test each link as the middle of four.
     for b in range(birds):
         c = parent[b]
         if (
@@ -46,7 +46,10 @@ def line_share(x: Floats, y: Floats, space: Space) -> float:
 
 @compiled
 def _spanning_tree(x: Floats, y: Floats, space: Space) -> tuple[Ints, Floats]:
-    """Prim's algorithm: each bird's link toward bird 0, and its length. Bird 0's is 0."""
+    """Each bird's parent, toward bird 0, and the length of that link, by Prim's algorithm.
+
+    Bird 0 has no parent, and a length of 0.
+    """
     birds = len(x)
     parent, outside, length = np.empty(birds, np.int64), np.empty(birds, np.int64), np.empty(birds)
     for bird in range(birds):
@@ -68,7 +71,7 @@ def _spanning_tree(x: Floats, y: Floats, space: Space) -> tuple[Ints, Floats]:
 
 @inlined
 def _ranked(values: Floats, rank: int) -> float:
-    """sorted(values)[rank]. numba takes seconds to compile its sort."""
+    """Return sorted(values)[rank] without sorting, as numba takes seconds to compile its sort."""
     found = -math.inf
     for value in values:
         smaller = 0

@@ -1,4 +1,4 @@
-"""Who follows whom, and who belongs together."""
+"""Which bird follows which, and the connected components of a frame."""
 
 import math
 
@@ -27,10 +27,11 @@ def follow_links(x: Floats, y: Floats, z: Floats, space: Space) -> Ints:
 
 @compiled
 def parts(x: Floats, y: Floats, z: Floats, space: Space, radius: float) -> tuple[int, Ints, Floats]:
-    """Join birds that are in each other's regions or within `radius`, which may be NaN.
+    """Find connected components, joining birds in each other's regions or within `radius`.
 
-    Returns the number of connected parts, each bird's part, and its (x, y) from the first bird of
-    that part. These follow the joins, so they take a part off a torus in one piece.
+    `radius` may be NaN. Returns the number of components, each bird's component, and each bird's
+    (x, y) from the first bird of its component. The offsets add up along the joins, so a component
+    that crosses the edge of a torus is unwrapped in one piece.
     """
     part, order = np.empty(len(x), np.int64), np.empty(len(x), np.int64)
     unwrapped = np.empty((len(x), 2))

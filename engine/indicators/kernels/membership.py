@@ -12,10 +12,10 @@ from .plain_python import compiled_if_worthwhile
 
 
 def label_flocks(x: Floats, y: Floats, space: Space) -> tuple[Ints, Floats]:
-    """Joins birds that are within `flock_radius` of each other, as seen from above.
+    """Label as one flock the birds within `flock_radius` of each other, as seen from above.
 
-    Takes (frame, bird) arrays. Returns each bird's flock, or NOBODY if it is absent, and its (x, y)
-    from one bird of that flock, which takes the flock off a torus in one piece.
+    Takes (frame, bird) arrays. Returns each bird's flock, or NOBODY for an absent bird, and each
+    bird's (x, y) from one bird of its flock. On a torus, these offsets are unwrapped.
     """
     labels, offsets = np.full(x.shape, NOBODY), np.full((*x.shape, 2), np.nan)
     without_regions = Space(*map(float, space._replace(reach=math.nan)))

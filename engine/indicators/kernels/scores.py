@@ -1,4 +1,4 @@
-"""The indicators that rest on the links between birds, in one pass, for many frames at once."""
+"""Computes the indicators that depend on links between birds, in one pass over many frames."""
 
 import math
 from typing import Any, NamedTuple
@@ -28,7 +28,7 @@ class Scores(NamedTuple):
     columns: Columns
     """A value for each frame, by the indicator's name."""
     drag_saving: Floats
-    """(frame, bird), as is `follows`."""
+    """Each bird's saving. This and `follows` have the shape (frame, bird)."""
     follows: Ints
 
 
@@ -36,17 +36,17 @@ class Structure(NamedTuple):
     """How the birds of one frame are linked."""
 
     follows: Ints
-    """NOBODY for a leader, and for all birds that have no regions."""
+    """The bird that each bird follows. NOBODY for a leader, or if the birds have no regions."""
     flock: Ints
     offsets: Floats
-    """Within each flock, taken off the torus and turned to fly along +y."""
+    """Each bird's (x, y) within its flock, unwrapped from the torus and rotated to fly along +y."""
     segments: Ints
     nearest_segments: Ints
     drag_saving: Floats
 
 
 def score_frames(tracks: Columns, space: Space) -> Scores:
-    """Takes (frame, bird) arrays with no absent bird. Birds with regions must fly along +y."""
+    """Measure (frame, bird) arrays with no absent bird. Birds with regions must fly along +y."""
     x = tracks["x"]
     scores = np.full(len(x), np.nan, _SCORES)
     savings, follows = np.full(x.shape, np.nan), np.full(x.shape, NOBODY)
@@ -59,14 +59,14 @@ def score_frames(tracks: Columns, space: Space) -> Scores:
 
 
 def structure(tracks: Columns, space: Space) -> Structure:
-    """As `score_frames`, for the (bird,) arrays of one frame."""
+    """The links in one frame, from (bird,) arrays that meet the conditions of `score_frames`."""
     analyse = compiled_if_worthwhile(_structure, len(tracks["x"]) ** 2)
     found: Structure = analyse(*_arguments(tracks, space))
     return found
 
 
 def load_kernels() -> None:
-    """Loads or compiles the kernel now, so that nothing later waits for it."""
+    """Load or compile the scoring kernel now, so that no later call has to wait."""
     always_compile()
     one_bird = np.zeros((1, 1))
     score_frames({"x": one_bird, "y": one_bird}, Space(1))
@@ -85,7 +85,7 @@ def _arguments(tracks: Columns, space: Space) -> tuple[Any, ...]:
     apart = tracks.get(DROPPING_BACK, np.zeros(x.shape)) == 1
     if math.isnan(space.region_height):
         space = space._replace(region_height=space.wingspan / 2)
-    # On the grid, birds that tie still tie after a turn, or a trip through metres.
+    # Rounding to the grid keeps ties exact after a rotation, or a conversion to metres and back.
     arrays = *(on_grid(axis.astype(float, copy=False)) for axis in (x, y, z)), course, apart
     return *map(np.ascontiguousarray, arrays), Space(*map(float, space))
 
@@ -99,7 +99,7 @@ def _find_structure(
     flocks, flock, offsets = parts(x, y, z, space, space.flock_radius)
     for which in range(flocks):
         turn_to_heading(offsets, course, flock, which)
-    one_heading = not math.isnan(space.reach)  # and then the frame is turned already
+    one_heading = not math.isnan(space.reach)  # birds with regions already fly along +y
     across, along = np.empty(len(x)), np.empty(len(x))
     for bird in range(len(x)):
         across[bird] = x[bird] if one_heading else offsets[bird, 0]

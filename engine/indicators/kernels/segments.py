@@ -29,7 +29,7 @@ def find_segments(x: Floats, y: Floats, follows: Ints) -> Ints:
 
 @compiled
 def _heirs(x: Floats, y: Floats, follows: Ints) -> Ints:
-    """For each non-leader, the follower whose chain goes on through it."""
+    """For each non-leader, the follower whose chain continues through it: the straightest."""
     heir = np.empty(len(x), np.int64)
     for bird in range(len(x)):
         heir[bird], straightest, ahead = NOBODY, -math.inf, follows[bird]
@@ -45,7 +45,10 @@ def _heirs(x: Floats, y: Floats, follows: Ints) -> Ints:
 
 @compiled
 def nearest_segments(x: Floats, y: Floats, follows: Ints, segments: Ints) -> Ints:
-    """Two rows of `segments` for each bird: a bifurcation's two nearest, or the nearest twice."""
+    """For each bird, two row indices into `segments`.
+
+    A bifurcation gets its two nearest segments, and any other bird its nearest segment twice.
+    """
     nearest = np.empty((len(x), 2), np.int64)
     for bird in range(len(x)):
         first, second, least, next_least = NOBODY, NOBODY, math.inf, math.inf
@@ -74,7 +77,7 @@ def is_bifurcation(follows: Ints, bird: int) -> bool:
 def mean_distance(
     x: Floats, y: Floats, final_x: Floats, final_y: Floats, segments: Ints, nearest: Ints
 ) -> float:
-    """From birds at (x, y) to their segments, where those lie in the final frame."""
+    """The mean distance from birds at (x, y) to their segments, as placed in the final frame."""
     if len(segments) == 0:
         return math.nan
     total = 0.0

@@ -17,7 +17,7 @@ class Formation(IntEnum):
 
 FORMATIONS = tuple(formation.name.lower() for formation in Formation)
 SHARES = {f"share_{name}": name for name in FORMATIONS}
-"""The indicators that are true for one formation each, so that their means are shares."""
+"""Maps each yes-or-no indicator to the formation that it tests for. Their means are shares."""
 _TITLES = {"v": "V", "j": "J", "w": "W", "inverted_v": "Inverted V"}
 
 
