@@ -1,4 +1,4 @@
-"""What a report is made of."""
+"""The parts of a report: sections, chapters and figures."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ class Sheet(NamedTuple):
     columns: int = 3
     row_height: float = 1.95
     remarks: tuple[str, ...] = ()
-    """For its caption: what drawing it showed, such as why a panel is left out."""
+    """Notes for the caption that arise while drawing, such as why a panel is left out."""
 
 
 class Illustration(NamedTuple):
@@ -45,7 +45,7 @@ class ReportSection:
     chapters: list[Chapter] = field(default_factory=list)
     tables: dict[str, ReportTable] = field(default_factory=dict)
     question: str = ""
-    """Given if the study is about this analysis. It is the title, and the section comes first."""
+    """The report's title, set if the study is about this analysis. The section then comes first."""
     answer: list[str] = field(default_factory=list)
     opening: Illustration | None = None
 

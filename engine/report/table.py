@@ -34,7 +34,7 @@ _LATEX = {
 class Heading(NamedTuple):
     header: str
     format: str | None = None
-    """None for text."""
+    """The format spec of the column's numbers, or None for a column of text."""
     wraps: bool = False
 
 
@@ -54,7 +54,7 @@ class ReportTable(NamedTuple):
         ]
 
     def basis(self, entry: Entry, row: list[Entry]) -> str:
-        """How many runs a mean rests on, where that is not what its row's Runs says."""
+        """The text "of N runs", if a mean's number of runs differs from the Runs column."""
         runs = [row[index] for index, column in enumerate(self.columns) if column.header == "Runs"]
         return (
             of_runs(entry) if isinstance(entry, Estimate) and entry.runs not in (0, *runs) else ""
@@ -68,7 +68,7 @@ def _text(entry: Entry, column: Heading) -> str:
 
 
 def to_csv(table: ReportTable) -> str:
-    """Numbers in full. The ends of an interval, and its runs, have columns of their own."""
+    """The table as CSV, unrounded. An estimate's bounds and run count get their own columns."""
 
     def spread(entry: Entry) -> tuple[object, ...]:
         return (
@@ -88,7 +88,7 @@ def to_csv(table: ReportTable) -> str:
 
 
 def _one_line(text: str) -> str:
-    """A line break would end a row of Markdown, or a comment of LaTeX."""
+    """Join the lines of a text, as a line break would end a Markdown row or a LaTeX comment."""
     return " ".join(filter(None, map(str.strip, text.splitlines())))
 
 

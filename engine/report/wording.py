@@ -34,7 +34,7 @@ def of_runs(value: Estimate) -> str:
 
 
 def setting(setup: Setup, name: str) -> str:
-    """Such as "α = 170°"."""
+    """A parameter and its value, such as "α = 170°"."""
     if name == "model":
         return setup.title
     about = setup.describe(name)
@@ -44,7 +44,7 @@ def setting(setup: Setup, name: str) -> str:
 
 
 def cell_name(setup: Setup, without: Iterable[str] = ()) -> str:
-    """The model, its size and search angle, and whatever else is not at its default."""
+    """A cell's name: its model, flock size, search angle and other non-default parameters."""
     names = dict.fromkeys(
         ["model", "birds", "search_angle", *varying([setup], or_not_default=True)]
     )

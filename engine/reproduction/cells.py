@@ -28,5 +28,5 @@ def grid(model: str, angles: tuple[int, ...] = ANGLES) -> list[CellQuery]:
 
 
 def rival(model: str, start: str = "random") -> CellQuery:
-    """Birds that start in a line head much the same way."""
+    """The query for a rival model's cell. Birds that start in a line have similar headings."""
     return {"model": model, "start": start, **({"heading_spread": 15} if start == "line" else {})}

@@ -1,4 +1,4 @@
-"""How a claim is put to the test. A check passes, fails, or has too few runs to tell."""
+"""Tests claims against stored runs. A check passes, fails, or has too few runs to tell."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -23,9 +23,9 @@ BY_DEFINITION, TOO_FEW_RUNS = "by definition", "too few runs to tell"
 ALIKE = 0.1
 """Two means are much the same if they differ by less than this share."""
 RUNS_TO_RULE_OUT = 3000
-"""What never appears in this many runs is rarer than 1 in 1,000, with 95% confidence."""
+"""An event that never occurs in this many runs is rarer than 1 in 1,000, with 95% confidence."""
 FEWEST_RUNS = 20
-"""With fewer, a few runs that happen to agree would pass for certainty."""
+"""A check ignores cells with fewer runs, as a few runs that happen to agree would look certain."""
 
 
 class Check(NamedTuple):
@@ -39,7 +39,7 @@ class Check(NamedTuple):
 
 
 class Evidence:
-    """The checks, on whichever of the cells that they ask for the study has."""
+    """Makes checks from a study's results, skipping any requested cell that the study lacks."""
 
     def __init__(self, results: Results) -> None:
         self.results = results
@@ -82,7 +82,10 @@ class Evidence:
         indicator: str,
         judge: Callable[[Estimate, float], bool | None],
     ) -> Iterator[Check]:
-        """`judge` takes the difference, run by run, and the baseline's mean."""
+        """Compare an indicator between two cells.
+
+        `judge` takes the mean of the paired differences between runs, and the baseline's mean.
+        """
         if len(cells := self.cells([wanted, baseline])) == 2:
             runs, spec = min(cell.runs for cell in cells), variable_of(indicator).format
             ours, theirs = (self.results.summary(cell, runs).mean(indicator).mean for cell in cells)
@@ -138,7 +141,7 @@ class Claim(NamedTuple):
     criterion: str
     test: Callable[[Evidence], Iterable[Check]]
     is_by_definition: bool = False
-    """Whether our rules or names decide it, so that no run could say otherwise."""
+    """Whether our rules or formation names decide the claim, so that no run could say otherwise."""
 
 
 class Finding(NamedTuple):

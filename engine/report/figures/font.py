@@ -1,7 +1,7 @@
-"""matplotlib's font, cut down to the letters that figures mostly use.
+"""A subset of matplotlib's font, with the characters that figures mostly use.
 
-Every PDF embeds a subset of its font, and making that from the whole font takes longer than
-drawing the figure.
+Every PDF embeds a subset of its font, and making that from the whole font takes longer than drawing
+the figure.
 """
 
 import tempfile
@@ -22,7 +22,7 @@ def _folder() -> tempfile.TemporaryDirectory[str]:
 
 @cache
 def common_letters() -> str:
-    """The name of that family."""
+    """Register the subset with matplotlib, and return its family name."""
     options = subset.Options(drop_tables=["GSUB", "GPOS", "GDEF", "MATH", "FFTM"], legacy_kern=True)
     path, name = Path(_folder().name, "common.ttf"), f"{WHOLE}, common letters"
     with subset.load_font(font_manager.findfont(WHOLE), options) as font:

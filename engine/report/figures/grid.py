@@ -1,4 +1,4 @@
-"""Plots any value over the cells of a sweep: as lines, or where those would tangle, as a map."""
+"""Plots a value over a sweep's cells: as lines, or as a heat map if there would be too many."""
 
 import textwrap
 from collections.abc import Callable
@@ -21,7 +21,7 @@ _MOST_ROW_LABELS = 12
 
 
 def settings_text(sweep: Sweep, cell: Cell, dimensions: list[str]) -> str:
-    """What these dimensions set in a cell. A case stands for its parameters."""
+    """The parameter values that the dimensions set in a cell. A case expands to its parameters."""
     names = [name for key in dimensions for name in sweep.along.get(key, [key])]
     return ", ".join(setting(cell.setup, name) for name in names if name in cell.parameters)
 
@@ -84,7 +84,7 @@ class Grid:
             self._label_x(axes, self.positions())
         if not self.numeric:
             axes.margins(x=0.2)
-        axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)  # so that no difference is magnified
+        axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)  # keeps 0 in view, for a fair scale
         if all(mean.mean == 0 for means in table for mean in means):
             axes.set_ylim(-0.05, 1)
         axes.set(xlabel=self._axis_name(self.key), ylabel=textwrap.fill(variable.label, 22))

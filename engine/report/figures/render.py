@@ -1,4 +1,4 @@
-"""Draws one picture and saves it."""
+"""Draws one figure of the report, and saves it as PNG and PDF."""
 
 import warnings
 from pathlib import Path
@@ -16,7 +16,7 @@ _FORMATS: dict[str, dict[str, Any]] = {"png": {"pil_kwargs": {"compress_level": 
 
 
 def render(results: Results, picture: Illustration, folder: Path) -> tuple[str, ...]:
-    """Returns the remarks for its caption."""
+    """Draw and save a figure, and return the remarks for its caption."""
     with house_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # a name may be in any script
         drawn = picture.draw(results)
@@ -28,7 +28,7 @@ def render(results: Results, picture: Illustration, folder: Path) -> tuple[str, 
 
 
 def _save_sheet(sheet: Sheet, folder: Path, name: str) -> None:
-    """Each panel is then cut out of the whole, which is far quicker than drawing it anew."""
+    """Save the whole sheet, then crop each panel from it, which is far quicker than redrawing."""
     figure, axes = panels(len(sheet.panels), sheet.columns, sheet.row_height)
     parts = {}
     for one, (panel, draw) in zip(axes, sheet.panels.items(), strict=True):
@@ -48,7 +48,7 @@ def _save_sheet(sheet: Sheet, folder: Path, name: str) -> None:
 
 
 def _with_legend(figure: Figure, own: list[Axes]) -> Bbox:
-    """Puts a panel's own legend beside it, and returns all that they cover, in inches."""
+    """Put a panel's legend beside it, and return the bounding box of both, in inches."""
     entries = dict(zip(*reversed(own[0].get_legend_handles_labels()), strict=True))
     if entries:
         own[0].legend(entries.values(), entries, loc="center left", bbox_to_anchor=(1.02, 0.5))
@@ -57,13 +57,13 @@ def _with_legend(figure: Figure, own: list[Axes]) -> Bbox:
 
 
 def _save(figure: Figure, folder: Path, name: str, part: Bbox | None = None) -> None:
-    if engine := figure.get_layout_engine():  # once, where savefig would draw it all to do so
+    if engine := figure.get_layout_engine():  # lay out once; savefig would draw it all to do so
         engine.execute(figure)
         figure.set_layout_engine(None)
     for suffix, options in _FORMATS.items():
         path = folder / figure_file(name, suffix)
         path.parent.mkdir(parents=True, exist_ok=True)
-        # With no date in it, the same study gives the same bytes.
+        # Omit the date, so that the same study gives the same bytes.
         figure.savefig(
             path, format=suffix, metadata={"CreationDate": None}, bbox_inches=part, **options
         )

@@ -1,4 +1,4 @@
-"""Each indicator against each sampled parameter."""
+"""Scatter plots of each indicator against each sampled parameter."""
 
 import textwrap
 from collections.abc import Callable
@@ -61,7 +61,7 @@ def _scatter(
             axes.plot(*np.polynomial.Polynomial.fit(x, y, 1).linspace(2), color=style["color"])
         is_varied = len(np.unique(x)) > 1 and len(np.unique(y)) > 1
         correlations.append(number(spearmanr(x, y).statistic if is_varied else np.nan, ".2f"))
-    axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)  # so that no difference is magnified
+    axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)  # keeps 0 in view, for a fair scale
     axes.yaxis.set_major_formatter(ticks_for(variable.format))
     axes.set(
         title=f"ρ = {', '.join(correlations)}",

@@ -73,7 +73,7 @@ def say_missing(axes: Axes, words: str) -> None:
 
 
 def margins(values: Sequence[Estimate]) -> list[list[float]]:
-    """The intervals as `errorbar` takes them."""
+    """The distances from each mean to the ends of its interval, as `errorbar` takes them."""
     return [[v.mean - v.low for v in values], [v.high - v.mean for v in values]]
 
 
@@ -86,7 +86,7 @@ def ticks_for(spec: str) -> Formatter:
 
 
 def legible(low: float, high: float) -> tuple[float, float]:
-    """A range that is wide enough for its ticks to differ in their first few digits."""
+    """Widen an axis range until its ticks differ in their first few digits."""
     spare = max(0, 0.1 * max(abs(low), abs(high)) - (high - low)) / 2 if low or high else 0.5
     return low - spare, high + spare
 
@@ -104,7 +104,7 @@ def legend_below(figure: Figure, axes: Sequence[Axes]) -> Legend | None:
         for handle, label in zip(*one.get_legend_handles_labels(), strict=True)
     }
     if entries:
-        widths = [len(label) + 9 for label in entries]  # in letters, with the key
+        widths = [len(label) + 9 for label in entries]  # in characters, with the handle
         room = figure.get_figwidth() * _LETTERS_PER_INCH
         columns = len(widths) if sum(widths) < room else max(1, int(room / max(widths)))
         return figure.legend(

@@ -1,4 +1,4 @@
-"""Sets a study's cells of the rival models against the thesis's claims about them."""
+"""Compares a study's cells of the rival models with the thesis's claims about them."""
 
 from functools import cached_property, partial
 

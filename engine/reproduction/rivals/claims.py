@@ -67,7 +67,7 @@ def _like(difference: Estimate, baseline: float) -> bool | None:
 
 
 def _tried(evidence: Evidence, model: str, start: str = "random") -> list[Cell]:
-    """Every setting and length of run that the study has for this model."""
+    """The study's cells of this model and start that have enough runs, whatever their settings."""
     return [
         cell
         for cell in evidence.results.manifest.simulated

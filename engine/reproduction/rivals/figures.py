@@ -1,4 +1,4 @@
-"""The rival models beside the thesis's."""
+"""Figures that compare the rival models with the thesis's models."""
 
 import numpy as np
 from matplotlib.axes import Axes

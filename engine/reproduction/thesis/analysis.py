@@ -1,4 +1,4 @@
-"""Sets a study's large and small birds against the thesis's claims, means and figures."""
+"""Compares a study's large and small birds with the thesis's claims, means and figures."""
 
 from functools import cached_property, partial
 

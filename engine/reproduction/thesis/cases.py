@@ -1,4 +1,4 @@
-"""Single birds in stored runs that show why a rule matters."""
+"""Figures of single birds in stored runs, which show why a rule matters."""
 
 import numpy as np
 from matplotlib.axes import Axes

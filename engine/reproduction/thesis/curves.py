@@ -1,4 +1,4 @@
-"""Single measures at every step of a run. x and y are (time, bird)."""
+"""Time series of single indicators over a run. x and y have the shape (time, bird)."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ...support.jit import kernel
 
 
 def distance_over_time(x: Floats, y: Floats, space: Space) -> Floats:
-    """The birds' mean distance to where their segments end up."""
+    """The birds' mean distance, at each step, to the segments of the final frame."""
     x, y = np.ascontiguousarray(x), np.ascontiguousarray(y)
     final = structure({"x": x[-1], "y": y[-1]}, space)
     distances = np.empty(len(x))
@@ -22,7 +22,7 @@ def distance_over_time(x: Floats, y: Floats, space: Space) -> Floats:
 
 
 def compactness_curves(results: Results, cell: Cell, most: int) -> Floats:
-    """As (run, time), for the first runs that kept their frames."""
+    """Compactness as a (run, time) array, for the first `most` runs that kept their frames."""
     paths = (
         (run.full_track("x").T, run.full_track("y").T) for run in results.with_frames(cell, most)
     )

@@ -1,4 +1,4 @@
-"""The rules' geometry, with lengths and gaps from the engine itself."""
+"""Diagrams of the rules' geometry, with lengths and gaps from the engine itself."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,7 +19,7 @@ _WIDTH = 4.8
 
 
 class _Diagram:
-    """Lengths are px."""
+    """A drawing of a few birds with one cell's geometry. Lengths are in px."""
 
     def __init__(self, results: Results, wanted: CellQuery, across: Span, along: Span) -> None:
         model = make_model(results.cell(wanted).parameters)
@@ -32,7 +32,7 @@ class _Diagram:
         frame(axes, across, along)
 
     def birds(self, **named: Point) -> Turn:
-        """Draws them, and returns the turn of the first."""
+        """Draw and label the birds, and return the explanation of the first bird's turn."""
         x, y = np.array(list(named.values()), float).T
         draw_birds(self.axes, x, y, self.geometry.wingspan, size=6)
         for name, position in named.items():

@@ -1,4 +1,4 @@
-"""What a formation saves."""
+"""Figures of the induced drag that a formation saves."""
 
 import numpy as np
 from matplotlib.axes import Axes

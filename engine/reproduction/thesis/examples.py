@@ -1,4 +1,4 @@
-"""Formations from stored runs."""
+"""Figures of example formations from stored runs."""
 
 from itertools import islice
 
@@ -17,7 +17,7 @@ from ..cells import large, small
 
 SINGLE_WIDTH = 4.4
 _NO_V = "No run with frames ends as a V."
-_SNAPSHOTS = np.array([0, 0.1, 0.2, 0.4, 0.6, 1])  # of the time to stabilize
+_SNAPSHOTS = np.array([0, 0.1, 0.2, 0.4, 0.6, 1])  # fractions of the stabilization time
 
 
 def catalogue(results: Results) -> Figure:

@@ -1,4 +1,4 @@
-"""The thesis's birds beside measurements of real ones."""
+"""Compares the thesis's birds with field measurements of real birds."""
 
 from ...report.table import Entry, Heading, ReportTable
 from ...report.wording import with_interval
