@@ -1,4 +1,4 @@
-"""Compresses tracks as the NetCDF library would, in under half of its time."""
+"""Compresses tracks as the NetCDF library would, in under half the time."""
 
 from pathlib import Path
 from typing import IO
@@ -21,7 +21,10 @@ def compressed(track: Array, frames: int) -> bytes:
 
 
 class Chunks:
-    """They wait in a scratch file, as only one library at a time may have the real one open."""
+    """Compressed chunks, held in a scratch file until netCDF4 has closed the run file.
+
+    h5py then writes them, as only one library at a time may have the file open.
+    """
 
     def __init__(self, scratch: IO[bytes]) -> None:
         self._scratch = scratch

@@ -19,7 +19,7 @@ class Collection:
     folder: Path
     finished: Manifest | None = None
     plan: Manifest | None = None
-    """Of a workflow that is running, or that did not finish. Some files may be still to come."""
+    """The manifest of a running or unfinished workflow. Some of its files may not exist yet."""
     problem: str = ""
     loose: list[Path] = field(default_factory=list)
     """Run files that no manifest describes."""
@@ -32,7 +32,10 @@ class Collection:
 
 
 def discover(root: Path) -> list[Collection]:
-    """Raises InputError if there is nothing, saying how to make results."""
+    """Find the studies and loose run files under `root`.
+
+    Raises InputError if there are none, with advice on how to make results.
+    """
     if root.is_file():
         return [Collection(root.parent, loose=[root])]
     studies, rest = [], Collection(root)
@@ -58,7 +61,7 @@ def discover(root: Path) -> list[Collection]:
 
 
 def _is_study(folder: Path) -> bool:
-    has = os.path.exists  # unlike Path.exists, it does not raise in a folder that is not ours
+    has = os.path.exists  # unlike Path.exists, this does not raise in an unreadable folder
     ours = layout.RUNS, layout.MEASURES, layout.INDICATORS
     return has(folder / layout.PLAN) or (
         has(folder / layout.MANIFEST) and any(has(folder / name) for name in ours)
@@ -94,7 +97,7 @@ def read_if_there(path: Path) -> Manifest | None:
 
 
 def study_at(folder: Path) -> Collection:
-    """Raises InputError unless the folder is a study's, with a manifest that can be read."""
+    """Read a study's manifests. Raises InputError if there is no study, or one is unreadable."""
     if not _is_study(folder) and not (folder / layout.MANIFEST).is_file():
         studies = ", ".join(
             str(path.parent) for path in sorted(folder.glob(f"*/{layout.MANIFEST}"))
@@ -107,7 +110,7 @@ def study_at(folder: Path) -> Collection:
 
 
 def _wait_for_publishing(folder: Path) -> None:
-    """Meanwhile some derived files are new and some are old, and so they would disagree."""
+    """Wait while a workflow replaces the derived files, as new and old files would disagree."""
     deadline = time.monotonic() + _SECONDS_TO_PUBLISH
     while (folder / layout.PUBLISHING).exists():
         if time.monotonic() > deadline:

@@ -1,4 +1,4 @@
-"""What files of format 1 leave unsaid, frozen as release 0.1.0 had it."""
+"""The metadata that files of format 1 do not store, frozen as it was in release 0.1.0."""
 
 import json
 import math
@@ -13,7 +13,7 @@ from ..support.arrays import on_grid
 from . import layout
 
 REVISION = "format-1"
-"""Of the indicators that release 0.1.0 computed."""
+"""The revision of the indicators that release 0.1.0 computed."""
 FULL_PLAN = ".workflow/full-plan.json"
 STAMPS = ".workflow/stamps"
 
@@ -37,7 +37,7 @@ def _models() -> dict[str, Any]:
 
 
 def values() -> Variables:
-    """Its results and indicators."""
+    """The variables of format 1's results and indicators."""
     results = {name: variable.in_units() for name, variable in SETTLING.items()}
     return results | {name: one._replace(revision=REVISION) for name, one in _INDICATORS.items()}
 
@@ -47,7 +47,10 @@ def variable_names() -> list[str]:
 
 
 def setup(parameters: dict[str, Any], attributes: dict[str, Any]) -> Setup:
-    """A model that was added in a checkout has no words, and no lengths but its wingspan."""
+    """The setup of a format 1 cell.
+
+    A model that was added in a checkout has no description, and no lengths but its wingspan.
+    """
     known = _models().get(parameters["model"], {"title": parameters["model"], "parameters": {}})
     described = {
         name: known["parameters"].get(name) or Parameter(default=None, meaning=name)
@@ -76,7 +79,7 @@ def _space(p: dict[str, Any]) -> Space:
 
 
 def manifest(stored: dict[str, Any]) -> dict[str, Any]:
-    """With what a manifest of today has besides."""
+    """Upgrade a format 1 manifest with the fields that the current format adds."""
     setups = [setup(cell["parameters"], {}) for cell in stored["cells"]]
     cells = [
         {**cell, "space": own.space.stated()}
@@ -88,7 +91,10 @@ def manifest(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def derived_files(folder: Path, sweeps: list[str]) -> list[str]:
-    """Its manifest does not list the report's files. Its stamp does, if it was copied too."""
+    """The report's files in a format 1 study, whose manifest does not list them.
+
+    The study's stamp files do list them, unless the study was copied without those.
+    """
     stamps = (json.loads(stamp.read_bytes()) for stamp in (folder / STAMPS).glob("[!.]*"))
     figures = [f"{kind}-{name}" for name in sweeps for kind in ("sweep", "formations")]
     return [

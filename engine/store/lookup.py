@@ -1,4 +1,4 @@
-"""From parameters to a study's cell, with nothing but the manifest."""
+"""Finds a study's cell by its parameters, using only the manifest."""
 
 import math
 from collections.abc import Mapping
@@ -42,7 +42,7 @@ def cells_with(manifest: Manifest, given: Mapping[str, Any]) -> list[Cell]:
 
 
 def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
-    """A parameter that is left out takes the study's only value, or else its default."""
+    """Find one cell. An omitted parameter takes the study's only value, or else its default."""
     wanted = dict(wanted)
     setups = [cell.setup for cell in manifest.cells]
     cells, designed = cells_with(manifest, wanted), _designed(manifest, wanted)
@@ -76,7 +76,10 @@ def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
 
 
 def _designed(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] | None:
-    """Takes `sweep`, `case` and `point` out of `wanted`, and returns the cells that they leave."""
+    """Pop `sweep`, `case` and `point` from `wanted`, and return the cells that they select.
+
+    Returns None if none of the three is given.
+    """
     name = wanted.pop("sweep", None)
     indices = {key: wanted.pop(key) for key in (CASE, POINT) if key in wanted}
     if name is None and not indices:
@@ -106,7 +109,11 @@ def _designed(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] | None:
 
 
 def _with_defaults(cells: list[Cell], settled: set[str], *, any_steps: bool) -> Cell | None:
-    """A study often sets `steps` for a whole sweep, so that may differ if one cell fits."""
+    """The cell whose parameters are all at their defaults, except for those in `settled`.
+
+    A study often sets `steps` for a whole sweep. So with `any_steps`, that may differ too, provided
+    that only one cell fits.
+    """
 
     def away(cell: Cell) -> set[str]:
         return set(varying([cell.setup], or_not_default=True)) - settled

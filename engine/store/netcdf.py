@@ -1,4 +1,4 @@
-"""NetCDF files that plain xarray reads back as they were, and in which damage shows.
+"""Writes and reads NetCDF files that plain xarray can open, with checksums to detect damage.
 
 Every array is deflated, and a deflate stream ends in a checksum that any reader tests. An array
 that is written whole also has a CRC among the file's attributes, which catches a damaged index.
@@ -28,7 +28,7 @@ from . import format1
 from .chunks import Chunks, compressed
 from .version import FORMAT_VERSION, require_known_format
 
-_LIBRARY = threading.Lock()  # it is not thread-safe
+_LIBRARY = threading.Lock()  # the NetCDF library is not thread-safe
 _CHECKSUMS = "checksums"
 _FLAG_MEANINGS = "flag_meanings"
 _TYPES = {"b": "i1", "i": "i8", "f": "f8", "U": "S1"}
@@ -44,7 +44,7 @@ class UnreadableError(InputError):
 
 
 class DamagedError(UnreadableError):
-    """The file is there and may be read, and what it holds is wrong."""
+    """The file exists and is accessible, but its contents are corrupt."""
 
 
 class Writer:
@@ -60,13 +60,13 @@ class Writer:
         attributes: Mapping[str, str],
         chunks: Sequence[int],
     ) -> None:
-        """An empty variable. Parts that are never written take no room."""
+        """Create an empty variable. Chunks that are never written take no disk space."""
         kind = np.dtype(dtype).kind
         extra = {"b": {"dtype": "bool"}, "U": {"_Encoding": "utf-8"}}.get(kind, {})
         if dtype == NULLABLE_BOOL:
             extra = {_FLAG_MEANINGS: "false true"}
         if kind == "U":
-            # Not strings of any length: a file with those crashes the library when opened twice.
+            # Fixed width: variable-length strings crash the library if a file is opened twice.
             letters = self.file.createDimension(
                 f"{name}_letters", max(1, np.dtype(dtype).itemsize // 4)
             )
@@ -83,7 +83,7 @@ class Writer:
         )
         variable.set_auto_chartostring(False)
         variable.set_auto_maskandscale(False)
-        variable.set_var_chunk_cache(size=1)  # each chunk is written once, so do not hoard them
+        variable.set_var_chunk_cache(size=1)  # each chunk is written once, so caching is a waste
         variable.setncatts({**attributes, **extra})
 
     def fill(self, name: str, where: tuple[Any, ...], values: Array) -> Array:
@@ -95,7 +95,10 @@ class Writer:
         return values
 
     def fill_track(self, name: str, row: int, track: Array) -> None:
-        """Of a variable of floats with a chunk for each row. The last frame repeats to its end."""
+        """Write one row of a float variable that has a chunk for each row.
+
+        The track's last frame is repeated to the end of the time dimension.
+        """
         self._chunks.add(name, row, compressed(track, self._frames))
 
     @cached_property
@@ -105,7 +108,7 @@ class Writer:
     def add(
         self, name: str, values: ArrayLike, dimensions: Sequence[str], attributes: Mapping[str, str]
     ) -> None:
-        """A whole variable, and any of its dimensions that the file lacks."""
+        """Write a whole variable, and create any of its dimensions that the file lacks."""
         array = np.asarray(values)
         for dimension, size in zip(dimensions, array.shape, strict=True):
             if dimension not in self.file.dimensions:
@@ -115,7 +118,7 @@ class Writer:
 
 
 def stored_type(values: Array) -> np.dtype[Any]:
-    """For words, it has as many letters as the longest has bytes."""
+    """The dtype to store. For strings, its width is the longest string's length in UTF-8 bytes."""
     if values.dtype.kind != "U":
         return values.dtype
     return np.dtype(f"U{np.char.encode(values, 'utf-8').dtype.itemsize}")
@@ -123,7 +126,7 @@ def stored_type(values: Array) -> np.dtype[Any]:
 
 @contextmanager
 def created(path: Path, attributes: Mapping[str, Any]) -> Iterator[Writer]:
-    """The file appears only once it is whole."""
+    """Create a NetCDF file atomically: it appears at `path` only once it is complete."""
     with replacing(path) as partial, TemporaryFile(dir=path.parent) as scratch:
         chunks = Chunks(scratch)
         with netCDF4.Dataset(partial.absolute(), "w") as file:
@@ -149,7 +152,7 @@ class Reader:
         return frozen.get(name) or Variable.from_attributes(name, self.file[name].__dict__)
 
     def array_names(self, dimensions: int) -> list[str]:
-        """Our variables with so many dimensions, and none that a user has added."""
+        """The names of flocktui's variables with this many dimensions, without any a user added."""
         variables = self.file.variables
         ours = self.checksums or [name for name in format1.variable_names() if name in variables]
         return [
@@ -178,10 +181,10 @@ class Reader:
 
 @contextmanager
 def opened(path: Path) -> Iterator[Reader]:
-    """Opens, lends and closes, so that the caller sees one version of the file.
+    """Open a file for the length of a `with` block, so that the caller sees one version of it.
 
-    The library gets the file's bytes and not its name. So it takes no lock, which some cluster
-    mounts refuse, and shares nothing with a dataset that the user has open.
+    The NetCDF library gets the file's bytes and not its name. So the library takes no file lock,
+    which some cluster mounts refuse, and shares nothing with a dataset that the user has open.
     """
     try:
         with path.open("rb") as file:
@@ -203,14 +206,17 @@ def opened(path: Path) -> Iterator[Reader]:
 
 
 def _xarray_lock() -> AbstractContextManager[object]:
-    """xarray may be in the same library, in another thread. If it is not imported, it is not."""
+    """xarray's NetCDF lock, if xarray is imported: another thread may be using the library."""
     backend = sys.modules.get("xarray.backends.netCDF4_")
     return getattr(backend, "NETCDF4_PYTHON_LOCK", nullcontext())
 
 
 @contextmanager
 def _in_memory(content: Any) -> Iterator[netCDF4.Dataset]:
-    """A Dataset that fails to open keeps its buffer for ever, and so the file's descriptor."""
+    """Open a Dataset from a buffer, and close it even if opening fails.
+
+    Otherwise a failed Dataset keeps its buffer for ever, and with it the file descriptor.
+    """
     dataset: Any = netCDF4.Dataset.__new__(netCDF4.Dataset)
     try:
         dataset.__init__("run", memory=content)

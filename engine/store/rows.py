@@ -20,7 +20,10 @@ def are_numbers(sweep: Sweep, dimension: str) -> bool:
 
 
 def varied(sweep: Sweep) -> list[str]:
-    """Names first, and the longest list of numbers last: that one is best along x."""
+    """The dimensions that vary: categorical first, then numeric, each from shortest to longest.
+
+    The last is the best for the x axis.
+    """
     keys = [key for key, values in sweep.dimensions.items() if len(values) > 1]
     return sorted(keys, key=lambda key: (are_numbers(sweep, key), len(sweep.dimensions[key])))
 

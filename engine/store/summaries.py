@@ -16,7 +16,7 @@ def write_summaries(folder: Path, summaries: list[Summary]) -> None:
 
 
 def read_summaries(folder: Path) -> list[Summary]:
-    """None, if the file cannot be read. The measure files have it all."""
+    """Each cell's summary, or [] if the file is unreadable. The measure files hold the data too."""
     try:
         return _FILE.validate_json((folder / layout.SUMMARIES).read_bytes())
     except (OSError, ValidationError):

@@ -1,4 +1,4 @@
-"""Which format a file is in."""
+"""The version of the storage format."""
 
 from ..support.inputs import InputError
 
@@ -7,7 +7,7 @@ FORMAT_VERSION = 3
 
 
 class NewerFormatError(InputError):
-    """A later release stored this, and it must be left as it is."""
+    """A file is in a later release's format, and must be left as it is."""
 
 
 def require_known_format(version: int) -> None:

@@ -36,7 +36,7 @@ def is_range(value: object) -> bool:
 
 
 def range_values(given: Mapping[str, Any], *, is_whole: bool) -> list[float]:
-    """From `from` to `to`, both included, as the decimals that a person would type."""
+    """A range's values, both ends included, rounded to the decimals that a person would type."""
     low, high = _ends(given, _RANGE_KEYS, is_whole=is_whole)
     if ("step" in given) == ("count" in given):
         raise InputError("a range needs either step or count, as in {from: 1, to: 9, step: 2}.")
@@ -75,7 +75,7 @@ class _Sample(Settings):
 
 
 def sample_points(given: object, seed: int, whole_names: set[str]) -> list[dict[str, float]]:
-    """Parameters are sampled in the order of their names, so the order in the file is no matter."""
+    """The points of a sample, which do not depend on the order of the parameters in the file."""
     from scipy.stats import qmc  # slow to import
 
     sample = _sample(given)
@@ -87,7 +87,7 @@ def sample_points(given: object, seed: int, whole_names: set[str]) -> list[dict[
                 _ends(sample.ranges[name], ("from", "to"), is_whole=name in whole_names)
             )
     sampler = {"sobol": qmc.Sobol, "latin_hypercube": qmc.LatinHypercube}[sample.method]
-    with warnings.catch_warnings(action="ignore"):  # that Sobol's balance wants a power of two
+    with warnings.catch_warnings(action="ignore"):  # Sobol warns unless points is a power of two
         shares = sampler(len(ends), rng=seed).random(sample.points)
     return [
         {
@@ -99,7 +99,11 @@ def sample_points(given: object, seed: int, whole_names: set[str]) -> list[dict[
 
 
 def point_seed(seed: int, point: int) -> int:
-    """If all points shared a few starts, their mean would be no better than those few runs'."""
+    """The seed of one sampled point.
+
+    If all points shared a few starts, a mean over the points would be no more precise than a mean
+    over those few starts.
+    """
     state = np.random.SeedSequence(seed, spawn_key=(point,)).generate_state(1, np.uint64)
     return int(state[0]) >> 16  # 15 digits at most, which a spreadsheet keeps
 

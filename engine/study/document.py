@@ -15,7 +15,10 @@ EXAMPLE = "such as  sweeps: {mine: {birds: [15, 25]}}"
 
 
 class _Loader(yaml.SafeLoader):
-    """Leaves each value as text, for its parameter to read: to YAML, 010 is 8 and 1e3 is a word."""
+    """A YAML loader that leaves scalars as text, for each parameter to parse.
+
+    YAML itself would read 010 as 8, and 1e3 as a string.
+    """
 
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
         first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
@@ -43,7 +46,10 @@ class _Loader(yaml.SafeLoader):
 
 
 def _require_no_thousands(nodes: list[yaml.Node]) -> None:
-    """To YAML, [1,000] is two numbers. So is [90,120], and that is what its writer means."""
+    """Refuse thousands separators, as YAML reads [1,000] as two numbers.
+
+    A list such as [90,120] is allowed, as its author does mean two numbers.
+    """
     scalars = [
         pair for pair in pairwise(nodes) if all(isinstance(n, yaml.ScalarNode) for n in pair)
     ]
@@ -76,7 +82,7 @@ def name_in(document: dict[str, Any], path: Path, override: object = None) -> st
 
 
 def name_of_study(path: Path, override: object = None) -> str:
-    """The name of the folder of its results. No plugin is imported to find it."""
+    """A study's name, which is that of its results folder. No plugin is imported to find it."""
     with error_context(path):
         return name_in(read_document(path)[1], path, override)
 

@@ -11,7 +11,7 @@ _FORBIDDEN = "/\\{}"  # Snakemake takes braces for wildcards
 
 
 def checked_name(key: str, name: object) -> str:
-    """An accent typed as one character or as two gives the same name."""
+    """Validate a name, and normalize it so that composed and decomposed accents are the same."""
     text = unicodedata.normalize("NFC", name).strip() if isinstance(name, str) else ""
     require_locale_for(text)
     if (
@@ -28,7 +28,7 @@ def checked_name(key: str, name: object) -> str:
 
 def study_name(name: object) -> str:
     text = checked_name("name", name)
-    if re.search(r"<\w+>", text):  # in the path of a job's mark, Snakemake takes it for a variable
+    if re.search(r"<\w+>", text):  # Snakemake reads <word> in a marker file's path as a variable
         raise InputError(invalid_value_message("name", name, "text with no <word> in it"))
     return text
 

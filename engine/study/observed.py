@@ -46,7 +46,7 @@ def _provenance(setup: Setup, seed: int) -> dict[str, Any]:
 class Tracks:
     name: str
     settings: str
-    """A hash of what the study says of them."""
+    """A hash of the study's settings for these tracks."""
     files: list[Path]
     options: TrackOptions
 
@@ -56,7 +56,7 @@ class Tracks:
         return digest(self.name, json.dumps(sorted(contents)), settings, str(seed), _reading_code())
 
     def cell(self, folder: Path, seed: int) -> tuple[str, Setup, int]:
-        """Its folder's name, setup and seed. The files are read only if it is not stored."""
+        """The cell's folder name, setup and seed. Tracks are parsed only if not yet stored."""
         with error_context(f"tracks {self.name}"):
             identity = self._identity(seed)
             name = f"{names.as_label(f'{OBSERVED}-{self.name}')}-{identity}"
@@ -74,14 +74,17 @@ class Tracks:
 
     @cached_property
     def _run(self) -> Run:
-        from ..tracks.read import read_flight  # only real birds wait for pandas and pyproj
+        from ..tracks.read import read_flight  # pandas and pyproj are slow to import
 
         return read_flight(self.name, self.files, self.options)
 
 
 @dataclass(frozen=True)
 class StoredTracks:
-    """For the copy of a study that is kept with its results, where the tracks' files are not."""
+    """Tracks taken from their stored run file, as their source files are missing.
+
+    This happens when a study is run from the copy that is kept with its results.
+    """
 
     name: str
     settings: str
@@ -129,13 +132,13 @@ def tracks_of(given: object, study: Path) -> Iterator[Tracks | StoredTracks]:
 
 
 def _stored_flight(study: Path, name: str, settings: str, missing: MissingFileError) -> Path:
-    """Its run file, if the study is the copy in a folder of results. Or else raises `missing`."""
+    """The tracks' run file, if `study` is the copy in a results folder. Else raise `missing`."""
     path = study.resolve()
     for folder in (one.parent for one in path.parents if one.name == layout.STUDY_COPY):
         manifest = read_if_there(folder / layout.MANIFEST)
         for cell in manifest.observed if manifest else ():
             if manifest and cell.parameters["tracks"] == name:
-                # Format 2 kept no settings, but they are the same if the whole file is.
+                # Format 2 stored no settings, but an unchanged study file implies the same ones.
                 is_same = manifest.derived.get(str(path.relative_to(folder))) == checksum(path)
                 if is_same or manifest.track_settings.get(name) == settings:
                     return folder / cell.files[0].path

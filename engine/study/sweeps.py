@@ -23,7 +23,7 @@ from ..support.inputs import (
 from .designs import is_range, point_seed, range_values, require_few_cells, sample_points
 
 Axis = list[dict[str, Any]]
-"""What each index along a dimension sets."""
+"""The parameter values that each index along a dimension sets."""
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,11 @@ class Combinations:
     along: dict[str, list[str]]
     """The parameters that `case` and `point` set."""
     models: list[Model]
-    """The last dimension varies fastest."""
+    """A model for each combination. The last dimension varies fastest."""
     sampling: Sampling
 
     def cells(self) -> Iterator[tuple[Model, int]]:
-        """Each model with its seed. The points of a sample have their own."""
+        """Yield each model with its seed. Each point of a sample has its own seed."""
         for model, values in zip(self.models, product(*self.dimensions.values()), strict=True):
             point = dict(zip(self.dimensions, values, strict=True)).get(POINT)
             seed = self.sampling.seed
@@ -46,7 +46,11 @@ class Combinations:
 def expand(
     own: Mapping[str, Any], defaults: Mapping[str, Any], overrides: Mapping[str, Any]
 ) -> Combinations:
-    """`own` has the sweep's settings, which come before the study's and after the overrides."""
+    """Expand a sweep into its combinations.
+
+    `overrides` take precedence over the sweep's `own` settings, and those over the study's
+    `defaults`.
+    """
     settings = {**defaults, **own, **overrides}
     sampling = Sampling.checked(
         {key: settings.pop(key) for key in Sampling.model_fields if key in settings}
@@ -109,7 +113,7 @@ def _names(axis: Axis) -> list[str]:
 
 
 def _whole_parameters(settings: Mapping[str, Any]) -> set[str]:
-    """The parameters that take whole numbers in any of the sweep's own models."""
+    """The parameters that take integers in any of the sweep's models."""
     cases = _cases(settings["cases"]) if "cases" in settings else [{}]
     given = [case.get("model", settings.get("model", DEFAULT_MODEL)) for case in cases]
     models = [name for one in given for name in (one if isinstance(one, list) else [one])]
@@ -158,7 +162,7 @@ def _model(
     indices: tuple[int, ...],
     overrides: Mapping[str, Any],
 ) -> Model:
-    """A combination that cannot be is refused by name."""
+    """The model for one combination. If that is invalid, the error names the combination."""
     chosen = {key: axes[key][index] for key, index in zip(axes, indices, strict=True)}
     varied = {name: value for own in chosen.values() for name, value in own.items()}
     forced = {name: value for name, value in overrides.items() if name in varied}
@@ -178,7 +182,7 @@ def _model(
 
 
 def _dimensions(axes: Mapping[str, Axis], models: list[Model]) -> dict[str, list[Any]]:
-    """The lists as the models read them, where 170 and "170.0" are one value."""
+    """Each dimension's values as the models parse them, so that 170 and "170.0" are duplicates."""
     dimensions: dict[str, list[Any]] = {}
     stride = len(models)
     for key, axis in axes.items():

@@ -11,11 +11,15 @@ from .locks import claim
 
 
 def unused(study: Collection) -> list[Path]:
-    """Those that a workflow made, and that no finished, unfinished or full study needs."""
+    """The run and measure files that a workflow made, and that the study no longer needs.
+
+    A file is needed if the finished manifest, the unfinished plan or the study without its
+    `--config` overrides uses it.
+    """
     full = read_if_there(study.folder / format1.FULL_PLAN)
     manifests = [one for one in (study.finished, study.plan, full) if one]
     if any(one.format_version == 1 for one in manifests) and not (full or study.plan):
-        return []  # copied without .workflow/, so nothing says whether the manifest is a trial's
+        return []  # copied without .workflow/, so the manifest may be of a run with overrides
     wanted = {
         study.folder / name
         for one in manifests
@@ -30,7 +34,7 @@ def unused(study: Collection) -> list[Path]:
 
 
 def _is_ours(path: Path) -> bool:
-    """A workflow names a folder by what its files hold. A user's backup has another name."""
+    """Whether a file's folder has the name that a workflow gives it, unlike a user's backup."""
     with suppress(InputError):
         header = read_header(path)
         setup, revision = header.setup, header.attributes["code_fingerprint"]
@@ -39,7 +43,10 @@ def _is_ours(path: Path) -> bool:
 
 
 def delete(folder: Path, confirmed: list[Path]) -> list[Path]:
-    """Delete those that are still unused, and return them. A workflow may have run since."""
+    """Delete the confirmed files that are still unused, and return them.
+
+    They are checked again because a workflow may have run since the user confirmed.
+    """
     with claim(folder):
         still_unused = set(unused(study_at(folder)))
         doomed = [path for path in confirmed if path in still_unused]

@@ -1,4 +1,4 @@
-"""What `flocktui run` tells the workflow. It imports nothing, so it costs nothing."""
+"""The config keys that `flocktui run` passes to the workflow. No imports, so it loads fast."""
 
 STUDY = "study"
-"""`--config study=FILE` names a study without Snakemake reading it too, and less leniently."""
+"""`--config study=FILE` names a study without Snakemake parsing it too, which is less lenient."""

@@ -1,4 +1,4 @@
-"""What a workflow hands to its jobs. They never read the study file, which may be edited."""
+"""The plan that a workflow hands to its jobs. Jobs never read the study file, which may change."""
 
 import re
 import sys
@@ -14,7 +14,7 @@ from .trial import Trial
 
 Kind = Literal["simulate", "measure"]
 JOBS_VARIABLE = "FLOCKTUI_JOBS"
-"""Tells the Snakemake that a cluster starts for each job where the workflow left its plan."""
+"""The environment variable that gives the plan's folder to each cluster job's own Snakemake."""
 _FILE = "jobs.json"
 
 
@@ -23,12 +23,12 @@ def is_a_jobs_log(path: Path) -> bool:
 
 
 class Task(NamedTuple):
-    """One run file, to simulate if it is missing, and to measure."""
+    """One run file to measure, and to simulate first if it is missing."""
 
     cell: int
     file: int
     seconds: float
-    """A guess, as is the part of it that is `measuring`."""
+    """The task's estimated time. `measuring` is the part of that time spent on measuring."""
     measuring: float
 
 
@@ -41,19 +41,19 @@ class Batch(BaseModel, frozen=True):
 
     @property
     def minutes(self) -> int:
-        """Generous, as a cluster kills a job that runs over."""
+        """The job's time limit. It is generous, as a cluster kills a job that runs over."""
         return 10 + int(20 * sum(task.seconds for task in self.tasks) / 60)
 
 
 class Jobs(BaseModel, frozen=True):
-    """Each job leaves a mark in `home`, and Snakemake waits for those.
+    """All that the jobs of one workflow need to know.
 
-    It never owns a result: it would delete an output before making it again, and one of a job
-    that was interrupted.
+    Snakemake deletes a job's outputs before it reruns the job, and when the job is interrupted. So
+    each job's declared output is a marker file in `home`, and the results are never at risk.
     """
 
     folder: Path
-    """The study's results."""
+    """The study's results folder."""
     home: Path
     manifest: Manifest
     plugins: list[str]
@@ -63,9 +63,9 @@ class Jobs(BaseModel, frozen=True):
     trials: list[Trial]
     batches: list[Batch]
     is_current: bool
-    """If so, there is nothing to do."""
+    """Whether the published results are up to date, so that there is nothing to do."""
     copy_root: Path | None
-    """What study/ is a copy of. None if the study is run from that very copy."""
+    """The folder that study/ is copied from. None if the study is run from study/ itself."""
 
     @classmethod
     def read(cls, home: Path) -> "Jobs":
@@ -77,12 +77,12 @@ class Jobs(BaseModel, frozen=True):
 
     @property
     def staging(self) -> Path:
-        """Where the derived files are made, before they take the place of the old."""
+        """The folder in which derived files are made, before they replace the old files."""
         return self.home / "new"
 
     @property
     def notice(self) -> Path:
-        """What the last job has to tell the user, if anything."""
+        """The file in which the last job leaves any message for the user."""
         return self.home / "notice.txt"
 
     def tell(self, words: str, names: list[str]) -> None:
@@ -104,7 +104,7 @@ class Jobs(BaseModel, frozen=True):
         return [str(self.folder / layout.MANIFEST) if self.is_current else self.mark("report", 0)]
 
     def command(self) -> list[str]:
-        """Starts a job, whose name and argument follow."""
+        """The command that starts a job. The caller appends the job's name and argument."""
         python = "python" if self.context.conda else sys.executable
         launch, package = Path(__file__).with_name("launch.py"), sys.modules["flocktui"].__file__
         return [python, "-P", str(launch), str(package), str(self.home)]
@@ -116,7 +116,7 @@ class Jobs(BaseModel, frozen=True):
         return self.batches[int(wildcards["batch"])].minutes
 
     def report_megabytes(self, wildcards: object, threads: int) -> int:
-        """For the job and each of its workers."""
+        """The memory for the report job and all its workers."""
         cells = self.manifest.cells
         frames = max(
             cell.setup.birds * cell.setup.steps * bool(cell.trajectories) for cell in cells

@@ -1,4 +1,4 @@
-"""From a study and what is already stored to the jobs that are left."""
+"""Plans the jobs that remain, given a study and what is already stored."""
 
 import os
 import secrets
@@ -31,7 +31,7 @@ from .trial import Trial, trials_for, try_out
 
 
 class Plan:
-    """Making one changes nothing on the disk."""
+    """The work that remains for a study. Nothing is written to the disk until `start`."""
 
     def __init__(
         self, study: Study, results: Path, shipped: Path, cores: int, conda: str = ""
@@ -95,14 +95,14 @@ class Plan:
         }
 
     def start(self) -> None:
-        """Take the study for this process, and tell the jobs what it is."""
+        """Lock the study, remove earlier workflows' leftovers, and write the plan for the jobs."""
         jobs = self.jobs
         self._held.enter_context(claim(jobs.folder))
         shutil.rmtree(jobs.folder / layout.JOBS, ignore_errors=True)
         logs = jobs.folder.glob(layout.log_file("*"))
         for leftover in (*jobs.folder.rglob(PARTIAL), *filter(is_a_jobs_log, logs)):
             leftover.unlink(missing_ok=True)
-        # So no job needs the source files, which may change meanwhile.
+        # Store real birds' tracks now, as their source files may change while the jobs run.
         for path, tracks in self._unstored.items():
             tracks.store(path, jobs.manifest.seed)
         write_text(jobs.folder / layout.PLAN, jobs.manifest.to_json())
@@ -117,7 +117,7 @@ class Plan:
 
 
 def _earlier(folder: Path) -> Collection:
-    """A manifest that is damaged is made again. One of a newer release is not."""
+    """The existing manifest and plan. A damaged file is ignored, but a newer format raises."""
     manifests = []
     for name in (layout.MANIFEST, layout.PLAN):
         try:
@@ -130,7 +130,7 @@ def _earlier(folder: Path) -> Collection:
 
 
 def _full_study(trial: Study, earlier: Collection, revisions: Revisions) -> list[str]:
-    """The stored files that a trial must not give up, so that `clean` leaves them."""
+    """The full study's stored files, which `clean` must keep after a run with overrides."""
     folder, last = earlier.folder, earlier.finished
     names = (
         [*last.protected_files, *([] if last.overrides else last.stored_files())] if last else []

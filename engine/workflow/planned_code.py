@@ -1,4 +1,4 @@
-"""Holds a job to the code of its plan, so that no new number is filed under an old name."""
+"""Checks that a job runs the planned code, so that no result is stored under a wrong revision."""
 
 from ..indicators.registry import INDICATORS
 from ..models.registry import MODELS
@@ -31,7 +31,10 @@ class PlannedCode:
             self._require_the_same_trials(unsteady[0])
 
     def _require_the_same_trials(self, unsteady: str) -> None:
-        """A global such as a clock time differs in each process, and may do no harm."""
+        """Rerun the plan's trial runs, and raise InputError if their results differ.
+
+        A global, such as a clock time, may differ in each process without affecting any result.
+        """
         jobs = self._jobs
         for trial in jobs.trials:
             if (
@@ -44,12 +47,15 @@ class PlannedCode:
                 )
 
     def check_built_in(self, now: Revisions | None = None) -> None:
-        """Its kernels are imported only when they first run, so check again after that."""
+        """Raise InputError if flocktui's own code has changed since the plan was made.
+
+        Kernels are imported only when they first run, so call this again after that.
+        """
         for key, revision in (now or Revisions()).built_in.items():
             if self.planned.get(key, revision) != revision:
                 raise changed_meanwhile(f"flocktui's {key}")
 
     def note_inputs(self, *keys: str) -> None:
-        """Call it before a file that these models or indicators made appears."""
+        """Record what these models or indicators have read. Call this before storing results."""
         for key in self._jobs.code.keys() & keys:
             self._recorder.note(key, self.planned[key], self.revisions.users_code(key))

@@ -1,4 +1,4 @@
-"""One line that says how far a workflow has come. It goes by the files that have appeared."""
+"""A workflow's progress line, worked out from the output files that exist so far."""
 
 import os
 import shutil
@@ -17,7 +17,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 10, 300  # seconds between lines, where there is 
 
 
 def _expected_files(jobs: Jobs, batch: Batch) -> Iterator[tuple[str, int, float]]:
-    """In the order in which they appear, each with the runs and the seconds that it stands for."""
+    """Yield a batch's files in order of writing, each with its runs and estimated seconds."""
     files = [(jobs.manifest.cells[task.cell].files[task.file], task) for task in batch.tasks]
     is_flying = batch.kind == "simulate"
     for file, task in files if is_flying else ():
@@ -45,7 +45,7 @@ class Progress:
                 self._seconds_done += seconds
         if not any(self._left):
             return "Gathering, and drawing the report"
-        if self._seconds_done > before:  # the first guess counts for as much as a minute's work
+        if self._seconds_done > before:  # the initial estimate weighs as much as a minute's work
             self._pace = (elapsed * self._cores + 60) / (self._seconds_done + 60)
         left = max(0, self._seconds * self._pace / self._cores - elapsed)
         share = self._seconds_done / self._seconds
@@ -62,7 +62,7 @@ class Progress:
         self.say("")
 
     def say(self, text: str) -> None:
-        """Above the line, which comes back by itself."""
+        """Print text above the progress line, which is redrawn at its next update."""
         self._write(("\r\x1b[K" if _is_terminal() else "") + (f"{text}\n" if text else ""))
 
     def _show(self) -> None:

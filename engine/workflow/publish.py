@@ -1,4 +1,4 @@
-"""Puts a study's new derived files in the place of the last ones."""
+"""Replaces a study's derived files with those that the workflow has just made."""
 
 import json
 import os
@@ -17,22 +17,22 @@ from ..support.orphans import UNINTERRUPTED
 from .jobs import Jobs
 
 _UNKNOWN = ""
-"""In place of a checksum that an earlier release did not keep."""
+"""Stands for a checksum that an earlier release did not store."""
 
 
 def publish(jobs: Jobs) -> None:
-    """Replaces or deletes only the files that a workflow made, and that nobody has changed."""
+    """Move the staged files into place, replacing or deleting only a workflow's unchanged files."""
     folder, staging = jobs.folder, jobs.staging
     made = sorted(path for path in staging.rglob("*") if path.is_file())
     new = {path.relative_to(staging).as_posix(): checksum(path) for path in made}
     ours, in_the_way = _ownership(folder, new)
-    # A study that is run from its copy may be the only one that there is, so that copy stays.
+    # If the study is run from its copy in the results, keep that copy: there may be no other.
     staying = {
         name: value
         for name, value in ours.items()
         if jobs.copy_root is None and Path(name).parts[0] == layout.STUDY_COPY
     }
-    # All that needs room on the disk comes first.
+    # Do all that needs disk space first, so that a full disk leaves the old results intact.
     manifest = jobs.manifest.model_copy(update={"derived": dict(sorted((new | staying).items()))})
     write_text(staging / layout.MANIFEST, manifest.to_json())
     kept = unused_name(folder / layout.KEPT)
@@ -55,9 +55,9 @@ def publish(jobs: Jobs) -> None:
 
 
 def _ownership(folder: Path, new: dict[str, str]) -> tuple[dict[str, str], set[str]]:
-    """The files that are as a workflow made them, with their checksums, and those to move aside.
+    """The checksums of a workflow's unchanged files, and the names of the files to move aside.
 
-    A file of the user's is moved if a new one needs its name, or if it could pass for a new one.
+    A user's file is moved if a new file needs its name, or if it could be mistaken for a new file.
     """
     known = _published(folder)
     found = {name: checksum(folder / name) for name in known | new if (folder / name).is_file()}
@@ -78,7 +78,7 @@ def _last_manifest(folder: Path) -> Manifest | None:
 
 
 def _published(folder: Path) -> dict[str, list[str]]:
-    """What earlier workflows derived, each with the checksums that they may have left it with."""
+    """The files that earlier workflows derived, each with the checksums that it may have."""
     known: dict[str, list[str]] = {}
     if old := _last_manifest(folder):
         if old.format_version == 1:
@@ -99,7 +99,11 @@ def _published(folder: Path) -> dict[str, list[str]]:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """For a few milliseconds. After a kill here, PUBLISHING has the next workflow start over."""
+    """Ignore termination signals for the few milliseconds in which files are moved.
+
+    After a kill in this block, the PUBLISHING file remains, and makes the next workflow publish
+    again.
+    """
     numbers = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
     handlers = [signal.signal(number, signal.SIG_IGN) for number in numbers]
     try:

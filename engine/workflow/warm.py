@@ -1,4 +1,4 @@
-"""Lets one job compile each kernel, while those that start with it wait."""
+"""Lets one job compile each kernel, while jobs that start at the same time wait for the cache."""
 
 import inspect
 from collections.abc import Callable
@@ -14,14 +14,14 @@ from ..support.sources import ENGINE, fingerprint
 
 
 def compile_once(model: Model | None) -> None:
-    """The indicators' kernel, and that of a built-in model."""
+    """Compile the indicators' kernel, and the model's kernel if the model is built in."""
     measuring = fingerprint(ENGINE / "indicators" / "kernels" / "scores.py")
     tasks: dict[str, Callable[[], object]] = {measuring: load_kernels}
     if model and is_built_in(model):
         short = model.model_copy(update={"steps": 1})
         code = fingerprint(Path(inspect.getfile(type(model))))
         tasks[code] = lambda: fly_run(short, 0, 0, keep_frames=False)
-    # First whatever no other job is compiling, so that two kernels compile side by side.
+    # Start with a kernel that no other job is compiling, so that two compile in parallel.
     for wait in (False, True):
         for name, task in tasks.items():
             ready = CACHE / f"{name}.ready"

@@ -1,4 +1,4 @@
-"""What the jobs do. There are many, so each imports only what it needs."""
+"""The entry point of a job. There are many jobs, so each imports only what it needs."""
 
 import re
 import sys
@@ -10,7 +10,7 @@ from ..support.inputs import InputError
 from .jobs import Jobs
 
 _NO_ROOM = re.compile("^NetCDF|No space left|File too large|quota exceeded")
-"""The NetCDF library does not say why it failed, and h5py says so only in words."""
+"""Errors that suggest a full disk. NetCDF gives no cause, and h5py gives it only as text."""
 
 
 def main(home: str, job: str, argument: str) -> None:
