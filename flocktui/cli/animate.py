@@ -13,7 +13,7 @@ from .progress import with_progress
 
 
 def animate(replay: Replay, output: Path, time: float | None, seconds: float, width: int) -> None:
-    replay.is_prepared = True  # it may wait for the leaders
+    replay.is_prepared = True  # so leaders are drawn, even if that waits for a kernel
     if output.suffix.lower() in STILLS:
         write_still(replay, step := step_at(replay, time), output, width)
         print(f"Wrote {printable(output)}: run {replay.run.number}, step {step}.")

@@ -1,4 +1,4 @@
-"""The command line. Arguments only: each command imports what it needs when it is called."""
+"""The commands and their arguments. Each command imports what it needs only when called."""
 
 import sys
 from collections.abc import Iterator

@@ -21,7 +21,7 @@ def _more_files(parameters: list[str]) -> list[str]:
 
 
 def require_no_input(output: Path, path: Path, parameters: list[str]) -> None:
-    """Refuses an output that would replace what the command reads, or what that was made from."""
+    """Refuse an output that would replace a file that the command reads, or that file's sources."""
     if not output.exists():
         return
     if path.is_dir():
@@ -43,7 +43,10 @@ def require_no_input(output: Path, path: Path, parameters: list[str]) -> None:
 
 
 def find_tracks(path: Path, parameters: list[str]) -> Observed | None:
-    """If this is no folder and no run file. More files may stand before the first setting."""
+    """Read real birds' tracks, or return None if `path` is a folder or a run file.
+
+    `parameters` may name more files before the first setting.
+    """
     if path.is_dir() or path.suffix == ".nc" or not (parameters or path.is_file()):
         return None
     more = _more_files(parameters)
@@ -72,7 +75,7 @@ def find_run(path: Path, run: int | None, parameters: list[str]) -> Replay:
 
 
 def step_at(replay: Replay, time: float | None) -> int:
-    """The frame at a time, which for real birds is in seconds, or else the representative one."""
+    """The step at `time` (in seconds for real birds), or by default the representative step."""
     setup = replay.setup
     step = replay.run.representative_frame if time is None else round(time / setup.interval)
     if not 0 <= step <= setup.steps:

@@ -15,7 +15,7 @@ from flocktui.engine.support.inputs import InputError
 from flocktui.engine.workflow.config_keys import STUDY
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries the workflow inside the package. In a checkout it lies beside it.
+# The workflow is inside the package in a wheel, and beside the package in a checkout.
 WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parent
 _TAKE_A_YAML_FILE = ("--profile", "--workflow-profile", "--report-metadata")
 
@@ -71,7 +71,7 @@ def run(
 
 
 def become_snakemake(arguments: list[str], *, slurm: bool) -> NoReturn:
-    """So that signals and the exit status are its own."""
+    """Replace this process with Snakemake, which then gets the signals and sets the exit status."""
     os.execv(sys.executable, snakemake_command(arguments, slurm=slurm))
 
 
@@ -85,7 +85,7 @@ def snakemake_command(arguments: list[str], *, slurm: bool = False) -> list[str]
         *(sys.executable, "-P", "-m", "snakemake"),
         *("--config", f"{STUDY}={study.absolute()}", *settings),
         *("--snakefile", str(WORKFLOW / "Snakefile")),
-        *("--workflow-profile", "none"),  # a folder of the user's could be taken for ours
+        *("--workflow-profile", "none"),  # else Snakemake may pick up a user's profiles/ folder
         *(("--profile", str(profiles / "slurm")) if slurm else ("--cores", "all")),
         *(f"--{key}" if value is True else f"--{key}={value}" for key, value in usual.items()),
         *options,
@@ -97,7 +97,7 @@ def _shipped() -> dict[str, Path]:
 
 
 def _sort_out(arguments: list[str]) -> tuple[Path, list[str], list[str]]:
-    """The study, wherever it stands; the settings of every --config; Snakemake's other options."""
+    """Split arguments into the study, the --config settings and Snakemake's other options."""
     parser = ArgumentParser(add_help=False, exit_on_error=False)
     parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
     parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])

@@ -12,7 +12,10 @@ from .progress import with_progress
 
 
 def verify(results: Path, size: int | None) -> bool:
-    """Simulates `size` runs of each current run file again, or all. Returns whether all is well."""
+    """Check the stored results, and return whether they all pass.
+
+    `size` runs of each current run file are simulated again, or every run if `size` is None.
+    """
     collections = discover(results)
     faults = [found.problem for found in collections if found.problem]
     faults += [fault for found in collections for fault in derived_faults(found)]

@@ -47,7 +47,7 @@ def _start(first: Screen[Any], *, ascii_only: bool) -> NoReturn:
         )
     app = FlockApp(first, ascii_only=ascii_only or not locale_is_utf8())
     app.run()
-    # Python's shutdown could pull a library from under a thread that is still reading or compiling.
+    # Skip Python's shutdown, which could unload a library that a background thread is still using.
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(1 if app.return_code is None else app.return_code)

@@ -21,7 +21,7 @@ class _OneRun(Sampling):
 
 
 def amended(source: Source | None, text: str) -> Fresh:
-    """The source's run, or else the defaults, with what `text` sets."""
+    """A run to simulate: the source's settings, or else the defaults, as changed by `text`."""
     changes = assignments(text)
     seed = changes.pop("seed", source.seed if source else DEFAULT_SEED)
     run = changes.pop("run", source.run if source else 0)
@@ -31,7 +31,7 @@ def amended(source: Source | None, text: str) -> Fresh:
         if setup
         else {}
     )
-    if "model" in changes:  # a change of model leaves behind the parameters that the new one lacks
+    if "model" in changes:  # drop the parameters that the new model lacks
         fields = model_class(changes["model"]).model_fields
         kept = {name: value for name, value in kept.items() if name in fields}
     if isinstance(changes.get("start"), dict):

@@ -1,4 +1,4 @@
-"""What is stored under a folder, as the browser lists it. It only ever reads."""
+"""The studies and cells under a folder, as the browser lists them. Nothing is ever written."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -31,7 +31,7 @@ class CellEntry:
 
     stored: StoredCell
     runs: list[range]
-    """Those whose values can be read."""
+    """The numbers of the runs whose values can be read."""
     read: Callable[[], Values]
     problems: list[Problem] = field(default_factory=list)
     remark: str = ""
@@ -57,8 +57,8 @@ class CellEntry:
         return any(run in runs for runs in self.runs)
 
     def stills(self, numbers: list[int]) -> list[Run]:
-        """Each run with only the frame that represents it."""
-        stored = replace(self.stored)  # a reader of its own, as threads call this
+        """The numbered runs, each with only its representative frame."""
+        stored = replace(self.stored)  # a copy with its own reader, as several threads call this
         if self.setup.window == "all":
             return [run.at_frame(run.representative_frame) for run in map(stored.run, numbers)]
         return list(map(stored.final_state, numbers))
@@ -83,7 +83,7 @@ class StudyEntry:
     cells: list[CellEntry] = field(default_factory=list)
     sweeps: dict[str, Sweep] = field(default_factory=dict)
     planned_runs: int = 0
-    """For a study that the workflow has not finished."""
+    """The number of runs planned, if the workflow has not finished. Otherwise 0."""
     modified: float = 0
 
 
@@ -91,7 +91,7 @@ class StudyEntry:
 class Contents:
     studies: list[StudyEntry] = field(default_factory=list)
     problems: list[tuple[str, str]] = field(default_factory=list)
-    """Each is a file and the reason why it cannot be read."""
+    """Pairs of a file's name and the reason why the file cannot be read."""
 
 
 class Catalog:
@@ -102,9 +102,10 @@ class Catalog:
         self._still_there: dict[object, CellEntry | Problem | None] = {}
 
     def scan(self, *, at_a_glance: bool = False) -> Contents:
-        """Look again. Files that have not changed are not read again.
+        """List the folder's contents. Files that have not changed are not read again.
 
-        At a glance, a finished study's summary is taken on trust, and its files are not checked.
+        With `at_a_glance`, a finished study's summary file is trusted, and its other files are not
+        checked.
         """
         contents, problems, self._still_there = Contents(), [], {}
         try:
@@ -232,7 +233,7 @@ def _loose(path: Path) -> CellEntry | Problem:
 
 
 def _measured(loose: StoredCell) -> Values:
-    """The values in a run file, with the indicators that it lacks."""
+    """The values in a run file, and any indicators of the flock that it lacks, measured now."""
     stored, setup = replace(loose), loose.cell.setup
     values = stored.values()
     lacking = [

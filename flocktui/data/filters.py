@@ -41,7 +41,7 @@ def is_about(term: re.Match[str], columns: Columns, variables: Variables) -> boo
 
 
 def matching(text: str | list[re.Match[str]], columns: Columns, variables: Variables) -> Flags:
-    """The rows that meet every condition and, if any formations are named, are one of them."""
+    """A mask of the rows that meet every condition and have any of the formations named."""
     fits = np.ones(len(next(iter(columns.values()))), bool)
     formations = []
     for term in terms_of(text) if isinstance(text, str) else text:
@@ -59,13 +59,13 @@ def _names(columns: Columns, variables: Variables) -> dict[str, str]:
 
 
 def _holder(word: str, columns: Columns) -> Array | None:
-    """The column of words in which this one stands."""
+    """The first text column that contains this word, if any."""
     worded = (column for column in columns.values() if column.dtype.kind == "U")
     return next((column for column in worded if word in np.char.lower(np.unique(column))), None)
 
 
 def _condition(term: re.Match[str], columns: Columns, variables: Variables) -> tuple[Flags, Flags]:
-    """Where it holds, and where there is a value to tell."""
+    """Two masks: the rows that meet the term, and the rows that have a value to test."""
     word, names = term["word"], _names(columns, variables)
     if term["sign"]:
         if word not in names:

@@ -79,7 +79,7 @@ def runs_of(cells: Sequence[CellEntry]) -> RunList:
 
 
 def most_unusual(runs: RunList) -> RunList:
-    """Those furthest, in their formation or in any one number, from their cell's others."""
+    """The runs that differ most from the rest of their cell, in formation or in any one value."""
     scores, reasons = np.zeros(len(runs.cell)), np.full(len(runs.cell), "", object)
     for index, cell in enumerate(runs.cells):
         rows = np.flatnonzero(runs.cell == index)
@@ -101,7 +101,10 @@ def most_unusual(runs: RunList) -> RunList:
 
 
 def _oddness(values: Array, variable: Variable, name: str) -> tuple[Floats, Callable[[int], str]]:
-    """Roughly in standard deviations: a share of 1 in 1,000 counts as much as being 4 away."""
+    """An outlier score for each value, and a function that describes a row's value.
+
+    Scores are roughly in standard deviations: a category with a share of 1 in 1,000 scores about 4.
+    """
     short = variable.short or name
     if values.dtype.kind in "Ub":
         _, kinds, counts = np.unique(values, return_inverse=True, return_counts=True)
@@ -114,7 +117,7 @@ def _oddness(values: Array, variable: Variable, name: str) -> tuple[Floats, Call
     if len(known) < _FEWEST_TO_JUDGE:
         return np.zeros(len(values)), str
     usual = float(np.median(known))
-    # A spread of under 1% is rounding, and not something to be far from.
+    # Floor the spread at 1% of the median, so that rounding noise makes no outliers.
     away = np.nan_to_num(np.abs(values - usual) / max(known.std(), abs(usual) / 100, 1e-12))
 
     def words(row: int) -> str:

@@ -100,7 +100,7 @@ class WhatIf:
         return self.origin.at(run)
 
     def disturbances(self) -> list[Disturbance]:
-        """This one, after those of the what-ifs that lead up to it."""
+        """The disturbances of the earlier what-ifs that lead to this what-if, and then its own."""
         from flocktui.engine.simulation.again import Disturbance
 
         tracks = self.replay.run.tracks

@@ -1,1 +1,1 @@
-"""Runs as characters."""
+"""Draws runs as text for the terminal, and as pictures."""

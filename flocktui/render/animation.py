@@ -48,7 +48,7 @@ def write_animation(
     width: int = WIDTH,
     progress: Callable[[Sequence[int]], Iterable[int]] = iter,
 ) -> None:
-    """It lasts `seconds` at most, with its hold on the last frame."""
+    """Write an animation that lasts at most `seconds`, including a pause on the last frame."""
     if replay.only_the_end:
         raise InputError(f"There is nothing to animate. {replay.why_no_frames}")
     slots = int(seconds * 1000 / _FRAME_MS)
@@ -84,7 +84,7 @@ def _write_video(
     with av.open(str(path), "w", format="mp4") as video:
         stream = video.add_stream("h264", 1000 // _FRAME_MS)
         codec = stream.codec_context
-        codec.width, codec.height = (side // 2 * 2 for side in size)  # players want even sides
+        codec.width, codec.height = (side // 2 * 2 for side in size)  # players need even sizes
         for picture in pictures:
             video.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(picture))))
         for _ in range(hold - 1):
@@ -99,7 +99,7 @@ def _moment(replay: Replay, time: int) -> str:
 
 @cache
 def _font() -> ImageFont.FreeTypeFont:
-    """That of the figures. Pillow's own has no accents."""
+    """The font of the report's figures. Pillow's default font has no accented letters."""
     from matplotlib.font_manager import findfont
 
     from flocktui.engine.report.figures.font import WHOLE
@@ -126,7 +126,7 @@ def _picture(replay: Replay, time: int, size: tuple[int, int]) -> Image.Image:
         * scale
         * np.exp(-1j * (np.full(len(x), math.pi / 2) if heading is None else heading))
     )
-    nose = 0.3 if heading is None else 0.9  # longer, where it tells the direction
+    nose = 0.3 if heading is None else 0.9  # longer when the nose shows the heading
     leads = replay.leading(time)
     if leads.any():
         pen.text((width - 10, height - 8), "leaders are ringed", _LEADER, font, "rd")

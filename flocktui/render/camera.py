@@ -16,9 +16,9 @@ from ..data.replay import Replay
 
 CELL_SHAPE = 2
 """A character is about twice as tall as it is wide."""
-_SMOOTHING = 30  # steps to each side
+_SMOOTHING = 30  # steps before and after, in the camera's moving average
 _ZOOMS_PER_DOUBLING = 6
-_CLOSEST = 7  # columns to a wingspan, unless the user zooms in
+_CLOSEST = 7  # the most columns per wingspan, unless the user zooms in
 
 
 class Box(NamedTuple):
@@ -28,7 +28,7 @@ class Box(NamedTuple):
     height: float
 
     def scale(self, columns: int, rows: int, wingspan: float) -> float:
-        """px to a column, so that it fits. Scales come in steps, so they seldom change."""
+        """The px per column at which the box fits. Scales are quantized, so they seldom change."""
         needed = max(
             self.width / max(columns - 2, 1),
             self.height / CELL_SHAPE / max(rows - 1.5, 1),
@@ -69,10 +69,10 @@ def framing(x: Floats, y: Floats, space: Space) -> Floats:
     if not len(known):
         return np.zeros((len(x), 4)) + space.wingspan
     nearest = known[np.minimum(np.searchsorted(known, np.arange(len(x))), len(known) - 1)]
-    low, high = low[nearest], high[nearest]  # a frame with no birds looks where the next will be
+    low, high = low[nearest], high[nearest]  # an empty frame looks ahead to the next birds
     centre = _windows((low + high) / 2).mean(axis=-1)
     size = 2 * np.maximum(high - centre, centre - low) + (space.wingspan, 0)
-    # The mean of maxima over windows that all hold this step is never less than its own size.
+    # Every window that is averaged contains this step, so the smoothed box is never too small.
     return np.c_[centre, _windows(_windows(size).max(axis=-1)).mean(axis=-1)]  # type: ignore[no-any-return]
 
 
@@ -83,13 +83,16 @@ def _windows(series: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Viewport:
-    """The grid of cells is fixed to the plane and the view moves by whole cells, so birds that
-    keep still never shimmer against each other."""
+    """Maps the plane to columns and rows of characters.
+
+    The grid is fixed to the plane and the view moves by whole characters, so stationary birds never
+    jitter relative to each other.
+    """
 
     x: float
     y: float
     scale: float
-    """px to a column."""
+    """The px per column."""
     columns: int
     rows: int
 

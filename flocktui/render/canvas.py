@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 
 class Ink(IntEnum):
-    """What a character is. Whoever shows the canvas picks the colours."""
+    """The role of a character. The code that displays the canvas maps each role to a colour."""
 
     PLAIN = 0
     FAINT = 1
@@ -29,7 +29,7 @@ class Canvas:
         self.inks = np.zeros((self.height, self.width), np.uint8)
 
     def put(self, columns: ArrayLike, rows: ArrayLike, letters: ArrayLike, ink: ArrayLike) -> None:
-        """Whatever falls outside is left out."""
+        """Set the characters at these positions, ignoring any outside the canvas."""
         columns, rows, letters, ink = np.broadcast_arrays(columns, rows, letters, ink)
         inside = (columns >= 0) & (columns < self.width) & (rows >= 0) & (rows < self.height)
         where = rows[inside].astype(int), columns[inside].astype(int)
@@ -44,7 +44,7 @@ class Canvas:
         self.put(column + columns, row + rows, other.letters, other.inks)
 
     def is_blank(self, column: int, row: int, length: int) -> bool:
-        """Faint marks do not count."""
+        """Whether a span lies inside the canvas and holds only spaces and dots."""
         if not (0 <= row < self.height and 0 <= column <= self.width - length):
             return False
         where = row, slice(column, column + length)
@@ -54,7 +54,7 @@ class Canvas:
         return ["".join(row).rstrip() for row in self.letters.tolist()]
 
     def stretches(self, row: int, start: int, end: int) -> Iterator[tuple[str, Ink]]:
-        """Part of a row, cut wherever the ink changes."""
+        """Yield part of a row as pieces of text that each have one ink."""
         text, ink = "", 0
         for letter, its_ink in zip(
             self.letters[row, start:end].tolist(), self.inks[row, start:end].tolist(), strict=True

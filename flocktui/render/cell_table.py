@@ -1,4 +1,4 @@
-"""What the first screen says of a study's cells."""
+"""The columns and the gallery that the first screen shows for a study's cells."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -22,12 +22,12 @@ _LONG = 8
 class Listing(NamedTuple):
     header: str
     values: Array
-    """What it sorts by."""
+    """The column's sort keys."""
     texts: list[str]
 
 
 def identities(cells: Sequence[CellEntry], width: int) -> list[Listing]:
-    """The model, and each parameter that varies. Where room is short, so are their names."""
+    """Columns for the model and each parameter that varies, abbreviated if `width` is tight."""
     setups, values = [cell.setup for cell in cells], parameter_columns(cells).columns
     names = [name for name in varying(setups) if name != "model"] or ["birds"]
     is_narrow = sum(len(name) + 2 for name in names) > width // 2
@@ -53,7 +53,11 @@ def identities(cells: Sequence[CellEntry], width: int) -> list[Listing]:
 
 
 def shown_variables(cells: Sequence[CellEntry]) -> Variables:
-    """The share of Vs first, then what all the cells have, and the other formations last."""
+    """The variables to show, in order.
+
+    The share of Vs is first, then the variables that all the cells have, then the rest, and last
+    the shares of the other formations.
+    """
     variables = merge_variables(cell.summary.variables for cell in cells)
     shown = [set(cell.summary.shown) for cell in cells if cell.count]
     names = [name for name in variables if any(name in own for own in shown)]
@@ -81,7 +85,7 @@ def means(cells: Sequence[CellEntry]) -> list[Listing]:
 
 
 def typical_final_states(cell: CellEntry, room: int) -> list[tuple[str, Replay]]:
-    """The first run of each of the commonest formations, and then further runs."""
+    """Up to `room` titled runs: the first of each of the commonest formations, then other runs."""
     numbers = [run for runs in cell.runs for run in runs]
     counts = cell.summary.formations
     named = cell.read().columns.get("formation", np.full(len(numbers), ""))

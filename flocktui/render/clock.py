@@ -1,4 +1,4 @@
-"""The player's time."""
+"""The player's clock and time line."""
 
 from dataclasses import dataclass, field
 
@@ -12,7 +12,7 @@ from .sparklines import cursor_column
 
 FRAMES_PER_SECOND = 30
 SPEEDS = (2, 5, 10, 30, 60, 120, 300, 1000, 3000)
-"""Steps a second."""
+"""The playback speeds, in steps per second."""
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Clock:
     interval: float | None = None
     """The seconds in a step, for real birds."""
     with_birds: Ints = field(default_factory=lambda: np.arange(0))
-    """Playing skips the frames between these."""
+    """The steps at which any bird is present. Playback skips the steps between them."""
     _time: float = 0
 
     @classmethod
@@ -79,7 +79,7 @@ class Clock:
             self.seek(min(self.horizon, round((column - start) / (length - 1) * self.horizon)))
 
     def _bar(self, width: int) -> tuple[int, int]:
-        """Its first column and its length, between the words and the horizon's number."""
+        """The bar's first column and length. It lies between the status text and the last step."""
         end = width - len(self.words(self.horizon)) - 1
         length = max(2, end - 22 - 2 * len(self.words(self.steps)))
         return end - length, length

@@ -1,4 +1,4 @@
-"""The endings of several runs on one canvas, at one scale."""
+"""The final states of several runs on one canvas, at one scale."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The indicators over time, a line each."""
+"""Sparklines of the indicators over time."""
 
 import numpy as np
 
@@ -26,7 +26,7 @@ _FIRST_TO_GO = (
 
 
 def shown(replay: Replay, room: int) -> list[str]:
-    """Where there is no room for all, those of the model and the user stay."""
+    """The names of up to `room` series. Built-in ones are dropped before a model's or a user's."""
     names = list(replay.series[1])
     for name in _FIRST_TO_GO:
         if name in names and len(names) > room:
@@ -39,7 +39,7 @@ def columns_in(width: int) -> int:
 
 
 def rows_needed(replay: Replay | None, width: int, most: int) -> int:
-    """With one for the formation."""
+    """The rows that the sparklines need, including a row for the formation's name."""
     count = len(replay.series[1]) if replay and replay.is_prepared else _USUAL
     return min(-(-count // columns_in(width)), max(most, _USUAL // columns_in(width))) + 1
 
@@ -49,7 +49,7 @@ def cursor_column(time: int, horizon: int, length: int) -> int:
 
 
 def draw_sparklines(replay: Replay, time: int, horizon: int, width: int, height: int) -> Canvas:
-    """They run from step 0 to `horizon`, each from its least value to its greatest."""
+    """Draw the sparklines from step 0 to `horizon`, each scaled from its minimum to its maximum."""
     canvas, each, rows = Canvas(width, height), width // columns_in(width), height - 1
     if not replay.is_prepared:
         canvas.write(
@@ -79,7 +79,7 @@ def draw_sparklines(replay: Replay, time: int, horizon: int, width: int, height:
 
 
 def bars(values: Floats) -> str:
-    """A space stands for no value."""
+    """A bar character for each value, or a space for a missing value."""
     known = np.isfinite(values)
     levels = np.full(len(values), len(BARS))
     if known.any():

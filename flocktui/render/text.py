@@ -14,10 +14,10 @@ from flocktui.engine.core.variables import SETTLING, Variable, Variables, number
 from flocktui.engine.indicators.field_savings import DRAG_CAVEAT
 
 BARS = "▁▂▃▄▅▆"
-"""Short of a full block, which would merge with the line above."""
+"""Bars of rising height. There is no full block, which would merge with the line above."""
 SHADES = "·░▒▓█"
 ARROWS = "→↗↑↖←↙↓↘"
-"""Anticlockwise from +x."""
+"""Arrows in eight directions, anticlockwise from +x."""
 
 _LOOKALIKES = dict(
     zip(
@@ -29,12 +29,12 @@ _LOOKALIKES = dict(
 
 
 def printable(text: object) -> str:
-    """Control characters as escapes, so that a file's name cannot drive the terminal."""
+    """Escape control characters, so that a file's name cannot send commands to the terminal."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
 
 
 def to_ascii(text: str) -> str:
-    """It takes as many cells as the original."""
+    """Replace other characters with ASCII lookalikes, keeping the text's width on the terminal."""
     return text if text.isascii() else "".join(map(_lookalike, text))
 
 
@@ -58,7 +58,7 @@ def locale_is_utf8() -> bool:
 
 
 def value_words(value: Any, variable: Variable, *, mean: bool = False) -> str:
-    """Short, for a column. A dash stands for no value."""
+    """A value as short text for a table column. A dash stands for a missing value."""
     if isinstance(value, str):
         return printable(value) or "-"
     if math.isnan(value):

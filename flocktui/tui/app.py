@@ -1,4 +1,4 @@
-"""The terminal UI's frame: its keys, theme and palette."""
+"""The Textual application: its global keys, theme and command palette."""
 
 import asyncio
 import signal

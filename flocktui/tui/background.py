@@ -1,4 +1,4 @@
-"""Slow work, off the thread that answers keys."""
+"""Runs slow work off the UI thread."""
 
 import asyncio
 import threading
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-# numba enters this package by a submodule, and two threads that import it at once can deadlock.
+# Imported early: numba imports a submodule first, which can deadlock with another thread's import.
 import numpy.random  # noqa: F401
 
 Result = TypeVar("Result")

@@ -1,4 +1,4 @@
-"""What the screens share."""
+"""The base classes of the screens."""
 
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
@@ -25,7 +25,7 @@ class Page(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,backspace", "back", "Back")]
 
     def notes(self) -> str:
-        """For the help, below the keys."""
+        """Text for the help screen to show below the keys."""
         return ""
 
     def footer(self) -> Footer:

@@ -26,10 +26,10 @@ from ..widgets.table import Column, text_column
 from ..widgets.tabs import TabLine
 from .filtered import FilteredPage
 
-_FIRST_BIRDS = 0.15  # seconds in which nothing else is read
+_FIRST_BIRDS = 0.15  # seconds for the first gallery to load, before other background work
 _LOOK_EVERY = 2  # seconds
 _BAR = 20
-_TALL = 40  # rows, for every parameter to be listed too
+_TALL = 40  # the fewest rows at which the details also list every parameter
 
 
 class CellsScreen(FilteredPage):
@@ -88,7 +88,7 @@ class CellsScreen(FilteredPage):
     async def _load_kernels(self) -> None:
         await asyncio.sleep(_FIRST_BIRDS)
         await in_background(load_kernels)
-        self._gallery.draw()  # now with their leaders
+        self._gallery.draw()  # leaders can be marked now that the kernels are loaded
 
     def _show(self, contents: Contents, *, first: bool) -> None:
         setup = self.cell.setup if self.cell else None

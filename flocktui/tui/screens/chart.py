@@ -1,4 +1,4 @@
-"""A number's mean along a sweep, or over two of its parameters, and its histogram in one cell."""
+"""Charts an indicator: its mean over one or two parameters of a sweep, and one cell's histogram."""
 
 from typing import ClassVar, NamedTuple
 
@@ -119,7 +119,7 @@ class ChartScreen(Page):
             self._spread.say(self._runs if isinstance(self._runs, str) else "No run has a value.")
 
     def _rows(self) -> list[Row]:
-        """That of this cell first."""
+        """The sweep's rows along the chosen dimension, with this cell's row first."""
         axes = self._axes[self._axis]
         rows = rows_along(self._study.sweeps[axes.sweep], axes.dimension)
         return sorted(rows, key=lambda row: self._place not in row.cells)

@@ -31,7 +31,7 @@ class FilteredPage(Page):
 
     @abstractmethod
     def apply_filter(self, text: str) -> None:
-        """Raises InputError if it cannot be read."""
+        """Filter the table. Raises InputError if the text cannot be parsed."""
 
     def complain(self, words: str) -> None:
         self.fault.update(printable(words))
@@ -41,7 +41,7 @@ class FilteredPage(Page):
         self.set_focus(self.filter.add_class("-open"))
 
     def on_input_changed(self) -> None:
-        self.filtered(complain=False)  # it may be half typed
+        self.filtered(complain=False)  # the filter may be half typed
 
     def on_input_submitted(self) -> None:
         if self.filtered():

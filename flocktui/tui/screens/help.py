@@ -1,4 +1,4 @@
-"""The keys of a screen, from its own bindings."""
+"""The help screen, which lists another screen's key bindings."""
 
 from collections.abc import Iterator
 from typing import Any, ClassVar
@@ -19,7 +19,7 @@ _KEY_NAMES = {"pagedown": "pgdn", "pageup": "pgup", "escape": "esc"}
 
 
 def keys_of(screen: Screen[Any]) -> Iterator[tuple[str, Binding, Any]]:
-    """For each thing that a key can do now: its keys, one of their bindings, and who acts."""
+    """Yield each enabled action's keys, its first binding, and the node that handles it."""
     actions: dict[str, list[ActiveBinding]] = {}
     for active in screen.active_bindings.values():
         if (

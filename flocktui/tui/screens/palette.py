@@ -1,4 +1,4 @@
-"""Searches a screen's keys by what they do."""
+"""The command palette, which searches a screen's key bindings by their descriptions."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
@@ -16,7 +16,7 @@ Command = tuple[str, Binding, Any]
 
 
 class PaletteScreen(Dialog[Command]):
-    """Textual's own fills its list later, and a key that comes before then can crash it."""
+    """Replaces Textual's palette, which fills its list late and can crash on a key before then."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "move(1)"),

@@ -1,4 +1,4 @@
-"""Asks which run to play beside this one."""
+"""Asks which run to play beside the current run."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -15,7 +15,7 @@ from .base import Dialog
 
 
 class PickScreen(Dialog[Source]):
-    """The same run in other cells, the most alike first; then the next run of this list."""
+    """Lists the same run in other cells, the most alike first, then the next run and a copy."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("q", "close", "Cancel")]
 
@@ -61,7 +61,7 @@ class PickScreen(Dialog[Source]):
 
 
 def _unlikeness(source: Source, cell: CellEntry) -> tuple[bool, bool, int]:
-    """Cells with another start come last, and so do those that are the same in all."""
+    """A sort key: the most similar cells first, then identical cells, then other starts."""
     ours, theirs = source.setup.parameters, cell.setup.parameters
     differing = {name for name in ours | theirs if ours.get(name) != theirs.get(name)}
     other_start = cell.seed != source.seed or bool(differing & {"birds", "start", "arena"})

@@ -1,4 +1,4 @@
-"""Asks for one line, until it can be used."""
+"""Dialogs that ask for a line of text until it is valid, or show a notice."""
 
 from collections.abc import Callable
 from typing import ClassVar

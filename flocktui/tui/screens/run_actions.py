@@ -1,4 +1,4 @@
-"""What the player can do with a run besides playing it: change it, disturb it, and take it away."""
+"""The player's actions besides playback: edit a run, try a what-if, copy its call, and save it."""
 
 import math
 import os
@@ -138,7 +138,7 @@ class RunActions(Page):
     async def _save(self, replay: Replay, time: int, path: Path) -> None:
         from ...render.animation import STILLS, write_animation, write_still
 
-        own = Replay(replay.run, is_prepared=True)  # the player goes on using the other
+        own = Replay(replay.run, is_prepared=True)  # a copy, as the player still uses `replay`
         is_still = path.suffix.lower() in STILLS
         self.notify(printable(f"Writing {path}…"), markup=False, timeout=2)
         try:

@@ -1,4 +1,4 @@
-"""A list of runs, with a preview of how the highlighted one ends."""
+"""A list of runs, with a preview of the highlighted run's final state."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

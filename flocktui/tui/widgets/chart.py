@@ -28,7 +28,7 @@ class ChartLine(NamedTuple):
 
 
 class Chart(Widget):
-    """Drawn once for each size, as plotext takes a while."""
+    """A chart that is cached until its size changes, as plotext is slow."""
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -62,7 +62,7 @@ class Chart(Widget):
         *,
         dots: bool,
     ) -> None:
-        """With `dots` there are no lines and no intervals, as for a sample."""
+        """Plot means with intervals. With `dots`, as for a sample, plot only the points."""
         numeric = all(isinstance(value, int | float) for value in values)
         at = np.array(values if numeric else range(len(values)), float)
         table = np.array([line.means for line in series])[..., [1, 3, 4]]  # mean, low, high
@@ -156,7 +156,7 @@ class Chart(Widget):
 def _ruler(
     figure: Any, axis: str, low: float, high: float, spec: str, *, fitted: bool = True
 ) -> None:
-    """Round ticks. If `fitted`, the axis ends at the outermost."""
+    """Put ticks at round numbers. If `fitted`, the axis ends at the outermost ticks."""
     locator = MaxNLocator(4, steps=[1, 2, 5, 10], integer=spec == "d")
     ticks = np.array(locator.tick_values(low, high if high > low else low + 1))
     ticks = ticks if fitted else ticks[(ticks >= low) & (ticks <= high)]

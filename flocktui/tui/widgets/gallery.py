@@ -1,4 +1,4 @@
-"""How some runs end, side by side."""
+"""The final states of several runs, side by side."""
 
 from collections.abc import Callable
 
@@ -23,7 +23,7 @@ class Gallery(Picture):
         self._shown: Titled | str = ""
 
     def load(self, find: Callable[[int], Titled] | None) -> None:
-        """`find` gets how many there is room for, and is called in the background."""
+        """Show the runs that `find` returns. It is called in the background, with how many fit."""
         self._find = find
         self._load()
 

@@ -24,15 +24,15 @@ from ...render.text import printable
 from ..background import in_background
 from .picture import Picture
 
-_ROOMY = 110  # columns, for the inspector to stand beside the birds
-_TALL = 34  # rows, for it to leave room for the sparklines below them
+_ROOMY = 110  # the fewest columns at which the inspector stands beside the birds
+_TALL = 34  # the fewest rows at which a narrower pane shows both inspector and sparklines
 _MOST_ZOOM = 32
 WAITING = "Simulating. The first time, compiling takes a few seconds."
 
 
 @dataclass
 class Lens:
-    """What the user has done to the camera."""
+    """The user's zoom and pan, relative to the automatic camera."""
 
     zoom: float = 1
     x: float = 0
@@ -41,7 +41,7 @@ class Lens:
 
 class Pane(Vertical):
     class Changed(Message):
-        """It needs drawing again."""
+        """The pane needs redrawing."""
 
     class Loaded(Message):
         pass
@@ -61,7 +61,7 @@ class Pane(Vertical):
         self._sparklines = Picture(bands=6, classes="sparklines")
 
     def compose(self) -> ComposeResult:
-        self.load(self.source)  # it need not wait for the layout
+        self.load(self.source)  # loading need not wait for the layout
         yield self._title
         yield self._remark
         with Vertical(classes="stage"):
@@ -91,7 +91,7 @@ class Pane(Vertical):
         finally:
             waiting.stop()
         self.post_message(self.Loaded())
-        if replay := self.replay:  # its birds fly already, while it is measured
+        if replay := self.replay:  # the run can play while it is being measured
             self._say(f"{replay.title}  {replay.stability}", replay.remark)
             await in_background(replay.prepare)
             self._say(f"{replay.title}  {replay.stability}", replay.remark)
@@ -122,7 +122,7 @@ class Pane(Vertical):
     def draw(
         self, time: int, horizon: int, scale: float, layers: Layers, *, sparklines: int
     ) -> None:
-        """`sparklines` is the width for them, the same in each pane, or 0 to hide them."""
+        """Draw a frame. `sparklines` is their width, the same in each pane, or 0 to hide them."""
         inspecting, roomy = self.selected is not None, self.size.width >= _ROOMY
         self.set_class(inspecting, "-inspecting")
         self.set_class(inspecting and roomy, "-roomy")
@@ -162,7 +162,7 @@ class Pane(Vertical):
         return canvas
 
     def select_next(self, time: int, way: int, *, moving: bool = False) -> bool:
-        """The next bird from left to right. Returns whether there is one."""
+        """Select the next bird to the right (`way` 1) or left (-1), or else return False."""
         if self.replay is None:
             return False
         birds = self.replay.frame(time).x.argsort(kind="stable")[::way]
@@ -171,7 +171,7 @@ class Pane(Vertical):
         birds = birds[~np.isnan(self.replay.frame(time).x[birds])]
         if moving:
             birds = birds[(self.replay.moving(time) | self.replay.moving(time + 1))[birds]]
-            if self.selected is None:  # the likeliest cause: one that swings, with nobody to follow
+            if self.selected is None:  # start at the likeliest cause: the foremost swinging bird
                 birds = birds[
                     np.lexsort(
                         (-self.replay.frame(time).y[birds], ~self.replay.swinging(time)[birds])
@@ -183,7 +183,7 @@ class Pane(Vertical):
         return bool(len(birds))
 
     def zoom(self, factor: float, time: int) -> None:
-        """When zoomed in, on the selected bird."""
+        """Multiply the zoom by `factor`. When zoomed in, centre the view on the selected bird."""
         self.lens.zoom = min(_MOST_ZOOM, max(1 / _MOST_ZOOM, self.lens.zoom * factor))
         zoomed_in = round(self.lens.zoom, 6) > 1
         if self.replay and self.selected is not None and zoomed_in:

@@ -23,20 +23,20 @@ STYLES = {
     Ink.MIDDLE: Style(),
     Ink.HIGH: Style(color="yellow", bold=True),
 }
-_ESCAPE_BYTES = 32  # to place and colour one row of a band
+_ESCAPE_BYTES = 32  # the escape codes that place and colour one row of a band
 
 
 class Picture(Widget):
-    """Textual sends a changed row from its widget's left edge, so this is made of narrow bands."""
+    """A canvas in narrow vertical bands, as Textual resends a row from its widget's left edge."""
 
     class Resized(Message):
-        """Time to draw again."""
+        """The picture has a new size, and needs redrawing."""
 
     def __init__(self, *, bands: int = 8, id: str | None = None, classes: str = "") -> None:
         super().__init__(id=id, classes=classes)
         self.canvas = Canvas(0, 0)
         self.bytes_sent = 0
-        """An estimate of the total so far."""
+        """An estimate of the bytes sent to the terminal so far."""
         self._bands = [_Band(self) for _ in range(bands)]
 
     def compose(self) -> ComposeResult:
@@ -47,7 +47,7 @@ class Picture(Widget):
 
     def show(self, canvas: Canvas) -> None:
         old, self.canvas = self.canvas, canvas
-        hidden = not all(band.size.width for band in self._bands)  # then rows cannot be told stale
+        hidden = not all(band.size.width for band in self._bands)  # changes cannot be tracked
         if hidden or old.letters.shape != canvas.letters.shape:
             for band in self._bands:
                 band.refresh()
@@ -60,7 +60,7 @@ class Picture(Widget):
                 self.bytes_sent += len(rows) * (width + _ESCAPE_BYTES)
 
     def spot(self, event: events.MouseEvent) -> Offset | None:
-        """The cell of the canvas that is under the mouse."""
+        """The column and row of the canvas under the mouse, or None if the mouse is outside."""
         inside = self.content_region.contains_point(event.screen_offset)
         return event.screen_offset - self.content_region.offset if inside else None
 

@@ -21,9 +21,9 @@ from flocktui.engine.support.arrays import Flags, Ints
 class Column(NamedTuple):
     header: str
     values: NDArray[Any]
-    """What it sorts by."""
+    """The column's sort keys."""
     text: Callable[[int], str]
-    """Of an item."""
+    """Gives an item's text from its index."""
     width: int
     left: bool = False
 
@@ -34,7 +34,7 @@ def text_column(header: str, texts: Sequence[str], widest: int = 200) -> Column:
 
 
 class Table(ScrollView, can_focus=True):
-    """Its rows are items, numbered from 0. The first columns stay while the others scroll."""
+    """A table whose rows show items, numbered from 0. Pinned columns stay as the others scroll."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "Open", tooltip="Open the highlighted row"),
@@ -68,7 +68,7 @@ class Table(ScrollView, can_focus=True):
         return int(self.order[self._cursor]) if len(self.order) else None
 
     def fill(self, columns: Sequence[Column], *, afresh: bool = False, pinned: int = 1) -> None:
-        """Unless `afresh`, the same item stays highlighted and the order stays."""
+        """Replace the columns. Unless `afresh`, keep the highlighted item and the sort order."""
         item, self.columns, self._kept, self._pinned = self.item, columns, None, pinned
         if afresh or self._sorted_by >= len(columns):
             item, self._sorted_by, self._descending = None, 0, False
@@ -85,7 +85,7 @@ class Table(ScrollView, can_focus=True):
     def _arrange(self, item: int | None) -> None:
         values = self.columns[self._sorted_by].values
         items = np.arange(len(values)) if self._kept is None else np.flatnonzero(self._kept)
-        # Ties stay in order, and those with no value come last, either way.
+        # In both directions, ties keep their order and NaN comes last.
         keys = values[items]
         keys = (
             np.unique(keys, return_inverse=True)[1]
@@ -144,7 +144,7 @@ class Table(ScrollView, can_focus=True):
         return None
 
     def _shown(self) -> list[tuple[int, int]]:
-        """The columns that fit, with their widths. The one that sorts is always among them."""
+        """The index and width of each column that fits, scrolled to include the sort column."""
         if not self.columns:
             return []
         room = self.scrollable_content_region.width - 1

@@ -1,4 +1,4 @@
-"""One line of tabs. Unlike Textual's, they can be replaced at any moment."""
+"""One line of tabs. Unlike Textual's Tabs, it lets its tabs be replaced at any moment."""
 
 from collections.abc import Iterator, Sequence
 
