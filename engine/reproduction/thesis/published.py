@@ -18,7 +18,6 @@ FIVE_INDICATORS = ("stabilization_time", "leaders", "groups", "segments", "segme
 
 
 GAP_RULES = {"thesis's gap rule": "nearest_visible", "article's gap rule": "nearest"}
-THESIS_RULE, ARTICLE_RULE = GAP_RULES
 CLOSE = 0.05
 
 
