@@ -18,17 +18,17 @@ def aligned(given: Mapping[str, Any]) -> dict[str, xr.DataArray]:
     arrays = {name: _with_birds_last(name, values) for name, values in given.items()}
     like = arrays["x"]
     for name, array in arrays.items():
-        if not _has_names(given[name]) or not _has_names(given["x"]):
+        if not _is_data_array(given[name]) or not _is_data_array(given["x"]):
             array = array.rename(dict(zip(array.dims, like.dims, strict=False)))
         if array.sizes != like.sizes:
             raise InputError(f"x has shape {dict(like.sizes)}, but {name} has {dict(array.sizes)}.")
-        arrays[name] = _in_order_of(like, array, name).transpose(*like.dims)
+        arrays[name] = _reindexed_like(like, array, name).transpose(*like.dims)
     if "heading" in arrays:
         arrays["heading"] = _in_radians(arrays["heading"])
     return arrays
 
 
-def _has_names(values: Any) -> bool:
+def _is_data_array(values: Any) -> bool:
     return isinstance(values, xr.DataArray)
 
 
@@ -75,7 +75,7 @@ def _from_pandas(table: pd.Series | pd.DataFrame) -> xr.DataArray:
     return xr.DataArray(table.to_numpy(), labels, attrs=table.attrs)
 
 
-def _in_order_of(like: xr.DataArray, array: xr.DataArray, name: str) -> xr.DataArray:
+def _reindexed_like(like: xr.DataArray, array: xr.DataArray, name: str) -> xr.DataArray:
     for key in like.dims:
         ours, theirs = like.indexes.get(key), array.indexes.get(key)
         if ours is None or theirs is None or ours.equals(theirs):

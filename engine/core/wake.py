@@ -18,7 +18,7 @@ _SERIES = tuple(-((math.comb(2 * n, n) / 4**n) ** 2) / (n + 1) for n in range(10
 @inlined
 def interference(s: float, h: float) -> float:
     if h == 0:
-        return _in_one_plane(s)
+        return _coplanar_interference(s)
     z = complex(s, h)
     squared = 1 / (z * z)
     if s * s + h * h >= _FAR * _FAR:
@@ -35,7 +35,7 @@ def interference(s: float, h: float) -> float:
 
 
 @inlined
-def _in_one_plane(s: float) -> float:
+def _coplanar_interference(s: float) -> float:
     """σ(s, 0), for wings at the same height. Where they overlap, σ is 1 - (4s/π) E(s)."""
     if s >= _FAR:
         total, squared = 0.0, 1 / (s * s)

@@ -70,7 +70,7 @@ def _text(entry: Entry, column: Heading) -> str:
 def to_csv(table: ReportTable) -> str:
     """The table as CSV, unrounded. An estimate's bounds and run count get their own columns."""
 
-    def spread(entry: Entry) -> tuple[object, ...]:
+    def csv_fields(entry: Entry) -> tuple[object, ...]:
         return (
             (entry.mean, entry.low, entry.high, entry.runs)
             if isinstance(entry, Estimate)
@@ -80,10 +80,10 @@ def to_csv(table: ReportTable) -> str:
     header = [
         column.header + suffix
         for column, entry in zip(table.columns, table.rows[0], strict=True)
-        for suffix in ("", ", low", ", high", ", runs")[: len(spread(entry))]
+        for suffix in ("", ", low", ", high", ", runs")[: len(csv_fields(entry))]
     ]
     return csv_text(
-        [header, *([value for entry in row for value in spread(entry)] for row in table.rows)]
+        [header, *([value for entry in row for value in csv_fields(entry)] for row in table.rows)]
     )
 
 

@@ -77,9 +77,9 @@ def _checked(flight: object, model: Model, keep_frames: bool) -> Flight:
     if not isinstance(flight, Flight):
         raise InputError(f"fly gave a {type(flight).__name__}, but must give a flocktui.Flight.")
     _check_names(flight)
-    results = {name: _result(name, value) for name, value in flight.results.items()}
+    results = {name: _checked_result(name, value) for name, value in flight.results.items()}
     _check_settling(results, model.steps)
-    tracks = {name: _numbers(name, track) for name, track in flight.every_track().items()}
+    tracks = {name: _checked_array(name, track) for name, track in flight.every_track().items()}
     shape, frames = tracks["x"].shape, model.steps + 1
     fewest = frames if keep_frames and results.get("stable") != 1 else 1
     if len(shape) != 2 or shape[0] != model.birds or not fewest <= shape[1] <= frames:
@@ -87,7 +87,7 @@ def _checked(flight: object, model: Model, keep_frames: bool) -> Flight:
             f"x has shape {shape}, but must have ({model.birds}, {frames}): a row for each bird, "
             "and a column for each step from 0. Only a stable flight may end early."
         )
-    traits = {name: _numbers(name, trait) for name, trait in flight.traits.items()}
+    traits = {name: _checked_array(name, trait) for name, trait in flight.traits.items()}
     _require_shape(tracks, shape, "as x")
     _require_shape(traits, shape[:1], "a value for each bird")
     positions = {name: tracks.pop(name).astype(float) for name in POSITIONS if name in tracks}
@@ -110,7 +110,7 @@ def _check_names(flight: Flight) -> None:
             raise InputError(f"the name {name!r}, of a track, a trait or a result, {fault}.")
 
 
-def _result(name: str, value: object) -> Any:
+def _checked_result(name: str, value: object) -> Any:
     try:
         return as_scalar(value)
     except ValueError as error:
@@ -123,7 +123,7 @@ def _check_settling(results: dict[str, Any], steps: int) -> None:
         raise InputError(f"a stable flight needs a stabilization_time from 0 to {steps}.")
 
 
-def _numbers(name: str, given: Any) -> Array:
+def _checked_array(name: str, given: Any) -> Array:
     """A validated copy of a track or trait. It is copied because the model may reuse its arrays."""
     values = np.array(given)
     if values.dtype.kind not in "biuf":

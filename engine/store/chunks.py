@@ -28,18 +28,18 @@ class Chunks:
 
     def __init__(self, scratch: IO[bytes]) -> None:
         self._scratch = scratch
-        self._waiting: list[tuple[str, int, int]] = []
+        self._pending: list[tuple[str, int, int]] = []
 
     def add(self, name: str, row: int, content: bytes) -> None:
-        self._waiting.append((name, row, self._scratch.write(content)))
+        self._pending.append((name, row, self._scratch.write(content)))
 
     def write_into(self, path: Path) -> None:
-        if not self._waiting:
+        if not self._pending:
             return
         import h5py  # unlike netCDF4, it takes chunks that are compressed already
 
         self._scratch.seek(0)
         with h5py.File(path, "r+", locking=False) as file:
-            variables = {name: file[name].id for name in {name for name, _, _ in self._waiting}}
-            for name, row, size in self._waiting:
+            variables = {name: file[name].id for name in {name for name, _, _ in self._pending}}
+            for name, row, size in self._pending:
                 variables[name].write_direct_chunk((row, 0, 0), self._scratch.read(size))

@@ -33,7 +33,7 @@ def default_cell(manifest: Manifest, wanted: Mapping[str, Any], *, any_steps: bo
 
 def cells_with(manifest: Manifest, given: Mapping[str, Any]) -> list[Cell]:
     wanted = dict(given)
-    designed = _designed(manifest, wanted)
+    designed = _pop_design_cells(manifest, wanted)
     known = [*parameter_names(cell.setup for cell in manifest.cells), "seed"]
     for name in wanted:
         if name not in known:
@@ -45,7 +45,7 @@ def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
     """Find one cell. An omitted parameter takes the study's only value, or else its default."""
     wanted = dict(wanted)
     setups = [cell.setup for cell in manifest.cells]
-    cells, designed = cells_with(manifest, wanted), _designed(manifest, wanted)
+    cells, designed = cells_with(manifest, wanted), _pop_design_cells(manifest, wanted)
     if len(cells) == 1 and cells[0].observation:
         return cells[0]
     models = {cell.setup.model for cell in designed or manifest.simulated}
@@ -75,7 +75,7 @@ def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
     raise InputError("\n  ".join(["it has no cell with these parameters. It has:", *lines]))
 
 
-def _designed(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] | None:
+def _pop_design_cells(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] | None:
     """Pop `sweep`, `case` and `point` from `wanted`, and return the cells that they select.
 
     Returns None if none of the three is given.
@@ -115,11 +115,11 @@ def _with_defaults(cells: list[Cell], settled: set[str], *, any_steps: bool) -> 
     that only one cell fits.
     """
 
-    def away(cell: Cell) -> set[str]:
+    def non_default(cell: Cell) -> set[str]:
         return set(varying([cell.setup], or_not_default=True)) - settled
 
-    alike = [cell for cell in cells if away(cell) <= {"steps"}]
-    exact = (cell for cell in alike if not away(cell))
+    alike = [cell for cell in cells if non_default(cell) <= {"steps"}]
+    exact = (cell for cell in alike if not non_default(cell))
     return next(exact, alike[0] if any_steps and len(alike) == 1 else None)
 
 

@@ -28,7 +28,7 @@ from . import format1
 from .chunks import Chunks, compressed
 from .version import FORMAT_VERSION, require_known_format
 
-_LIBRARY = threading.Lock()  # the NetCDF library is not thread-safe
+_LIBRARY_LOCK = threading.Lock()  # the NetCDF library is not thread-safe
 _CHECKSUMS = "checksums"
 _FLAG_MEANINGS = "flag_meanings"
 _TYPES = {"b": "i1", "i": "i8", "f": "f8", "U": "S1"}
@@ -193,7 +193,7 @@ def opened(path: Path) -> Iterator[Reader]:
     except OSError as error:
         raise UnreadableError(path, f"{error.strerror}.") from None
     try:
-        with _LIBRARY, _xarray_lock(), _in_memory(content) as dataset:
+        with _LIBRARY_LOCK, _xarray_lock(), _in_memory(content) as dataset:
             yield Reader(path, dataset)
     except UnreadableError:
         raise

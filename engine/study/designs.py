@@ -37,7 +37,7 @@ def is_range(value: object) -> bool:
 
 def range_values(given: Mapping[str, Any], *, is_whole: bool) -> list[float]:
     """A range's values, both ends included, rounded to the decimals that a person would type."""
-    low, high = _ends(given, _RANGE_KEYS, is_whole=is_whole)
+    low, high = _bounds(given, _RANGE_KEYS, is_whole=is_whole)
     if ("step" in given) == ("count" in given):
         raise InputError("a range needs either step or count, as in {from: 1, to: 9, step: 2}.")
     if "count" in given:
@@ -80,19 +80,19 @@ def sample_points(given: object, seed: int, whole_names: set[str]) -> list[dict[
 
     sample = _sample(given)
     require_few_cells(sample.points)
-    ends = {}
+    bounds = {}
     for name in sorted(sample.ranges):
         with error_context(name):
-            ends[name] = sorted(
-                _ends(sample.ranges[name], ("from", "to"), is_whole=name in whole_names)
+            bounds[name] = sorted(
+                _bounds(sample.ranges[name], ("from", "to"), is_whole=name in whole_names)
             )
     sampler = {"sobol": qmc.Sobol, "latin_hypercube": qmc.LatinHypercube}[sample.method]
     with warnings.catch_warnings(action="ignore"):  # Sobol warns unless points is a power of two
-        shares = sampler(len(ends), rng=seed).random(sample.points)
+        shares = sampler(len(bounds), rng=seed).random(sample.points)
     return [
         {
             name: _sampled(share, float(low), float(high), is_whole=name in whole_names)
-            for share, (name, (low, high)) in zip(point, ends.items(), strict=True)
+            for share, (name, (low, high)) in zip(point, bounds.items(), strict=True)
         }
         for point in shares.tolist()
     ]
@@ -123,7 +123,7 @@ def _sample(given: object) -> _Sample:
     return _Sample.checked(given)
 
 
-def _ends(given: object, known: tuple[str, ...], *, is_whole: bool) -> tuple[Decimal, Decimal]:
+def _bounds(given: object, known: tuple[str, ...], *, is_whole: bool) -> tuple[Decimal, Decimal]:
     if not isinstance(given, Mapping):
         raise InputError(invalid_value_message("it", given, "a range, such as {from: 5, to: 40}"))
     for key in given:

@@ -25,7 +25,7 @@ from .names import checked_name
 _EXAMPLE = "such as  tracks: {geese: {files: geese.csv, wingspan: 1.4}}"
 
 
-def _reading_code() -> str:
+def _reader_fingerprint() -> str:
     return fingerprint(ENGINE / "tracks" / "read.py")
 
 
@@ -37,7 +37,7 @@ def _provenance(setup: Setup, seed: int) -> dict[str, Any]:
         "frames": 1,
         "generator": "none",
         "frame_of_reference": "the ground",
-        "code_fingerprint": _reading_code(),
+        "code_fingerprint": _reader_fingerprint(),
         "versions": json.dumps({"flocktui": __version__, **versions}),
     }
 
@@ -53,7 +53,9 @@ class Tracks:
     def _identity(self, seed: int) -> str:
         contents = zip(bird_names(self.files), map(checksum, self.files), strict=True)
         settings = self.options.model_dump_json()
-        return digest(self.name, json.dumps(sorted(contents)), settings, str(seed), _reading_code())
+        return digest(
+            self.name, json.dumps(sorted(contents)), settings, str(seed), _reader_fingerprint()
+        )
 
     def cell(self, folder: Path, seed: int) -> tuple[str, Setup, int]:
         """The cell's folder name, setup and seed. Tracks are parsed only if not yet stored."""
@@ -124,11 +126,13 @@ def tracks_of(given: object, study: Path) -> Iterator[Tracks | StoredTracks]:
                 raise InputError(
                     invalid_value_message("files", files, "a file, a pattern, or a list of those")
                 )
-            said = digest(*files, options.model_dump_json(exclude_defaults=True))
+            settings_hash = digest(*files, options.model_dump_json(exclude_defaults=True))
             try:
-                yield Tracks(name, said, files_named(files, study.parent), options)
+                yield Tracks(name, settings_hash, files_named(files, study.parent), options)
             except MissingFileError as error:
-                yield StoredTracks(name, said, _stored_flight(study, name, said, error), options)
+                yield StoredTracks(
+                    name, settings_hash, _stored_flight(study, name, settings_hash, error), options
+                )
 
 
 def _stored_flight(study: Path, name: str, settings: str, missing: MissingFileError) -> Path:

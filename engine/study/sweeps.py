@@ -55,7 +55,7 @@ def expand(
     sampling = Sampling.checked(
         {key: settings.pop(key) for key in Sampling.model_fields if key in settings}
     )
-    fixed, axes, whole_names = {}, {}, _whole_parameters(settings)
+    fixed, axes, whole_names = {}, {}, _integer_parameters(settings)
     for key, value in settings.items():
         if key == "cases":
             axes[CASE] = _cases(value)
@@ -112,7 +112,7 @@ def _names(axis: Axis) -> list[str]:
     return list(dict.fromkeys(name for settings in axis for name in settings))
 
 
-def _whole_parameters(settings: Mapping[str, Any]) -> set[str]:
+def _integer_parameters(settings: Mapping[str, Any]) -> set[str]:
     """The parameters that take integers in any of the sweep's models."""
     cases = _cases(settings["cases"]) if "cases" in settings else [{}]
     given = [case.get("model", settings.get("model", DEFAULT_MODEL)) for case in cases]

@@ -29,11 +29,11 @@ def unused(study: Collection) -> list[Path]:
         path
         for part, pattern in ((layout.RUNS, names.RUN_FILE), (layout.MEASURES, names.MEASURE_FILE))
         for path in sorted(study.folder.glob(f"{part}/*/*.nc"))
-        if path not in wanted and pattern.fullmatch(path.name) and _is_ours(path)
+        if path not in wanted and pattern.fullmatch(path.name) and _is_workflow_file(path)
     ]
 
 
-def _is_ours(path: Path) -> bool:
+def _is_workflow_file(path: Path) -> bool:
     """Whether a file's folder has the name that a workflow gives it, unlike a user's backup."""
     with suppress(InputError):
         header = read_header(path)
@@ -49,9 +49,9 @@ def delete(folder: Path, confirmed: list[Path]) -> list[Path]:
     """
     with claim(folder):
         still_unused = set(unused(study_at(folder)))
-        doomed = [path for path in confirmed if path in still_unused]
-        for path in doomed:
+        to_delete = [path for path in confirmed if path in still_unused]
+        for path in to_delete:
             path.unlink()
             with suppress(OSError):  # the folder holds other runs
                 path.parent.rmdir()
-    return doomed
+    return to_delete

@@ -38,16 +38,16 @@ class Plan:
     ) -> None:
         folder = results / study.name
         require_locale_for(os.path.relpath(study.path))
-        earlier = _earlier(folder)
+        earlier = _existing_manifests(folder)
         context = Context(results=folder, study_folder=study.path.parent.resolve(), conda=conda)
         source, revisions = source_of(study, earlier, shipped), StudyRevisions(context)
         manifest = planned_manifest(study, folder, revisions).model_copy(
             update={
                 "source": source,
-                "protected_files": _full_study(study, earlier, revisions)
+                "protected_files": _protected_files(study, earlier, revisions)
                 if study.overrides
                 else [],
-                "derived_by": _deriving_code(),
+                "derived_by": _report_fingerprint(),
             }
         )
         models, missing = (
@@ -55,7 +55,7 @@ class Plan:
             missing_files(folder, manifest),
         )
         with error_context(study.path):
-            trials = _tried(folder, manifest, missing, revisions)
+            trials = _run_trials(folder, manifest, missing, revisions)
         cost_factors = {manifest.cells[one.cell].setup.model: one.cost_factor for one in trials}
         costs = Costs(manifest, models, cost_factors)
         own, used = revisions.all_users_code(), manifest.revisions_by_key()
@@ -116,7 +116,7 @@ class Plan:
         self._held.close()
 
 
-def _earlier(folder: Path) -> Collection:
+def _existing_manifests(folder: Path) -> Collection:
     """The existing manifest and plan. A damaged file is ignored, but a newer format raises."""
     manifests = []
     for name in (layout.MANIFEST, layout.PLAN):
@@ -129,7 +129,7 @@ def _earlier(folder: Path) -> Collection:
     return Collection(folder, manifests[0], manifests[1])
 
 
-def _full_study(trial: Study, earlier: Collection, revisions: Revisions) -> list[str]:
+def _protected_files(trial: Study, earlier: Collection, revisions: Revisions) -> list[str]:
     """The full study's stored files, which `clean` must keep after a run with overrides."""
     folder, last = earlier.folder, earlier.finished
     names = (
@@ -144,7 +144,7 @@ def _full_study(trial: Study, earlier: Collection, revisions: Revisions) -> list
     return sorted(name for name in set(names) - own if (folder / name).exists())
 
 
-def _tried(
+def _run_trials(
     folder: Path,
     manifest: Manifest,
     missing: list[Missing],
@@ -167,7 +167,7 @@ def _is_published(earlier: Collection, manifest: Manifest) -> bool:
     )
 
 
-def _deriving_code() -> str:
+def _report_fingerprint() -> str:
     drawing = (path for part in ("report", "reproduction") for path in (ENGINE / part).rglob("*"))
     files = (path for path in drawing if path.suffix in (".py", ".html", ".csv"))
     return fingerprint(ENGINE / "store/gather.py", ENGINE / "workflow/analyses.py", *files)

@@ -12,7 +12,7 @@ from contextlib import suppress
 from .forecast import duration, report_seconds
 from .jobs import Batch, Jobs
 
-_BAR = 24
+_BAR_WIDTH = 24
 _FIRST_PAUSE, _LONGEST_PAUSE = 10, 300  # seconds between lines, where there is no terminal
 
 
@@ -32,12 +32,12 @@ class Progress:
         self._left = [deque(_expected_files(jobs, batch)) for batch in jobs.batches]
         self._runs = sum(runs for batch in self._left for _, runs, _ in batch)
         self._seconds = sum(seconds for batch in self._left for _, _, seconds in batch)
-        self._runs_done, self._seconds_done, self._pace = 0, 0.0, 1.0
-        self._began = time.monotonic()
-        self._ended, self._writing = threading.Event(), threading.Lock()
+        self._runs_done, self._seconds_done, self._slowdown = 0, 0.0, 1.0
+        self._start_time = time.monotonic()
+        self._ended, self._write_lock = threading.Event(), threading.Lock()
 
     def line(self) -> str:
-        elapsed, before = time.monotonic() - self._began, self._seconds_done
+        elapsed, before = time.monotonic() - self._start_time, self._seconds_done
         for batch in self._left:
             while batch and (self._jobs.folder / batch[0][0]).exists():
                 _, runs, seconds = batch.popleft()
@@ -46,11 +46,12 @@ class Progress:
         if not any(self._left):
             return "Gathering, and drawing the report"
         if self._seconds_done > before:  # the initial estimate weighs as much as a minute's work
-            self._pace = (elapsed * self._cores + 60) / (self._seconds_done + 60)
-        left = max(0, self._seconds * self._pace / self._cores - elapsed)
+            self._slowdown = (elapsed * self._cores + 60) / (self._seconds_done + 60)
+        left = max(0, self._seconds * self._slowdown / self._cores - elapsed)
         share = self._seconds_done / self._seconds
         return (
-            f"[{'#' * int(share * _BAR):.<{_BAR}}] {self._runs_done:,} of {self._runs:,} runs, "
+            f"[{'#' * int(share * _BAR_WIDTH):.<{_BAR_WIDTH}}] "
+            f"{self._runs_done:,} of {self._runs:,} runs, "
             f"about {duration(left + report_seconds(self._jobs.manifest))} left"
         )
 
@@ -77,7 +78,7 @@ class Progress:
                 due, pause = time.monotonic() + pause, min(2 * pause, _LONGEST_PAUSE)
 
     def _write(self, text: str) -> None:
-        with self._writing, suppress(OSError):  # the terminal may be gone, and the work goes on
+        with self._write_lock, suppress(OSError):  # the terminal may be gone, and the work goes on
             sys.stderr.write(text)
             sys.stderr.flush()
 

@@ -25,7 +25,7 @@ def publish(jobs: Jobs) -> None:
     folder, staging = jobs.folder, jobs.staging
     made = sorted(path for path in staging.rglob("*") if path.is_file())
     new = {path.relative_to(staging).as_posix(): checksum(path) for path in made}
-    ours, in_the_way = _ownership(folder, new)
+    ours, conflicts = _ownership(folder, new)
     # If the study is run from its copy in the results, keep that copy: there may be no other.
     staying = {
         name: value
@@ -36,14 +36,14 @@ def publish(jobs: Jobs) -> None:
     manifest = jobs.manifest.model_copy(update={"derived": dict(sorted((new | staying).items()))})
     write_text(staging / layout.MANIFEST, manifest.to_json())
     kept = unused_name(folder / layout.KEPT)
-    for path in (*(folder / name for name in new), *(kept / name for name in in_the_way)):
+    for path in (*(folder / name for name in new), *(kept / name for name in conflicts)):
         path.parent.mkdir(parents=True, exist_ok=True)
-    if in_the_way:
-        jobs.tell(f"Kept in {kept}/, as you may have made or changed them", sorted(in_the_way))
+    if conflicts:
+        jobs.tell(f"Kept in {kept}/, as you may have made or changed them", sorted(conflicts))
     checksums = {name: [one[name] for one in (ours, new) if name in one] for name in ours | new}
     with _uninterrupted():
         write_text(folder / layout.PUBLISHING, json.dumps(checksums))
-        for name in in_the_way:
+        for name in conflicts:
             shutil.move(folder / name, kept / name)
         for name in (*new, layout.MANIFEST):
             shutil.move(staging / name, folder / name)

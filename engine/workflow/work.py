@@ -9,7 +9,7 @@ from ..plugins.loading import load_plugins
 from ..support.inputs import InputError
 from .jobs import Jobs
 
-_NO_ROOM = re.compile("^NetCDF|No space left|File too large|quota exceeded")
+_DISK_FULL = re.compile("^NetCDF|No space left|File too large|quota exceeded")
 """Errors that suggest a full disk. NetCDF gives no cause, and h5py gives it only as text."""
 
 
@@ -29,7 +29,7 @@ def main(home: str, job: str, argument: str) -> None:
     except InputError as error:
         sys.exit(str(error))
     except (OSError, RuntimeError) as error:
-        if _NO_ROOM.search(str(error)):
+        if _DISK_FULL.search(str(error)):
             sys.exit("Could not write. Is the disk full?")
         if isinstance(error, RuntimeError):
             raise

@@ -16,7 +16,7 @@ def name_formation(
 ) -> Formation:
     birds, half_span = len(x), space.wingspan / 2
     leaders, left, right = _leaders(x, follows)
-    if birds < 3 or 2 * leaders > birds or 3 * _in_file(x, y, half_span) > birds:
+    if birds < 3 or 2 * leaders > birds or 3 * _count_in_single_file(x, y, half_span) > birds:
         return Formation.CLUSTER
     level = np.empty(birds)  # shapes are named as seen from above
     for bird in range(birds):
@@ -25,9 +25,9 @@ def name_formation(
         return Formation.SPLIT
     if leaders == 2 and _all_between(x, x[left] - half_span, x[right] + half_span):
         return Formation.INVERTED_V
-    shorter_arm, longer_arm = _arms(x, group, left)
+    shorter_arm, longer_arm = _arm_sizes(x, group, left)
     if leaders > 1:
-        two_vs = leaders == 2 and shorter_arm > 0 and _arms(x, group, right)[0] > 0
+        two_vs = leaders == 2 and shorter_arm > 0 and _arm_sizes(x, group, right)[0] > 0
         return Formation.W if two_vs else Formation.COMPOUND
     if _long_chains(segments) >= 3:
         return Formation.BRANCHED
@@ -49,7 +49,7 @@ def _leaders(x: Floats, follows: Ints) -> tuple[int, int, int]:
 
 
 @inlined
-def _in_file(x: Floats, y: Floats, half_span: float) -> int:
+def _count_in_single_file(x: Floats, y: Floats, half_span: float) -> int:
     """The number of birds that have another bird straight ahead."""
     count = 0
     for i in range(len(x)):
@@ -69,7 +69,7 @@ def _all_between(x: Floats, low: float, high: float) -> bool:
 
 
 @inlined
-def _arms(x: Floats, group: Ints, leader: int) -> tuple[int, int]:
+def _arm_sizes(x: Floats, group: Ints, leader: int) -> tuple[int, int]:
     """How many birds of its group a leader has on each side, the fewer first."""
     on_left = on_right = 0
     for bird in range(len(x)):

@@ -22,7 +22,8 @@ def line_share(x: Floats, y: Floats, space: Space) -> float:
     if birds < 4:
         return 0.0
     parent, length = _spanning_tree(x, y, space)
-    longest = LONGEST_LINK * (_ranked(length, birds // 2) + _ranked(length, (birds + 1) // 2)) / 2
+    low, high = _kth_smallest(length, birds // 2), _kth_smallest(length, (birds + 1) // 2)
+    longest = LONGEST_LINK * (low + high) / 2
     in_line = np.empty(birds, np.int64)
     for bird in range(birds):
         in_line[bird] = 0
@@ -33,12 +34,12 @@ def line_share(x: Floats, y: Floats, space: Space) -> float:
         c = parent[b]
         if (
             c != NOBODY
-            and _can_go_on(x, y, space, parent, b, c)
-            and _can_go_on(x, y, space, parent, c, b)
+            and _has_continuation(x, y, space, parent, b, c)
+            and _has_continuation(x, y, space, parent, c, b)
         ):
             in_line[b] = in_line[c] = 1
             for a in range(birds):
-                in_line[a] |= _goes_on(x, y, space, parent, b, c, a) | _goes_on(
+                in_line[a] |= _continues(x, y, space, parent, b, c, a) | _continues(
                     x, y, space, parent, c, b, a
                 )
     return float(in_line.sum() / birds)
@@ -55,9 +56,9 @@ def _spanning_tree(x: Floats, y: Floats, space: Space) -> tuple[Ints, Floats]:
     for bird in range(birds):
         parent[bird], outside[bird], length[bird] = NOBODY, bird, math.inf
     length[0] = 0
-    for concatenate in range(birds - 1):
-        newest, nearest, least = outside[concatenate], concatenate + 1, math.inf
-        for waiting in range(concatenate + 1, birds):
+    for joined in range(birds - 1):
+        newest, nearest, least = outside[joined], joined + 1, math.inf
+        for waiting in range(joined + 1, birds):
             j = outside[waiting]
             dx, dy = offset(x, y, newest, j, space.torus_width, space.torus_height)
             distance = math.sqrt(dx * dx + dy * dy)
@@ -65,12 +66,12 @@ def _spanning_tree(x: Floats, y: Floats, space: Space) -> tuple[Ints, Floats]:
                 parent[j], length[j] = newest, distance
             if length[j] < least:
                 nearest, least = waiting, length[j]
-        outside[concatenate + 1], outside[nearest] = outside[nearest], outside[concatenate + 1]
+        outside[joined + 1], outside[nearest] = outside[nearest], outside[joined + 1]
     return parent, length
 
 
 @inlined
-def _ranked(values: Floats, rank: int) -> float:
+def _kth_smallest(values: Floats, rank: int) -> float:
     """Return sorted(values)[rank] without sorting, as numba takes seconds to compile its sort."""
     found = -math.inf
     for value in values:
@@ -83,15 +84,15 @@ def _ranked(values: Floats, rank: int) -> float:
 
 
 @inlined
-def _can_go_on(x: Floats, y: Floats, space: Space, parent: Ints, a: int, b: int) -> bool:
+def _has_continuation(x: Floats, y: Floats, space: Space, parent: Ints, a: int, b: int) -> bool:
     found = False
     for c in range(len(x)):
-        found |= _goes_on(x, y, space, parent, a, b, c)
+        found |= _continues(x, y, space, parent, a, b, c)
     return found
 
 
 @inlined
-def _goes_on(x: Floats, y: Floats, space: Space, parent: Ints, a: int, b: int, c: int) -> bool:
+def _continues(x: Floats, y: Floats, space: Space, parent: Ints, a: int, b: int, c: int) -> bool:
     """Whether b has a link to c that carries on nearly straight from the link a to b."""
     if not ((parent[c] == b) | (parent[b] == c)):
         return False

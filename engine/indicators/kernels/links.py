@@ -58,9 +58,9 @@ def parts(x: Floats, y: Floats, z: Floats, space: Space, radius: float) -> tuple
 
 @inlined
 def compactness(x: Floats, y: Floats, z: Floats, space: Space) -> float:
-    most = 0.0
+    max_squared = 0.0
     for i in range(len(x)):
         for j in range(i):
             dx, dy = offset(x, y, i, j, space.torus_width, space.torus_height)
-            most = max(most, dx * dx + dy * dy + (z[j] - z[i]) * (z[j] - z[i]))
-    return math.sqrt(most)
+            max_squared = max(max_squared, dx * dx + dy * dy + (z[j] - z[i]) * (z[j] - z[i]))
+    return math.sqrt(max_squared)

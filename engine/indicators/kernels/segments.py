@@ -14,13 +14,13 @@ TAIL, HEAD, LINKS = 0, 1, 2
 @compiled
 def find_segments(x: Floats, y: Floats, follows: Ints) -> Ints:
     """A row for each chain of links that starts at a bird with no follower."""
-    heir = _heirs(x, y, follows)
+    chain_follower = _chain_followers(x, y, follows)
     segments, count = np.empty((len(x), 3), np.int64), 0
     for tail in range(len(x)):
-        if follows[tail] == NOBODY or heir[tail] != NOBODY:
+        if follows[tail] == NOBODY or chain_follower[tail] != NOBODY:
             continue
         behind, head, links = tail, follows[tail], 1
-        while follows[head] != NOBODY and heir[head] == behind:
+        while follows[head] != NOBODY and chain_follower[head] == behind:
             behind, head, links = head, follows[head], links + 1
         segments[count, TAIL], segments[count, HEAD], segments[count, LINKS] = tail, head, links
         count += 1
@@ -28,19 +28,19 @@ def find_segments(x: Floats, y: Floats, follows: Ints) -> Ints:
 
 
 @compiled
-def _heirs(x: Floats, y: Floats, follows: Ints) -> Ints:
+def _chain_followers(x: Floats, y: Floats, follows: Ints) -> Ints:
     """For each non-leader, the follower whose chain continues through it: the straightest."""
-    heir = np.empty(len(x), np.int64)
+    chain_follower = np.empty(len(x), np.int64)
     for bird in range(len(x)):
-        heir[bird], straightest, ahead = NOBODY, -math.inf, follows[bird]
+        chain_follower[bird], straightest, ahead = NOBODY, -math.inf, follows[bird]
         for follower in range(len(x)):
             if follows[follower] == bird and ahead != NOBODY:
                 ux, uy = x[bird] - x[follower], y[bird] - y[follower]
                 vx, vy = x[ahead] - x[bird], y[ahead] - y[bird]
                 along = (ux * vx + uy * vy) / math.sqrt(ux * ux + uy * uy)
                 if along > straightest:
-                    heir[bird], straightest = follower, along
-    return heir
+                    chain_follower[bird], straightest = follower, along
+    return chain_follower
 
 
 @compiled

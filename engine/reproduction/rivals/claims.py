@@ -25,7 +25,7 @@ _LIKE = 0.1
     "in every cell.",
 )
 def _reynolds(evidence: Evidence) -> Iterator[Check]:
-    for cell in _tried(evidence, "reynolds"):
+    for cell in _cells_of(evidence, "reynolds"):
         yield _forms_lines(evidence, cell, -math.inf, _RARELY)
 
 
@@ -38,7 +38,7 @@ def _reynolds(evidence: Evidence) -> Iterator[Check]:
 )
 def _flake(evidence: Evidence) -> Iterator[Check]:
     yield from evidence.compare(rival("flake"), rival("reynolds"), "line_share", larger)
-    for cell in _tried(evidence, "flake"):
+    for cell in _cells_of(evidence, "flake"):
         yield _forms_lines(evidence, cell, -math.inf, _MOSTLY)
 
 
@@ -54,19 +54,19 @@ def _fuzzy(evidence: Evidence) -> Iterator[Check]:
     for start in ("random", "circle"):
         for indicator in ("line_share", "polarization"):
             yield from evidence.compare(
-                rival("fuzzy", start), rival("reynolds", start), indicator, _like
+                rival("fuzzy", start), rival("reynolds", start), indicator, _within_tolerance
             )
-    for cell in _tried(evidence, "fuzzy", "line"):
+    for cell in _cells_of(evidence, "fuzzy", "line"):
         yield _forms_lines(evidence, cell, _MOSTLY, math.inf)
-    for cell in _tried(evidence, "fuzzy", "circle") + _tried(evidence, "fuzzy"):
+    for cell in _cells_of(evidence, "fuzzy", "circle") + _cells_of(evidence, "fuzzy"):
         yield _forms_lines(evidence, cell, -math.inf, _RARELY)
 
 
-def _like(difference: Estimate, baseline: float) -> bool | None:
+def _within_tolerance(difference: Estimate, baseline: float) -> bool | None:
     return between(difference, -_LIKE, _LIKE)
 
 
-def _tried(evidence: Evidence, model: str, start: str = "random") -> list[Cell]:
+def _cells_of(evidence: Evidence, model: str, start: str = "random") -> list[Cell]:
     """The study's cells of this model and start that have enough runs, whatever their settings."""
     return [
         cell

@@ -31,7 +31,7 @@ def bifurcation(results: Results) -> Figure:
                 figure, (axes,) = gallery([still], 1, SINGLE_WIDTH)
                 ends = found.segments[:, [TAIL, HEAD]].T
                 axes.plot(x[ends], y[ends], "--", color=BLUE, linewidth=0.9)
-                _point_out(axes, "bifurcation", x[bird], y[bird])
+                _highlight(axes, "bifurcation", x[bird], y[bird])
                 return figure
     return gallery(["No V of two segments has a bifurcation."], 1, SINGLE_WIDTH)[0]
 
@@ -53,12 +53,12 @@ def behind_two(results: Results) -> Figure:
                     alpha=0.4,
                     lw=0,
                 )
-                _point_out(axes, "at rest, with a clear strip ahead", x[bird], y[bird])
+                _highlight(axes, "at rest, with a clear strip ahead", x[bird], y[bird])
                 return figure
     return gallery(["No stable, branched run has such a bird."], 1, SINGLE_WIDTH)[0]
 
 
-def _point_out(axes: Axes, words: str, x: float, y: float) -> None:
+def _highlight(axes: Axes, words: str, x: float, y: float) -> None:
     axes.plot(x, y, "o", markersize=9, markerfacecolor="none", color=BLUE, label=words)
     axes.legend(loc="best")
 
@@ -91,11 +91,11 @@ def _swing(stored: Run, model: ThesisModel, bird: int, turns: list[Turn]) -> Fig
             markerfacecolor="none",
             label="seen every other step",
         )
-        matter = np.r_[x[[bird, *flickering], -1], [turn.station for turn in turns]]
-        across = np.ptp(matter) + 5 * model.wingspan
+        key_xs = np.r_[x[[bird, *flickering], -1], [turn.station for turn in turns]]
+        across = np.ptp(key_xs) + 5 * model.wingspan
         frame(
             axes[index],
-            around(matter, across),
+            around(key_xs, across),
             (y[bird, -1] - across * 0.06, y[bird, -1] + across * 0.2),
         )
         way = "right" if turn.move[0] > 0 else "left"

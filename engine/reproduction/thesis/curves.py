@@ -33,7 +33,7 @@ def compactness_over_time(x: Floats, y: Floats, space: Space) -> Floats:
     changed = np.r_[True, ((x[1:] != x[:-1]) | (y[1:] != y[:-1])).any(axis=1)]
     x, y = np.ascontiguousarray(x[changed]), np.ascontiguousarray(y[changed])
     widths = np.empty(len(x))
-    _widths(x, y, np.zeros(x.shape[1]), space, widths)
+    _compactness_by_frame(x, y, np.zeros(x.shape[1]), space, widths)
     return np.asarray(widths[changed.cumsum() - 1])
 
 
@@ -44,6 +44,6 @@ def _distances(xs: Floats, ys: Floats, segments: Ints, nearest: Ints, distances:
 
 
 @kernel
-def _widths(xs: Floats, ys: Floats, z: Floats, space: Space, widths: Floats) -> None:
+def _compactness_by_frame(xs: Floats, ys: Floats, z: Floats, space: Space, widths: Floats) -> None:
     for frame in range(len(xs)):
         widths[frame] = compactness(xs[frame], ys[frame], z, space)

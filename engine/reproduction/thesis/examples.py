@@ -107,11 +107,11 @@ def _two_groups(results: Results) -> Still | str:
 
 
 def _first_three(
-    results: Results, wanted: CellQuery, lacking: str, formation: str | None = None
+    results: Results, wanted: CellQuery, placeholder: str, formation: str | None = None
 ) -> Figure:
     cell = results.cell(wanted)
     runs = results.runs_where(cell, formation=formation) if formation else results.runs_where(cell)
     stills: list[Still | str] = [
         still_of(f"Run {stored.number}", stored) for stored in islice(runs, 3)
     ]
-    return gallery(stills + [lacking] * (3 - len(stills)))[0]
+    return gallery(stills + [placeholder] * (3 - len(stills)))[0]
