@@ -18,7 +18,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_PASS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
+_ALLOW_EXTRA_ARGS = {"allow_extra_args": True, "ignore_unknown_options": True}
 Results = Annotated[Path, typer.Argument(help="A folder above run files, or one run file.")]
 Where = Annotated[
     Path, typer.Argument(help="A study's folder, one run file, or tracks with --wingspan.")
@@ -32,8 +32,8 @@ Plugins = Annotated[
 Time = Annotated[
     float | None, typer.Option(help="The step, or for real birds the second. By default, the last.")
 ]
-_PICKING: dict[str, Any] = {
-    "context_settings": _PASS_ON,
+_TAKES_PARAMETERS: dict[str, Any] = {
+    "context_settings": _ALLOW_EXTRA_ARGS,
     "options_metavar": "[OPTIONS] [--PARAMETER VALUE]...",
 }
 Run = Annotated[int | None, typer.Option(help="The run's number. By default, the first.")]
@@ -74,7 +74,7 @@ def main(
 
 
 @app.command(
-    context_settings=_PASS_ON, options_metavar="[STUDY.yaml] [OPTIONS] [SNAKEMAKE OPTIONS]"
+    context_settings=_ALLOW_EXTRA_ARGS, options_metavar="[STUDY.yaml] [OPTIONS] [SNAKEMAKE OPTIONS]"
 )
 def run(
     context: typer.Context,
@@ -92,7 +92,7 @@ def run(
         become_snakemake(context.args, slurm=slurm)
 
 
-@app.command(context_settings=_PASS_ON)
+@app.command(context_settings=_ALLOW_EXTRA_ARGS)
 def browse(
     context: typer.Context,
     results: Annotated[
@@ -113,7 +113,7 @@ def browse(
         browse(results, context.args, ascii_only=ascii_only)
 
 
-@app.command(**_PICKING)
+@app.command(**_TAKES_PARAMETERS)
 def fly(context: typer.Context, ascii_only: Ascii = False, plugins: Plugins = None) -> None:
     """Simulate one run now, and play it.
 
@@ -127,7 +127,7 @@ def fly(context: typer.Context, ascii_only: Ascii = False, plugins: Plugins = No
         fly(context.args, ascii_only=ascii_only)
 
 
-@app.command(**_PICKING)
+@app.command(**_TAKES_PARAMETERS)
 def show(
     context: typer.Context,
     where: Where,
@@ -147,7 +147,7 @@ def show(
         print(frame_as_text(replay, step_at(replay, time)))
 
 
-@app.command(**_PICKING)
+@app.command(**_TAKES_PARAMETERS)
 def animate(
     context: typer.Context,
     where: Where,
@@ -183,7 +183,7 @@ def animate(
         animate(find_run(where, run, context.args), output, time, seconds, width)
 
 
-@app.command(**_PICKING)
+@app.command(**_TAKES_PARAMETERS)
 def export(
     context: typer.Context,
     where: Where,

@@ -76,27 +76,27 @@ def become_snakemake(arguments: list[str], *, slurm: bool) -> NoReturn:
 
 
 def snakemake_command(arguments: list[str], *, slurm: bool = False) -> list[str]:
-    study, settings, options = _sort_out(arguments)
+    study, settings, options = _split_arguments(arguments)
     if slurm and not find_spec("snakemake_executor_plugin_slurm"):
         raise InputError("--slurm needs the extra: install flocktui as flocktui[slurm].")
     profiles = WORKFLOW / "profiles"
-    usual = yaml.safe_load((profiles / "default" / "config.yaml").read_bytes())
+    defaults = yaml.safe_load((profiles / "default" / "config.yaml").read_bytes())
     return [
         *(sys.executable, "-P", "-m", "snakemake"),
         *("--config", f"{STUDY}={study.absolute()}", *settings),
         *("--snakefile", str(WORKFLOW / "Snakefile")),
         *("--workflow-profile", "none"),  # else Snakemake may pick up a user's profiles/ folder
         *(("--profile", str(profiles / "slurm")) if slurm else ("--cores", "all")),
-        *(f"--{key}" if value is True else f"--{key}={value}" for key, value in usual.items()),
+        *(f"--{key}" if value is True else f"--{key}={value}" for key, value in defaults.items()),
         *options,
     ]
 
 
-def _shipped() -> dict[str, Path]:
+def _bundled() -> dict[str, Path]:
     return {path.stem: path for path in sorted((WORKFLOW / "config").glob("*.yaml"))}
 
 
-def _sort_out(arguments: list[str]) -> tuple[Path, list[str], list[str]]:
+def _split_arguments(arguments: list[str]) -> tuple[Path, list[str], list[str]]:
     """Split arguments into the study, the --config settings and Snakemake's other options."""
     parser = ArgumentParser(add_help=False, exit_on_error=False)
     parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
@@ -117,18 +117,18 @@ def _sort_out(arguments: list[str]) -> tuple[Path, list[str], list[str]]:
         (studies if is_study else options).append(word)
     if len(studies) > 1:
         raise InputError("Give one study at a time: studies are not merged.")
-    return _find(studies[0]) if studies else _shipped()["thesis"], settings, options
+    return _find(studies[0]) if studies else _bundled()["thesis"], settings, options
 
 
 def _names_a_study(word: str) -> bool:
-    return word in _shipped() or word.lower().endswith((".yaml", ".yml"))
+    return word in _bundled() or word.lower().endswith((".yaml", ".yml"))
 
 
 def _find(name: str) -> Path:
     if Path(name).is_file():
         return Path(name)
-    if name not in _shipped():
+    if name not in _bundled():
         raise InputError(
-            f"{name}: no such file. These studies come with flocktui: {', '.join(_shipped())}."
+            f"{name}: no such file. These studies come with flocktui: {', '.join(_bundled())}."
         )
-    return _shipped()[name]
+    return _bundled()[name]

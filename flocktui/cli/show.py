@@ -10,14 +10,14 @@ from ..render.clock import Clock
 from ..render.scene import Layers, Scene, fitted_view
 from ..render.text import CONTEXT, printable, to_ascii, with_unit
 
-_WIDEST, _TALLEST = 120, 30
+_MAX_COLUMNS, _MAX_ROWS = 120, 30
 
 
 def frame_as_text(replay: Replay, time: int) -> str:
     replay.is_prepared = True  # one frame needs no kernel
-    columns, box = min(shutil.get_terminal_size().columns, _WIDEST), box_of(replay, time)
-    scale = box.scale(columns, _TALLEST, replay.space.wingspan)
-    rows = min(_TALLEST, math.ceil(box.height / scale / CELL_SHAPE) + 3)
+    columns, box = min(shutil.get_terminal_size().columns, _MAX_COLUMNS), box_of(replay, time)
+    scale = box.scale(columns, _MAX_ROWS, replay.space.wingspan)
+    rows = min(_MAX_ROWS, math.ceil(box.height / scale / CELL_SHAPE) + 3)
     picture = Scene(replay, time, fitted_view(replay, time, columns, rows)).draw(Layers()).lines()
     measured, clock = replay.values(time), Clock.of(replay.setup)
     values = {

@@ -98,8 +98,8 @@ class Catalog:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.cells_read = 0
-        self._known: dict[object, CellEntry | Problem | None] = {}
-        self._still_there: dict[object, CellEntry | Problem | None] = {}
+        self._cache: dict[object, CellEntry | Problem | None] = {}
+        self._next_cache: dict[object, CellEntry | Problem | None] = {}
 
     def scan(self, *, at_a_glance: bool = False) -> Contents:
         """List the folder's contents. Files that have not changed are not read again.
@@ -107,12 +107,14 @@ class Catalog:
         With `at_a_glance`, a finished study's summary file is trusted, and its other files are not
         checked.
         """
-        contents, problems, self._still_there = Contents(), [], {}
+        contents, problems, self._next_cache = Contents(), [], {}
         try:
             for found in discover(self.root):
                 problems += [(found.folder, found.problem)] if found.problem else []
-                loose = [self._once([path], partial(_loose, path)) for path in found.loose]
-                others = [self._once([path], partial(_unreadable, path)) for path in found.others]
+                loose = [self._cached([path], partial(_loose_entry, path)) for path in found.loose]
+                others = [
+                    self._cached([path], partial(_read_problem, path)) for path in found.others
+                ]
                 problems += [one for one in (*loose, *others) if isinstance(one, tuple)]
                 cells = [one for one in loose if isinstance(one, CellEntry)]
                 studies = (
@@ -129,7 +131,7 @@ class Catalog:
                 contents.studies += studies
         except (InputError, OSError) as error:
             problems.append((self.root, str(error)))
-        self._known = self._still_there
+        self._cache = self._next_cache
         contents.problems = [(self._name(path), reason) for path, reason in dict(problems).items()]
         return contents
 
@@ -154,29 +156,29 @@ class Catalog:
                 folder / name for file in cell.files for name in (file.path, file.measures) if name
             ]
             stored = StoredCell(folder, cell)
-            entry = self._once(
+            entry = self._cached(
                 paths, partial(_cell_entry, stored, index, is_finished), is_finished, cell.runs
             )
             assert isinstance(entry, CellEntry)
             study.cells.append(entry)
         return study
 
-    def _once(
+    def _cached(
         self, paths: list[Path], read: Callable[[], CellEntry | Problem | None], *others: object
     ) -> CellEntry | Problem | None:
-        key = *others, *((path, _version(path)) for path in paths)
-        if key not in self._known:
-            self._known[key] = read()
+        key = *others, *((path, _stat_signature(path)) for path in paths)
+        if key not in self._cache:
+            self._cache[key] = read()
             self.cells_read += 1
-        self._still_there[key] = self._known[key]
-        return self._known[key]
+        self._next_cache[key] = self._cache[key]
+        return self._cache[key]
 
     def _name(self, path: Path) -> str:
         below = path != self.root and path.is_relative_to(self.root)
         return str(path.relative_to(self.root)) if below else path.resolve().name
 
 
-def _version(path: Path) -> tuple[int, ...]:
+def _stat_signature(path: Path) -> tuple[int, ...]:
     try:
         status = path.stat()
     except OSError:
@@ -213,7 +215,7 @@ def _cell_entry(stored: StoredCell, index: int, is_finished: bool) -> CellEntry:
     return entry
 
 
-def _unreadable(path: Path) -> Problem | None:
+def _read_problem(path: Path) -> Problem | None:
     try:
         read_header(path)
     except UnreadableError as error:
@@ -221,7 +223,7 @@ def _unreadable(path: Path) -> Problem | None:
     return None
 
 
-def _loose(path: Path) -> CellEntry | Problem:
+def _loose_entry(path: Path) -> CellEntry | Problem:
     try:
         stored = StoredCell.of_file(path)
         summary = _measured(stored).summary()

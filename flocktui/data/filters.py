@@ -37,7 +37,10 @@ def terms_of(text: str) -> list[re.Match[str]]:
 
 
 def is_about(term: re.Match[str], columns: Columns, variables: Variables) -> bool:
-    return term["word"] in _names(columns, variables) or _holder(term["word"], columns) is not None
+    return (
+        term["word"] in _names(columns, variables)
+        or _column_containing(term["word"], columns) is not None
+    )
 
 
 def matching(text: str | list[re.Match[str]], columns: Columns, variables: Variables) -> Flags:
@@ -58,10 +61,10 @@ def _names(columns: Columns, variables: Variables) -> dict[str, str]:
     return shorts | {name.lower(): name for name in columns}
 
 
-def _holder(word: str, columns: Columns) -> Array | None:
+def _column_containing(word: str, columns: Columns) -> Array | None:
     """The first text column that contains this word, if any."""
-    worded = (column for column in columns.values() if column.dtype.kind == "U")
-    return next((column for column in worded if word in np.char.lower(np.unique(column))), None)
+    texts = (column for column in columns.values() if column.dtype.kind == "U")
+    return next((column for column in texts if word in np.char.lower(np.unique(column))), None)
 
 
 def _condition(term: re.Match[str], columns: Columns, variables: Variables) -> tuple[Flags, Flags]:
@@ -84,12 +87,14 @@ def _condition(term: re.Match[str], columns: Columns, variables: Variables) -> t
         if not is_boolean(column) and word != "stable":
             raise InputError(f"Compare {word} with a value, as in {word} > 3.")
         return column == 1, has_value(column)
-    holder = columns.get("formation") if word in FORMATIONS else _holder(word, columns)
-    if holder is None:
+    text_column = (
+        columns.get("formation") if word in FORMATIONS else _column_containing(word, columns)
+    )
+    if text_column is None:
         raise InputError(
             f"'{word}' is not stable, unstable or a formation: {join_with_or(FORMATIONS)}."
         )
-    return np.char.lower(holder) == word, has_value(holder)
+    return np.char.lower(text_column) == word, has_value(text_column)
 
 
 def _number(text: str, name: str) -> float:

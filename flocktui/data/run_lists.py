@@ -16,7 +16,7 @@ from .catalog import CellEntry
 
 WHY = "why unusual"
 _MOST_UNUSUAL = 200
-_FEWEST_TO_JUDGE = 10
+_MIN_SAMPLE_SIZE = 10
 _MOST_RUNS = 3_000_000
 
 
@@ -61,7 +61,7 @@ def runs_of(cells: Sequence[CellEntry]) -> RunList:
     numbers = np.concatenate(
         [np.arange(runs.start, runs.stop) for cell in cells for runs in cell.runs]
     )
-    telling = sorted(
+    informative = sorted(
         informative_columns(values.columns, values.variables), key=lambda name: name != "formation"
     )
     differing = varying([cell.setup for cell in cells])
@@ -74,7 +74,7 @@ def runs_of(cells: Sequence[CellEntry]) -> RunList:
             **values.columns,
         },
         {"run": Variable("Run", format=".0f"), **parameters.variables, **values.variables},
-        ["run", *differing, *telling],
+        ["run", *differing, *informative],
     )
 
 
@@ -83,9 +83,9 @@ def most_unusual(runs: RunList) -> RunList:
     scores, reasons = np.zeros(len(runs.cell)), np.full(len(runs.cell), "", object)
     for index, cell in enumerate(runs.cells):
         rows = np.flatnonzero(runs.cell == index)
-        for name in runs.shown[1:] if len(rows) >= _FEWEST_TO_JUDGE else ():
+        for name in runs.shown[1:] if len(rows) >= _MIN_SAMPLE_SIZE else ():
             if name not in cell.setup.parameters:
-                own, words = _oddness(runs.columns[name][rows], runs.variables[name], name)
+                own, words = _outlier_scores(runs.columns[name][rows], runs.variables[name], name)
                 for row in np.flatnonzero(own > np.maximum(scores[rows], 2)):
                     scores[rows[row]], reasons[rows[row]] = own[row], words(int(row))
     order = np.argsort(-scores, kind="stable")[: min(_MOST_UNUSUAL, np.count_nonzero(scores))]
@@ -100,7 +100,9 @@ def most_unusual(runs: RunList) -> RunList:
     )
 
 
-def _oddness(values: Array, variable: Variable, name: str) -> tuple[Floats, Callable[[int], str]]:
+def _outlier_scores(
+    values: Array, variable: Variable, name: str
+) -> tuple[Floats, Callable[[int], str]]:
     """An outlier score for each value, and a function that describes a row's value.
 
     Scores are roughly in standard deviations: a category with a share of 1 in 1,000 scores about 4.
@@ -114,14 +116,14 @@ def _oddness(values: Array, variable: Variable, name: str) -> tuple[Floats, Call
             -2 * np.log(shares)
         ), lambda row: f"{texts[row]}, 1 in {1 / shares[row]:,.0f}"
     known = values[~np.isnan(values)]
-    if len(known) < _FEWEST_TO_JUDGE:
+    if len(known) < _MIN_SAMPLE_SIZE:
         return np.zeros(len(values)), str
-    usual = float(np.median(known))
+    median = float(np.median(known))
     # Floor the spread at 1% of the median, so that rounding noise makes no outliers.
-    away = np.nan_to_num(np.abs(values - usual) / max(known.std(), abs(usual) / 100, 1e-12))
+    z_scores = np.nan_to_num(np.abs(values - median) / max(known.std(), abs(median) / 100, 1e-12))
 
     def words(row: int) -> str:
-        own, others = (number_text(float(f"{one:.3g}"), "") for one in (values[row], usual))
+        own, others = (number_text(float(f"{one:.3g}"), "") for one in (values[row], median))
         return f"{short} {own}, mostly {others}"
 
-    return np.where(away > 3, 3 + np.log(np.maximum(away - 2, 1)), away), words
+    return np.where(z_scores > 3, 3 + np.log(np.maximum(z_scores - 2, 1)), z_scores), words

@@ -18,7 +18,7 @@ CELL_SHAPE = 2
 """A character is about twice as tall as it is wide."""
 _SMOOTHING = 30  # steps before and after, in the camera's moving average
 _ZOOMS_PER_DOUBLING = 6
-_CLOSEST = 7  # the most columns per wingspan, unless the user zooms in
+_MAX_WINGSPAN_COLUMNS = 7  # the most columns per wingspan, unless the user zooms in
 
 
 class Box(NamedTuple):
@@ -32,7 +32,7 @@ class Box(NamedTuple):
         needed = max(
             self.width / max(columns - 2, 1),
             self.height / CELL_SHAPE / max(rows - 1.5, 1),
-            wingspan / _CLOSEST,
+            wingspan / _MAX_WINGSPAN_COLUMNS,
         )
         return float(
             2 ** (math.ceil(math.log2(needed) * _ZOOMS_PER_DOUBLING) / _ZOOMS_PER_DOUBLING)

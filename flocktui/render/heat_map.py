@@ -21,7 +21,10 @@ def draw_heat_map(
         canvas.write(1, 2, "No cell has a value.", Ink.FAINT)
         return canvas
     left, top = max(map(len, up[1])) + 2, 2
-    rows, columns = _spread(len(up[1]), height - 5)[::-1], _spread(len(across[1]), width - left - 1)
+    rows, columns = (
+        _resample(len(up[1]), height - 5)[::-1],
+        _resample(len(across[1]), width - left - 1),
+    )
     low, high = np.nanmin(means), np.nanmax(means)
     levels = np.minimum((means - low) / ((high - low) or 1) * len(SHADES), len(SHADES) - 1)
     letters = np.array([*SHADES, " "])[np.nan_to_num(levels, nan=len(SHADES)).astype(int)]
@@ -32,17 +35,17 @@ def draw_heat_map(
         Ink.GUIDE,
     )
     canvas.write(1, 1, up[0], Ink.FAINT)
-    wide = len(columns) // len(across[1])
+    cell_width = len(columns) // len(across[1])
     for row in np.unique(rows):
         line = top + int(np.flatnonzero(rows == row).mean())
         canvas.write(1, line, up[1][row].rjust(left - 2))
         texts = [value_words(mean, variable, mean=True) for mean in means[row]]
-        for column, text in enumerate(texts if max(map(len, texts)) + 2 <= wide else ()):
-            canvas.write(left + column * wide + (wide - len(text)) // 2, line, text)
+        for column, text in enumerate(texts if max(map(len, texts)) + 2 <= cell_width else ()):
+            canvas.write(left + column * cell_width + (cell_width - len(text)) // 2, line, text)
     bottom = top + len(rows)
     for column, start in zip(*np.unique(columns, return_index=True), strict=True):
         text = across[1][column]
-        start += left + max(0, (wide - len(text)) // 2)
+        start += left + max(0, (cell_width - len(text)) // 2)
         if not canvas.lines()[bottom][start - 1 :] and start + len(text) <= width:
             canvas.write(start, bottom, text)
     canvas.write(
@@ -54,7 +57,7 @@ def draw_heat_map(
     return canvas
 
 
-def _spread(count: int, room: int) -> np.ndarray:
+def _resample(count: int, room: int) -> np.ndarray:
     """Which of `count` values each of up to `room` characters shows."""
     room = max(1, room)
     return (

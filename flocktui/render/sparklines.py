@@ -10,9 +10,9 @@ from .text import BARS, short_name, value_words
 
 CURSOR = "│"
 _NAME_WIDTH, _VALUE_WIDTH = 9, 6
-_NARROWEST = 37
-_USUAL = 8
-_FIRST_TO_GO = (
+_MIN_COLUMN_WIDTH = 37
+_TYPICAL_COUNT = 8
+_DROP_ORDER = (
     "spacing_correlation",
     "depth_sd",
     "tip_spacing_sd",
@@ -28,20 +28,20 @@ _FIRST_TO_GO = (
 def shown(replay: Replay, room: int) -> list[str]:
     """The names of up to `room` series. Built-in ones are dropped before a model's or a user's."""
     names = list(replay.series[1])
-    for name in _FIRST_TO_GO:
+    for name in _DROP_ORDER:
         if name in names and len(names) > room:
             names.remove(name)
     return names[-room:]
 
 
 def columns_in(width: int) -> int:
-    return 2 if width >= 2 * _NARROWEST else 1
+    return 2 if width >= 2 * _MIN_COLUMN_WIDTH else 1
 
 
 def rows_needed(replay: Replay | None, width: int, most: int) -> int:
     """The rows that the sparklines need, including a row for the formation's name."""
-    count = len(replay.series[1]) if replay and replay.is_prepared else _USUAL
-    return min(-(-count // columns_in(width)), max(most, _USUAL // columns_in(width))) + 1
+    count = len(replay.series[1]) if replay and replay.is_prepared else _TYPICAL_COUNT
+    return min(-(-count // columns_in(width)), max(most, _TYPICAL_COUNT // columns_in(width))) + 1
 
 
 def cursor_column(time: int, horizon: int, length: int) -> int:

@@ -26,9 +26,9 @@ from ..widgets.table import Column, text_column
 from ..widgets.tabs import TabLine
 from .filtered import FilteredPage
 
-_FIRST_BIRDS = 0.15  # seconds for the first gallery to load, before other background work
-_LOOK_EVERY = 2  # seconds
-_BAR = 20
+_STARTUP_DELAY = 0.15  # seconds for the first gallery to load, before other background work
+_POLL_INTERVAL = 2  # seconds
+_BAR_WIDTH = 20
 _TALL = 40  # the fewest rows at which the details also list every parameter
 
 
@@ -47,7 +47,7 @@ class CellsScreen(FilteredPage):
         self._tabs, self._gallery = TabLine(), Gallery()
         self._progress = Static(classes="remark", markup=False)
         self._details = Static(id="details", markup=False)
-        self._pictured: object = None
+        self._gallery_cell: object = None
 
     def notes(self) -> str:
         return (
@@ -76,7 +76,7 @@ class CellsScreen(FilteredPage):
         counter.stop()
         self._show(contents, first=True)
         self._load_kernels()
-        for pause in chain([_FIRST_BIRDS], repeat(_LOOK_EVERY)):
+        for pause in chain([_STARTUP_DELAY], repeat(_POLL_INTERVAL)):
             await asyncio.sleep(pause)
             if (
                 self.is_current
@@ -86,7 +86,7 @@ class CellsScreen(FilteredPage):
 
     @work
     async def _load_kernels(self) -> None:
-        await asyncio.sleep(_FIRST_BIRDS)
+        await asyncio.sleep(_STARTUP_DELAY)
         await in_background(load_kernels)
         self._gallery.draw()  # leaders can be marked now that the kernels are loaded
 
@@ -214,8 +214,8 @@ class CellsScreen(FilteredPage):
         else:
             problem = () if study or item is None else self.contents.problems[item]
             self._details.update("\n".join(map(printable, problem)))
-        if cell is not self._pictured:
-            self._pictured = cell
+        if cell is not self._gallery_cell:
+            self._gallery_cell = cell
             self._gallery.load(
                 partial(typical_final_states, cell)
                 if cell and cell.count and not cell.remark
@@ -240,10 +240,8 @@ def _progress(study: StudyEntry | None) -> str:
     if not (study and study.planned_runs):
         return ""
     done = sum(cell.count for cell in study.cells)
-    bar = "#" * (_BAR * done // study.planned_runs)
-    return (
-        f"The workflow has not finished: [{bar:.<{_BAR}}] {done:,} of {study.planned_runs:,} runs"
-    )
+    bar = ("#" * (_BAR_WIDTH * done // study.planned_runs)).ljust(_BAR_WIDTH, ".")
+    return f"The workflow has not finished: [{bar}] {done:,} of {study.planned_runs:,} runs"
 
 
 def _details(study: StudyEntry, cell: CellEntry, *, is_tall: bool) -> Text:

@@ -48,15 +48,17 @@ class ChartScreen(Page):
 
     def __init__(self, study: StudyEntry, cell: CellEntry) -> None:
         super().__init__()
-        self._study, self._cell, self._place = study, cell, study.cells.index(cell)
-        own = {name: sweep for name, sweep in study.sweeps.items() if self._place in sweep.cells}
+        self._study, self._cell, self._cell_index = study, cell, study.cells.index(cell)
+        own = {
+            name: sweep for name, sweep in study.sweeps.items() if self._cell_index in sweep.cells
+        }
         self._axes = [axes for name in own for axes in self._axes_of(name)]
         peers = [study.cells[index] for sweep in own.values() for index in sweep.cells]
         self._variables = shown_variables([cell, *peers]) or cell.summary.variables
         self._axis = self._indicator = 0
         self._runs: Columns | str = "Loading…"
         self._title = Static(classes="title", markup=False)
-        self._means, self._spread = Chart(id="means"), Chart()
+        self._means, self._histogram = Chart(id="means"), Chart()
 
     def _axes_of(self, name: str) -> list[_Axes]:
         sweep = self._study.sweeps[name]
@@ -80,7 +82,7 @@ class ChartScreen(Page):
 
     def compose(self) -> ComposeResult:
         yield self._title
-        yield Horizontal(self._means, self._spread, id="charts")
+        yield Horizontal(self._means, self._histogram, id="charts")
         yield self.footer()
 
     def on_mount(self) -> None:
@@ -114,15 +116,17 @@ class ChartScreen(Page):
             (self._draw_map if self._axes[self._axis].upward else self._draw_lines)(name, short)
         column = np.array([]) if isinstance(self._runs, str) else self._runs.get(name, np.array([]))
         if len(values := column[~np.isnan(column)]):
-            self._spread.histogram(f"This cell's {len(values):,} runs", short, values, variable)
+            self._histogram.histogram(f"This cell's {len(values):,} runs", short, values, variable)
         else:
-            self._spread.say(self._runs if isinstance(self._runs, str) else "No run has a value.")
+            self._histogram.say(
+                self._runs if isinstance(self._runs, str) else "No run has a value."
+            )
 
     def _rows(self) -> list[Row]:
         """The sweep's rows along the chosen dimension, with this cell's row first."""
         axes = self._axes[self._axis]
         rows = rows_along(self._study.sweeps[axes.sweep], axes.dimension)
-        return sorted(rows, key=lambda row: self._place not in row.cells)
+        return sorted(rows, key=lambda row: self._cell_index not in row.cells)
 
     def _draw_lines(self, name: str, short: str) -> None:
         axes, rows, cells = self._axes[self._axis], self._rows(), self._study.cells
@@ -131,7 +135,9 @@ class ChartScreen(Page):
             for at, index in enumerate(rows[0].cells)
         ]
         series = [
-            ChartLine(_words(row.fixed), [cells[index].summary.mean(name) for index in row.cells])
+            ChartLine(
+                _settings_text(row.fixed), [cells[index].summary.mean(name) for index in row.cells]
+            )
             for row in rows[: len(MARKERS)]
         ]
         some = f", {len(series)} of {len(rows)} lines" if len(rows) > len(series) else ""
@@ -160,9 +166,13 @@ class ChartScreen(Page):
             (key, list(map(value_text, dimensions[key]))) for key in (axes.dimension, axes.upward)
         )
         self._means.heat_map(
-            f"Mean {short}  {_words(fixed)}", across, up, np.array(means), self._variables[name]
+            f"Mean {short}  {_settings_text(fixed)}",
+            across,
+            up,
+            np.array(means),
+            self._variables[name],
         )
 
 
-def _words(settings: dict[str, object]) -> str:
+def _settings_text(settings: dict[str, object]) -> str:
     return printable(" ".join(f"{name}={value_text(value)}" for name, value in settings.items()))

@@ -14,7 +14,7 @@ from textual.widgets import Static
 
 from .base import Dialog, Page
 
-_TEXTUALS_OWN = ("scroll_", "page_", "app.focus_", "screen.copy", "help_quit")
+_BUILT_IN_ACTIONS = ("scroll_", "page_", "app.focus_", "screen.copy", "help_quit")
 _KEY_NAMES = {"pagedown": "pgdn", "pageup": "pgup", "escape": "esc"}
 
 
@@ -25,7 +25,7 @@ def keys_of(screen: Screen[Any]) -> Iterator[tuple[str, Binding, Any]]:
         if (
             active.enabled
             and not active.binding.system
-            and not active.binding.action.startswith(_TEXTUALS_OWN)
+            and not active.binding.action.startswith(_BUILT_IN_ACTIONS)
         ):
             actions.setdefault(active.binding.action, []).append(active)
     for group in actions.values():

@@ -28,7 +28,7 @@ class PaletteScreen(Dialog[Command]):
     def __init__(self, commands: Sequence[Command]) -> None:
         super().__init__()
         self._commands, self._table = commands, Table()
-        self._meanings = [binding.tooltip or binding.description for _, binding, _ in commands]
+        self._descriptions = [binding.tooltip or binding.description for _, binding, _ in commands]
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog list") as dialog:
@@ -38,7 +38,7 @@ class PaletteScreen(Dialog[Command]):
 
     def on_mount(self) -> None:
         keys = [command[0] for command in self._commands]
-        self._table.fill([text_column("command", self._meanings), text_column("key", keys)])
+        self._table.fill([text_column("command", self._descriptions), text_column("key", keys)])
         self.set_focus(self.query_one(Input))
 
     def action_move(self, rows: int) -> None:
@@ -47,7 +47,7 @@ class PaletteScreen(Dialog[Command]):
     def on_input_changed(self) -> None:
         words = self.query_one(Input).value.lower().split()
         self._table.keep(
-            np.array([all(word in one.lower() for word in words) for one in self._meanings])
+            np.array([all(word in one.lower() for word in words) for one in self._descriptions])
         )
 
     def on_input_submitted(self) -> None:

@@ -26,7 +26,7 @@ class PickScreen(Dialog[Source]):
         self._run = source.run
         own = source.cell if isinstance(source, Stored) else None
         others = [(study, cell) for study in studies for cell in study.cells if cell is not own]
-        others.sort(key=lambda other: (_unlikeness(source, other[1]), own not in other[0].cells))
+        others.sort(key=lambda other: (_dissimilarity(source, other[1]), own not in other[0].cells))
         self._choices: list[tuple[str, str, Source]] = [
             (
                 cell.label,
@@ -60,7 +60,7 @@ class PickScreen(Dialog[Source]):
         self.action_close(self._choices[self.query_one(Table).item or 0][2])
 
 
-def _unlikeness(source: Source, cell: CellEntry) -> tuple[bool, bool, int]:
+def _dissimilarity(source: Source, cell: CellEntry) -> tuple[bool, bool, int]:
     """A sort key: the most similar cells first, then identical cells, then other starts."""
     ours, theirs = source.setup.parameters, cell.setup.parameters
     differing = {name for name in ours | theirs if ours.get(name) != theirs.get(name)}

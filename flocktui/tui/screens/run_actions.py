@@ -74,7 +74,7 @@ class RunActions(Page):
         if source:
             self.load({self.panes[-1]: source})
 
-    def _disturbed(self) -> Pane | None:
+    def _pane_for_what_if(self) -> Pane | None:
         self.clock.playing = False
         for pane in reversed(self.panes):
             if pane.replay and pane.selected is not None and not pane.replay.only_the_end:
@@ -84,15 +84,15 @@ class RunActions(Page):
         return None
 
     def action_remove(self) -> None:
-        if pane := self._disturbed():
+        if pane := self._pane_for_what_if():
             self._what_if(pane, None)
 
     async def action_displace(self) -> None:
-        if pane := self._disturbed():
+        if pane := self._pane_for_what_if():
             prompt = PromptScreen(
                 f"Move bird {pane.selected}",
                 "100 -50",
-                _move,
+                _parse_move,
                 "So many px to the right, and forward.",
             )
             await self.open(prompt, lambda move: self._what_if(pane, move) if move else None)
@@ -152,7 +152,7 @@ class RunActions(Page):
             self.notify(printable(error), markup=False, severity="error")
 
 
-def _move(text: str) -> tuple[float, float]:
+def _parse_move(text: str) -> tuple[float, float]:
     try:
         dx, dy = map(parse_float, re.split(r",?\s+", text.strip()))
         if math.hypot(dx, dy) < FARTHEST / 100:

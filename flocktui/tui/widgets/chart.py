@@ -72,7 +72,7 @@ class Chart(Widget):
                 known = np.isfinite(rows[:, 0])
                 x, y = at[known].tolist(), rows[known, 0].tolist()
                 if x and numeric and not dots:
-                    figure.draw(figure.signal(x, y, marker=self._fine(".", colour)).lines())
+                    figure.draw(figure.signal(x, y, marker=self._fine_marker(".", colour)).lines())
                 for position, (_, low, high) in zip(at, rows, strict=True):
                     if high > low and not dots:
                         figure.draw(
@@ -83,13 +83,13 @@ class Chart(Widget):
                 if x:
                     figure.draw(figure.signal(x, y, marker=_marker(letter, colour)))
             if numeric and len(values) > 5:
-                _ruler(figure, "x", at.min(), at.max(), "", fitted=False)
+                _set_ticks(figure, "x", at.min(), at.max(), "", fitted=False)
             else:
                 figure.ruler("x").ticks(
                     at.tolist(), [printable(value_text(value)) for value in values]
                 )
             heights = np.r_[0, table[..., 0].ravel() if dots else table.ravel()]
-            _ruler(figure, "y", np.nanmin(heights), np.nanmax(heights), variable.format)
+            _set_ticks(figure, "y", np.nanmin(heights), np.nanmax(heights), variable.format)
             figure.label(parameter, "x")
 
         names = zip(series, MARKERS, strict=False)
@@ -114,7 +114,7 @@ class Chart(Widget):
                 figure.bar(
                     middles.tolist(),
                     counts.tolist(),
-                    marker=self._fine("#", "cyan", "hd"),
+                    marker=self._fine_marker("#", "cyan", "hd"),
                     width=0.7,
                 )
             )
@@ -124,13 +124,13 @@ class Chart(Widget):
                 )
                 figure.ruler("x").ticks(middles.tolist(), words)
             else:
-                _ruler(figure, "x", edges[0], edges[-1], variable.format, fitted=False)
-            _ruler(figure, "y", 0, int(counts.max()), "d")
+                _set_ticks(figure, "x", edges[0], edges[-1], variable.format, fitted=False)
+            _set_ticks(figure, "y", 0, int(counts.max()), "d")
             figure.label(name, "x")
 
         self._plot(title, draw, Text())
 
-    def _fine(self, plain: str, colour: str, code: str = "braille") -> Any:
+    def _fine_marker(self, plain: str, colour: str, code: str = "braille") -> Any:
         return _marker(plain if getattr(self.app, "ascii_only", False) else code, colour)
 
     def _plot(self, title: str, draw: Callable[[Any], None], key: Text) -> None:
@@ -153,7 +153,7 @@ class Chart(Widget):
         self.refresh()
 
 
-def _ruler(
+def _set_ticks(
     figure: Any, axis: str, low: float, high: float, spec: str, *, fitted: bool = True
 ) -> None:
     """Put ticks at round numbers. If `fitted`, the axis ends at the outermost ticks."""

@@ -26,7 +26,7 @@ from .picture import Picture
 
 _ROOMY = 110  # the fewest columns at which the inspector stands beside the birds
 _TALL = 34  # the fewest rows at which a narrower pane shows both inspector and sparklines
-_MOST_ZOOM = 32
+_MAX_ZOOM = 32
 WAITING = "Simulating. The first time, compiling takes a few seconds."
 
 
@@ -77,7 +77,7 @@ class Pane(Vertical):
             None,
             Lens(),
         )
-        self._say(run_title(source.setup, source.seed, source.run), "")
+        self._set_heading(run_title(source.setup, source.seed, source.run), "")
         self._load()
 
     @work(exclusive=True)
@@ -92,19 +92,19 @@ class Pane(Vertical):
             waiting.stop()
         self.post_message(self.Loaded())
         if replay := self.replay:  # the run can play while it is being measured
-            self._say(f"{replay.title}  {replay.stability}", replay.remark)
+            self._set_heading(f"{replay.title}  {replay.stability}", replay.remark)
             await in_background(replay.prepare)
-            self._say(f"{replay.title}  {replay.stability}", replay.remark)
+            self._set_heading(f"{replay.title}  {replay.stability}", replay.remark)
             self.post_message(self.Changed())
 
-    def _say(self, title: str, remark: str) -> None:
+    def _set_heading(self, title: str, remark: str) -> None:
         for line, text in ((self._title, printable(title)), (self._remark, printable(remark))):
             if text != line.content:  # an update lays out the screen again
                 line.update(text)
         self._remark.display = bool(remark)
 
     def _blank(self, remark: str) -> None:
-        self._say(str(self._title.content), remark)
+        self._set_heading(str(self._title.content), remark)
         for picture in self.query(Picture):
             picture.show(Canvas(0, 0))
 
@@ -184,7 +184,7 @@ class Pane(Vertical):
 
     def zoom(self, factor: float, time: int) -> None:
         """Multiply the zoom by `factor`. When zoomed in, centre the view on the selected bird."""
-        self.lens.zoom = min(_MOST_ZOOM, max(1 / _MOST_ZOOM, self.lens.zoom * factor))
+        self.lens.zoom = min(_MAX_ZOOM, max(1 / _MAX_ZOOM, self.lens.zoom * factor))
         zoomed_in = round(self.lens.zoom, 6) > 1
         if self.replay and self.selected is not None and zoomed_in:
             box, where = self._box(self.replay, time), (self.replay.index(time), self.selected)

@@ -59,7 +59,7 @@ class Table(ScrollView, can_focus=True):
         super().__init__()
         self.columns: Sequence[Column] = ()
         self.order: Ints = np.empty(0, int)
-        self._kept: Flags | None = None
+        self._mask: Flags | None = None
         self._cursor = self._sorted_by = 0
         self._descending, self._pinned = False, 1
 
@@ -69,22 +69,22 @@ class Table(ScrollView, can_focus=True):
 
     def fill(self, columns: Sequence[Column], *, afresh: bool = False, pinned: int = 1) -> None:
         """Replace the columns. Unless `afresh`, keep the highlighted item and the sort order."""
-        item, self.columns, self._kept, self._pinned = self.item, columns, None, pinned
+        item, self.columns, self._mask, self._pinned = self.item, columns, None, pinned
         if afresh or self._sorted_by >= len(columns):
             item, self._sorted_by, self._descending = None, 0, False
-        self._arrange(item)
+        self._sort_rows(item)
 
     def keep(self, items: Flags) -> None:
-        if not np.array_equal(items, np.ones_like(items) if self._kept is None else self._kept):
-            self._kept = items
-            self._arrange(None)
+        if not np.array_equal(items, np.ones_like(items) if self._mask is None else self._mask):
+            self._mask = items
+            self._sort_rows(None)
 
     def highlight(self, item: int | None) -> None:
         self._go_to(int(np.argmax(self.order == item)) if len(self.order) else 0)
 
-    def _arrange(self, item: int | None) -> None:
+    def _sort_rows(self, item: int | None) -> None:
         values = self.columns[self._sorted_by].values
-        items = np.arange(len(values)) if self._kept is None else np.flatnonzero(self._kept)
+        items = np.arange(len(values)) if self._mask is None else np.flatnonzero(self._mask)
         # In both directions, ties keep their order and NaN comes last.
         keys = values[items]
         keys = (
@@ -120,17 +120,17 @@ class Table(ScrollView, can_focus=True):
     def action_sort(self, columns: int) -> None:
         if self.columns:
             self._sorted_by = (self._sorted_by + columns) % len(self.columns)
-            self._arrange(None)
+            self._sort_rows(None)
 
     def action_reverse(self) -> None:
         if self.columns:
             self._descending = not self._descending
-            self._arrange(None)
+            self._sort_rows(None)
 
     def on_click(self, event: events.Click) -> None:
         if event.y == 0:
-            edges = np.cumsum([width for _, width in self._shown()])
-            for (index, _), edge in zip(self._shown(), edges, strict=True):
+            edges = np.cumsum([width for _, width in self._visible_columns()])
+            for (index, _), edge in zip(self._visible_columns(), edges, strict=True):
                 if event.x < edge:
                     return (
                         self.action_reverse()
@@ -143,7 +143,7 @@ class Table(ScrollView, can_focus=True):
             self._go_to(row)
         return None
 
-    def _shown(self) -> list[tuple[int, int]]:
+    def _visible_columns(self) -> list[tuple[int, int]]:
         """The index and width of each column that fits, scrolled to include the sort column."""
         if not self.columns:
             return []
@@ -168,7 +168,7 @@ class Table(ScrollView, can_focus=True):
         ]
 
     def render_line(self, y: int) -> Strip:
-        row, shown = y - 1 + self.scroll_offset.y, self._shown()
+        row, shown = y - 1 + self.scroll_offset.y, self._visible_columns()
         width = self.scrollable_content_region.width
         if y == 0:
             segments = [self._header(index, size) for index, size in shown]
