@@ -27,7 +27,7 @@ _INDICATORS = {
     "drag_saving": Variable("Induced drag saved", "1", "drag", ".1%"),
     "line_share": Variable("Share of birds in lines", "1", "lines", ".2f"),
     "polarization": Variable("Polarization", "1", "polar", ".2f", same_as="1"),
-    "flocks": Variable("FrameSample", format=".2f", same_as="groups"),
+    "flocks": Variable("Flocks", format=".2f", same_as="groups"),
 }
 
 

@@ -230,12 +230,12 @@ async def test_the_workflow_may_add_delete_and_replace_files(results):
         await terminal.press("home", "f")
         assert terminal.sky() == picture
         await terminal.press("n")
-        await terminal.shows("Run the study to make it")
+        await terminal.shows(r"Run\s+the\s+study\s+to\s+make\s+it")
         await terminal.press("m", "b", "space", "plus", "H")
         # Another run under the old name is not taken for this one.
         shutil.copy(run_file(results, "large-birds_15"), file)
         await terminal.press("n")
-        await terminal.shows("it holds other runs")
+        await terminal.shows(r"it\s+holds\s+other\s+runs")
         file.unlink()
         store_study(results, DEMO.replace("170", "120"), "demo")
         await terminal.press("escape", "escape")

@@ -87,7 +87,7 @@ class Rivals(Analysis):
         ]
         caption = "How 25 birds end under the thesis's rules, and in run 0 of two rivals."
         opening = Illustration(
-            "endings", "FinalStates", caption, partial(typical_of, [cells[0], *cells[2:]])
+            "endings", "Endings", caption, partial(typical_of, [cells[0], *cells[2:]])
         )
         return ReportSection(
             chapters, tables, "Do the earlier models make birds fly in lines?", answer, opening

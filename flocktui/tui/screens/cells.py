@@ -36,7 +36,7 @@ class CellsScreen(FilteredPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("u", "unusual", "Unusual", tooltip="List the most unusual runs of these cells"),
         Binding("c", "chart", "Chart", tooltip="Chart this cell and its sweeps"),
-        Binding("tab", "study(1)", "StudyEntry", tooltip="Next study"),
+        Binding("tab", "study(1)", "Study", tooltip="Next study"),
         Binding("shift+tab", "study(-1)", "Previous study", show=False),
     ]
 

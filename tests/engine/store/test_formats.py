@@ -8,7 +8,7 @@ import pytest
 import xarray as xr
 
 import flocktui
-from flocktui.engine.indicators.registry import select_indicators
+from flocktui.engine.indicators.registry import INDICATORS, select_indicators
 from flocktui.engine.store.discover import study_at
 from flocktui.engine.store.manifest import read_manifest
 from flocktui.engine.study.resolve import read_study
@@ -39,6 +39,12 @@ def test_every_stored_value_opens(name):
                 expected = stored * np.nan if cannot_tell else stored
                 np.testing.assert_array_equal(loaded[key][rows], expected[rows])
     assert "Differing: 0." in command("verify", folder, "--all")
+
+
+def test_format_1_has_the_titles_of_today():
+    loaded = flocktui.load(DATA / OLD, model="small", birds=5, search_angle=170)
+    for name in INDICATORS.keys() & loaded.data_vars.keys():
+        assert loaded[name].long_name == INDICATORS[name].variable.title
 
 
 def test_a_study_of_format_1_is_measured_again_and_not_simulated(old):
