@@ -93,7 +93,7 @@ class Thesis(Analysis):
             if own := pictures(results, chapter):
                 chapters.append(Chapter(chapter, title, template, own))
         for model, number in _PARAMETER_TABLES.items():
-            if pictures(results, model):
+            if model in results.manifest.models and pictures(results, model):
                 title = f"Table {number}: parameters of {model} birds"
                 tables[f"table-{number}"] = parameters(results, model)._replace(title=title)
         if not is_thesis:
