@@ -92,5 +92,5 @@ _add(
     gives_bird=True,
 )
 for _name, _way in {"across": "to the right", "along": "ahead", "above": "above"}.items():
-    _variable = Variable(f"Distance {_way}, of the bird followed", "wingspans", format=".2f")
+    _variable = Variable(f"How far {_way} the bird followed is", "wingspans", format=".2f")
     _add(_name, _variable, partial(_link, _name), per="bird", needs=_REGIONS, is_default=False)

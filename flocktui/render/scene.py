@@ -227,12 +227,13 @@ class Scene:
                 break
             text = to_ascii(printable(texts[bird]))
             column = int(columns[bird]) - (len(text) - 1) // 2
-            for row in (int(rows[bird]) - 1, int(rows[bird]) + 1):
+            for row in [int(rows[bird]) + way for way in (-1, 1)]:
                 beside = self.canvas.letters[
                     row : row + 1, max(0, column - 1) : max(0, column + len(text) + 1)
                 ]
                 if (
-                    self.canvas.is_blank(column, row, len(text))
+                    row > 0  # the legend's
+                    and self.canvas.is_blank(column, row, len(text))
                     and not np.char.isalnum(beside).any()
                 ):
                     self.canvas.write(column, row, text, Ink(inks[bird]))
