@@ -127,7 +127,7 @@ def allowed_values(field: FieldInfo) -> str:
         f"{phrase} {getattr(constraint, bound):,}"
         for bound, phrase in phrases.items()
         for constraint in field.metadata
-        if hasattr(constraint, bound)
+        if getattr(constraint, bound, None) is not None
     ]
     kinds: dict[Any, str] = {int: "a whole number", float: "a number", bool: "true or false"}
     kinds |= {kind | None: f"none, or {words}" for kind, words in kinds.items()}
