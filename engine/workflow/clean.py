@@ -3,8 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
-from ..store import format1, layout, names
-from ..store.discover import Collection, read_if_there, study_at
+from ..store import layout, names
+from ..store.discover import Collection, study_at
+from ..store.ownership import needed_files
 from ..store.run_files import read_header
 from ..support.inputs import InputError
 from .locks import claim
@@ -16,15 +17,9 @@ def unused(study: Collection) -> list[Path]:
     A file is needed if the finished manifest, the unfinished plan or the study without its
     `--config` overrides uses it.
     """
-    full = read_if_there(study.folder / format1.FULL_PLAN)
-    manifests = [one for one in (study.finished, study.plan, full) if one]
-    if any(one.format_version == 1 for one in manifests) and not (full or study.plan):
-        return []  # copied without .workflow/, so the manifest may be of a run with overrides
-    wanted = {
-        study.folder / name
-        for one in manifests
-        for name in (*one.stored_files(), *one.protected_files)
-    }
+    if (needed := needed_files(study)) is None:
+        return []
+    wanted = {study.folder / name for name in needed}
     return [
         path
         for part, pattern in ((layout.RUNS, names.RUN_FILE), (layout.MEASURES, names.MEASURE_FILE))

@@ -11,9 +11,10 @@ from rich.filesize import decimal
 
 from ..plugins.loading import is_a_file
 from ..plugins.revisions import Revisions
-from ..store import format1, layout
+from ..store import layout
 from ..store.discover import Collection, read_if_there
 from ..store.manifest import Manifest
+from ..store.ownership import protected_files
 from ..store.version import NewerFormatError
 from ..study.files import planned_manifest
 from ..study.names import require_locale_for
@@ -132,14 +133,12 @@ def _existing_manifests(folder: Path) -> Collection:
 def _protected_files(trial: Study, earlier: Collection, revisions: Revisions) -> list[str]:
     """The full study's stored files, which `clean` must keep after a run with overrides."""
     folder, last = earlier.folder, earlier.finished
-    names = (
-        [*last.protected_files, *([] if last.overrides else last.stored_files())] if last else []
-    )
+    names = last.stored_files() if last and not last.overrides else []
     with suppress(InputError):  # the study may be too large without its overrides
         full = replace(read_study(trial.path, {"name": trial.name}), tracks=trial.tracks)
         names += planned_manifest(full, folder, revisions).stored_files()
     with suppress(InputError):
-        names += old.stored_files() if (old := read_if_there(folder / format1.FULL_PLAN)) else []
+        names += protected_files(replace(earlier, plan=None))
     own = set(planned_manifest(trial, folder, revisions).stored_files())
     return sorted(name for name in set(names) - own if (folder / name).exists())
 

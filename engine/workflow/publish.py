@@ -8,16 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..store import format1, layout
+from ..store import layout
 from ..store.discover import read_if_there
 from ..store.manifest import Manifest
+from ..store.ownership import UNKNOWN_CHECKSUM, derived_checksums, remove_obsolete_files
 from ..support.files import checksum, unused_name, write_text
 from ..support.inputs import InputError
 from ..support.orphans import UNINTERRUPTED
 from .jobs import Jobs
-
-_UNKNOWN = ""
-"""Stands for a checksum that an earlier release did not store."""
 
 
 def publish(jobs: Jobs) -> None:
@@ -49,8 +47,8 @@ def publish(jobs: Jobs) -> None:
             shutil.move(staging / name, folder / name)
         for name in ours.keys() - new.keys() - staying.keys():
             (folder / name).unlink()
-        shutil.rmtree(folder / format1.STAMPS, ignore_errors=True)
-        for name in (format1.FULL_PLAN, layout.PLAN, layout.PUBLISHING):
+        remove_obsolete_files(folder)
+        for name in (layout.PLAN, layout.PUBLISHING):
             (folder / name).unlink(missing_ok=True)
 
 
@@ -66,7 +64,7 @@ def _ownership(folder: Path, new: dict[str, str]) -> tuple[dict[str, str], set[s
         for name, value in found.items()
         if value in (new.get(name), *known.get(name, ()))
     }
-    names = [*new, *(name for name in known if _UNKNOWN in known[name])]
+    names = [*new, *(name for name in known if UNKNOWN_CHECKSUM in known[name])]
     names += [] if _last_manifest(folder) else [layout.MANIFEST]
     return ours, {name for name in names if name not in ours and os.path.lexists(folder / name)}
 
@@ -81,13 +79,11 @@ def _published(folder: Path) -> dict[str, list[str]]:
     """The files that earlier workflows derived, each with the checksums that it may have."""
     known: dict[str, list[str]] = {}
     if old := _last_manifest(folder):
-        if old.format_version == 1:
-            known = {name: [_UNKNOWN] for name in format1.derived_files(folder, list(old.sweeps))}
-        known |= {name: [value] for name, value in old.derived.items()}
+        known = {name: [value] for name, value in derived_checksums(folder, old).items()}
     with suppress(FileNotFoundError):
         interrupted = json.loads((folder / layout.PUBLISHING).read_bytes())
         for name in interrupted:  # format 2 has a list of names
-            values = interrupted[name] if isinstance(interrupted, dict) else [_UNKNOWN]
+            values = interrupted[name] if isinstance(interrupted, dict) else [UNKNOWN_CHECKSUM]
             known[name] = [*known.get(name, ()), *values]
     never = {"/", layout.RUNS, layout.MEASURES, layout.MANIFEST}
     return {

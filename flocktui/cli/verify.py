@@ -24,7 +24,7 @@ def verify(results: Path, size: int | None) -> bool:
     unchecked = [
         f"format 1 has no checksums, so nothing in {found.folder} that was made from the run files"
         for found in collections
-        if found.finished and found.finished.format_version == 1
+        if found.finished and not all(found.finished.derived.values())
     ]
     checks = [check for found in collections for check in file_checks(found)]
     measured = simulated = differing = 0
