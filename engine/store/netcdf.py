@@ -20,7 +20,7 @@ import netCDF4
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ..core.variables import COORDINATES, Variable
+from ..core.variables import SPACE, Variable
 from ..support.arrays import NULLABLE_BOOL, Array, as_words
 from ..support.files import replacing
 from ..support.inputs import InputError
@@ -158,7 +158,7 @@ class Reader:
         return [
             name
             for name in ours
-            if name not in COORDINATES
+            if name not in (SPACE, *self.file.dimensions)
             if variables[name].ndim - (variables[name].dtype == "S1") == dimensions
         ]
 

@@ -95,3 +95,16 @@ def test_a_study_of_format_2_simulates_only_its_users_model_again(tmp_path):
     after = stored_runs(folder.parent)
     assert before.items() <= after.items()
     assert [path.parent.name.split("-")[0] for path in after.keys() - before.keys()] == ["drift"]
+
+
+def test_an_old_indicator_whose_name_is_now_in_use_still_opens(tmp_path):
+    folder = shutil.copytree(DATA / "format-2", tmp_path / "format-2")
+    cell = read_manifest(folder / "manifest.json").cells[0]
+    expected = flocktui.load(folder, **cell.parameters)
+    renamed = {"compactness": "other", "line_share": "along"}
+    with netCDF4.Dataset(folder / cell.files[0].measures, "a") as file:
+        for old, new in renamed.items():
+            file.renameVariable(old, new)
+            file.checksums = file.checksums.replace(f'"{old}"', f'"{new}"')
+    xr.testing.assert_equal(flocktui.load(folder, **cell.parameters), expected.rename(renamed))
+    assert "Not checked: along, whose definition has changed" in command("verify", folder)
