@@ -1,5 +1,6 @@
 """Indicators of any positions, for Python users."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,7 +10,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from ..core.run import Run
-from ..core.setup import Description, Setup, Window
+from ..core.setup import Description, Observation, Setup, Window
 from ..core.space import Space
 from ..core.variables import FINAL, SPACE, VALUE_DIMENSIONS
 from ..indicators.frames import Frames
@@ -120,6 +121,16 @@ def _tracks_of(run: xr.Dataset) -> dict[str, Any]:
     }
 
 
+def _interval(runs: xr.Dataset) -> float:
+    """The time from one frame to the next, after any slicing. It is NaN if that varies."""
+    stored = json.loads(runs.attrs.get("observation", "{}")).get("interval", 1)
+    gaps = np.diff(runs.time.values)
+    gaps = gaps / np.timedelta64(1, "s") if gaps.dtype.kind == "m" else gaps
+    if not len(gaps) or np.allclose(gaps, stored):  # times are rounded, and this is exact
+        return float(stored)
+    return float(gaps.mean()) if np.allclose(gaps, gaps.mean()) else np.nan
+
+
 @dataclass(frozen=True)
 class _Positions:
     """Labelled positions as a flat list of frames, each with its space."""
@@ -166,8 +177,10 @@ class _Positions:
         rows = self._rows_of_runs()
         sizes = {"model": "", "birds": runs.sizes["bird"], "steps": runs.sizes["time"] - 1}
         setup = Setup(Description(title="", parameters={}), sizes, self.spaces[0].space)
-        if "observation" in runs.attrs:
-            setup = replace(setup, observation=Setup.from_attributes(runs.attrs).observation)
+        clock = Observation(
+            birds=list(map(str, runs.bird.values)), interval=_interval(runs), notes=[]
+        )
+        setup = replace(setup, observation=clock)
         parts = []
         for index in np.ndindex(rows.shape[:-1]):
             one = runs.isel(dict(zip(self._run_dimensions, index, strict=True)))

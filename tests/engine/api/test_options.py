@@ -149,3 +149,13 @@ def test_a_users_indicator_leaves_the_flying_in_threads(monkeypatch):
     )
     assert measuring == {threading.current_thread()}
     assert len(flying - measuring) == 2
+
+
+def test_a_flights_interval_follows_slicing(geese):
+    @flocktui.indicator(of="flight")
+    def speed(flight):
+        return np.hypot(np.diff(flight.x), np.diff(flight.y)).mean() / flight.interval
+
+    for times in (slice(None), slice(3, None, 5)):
+        assert flocktui.measure(geese.isel(time=times)).speed == pytest.approx(18, abs=0.05)
+    assert np.isnan(flocktui.measure(geese.isel(time=[0, 1, 9])).speed)
