@@ -81,6 +81,8 @@ def measure(
     """
     if isinstance(x, xr.Dataset) != (y is None):
         raise InputError("Give x and y, or a whole run by itself.")
+    if isinstance(x, xr.Dataset) and SPACE in x.data_vars:  # as after a trip through pandas
+        x = x.set_coords(SPACE)
     window = None if window is None else Sampling.checked({"window": window}).window
     chosen = select_indicators(indicators, window or 1)
     given = _tracks_of(x) if isinstance(x, xr.Dataset) else {"x": x, "y": y}
@@ -113,6 +115,10 @@ def _tracks_of(run: xr.Dataset) -> dict[str, Any]:
     if not {"x" + suffix, "y" + suffix} <= set(run.data_vars):
         raise InputError("This dataset has no x and y.")
     x = run["x" + suffix]
+    if "bird" not in x.dims:
+        raise InputError(
+            f"This dataset has no dimension `bird`. It has {', '.join(map(str, x.dims)) or 'none'}."
+        )
     return {
         str(name).removesuffix(FINAL): array.broadcast_like(x)
         for name, array in run.data_vars.items()
@@ -153,7 +159,7 @@ class _Positions:
     def measure_frames(self, indicators: Sequence[Indicator]) -> Columns:
         require_few_pairs(indicators, len(self.space_of_frame), self.x.sizes["bird"], "frames")
         if len(self.spaces) == 1:
-            return measure_frames(Frames(self.tracks, *self.spaces[0][:2]), indicators)
+            return measure_frames(self._frames(slice(None)), indicators)
         rows = [
             np.flatnonzero(self.space_of_frame == one) for one in np.unique(self.space_of_frame)
         ]
@@ -226,7 +232,13 @@ class _Positions:
         rows = np.arange(len(self.space_of_frame)).reshape(self.x.shape[:-1])
         return np.moveaxis(rows, self.x.dims.index("time"), -1)
 
-    def _frames(self, rows: Ints) -> Frames:
-        if len(set(self.space_of_frame[rows])) > 1:
+    def _frames(self, rows: Ints | slice) -> Frames:
+        indices = np.unique(self.space_of_frame[rows])
+        if len(indices) > 1:
             raise InputError("This run is joined along time from runs with different lengths.")
-        return Frames(self.tracks, *self.spaces[self.space_of_frame[rows[0]]][:2])[rows]
+        space, scale, unit = self.spaces[indices.sum()]
+        tracks = {name: track[rows] for name, track in self.tracks.items()}
+        # A join gives a model without headings those of another model, as NaN.
+        if unit == "px" and space.has_regions and np.isnan(tracks.get("heading", 0)).all():
+            del tracks["heading"]
+        return Frames(tracks, space, scale)

@@ -26,6 +26,7 @@ from ..support.inputs import (
 
 _CROWDED = 0.1
 """In wingspans. No flock has most of its birds so near to another."""
+_OFF_COURSE = np.radians(10)
 _PX = ("px", "pixel", "pixels")
 _LENGTH: Any = (float | None, Field(None, gt=0))
 _Lengths = create_model("_Lengths", __base__=Settings, **dict.fromkeys(Space._fields, _LENGTH))
@@ -58,6 +59,9 @@ def spaces_of_frames(
     for key in ("parameters", "units"):
         if key in x.attrs and key in y.attrs and x.attrs[key] != y.attrs[key]:
             raise InputError(f"x and y do not belong together: their {key} differ.")
+    units = {arrays[axis].attrs.get("units") for axis in "xyz" if axis in arrays} - {None, ""}
+    if len(units) > 1:
+        raise InputError(f"x, y and z must have one unit, but have {' and '.join(sorted(units))}.")
     attributes = y.attrs | x.attrs
     labels, indices = _space_labels(x if SPACE in x.coords else y)
     if labels == [""] and "parameters" in attributes and "model" not in given:
@@ -70,6 +74,8 @@ def spaces_of_frames(
             raise InputError(f"The positions have the units {unit!r}. Give wingspan, in the same.")
         spaces.append(_scaled_space(origin, like, given, has_height="z" in arrays))
         own_x, own_y = (one.values.reshape(len(indices), -1)[indices == index] for one in (x, y))
+        if origin.unit != "px" and "heading" not in arrays and len(labels) == 1:
+            _require_flying_up(x, y)
         if "model" not in given and not _is_as_simulated(origin, own_x):
             _require_room(own_x, own_y, spaces[-1].space.wingspan)
     return spaces, indices
@@ -222,6 +228,18 @@ def _is_as_simulated(origin: _Origin, x: Floats) -> bool:
         return False
     entry = MODELS.get(origin.parameters.get("model", DEFAULT_MODEL))
     return entry is None or bool(entry.location) or np.array_equal(on_grid(x), x, equal_nan=True)
+
+
+def _require_flying_up(x: xr.DataArray, y: xr.DataArray) -> None:
+    """Real birds without their headings are taken to fly along +y, which their tracks may deny."""
+    if x.sizes.get("time", 0) > 1:
+        dx, dy = (np.diff(axis.values, axis=x.dims.index("time")) for axis in (x, y))
+        speeds = np.hypot(dx, dy)
+        if np.sum(dy < speeds * np.cos(_OFF_COURSE)) > np.sum(speeds > 0) / 2:
+            raise InputError(
+                "These real birds have no heading, and do not fly along +y. Give the whole run, as "
+                "in measure(geese), or its heading too."
+            )
 
 
 def _require_room(x: Floats, y: Floats, wingspan: float) -> None:

@@ -159,3 +159,34 @@ def test_a_flights_interval_follows_slicing(geese):
     for times in (slice(None), slice(3, None, 5)):
         assert flocktui.measure(geese.isel(time=times)).speed == pytest.approx(18, abs=0.05)
     assert np.isnan(flocktui.measure(geese.isel(time=[0, 1, 9])).speed)
+
+
+def test_real_birds_that_have_lost_their_heading_are_refused(geese):
+    with pytest.raises(ValueError, match="no heading, and do not fly along"):
+        flocktui.measure(geese.x, geese.y)
+    northward = flocktui.read_tracks(
+        flight().assign(
+            x=lambda rows: rows.bird.str[1].astype(float), y=lambda rows: 15 * rows.time - rows.x
+        ),
+        wingspan=WINGSPAN,
+    )
+    assert (flocktui.measure(northward.x, northward.y).formation == "echelon").all()
+    with pytest.raises(ValueError, match="one unit, but have ft and m"):
+        flocktui.measure(geese.assign(z=geese.x.assign_attrs(units="ft")))
+    with pytest.raises(ValueError, match="no dimension `bird`"):
+        flocktui.measure(geese.rename(bird="goose"))
+
+
+def test_lengths_survive_a_trip_through_pandas():
+    run = flocktui.simulate(birds=6, steps=300, region_depth=120, run=0)
+    again = run[["x", "y"]].to_dataframe().to_xarray()
+    assert flocktui.measure(again, window=1).depth == run.depth > 1
+
+
+def test_a_join_with_birds_that_have_headings_leaves_the_others_as_they_were():
+    large, flake = (
+        flocktui.simulate(model=name, birds=6, steps=50, run=0) for name in ("large", "flake")
+    )
+    both = xr.concat([large, flake], "model", coords="different", compat="equals")
+    np.testing.assert_array_equal(flocktui.measure(both, window=1).drag_saving, both.drag_saving)
+    assert flocktui.measure(both.isel(model=0), window=1).leaders == large.leaders
