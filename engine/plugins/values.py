@@ -16,7 +16,7 @@ from ..support.inputs import InputError, format_value
 def as_scalar(value: object) -> Any:
     """A result or an indicator's value, as a column holds it."""
     value = value[()] if isinstance(value, np.ndarray) and not value.ndim else value
-    if value is None or value is np.ma.masked:
+    if value is None or value is np.ma.masked or type(value).__name__ == "NAType":  # pandas's NA
         return np.nan
     if isinstance(value, str | bool | np.bool_):
         return value
@@ -32,6 +32,7 @@ def as_array(value: object, shape: tuple[int, ...]) -> Array:
     """An indicator's value for each bird or each pair, as a column holds it."""
     if value is None:
         return np.full(shape, np.nan)
+    value = _in_order_of_birds(value)
     each = "bird" if len(shape) == 1 else "pair of birds"
     wanted = f"but must give an array of shape {shape}, with a value for each {each}"
     is_plain = isinstance(value, np.ndarray) and not np.ma.isMaskedArray(value)
@@ -53,6 +54,14 @@ def as_array(value: object, shape: tuple[int, ...]) -> Array:
     if values.dtype.kind == "U" and len(shape) > 1:
         raise ValueError("words, but must give numbers, or true and false, for pairs.")
     return values
+
+
+def _in_order_of_birds(value: Any) -> Any:
+    """A pandas or xarray object may be sorted otherwise. Its whole-number labels name the birds."""
+    value = value.to_pandas() if hasattr(value, "to_pandas") and value.ndim in (1, 2) else value
+    for axis, labels in enumerate(getattr(value, "axes", ())):
+        value = value.sort_index(axis=axis) if labels.dtype.kind in "iu" else value
+    return value
 
 
 def require_one_type(parts: Iterable[tuple[str, Mapping[str, Any]]]) -> None:

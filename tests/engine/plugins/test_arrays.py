@@ -165,3 +165,23 @@ async def test_the_player_labels_birds_by_them(folder, forget_plugins, has_plugi
         await terminal.shows("from the selected bird")
         leftmost = run.ahead[run.x_final.argmin("bird")].values
         assert {f"{one:.0f}" for one in leftmost} <= set(terminal.sky().split())
+
+
+@pytest.mark.parametrize("convert", [lambda table: table, xr.DataArray], ids=["pandas", "xarray"])
+def test_labelled_values_go_by_their_labels(convert):
+    @flocktui.indicator(per="bird")
+    def rank(frame):
+        return convert(pd.Series(frame.y, frame.number).sort_values().rank())
+
+    @flocktui.indicator(per="pair")
+    def ahead(frame):
+        return convert(pd.DataFrame(frame.y - frame.y[:, None]).iloc[::-1, [1, 2, 0]])
+
+    @flocktui.indicator
+    def nothing(frame):
+        return pd.NA
+
+    measured = flocktui.measure([0, np.nan, 45, 90], [0, np.nan, -30, 20])
+    np.testing.assert_array_equal(measured["rank"], [2, np.nan, 1, 3])
+    np.testing.assert_array_equal(measured.ahead[0], [0, np.nan, -30, 20])
+    assert np.isnan(measured.nothing)
