@@ -12,7 +12,8 @@ ENGINE = Path(__file__).resolve().parents[1]
 _VERSION = ENGINE / "__init__.py"  # a new version number alone changes no result
 _LIBRARIES = [
     *(Path(one).resolve() for one in (sysconfig.get_path("stdlib"), site.getusersitepackages())),
-    *(ENGINE, ENGINE.with_name("flocktui")),
+    ENGINE,
+    ENGINE.parent if (ENGINE.parent / "__init__.py").exists() else ENGINE.with_name("flocktui"),
 ]
 
 
