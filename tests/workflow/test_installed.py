@@ -1,5 +1,6 @@
 """A study runs in an empty folder, however flocktui was installed."""
 
+import shutil
 import subprocess
 import sysconfig
 import venv
@@ -91,3 +92,10 @@ def test_the_wheel_in_a_read_only_folder_with_spaces(sources, tmp_path):
 def test_every_other_way_of_installing(sources, tmp_path, source):
     install(tmp_path / "tools", sources[source])
     assert str(tmp_path.parent) in run_a_study(tmp_path / "tools", tmp_path / "work")
+
+
+def test_the_wheel_on_the_python_path_is_not_taken_for_a_users_code(sources, tmp_path):
+    shutil.unpack_archive(sources["wheel"], tmp_path, "zip")
+    program = "import flocktui.engine.support.sources as s, flocktui as f\n"
+    program += "print(f.__file__, s.is_library(f.__file__), s.is_library('mine.py'))"
+    assert python(tmp_path, "-c", program) == f"{tmp_path}/flocktui/__init__.py True False\n"
