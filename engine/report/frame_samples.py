@@ -94,7 +94,11 @@ def _simulated(results: Results, like: Space, remark: str) -> Iterator[FrameSamp
     of_frames, of_flights = (
         [one for one in chosen if (one.of, one.per) == (of, "flock")] for of in ("frame", "flight")
     )
-    for cell in results.manifest.simulated[:MOST_SIMULATED]:
+    # Cells that differ only in their window have the same final frames.
+    by_runs = sorted(results.manifest.simulated, key=lambda cell: cell.runs)
+    largest = {cell.files[0].path: cell for cell in by_runs}
+    cells = [one for one in results.manifest.simulated if largest[one.files[0].path] is one]
+    for cell in cells[:MOST_SIMULATED]:
         states = results.stored(cell).final_states(
             [one for one in cell.files if one.first < MOST_RUNS]
         )

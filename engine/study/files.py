@@ -41,13 +41,16 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
     for (key, _), request in cells.items():
         sharing.setdefault(key, []).append(request)
 
+    def listing_window(setup: Setup) -> Setup:
+        listed = {WINDOW: setup.window} if has_windows else {}
+        return replace(setup, parameters=setup.parameters | listed)
+
     def simulated(key: str, request: CellRequest) -> Cell:
         model, seed, window, runs, _ = request
         name = names.cell_folder(model.setup, seed, revisions.model(model.model))
         most = max(one.runs for one in sharing[key])
         with_frames = max(one.with_frames for one in sharing[key])
-        parameters = model.setup.parameters | ({WINDOW: window} if has_windows else {})
-        setup = replace(model.setup, parameters=parameters, window=window)
+        setup = listing_window(replace(model.setup, window=window))
         size = _Size(most, with_frames, runs_per_file(model, most))
         return _cell(name, setup, seed, runs, size, folder, indicators)
 
@@ -75,7 +78,10 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
         },
         cells=[
             *(simulated(key, request) for (key, _), request in cells.items()),
-            *(_cell(*cell, 1, _Size(1, 1, 1), folder, indicators) for cell in observed),
+            *(
+                _cell(name, listing_window(setup), seed, 1, _Size(1, 1, 1), folder, indicators)
+                for name, setup, seed in observed
+            ),
         ],
     )
 
