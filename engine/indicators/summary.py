@@ -67,7 +67,12 @@ class Summary:
     formations: Counter[str]
 
     def mean(self, name: str) -> Estimate:
-        return self.moments.get(name, Moments.of(np.array([]))).estimate()
+        mean = self.moments.get(name, Moments.of(np.array([]))).estimate()
+        if name in SHARES:  # over a window its interval is Student's, which knows no bounds
+            return mean._replace(
+                low=float(np.clip(mean.low, 0, 1)), high=float(np.clip(mean.high, 0, 1))
+            )
+        return mean
 
     def average(self, name: str) -> float:
         """The mean alone, which is quicker."""

@@ -101,7 +101,7 @@ def _summary_rows(manifest: Manifest, summaries: Sequence[Summary]) -> Iterator[
         values = [table_value(cell.parameters.get(name, "")) for name in names]
         for name, moments in summary.moments.items():
             if moments.runs or name not in SHARES:
-                yield [cell_index, *values, name, *moments.estimate()]
+                yield [cell_index, *values, name, *summary.mean(name)]
 
 
 def _cell_coordinates(writer: Writer, manifest: Manifest) -> list[str]:

@@ -34,6 +34,10 @@ def test_a_window_measures_the_stored_runs_again(tmp_path):
     xr.testing.assert_identical(flocktui.load(folder), expected)
     assert 0 < expected.share_v.mean() < 1
     assert summary(folder, "share_v")["mean"].item() == pytest.approx(expected.share_v.mean())
+    assert (
+        pd.read_csv(folder / "summary.csv").query("indicator.str.startswith('share_')").ci_low.min()
+        == 0
+    )
     assert "Not checked: indicators over a window" in command("verify", folder, "--sample", 1)
     assert "Not checked" not in command("verify", folder, "--all")
     assert not plan_for(results, study).jobs.batches
@@ -100,7 +104,9 @@ def test_a_real_flights_share_is_of_its_frames_and_models_are_measured_like_it(t
     scattered = (table.bird > "b2") & (table.time > 7)
     table.loc[scattered, "x"] += (table.time - 7) * table.bird.str[1].astype(int)
     table.to_csv(tmp_path / "geese.csv", index=False)
-    study = f"{TRACKS}runs: 30\nsteps: 400\nsweeps: {{a: {{model: small, birds: 15}}}}"
+    small = "model: small, birds: 15"
+    sweeps = f"sweeps: {{b: {{{small}, window: 5, runs: 2}}, a: {{{small}}}}}"
+    study = f"{TRACKS}runs: 30\nsteps: 400\n{sweeps}"
     folder, _ = store_study(tmp_path / "results", study, report=True)
     geese, runs = flocktui.load(folder, tracks="geese"), flocktui.load(folder, model="small")
     shape = f"share_{geese.formation.item()}"
@@ -110,7 +116,8 @@ def test_a_real_flights_share_is_of_its_frames_and_models_are_measured_like_it(t
     assert (geese[shape], row["mean"].item()) == pytest.approx((share, share))
     assert row.ci_low.isna().all()
 
-    beside = xr.load_dataset(folder / "analyses/real-birds.nc").isel(flock=1)
+    assert flocktui.table(folder, window="all").tracks.tolist() == ["geese"]
+    beside = xr.load_dataset(folder / "analyses/real-birds.nc").isel(flock=slice(1, None)).squeeze()
     alike = flocktui.measure(runs.x_final, runs.y_final, like=geese)
     assert beside.depth == pytest.approx(alike.depth.mean())
     assert beside.depth != pytest.approx(runs.depth.mean())
