@@ -11,12 +11,12 @@ import xarray as xr
 from pydantic import Field
 
 from ..core.run import FinalStates, Run
-from ..core.setup import Setup, Window
+from ..core.setup import DEFAULT_MODEL, Setup, Window
 from ..indicators.measuring import measure_runs, needs_frames
 from ..indicators.registry import Indicator, select_indicators
 from ..indicators.summary import Values
 from ..models.base import Model
-from ..models.registry import make_model
+from ..models.registry import make_model, model_class, models_with
 from ..plugins.generators import refusing_shared_generators
 from ..plugins.kernel import refresh_kernels
 from ..plugins.revisions import loaded_revisions
@@ -26,7 +26,7 @@ from ..simulation.fly import fly_run, is_built_in
 from ..simulation.provenance import provenance
 from ..simulation.sampling import DEFAULT_SEED, MAX_RUN_NUMBER, Sampling
 from ..support.arrays import Columns, concatenate
-from ..support.inputs import InputError
+from ..support.inputs import InputError, unknown_key_message
 from ..support.jit import announcing
 from ..support.stopping import map_in_threads, stop_flag
 from .datasets import run_dataset
@@ -91,6 +91,9 @@ def simulate(
     >>> runs.leaders.values
     array([1., 1., 1., 1.])
     """
+    fields = model_class(parameters.get("model", DEFAULT_MODEL)).model_fields
+    for name in [name for name in parameters if not models_with(name)]:
+        raise InputError(unknown_key_message(name, [*fields, *_Options.model_fields, "indicators"]))
     model = make_model(parameters)
     given = {"runs": runs, "run": run, "seed": seed, "cores": cores, "trajectories": trajectories}
     options = _Options.checked({**given, "window": window})

@@ -59,7 +59,7 @@ def spaces_of_frames(
     for key in ("parameters", "units"):
         if key in x.attrs and key in y.attrs and x.attrs[key] != y.attrs[key]:
             raise InputError(f"x and y do not belong together: their {key} differ.")
-    units = {arrays[axis].attrs.get("units") for axis in "xyz" if axis in arrays} - {None, ""}
+    units = {str(arrays[axis].attrs.get("units") or "") for axis in "xyz" if axis in arrays} - {""}
     if len(units) > 1:
         raise InputError(f"x, y and z must have one unit, but have {' and '.join(sorted(units))}.")
     attributes = y.attrs | x.attrs

@@ -26,7 +26,7 @@ def clean(results: Path, confirm: Callable[[str], bool]) -> None:
         return
     for path, size in sizes.items():
         print(f"{decimal(size):>10}  {printable(path)}")
-    print("These belong to earlier settings or code. Going back to one would simulate it again.")
+    print("These belong to earlier settings or code. Going back to one would make them again.")
     if confirm(f"Delete {len(sizes)} files, {decimal(sum(sizes.values()))}?"):
         deleted = [
             path for folder, paths in studies.items() if paths for path in delete(folder, paths)

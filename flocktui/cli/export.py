@@ -26,6 +26,10 @@ def export(path: Path, run: int | None, parameters: list[str], output: Path | No
     if run is None and path.is_dir():
         given = assignments(" ".join(parameters))
         tables = cell_tables(path, given.pop("sweep", None), given.pop("per", "flock"), given)
+    elif any(word.partition("=")[0] in ("--per", "per") for word in parameters):
+        raise InputError(
+            "--per is for all the runs of a study, so it cannot go with --run or a file."
+        )
     else:
         replay = find_run(path, run, parameters)
         if replay.only_the_end:

@@ -46,7 +46,9 @@ class BirdValues:
                 INDICATORS[name].of == "flight" and name not in variables
             ):
                 self._constant[name] = stored.columns[name]
-                variables[name] = variable._replace(title=f"{variable.title}, as stored")
+                variables[name] = variable._replace(
+                    title=f"{variable.title}, as stored for the run"
+                )
         self.variables = variables
 
     def values(self, name: str, frame: int) -> Array:

@@ -104,6 +104,7 @@ def test_a_window_spans_the_frames_after_a_flock_has_settled():
         ({"window": 0}, "window is 0, but must be all, or a whole number"),
         ({"window": 2.5}, "window is 2.5"),
         ({"indicators": ["leader"]}, "'leader' is not an indicator. Did you mean leaders"),
+        ({"indicator": ["depth"]}, "Did you mean indicators"),
         ({"indicators": 3}, "indicators is 3, but must be a list"),
     ],
 )

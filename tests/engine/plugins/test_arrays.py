@@ -147,7 +147,7 @@ def test_too_many_pairs_are_refused(tmp_path):
 @asynchronous
 async def test_the_player_labels_birds_by_them(folder, forget_plugins, has_plugin):
     run = flocktui.load(folder, birds=5, run=0)
-    remark = "" if has_plugin else ", as stored"
+    remark = "" if has_plugin else ", as stored for the run"
     if not has_plugin:
         forget_plugins()
     async with browsing(folder, (120, 40)) as terminal:
