@@ -37,7 +37,7 @@ def workflow(stored, tmp_path):
         ("engine/models/thesis/small.py", "else 0.0", "else 1.0", "To simulate: 4 runs in 1 cell."),
         (
             "engine/indicators/kernels/links.py",
-            "math.sqrt(most)",
+            "math.sqrt(max_squared)",
             "7.0",
             "cached.\nTo measure again: 12",
         ),

@@ -63,6 +63,7 @@ def run_a_study(home, work):
     return done.stderr
 
 
+@pytest.mark.slow
 def test_the_wheel_in_a_read_only_folder_with_spaces(sources, tmp_path):
     home = tmp_path / "my tools"
     packages = install(home, sources["wheel"])
@@ -95,7 +96,7 @@ def test_every_other_way_of_installing(sources, tmp_path, source):
 
 
 def test_the_wheel_on_the_python_path_is_not_taken_for_a_users_code(sources, tmp_path):
-    shutil.unpack_archive(sources["wheel"], tmp_path, "zip")
+    shutil.unpack_archive(*sources["wheel"], tmp_path, "zip")
     program = "import flocktui.engine.support.sources as s, flocktui as f\n"
     program += "print(f.__file__, s.is_library(f.__file__), s.is_library('mine.py'))"
     assert python(tmp_path, "-c", program) == f"{tmp_path}/flocktui/__init__.py True False\n"

@@ -51,6 +51,7 @@ def test_a_few_rounds_of_the_soak(tmp_path):
     assert soak(tmp_path, rounds=4, seed=1).total() == 4
 
 
+@pytest.mark.slow
 def test_a_full_disk(tmp_path, uninterrupted):
     workflow = Workflow(tmp_path, study=STUDY)
     output = workflow.fail(

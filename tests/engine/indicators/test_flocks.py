@@ -5,6 +5,7 @@ import pytest
 import xarray as xr
 
 import flocktui
+from flocktui.engine.plugins.loading import load_plugins
 from tests.engine.tracks.flights import flight
 
 WINGSPAN = 1.4
@@ -22,23 +23,31 @@ def measured(*flocks, **options):
     )
 
 
+PLUGIN = """
+import numpy as np, flocktui
+
+@flocktui.indicator
+def width(frame):
+    return np.ptp(frame.x)
+
+@flocktui.indicator
+def front(frame):
+    return frame.y.max()
+
+@flocktui.indicator(per="bird")
+def mates(frame):
+    return np.full(len(frame.x), len(frame.x) - 1)
+
+@flocktui.indicator(per="pair")
+def to_the_right(frame):
+    return frame.x - frame.x[:, None]
+"""
+
+
 @pytest.fixture
-def own_indicators():
-    @flocktui.indicator
-    def width(frame):
-        return np.ptp(frame.x)
-
-    @flocktui.indicator
-    def front(frame):
-        return frame.y.max()
-
-    @flocktui.indicator(per="bird")
-    def mates(frame):
-        return np.full(len(frame.x), len(frame.x) - 1)
-
-    @flocktui.indicator(per="pair")
-    def to_the_right(frame):
-        return frame.x - frame.x[:, None]
+def own_indicators(tmp_path):
+    (tmp_path / "own.py").write_text(PLUGIN)
+    load_plugins(["own.py"], tmp_path)
 
 
 @pytest.mark.parametrize("heading", [0, 0.7, np.pi, -2])

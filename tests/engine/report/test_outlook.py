@@ -35,5 +35,6 @@ def test_a_study_with_some_of_the_cells_gets_only_their_answers(tmp_path):
     study = "runs: 4\nsweeps: {own: {model: migrants, gust: [0, 0.2, 9]}}"
     added = Outlook(Results(*store_study(tmp_path / "results", study))).section()
     ((_, _, answer),) = added.chapters[0].context["answered"]
-    assert answer.short.startswith("Lines last up to a gust of 0.2 ")
+    assert answer.short.startswith("At a gust of 9 px")
+    assert "Lines last up to a gust of 0.2. " in answer.short
     assert not added.question

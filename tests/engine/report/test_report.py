@@ -38,6 +38,7 @@ def thesis(tmp_path_factory):
     return store_study(tmp_path_factory.mktemp("thesis") / "results", text, report=True, runs=25)
 
 
+@pytest.mark.slow
 def test_every_figure_and_table_of_the_thesis_is_made(thesis):
     folder, manifest = thesis
     made = {str(path.relative_to(folder)) for path in folder.glob("[ft]*/*")}
@@ -48,6 +49,7 @@ def test_every_figure_and_table_of_the_thesis_is_made(thesis):
     assert {"tables/table-4.1.tex", "tables/table-6.1.md"} <= made
 
 
+@pytest.mark.slow
 def test_the_page_is_self_contained_and_has_every_claim(thesis):
     page = (thesis[0] / "report.html").read_text(encoding="utf-8")
     assert all(
@@ -58,6 +60,7 @@ def test_the_page_is_self_contained_and_has_every_claim(thesis):
     assert all(claim.text in html.unescape(page) for claim in THESIS_CLAIMS)
 
 
+@pytest.mark.slow
 def test_the_numbers_come_from_the_stored_runs(thesis):
     folder, _ = thesis
     published = rows(folder / "tables/published.csv")
@@ -72,6 +75,7 @@ def test_the_numbers_come_from_the_stored_runs(thesis):
     assert "stable in 75 of 75 runs" in claims[0]["Numbers"]
 
 
+@pytest.mark.slow
 def test_the_page_opens_with_birds_its_overrides_and_the_answer(thesis):
     page = html.unescape((thesis[0] / "report.html").read_text(encoding="utf-8"))
     top = re.sub(r"base64,[^\"]*", "", page[: page.index("<main>")])

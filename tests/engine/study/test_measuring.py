@@ -61,6 +61,7 @@ def test_sweeps_with_different_windows_share_their_flights(tmp_path):
     assert "mean over its last 100 frames" in (folder / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "names", ["[]", "[formation]", "[leaders, across]", "[share_v, line_share]"]
 )

@@ -82,7 +82,7 @@ def test_the_report(geese, tmp_path, study):
     assert "geese: two birds or more fly for 7 s" in page
     assert ("Simulated: Large birds" in page) == (study is BESIDE)
     angle = flocktui.load(folder, tracks="geese").opening_angle.item()
-    assert (f"opening angle of {angle:.0f}°" in page) == ("0.01" not in study)
+    assert (f"opening angle is {angle:.0f}°" in page) == ("0.01" not in study)
 
 
 @pytest.mark.parametrize(
