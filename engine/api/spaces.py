@@ -1,33 +1,27 @@
 """The lengths by which `measure` measures the positions that it is given."""
 
-import json
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
 import xarray as xr
 from pydantic import Field, create_model
 
-from ..core.setup import DEFAULT_MODEL, OBSERVED
+from ..core.setup import DEFAULT_MODEL
 from ..core.space import Space
-from ..core.variables import SPACE
 from ..models.base import Model
 from ..models.registry import MODELS, make_model, model_name, models_with
-from ..support.arrays import Floats, Ints, on_grid
+from ..support.arrays import Ints, on_grid
 from ..support.inputs import (
     InputError,
     Settings,
-    invalid_value_message,
     join_with_or,
     unknown_key_message,
 )
+from .origins import Origin, origins_of_frames, space_of
+from .plausibility import is_as_simulated, require_flying_up, require_spacing
 
-_CROWDED = 0.1
-"""In wingspans. No flock has most of its birds so near to another."""
-_OFF_COURSE = np.radians(10)
-_PX = ("px", "pixel", "pixels")
+_OPTIONS = ("like", "indicators", "window")
 _LENGTH: Any = (float | None, Field(None, gt=0))
 _Lengths = create_model("_Lengths", __base__=Settings, **dict.fromkeys(Space._fields, _LENGTH))
 
@@ -40,139 +34,66 @@ class ScaledSpace(NamedTuple):
     unit: str
 
 
-class _Origin(NamedTuple):
-    """What positions say of the run that they are from."""
-
-    space: Space | None = None
-    unit: str = "px"
-    """The unit of that space."""
-    parameters: Mapping[str, Any] = {}
-    converted_to: str = ""
-    """The unit that the positions are marked with, if that is another."""
-
-
 def spaces_of_frames(
     arrays: Mapping[str, xr.DataArray], like: object, given: Mapping[str, Any]
 ) -> tuple[list[ScaledSpace], Ints]:
-    """The spaces, and each frame's index among them. Runs that were joined may have several."""
-    x, y = arrays["x"], arrays["y"]
-    for key in ("parameters", "units"):
-        if key in x.attrs and key in y.attrs and x.attrs[key] != y.attrs[key]:
-            raise InputError(f"x and y do not belong together: their {key} differ.")
-    units = {str(arrays[axis].attrs.get("units") or "") for axis in "xyz" if axis in arrays} - {""}
-    if len(units) > 1:
-        raise InputError(f"x, y and z must have one unit, but have {' and '.join(sorted(units))}.")
-    attributes = y.attrs | x.attrs
-    labels, indices = _space_labels(x if SPACE in x.coords else y)
-    if labels == [""] and "parameters" in attributes and "model" not in given:
-        _require_one_run(x)
+    """The spaces, and each frame's index among them. `given` has the user's other keywords."""
+    origins, indices = origins_of_frames(arrays, is_model_named="model" in given)
+    x, y = (arrays[axis].values.reshape(-1, arrays[axis].sizes["bird"]) for axis in "xy")
     spaces = []
-    for index, label in enumerate(labels):
-        origin = _origin(label, attributes)
-        if origin.converted_to and "wingspan" not in given:
-            unit = origin.converted_to
+    for index, origin in enumerate(origins):
+        if (unit := origin.converted_to) and "wingspan" not in given:
             raise InputError(f"The positions have the units {unit!r}. Give wingspan, in the same.")
         spaces.append(_scaled_space(origin, like, given, has_height="z" in arrays))
-        own_x, own_y = (one.values.reshape(len(indices), -1)[indices == index] for one in (x, y))
-        if origin.unit != "px" and "heading" not in arrays and len(labels) == 1:
-            _require_flying_up(x, y)
-        if "model" not in given and not _is_as_simulated(origin, own_x):
-            _require_room(own_x, own_y, spaces[-1].space.wingspan)
+        if origin.unit != "px" and "heading" not in arrays and len(origins) == 1:
+            require_flying_up(arrays["x"], arrays["y"])
+        own = indices == index
+        if "model" not in given and not is_as_simulated(origin, x[own]):
+            require_spacing(x[own], y[own], spaces[-1].space.wingspan)
     return spaces, indices
 
 
-def _space_labels(x: xr.DataArray) -> tuple[list[str], Ints]:
-    """The distinct values of the coordinate `space`, and each frame's index among them."""
-    frames = {name: size for name, size in x.sizes.items() if name != "bird"}
-    if SPACE not in x.coords:
-        return [""], np.zeros(np.prod(list(frames.values()), dtype=int), int)
-    coordinate = x.coords[SPACE].variable
-    codes, labels = pd.factorize(coordinate.values.ravel())  # -1 where a join left a gap
-    by_bird = xr.Variable(coordinate.dims, codes.reshape(coordinate.shape))
-    by_frame = by_bird.max("bird") if "bird" in by_bird.dims else by_bird
-    if ((by_bird != by_frame) & (by_bird != -1)).any():
-        raise InputError(
-            "The birds of one frame are from runs with different lengths. Drop the coordinate "
-            "`space`, and give model and its lengths."
-        )
-    of_frames = by_frame + xr.Variable(list(frames), np.zeros(list(frames.values()), int))
-    return list(labels) or [""], np.maximum(of_frames.transpose(*frames).values.ravel(), 0)
-
-
-def _require_one_run(x: xr.DataArray) -> None:
-    """Older files have their lengths only in attributes, and a join keeps the first file's."""
-    labels = [np.unique(x.coords[key]) for key in ("run", "time") if key in x.coords]
-    unlabelled = [x.sizes[key] for key in ("run", "time") if key in x.dims and key not in x.coords]
-    if x.size / x.sizes["bird"] > np.prod([*map(len, labels), *unlabelled]):
-        raise InputError(
-            "These positions seem to be joined from several datasets, and have no coordinate "
-            "`space`. Open each with flocktui.load, or give model and its lengths."
-        )
-
-
-def _origin(label: str, attributes: Mapping[str, Any]) -> _Origin:
-    """A join keeps its first run's attributes, so they count only if they fit the coordinate."""
-    stated = json.loads(attributes.get(SPACE, "{}"))
-    parameters = json.loads(attributes.get("parameters", "{}"))
-    lengths = json.loads(label) if label else dict(stated)
-    unit = lengths.pop("unit", "m" if parameters.get("model") == OBSERVED else "px")
-    space = Space(**lengths) if lengths else None
-    if stated and stated != lengths:
-        return _Origin(space, unit)
-    marked = attributes.get("units") or unit
-    return _Origin(
-        space, unit, parameters, "" if marked in (_PX if unit == "px" else [unit]) else marked
-    )
-
-
 def _scaled_space(
-    origin: _Origin, like: object, given: Mapping[str, Any], *, has_height: bool
+    origin: Origin, like: object, given: Mapping[str, Any], *, has_height: bool
 ) -> ScaledSpace:
     """Takes the origin's lengths or a model's, then those of `like`, then those that are given."""
-    parameters = {name: value for name, value in given.items() if name not in Space._fields}
+    parameters = {name: given[name] for name in given if name not in Space._fields}
     for name in [name for name in parameters if not models_with(name)]:
-        known = [
-            *Space._fields,
-            "like",
-            "indicators",
-            "window",
-            *MODELS[DEFAULT_MODEL].kind.model_fields,
-        ]
+        known = *Space._fields, *_OPTIONS, *MODELS[DEFAULT_MODEL].kind.model_fields
         raise InputError(unknown_key_message(name, dict.fromkeys(known)))
-    lengths = _Lengths.checked(
-        {name: given[name] for name in given if name in Space._fields}
-    ).model_dump(exclude_none=True)
-    wingspan = lengths.pop("wingspan", None)
-    is_real = origin.unit != "px" or bool(wingspan and not (origin.space or origin.parameters))
-    if is_real and "model" not in given:
-        for name in parameters:
-            raise InputError(
-                f"{name} is a model's parameter, but these are taken for real birds, which have "
-                f'{join_with_or(Space._fields)}. For simulated ones, add model="large".'
-            )
-        own = origin.space or Space.of_real_birds(wingspan)
-        wingspan, scale = wingspan or own.wingspan, 1.0
-    else:
-        wingspan = wingspan or (origin.space.wingspan if origin.space and is_real else None)
-        own = (
-            origin.space
-            if origin.space and not parameters
-            else _model_space(origin, parameters, wingspan, has_height)
-        )
-        wingspan = wingspan or own.wingspan
-        scale = own.wingspan / wingspan
-    space = own.scaled(wingspan / own.wingspan)._replace(wingspan=wingspan)
+    checked = _Lengths.checked({name: given[name] for name in given if name in Space._fields})
+    lengths = checked.model_dump(exclude_none=True)
+    space, scale = _own_space(origin, parameters, lengths.pop("wingspan", None), has_height)
     space = space if like is None else space.like(space_of(like))
-    space = space._replace(
-        **{name: on_grid(size * scale) / scale for name, size in lengths.items()}
-    )
+    space = space._replace(**{name: on_grid(own * scale) / scale for name, own in lengths.items()})
     if fault := space.fault():
         raise InputError(f"This space cannot be used: {fault}.")
     return ScaledSpace(space, scale, "as the positions" if "wingspan" in given else origin.unit)
 
 
+def _own_space(
+    origin: Origin, parameters: Mapping[str, Any], wingspan: Any, has_height: bool
+) -> tuple[Space, float]:
+    """The lengths of real birds or of a model, scaled to the wingspan, and that scale."""
+    is_real = origin.unit != "px" or bool(wingspan and not (origin.space or origin.parameters))
+    if is_real and origin.space:
+        wingspan = wingspan or origin.space.wingspan
+    if is_real and "model" not in parameters:
+        for name in parameters:
+            raise InputError(
+                f"{name} is a model's parameter, but these are taken for real birds, which have "
+                f'{join_with_or(Space._fields)}. For simulated ones, add model="large".'
+            )
+        return (origin.space or Space.of_real_birds(wingspan)).with_wingspan(wingspan), 1.0
+    in_px = origin.space
+    if parameters or not in_px:
+        in_px = _model_space(origin, parameters, wingspan, has_height)
+    wingspan = wingspan or in_px.wingspan
+    return in_px.with_wingspan(wingspan), in_px.wingspan / wingspan
+
+
 def _model_space(
-    origin: _Origin, given: Mapping[str, Any], wingspan: float | None, has_height: bool
+    origin: Origin, given: Mapping[str, Any], wingspan: float | None, has_height: bool
 ) -> Space:
     """In px. The lengths among the `given` parameters are in the unit of `wingspan`."""
     stored = origin.parameters
@@ -200,62 +121,3 @@ def _in_own_unit(model: Model, name: str, value: Any, scale: float) -> Any:
         with suppress(TypeError, ValueError):  # the model has the words for what is wrong
             return float(value) * scale / model.length_units()[unit]
     return value
-
-
-def space_of(like: object) -> Space:
-    """The lengths of another run, or of its positions."""
-    if isinstance(like, Space):
-        if fault := like.fault():
-            raise InputError(f"like cannot be used: {fault}.")
-        return like
-    if isinstance(like, xr.Dataset | xr.DataArray):
-        labels = (
-            pd.Series(like.coords[SPACE].values.ravel()).dropna().unique()
-            if SPACE in like.coords
-            else [""]
-        )
-        if len(labels) > 1:
-            raise InputError("like holds runs with different lengths. Select one of them.")
-        if space := _origin(labels[0], like.attrs).space:
-            return space
-    wanted = "a run from read_tracks, simulate or load, or a flocktui.Space"
-    raise InputError(invalid_value_message("like", like, wanted))
-
-
-def _is_as_simulated(origin: _Origin, x: Floats) -> bool:
-    """Arithmetic keeps a run's lengths, but takes a built-in model's positions off their grid."""
-    if origin.unit != "px" or not (origin.space or origin.parameters):
-        return False
-    entry = MODELS.get(origin.parameters.get("model", DEFAULT_MODEL))
-    return entry is None or bool(entry.location) or np.array_equal(on_grid(x), x, equal_nan=True)
-
-
-def _require_flying_up(x: xr.DataArray, y: xr.DataArray) -> None:
-    """Real birds without their headings are taken to fly along +y, which their tracks may deny."""
-    if x.sizes.get("time", 0) > 1:
-        dx, dy = (np.diff(axis.values, axis=x.dims.index("time")) for axis in (x, y))
-        speeds = np.hypot(dx, dy)
-        if np.sum(dy < speeds * np.cos(_OFF_COURSE)) > np.sum(speeds > 0) / 2:
-            raise InputError(
-                "These real birds have no heading, and do not fly along +y. Give the whole run, as "
-                "in measure(geese), or its heading too."
-            )
-
-
-def _require_room(x: Floats, y: Floats, wingspan: float) -> None:
-    from scipy.spatial import KDTree  # slow to import
-
-    frames = np.stack([x, y], axis=-1).reshape(-1, x.shape[-1], 2)
-    crowded = []
-    for frame in frames[:: max(1, len(frames) // 50)]:
-        points = frame[~np.isnan(frame).any(axis=1)]
-        if len(points) > 1:
-            nearest = KDTree(points).query(points, 2)[0][:, 1]
-            crowded.append(np.median(nearest) <= _CROWDED * wingspan)
-    if 2 * sum(crowded) > len(crowded):
-        raise InputError(
-            f"In most frames, most of these {x.shape[-1]:,} birds are within {_CROWDED} wingspans "
-            f"of another, for a wingspan of {wingspan:g}. Are the axes swapped (birds go last)? "
-            "Are the positions in degrees, or in metres with no wingspan given? To measure them "
-            'as they are, name a model, as in model="large".'
-        )

@@ -74,10 +74,14 @@ class Space(NamedTuple):
     def scaled(self, factor: float) -> "Space":
         return Space(*(length * factor for length in self))
 
+    def with_wingspan(self, wingspan: float) -> "Space":
+        """The same lengths in wingspans."""
+        return self.scaled(wingspan / self.wingspan)._replace(wingspan=wingspan)
+
     def like(self, other: "Space") -> "Space":
         """The other's lengths in wingspans, for birds that keep this wingspan and this torus."""
         # On the grid, a bird that is exactly at the edge of a region stays there.
-        lengths = Space(*map(on_grid, other.scaled(self.wingspan / other.wingspan)))
+        lengths = Space(*map(on_grid, other.with_wingspan(self.wingspan)))
         return lengths._replace(
             wingspan=self.wingspan, torus_width=self.torus_width, torus_height=self.torus_height
         )

@@ -191,3 +191,8 @@ def test_a_join_with_birds_that_have_headings_leaves_the_others_as_they_were():
     both = xr.concat([large, flake], "model", coords="different", compat="equals")
     np.testing.assert_array_equal(flocktui.measure(both, window=1).drag_saving, both.drag_saving)
     assert flocktui.measure(both.isel(model=0), window=1).leaders == large.leaders
+
+
+def test_no_frames_give_no_values(runs, geese):
+    for run in (runs, geese):
+        assert flocktui.measure(run.isel(time=slice(0))).follows.size == 0

@@ -1,0 +1,55 @@
+"""Refuses positions that would give wrong numbers without a word, as those in another unit do."""
+
+import numpy as np
+import xarray as xr
+
+from ..core.setup import DEFAULT_MODEL
+from ..models.registry import MODELS
+from ..support.arrays import Floats, on_grid
+from ..support.inputs import (
+    InputError,
+)
+from .origins import Origin
+
+_CROWDED = 0.1
+"""In wingspans. No flock has most of its birds so near to another."""
+_OFF_COURSE = np.radians(10)
+
+
+def is_as_simulated(origin: Origin, x: Floats) -> bool:
+    """Arithmetic keeps a run's lengths, but takes a built-in model's positions off their grid."""
+    if origin.unit != "px" or not (origin.space or origin.parameters):
+        return False
+    entry = MODELS.get(origin.parameters.get("model", DEFAULT_MODEL))
+    return entry is None or bool(entry.location) or np.array_equal(on_grid(x), x, equal_nan=True)
+
+
+def require_flying_up(x: xr.DataArray, y: xr.DataArray) -> None:
+    """Real birds without their headings are taken to fly along +y, which their tracks may deny."""
+    if x.sizes.get("time", 0) > 1:
+        dx, dy = (np.diff(axis.values, axis=x.dims.index("time")) for axis in (x, y))
+        speeds = np.hypot(dx, dy)
+        if np.sum(dy < speeds * np.cos(_OFF_COURSE)) > np.sum(speeds > 0) / 2:
+            raise InputError(
+                "These real birds have no heading, and do not fly along +y. Give the whole run, as "
+                "in measure(geese), or its heading too."
+            )
+
+
+def require_spacing(x: Floats, y: Floats, wingspan: float) -> None:
+    from scipy.spatial import KDTree  # slow to import
+
+    frames = np.stack([x, y], axis=-1).reshape(-1, x.shape[-1], 2)
+    crowded = []
+    for frame in frames[:: max(1, len(frames) // 50)]:
+        points = frame[~np.isnan(frame).any(axis=1)]
+        if len(points) > 1:
+            nearest = KDTree(points).query(points, 2)[0][:, 1]
+            crowded.append(np.median(nearest) <= _CROWDED * wingspan)
+    if 2 * sum(crowded) > len(crowded):
+        raise InputError(
+            f"In most frames, most of these {x.shape[-1]:,} birds are within {_CROWDED} wingspans "
+            f"of another, for a wingspan of {wingspan:g}. Are the axes swapped (birds go last)? "
+            "Are the positions in degrees, or in metres with no wingspan given? To measure them "
+            'as they are, name a model, as in model="large".'
+        )
