@@ -1,6 +1,7 @@
 """How much of a flock flies in lines, whatever their scale and direction."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,14 @@ STRAIGHT = math.cos(math.radians(30)) - 1e-12
 """The cosine of the largest bend in a line, less a tolerance for rounding."""
 
 
+class _Tree(NamedTuple):
+    """Each array gives a bird for each bird, or NOBODY."""
+
+    parent: Ints
+    first_child: Ints
+    next_sibling: Ints
+
+
 @compiled
 def line_share(x: Floats, y: Floats, space: Space) -> float:
     """The share of birds on a nearly straight path of four or more in the spanning tree."""
@@ -25,23 +34,25 @@ def line_share(x: Floats, y: Floats, space: Space) -> float:
     low, high = _kth_smallest(length, birds // 2), _kth_smallest(length, (birds + 1) // 2)
     longest = LONGEST_LINK * (low + high) / 2
     in_line = np.empty(birds, np.int64)
+    tree = _Tree(parent, np.empty(birds, np.int64), np.empty(birds, np.int64))
     for bird in range(birds):
-        in_line[bird] = 0
+        in_line[bird], tree.first_child[bird] = 0, NOBODY
+    for bird in range(birds):
         if length[bird] > longest:
             parent[bird] = NOBODY
+        if parent[bird] != NOBODY:
+            tree.next_sibling[bird] = tree.first_child[parent[bird]]
+            tree.first_child[parent[bird]] = bird
     # Any longer path is made of paths of four birds, so test each link as the middle of four.
     for b in range(birds):
         c = parent[b]
         if (
             c != NOBODY
-            and _has_continuation(x, y, space, parent, b, c)
-            and _has_continuation(x, y, space, parent, c, b)
+            and _has_continuation(x, y, space, tree, b, c, in_line, 0)
+            and _has_continuation(x, y, space, tree, c, b, in_line, 1)
         ):
+            _has_continuation(x, y, space, tree, b, c, in_line, 1)
             in_line[b] = in_line[c] = 1
-            for a in range(birds):
-                in_line[a] |= _continues(x, y, space, parent, b, c, a) | _continues(
-                    x, y, space, parent, c, b, a
-                )
     return float(in_line.sum() / birds)
 
 
@@ -84,18 +95,22 @@ def _kth_smallest(values: Floats, rank: int) -> float:
 
 
 @inlined
-def _has_continuation(x: Floats, y: Floats, space: Space, parent: Ints, a: int, b: int) -> bool:
-    found = False
-    for c in range(len(x)):
-        found |= _continues(x, y, space, parent, a, b, c)
+def _has_continuation(
+    x: Floats, y: Floats, space: Space, tree: _Tree, a: int, b: int, in_line: Ints, mark: int
+) -> bool:
+    """Whether a link of b carries on from a to b. If `mark` is 1, its far end is in a line."""
+    found, c, upcoming = False, tree.parent[b], tree.first_child[b]
+    while c != NOBODY or upcoming != NOBODY:
+        if c != NOBODY and _is_straight(x, y, space, a, b, c):
+            found = True
+            in_line[c] |= mark
+        c = upcoming
+        upcoming = NOBODY if c == NOBODY else tree.next_sibling[c]
     return found
 
 
 @inlined
-def _continues(x: Floats, y: Floats, space: Space, parent: Ints, a: int, b: int, c: int) -> bool:
-    """Whether b has a link to c that carries on nearly straight from the link a to b."""
-    if not ((parent[c] == b) | (parent[b] == c)):
-        return False
+def _is_straight(x: Floats, y: Floats, space: Space, a: int, b: int, c: int) -> bool:
     ux, uy = offset(x, y, a, b, space.torus_width, space.torus_height)
     vx, vy = offset(x, y, b, c, space.torus_width, space.torus_height)
     along = ux * vx + uy * vy
