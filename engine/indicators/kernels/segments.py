@@ -30,17 +30,18 @@ def find_segments(x: Floats, y: Floats, follows: Ints) -> Ints:
 @compiled
 def _chain_followers(x: Floats, y: Floats, follows: Ints) -> Ints:
     """For each non-leader, the follower whose chain continues through it: the straightest."""
-    chain_follower = np.empty(len(x), np.int64)
+    chained, straightest = np.empty(len(x), np.int64), np.empty(len(x))
     for bird in range(len(x)):
-        chain_follower[bird], straightest, ahead = NOBODY, -math.inf, follows[bird]
-        for follower in range(len(x)):
-            if follows[follower] == bird and ahead != NOBODY:
-                ux, uy = x[bird] - x[follower], y[bird] - y[follower]
-                vx, vy = x[ahead] - x[bird], y[ahead] - y[bird]
-                along = (ux * vx + uy * vy) / math.sqrt(ux * ux + uy * uy)
-                if along > straightest:
-                    chain_follower[bird], straightest = follower, along
-    return chain_follower
+        chained[bird], straightest[bird] = NOBODY, -math.inf
+    for follower in range(len(x)):
+        bird = follows[follower]
+        if bird != NOBODY and follows[bird] != NOBODY:
+            ux, uy = x[bird] - x[follower], y[bird] - y[follower]
+            vx, vy = x[follows[bird]] - x[bird], y[follows[bird]] - y[bird]
+            along = (ux * vx + uy * vy) / math.sqrt(ux * ux + uy * uy)
+            if along > straightest[bird]:
+                chained[bird], straightest[bird] = follower, along
+    return chained
 
 
 @compiled
