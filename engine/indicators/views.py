@@ -1,7 +1,6 @@
 """What a user's indicator is given: one flock in one frame, or one whole flight."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -25,20 +24,26 @@ class NotRecordedError(AttributeError):
 class _View:
     x: Floats
     y: Floats
+    space: Space
+    _names: Collection[str] = ()
 
-    def __init__(self, space: Space, arrays: dict[str, Callable[[], Array]]) -> None:
-        self.space, self.wingspan, self._arrays = space, space.wingspan, arrays
+    @property
+    def wingspan(self) -> float:
+        return self.space.wingspan
+
+    def _array(self, name: str) -> Array:
+        raise NotImplementedError
 
     def __getattr__(self, name: str) -> Any:
         """Each array is a copy, so that an indicator cannot change what the next one sees."""
-        if name in vars(self).get("_arrays", ()):
-            values = self._arrays[name]()
+        if name in self._names or name in LINKS:
+            values = self._array(name)
         elif name == "z":
             values = self.x * 0
         elif name == "heading":
             values = self.x * 0 + (np.pi / 2 if self.space.has_regions else np.nan)
         else:
-            known = ", ".join(dict.fromkeys([*self._arrays, "z", "heading", "wingspan"]))
+            known = ", ".join(dict.fromkeys([*self._names, *LINKS, "z", "heading", "wingspan"]))
             raise NotRecordedError(f"there is no {name}, only {known}.", name=name)
         setattr(self, name, values)
         return values
@@ -51,14 +56,17 @@ class Frame(_View):
     """
 
     def __init__(self, flocks: Flocks, row: int) -> None:
-        def array(name: str) -> Array:
-            if name in flocks.tracks:
-                return np.array(flocks.tracks[name][row])
-            return np.array(INDICATORS[name].compute(flocks)[row])
+        self._flocks, self._row = flocks, row
+        self.space, self._names = flocks.space, flocks.tracks
 
-        self.number = flocks.birds[row].copy()
-        names = *flocks.tracks, *LINKS
-        super().__init__(flocks.space, {name: partial(array, name) for name in names})
+    @property
+    def number(self) -> Array:
+        return np.array(self._flocks.birds[self._row])
+
+    def _array(self, name: str) -> Array:
+        flocks = self._flocks
+        values = flocks.tracks[name] if name in flocks.tracks else INDICATORS[name].compute(flocks)
+        return np.array(values[self._row])
 
 
 class WholeFlight(_View):
@@ -68,19 +76,17 @@ class WholeFlight(_View):
     """
 
     def __init__(self, run: Run) -> None:
-        self.results, self.interval, space = dict(run.results), run.setup.interval, run.setup.space
-        periods = {"x": space.torus_width, "y": space.torus_height}
+        self._run, self.results, self.interval = run, dict(run.results), run.setup.interval
+        self.space, self._names = run.setup.space, run.tracks | run.traits
 
-        def track(name: str) -> Array:
+    def _array(self, name: str) -> Array:
+        run, periods = self._run, {"x": self.space.torus_width, "y": self.space.torus_height}
+        if name in run.tracks:
             return _unwrapped(run.full_track(name), periods.get(name, np.inf))
-
-        def link(name: str) -> Array:
-            columns = measure_frames(Frames.of_run(run), [INDICATORS[name]])
-            return with_bird_names(columns, np.arange(run.setup.birds))[name].T
-
-        arrays: dict[str, Callable[[], Array]] = {name: partial(link, name) for name in LINKS}
-        arrays |= {name: partial(track, name) for name in run.tracks}
-        super().__init__(space, arrays | {name: own.copy for name, own in run.traits.items()})
+        if name in run.traits:
+            return run.traits[name].copy()
+        columns = measure_frames(Frames.of_run(run), [INDICATORS[name]])
+        return with_bird_names(columns, np.arange(run.setup.birds))[name].T
 
 
 def _unwrapped(track: Array, period: float) -> Array:

@@ -41,8 +41,10 @@ class UsersFunction:
             users_code(self.location, "indicator", f"the indicator {name}"),
             borrowed_global_generators(),
         ):
-            rows = [{name: np.asarray(self._value(view))[None]} for view in views]
-        return concatenate_values(rows)[name]
+            values = [self._value(view) for view in views]
+        if len({getattr(value, "dtype", type(value)) for value in values}) == 1:
+            return np.array(values)
+        return concatenate_values([{name: np.asarray(value)[None]} for value in values])[name]
 
     def _value(self, view: Frame | WholeFlight) -> Any:
         shape = (len(view.x),) * BIRD_AXES[self.per]
