@@ -62,5 +62,6 @@ done
 
 completed=$(squeue --noheader --states COMPLETED | wc -l)
 [ "$completed" -ge 2 ] || { echo "Slurm ran only $completed jobs." >&2; exit 1; }
-diff --recursive --exclude logs "$work"/{local,cluster}/results
+# A job that compiles imports more packages, so the lists of what each job read may differ.
+diff --recursive --exclude logs --exclude 'dependencies-*.json' "$work"/{local,cluster}/results
 echo "Slurm ran $completed jobs, and its files equal the local run's."
