@@ -13,9 +13,10 @@ from ..core.run import FinalStates, Run
 from ..core.setup import Setup
 from ..support.arrays import NOBODY, Array, Columns, Ints, concatenate, has_value
 from ..support.source_locations import PluginError
+from ..support.value_types import WordsOrNumbers
 from .flocks import Flocks, split_into_flocks
 from .frames import Frames
-from .registry import INDICATORS, Indicator, mixed_types_message
+from .registry import INDICATORS, Indicator
 
 _PAIRS_PER_CHUNK = 2_000_000
 _Piece = tuple[tuple[Ints, ...], Array]
@@ -147,20 +148,10 @@ def concatenate_values(parts: Sequence[Columns]) -> Columns:
     columns: Columns = {}
     for name in parts[0]:
         own = [part[name] for part in parts]
-        _require_one_type(INDICATORS[name], own)
+        if location := INDICATORS[name].location:
+            WordsOrNumbers(f"indicator {name}", location).add(own)
         columns |= concatenate([{name: one} for one in own], list(map(len, own)))
     return columns
-
-
-def _require_one_type(indicator: Indicator, parts: list[Array]) -> None:
-    if indicator.location:
-        known = (part[has_value(part)] for part in parts)
-        examples = {part.dtype.kind == "U": part[0].item() for part in known if len(part)}
-        if len(examples) == 2:
-            subject = f"indicator {indicator.name}"
-            raise indicator.location.error(
-                mixed_types_message(subject, examples[True], examples[False])
-            )
 
 
 def with_bird_names(columns: Columns, labels: Array) -> Columns:

@@ -102,11 +102,3 @@ def require_few_pairs(indicators: Iterable[Indicator], rows: int, birds: int, wh
                 f"but may have at most {MOST_PAIRS:,}. Use fewer {what}, or leave it out of "
                 "`indicators`."
             )
-
-
-def mixed_types_message(subject: str, word: object, number: object) -> str:
-    return (
-        f"the {subject} gave both the word {word!r} and the value {format_value(number)}. Give "
-        f"only "
-        "words or only numbers, and None for no value."
-    )

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..indicators.registry import INDICATORS, mixed_types_message
+from ..indicators.registry import INDICATORS
 from ..models.registry import MODELS
-from ..support.arrays import Array, has_value, stack_rows
-from ..support.inputs import InputError, format_value
+from ..support.arrays import Array, stack_rows
+from ..support.inputs import format_value
+from ..support.value_types import WordsOrNumbers
 
 
 def as_scalar(value: object) -> Any:
@@ -69,24 +70,17 @@ def require_one_type(parts: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
 
     Each part is a model's name, and values or columns by their names.
     """
-    examples: dict[str, dict[bool, object]] = {}
+    checks: dict[str, WordsOrNumbers] = {}
     for model, part in parts:
         for name, given in part.items():
             if name in INDICATORS and not INDICATORS[name].location:
                 continue
-            values = np.asarray(given)
-            found = examples.setdefault(name, {})
-            if (is_text := values.dtype.kind == "U") not in found and has_value(values).any():
-                found[is_text] = values[has_value(values)][0].item()
-            if len(found) == 2:
-                raise _mixed(name, model, found[True], found[False])
+            if name not in checks:
+                checks[name] = _check_for(name, model)
+            checks[name].add([np.asarray(given)])
 
 
-def _mixed(name: str, model: str, word: object, number: object) -> InputError:
-    what, location = (
-        ("indicator", INDICATORS[name].location)
-        if name in INDICATORS
-        else ("result", MODELS[model].location)
-    )
-    message = mixed_types_message(f"{what} {name}", word, number)
-    return location.error(message) if location else InputError(message)
+def _check_for(name: str, model: str) -> WordsOrNumbers:
+    if name in INDICATORS:
+        return WordsOrNumbers(f"indicator {name}", INDICATORS[name].location)
+    return WordsOrNumbers(f"result {name}", MODELS[model].location if model in MODELS else None)
