@@ -4,7 +4,8 @@ Frames are split into flocks, each indicator is computed for each flock, and the
 in their frames. A run's values then sum up the frames of its window.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -109,14 +110,29 @@ def measure_frames(
     }
     for flocks in split_into_flocks(distinct) if pieces else ():
         for indicator in [one for one in pieces if flocks.is_largest or one.per != "flock"]:
-            try:
+            with _noting_failure(indicator, failures):
                 pieces[indicator].append(_piece(flocks, indicator))
-            except PluginError as error:
-                if failures is None:
-                    raise
-                failures[indicator.name] = error
+            if indicator.name in (failures or ()):
                 del pieces[indicator]
-    return {one.name: _assemble(one, pieces.get(one, []), distinct)[restore] for one in indicators}
+    columns = {}
+    for indicator in indicators:
+        with _noting_failure(indicator, failures):
+            columns[indicator.name] = _assemble(indicator, pieces.get(indicator, []), distinct)
+        if indicator.name not in columns:
+            columns[indicator.name] = _assemble(indicator, [], distinct)
+    return {name: column[restore] for name, column in columns.items()}
+
+
+@contextmanager
+def _noting_failure(
+    indicator: Indicator, failures: dict[str, PluginError] | None
+) -> Iterator[None]:
+    try:
+        yield
+    except PluginError as error:
+        if failures is None:
+            raise
+        failures[indicator.name] = error
 
 
 def _piece(flocks: Flocks, indicator: Indicator) -> _Piece:

@@ -8,7 +8,9 @@ import pytest
 import xarray as xr
 
 import flocktui
+from flocktui.data.replay import Replay
 from flocktui.engine.api import simulate as simulating
+from flocktui.engine.api.read_tracks import observed_run
 from flocktui.engine.store.measure_files import write_measures
 from flocktui.engine.store.results import find_stored
 from tests.engine.tracks.flights import flight
@@ -185,3 +187,15 @@ def test_labelled_values_go_by_their_labels(convert):
     np.testing.assert_array_equal(measured["rank"], [2, np.nan, 1, 3])
     np.testing.assert_array_equal(measured.ahead[0], [0, np.nan, -30, 20])
     assert np.isnan(measured.nothing)
+
+
+def test_the_player_survives_words_and_numbers_from_flocks_of_different_sizes():
+    @flocktui.indicator
+    def muddled(frame):
+        return "few" if len(frame.x) < 5 else 1
+
+    table = flight(birds=5)
+    run = observed_run(table[(table.bird != "b4") | (table.time < 4)], {"wingspan": 1.4})
+    replay = Replay(run).prepare()
+    assert "gave both the word 'few' and the value 1" in replay.remark
+    assert "leaders" in replay.series[1]
