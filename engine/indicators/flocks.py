@@ -100,16 +100,16 @@ def split_into_flocks(frames: Frames) -> Iterator[Flocks]:
     """Every flock of every frame, in batches that are small enough for memory."""
     for first, chunk in frames.chunks(_POSITIONS_PER_CHUNK // frames.birds):
         labels, tracks = _labelled(chunk)
+        counts = labels.max(axis=1) + 1
         for rows, birds, is_largest in _by_size(labels):
             members = {name: track[rows[:, None], birds] for name, track in tracks.items()}
             members = _in_own_frame(members, frames.space, frames.scale)
             if (has_no_heading := np.isnan(members["x"][:, 0])).any():
                 rows, birds = rows[~has_no_heading], birds[~has_no_heading]
                 members = {name: track[~has_no_heading] for name, track in members.items()}
-            counts = labels.max(axis=1)[rows] + 1
             if len(rows):
                 space, scale = frames.space, frames.scale
-                yield Flocks(members, space, scale, first + rows, birds, counts, is_largest)
+                yield Flocks(members, space, scale, first + rows, birds, counts[rows], is_largest)
 
 
 def seen_from_largest_flock(frames: Frames) -> tuple[Columns, Flags]:

@@ -16,6 +16,9 @@ from flocktui.engine.support.arrays import Array, Columns, Ints, has_value
 from flocktui.engine.support.source_locations import PluginError
 
 _FRAMES_TRIED = 5
+_BUILT_IN = tuple(
+    name for name, one in INDICATORS.items() if one.per == "bird" and not one.location
+)
 
 
 class BirdValues:
@@ -53,10 +56,12 @@ class BirdValues:
 
     def values(self, name: str, frame: int) -> Array:
         """An indicator's value for each bird, or each pair."""
-        return self._constant[name] if name in self._constant else self._measured(name, frame)
-
-    def follows(self, frame: int) -> Array:
-        return self._measured("follows", frame)
+        if name in self._constant:
+            return self._constant[name]
+        # The built-in ones come from one pass over the frame, so they are measured together.
+        return np.asarray(
+            self._measured(_BUILT_IN if name in _BUILT_IN else (name,), frame)[name][0]
+        )
 
     def segments(self, frame: int) -> list[Ints]:
         """The two birds at the ends of each segment."""
@@ -75,9 +80,9 @@ class BirdValues:
                 return list(flocks.birds[row][labels == labels[member]].tolist())
         return [bird]
 
-    def _measure(self, name: str, frame: int) -> Array:
-        return np.asarray(
-            measure_frames(self._frames(frame), [INDICATORS[name]], failures={})[name][0]
+    def _measure(self, names: tuple[str, ...], frame: int) -> Columns:
+        return measure_frames(
+            self._frames(frame), [INDICATORS[name] for name in names], failures={}
         )
 
     def _frames(self, frame: int) -> Frames:

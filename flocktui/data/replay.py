@@ -154,7 +154,7 @@ class Replay:
         there = ~np.isnan(self.frame(time).x)
         if not self.space.has_regions or not (self.is_prepared or KERNELS_LOADED.is_set()):
             return np.zeros_like(there)
-        return np.asarray(there & (self.birds.follows(self.index(time)) == NOBODY))
+        return np.asarray(there & (self.birds.values("follows", self.index(time)) == NOBODY))
 
     def moving(self, time: int) -> Flags:
         """Which birds moved in the step that led here."""
