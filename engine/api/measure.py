@@ -93,8 +93,8 @@ def measure(
     if of_flights and not (isinstance(x, xr.Dataset) and "time" in positions.x.dims):
         if indicators is not None:
             raise InputError(
-                f"{of_flights[0].name} is of a whole flight, so it needs a whole run, with its "
-                f"frames."
+                f"{of_flights[0].name} is of a whole flight, so it needs a whole run, "
+                "with its frames."
             )
         of_flights = []
 
@@ -236,7 +236,7 @@ class _Positions:
         indices = np.unique(self.space_of_frame[rows])
         if len(indices) > 1:
             raise InputError("This run is joined along time from runs with different lengths.")
-        space, scale, unit = self.spaces[indices.sum()]
+        space, scale, unit = self.spaces[max(indices, default=0)]
         tracks = {name: track[rows] for name, track in self.tracks.items()}
         # A join gives a model without headings those of another model, as NaN.
         if unit == "px" and space.has_regions and np.isnan(tracks.get("heading", 0)).all():

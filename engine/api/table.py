@@ -13,7 +13,7 @@ from ..core.run import Run
 from ..core.variables import VALUE_DIMENSIONS
 from ..indicators.frames import Frames
 from ..indicators.measuring import measure_frames, with_bird_names
-from ..indicators.registry import BIRD_AXES, INDICATORS, Per
+from ..indicators.registry import BIRD_AXES, INDICATORS, Per, of_kind
 from ..store.lookup import cells_with
 from ..store.manifest import Cell, Manifest
 from ..store.results import Results
@@ -138,7 +138,7 @@ def track_table(run: Run) -> pd.DataFrame:
     traits = {name: trait[bird] for name, trait in run.traits.items()}
     coordinates = run.setup.coordinates()
     labels = {"bird": coordinates["bird"][bird], "time": coordinates["time"][time]}
-    of_birds = [one for one in INDICATORS.values() if (one.of, one.per) == ("frame", "bird")]
+    of_birds = of_kind(INDICATORS.values(), "frame", "bird")
     measured = with_bird_names(measure_frames(Frames.of_run(run), of_birds), coordinates["bird"])
     values = {
         name: as_exported(own).ravel()

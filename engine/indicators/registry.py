@@ -70,6 +70,10 @@ def select_indicators(names: object = None, window: Window = 1) -> list[Indicato
     return [one for name, one in INDICATORS.items() if name in chosen]
 
 
+def of_kind(indicators: Iterable[Indicator], of: str, per: Per) -> list[Indicator]:
+    return [one for one in indicators if (one.of, one.per) == (of, per)]
+
+
 def _as_list(names: object) -> Iterable[object]:
     names = to_builtin(names)
     if isinstance(names, str):

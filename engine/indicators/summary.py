@@ -36,8 +36,8 @@ class Values:
         columns, variables = dict(self.columns), dict(self.variables)
         for share, formation in SHARES.items():
             if share not in columns and (formations := columns.get("formation")) is not None:
-                is_it = np.where(formations == "", np.nan, formations == formation)
-                columns[share] = is_it.astype(NULLABLE_BOOL)
+                has_formation = np.where(formations == "", np.nan, formations == formation)
+                columns[share] = has_formation.astype(NULLABLE_BOOL)
                 title = f"Share of runs: {formation_title(formation)}"
                 variables[share] = INDICATORS[share].variable._replace(title=title)
         return Values(columns, variables)

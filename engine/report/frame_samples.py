@@ -12,7 +12,7 @@ from ..core.run import Run
 from ..core.space import Space
 from ..indicators.frames import Frames
 from ..indicators.measuring import concatenate_values, measure_flight, measure_frames
-from ..indicators.registry import INDICATORS, select_indicators
+from ..indicators.registry import INDICATORS, of_kind, select_indicators
 from ..store.manifest import Cell
 from ..store.results import Results
 from ..support.arrays import Columns, Floats, mean_of_known
@@ -91,9 +91,7 @@ def _are_alike(one: Space, other: Space) -> bool:
 
 def _simulated(results: Results, like: Space, remark: str) -> Iterator[FrameSample]:
     chosen = [INDICATORS[name] for name in results.manifest.indicators]
-    of_frames, of_flights = (
-        [one for one in chosen if (one.of, one.per) == (of, "flock")] for of in ("frame", "flight")
-    )
+    of_frames, of_flights = of_kind(chosen, "frame", "flock"), of_kind(chosen, "flight", "flock")
     # Cells that differ only in their window have the same final frames.
     by_runs = sorted(results.manifest.simulated, key=lambda cell: cell.runs)
     largest = {cell.files[0].path: cell for cell in by_runs}

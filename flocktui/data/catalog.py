@@ -10,7 +10,7 @@ from flocktui.engine.core.labels import own_label
 from flocktui.engine.core.run import Run
 from flocktui.engine.core.setup import Setup
 from flocktui.engine.indicators.measuring import measure_runs
-from flocktui.engine.indicators.registry import select_indicators
+from flocktui.engine.indicators.registry import of_kind, select_indicators
 from flocktui.engine.indicators.summary import Summary, Values
 from flocktui.engine.store import layout
 from flocktui.engine.store.cells import StoredCell
@@ -240,8 +240,8 @@ def _measured(loose: StoredCell) -> Values:
     values = stored.values()
     lacking = [
         one
-        for one in select_indicators(window=setup.window)
-        if (one.of, one.per) == ("frame", "flock") and one.name not in values.columns
+        for one in of_kind(select_indicators(window=setup.window), "frame", "flock")
+        if one.name not in values.columns
     ]
     columns = measure_runs(stored.final_states(stored.cell.files), stored.run, lacking)
     variables = {one.name: one.variable.in_units(setup.units) for one in lacking}

@@ -24,7 +24,7 @@ from flocktui.engine.indicators.field_savings import FIELD_RANGE
 from flocktui.engine.indicators.flocks import seen_from_largest_flock
 from flocktui.engine.indicators.frames import Frames
 from flocktui.engine.indicators.measuring import measure_frames
-from flocktui.engine.indicators.registry import Indicator, select_indicators
+from flocktui.engine.indicators.registry import Indicator, of_kind, select_indicators
 from flocktui.engine.indicators.summary import Values
 from flocktui.engine.support.arrays import NOBODY, Array, Columns, Flags, Floats, Ints
 from flocktui.engine.support.inputs import InputError
@@ -48,7 +48,7 @@ class BirdPositions(NamedTuple):
 
 
 def _single_values() -> list[Indicator]:
-    return [one for one in select_indicators() if (one.of, one.per) == ("frame", "flock")]
+    return of_kind(select_indicators(), "frame", "flock")
 
 
 @dataclass(eq=False)

@@ -15,7 +15,7 @@ from ...core.variables import POSITIONS, Variable, Variables
 from ...indicators.frames import Frames
 from ...indicators.kernels.shapes import SHARES
 from ...indicators.measuring import measure_frames
-from ...indicators.registry import INDICATORS, Indicator
+from ...indicators.registry import INDICATORS, Indicator, of_kind
 from ...store.manifest import Cell
 from ...store.results import Results
 from ...store.rows import varied
@@ -53,7 +53,7 @@ def curves(name: str, results: Results) -> Sheet:
 def indicators(results: Results) -> list[Indicator]:
     """The study's indicators that give one number for each frame."""
     chosen = (INDICATORS[name] for name in results.manifest.indicators if name not in SHARES)
-    return [one for one in chosen if (one.of, one.per) == ("frame", "flock") and one.no_value != ""]
+    return [one for one in of_kind(chosen, "frame", "flock") if one.no_value != ""]
 
 
 def draw_settled(results: Results, cells: Mapping[str, Cell], runs: int | None, axes: Axes) -> None:
