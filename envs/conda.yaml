@@ -9,6 +9,7 @@ dependencies:
   - matplotlib-base >=3.9
   - numba >=0.61
   - numpy >=2
+  - openpyxl >=3.1
   - pandas >=2.2
   - pillow >=10.4
   - platformdirs >=4
