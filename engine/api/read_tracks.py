@@ -13,10 +13,11 @@ from ..core.run import FinalStates, Run
 from ..indicators.summary import Values
 from ..support.inputs import InputError
 from ..tracks.read import read_flight
-from ..tracks.settings import TrackOptions, files_named
+from ..tracks.settings import TrackOptions, files_named, stem_of
 from .datasets import run_dataset
 
-Tracks: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | pd.DataFrame
+_File: TypeAlias = str | os.PathLike[str]
+Tracks: TypeAlias = _File | Iterable[_File] | pd.DataFrame | xr.Dataset
 
 
 def read_tracks(files: Tracks, **settings: Any) -> xr.Dataset:
@@ -26,12 +27,14 @@ def read_tracks(files: Tracks, **settings: Any) -> xr.Dataset:
 
     Parameters
     ----------
-    files : str, path, list or pandas.DataFrame
-        A file, a pattern, a list of those, or a table with a row for each bird and time.
+    files : str, path, list, pandas.DataFrame or xarray.Dataset
+        A file, a pattern or a list of those; a table with a row for each fix, or with columns for
+        each bird; or a dataset of flocktui or of the movement package.
     **settings
-        `wingspan`, in metres, is required. `columns`, `rate`, `time_format`, `longest_gap`,
-        `shortest` and `min_speed` say how to read the table. `region_depth`, `reach`,
-        `region_height` and `flock_radius` are the lengths to measure by, in metres.
+        `wingspan`, in metres, is required. `columns`, `keypoint`, `scale`, `y_down`, `rate` and
+        `time_format` say how to read the table, and `longest_gap`, `shortest`, `min_speed` and
+        `max_speed` what to leave out. `wind` is in m/s to the east and north. `region_depth`,
+        `reach`, `region_height` and `flock_radius` are the lengths to measure by, in metres.
 
     Returns
     -------
@@ -61,8 +64,8 @@ def observed_run(files: Tracks, settings: Mapping[str, Any]) -> Run:
     if "wingspan" not in settings:
         raise InputError("Tracks need the birds' wingspan, in metres.")
     options = TrackOptions.checked(settings)
-    if isinstance(files, pd.DataFrame):
+    if isinstance(files, (pd.DataFrame, xr.Dataset)):
         return read_flight("table", files, options)
     paths = files_named([files] if isinstance(files, str | os.PathLike) else files, Path())
-    name = paths[0].stem if len(paths) == 1 else paths[0].resolve().parent.name
+    name = stem_of(paths[0]) if len(paths) == 1 else paths[0].resolve().parent.name
     return read_flight(name, paths, options)

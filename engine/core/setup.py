@@ -50,6 +50,8 @@ class Observation(BaseModel, frozen=True):
     """In seconds."""
     notes: list[str]
     """How it was read, and what was left out."""
+    wind: tuple[float, float] | None = None
+    """In m/s to the east and north, if it was given. Headings are through the air."""
 
 
 @dataclass(frozen=True, eq=False)

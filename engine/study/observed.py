@@ -19,7 +19,7 @@ from ..store.run_files import read_header, write_runs
 from ..support.files import checksum, replacing
 from ..support.inputs import InputError, error_context, invalid_value_message
 from ..support.sources import ENGINE, digest, fingerprint
-from ..tracks.settings import MissingFileError, TrackOptions, bird_names, files_named
+from ..tracks.settings import MissingFileError, TrackOptions, files_named, short_names
 from .names import checked_name
 
 _EXAMPLE = "such as  tracks: {geese: {files: geese.csv, wingspan: 1.4}}"
@@ -51,7 +51,7 @@ class Tracks:
     options: TrackOptions
 
     def _identity(self, seed: int) -> str:
-        contents = zip(bird_names(self.files), map(checksum, self.files), strict=True)
+        contents = zip(short_names(self.files), map(checksum, self.files), strict=True)
         settings = self.options.model_dump_json()
         return digest(
             self.name, json.dumps(sorted(contents)), settings, str(seed), _reader_fingerprint()

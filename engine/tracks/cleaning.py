@@ -2,35 +2,40 @@
 
 import numpy as np
 import pandas as pd
-from pyproj import Proj
 
 from ..support.inputs import InputError
-from .fixes import AXES, Fixes
+from .columns import AXES, MOVEBANK_BIRDS
+from .fixes import Fixes
+from .projection import project
+from .settings import TrackOptions
+from .units import name_and_unit
 
-FARTHEST_KM = 2000
-"""The furthest that a fix may be from the middle of the tracks.
-
-At this distance the map projection stretches lengths by under 2%.
-"""
+_SAME_PLACE = 5  # metres
+_RARELY = 0.2
 
 
-def clean(fixes: Fixes, rate: float | None) -> None:
+def clean(fixes: Fixes, options: TrackOptions) -> None:
+    """Afterwards the table is in order of bird and time."""
+    axes = [axis for axis in AXES if axis in fixes.table]
+    if name_and_unit(fixes.headers.get("bird", ""), "bird")[0] in MOVEBANK_BIRDS:
+        fixes.leave_out(fixes.table.bird.isin(["", "NA"]), "the tag was on no bird")
     table = fixes.table
-    axes = [axis for axis in AXES if axis in table]
     table["is_placed"] = table[[axis for axis in axes if axis != "z"]].notna().all(axis=1)
     for role, is_empty in (("bird", table.bird == ""), ("time", table.time.isna())):
-        for label in table.index[is_empty & table.is_placed & table.visible][:1]:
+        for label in table.index[is_empty & table.is_placed & ~table.marked][:1]:
             raise InputError(f"{fixes.where(label)}: {fixes.headers.get(role, role)} is empty.")
     for label in table.index[table.bird.str.contains("\N{REPLACEMENT CHARACTER}")][:1]:
         raise InputError(f"{fixes.where(label)}: the bird's name is not UTF-8. Save as CSV UTF-8.")
-    if rate and fixes.has_clock_times and not (table.time % 1 > 0).any():
-        _spread_over_seconds(fixes, rate, axes)
-    fixes.leave_out(~fixes.table.visible, "they are marked as not visible")
-    fixes.leave_out(~fixes.table.is_placed, "they have no position")
+    if options.rate and fixes.has_clock_times and not (table.time % 1 > 0).any():
+        _spread_over_seconds(fixes, options.rate, axes)
+    fixes.leave_out(fixes.table.marked, "marked as an outlier, or as not visible")
+    fixes.leave_out(~fixes.table.is_placed, "no position")
+    fixes.leave_out(np.isinf(fixes.table[["time", *axes]]).any(axis=1), "an infinite value")
+    fixes.table = fixes.table.drop(columns=["marked", "is_placed"])
     fixes.table = fixes.table.sort_values(["bird", "time"], kind="stable")
-    _drop_duplicates(fixes, axes)
     if "lon" in axes:
-        _project(fixes)
+        project(fixes)
+    _drop_repeats(fixes, options.wingspan)
 
 
 def _spread_over_seconds(fixes: Fixes, rate: float, axes: list[str]) -> None:
@@ -45,7 +50,7 @@ def _spread_over_seconds(fixes: Fixes, rate: float, axes: list[str]) -> None:
     if not (sizes() > 1).any():
         return
     repeats = fixes.table.duplicated(["bird", "time", *axes]) & (sizes() > rate)
-    fixes.leave_out(repeats, "they repeat another")
+    fixes.leave_out(repeats, "a repeat of another fix")
     table, size = fixes.table, sizes()
     for label in table.index[size > rate][:1]:
         raise InputError(
@@ -69,52 +74,31 @@ def _spread_over_seconds(fixes: Fixes, rate: float, axes: list[str]) -> None:
     fixes.table = table.assign(time=table.time + (rank + (rate - size) * (after & ~before)) / rate)
     fixes.notes.append(f"Spread the fixes that share a second over it, at {rate:g} a second.")
     fixes.leave_out(
-        (size < int(rate)) & before & after, "their second lacks a fix, so their times are unknown"
+        (size < int(rate)) & before & after, "in a second that lacks a fix, so of unknown time"
     )
 
 
-def _drop_duplicates(fixes: Fixes, axes: list[str]) -> None:
-    """Drop repeated fixes, and refuse a bird that is in two places at one time."""
-
-    def same_as_previous(names: list[str]) -> pd.Series:
-        now = fixes.table[names]
-        before = now.shift()
-        return ((now == before) | (now.isna() & before.isna())).all(axis=1)
-
-    is_repeat = same_as_previous(["bird", "time"])
+def _drop_repeats(fixes: Fixes, wingspan: float) -> None:
+    """Of a bird's fixes at one time, keep the first. Refuse a bird that is in two places."""
+    table = fixes.table
+    bird = table.bird.cat.codes.to_numpy()
+    is_repeat = np.r_[False, (np.diff(bird) == 0) & (np.diff(table.time) == 0)]
     if not is_repeat.any():
         return
-    for index in np.flatnonzero(is_repeat & ~same_as_previous(axes))[:1]:
-        first, second = fixes.table.index[index - 1 : index + 1]
+    firsts = np.maximum.accumulate(np.where(is_repeat, 0, np.arange(len(table))))
+    places = table[[axis for axis in "xyz" if axis in table]].to_numpy()
+    distance = np.sqrt(np.nansum((places - places[firsts]) ** 2, axis=1))
+    # Two birds under one name are also near each other, but they are so at most times.
+    is_apart = distance > wingspan / 4
+    is_habit = np.bincount(bird, is_apart) > np.maximum(2, _RARELY * np.bincount(bird))
+    for index in np.flatnonzero((distance > _SAME_PLACE) | is_apart & is_habit[bird])[:1]:
+        first, second = table.index[[firsts[index], index]]
         advice = ["If several fixes share each second, set rate."] * fixes.has_clock_times
         advice.append("If these are two birds, say which column names them: columns: {bird: NAME}")
         raise InputError(
-            f"{fixes.where(second)}: the bird {fixes.table.bird[second]} is in two places at one "
-            f"time, here and at {fixes.where(first)}. {' '.join(advice)}"
+            f"{fixes.where(second)}: the bird {table.bird[second]} is in two places at one time, "
+            f"{distance[index]:,.1f} m apart, here and at {fixes.where(first)}. {' '.join(advice)}"
         )
-    fixes.leave_out(is_repeat, "they repeat another")
-
-
-def _project(fixes: Fixes) -> None:
-    table = fixes.table
-    for axis, most in (("lat", 90), ("lon", 360)):
-        for label in table.index[table[axis].abs() > most][:1]:
-            raise InputError(
-                f"{fixes.where(label)}: {fixes.headers[axis]} is {table[axis][label]:g}, which is "
-                f"beyond {most}°. Are longitude and latitude swapped, or not in degrees?"
-            )
-    # Take the median about the circular mean, so that a flight across 180° is centred there.
-    around = np.degrees(np.angle(np.exp(1j * np.radians(table.lon)).sum()))
-    lon = round(float(around + np.median((table.lon - around + 180) % 360 - 180)), 5)
-    lat = round(float(table.lat.median()), 5)
-    projection = Proj(proj="aeqd", lon_0=lon, lat_0=lat, datum="WGS84")
-    x, y = projection(table.lon.to_numpy(), table.lat.to_numpy())
-    distance = np.hypot(x, y) / 1000
-    if distance.max() > FARTHEST_KM:
-        raise InputError(
-            f"{fixes.where(table.index[distance.argmax()])} is {distance.max():,.0f} km from the "
-            f"middle of the tracks, but may be at most {FARTHEST_KM:,}. Delete it if it is a stray "
-            "fix, or make each leg of the journey a set of its own."
-        )
-    fixes.table = table.drop(columns=["lon", "lat"]).assign(x=x, y=y)
-    fixes.notes.append(f"x and y are metres east and north of latitude {lat}, longitude {lon}.")
+    fixes.leave_out(
+        is_repeat, f"the time of an earlier fix, at most {distance.max():.2g} m from it"
+    )

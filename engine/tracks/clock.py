@@ -7,14 +7,16 @@ import numpy as np
 
 from ..support.arrays import Columns, Floats
 from ..support.inputs import InputError
-from .fixes import Fixes
+from .fixes import Fixes, first_few
 
 MOST_POSITIONS = 30_000_000
-_SMOOTHING = 0.5  # seconds
+SMOOTHING = 0.5  # seconds
+_GAP = 5  # the default longest_gap, in intervals between a bird's fixes
+_FEWEST_STEPS = 3
 _TOLERANCE = 0.01  # as a share of the interval: a fix this near to a frame's time counts as at it
 
 
-def to_seconds(fixes: Fixes, rate: float | None) -> float:
+def to_seconds(fixes: Fixes) -> float:
     """Convert the times to seconds since the first fix, and return the median interval."""
     table = fixes.table
     steps = table.groupby("bird", observed=True).time.diff()
@@ -25,12 +27,27 @@ def to_seconds(fixes: Fixes, rate: float | None) -> float:
         )
     # A large time, such as seconds since 1970, has few exact decimals as a float.
     digits = min(12, -math.ceil(math.log10(2 * np.spacing(table.time.abs().max()))))
-    per_second = 1 if fixes.has_clock_times else rate or 1
+    per_second = fixes.per_second
     first = table.time.min()
-    start = fixes.origin.after(first) if fixes.origin else f"{fixes.headers['time']} = {first:.15g}"
+    start = f"where {fixes.headers['time']} is {first:.15g}"
+    start = fixes.origin.after(first) if fixes.origin else start
     fixes.notes.insert(0, f"Time 0 is {start}.")
     fixes.table = table.assign(time=(table.time - first).round(digits) / per_second)
     return float(round(steps.median(), digits) or steps.median()) / per_second
+
+
+def longest_gaps(fixes: Fixes, interval: float, longest_gap: float | None) -> dict[str, float]:
+    """For each bird, the longest time without a fix that its track bridges."""
+    birds = fixes.table.bird
+    steps = fixes.table.time.groupby(birds, observed=True).diff().groupby(birds, observed=True)
+    own = steps.median().where(steps.count() >= _FEWEST_STEPS, interval)
+    slow = own[own > 1.5 * interval]
+    if len(slow):
+        fixes.notes.append(
+            f"Interpolated between fixes that are up to {slow.max():,.4g} s apart as a rule: "
+            f"{first_few(list(slow.index))}."
+        )
+    return {bird: longest_gap or _GAP * step for bird, step in own.items()}
 
 
 def ticks(fixes: Fixes, interval: float, birds: int) -> Floats:
@@ -72,7 +89,7 @@ def velocity(track: Columns, interval: float) -> tuple[Floats, Floats]:
     A frame with a gap on both sides gets NaN.
     """
     frame, absent = np.arange(len(track["x"])), np.isnan(track["x"])
-    half_window = max(1, round(_SMOOTHING / 2 / interval))
+    half_window = max(1, round(SMOOTHING / 2 / interval))
     first = np.maximum.accumulate(np.where(absent, frame + 1, 0))
     last = np.minimum.accumulate(np.where(absent, frame - 1, frame[-1])[::-1])[::-1]
     early, late = np.maximum(frame - half_window, first), np.minimum(frame + half_window, last)

@@ -2,12 +2,11 @@
 
 import re
 
-import numpy as np
 import pandas as pd
 
 from ..support.inputs import NO_THOUSANDS, InputError, format_value
 
-_MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."]
+_MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", ".", "<na>"]
 _GROUP_SEPARATORS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 _GROUPED = re.compile(
     rf"^-?\d{{1,3}}([{_GROUP_SEPARATORS}]|,(?=.*\.)|\.(?=.*,))\d{{3}}(\1\d{{3}})*([.,]\d+)?$"
@@ -26,10 +25,7 @@ class Numbers:
     def read(self, column: pd.Series, name: str) -> pd.Series:
         """The column as floats, with NaN for a missing value."""
         values = column if column.dtype.kind in "iuf" else self._parsed(column.astype(str), name)
-        values = values.astype(float)
-        for row in values.index[np.isinf(values)][:1]:
-            raise InputError(f"{location(column, row)}: {name} is infinite.")
-        return values
+        return values.astype(float)
 
     def _parsed(self, typed: pd.Series, name: str) -> pd.Series:
         words = typed.fillna("")
@@ -50,15 +46,14 @@ class Numbers:
         except ValueError:
             words = words.str.strip().str.replace("\N{MINUS SIGN}", "-")
             words = words.mask(words.str.lower().isin(_MISSING))
-        for row in words.index[words.notna() & pd.to_numeric(words, errors="coerce").isna()][:1]:
-            raise InputError(
-                f"{location(words, row)}: {name} is {format_value(typed[row])}, not a number."
-            )
+        is_no_number = words.notna() & pd.to_numeric(words, errors="coerce").isna()
+        for place, word in first_row(typed[is_no_number]):
+            raise InputError(f"{place}: {name} is {format_value(word)}, not a number.")
         return words
 
     def _note(self, mark: str, words: pd.Series, name: str) -> None:
-        for row in words.index[:1]:
-            self._marks.setdefault(mark, f"{location(words, row)} has {words[row]} for {name}")
+        for place, word in first_row(words):
+            self._marks.setdefault(mark, f"{place} has {word} for {name}")
 
     def require_one_mark(self) -> None:
         if len(self._marks) > 1:
@@ -72,5 +67,6 @@ class Numbers:
             )
 
 
-def location(column: pd.Series, row: object) -> str:
-    return f"{column.index.name or 'line'} {row}"
+def first_row(column: pd.Series) -> list[tuple[str, object]]:
+    """The place and the value of the column's first row, if it has any."""
+    return [(f"{column.index.name} {row}", value) for row, value in column.head(1).items()]

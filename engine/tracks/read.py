@@ -1,10 +1,8 @@
 """Builds a run from tables of fixes."""
 
 import re
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from ..core.run import Run
 from ..core.setup import Observation, observed_setup
@@ -12,49 +10,55 @@ from ..core.variables import POSITIONS, SETTLING
 from ..support.arrays import Columns, Floats
 from ..support.inputs import InputError
 from .cleaning import clean
-from .clock import resampled, ticks, to_seconds, velocity
-from .fixes import Fixes, read_fixes
-from .settings import TrackOptions
+from .clock import longest_gaps, resampled, ticks, to_seconds, velocity
+from .fixes import Fixes, first_few
+from .parsing import read_fixes
+from .projection import require_near_middle
+from .settings import TrackOptions, require_few_birds
+from .sources import Given
+from .strays import leave_out_strays, require_flock_speed
 
-_GAP = 5  # the default longest_gap, in intervals between fixes
-_MOST_BIRDS = 5000
-_TOO_FAST = 100  # m/s
 _UNITS_HINT = (
-    "Are the times in seconds (if not, set rate), and the positions in metres (if they are "
-    "degrees, set columns: {lon: NAME, lat: NAME})?"
+    "Are the times in seconds (if not, set rate), and the positions in metres (if not, set scale, "
+    "or for degrees columns: {lon: NAME, lat: NAME})?"
 )
 
 
-def read_flight(name: str, given: list[Path] | pd.DataFrame, options: TrackOptions) -> Run:
+def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
     try:
         fixes = read_fixes(given, options)
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}.") from None
-    rows = len(fixes.table)
-    clean(fixes, options.rate)
-    interval = to_seconds(fixes, options.rate)
+    what_was_read = _what_was_read(fixes)
+    clean(fixes, options)
+    interval = to_seconds(fixes)
+    gaps = longest_gaps(fixes, interval, options.longest_gap)
+    require_flock_speed(fixes, interval, options)
+    leave_out_strays(fixes, gaps, options.max_speed)
+    require_near_middle(fixes)
     _leave_out_short_tracks(fixes, options.shortest, interval)
     birds = sorted(fixes.table.bird.unique(), key=_natural_sort_key)
-    if len(birds) > _MOST_BIRDS:
-        raise InputError(
-            f"There are {len(birds):,} birds, but may be at most {_MOST_BIRDS:,}. To leave out "
-            "scraps of tracks, raise shortest."
-        )
+    require_few_birds(len(birds))
     clock = ticks(fixes, interval, len(birds))
-    tracks = _resample_tracks(fixes, birds, clock, interval, options)
-    used = ", ".join(f"{role} from {header}" for role, header in fixes.headers.items())
+    tracks = _resample_tracks(fixes, {bird: gaps[bird] for bird in birds}, clock, interval, options)
     notes = [
-        f"Read {rows:,} rows: {used}.",
+        what_was_read,
         f"{len(birds):,} bird{'s' * (len(birds) > 1)}, every {interval:.6g} s for "
-        f"{clock[-1]:,.1f} s.",
+        f"{clock[-1]:,.1f} s: {first_few(birds)}.",
         *fixes.notes,
     ]
-    observation = Observation(birds=birds, interval=interval, notes=notes)
+    observation = Observation(birds=birds, interval=interval, notes=notes, wind=options.wind)
     setup = observed_setup(name, len(clock) - 1, options.space, observation)
     variables = {
         key: (POSITIONS | SETTLING)[key].in_units(setup.units) for key in (*tracks, *SETTLING)
     }
     return Run(setup, 0, 0, tracks, {}, dict.fromkeys(SETTLING, np.nan), variables, True)
+
+
+def _what_was_read(fixes: Fixes) -> str:
+    used = ", ".join(f"{role.split()[0]} from {header}" for role, header in fixes.headers.items())
+    is_wide = any(source.layout and source.layout.birds for source in fixes.sources)
+    return f"Read {len(fixes.table):,} fixes: {used}{', and so on for each bird' * is_wide}."
 
 
 def _natural_sort_key(name: str) -> tuple[list[str], str]:
@@ -72,19 +76,14 @@ def _leave_out_short_tracks(fixes: Fixes, shortest: float, interval: float) -> N
             f"shortest is {shortest:g} s. Lower that, or if the times are not seconds, set rate."
         )
     names = sorted(table.bird[is_short].unique(), key=_natural_sort_key)
-    fixes.leave_out(
-        is_short, f"they are of tracks shorter than {shortest:g} s ({_first_few(names)})"
-    )
-
-
-def _first_few(names: list[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
+    fixes.leave_out(is_short, f"of a track shorter than {shortest:g} s ({first_few(names)})")
 
 
 def _resample_tracks(
-    fixes: Fixes, birds: list[str], clock: Floats, interval: float, options: TrackOptions
+    fixes: Fixes, gaps: dict[str, float], clock: Floats, interval: float, options: TrackOptions
 ) -> Columns:
-    table, gap = fixes.table, options.longest_gap or _GAP * interval
+    """`gaps` has the birds in their order, each with its longest gap."""
+    table, birds = fixes.table, list(gaps)
     if "z" in table and table.z.isna().all():
         table = table.drop(columns="z")
         fixes.notes.append("No row has a height.")
@@ -92,36 +91,48 @@ def _resample_tracks(
     tracks = {name: np.empty((len(birds), len(clock))) for name in (*axes, "heading")}
     speeds = np.empty_like(tracks["x"])
     for name, own in table.groupby("bird", observed=True):
-        row, time = birds.index(name), own.time.to_numpy()
+        row, time, gap = birds.index(name), own.time.to_numpy(), gaps[name]
         track = {axis: resampled(time, own[axis].to_numpy(), clock, interval, gap) for axis in axes}
         vx, vy = velocity(track, interval)
-        speeds[row] = np.hypot(vx, vy)
-        for key, values in (track | {"heading": np.arctan2(vy, vx)}).items():
+        speeds[row] = np.hypot(vx, vy)  # over the ground, on which a bird that has landed is still
+        east, north = options.wind or (0, 0)
+        for key, values in (track | {"heading": np.arctan2(vy - north, vx - east)}).items():
             tracks[key][row] = values
-    flying = speeds >= options.min_speed
+    if options.wind:
+        fixes.notes.append(
+            "Headings are through air that moves {:g} m/s east and {:g} north.".format(
+                *options.wind
+            )
+        )
+    _keep_flying(fixes, tracks, speeds, gaps, options)
+    return tracks
+
+
+def _keep_flying(
+    fixes: Fixes, tracks: Columns, speeds: Floats, gaps: dict[str, float], options: TrackOptions
+) -> None:
+    """Make each bird absent where it does not fly, and note how often that is."""
+    gap = " to ".join(dict.fromkeys(f"{end(gaps.values()):.4g}" for end in (min, max)))
     if np.isnan(speeds).all():
-        raise InputError(f"No two fixes of a bird are within longest_gap, {gap:g} s. Raise that.")
+        raise InputError(f"No two fixes of a bird are within longest_gap, {gap} s. Raise that.")
+    flying = (speeds >= options.min_speed) & (speeds <= options.max_speed)
     if not flying.any():
         raise InputError(
             f"No bird flies: the fastest makes {np.nanmax(speeds):.2g} m/s, and min_speed is "
             f"{options.min_speed:g}. {_UNITS_HINT}"
         )
     placed, heights = ~np.isnan(tracks["x"]), tracks.get("z", tracks["x"])
+    absent = "so the bird is absent"
     for which, words in (
-        (~placed, f"are outside a bird's track, or in a gap of over {gap:g} s, so it is absent"),
-        (placed & np.isnan(speeds), "stand alone and have no heading, so the bird is absent"),
-        (
-            speeds < options.min_speed,
-            f"are slower than {options.min_speed:g} m/s, so the bird is absent",
-        ),
+        (~placed, f"are outside a bird's track, or in a gap of over {gap} s, {absent}"),
+        (placed & np.isnan(speeds), f"stand alone and have no heading, {absent}"),
+        (speeds < options.min_speed, f"are slower than {options.min_speed:g} m/s, {absent}"),
+        (speeds > options.max_speed, f"are faster than {options.max_speed:g} m/s, {absent}"),
         (flying & np.isnan(heights), "have no height, so their frames are measured from above"),
-        (speeds > _TOO_FAST, f"are faster than {_TOO_FAST} m/s, and were kept. {_UNITS_HINT}"),
     ):
         if which.any():
-            count = f"{which.sum():,} of {which.size:,} positions"
-            fixes.notes.append(f"{count} {words}{'' if words.endswith('?') else '.'}")
-    if grounded := [bird for bird, own in zip(birds, flying, strict=True) if not own.any()]:
-        fixes.notes.append(f"Never in the air: {_first_few(grounded)}.")
+            fixes.notes.append(f"{which.sum():,} of {which.size:,} positions {words}.")
+    if grounded := [bird for bird, own in zip(gaps, flying, strict=True) if not own.any()]:
+        fixes.notes.append(f"Never in the air: {first_few(grounded)}.")
     for values in tracks.values():
         values[~flying] = np.nan
-    return tracks

@@ -1,16 +1,18 @@
-"""What a user says of a set of tracks, and the files that it names."""
+"""What a user says of a set of tracks, the files that it names, and the limits on its size."""
 
 import glob
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import Field, FiniteFloat
 
 from ..core.space import Space
 from ..support.inputs import InputError, Settings
 
-MOST_BYTES = 2 * 10**9
+MOST_BYTES, MOST_FIXES, MOST_BIRDS = 2 * 10**9, 20_000_000, 5000
+_SPLIT = "Make each flight a set of its own."
+_WIND = "the air's speed in m/s to the east and to the north, such as [5, 0]"
 _COLUMNS = "a mapping such as {bird: ring, time: [date, clock], x: east, y: north}"
 
 
@@ -26,12 +28,19 @@ class TrackOptions(Settings):
     reach: float | None = Field(None, gt=0)
     region_height: float | None = Field(None, gt=0)
     flock_radius: float | None = Field(None, gt=0)
-    columns: dict[str, str | list[str] | None] = Field({}, json_schema_extra={"allowed": _COLUMNS})
+    columns: dict[str, int | str | list[int | str] | None] = Field(
+        {}, json_schema_extra={"allowed": _COLUMNS}
+    )
+    keypoint: str | None = Field(None, json_schema_extra={"allowed": "a keypoint's name"})
+    scale: float | None = Field(None, gt=0)
+    y_down: bool = False
+    wind: tuple[FiniteFloat, FiniteFloat] | None = Field(None, json_schema_extra={"allowed": _WIND})
     rate: float | None = Field(None, gt=0)
     time_format: str | None = Field(None, json_schema_extra={"allowed": "as %d/%m/%Y %H:%M:%S"})
     longest_gap: float | None = Field(None, gt=0)
     shortest: float = Field(1, ge=0)
     min_speed: float = Field(2, ge=0)
+    max_speed: float = Field(60, gt=0)
 
     @property
     def space(self) -> Space:
@@ -52,19 +61,41 @@ def files_named(names: Iterable[str | os.PathLike[str]], folder: Path) -> list[P
         found |= {file.resolve(): file for file in files}
     if not found:
         raise InputError("No file is named.")
-    size = sum(file.stat().st_size for file in found)
-    if size > MOST_BYTES:
-        raise InputError(
-            f"These tracks have {size:,} bytes, but may have at most {MOST_BYTES:,}. Make each "
-            "flight a set of its own."
-        )
+    require_few_bytes(sum(file.stat().st_size for file in found))
     return sorted(found.values())
 
 
-def bird_names(files: list[Path]) -> list[str]:
-    """For a file each: their stems, or as much of their paths as tells them apart."""
-    stems = [file.stem for file in files]
-    if len(set(stems)) == len(stems):
-        return stems
-    root = os.path.commonpath([file.absolute() for file in files])
+def short_names(files: list[Path]) -> list[str]:
+    """As much of their paths as tells the files apart."""
+    root = os.path.commonpath([file.absolute().parent for file in files])
     return [os.path.relpath(file, root) for file in files]
+
+
+def bird_names(files: list[Path]) -> list[str]:
+    """For a file each: their stems, unless two are the same."""
+    stems = list(map(stem_of, files))
+    return stems if len(set(stems)) == len(stems) else short_names(files)
+
+
+def stem_of(file: Path) -> str:
+    return Path(file.stem).stem if file.suffix.lower() in (".gz", ".zip") else file.stem
+
+
+def require_few_bytes(size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(f"Tracks may have at most {MOST_BYTES:,} bytes, unpacked. {_SPLIT}")
+
+
+def require_few_fixes(count: int) -> None:
+    if count > MOST_FIXES:
+        raise InputError(
+            f"These tracks have {count:,} fixes, but may have at most {MOST_FIXES:,}. {_SPLIT}"
+        )
+
+
+def require_few_birds(count: int) -> None:
+    if count > MOST_BIRDS:
+        raise InputError(
+            f"There are {count:,} birds, but may be at most {MOST_BIRDS:,}. In a table with a row "
+            "for each fix, raising shortest leaves out scraps of tracks."
+        )

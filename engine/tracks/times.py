@@ -1,5 +1,6 @@
 """Parses dates and times of day into seconds."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,14 +10,46 @@ import pandas as pd
 from ..support.arrays import Floats
 from ..support.inputs import InputError
 
-_ZONE = r"Z|UTC|GMT|(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?"
+AFTER_DATE = "\t"
+"""Joins a date to a time of day from another column."""
+
+_ZONE = r"(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?|Z|[A-Z]{3,5}"
 _PARTS = (
     r"(?i)^(?:(?P<date>.*?\d)[\s,T]+)?(?P<clock>\d+:\d\d?(?::\d\d?(?:[.,]\d+)?)?)"
     rf"\s*(?P<half>[AP]M)?\s*(?P<zone>{_ZONE})?$"
 )
+_BARE_DATE = r"^(\d+[-./]\w+[-./]\d+)(\s+[A-Z]+)?$"
+_OFFSETS = {
+    name: offset
+    for offset, names in {
+        "+00:00": "Z UTC GMT WET",
+        "+01:00": "CET MET MEZ WEST BST WAT",
+        "+02:00": "CEST MEST MESZ EET CAT SAST",
+        "+03:00": "EEST EAT IDT",
+        "+08:00": "AWST HKT",
+        "+09:00": "JST KST",
+        "+09:30": "ACST",
+        "+10:00": "AEST",
+        "+10:30": "ACDT",
+        "+11:00": "AEDT",
+        "+12:00": "NZST",
+        "+13:00": "NZDT",
+        "-04:00": "EDT",
+        "-05:00": "EST",
+        "-06:00": "MDT",
+        "-07:00": "MST PDT",
+        "-08:00": "AKDT",
+        "-09:00": "AKST",
+        "-10:00": "HST",
+    }.items()
+    for name in names.split()
+}
+"""Abbreviations with one meaning. CST, IST and PST, among others, have several."""
 _DATES = "%Y/%m/%d %Y%m%d %d/%m/%Y %m/%d/%Y %d/%m/%y %m/%d/%y %y/%m/%d %d/%b/%Y %d/%B/%Y %d/%b/%y"
 _DATES += " %b/%d/%Y %B/%d/%Y"
 _EPOCH = pd.Timestamp(0, tz="UTC")
+_YEARS = 1890, 2150  # a spreadsheet gives a bare time of day a date in 1899
+_DAY, _HOUR = pd.Timedelta(days=1), pd.Timedelta(hours=1)
 _ADVICE = "If it is one, set time_format, such as %d/%m/%Y %H:%M:%S"
 
 Where = Callable[[int], str]
@@ -33,67 +66,138 @@ class Origin(NamedTuple):
         return text.rstrip("0").rstrip(".")
 
 
-def clock_times(texts: pd.Series, time_format: str | None, where: Where) -> tuple[Floats, Origin]:
-    """Parse times into seconds from an origin. Times with a UTC offset are converted to UTC."""
-    has_date = True
+class ClockTimes(NamedTuple):
+    seconds: Floats
+    """From the origin."""
+    origin: Origin
+    notes: list[str]
+
+
+def clock_times(texts: pd.Series, time_format: str | None, where: Where) -> ClockTimes:
+    """Times with a UTC offset, or the name of a zone, are converted to UTC."""
+    parser = _Parser(texts, where)
     if time_format:
-        try:
-            moments = pd.to_datetime(texts, format=time_format, utc=True, errors="coerce")
-        except ValueError as error:
-            raise InputError(f"time_format: {error}") from None
-        _require(moments.notna(), texts, where, f"does not fit time_format, {time_format}")
+        moments, has_date = parser.by_format(time_format)
+    elif texts.head(1).str.match(r"-?\d+ days?\b").all():
+        moments, has_date = parser.as_durations(), False
     else:
-        parts = texts.str.extract(_PARTS)
-        _require(parts.clock.notna(), texts, where, f"is not a time. {_ADVICE}")
+        moments, has_date = parser.by_parts()
+    origin = moments.median().floor("s")  # not the first, which may be a stray
+    seconds = (moments - origin).dt.total_seconds().to_numpy()
+    return ClockTimes(seconds, Origin(origin, has_date), parser.notes)
+
+
+class _Parser:
+    """Each way of parsing gives the moments, and whether their date is known."""
+
+    def __init__(self, texts: pd.Series, where: Where) -> None:
+        self._texts, self._where = texts, where
+        self.notes: list[str] = []
+
+    def by_format(self, time_format: str) -> tuple[pd.Series, bool]:
+        texts, dates = self._texts.str.replace(AFTER_DATE, " "), None
+        is_time_of_day = "%" in time_format and not re.search("%[YymdbBjcxG]", time_format)
+        if is_time_of_day and self._texts.str.contains(AFTER_DATE).all():
+            dates, _, texts = (part for _, part in self._texts.str.partition(AFTER_DATE).items())
+        if time_format.startswith("%H%M%S"):  # as a number, it has lost its leading zeros
+            texts = texts.str.replace(r"^\d+", lambda digits: digits[0].zfill(6), regex=True)
+        moments = _formatted(texts, time_format)
+        if ".%f" in time_format and moments.isna().any():  # many programs drop a fraction of 0
+            moments = moments.fillna(_formatted(texts, time_format.replace(".%f", "")))
+        self._require(moments.notna(), f"does not fit time_format, {time_format}")
+        self._require_recent(moments)
+        if not is_time_of_day:
+            return moments, True
+        return self._dated(moments + (_EPOCH - pd.Timestamp("1900", tz="UTC")), dates)
+
+    def as_durations(self) -> pd.Series:
+        durations = pd.to_timedelta(self._texts, errors="coerce")
+        self._require(durations.abs() < 36_500 * _DAY, "is not a duration, as the first time is")
+        return _EPOCH + durations
+
+    def by_parts(self) -> tuple[pd.Series, bool]:
+        parts = self._texts.str.extract(_PARTS)
+        if 0 < parts.clock.isna().sum() < len(parts):  # R writes midnight as a bare date
+            bare = self._texts[parts.clock.isna()].str.replace(_BARE_DATE, r"\1 0:00\2", regex=True)
+            parts.loc[bare.index] = bare.str.extract(_PARTS)
+        self._require(parts.clock.notna(), f"is not a time. {_ADVICE}")
         for part, words in (("date", "date"), ("zone", "time zone")):
             has = parts[part].notna()
-            _require(has | ~has.any(), texts, where, f"has no {words}, though other times have")
-        moments = _times_of_day(parts)
-        _require(moments.notna(), texts, where, "is not a time of day")
-        if parts.date.notna().any():
-            days, has_date = _days(parts.date, texts, where)
-            moments += days
-        elif moments.max() - moments.min() > pd.Timedelta(hours=23):
-            raise InputError(f"{where(0)}: the times pass midnight, so they need their dates.")
-        else:
-            has_date = False
-    origin = moments.median().floor("s")  # not the first, which may be a stray
-    return (moments - origin).dt.total_seconds().to_numpy(), Origin(origin, has_date)
+            self._require(has | ~has.any(), f"has no {words}, though other times have")
+        texts = "1970-01-01 " + parts.clock.str.replace(",", ".") + self._offsets(parts.zone)
+        moments = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")
+        self._require(moments.notna(), "is not a time of day")
+        if parts.half.notna().any():
+            hours, half = parts.clock.str.partition(":")[0].astype(float), parts.half.str.upper()
+            shift = 12 * ((half == "PM") & (hours < 12)) - 12 * ((half == "AM") & (hours == 12))
+            moments += pd.to_timedelta(shift, unit="h")
+        return self._dated(moments, parts.date if parts.date.notna().any() else None)
 
-
-def _times_of_day(parts: pd.DataFrame) -> pd.Series:
-    zone = parts.zone.fillna("").str.replace(r"(?i)UTC|GMT|Z", "", regex=True)
-    texts = "1970-01-01 " + parts.clock.str.replace(",", ".") + zone.mask(zone == "", "Z")
-    moments = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")
-    if parts.half.isna().all():
-        return moments
-    hours, half = parts.clock.str.partition(":")[0].astype(float), parts.half.str.upper()
-    shift = 12 * ((half == "PM") & (hours < 12)) - 12 * ((half == "AM") & (hours == 12))
-    return moments + pd.to_timedelta(shift, unit="h")
-
-
-def _days(dates: pd.Series, texts: pd.Series, where: Where) -> tuple[pd.Series, bool]:
-    """Parse dates into offsets from 1970, and say whether the dates are unambiguous.
-
-    Ambiguous dates are accepted only if every format that fits puts them equally far apart.
-    """
-    codes, distinct = pd.factorize(dates)
-    plain = distinct.str.replace(r"[\s,./-]+", "/", regex=True)
-    tried = [
-        pd.to_datetime(plain, format=form, utc=True, errors="coerce") - _EPOCH
-        for form in _DATES.split()
-    ]
-    best = max(tried, key=lambda days: days.notna().sum())
-    _require(pd.Series(best.notna()[codes]), texts, where, f"is not a date. {_ADVICE}")
-    readings = [days for days in tried if days.notna().all()]
-    if any(((days - days[0]) != (best - best[0])).any() for days in readings):
-        raise InputError(
-            f"{where(0)}: dates such as {distinct[0]} and {distinct[-1]} may have the day or the "
-            "month first. Set time_format, such as %d/%m/%Y %H:%M:%S or %m/%d/%Y %H:%M:%S"
+    def _offsets(self, zones: pd.Series) -> pd.Series | str:
+        if zones.isna().all():
+            return "Z"
+        zones = zones.str.upper().str.replace(r"^(UTC|GMT)(?=.)", "", regex=True)
+        is_known = zones.isin(_OFFSETS) | zones.str.match("[+-]")
+        if not is_known.any() and zones.nunique() == 1:  # then the offset changes no interval
+            self.notes.append(f"{zones[0]} names no one time zone, so times are not put in UTC.")
+            return "Z"
+        self._require(
+            is_known,
+            f"is in {zones[is_known.argmin()]}, which names no one time zone. Write its offset in "
+            "its place, such as -06:00",
         )
-    return pd.Series(best[codes]), all(days[0] == best[0] for days in readings)
+        return zones.map(_OFFSETS).fillna(zones)
+
+    def _dated(self, times_of_day: pd.Series, dates: pd.Series | None) -> tuple[pd.Series, bool]:
+        if dates is not None:
+            days, has_date = self._days(dates)
+            return times_of_day + days, has_date
+        if times_of_day.max() - times_of_day.min() <= _DAY - _HOUR:
+            return times_of_day, False
+        ordered = times_of_day.sort_values(ignore_index=True)
+        pauses = ordered.diff()
+        if pauses.max() <= _HOUR:
+            raise InputError(f"{self._where(0)}: the times go round the clock, so they need dates.")
+        self.notes.append("The times have no dates, and were taken to pass midnight.")
+        evening = ordered[pauses.idxmax()]
+        return times_of_day.where(times_of_day >= evening, times_of_day + _DAY), False
+
+    def _days(self, dates: pd.Series) -> tuple[pd.Series, bool]:
+        """Parse dates into offsets from 1970, and say whether the dates are unambiguous.
+
+        Ambiguous dates are accepted only if every format that fits puts them equally far apart.
+        """
+        codes, distinct = pd.factorize(dates)
+        plain = distinct.str.replace(r"[\s,./-]+", "/", regex=True)
+        tried = [_formatted(plain, form) for form in _DATES.split()]
+        best = max(tried, key=lambda days: days.notna().sum())
+        self._require(pd.Series(best.notna()[codes]), f"is not a date. {_ADVICE}")
+        self._require_recent(pd.Series(best[codes]))
+        readings = [days for days in tried if days.notna().all()]
+        if any(((days - days[0]) != (best - best[0])).any() for days in readings):
+            raise InputError(
+                f"{self._where(0)}: dates such as {distinct[0]} and {distinct[-1]} may have the "
+                "day or the month first. Set time_format, such as %d/%m/%Y %H:%M:%S or "
+                "%m/%d/%Y %H:%M:%S"
+            )
+        return pd.Series((best - _EPOCH)[codes]), all(days[0] == best[0] for days in readings)
+
+    def _require_recent(self, moments: pd.Series) -> None:
+        fault = "is not between the years {} and {}. Correct or delete it".format(*_YEARS)
+        self._require(moments.dt.year.between(*_YEARS), fault)
+
+    def _require(self, is_fine: pd.Series, fault: str) -> None:
+        for index in np.flatnonzero(~is_fine)[:1]:
+            text = self._texts[index].replace(AFTER_DATE, " ")
+            raise InputError(f"{self._where(index)}: {text!r} {fault}.")
 
 
-def _require(is_fine: pd.Series, texts: pd.Series, where: Where, fault: str) -> None:
-    for index in np.flatnonzero(~is_fine)[:1]:
-        raise InputError(f"{where(index)}: {texts[index]!r} {fault}.")
+def _formatted(texts: pd.Series, time_format: str) -> pd.Series:
+    try:
+        return pd.to_datetime(texts, format=time_format, utc=True, errors="coerce")
+    except re.error:
+        raise InputError(
+            f"time_format, {time_format}, has one part twice. %m is the month, and %M the minute."
+        ) from None
+    except ValueError as error:
+        raise InputError(f"time_format: {error}") from None

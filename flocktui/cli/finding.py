@@ -31,8 +31,6 @@ def require_no_input(output: Path, path: Path, parameters: list[str]) -> None:
         assert manifest
         inputs = [path / name for name in (*manifest.derived, *manifest.stored_files())]
         inputs += original_files(path, manifest)
-    elif path.suffix == ".nc":
-        inputs = [path]
     else:
         inputs = files_named([path, *_more_files(parameters)], Path())
     for one in inputs:
@@ -47,11 +45,13 @@ def find_tracks(path: Path, parameters: list[str]) -> Observed | None:
 
     `parameters` may name more files before the first setting.
     """
-    if path.is_dir() or path.suffix == ".nc" or not (parameters or path.is_file()):
+    if path.is_dir() or not (parameters or (path.is_file() and path.suffix != ".nc")):
         return None
     more = _more_files(parameters)
     settings = assignments(" ".join(parameters[len(more) :]))
     if "wingspan" not in settings:
+        if path.suffix == ".nc":
+            return None
         raise InputError(
             f"{path} is no run file. For tracks of real birds, give --wingspan METRES."
         )

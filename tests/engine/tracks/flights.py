@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from pyproj import Geod
 
 import flocktui
@@ -45,3 +46,21 @@ def in_degrees(table, lon, lat):
 def clock(table, start="2015-06-05 10:00:00", zone="UTC"):
     moments = pd.Timestamp(start, tz="UTC") + pd.to_timedelta(table.time, unit="s").dt.round("ms")
     return moments.dt.tz_convert(zone)
+
+
+def assert_same(tracks, table):
+    xr.testing.assert_allclose(tracks, flocktui.read_tracks(table, wingspan=WINGSPAN), atol=1e-6)
+
+
+def csv(table, **options):
+    return table.to_csv(index=False, **options)
+
+
+def dated(form, zone="UTC", start="2015-06-05 10:00:00"):
+    return lambda table: table.assign(time=clock(table, start, zone).dt.strftime(form))
+
+
+def wide(table, form="{axis}_{bird}"):
+    columns = table.pivot(index="time", columns="bird")
+    names = [form.format(axis=axis, bird=bird) for axis, bird in columns]
+    return columns.set_axis(names, axis=1).reset_index()

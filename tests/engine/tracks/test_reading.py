@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import xarray as xr
 
 import flocktui
 from flocktui.engine.support.inputs import InputError
@@ -9,29 +8,14 @@ from tests.engine.tracks.flights import (
     METRES,
     MODEL_LENGTHS,
     WINGSPAN,
+    assert_same,
     clock,
+    csv,
+    dated,
     flight,
     in_degrees,
     settled,
 )
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, **settings):
-        path = tmp_path / "geese.csv"
-        content = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
-        content = content if isinstance(content, bytes) else content.encode()
-        path.write_bytes(content)
-        tracks = flocktui.read_tracks(path, **{"wingspan": WINGSPAN, **settings})
-        assert path.read_bytes() == content
-        return tracks
-
-    return read
-
-
-def assert_same(tracks, table):
-    xr.testing.assert_allclose(tracks, flocktui.read_tracks(table, wingspan=WINGSPAN), atol=1e-6)
 
 
 def movebank(table, joint):
@@ -70,14 +54,6 @@ def test_a_simulated_flock_read_back_has_its_known_shape(read, form, run):
     assert measured.compactness.units == "m"
 
 
-def csv(table, **options):
-    return table.to_csv(index=False, **options)
-
-
-def dated(form, zone="UTC", start="2015-06-05 10:00:00"):
-    return lambda table: table.assign(time=clock(table, start, zone).dt.strftime(form))
-
-
 SAVED = {
     "shuffled": lambda table: table.sample(frac=1, random_state=1),
     "semicolons": lambda table: csv(table, sep=";", decimal=","),
@@ -101,6 +77,30 @@ SAVED = {
     "past noon": dated("%m/%d/%Y %I:%M:%S.%f %p", start="2015-06-05 12:59:57"),
     "past midnight": dated("%d.%m.%Y %H:%M:%S,%f", start="2015-06-15 23:59:57"),
     "clocks change": dated("%Y-%m-%d %H:%M:%S.%f%z", "Europe/Berlin", "2015-10-25 00:59:57"),
+    "past midnight with no date": dated("%H:%M:%S.%f", start="2015-06-05 23:59:57"),
+    "midnight as a bare date": lambda table: csv(
+        dated("%Y-%m-%d %H:%M:%S.%f", start="2015-06-05 23:59:57")(table)
+    ).replace(" 00:00:00.000000", ""),
+    "CEST and CET": dated("%Y-%m-%d %H:%M:%S.%f %Z", "Europe/Berlin", "2015-10-25 00:59:57"),
+    "one ambiguous zone": dated("%Y-%m-%d %H:%M:%S.%f %Z", "Asia/Kolkata"),
+    "durations": lambda table: table.assign(time=pd.to_timedelta(table.time, unit="s")),
+    "times under date": lambda table: dated("%Y-%m-%d %H:%M:%S.%f")(table).rename(
+        columns={"time": "date"}
+    ),
+    "milliseconds": lambda table: table.assign(time=table.time * 1000).rename(
+        columns={"time": "time_ms"}
+    ),
+    "feet and centimetres": lambda table: table.assign(x=table.x / 0.3048, y=table.y * 100).rename(
+        columns={"x": "x (ft)", "y": "Y..cm."}
+    ),
+    "metres beside pixels": lambda table: table.assign(x_px=1, y_px=2),
+    "Movebank's ids": lambda table: table.rename(columns={"bird": "animal-id"}).assign(
+        individual_id=1, tag_id=2
+    ),
+    "a remark of two lines": lambda table: table.assign(note=["calm,\nwarm", *[""] * 368]),
+    "a long comment": lambda table: csv(table, sep=" ").replace(
+        "\nb0 0.0", "\n# " + "at 5 Hz " * 9 + "\nb0 0.0"
+    ),
     "a date column": lambda table: dated("%H:%M:%S.%f")(table).assign(Date="2015/6/5"),
 }
 
@@ -123,12 +123,16 @@ def with_clock(row, text):
     return table
 
 
+def with_ditto_marks(*rows):
+    notes = ["DITTO" if row in rows else "calm" for row in range(len(flight()))]
+    return csv(flight().assign(note=notes)).replace("DITTO", '"')
+
+
 REFUSED = [
-    (lambda: changed(3, time=0.4), r"line 5: the bird b0 is in two places .*geese.csv: line 4"),
+    (lambda: changed(3, time=0.2), r"line 5: the bird b0 is in two places .*geese.csv: line 3"),
     (lambda: changed(3, bird=" "), "line 5: bird is empty"),
     (lambda: changed(3, time=""), "line 5: time is empty"),
     (lambda: changed(3, x="12 m"), "line 5: x is '12 m', not a number"),
-    (lambda: changed(3, x="inf"), "line 5: x is infinite"),
     (lambda: changed(3, x="1,234"), "line 5 has 1,234 for x .* one decimal mark"),
     (lambda: with_clock(3, "2015-06-05 96:01:51"), "line 5: .*96:01:51' is not a time of day"),
     (lambda: with_clock(3, "2015-06-05 10:00:00.6+02"), "has no time zone, though other"),
@@ -137,7 +141,27 @@ REFUSED = [
         lambda: dated("%d/%m/%Y %H:%M:%S.%f", start="2015-06-05 23:59:57")(flight()),
         "day or the month first. Set time_format",
     ),
-    (lambda: dated("%H:%M:%S.%f", start="2015-06-05 23:59:57")(flight()), "need their dates"),
+    (lambda: with_clock(3, "0001-06-05 10:00:00"), "line 5: '0001.* is not (a date|between)"),
+    (lambda: with_clock(3, "1700-06-05 10:00:00"), "line 5: '1700.* is not between the years"),
+    (lambda: with_clock(3, "9999-06-05 10:00:00"), "line 5: '9999.* is not (a date|between)"),
+    (
+        lambda: dated("%Y-%m-%d %H:%M:%S.%f %Z", "America/Chicago", "2015-11-01 06:59:57")(
+            flight()
+        ),
+        "line 2: .* is in CDT, which names no one time zone",
+    ),
+    (lambda: with_ditto_marks(20, 100), "line 22 has a quotation mark"),
+    (lambda: with_ditto_marks(20, 21), "line 22 has a quotation mark"),
+    (lambda: with_ditto_marks(30), "line 32 has a quotation mark"),
+    (
+        lambda: csv(flight(), sep=" ").replace("\nb1 0.0", "\n# " + "word " * 20 + "\nb1 0.0"),
+        "line 43 has more fields.* comment",
+    ),
+    (lambda: flight(birds=3).assign(bird="one"), "the bird one is in two places"),
+    (lambda: flight().rename(columns={"time": "timestamp"}), "timestamp, are numbers.* Set rate"),
+    (lambda: flight().rename(columns={"x": "x (px)"}), r"x \(px\) is in no known unit. Set scale"),
+    (lambda: flight().rename(columns={"x": "x_ft"}), "y is in no known unit"),
+    (lambda: csv(flight(), header=False), "no header.* by their numbers"),
     (
         lambda: in_degrees(flight(), 120, 30).rename(columns={"lon": "lat", "lat": "lon"}),
         "line 2: lat is 120.* swapped",
@@ -153,7 +177,7 @@ REFUSED = [
     (lambda: csv(flight()).replace(".", ","), "line 2 has more fields"),
     (lambda: csv(flight()).replace("b3", "Zoë").encode("latin-1"), "line 125: .* not UTF-8"),
     (lambda: "bird,time,x,y\n", "no rows"),
-    (lambda: "", "no header"),
+    (lambda: "", "no rows"),
     (lambda: b"PK\x03\x04\0\0\0", "Save it as CSV"),
 ]
 
@@ -213,7 +237,7 @@ def test_gaps_landings_and_scraps(read, capsys):
     assert "leaf" not in tracks.bird
     assert "" not in flocktui.measure(tracks).formation
     said = capsys.readouterr().err
-    assert "Left out 3 rows: they are of tracks shorter than 1 s (leaf)" in said
+    assert "3 fixes, the first on line 359 of geese.csv: of a track shorter than 1 s (leaf)" in said
     assert "11 of 369 positions are outside" in said
     assert "10 of 369 positions are slower" in said
 

@@ -1,0 +1,180 @@
+"""Parses the sources' columns, and joins them as one table of fixes."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ..support.arrays import Flags
+from ..support.inputs import InputError, error_context, invalid_value_message
+from .columns import AXES, checked_choice
+from .files import naming_damage
+from .fixes import Fixes, first_few
+from .layout import Layout
+from .numbers import Numbers, first_row
+from .rates import require_no_hhmmss, units_per_second
+from .settings import TrackOptions
+from .sources import Given, Source, sources_of
+from .times import AFTER_DATE, clock_times
+from .units import name_and_unit, stated_rate, stated_scale
+
+_TRUTH = dict.fromkeys(("true", "t", "1", "yes"), 1.0)
+_TRUTH |= dict.fromkeys(("false", "f", "0", "no"), 0.0) | dict.fromkeys(("", "na", "nan"), np.nan)
+_A_NUMBER = r"\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*"
+
+
+def read_fixes(given: Given, options: TrackOptions) -> Fixes:
+    fixes = Fixes(sources_of(given, checked_choice(options.columns), options.keypoint))
+    parts: list[pd.DataFrame] = []
+    without_rows = []
+    for index, source in enumerate(fixes.sources):
+        with error_context(source.label), naming_damage():
+            own = list(_parts(source, source.layout, fixes, options)) if source.layout else []
+        parts += (part.assign(source=np.int32(index)) for part in own)
+        without_rows += [] if own else [source.name]
+    if not parts:
+        raise InputError(f"{fixes.sources[0].label}: it has no rows of data.")
+    if without_rows:
+        fixes.notes.append(f"Left out for having no rows: {first_few(without_rows)}.")
+    for column in ("bird", *["time"] * fixes.has_clock_times):
+        words = pd.Index(sorted({word for part in parts for word in part[column].cat.categories}))
+        for part in parts:
+            part[column] = part[column].cat.set_categories(words)
+    fixes.table = pd.concat(parts, ignore_index=True)
+    if fixes.has_clock_times:
+        _read_clock_times(fixes, options)
+    else:
+        require_no_hhmmss(fixes)
+        fixes.per_second = units_per_second(fixes.headers["time"], options.rate)
+    return fixes
+
+
+def _parts(
+    source: Source, layout: Layout, fixes: Fixes, options: TrackOptions
+) -> Iterator[pd.DataFrame]:
+    names, numbers = layout.names(), Numbers(source.separator)
+    scales = _metres_per_unit(layout, options)
+    for table in layout.fixes(source.chunks()):
+        if table.empty:
+            continue
+        times = table.time if table.time.dtype.kind in "iuf" else _as_categories(table.time)
+        if not fixes.headers:
+            filled = times[times.notna() & (times != "")].head(1000).astype(str)
+            fixes.has_clock_times = bool(
+                options.time_format or filled.str.fullmatch(_A_NUMBER).mean() < 0.5
+            )
+            fixes.headers = names
+            fixes.notes += _unit_notes(scales)
+        _require_alike(names, fixes)
+        part = pd.DataFrame(
+            {axis: numbers.read(table[axis], names[axis]) * scales[axis] for axis in scales}
+        )
+        part["bird"] = _as_categories(table.get("bird", pd.Series(source.bird, table.index)))
+        part["marked"] = _is_marked(table, names)
+        if fixes.has_clock_times:
+            part["time"] = _with_dates(_as_categories(times), table.get("date"))
+        else:
+            part["time"] = numbers.read(table.time, names["time"])
+        yield part.assign(row=part.index.astype(np.int32)).reset_index(drop=True)
+    numbers.require_one_mark()
+
+
+def _require_alike(names: dict[str, str], fixes: Fixes) -> None:
+    ours, earlier = (
+        ", ".join(axis for axis in AXES if axis in one) for one in (names, fixes.headers)
+    )
+    if ours != earlier:
+        raise InputError(
+            f"its positions are {ours}, but those of an earlier file are {earlier}. "
+            "To do without heights, set columns: {z: none}"
+        )
+    rates = {str(stated_rate(one["time"]) or 1) for one in (names, fixes.headers)}
+    if len(rates) > 1 and not fixes.has_clock_times:
+        raise InputError(
+            f"its times are {names['time']}, but those of an earlier file are "
+            f"{fixes.headers['time']}. Give all files one unit."
+        )
+
+
+def _metres_per_unit(layout: Layout, options: TrackOptions) -> dict[str, float]:
+    """For each axis, the factor to metres east, north and up. Degrees stay as they are."""
+    headers, names = layout.unit_headers(), layout.names()
+    stated = {axis: stated_scale(headers[axis]) for axis in "xyz" if axis in headers}
+    known = {axis: scale for axis, scale in stated.items() if not math.isnan(scale)}
+    unknown = [axis for axis in stated if axis not in known]
+    if options.scale is None:
+        for axis in unknown:
+            others = [known[other] for other in "xy" if other in known]
+            if name_and_unit(headers[axis], axis)[1] or any(scale != 1 for scale in others):
+                raise InputError(
+                    f"the column {names[axis]} is in no known unit. Set scale to the metres in one."
+                )
+    elif "x" in known and not unknown and not math.isclose(options.scale, known["x"]):
+        raise InputError(
+            f"scale is {options.scale:g}, but a unit of {names['x']} is {known['x']:g} m. Leave "
+            "scale out, or if the header is wrong, take the unit out of it."
+        )
+    scales = {axis: known.get(axis, options.scale or 1) for axis in stated}
+    if options.y_down:
+        if "y" not in scales:
+            raise InputError("y_down is for x and y, but the positions are degrees. Leave it out.")
+        scales["y"] *= -1
+    return {axis: scales.get(axis, 1) for axis in AXES if axis in headers}
+
+
+def _unit_notes(scales: dict[str, float]) -> list[str]:
+    factors = [f"{axis} by {scale:g}" for axis, scale in scales.items() if scale != 1]
+    return [f"Multiplied {', '.join(factors)}, to give metres."] if factors else []
+
+
+def _as_categories(column: pd.Series) -> pd.Series:
+    codes, distinct = pd.factorize(column)
+    words = distinct.astype(str)
+    if distinct.dtype.kind == "f":  # one missing value makes pandas hold whole numbers as floats
+        words = words.str.removesuffix(".0")
+    recoded, distinct = pd.factorize(
+        pd.Index([*words.str.strip().str.normalize("NFC"), ""], dtype=str)
+    )
+    return pd.Series(pd.Categorical.from_codes(recoded[codes], distinct), column.index)
+
+
+def _is_marked(table: pd.DataFrame, names: dict[str, str]) -> Flags:
+    """Movebank's rule: a fix is out if hidden, or if marked as an outlier and not as valid."""
+
+    def says(role: str, answer: bool) -> Flags:
+        if role not in table:
+            return np.zeros(len(table), bool)
+        words = _as_categories(table[role]).str.lower()
+        for place, word in first_row(words[~words.isin(_TRUTH)]):
+            raise InputError(
+                f"{place}: {invalid_value_message(names[role], word, 'true or false')}"
+            )
+        return np.asarray(words.map(_TRUTH) == answer)
+
+    outliers = [says(role, True) for role in table if role.startswith("outlier")]
+    return np.asarray(says("visible", False) | np.any(outliers, axis=0) & ~says("valid", True))
+
+
+def _with_dates(times: pd.Series, dates: pd.Series | None) -> pd.Series:
+    if dates is None:
+        return times
+    lacks_date = times.str.match(r"\d+(:|(\.\d+)?$)").astype(bool)
+    days = _as_categories(dates).str.removesuffix(" 00:00:00")  # as a spreadsheet holds a date
+    both = days.astype(str) + AFTER_DATE + times.astype(str)
+    return _as_categories(both.where(lacks_date, times.astype(str)))
+
+
+def _read_clock_times(fixes: Fixes, options: TrackOptions) -> None:
+    texts = fixes.table.time.astype("category")
+    known = texts[texts != ""]
+    codes, distinct = pd.factorize(known)
+    if not len(distinct):
+        raise InputError(f"The column {fixes.headers['time']} is empty.")
+
+    def where(code: int) -> str:
+        return fixes.where(known.index[np.argmax(codes == code)])
+
+    times = clock_times(pd.Series(distinct.astype(str)), options.time_format, where)
+    fixes.table["time"], fixes.origin = pd.Series(times.seconds[codes], known.index), times.origin
+    fixes.notes += times.notes

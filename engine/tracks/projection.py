@@ -1,0 +1,40 @@
+"""Projects longitudes and latitudes to metres east and north of the middle of the tracks."""
+
+import numpy as np
+from pyproj import Proj
+
+from ..support.inputs import InputError
+from .fixes import Fixes
+
+_FARTHEST_KM = 2000
+"""At this distance from the middle, the projection stretches lengths by under 2%."""
+
+
+def project(fixes: Fixes) -> None:
+    table = fixes.table
+    for axis, most in (("lat", 90), ("lon", 360)):
+        for label in table.index[table[axis].abs() > most][:1]:
+            raise InputError(
+                f"{fixes.where(label)}: {fixes.headers[axis]} is {table[axis][label]:g}, which is "
+                f"beyond {most}°. Are longitude and latitude swapped, or not in degrees?"
+            )
+    # Take the median about the circular mean, so that a flight across 180° is centred there.
+    around = np.degrees(np.angle(np.exp(1j * np.radians(table.lon)).sum()))
+    lon = round(float(around + np.median((table.lon - around + 180) % 360 - 180)), 5)
+    lat = round(float(table.lat.median()), 5)
+    projection = Proj(proj="aeqd", lon_0=lon, lat_0=lat, datum="WGS84")
+    x, y = projection(table.lon.to_numpy(), table.lat.to_numpy())
+    fixes.table = table.drop(columns=["lon", "lat"]).assign(x=x, y=y)
+    fixes.notes.append(f"x and y are metres east and north of latitude {lat}, longitude {lon}.")
+
+
+def require_near_middle(fixes: Fixes) -> None:
+    if "lon" not in fixes.headers:
+        return
+    distance = np.hypot(fixes.table.x, fixes.table.y) / 1000
+    if distance.max() > _FARTHEST_KM:
+        raise InputError(
+            f"{fixes.where(distance.idxmax())} is {distance.max():,.0f} km from the middle of the "
+            f"tracks, but may be at most {_FARTHEST_KM:,}. Delete it if it is a stray fix, or make "
+            "each leg of the journey a set of its own."
+        )
