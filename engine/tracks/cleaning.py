@@ -5,13 +5,13 @@ import pandas as pd
 
 from ..support.inputs import InputError
 from .columns import AXES, MOVEBANK_BIRDS
-from .fixes import Fixes
+from .fixes import Fixes, first_few
 from .projection import project
 from .settings import TrackOptions
 from .units import name_and_unit
 
 _SAME_PLACE = 5  # metres
-_RARELY = 0.2
+_FEW_EMPTY, _FEW_REPEATS = 0.01, 0.2  # as shares of the fixes
 
 
 def clean(fixes: Fixes, options: TrackOptions) -> None:
@@ -21,9 +21,9 @@ def clean(fixes: Fixes, options: TrackOptions) -> None:
         fixes.leave_out(fixes.table.bird.isin(["", "NA"]), "the tag was on no bird")
     table = fixes.table
     table["is_placed"] = table[[axis for axis in axes if axis != "z"]].notna().all(axis=1)
-    for role, is_empty in (("bird", table.bird == ""), ("time", table.time.isna())):
-        for label in table.index[is_empty & table.is_placed & ~table.marked][:1]:
-            raise InputError(f"{fixes.where(label)}: {fixes.headers.get(role, role)} is empty.")
+    for role in ("bird", "time"):
+        _leave_out_empty(fixes, role)
+    table = fixes.table
     for label in table.index[table.bird.str.contains("\N{REPLACEMENT CHARACTER}")][:1]:
         raise InputError(f"{fixes.where(label)}: the bird's name is not UTF-8. Save as CSV UTF-8.")
     if options.rate and fixes.has_clock_times and not (table.time % 1 > 0).any():
@@ -33,9 +33,24 @@ def clean(fixes: Fixes, options: TrackOptions) -> None:
     fixes.leave_out(np.isinf(fixes.table[["time", *axes]]).any(axis=1), "an infinite value")
     fixes.table = fixes.table.drop(columns=["marked", "is_placed"])
     fixes.table = fixes.table.sort_values(["bird", "time"], kind="stable")
+    if lost := sorted(set(fixes.table.bird.cat.categories) - {*fixes.table.bird.unique(), ""}):
+        fixes.notes.append(f"No fix is left of {first_few(lost)}.")
     if "lon" in axes:
         project(fixes)
     _drop_repeats(fixes, options.wingspan)
+
+
+def _leave_out_empty(fixes: Fixes, role: str) -> None:
+    """A few empty cells are flaws. Many may mean "as above", which only the user can tell."""
+    table, header = fixes.table, fixes.headers.get(role, role)
+    is_empty = table.bird == "" if role == "bird" else table.time.isna()
+    is_empty &= table.is_placed & ~table.marked
+    if len(table[is_empty].drop_duplicates(["source", "row"])) > max(1, _FEW_EMPTY * len(table)):
+        raise InputError(
+            f"{fixes.where(is_empty.idxmax())}: {header} is empty, as it is for "
+            f"{is_empty.sum():,} fixes. Fill it in on every row."
+        )
+    fixes.leave_out(is_empty, f"{header} is empty")
 
 
 def _spread_over_seconds(fixes: Fixes, rate: float, axes: list[str]) -> None:
@@ -90,7 +105,7 @@ def _drop_repeats(fixes: Fixes, wingspan: float) -> None:
     distance = np.sqrt(np.nansum((places - places[firsts]) ** 2, axis=1))
     # Two birds under one name are also near each other, but they are so at most times.
     is_apart = distance > wingspan / 4
-    is_habit = np.bincount(bird, is_apart) > np.maximum(2, _RARELY * np.bincount(bird))
+    is_habit = np.bincount(bird, is_apart) > np.maximum(2, _FEW_REPEATS * np.bincount(bird))
     for index in np.flatnonzero((distance > _SAME_PLACE) | is_apart & is_habit[bird])[:1]:
         first, second = table.index[[firsts[index], index]]
         advice = ["If several fixes share each second, set rate."] * fixes.has_clock_times

@@ -67,9 +67,10 @@ def _parts(
             fixes.headers = names
             fixes.notes += _unit_notes(scales)
         _require_alike(names, fixes)
-        part = pd.DataFrame(
-            {axis: numbers.read(table[axis], names[axis]) * scales[axis] for axis in scales}
-        )
+        part = pd.DataFrame(index=table.index)
+        for axis, scale in scales.items():
+            name = f"a bird's {axis}" if layout.birds else names[axis]
+            part[axis] = numbers.read(table[axis], name).to_numpy() * scale
         part["bird"] = _as_categories(table.get("bird", pd.Series(source.bird, table.index)))
         part["marked"] = _is_marked(table, names)
         if fixes.has_clock_times:

@@ -196,3 +196,13 @@ def test_the_advice_works_when_it_is_followed(read, case):
 def test_settings_that_contradict_the_file(read, headers, settings, message):
     with pytest.raises(InputError, match=message):
         read(flight().rename(columns=headers), **settings)
+
+
+def test_an_empty_cell_costs_its_row_and_a_lost_bird_is_named(read):
+    table = flight()
+    table.loc[3, "time"] = table.loc[50, "bird"] = None
+    table.loc[table.bird == "b4", "y"] = None
+    notes = read(table).notes
+    assert "on line 5 of geese.csv: time is empty" in notes
+    assert "on line 52 of geese.csv: bird is empty" in notes
+    assert "No fix is left of b4." in notes

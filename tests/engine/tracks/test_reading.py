@@ -130,8 +130,8 @@ def with_ditto_marks(*rows):
 
 REFUSED = [
     (lambda: changed(3, time=0.2), r"line 5: the bird b0 is in two places .*geese.csv: line 3"),
-    (lambda: changed(3, bird=" "), "line 5: bird is empty"),
-    (lambda: changed(3, time=""), "line 5: time is empty"),
+    (lambda: changed(slice(3, 9), bird=" "), "line 5: bird is empty, as it is for 7"),
+    (lambda: changed(slice(3, 9), time=""), "line 5: time is empty"),
     (lambda: changed(3, x="12 m"), "line 5: x is '12 m', not a number"),
     (lambda: changed(3, x="1,234"), "line 5 has 1,234 for x .* one decimal mark"),
     (lambda: with_clock(3, "2015-06-05 96:01:51"), "line 5: .*96:01:51' is not a time of day"),
