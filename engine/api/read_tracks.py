@@ -64,8 +64,9 @@ def observed_run(files: Tracks, settings: Mapping[str, Any]) -> Run:
     if "wingspan" not in settings:
         raise InputError("Tracks need the birds' wingspan, in metres.")
     options = TrackOptions.checked(settings)
-    if isinstance(files, (pd.DataFrame, xr.Dataset)):
+    if isinstance(files, xr.Dataset | pd.DataFrame):
         return read_flight("table", files, options)
-    paths = files_named([files] if isinstance(files, str | os.PathLike) else files, Path())
+    names: Any = [files] if isinstance(files, str | os.PathLike) else files
+    paths = files_named(names, Path())
     name = stem_of(paths[0]) if len(paths) == 1 else paths[0].resolve().parent.name
     return read_flight(name, paths, options)

@@ -20,7 +20,7 @@ Opener = Callable[[], IO[bytes]]
 
 _BY_MOVEMENT = (
     "Load it with the Python package movement, as in movement.io.load_dataset(FILE, "
-    'source_software="DeepLabCut", fps=30), save that with .to_netcdf("tracks.nc"), and read this'
+    'source_software="DeepLabCut", fps=RATE), save that with .to_netcdf("tracks.nc"), and read this'
 )
 DEEPLABCUT = f"it is a table of DeepLabCut. {_BY_MOVEMENT}."
 _UNPACK = "Unpack it, and name the table that is in it"
