@@ -21,7 +21,7 @@ import numpy as np
 from flocktui.engine.core.run import FinalStates
 from flocktui.engine.indicators.flocks import split_into_flocks
 from flocktui.engine.indicators.frames import Frames
-from flocktui.engine.indicators.measuring import measure_frames
+from flocktui.engine.indicators.measuring import measure_flight, measure_frames
 from flocktui.engine.indicators.registry import INDICATORS
 from flocktui.engine.indicators.views import Frame, WholeFlight
 from flocktui.engine.models.flight import Streams
@@ -34,7 +34,7 @@ from tests.engine.cases import golden_models
 MACHINE = " ".join([platform.machine(), llvm.get_host_cpu_name(), *platform.libc_ver()])
 ANY_MACHINE = "any"
 _EXACT = ("large", "small")
-_INEXACT = ("opening_angle", "tip_spacing_sd", "depth_sd", "spacing_correlation")
+_INEXACT = ("opening_angle", "tip_spacing_sd", "depth_sd", "spacing_correlation", "reciprocity")
 
 
 def digest(arrays):
@@ -63,7 +63,7 @@ def flights(name):
 
 @cache
 def measured(name):
-    every = [one for one in INDICATORS.values() if not one.location]
+    every = [one for one in INDICATORS.values() if not one.location and one.of == "frame"]
     return [
         measure_frames(Frames.of_run(run, np.array([0, 10, run.setup.steps])), every)
         for run in runs(name)
@@ -71,6 +71,9 @@ def measured(name):
 
 
 def values(indicator, models):
+    if INDICATORS[indicator].of == "flight":
+        some = (run for name in models for run in runs(name)[:8])
+        return (measure_flight(run, [INDICATORS[indicator]])[indicator] for run in some)
     return (columns[indicator] for name in models for columns in measured(name))
 
 

@@ -1,8 +1,10 @@
 """A run, and the final states of many. Models and tracks make these, and all else reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import wraps
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -150,6 +152,19 @@ class FinalStates:
             has_frames=False,
             frames_checksum=self.frames_checksums.get(number),
         )
+
+
+def once_per_run(compute: Callable[[Run], Array]) -> Callable[[Run], Array]:
+    """Caches a costly function of a run for as long as that run lives, and gives out copies."""
+    known: WeakKeyDictionary[Run, Array] = WeakKeyDictionary()
+
+    @wraps(compute)
+    def cached(run: Run) -> Array:
+        if run not in known:
+            known[run] = compute(run)
+        return known[run].copy()
+
+    return cached
 
 
 def arrays_equal(stored: Any, fresh: Any) -> bool:

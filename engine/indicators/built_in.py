@@ -4,14 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from ..core.run import Run
 from ..core.variables import Variable
 from ..support.arrays import Array
-from . import spacing
+from . import delays, following, spacing
 from .flocks import Flocks
 from .kernels.shapes import SHARES, formation_title
-from .registry import Indicator, register
+from .registry import Indicator, Per, register
 
 _REGIONS = ("regions",)
+_HEADINGS = ("heading",)
 _WAKES = ("flocks", "direction")
 
 
@@ -94,3 +96,37 @@ _add(
 for _name, _way in {"across": "to the right", "along": "ahead", "above": "above"}.items():
     _variable = Variable(f"How far {_way} the bird followed is", "wingspans", format=".2f")
     _add(_name, _variable, partial(_link, _name), per="bird", needs=_REGIONS, is_default=False)
+_add(
+    "arm_place",
+    Variable("Place on the arm", format=".0f"),
+    following.arm_place,
+    per="bird",
+    needs=_REGIONS,
+    is_default=False,
+)
+
+
+def _add_of_flight(
+    compute: Callable[[Run], Any], variable: Variable, per: Per, needs: tuple[str, ...]
+) -> None:
+    """These take every frame, so they are not measured for each of many simulated runs unasked."""
+    register(
+        Indicator(
+            compute.__name__,
+            variable,
+            compute,
+            "flight",
+            per,
+            needs,
+            is_default=False,
+            is_default_for_real_birds=True,
+        )
+    )
+
+
+_add_of_flight(delays.turn_delay, Variable("Turn delay", "time", format=".2f"), "pair", _HEADINGS)
+_add_of_flight(
+    delays.mean_turn_delay, Variable("Mean turn delay", "time", format=".2f"), "bird", _HEADINGS
+)
+_add_of_flight(following.time_behind, Variable("Time behind", format=".0%"), "pair", _REGIONS)
+_add_of_flight(following.reciprocity, Variable("Reciprocity", format=".2f"), "flock", _REGIONS)

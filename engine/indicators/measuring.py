@@ -4,7 +4,7 @@ Frames are split into flocks, each indicator is computed for each flock, and the
 in their frames. A run's values then sum up the frames of its window.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -104,11 +104,22 @@ def measure_frames(
     If `failures` is given, a user's indicator that fails is noted there, and has no values.
     """
     distinct, restore = frames.without_repeats()
+    columns = measure_flocks(split_into_flocks(distinct), distinct, indicators, failures)
+    return {name: column[restore] for name, column in columns.items()}
+
+
+def measure_flocks(
+    batches: Iterable[Flocks],
+    frames: Frames,
+    indicators: Sequence[Indicator],
+    failures: dict[str, PluginError] | None = None,
+) -> Columns:
+    """As `measure_frames`, for frames that are already split into these flocks."""
     features = frames.features
     pieces: dict[Indicator, list[_Piece]] = {
         one: [] for one in indicators if features.issuperset(one.needs)
     }
-    for flocks in split_into_flocks(distinct) if pieces else ():
+    for flocks in batches if pieces else ():
         for indicator in [one for one in pieces if flocks.is_largest or one.per != "flock"]:
             with _noting_failure(indicator, failures):
                 pieces[indicator].append(_piece(flocks, indicator))
@@ -117,10 +128,10 @@ def measure_frames(
     columns = {}
     for indicator in indicators:
         with _noting_failure(indicator, failures):
-            columns[indicator.name] = _assemble(indicator, pieces.get(indicator, []), distinct)
+            columns[indicator.name] = _assemble(indicator, pieces.get(indicator, []), frames)
         if indicator.name not in columns:
-            columns[indicator.name] = _assemble(indicator, [], distinct)
-    return {name: column[restore] for name, column in columns.items()}
+            columns[indicator.name] = _assemble(indicator, [], frames)
+    return columns
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..core.setup import Window
+from ..core.setup import Setup, Window
 from ..core.variables import SETTLING, Variable
 from ..support.inputs import (
     InputError,
@@ -24,6 +24,8 @@ BIRD_AXES: dict[Per, int] = {"flock": 0, "bird": 1, "pair": 2}
 """How many axes of birds an indicator's value has."""
 MOST_PAIRS = 100_000_000
 """The most values that an indicator of pairs may have in one array, which must fit in memory."""
+FEW_BIRDS = 100
+"""In a real flight of more birds, the costly indicators of pairs are measured only on request."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,8 @@ class Indicator:
     no_value: Any = np.nan
     is_default: bool = True
     """Whether it is measured without being asked for by name."""
+    is_default_for_real_birds: bool = False
+    """Whether a study and the player measure it unasked for a real flight with few birds."""
     gives_bird: bool = False
     """Whether its values are birds' numbers, which have no mean and are shown as their names."""
     location: SourceLocation | None = None
@@ -68,6 +72,10 @@ def select_indicators(names: object = None, window: Window = 1) -> list[Indicato
     if window != 1 and "formation" in chosen:
         chosen |= SHARES.keys()
     return [one for name, one in INDICATORS.items() if name in chosen]
+
+
+def is_small_real_flight(setup: Setup) -> bool:
+    return setup.observation is not None and setup.birds <= FEW_BIRDS
 
 
 def of_kind(indicators: Iterable[Indicator], of: str, per: Per) -> list[Indicator]:

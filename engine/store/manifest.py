@@ -1,7 +1,7 @@
 """A resolved study: its cells, its sweeps, and the files that belong to it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -12,6 +12,7 @@ from ..core.setup import Description, Observation, Setup, Window
 from ..core.space import Space
 from ..core.variables import Variables
 from ..indicators.kernels.shapes import SHARES
+from ..indicators.registry import is_small_real_flight
 from ..support.inputs import InputError
 from . import format1
 from .version import FORMAT_VERSION, NewerFormatError, require_known_format
@@ -114,6 +115,8 @@ class Manifest(BaseModel, frozen=True):
     """The revision of each model."""
     indicators: Variables = {}
     """Those that any cell stores."""
+    only_for_real_birds: list[str] = []
+    """The indicators that the study did not name, and that only small real flights store."""
     track_settings: dict[str, str] = {}
     """A hash of what the study says of each set of tracks."""
     sweeps: dict[str, Sweep]
@@ -143,6 +146,9 @@ class Manifest(BaseModel, frozen=True):
         """Whether any cell stores `share_*`. Tables of all cells then need those for every cell."""
         return not SHARES.keys().isdisjoint(self.indicators)
 
+    def indicators_of(self, cell: Cell) -> Variables:
+        return stored_indicators(self.indicators, self.only_for_real_birds, cell.setup)
+
     def revisions_by_key(self) -> dict[str, str]:
         """The revisions, by keys such as "model large" and "indicator leaders"."""
         models = {f"model {name}": revision for name, revision in self.revisions.items()}
@@ -165,9 +171,13 @@ class Manifest(BaseModel, frozen=True):
         return self.model_dump_json(indent=1) + "\n"
 
 
-def stored_indicators(indicators: Variables, window: Window) -> Variables:
+def stored_indicators(
+    indicators: Variables, only_for_real_birds: Collection[str], setup: Setup
+) -> Variables:
     """Those of a study's that a cell stores. For a single frame, `formation` gives the shares."""
-    return {name: one for name, one in indicators.items() if window != 1 or name not in SHARES}
+    left_out = {*(SHARES if setup.window == 1 else ())}
+    left_out |= {*(() if is_small_real_flight(setup) else only_for_real_birds)}
+    return {name: one for name, one in indicators.items() if name not in left_out}
 
 
 def read_manifest(path: Path) -> Manifest:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +30,9 @@ class _Size(NamedTuple):
 
 
 def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manifest:
-    cells, indicators = study.cells, revisions.variables(study.indicators)
+    cells, indicators = study.cells, revisions.variables([*study.indicators, *study.for_real_birds])
+    only_for_real_birds = [one.name for one in study.for_real_birds]
+    stored_by = partial(stored_indicators, indicators, only_for_real_birds)
     _require_at_most(study, sum(one.runs for one in cells.values()), _MAX_RUNS, "runs")
     files = sum(-(-one.runs // runs_per_file(one.model, one.runs)) for one in cells.values())
     _require_at_most(study, files, MAX_RUN_FILES, "run files")
@@ -52,7 +55,7 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
         with_frames = max(one.with_frames for one in sharing[key])
         setup = listing_window(replace(model.setup, window=window))
         size = _Size(most, with_frames, runs_per_file(model, most))
-        return _cell(name, setup, seed, runs, size, folder, indicators)
+        return _cell(name, setup, seed, runs, size, folder, stored_by(setup))
 
     with error_context(study.path):
         observed = [tracks.cell(folder, study.seed) for tracks in study.tracks]
@@ -64,6 +67,7 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
         models=models | {setup.model: setup.description for _, setup, _ in observed},
         revisions={name: revisions.model(name) for name in models},
         indicators=indicators,
+        only_for_real_birds=only_for_real_birds,
         track_settings={tracks.name: tracks.settings for tracks in study.tracks},
         sweeps={
             name: Sweep(
@@ -79,7 +83,9 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
         cells=[
             *(simulated(key, request) for (key, _), request in cells.items()),
             *(
-                _cell(name, listing_window(setup), seed, 1, _Size(1, 1, 1), folder, indicators)
+                _cell(
+                    name, listing_window(setup), seed, 1, _Size(1, 1, 1), folder, stored_by(setup)
+                )
                 for name, setup, seed in observed
             ),
         ],
@@ -105,7 +111,6 @@ def _cell(
     name: str, setup: Setup, seed: int, count: int, size: _Size, folder: Path, indicators: Variables
 ) -> Cell:
     """A cell of the first `count` runs in the run files of the folder `name`."""
-    indicators = stored_indicators(indicators, setup.window)
     files = [
         RunFile(
             path=path,

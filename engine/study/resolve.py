@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..core.setup import Window
 from ..indicators.kernels.shapes import SHARES
-from ..indicators.registry import Indicator, select_indicators
+from ..indicators.registry import INDICATORS, Indicator, select_indicators
 from ..models.base import Model
 from ..models.registry import make_model, models_with
 from ..plugins.loading import load_plugins
@@ -45,7 +45,8 @@ class Study:
     sweeps: dict[str, Combinations]
     tracks: list[Tracks | StoredTracks]
     indicators: list[Indicator]
-    """Those that any of its cells stores."""
+    for_real_birds: list[Indicator]
+    """What its small real flights store besides, if it does not name its indicators."""
 
     @property
     def cells(self) -> dict[tuple[str, Window], CellRequest]:
@@ -76,7 +77,7 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         typed = _plugin_names(document.pop("plugins", None))
         plugins = dict(zip(typed, load_plugins(typed, path.parent), strict=True))
         _check_settings(document, (*_SETTINGS, "plugins", "sweeps", "tracks", "indicators"))
-        indicators = _chosen_indicators(document.pop("indicators", None))
+        indicators = _chosen_indicators(named := document.pop("indicators", None))
         name = name_in(document, path, overrides.pop("name", None))
         document.pop("name", None)
         tracks = list(tracks_of(document.pop("tracks", None), path))
@@ -87,7 +88,12 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     texts = {key: str(value) for key, value in overrides.items()}
     if tracks or any(sweep.sampling.window != 1 for sweep in sweeps.values()):
         indicators = select_indicators([one.name for one in indicators], window="all")
-    return Study(path, content, name, seed, texts, plugins, sweeps, tracks, indicators)
+    for_real_birds = [
+        one for one in INDICATORS.values() if one.is_default_for_real_birds and tracks and not named
+    ]
+    return Study(
+        path, content, name, seed, texts, plugins, sweeps, tracks, indicators, for_real_birds
+    )
 
 
 def _chosen_indicators(given: object) -> list[Indicator]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..indicators.measuring import needs_frames
-from ..indicators.registry import INDICATORS
+from ..indicators.registry import INDICATORS, Indicator
 from ..models.base import Model
 from ..store.manifest import Cell, Manifest, RunFile
 from .jobs import Batch, Kind, Task
@@ -48,10 +48,12 @@ class Costs:
     ) -> None:
         self._manifest, self._models, self._cost_factors = manifest, models, cost_factors
         self._sharing = manifest.by_run_file()
-        self._indicators = [INDICATORS[name] for name in manifest.indicators]
+
+    def _indicators(self, cell: Cell) -> list[Indicator]:
+        return [INDICATORS[name] for name in self._manifest.indicators_of(cell)]
 
     def _needs_frames(self, cell: Cell) -> bool:
-        return needs_frames(cell.setup, self._indicators)
+        return needs_frames(cell.setup, self._indicators(cell))
 
     def _of(self, missing: Missing) -> tuple[Model, RunFile, CostFactor]:
         model = self._models[missing.cell]
@@ -83,7 +85,8 @@ class Costs:
         if positions := math.prod(self._observed(missing)):
             return 80_000 + 24 * positions
         model, file, cost_factor = self._of(missing)
-        values = sum(math.prod(one.shape(model.birds)) for one in self._indicators)
+        indicators = self._indicators(self._manifest.cells[missing.cell])
+        values = sum(math.prod(one.shape(model.birds)) for one in indicators)
         size = 70_000.0 + 4 * values * len(file.runs)
         if missing.kind == "simulate":
             frames = file.frames * model.bytes_per_run() * cost_factor.bytes
@@ -97,7 +100,8 @@ class Costs:
         is_read_whole = any(self._needs_frames(cell) for cell, _ in self._sharing[file.path])
         has_frames = file.frames or is_read_whole or model.model in self._cost_factors
         frames = model.steps if has_frames else 0
-        pairs = 1 + 3 * len(file.runs) * sum(one.per == "pair" for one in self._indicators)
+        indicators = self._indicators(self._manifest.cells[missing.cell])
+        pairs = 1 + 3 * len(file.runs) * sum(one.per == "pair" for one in indicators)
         return (
             600
             + model.birds * (len(file.runs) + frames) * 200 // 2**20

@@ -17,7 +17,7 @@ from ..simulation.fly import fly_run
 from ..simulation.provenance import provenance
 from ..store import names
 from ..store.cells import StoredCell
-from ..store.manifest import Cell, RunFile, stored_indicators
+from ..store.manifest import Cell, RunFile
 from ..store.measure_files import write_measures
 from ..store.netcdf import UnreadableError
 from ..store.run_files import read_values, write_runs
@@ -42,7 +42,7 @@ def do_tasks(jobs: Jobs, tasks: Sequence[Task]) -> None:
         sharing = manifest.by_run_file()
         for cell, file in (pair for _, own in files for pair in sharing[own.path]):
             if (jobs.folder / file.path).exists() and not (jobs.folder / file.measures).exists():
-                wanted = stored_indicators(manifest.indicators, cell.window)
+                wanted = manifest.indicators_of(cell)
                 _measure(StoredCell(jobs.folder, cell), file, wanted, code)
 
 
