@@ -47,7 +47,7 @@ class Moments(NamedTuple):
         runs, mean, sd, is_share = self
         if is_share and runs:
             return Estimate(runs, mean, sd, *_wilson_interval(round(mean * runs), runs))
-        margin = _t_quantile(runs - 1) * sd / math.sqrt(runs) if runs > 1 else sd
+        margin = t_quantile(runs - 1) * sd / math.sqrt(runs) if runs > 1 else sd
         return Estimate(runs, mean, sd, mean - margin, mean + margin)
 
 
@@ -56,7 +56,7 @@ def estimate(values: NDArray[Any]) -> Estimate:
 
 
 @cache
-def _t_quantile(freedom: float) -> float:
+def t_quantile(freedom: float) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(freedom, _UPPER_QUANTILE))
@@ -82,5 +82,5 @@ def difference_of_means(ours: Estimate, theirs: Estimate) -> Estimate:
         return Estimate(0, *[math.nan] * 4)
     a, b = (one.sd**2 / one.runs for one in (ours, theirs))
     freedom = (a + b) ** 2 / (a**2 / (ours.runs - 1) + b**2 / (theirs.runs - 1)) if a + b else 1
-    mean, margin = ours.mean - theirs.mean, _t_quantile(freedom) * math.sqrt(a + b)
+    mean, margin = ours.mean - theirs.mean, t_quantile(freedom) * math.sqrt(a + b)
     return Estimate(min(ours.runs, theirs.runs), mean, math.nan, mean - margin, mean + margin)
