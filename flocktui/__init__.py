@@ -13,6 +13,7 @@ from .engine import __version__
 
 if TYPE_CHECKING:
     from .cli.run import run
+    from .engine.api.inference import flight_means, null_test
     from .engine.api.load import load
     from .engine.api.measure import measure
     from .engine.api.read_tracks import read_tracks
@@ -45,11 +46,13 @@ __all__ = [
     "Streams",
     "Variable",
     "__version__",
+    "flight_means",
     "indicator",
     "kernel",
     "load",
     "measure",
     "model",
+    "null_test",
     "parameter",
     "place",
     "read_tracks",
@@ -61,6 +64,7 @@ __all__ = [
 # Imported on first use, so that `flocktui --help` does not wait for numba and xarray.
 _HOMES = {
     "cli.run": "run",
+    "engine.api.inference": "flight_means null_test",
     "engine.api.load": "load",
     "engine.api.measure": "measure",
     "engine.api.read_tracks": "read_tracks",

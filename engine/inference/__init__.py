@@ -1,0 +1,1 @@
+"""Tells what in one flight is more than chance."""
