@@ -20,11 +20,11 @@ class FlightMeans:
     """
 
     def __init__(self, frames: Frames) -> None:
-        self._is_too_short = not len(frames) or _spans_of_places(frames) < _FEWEST_SPANS
+        self.is_too_short = not len(frames) or _spans_of_places(frames) < _FEWEST_SPANS
 
     def of(self, series: Array) -> Estimate:
         """`series` has a value, or NaN, for each frame."""
-        return time_mean(series, is_too_short=self._is_too_short)
+        return time_mean(series, is_too_short=self.is_too_short)
 
 
 def _spans_of_places(frames: Frames) -> float:

@@ -5,6 +5,7 @@ A draw moves a bird's whole path at once, because frames are not independent.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -14,7 +15,10 @@ from ..indicators.flocks import Flocks, split_into_flocks
 from ..indicators.frames import Frames
 from ..support.arrays import Array, Columns, Floats, mean_of_known
 
+_FITTING_ROUNDS = 30
 Method = Literal["rotation", "time_shift"]
+KEPT_INDICATORS = ("flocks", "polarization", "height_spread")
+"""Every null flock has these from the observed one, so a test says nothing of them."""
 
 
 def evenly_spaced(frames: Frames, most: int) -> Frames:
@@ -54,7 +58,7 @@ class NullModel:
                 self._means[name], self._own[name] = _about_mean(tracks[name], period)
         if "heading" in tracks:
             self._course = np.exp(1j * np.nan_to_num(self._means["heading"]))
-        self._own["place"] = (dx + 1j * dy) / self._course
+        self._own["place"] = (dx + 1j * dy) * np.conj(self._course)
 
     def draws(self, method: Method, count: int, seed: int) -> Iterator[list[Flocks]]:
         rng = np.random.default_rng(seed)
@@ -71,7 +75,14 @@ class NullModel:
         for bird, share in enumerate(shares):
             present = np.flatnonzero(self._is_member[:, bird])
             source[present, bird] = np.roll(present, int(share * len(present)))
-        return {name: np.take_along_axis(own, source, 0) for name, own in self._own.items()}
+        return {name: np.take_along_axis(own, source, 0) for name, own in self._paths.items()}
+
+    @cached_property
+    def _paths(self) -> Columns:
+        own = self._own
+        x, y = (_as_independent_paths(axis) for axis in (own["place"].real, own["place"].imag))
+        heights = {"z": _as_independent_paths(own["z"])} if "z" in own else {}
+        return own | heights | {"place": x + 1j * y}
 
     def _flocks(self, moved: Columns) -> list[Flocks]:
         tracks = dict(moved)
@@ -109,6 +120,20 @@ def _about_mean(values: Floats, period: float) -> tuple[Floats, Floats]:
         values = (values - around + period / 2) % period - period / 2
     mean = mean_of_known(values, 1)[:, None]
     return around + mean, values - mean
+
+
+def _as_independent_paths(offsets: Floats) -> Floats:
+    """Undoes two effects of measuring from the flock's centre, which would look like cooperation.
+
+    The centre jumps when a bird is missing, so it is fitted together with each bird's usual offset.
+    And it follows each of n birds by 1/n, which makes their deviations seem smaller than they are.
+    """
+    steady = offsets
+    for _ in range(_FITTING_ROUNDS):
+        usual = mean_of_known(steady, 0)
+        steady = offsets + mean_of_known(usual + 0 * offsets, 1)[:, None]
+    birds = (~np.isnan(offsets)).sum(axis=1, keepdims=True)
+    return np.asarray(usual + (steady - usual) * np.sqrt(birds / np.maximum(1, birds - 1)))
 
 
 def _with_spread_of(observed: Array, moved: Array) -> Array:

@@ -71,3 +71,11 @@ def turning(seed, delays, seconds=200, noise=0.0, turns=0.8):
     heading += noise * wander(rng, heading.shape, 1)
     x = np.arange(len(delays))[:, None] * 2.0 + 0 * heading
     return as_run(x=x, y=0 * x, heading=(heading + np.pi) % (2 * np.pi) - np.pi)
+
+
+def following_a_course(seed, delays, noise=0.0):
+    """A table of the tracks of birds that turn so."""
+    heading = turning(seed, delays, noise=noise).heading.values
+    steps = 15 / RATE * np.exp(1j * heading)
+    path = steps.cumsum(axis=1) - steps / 2 + 2 * np.arange(len(delays))[:, None]
+    return as_run(x=path.real, y=path.imag).to_dataframe().reset_index()

@@ -41,6 +41,17 @@ def test_a_shift_in_time_finds_birds_that_move_together():
     assert tests.observed["tip_spacing_sd"] < tests.null_low["tip_spacing_sd"]
 
 
+@pytest.mark.parametrize("leaving", [0, 2])
+def test_birds_that_only_keep_their_places_do_not_seem_to_move_together(leaving):
+    def p(seed):
+        run = loose_v(seed, birds=5, seconds=100)
+        run = run.where((run.bird >= leaving) | (run.time < 50))
+        options = {"draws": 39, "seed": seed, "indicators": ["drag_saving"]}
+        return null_test(run, method="time_shift", **options).p.item()
+
+    assert sum(p(seed) <= 0.05 for seed in range(20)) <= 3
+
+
 def test_observed_is_what_measure_gives_and_the_seed_alone_decides():
     run = wanderers(0, 7, 10)
     run["x"] = run.x + 100 * (run.bird > 4)
