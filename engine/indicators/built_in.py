@@ -1,10 +1,10 @@
 """The indicators that come with flocktui. docs/indicators.md defines them."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..core.run import Run
 from ..core.variables import Variable
 from ..support.arrays import Array
 from . import delays, following, spacing
@@ -15,13 +15,27 @@ from .registry import Indicator, Per, register
 _REGIONS = ("regions",)
 _HEADINGS = ("heading",)
 _WAKES = ("flocks", "direction")
+_BOUNDS: dict[str, dict[str, Any]] = {
+    name: {"least": least, "most": most}
+    for names, least, most in (
+        ("leaders groups flocks", 1, "birds"),
+        ("segments", 0, "birds"),
+        ("segment_distance compactness depth tip_spacing_sd depth_sd height_spread", 0, math.inf),
+        (f"line_share polarization {' '.join(SHARES)}", 0, 1),
+        ("spacing_correlation reciprocity", -1, 1),
+        ("opening_angle", 0, 180),
+        ("tip_spacing", -1, math.inf),
+    )
+    for name in names.split()
+}
 
 
 def _add(
     name: str, variable: Variable, compute: Callable[[Flocks], Array] | None = None, **others: Any
 ) -> None:
     """Without `compute`, it is one of the scores that a single kernel gives."""
-    register(Indicator(name, variable, compute or partial(_score, name), **others))
+    bounds = _BOUNDS.get(name, {})
+    register(Indicator(name, variable, compute or partial(_score, name), **bounds, **others))
 
 
 def _score(name: str, flocks: Flocks) -> Array:
@@ -107,21 +121,11 @@ _add(
 
 
 def _add_of_flight(
-    compute: Callable[[Run], Any], variable: Variable, per: Per, needs: tuple[str, ...]
+    compute: Callable[[Any], Any], variable: Variable, per: Per, needs: tuple[str, ...]
 ) -> None:
     """These take every frame, so they are not measured for each of many simulated runs unasked."""
-    register(
-        Indicator(
-            compute.__name__,
-            variable,
-            compute,
-            "flight",
-            per,
-            needs,
-            is_default=False,
-            is_default_for_real_birds=True,
-        )
-    )
+    others = {"of": "flight", "is_default": False, "is_default_for_real_birds": True}
+    _add(compute.__name__, variable, compute, per=per, needs=needs, **others)
 
 
 _add_of_flight(delays.turn_delay, Variable("Turn delay", "time", format=".2f"), "pair", _HEADINGS)

@@ -1,6 +1,7 @@
 """The indicators by name, whether built in or a user's."""
 
 import difflib
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -45,9 +46,14 @@ class Indicator:
     """Whether a study and the player measure it unasked for a real flight with few birds."""
     gives_bird: bool = False
     """Whether its values are birds' numbers, which have no mean and are shown as their names."""
+    least: float = -math.inf
+    most: float | Literal["birds"] = math.inf
     location: SourceLocation | None = None
     """Where a user defined it."""
     depends: tuple[str, ...] = ()
+
+    def bounds(self, birds: int) -> tuple[float, float]:
+        return self.least, birds if self.most == "birds" else self.most
 
     def shape(self, birds: int) -> tuple[int, ...]:
         return (birds,) * BIRD_AXES[self.per]

@@ -20,6 +20,11 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    def within(self, bounds: tuple[float, float]) -> "Estimate":
+        """Cuts the interval to the values that are possible, which Student's knows nothing of."""
+        low, high = np.clip([self.low, self.high], *bounds).tolist()
+        return self._replace(low=low, high=high)
+
 
 class Moments(NamedTuple):
     """The summary statistics from which a confidence interval is computed.
