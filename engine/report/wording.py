@@ -60,3 +60,8 @@ def axis_name(setup: Setup, name: str, *, short: bool = False) -> str:
         else ["Model" if name == "model" else about.meaning, about.symbol]
     )
     return " ".join(filter(None, [*words, about.unit and f"({about.unit})"]))
+
+
+def shortened(name: str, most: int) -> str:
+    """Names often differ only at one end, so the middle goes."""
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - (most + 1) // 2 :]}"

@@ -1,6 +1,6 @@
 """Every analysis that a study may get, in the order of their sections in the report."""
 
-from ..report.observed import RealBirds
+from ..report.real_birds.analysis import RealBirds
 from ..report.sweeps import Sweeps
 from ..reproduction.outlook.analysis import Outlook
 from ..reproduction.rivals.analysis import Rivals

@@ -91,7 +91,7 @@ def legible(low: float, high: float) -> tuple[float, float]:
     return low - spare, high + spare
 
 
-def series(index: int) -> dict[str, str]:
+def series(index: int) -> dict[str, Any]:
     """A colour, a marker and a dash that tell up to 12 lines apart."""
     colour, marker = SERIES[index % len(SERIES)]
     return {"color": colour, "marker": marker, "linestyle": "-" if index < len(SERIES) else "--"}

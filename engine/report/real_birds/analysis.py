@@ -1,28 +1,46 @@
-"""What a report says of real flights."""
+"""Puts together what a report says of real flights."""
 
-from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from typing import Any
 
-import numpy as np
 import xarray as xr
-from matplotlib.figure import Figure
 
-from ..core.variables import Variable, Variables
-from ..indicators.field_savings import DRAG_CAVEAT
-from ..indicators.kernels.shapes import formation_title
-from ..indicators.registry import INDICATORS
-from ..store.manifest import Cell
-from ..store.results import Results
-from ..support.arrays import mean_of_known
-from .analysis import Analysis
-from .contents import Chapter, Illustration, ReportSection
-from .figures import flights, spacing
-from .figures.birds import gallery, still_of
-from .frame_samples import MOST_RUNS, MOST_SIMULATED, MOST_WHOLE_RUNS, FrameSample, frame_samples
-from .table import Entry, Heading, ReportTable
-from .wording import number
+from ...core.variables import Variables
+from ...indicators.registry import FEW_BIRDS, INDICATORS
+from ...inference.neighbours import REACH
+from ...store.manifest import Cell
+from ..analysis import Analysis
+from ..contents import Chapter, Illustration, ReportSection
+from ..table import ReportTable
+from . import comparison_figures, flight_figures, sentences, spacing_figures, tables
+from .flights import Flight
+from .pooling import Pool
+from .samples import MOST_RUNS, MOST_SIMULATED, Sample, simulated_samples
 
-_LENGTHS = "Each title gives the lengths, in wingspans, within which a bird follows another."
+_MOST_IN_THE_OPENING = 3
+_COURSE = (
+    "The birds' paths while they fly. The share of each shape over time, darker for more, and grey "
+    "with fewer than two birds in the air. How each bird spends its time in company: a leader is a "
+    f"bird that follows nobody. At most {flight_figures.MOST_BIRDS} birds are shown."
+)
+_NEIGHBOURS = (
+    f"Where a bird's flock mates are, out to {REACH} wingspans, as seen from above. The bird flies "
+    "up the page. Each pair appears twice, so the map is the same after a half turn. The null is "
+    "the "
+    "mean "
+    f"of {spacing_figures.DRAWS} rotations, on the same colour scale. Negative wing-tip spacing is "
+    "overlap, and at the best spacing a wing tip is on the tip vortex of the bird ahead."
+)
+_ARMS = (
+    "The distance to the bird ahead at each place, where 1 follows the leader, and how far it "
+    "strays from its own mean. Bars are 95% intervals, where the flight is long enough for them."
+)
+_LEADERSHIP = (
+    "Each bird's mean delay is positive if it turns before the others, with a 95% interval from "
+    "separate parts of the flight. Time behind is the share of two birds' time in one flock in "
+    "which one follows the other, with heights as read. A pair that takes equal turns lies on "
+    "the line."
+)
 
 
 class RealBirds(Analysis):
@@ -32,8 +50,32 @@ class RealBirds(Analysis):
         return self.results.manifest.observed
 
     @cached_property
-    def _samples(self) -> list[FrameSample]:
-        return frame_samples(self.results)
+    def _flights(self) -> list[Flight]:
+        return [Flight.of(self.results, cell) for cell in self.cells()]
+
+    @cached_property
+    def _has_views_from_above(self) -> bool:
+        """If one flight needs it, all get it, so that they can be pooled alike."""
+        return any(flight.heights_remove_many_links for flight in self._flights)
+
+    def _views(self, flight: Flight) -> list[Flight]:
+        return list(dict.fromkeys([flight, *[flight.from_above] * self._has_views_from_above]))
+
+    @cached_property
+    def _simulated(self) -> list[Sample]:
+        return simulated_samples(self.results)
+
+    @property
+    def _samples(self) -> list[Sample]:
+        return [*(view for one in self._flights for view in self._views(one)), *self._simulated]
+
+    @property
+    def _pools(self) -> list[Pool]:
+        pools = [Pool("All flights", "flights", self._flights)]
+        if self._has_views_from_above:
+            flights = [flight.from_above for flight in self._flights]
+            pools.append(Pool("All flights, from above", "above-flights", flights))
+        return pools if len(self._flights) > 1 else []
 
     @cached_property
     def _variables(self) -> Variables:
@@ -49,134 +91,108 @@ class RealBirds(Analysis):
         }
 
     def dataset(self) -> xr.Dataset:
-        def mean(sample: FrameSample, name: str) -> float:
-            unit, value = INDICATORS[name].variable.unit, sample.means.get(name, np.nan)
-            if unit == "time" and not sample.run:  # a step has no duration
-                return np.nan
-            return value / sample.frames.space.wingspan if unit == "length" else value
-
-        samples = self._samples
-        means = {
-            name: ("flock", [mean(one, name) for one in samples], variable.attributes())
-            for name, variable in self._variables.items()
-        }
-        counts = {
-            name: ("flock", [count(one) for one in samples], Variable(title).attributes())
-            for name, title, count in (
-                ("frame_count", "Frames", lambda one: len(one.frames)),
-                ("frames_with_arms", "Frames with an opening angle", lambda one: one.with_arms),
-            )
-        }
-        return xr.Dataset(counts | means, {"flock": [one.title for one in samples]})
+        return tables.findings(self._samples, self._variables)
 
     def section(self) -> ReportSection:
-        every = self._samples
-        real = [one for one in every if one.run]
-        own = [
-            Illustration(
-                f"tracks-{one.title}",
-                one.title,
-                "The birds' paths while they fly. The share of each shape over time, darker for "
-                "more, "
-                "and grey with fewer than two birds in the air. How each bird spends its time in "
-                "company: it leads when it is followed and follows nobody. At most "
-                f"{flights.MOST_BIRDS} birds are shown.",
-                partial(flights.flight, one),
-            )
-            for one in real
-        ]
-        together = [
-            Illustration(f"real-{name}", title, f"{caption} {_LENGTHS}", partial(draw, every))
-            for name, title, caption, draw in (
-                ("formations", "Formations", "How often each occurs.", spacing.formations),
-                (
-                    "bird-ahead",
-                    "Where the bird ahead is",
-                    "Seen from its follower, which flies up the page. Darker is more often. At the "
-                    "optimum, the follower's wing tip is on the other's tip vortex.",
-                    spacing.bird_ahead,
-                ),
-                ("tip-spacing", "Wing-tip spacing", "Negative is overlap.", spacing.tip_spacing),
-            )
-        ]
-        table = _table(self.dataset(), self._variables)
-        context = {
-            "flights": list(zip(real, own, strict=True)),
-            "together": together,
-            "table": table,
-            "beside": len(every) > len(real) and (MOST_SIMULATED, MOST_RUNS),
-        }
+        files: dict[str, ReportTable] = {}
+        chapters = [self._chapter_of(flight, files) for flight in self._flights]
+        chapters.append(self._comparison(files))
         caption = (
             "The largest flock, in a frame with the most birds in the air, turned to fly up the "
-            "page. "
-            "Wings are to scale, and birds that follow no other are orange triangles."
+            "page. Wings are to scale, and leaders, which follow no other, are orange triangles."
         )
+        draw = partial(flight_figures.stills, self._flights[:_MOST_IN_THE_OPENING])
         return ReportSection(
-            [Chapter("tracks", "Real birds", "tracks.html", [*own, *together], context)],
-            {"real-birds": table},
+            chapters,
+            files,
             "How do the real birds fly?",
-            list(_answers(real)),
-            Illustration("real-frames", "In flight", caption, partial(_stills, real[:3])),
+            self._answer(),
+            Illustration("real-frames", "In flight", caption, draw),
         )
 
+    def _answer(self) -> list[str]:
+        lines = list(map(sentences.pooled, self._pools))
+        for flight in self._flights if len(self._flights) <= _MOST_IN_THE_OPENING else ():
+            lines += (sentences.opening(view) for view in self._views(flight))
+            lines += [f"{flight.title}: {words}"] if (words := sentences.turn_order(flight)) else []
+        return lines
 
-def _stills(real: Sequence[FrameSample], results: Results) -> Figure:
-    stills = [
-        still_of(f"{one.title}, at {frame * run.setup.interval:,.1f} s", run, frame)
-        for one in real
-        if (run := one.run)
-        for frame in [run.representative_frame]
-    ]
-    return gallery(stills, len(stills), 2.4 * max(1.6, len(stills)), one_scale=False)[0]
+    def _chapter_of(self, flight: Flight, files: dict[str, ReportTable]) -> Chapter:
+        course = Illustration(
+            flight.file_pattern.format("tracks"),
+            flight.title,
+            _COURSE,
+            partial(flight_figures.course, flight),
+        )
+        views = [self._view(view, files) for view in self._views(flight) if len(view.frames)]
+        leadership = []
+        if len(flight.frames) and {"turn_delay", "time_behind"} & flight.stored.keys():
+            draw = partial(flight_figures.leadership, flight)
+            leadership = [
+                Illustration(flight.file_pattern.format("turns"), "Turns", _LEADERSHIP, draw)
+            ]
+        if table := tables.turn_order(flight):
+            files[flight.file_pattern.format("turns")] = table
+        context = {
+            "flight": flight,
+            "course": course,
+            "views": views,
+            "leadership": leadership,
+            "sentences": sentences,
+            "few_birds": FEW_BIRDS,
+        }
+        pictures = [course, *(one for view in views for one in view["neighbours"] + view["arms"])]
+        return Chapter(
+            flight.file_pattern.format("flight"),
+            flight.title,
+            "flight.html",
+            [*pictures, *leadership],
+            context,
+        )
 
+    def _view(self, flight: Flight, files: dict[str, ReportTable]) -> dict[str, Any]:
+        table = tables.against_chance(flight, self._variables)
+        files |= {flight.file_pattern.format("chance"): table} if table.rows else {}
+        arms = []
+        if places := tables.by_place(flight):
+            name = flight.file_pattern.format("arms")
+            files[name] = places
+            arms = [Illustration(name, "Arms", _ARMS, partial(spacing_figures.arms, flight))]
+        return {"flight": flight, "table": table, "neighbours": _neighbours(flight), "arms": arms}
 
-def _answers(real: Sequence[FrameSample]) -> Iterator[str]:
-    for one in real:
-        frames, space = len(one.frames), one.frames.space
-        if not frames:
-            yield f"{one.title}: no two birds are in the air at once."
-            continue
-        shapes = ", ".join(
-            f"{formation_title(name)} {count / frames:.0%}"
-            for name, count in one.formations.most_common(3)
-            if count / frames > 0.005
+    def _comparison(self, files: dict[str, ReportTable]) -> Chapter:
+        samples, variables = self._samples, self._variables
+        files["real-birds"] = table = tables.side_by_side(samples, variables)
+        pooled = [(pool, tables.pooled(pool, variables)) for pool in self._pools]
+        files |= {pool.file: own for pool, own in pooled if own.rows}
+        key = "".join(f" {one.label}: {one.title.partition(': ')[2]}." for one in self._simulated)
+        caption = (
+            f"Means with 95% intervals, where they can be told, beside each flight's nulls.{key}"
         )
-        words = (
-            f"{one.title}: two birds or more fly for {frames * one.cell.setup.interval:,.0f} s. "
-            f"Commonest shapes: {shapes}."
-        )
-        angle, tips, depth = (
-            float(mean_of_known(one.values[name], 0))
-            for name in ("opening_angle", "tip_spacing", "depth")
-        )
-        if with_arms := one.with_arms:
-            words += f" The opening angle is {angle:.0f}°, in the {with_arms:,} frames with arms."
-        if not np.isnan(tips):
-            words += (
-                f" On average {len(one.links[0]) / frames:.1f} birds follow another, at a depth of "
-                f"{depth:.2f} wingspans and a wing-tip spacing of {number(tips, '.2f')}. Followers "
-                "at random in the region would have a spacing of "
-                f"{number(space.reach / space.wingspan / 2 - 1, '.2f')}."
+        pictures = [
+            Illustration(
+                "real-formations",
+                "Formations",
+                "How often each occurs. Each label gives the lengths, in wingspans, within which a "
+                "bird follows another.",
+                partial(comparison_figures.formations, samples),
             )
-        yield words
+        ]
+        if variables:
+            draw = partial(comparison_figures.indicators, samples, variables)
+            pictures.append(Illustration("real-indicators", "Indicators", caption, draw))
+        pictures += (picture for one in self._simulated for picture in _neighbours(one))
+        context = {
+            "table": table,
+            "pooled": pooled,
+            "beside": bool(self._simulated) and (MOST_SIMULATED, MOST_RUNS),
+        }
+        return Chapter("tracks", "Side by side", "side_by_side.html", pictures, context)
 
 
-def _table(means: xr.Dataset, variables: Variables) -> ReportTable:
-    rows: list[list[Entry]] = [
-        [counts.long_name, *(f"{count:,}" for count in counts.values)]
-        for counts in (means.frame_count, means.frames_with_arms)
-    ]
-    for name, variable in variables.items():
-        rows.append(
-            [variable.label, *(number(mean, variable.format) for mean in means[name].values)]
-        )
-    return ReportTable(
-        "Real birds",
-        "Means over a flight's frames with two birds or more, which are not independent and so "
-        "have "
-        "no intervals. Simulated birds are measured by the real birds' lengths, in the final frame "
-        f"of each run, or for an indicator of a whole flight, in up to {MOST_WHOLE_RUNS} runs that "
-        f"kept their frames. {DRAG_CAVEAT}",
-        [Heading("Indicator"), *(Heading(str(title)) for title in means.flock.values)],
-        rows,
+def _neighbours(sample: Sample) -> list[Illustration]:
+    name, draw = (
+        sample.file_pattern.format("neighbours"),
+        partial(spacing_figures.neighbours, sample),
     )
+    return [Illustration(name, sample.title, _NEIGHBOURS, draw)] * bool(sample.frames_for_nulls)

@@ -118,11 +118,12 @@ def test_a_real_flights_share_is_of_its_frames_and_models_are_measured_like_it(t
     assert row.ci_low.isna().all()
 
     assert flocktui.table(folder, window="all").tracks.tolist() == ["geese"]
-    beside = xr.load_dataset(folder / "analyses/real-birds.nc").isel(flock=slice(1, None)).squeeze()
+    beside = xr.load_dataset(folder / "analyses/real-birds.nc").isel(flock=slice(1, None))
+    beside = beside.sel(statistic="mean").squeeze()
     alike = flocktui.measure(runs.x_final, runs.y_final, like=geese)
     assert beside.depth == pytest.approx(alike.depth.mean())
     assert beside.depth != pytest.approx(runs.depth.mean())
     assert beside.compactness == pytest.approx(alike.compactness.mean() / 50)
     assert beside.share_v == np.mean(alike.formation == "v")
     page = html.unescape((folder / "report.html").read_text(encoding="utf-8"))
-    assert f">{alike.depth.mean().item():.2f}<" in page
+    assert f">{alike.depth.mean().item():.2f} (" in page

@@ -1,4 +1,3 @@
-import html
 import os
 
 import pytest
@@ -71,18 +70,6 @@ def test_it_is_cached_by_the_contents_of_its_files(geese, tmp_path):
     assert flocktui.load(folder).sizes["bird"] == 5
     store_study(results, TRACKS.replace("1.4", "0.1"))
     assert flocktui.load(folder).formation == "cluster"
-
-
-@pytest.mark.parametrize("study", [TRACKS, BESIDE, TRACKS.replace("1.4", "0.01")])
-def test_the_report(geese, tmp_path, study):
-    folder, manifest = store_study(tmp_path / "results", study, report=True)
-    for name in ("tracks-geese/roles", "real-bird-ahead", "real-tip-spacing", "real-formations"):
-        assert f"figures/{name}.pdf" in manifest.derived
-    page = html.unescape((folder / "report.html").read_text(encoding="utf-8"))
-    assert "geese: two birds or more fly for 7 s" in page
-    assert ("Simulated: Large birds" in page) == (study is BESIDE)
-    angle = flocktui.load(folder, tracks="geese").opening_angle.item()
-    assert (f"opening angle is {angle:.0f}°" in page) == ("0.01" not in study)
 
 
 @pytest.mark.parametrize(

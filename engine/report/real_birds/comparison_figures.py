@@ -1,0 +1,61 @@
+"""Real flights beside their nulls, and beside simulated birds."""
+
+import textwrap
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from ...core.variables import Variable, Variables
+from ...indicators.kernels.shapes import FORMATIONS, SHARES
+from ...store.results import Results
+from ..contents import Sheet
+from ..figures.mix import stacked_shares
+from ..figures.style import BLUE, GREY, ORANGE, PALE, legible, margins, ticks_for
+from ..wording import shortened
+from .flights import METHODS, Flight
+from .samples import Sample
+
+_NULL_STYLES = ((-0.24, GREY, 2, "Rotated, 95% of draws"), (0.24, PALE, 3.5, "Shifted in time"))
+
+
+def formations(samples: Sequence[Sample], results: Results) -> Figure:
+    shares = {
+        name: [one.formations[name] / max(1, len(one.frames)) for one in samples]
+        for name in FORMATIONS
+        if any(one.formations[name] for one in samples)
+    }
+    labels = [f"{textwrap.fill(one.title, 50)}\n{one.lengths}" for one in samples]
+    return stacked_shares(labels, shares, "Share of frames, or of simulated runs")
+
+
+def indicators(samples: Sequence[Sample], variables: Variables, results: Results) -> Sheet:
+    panels = {
+        name: partial(_means, samples, name, variable)
+        for name, variable in variables.items()
+        if name == "share_v" or name not in SHARES
+    }
+    return Sheet({**panels}, 3, 0.65 + 0.22 * len(samples))
+
+
+def _means(samples: Sequence[Sample], name: str, variable: Variable, axes: Axes) -> None:
+    for row, sample in enumerate(samples):
+        mean, is_real = sample.mean(name), isinstance(sample, Flight)
+        marker, colour, label = ("o", BLUE, "Real") if is_real else ("s", ORANGE, "Simulated")
+        axes.errorbar(mean.mean, row, xerr=margins([mean]), fmt=marker, color=colour, label=label)
+        for method, (offset, shade, width, words) in zip(METHODS, _NULL_STYLES, strict=True):
+            if isinstance(sample, Flight) and not np.isnan((null := sample.null(name, method)).p):
+                ends, height = [null.null_low, null.null_high], [row + offset] * 2
+                axes.plot(ends, height, "-|", color=shade, lw=width, ms=width, label=words)
+    axes.set_yticks(range(len(samples)), [shortened(one.label, 20) for one in samples])
+    axes.set(
+        ylim=(len(samples) - 0.5, -0.5),
+        xlim=legible(*axes.get_xlim()),
+        xlabel=textwrap.fill(variable.label, 24),
+    )
+    axes.xaxis.label.set_fontsize(7)
+    axes.xaxis.set_major_locator(MaxNLocator(3))
+    axes.xaxis.set_major_formatter(ticks_for(variable.format))
