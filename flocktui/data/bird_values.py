@@ -10,14 +10,14 @@ from flocktui.engine.core.variables import Variables
 from flocktui.engine.indicators.flocks import split_into_flocks
 from flocktui.engine.indicators.frames import Frames
 from flocktui.engine.indicators.measuring import measure_flight, measure_frames
-from flocktui.engine.indicators.registry import INDICATORS
+from flocktui.engine.indicators.registry import INDICATORS, is_small_real_flight, of_kind
 from flocktui.engine.indicators.summary import Values
 from flocktui.engine.support.arrays import Array, Columns, Ints, has_value
 from flocktui.engine.support.source_locations import PluginError
 
 _FRAMES_TRIED = 5
 _BUILT_IN = tuple(
-    name for name, one in INDICATORS.items() if one.per == "bird" and not one.location
+    one.name for one in of_kind(INDICATORS.values(), "frame", "bird") if not one.location
 )
 
 
@@ -37,7 +37,10 @@ class BirdValues:
         tried = times[np.linspace(0, len(times) - 1, _FRAMES_TRIED).astype(int)]
         variables = {}
         for one in arrays:
-            if one.of == "flight" and run.has_frames:
+            is_wanted = one.is_default or is_small_real_flight(run.setup)
+            if one.name in stored.columns and one.of == "flight" and not one.location:
+                self._constant[one.name] = stored.columns[one.name]
+            elif one.of == "flight" and run.has_frames and is_wanted:
                 with suppress(PluginError):
                     self._constant[one.name] = measure_flight(run, [one])[one.name][0]
             if one.of == "frame" or one.name in self._constant:
@@ -46,7 +49,7 @@ class BirdValues:
                     variables[one.name] = one.variable.in_units(run.setup.units)
         for name, variable in stored.variables.items():
             if name not in INDICATORS or (
-                INDICATORS[name].of == "flight" and name not in variables
+                INDICATORS[name].of == "flight" and name not in self._constant
             ):
                 self._constant[name] = stored.columns[name]
                 variables[name] = variable._replace(

@@ -103,6 +103,15 @@ def _company(replay: Replay, time: int, bird: int) -> list[Line]:
             if ahead >= 0
             else "It follows nobody."
         )
+        if abs(place := birds.values("arm_place", frame)[bird]) > 0:
+            lines.append(
+                f"It has place {abs(place):.0f} on the {'left' if place < 0 else 'right'} arm."
+            )
+    if "mean_turn_delay" in birds.variables:
+        delay, unit = birds.values("mean_turn_delay", frame)[bird], replay.setup.units["time"]
+        if not math.isnan(delay):
+            way = "before" if delay >= 0 else "after"
+            lines.append(f"It turns {abs(delay):.2f} {unit} {way} the others, on average.")
     if "flocks" in replay.space.features:
         mates = birds.flock_of(bird, frame)
         lines.append(

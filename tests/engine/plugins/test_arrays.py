@@ -158,7 +158,7 @@ async def test_the_player_labels_birds_by_them(folder, forget_plugins, has_plugi
         await terminal.shows("Induced drag saved by each bird")
         for saving in run.bird_drag_saving.values:
             assert f"{saving:.0%}" in terminal.sky()
-        await terminal.press(*"aaaaa")
+        await terminal.press(*"aaaaaa")
         await terminal.shows(rf"Behind the front{remark} \(px\) 0 to {run.behind.max().item():.0f}")
         assert {f"{one:.0f}" for one in run.behind.values} <= set(terminal.sky().split())
         await terminal.press(*"aa")
