@@ -44,7 +44,7 @@ def _with_birds_last(name: str, values: Any) -> xr.DataArray:
             values = xr.DataArray(numbers, dims=[*dimensions, "bird"] if numbers.ndim else [])
         if values.dtype == object:
             values = values.where(~pd.isna(values.values))
-        values = values.astype(float)
+        values = values.astype(float, copy=False)
     except InputError:
         raise
     except (TypeError, ValueError) as error:

@@ -82,8 +82,7 @@ class Layout:
             table = pd.DataFrame({role: chunk[index] for role, index in self.shared.items()})
             if self.birds:
                 table = self._stacked(table, chunk)
-            is_filled = table.notna() & (table != "")
-            yield table[is_filled.drop(columns=["bird"] * bool(self.birds)).any(axis=1)]
+            yield _without_empty_rows(table, ignored=["bird"] * bool(self.birds))
 
     def _stacked(self, shared: pd.DataFrame, chunk: pd.DataFrame) -> pd.DataFrame:
         shared = shared if "time" in self.shared else shared.assign(time=chunk["frame"])
@@ -126,3 +125,11 @@ class Layout:
                     f"columns: {{time: {index + 1}}}. If each row is a frame, set columns: "
                     "{time: none}"
                 )
+
+
+def _without_empty_rows(table: pd.DataFrame, ignored: list[str]) -> pd.DataFrame:
+    rows = np.arange(len(table))
+    for role in table.columns.difference(ignored):  # after one column, few rows are left to check
+        values = table[role].iloc[rows]
+        rows = rows[values.isna() | (values == "")]
+    return table.iloc[np.delete(np.arange(len(table)), rows)] if len(rows) else table

@@ -1,6 +1,7 @@
 """Parses the sources' columns, and joins them as one table of fixes."""
 
 import math
+import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
@@ -38,10 +39,13 @@ def read_fixes(given: Given, options: TrackOptions) -> Fixes:
     if without_rows:
         fixes.notes.append(f"Left out for having no rows: {first_few(without_rows)}.")
     for column in ("bird", *["time"] * fixes.has_clock_times):
-        words = pd.Index(sorted({word for part in parts for word in part[column].cat.categories}))
+        words = pd.Index(
+            sorted(set().union(*(part[column].cat.categories.tolist() for part in parts)))
+        )
         for part in parts:
             part[column] = part[column].cat.set_categories(words)
     fixes.table = pd.concat(parts, ignore_index=True)
+    del parts, own  # a second copy of every fix
     if fixes.has_clock_times:
         _read_clock_times(fixes, options)
     else:
@@ -74,7 +78,8 @@ def _parts(
         part["bird"] = _as_categories(table.get("bird", pd.Series(source.bird, table.index)))
         part["marked"] = _is_marked(table, names)
         if fixes.has_clock_times:
-            part["time"] = _with_dates(_as_categories(times), table.get("date"))
+            times = times if times.dtype == "category" else _as_categories(times)
+            part["time"] = _with_dates(times, table.get("date"))
         else:
             part["time"] = numbers.read(table.time, names["time"])
         yield part.assign(row=part.index.astype(np.int32)).reset_index(drop=True)
@@ -130,13 +135,13 @@ def _unit_notes(scales: dict[str, float]) -> list[str]:
 
 
 def _as_categories(column: pd.Series) -> pd.Series:
+    """The column as words, each cleaned only once. A missing value is an empty word."""
     codes, distinct = pd.factorize(column)
-    words = distinct.astype(str)
+    words = distinct.astype(str).tolist()
     if distinct.dtype.kind == "f":  # one missing value makes pandas hold whole numbers as floats
-        words = words.str.removesuffix(".0")
-    recoded, distinct = pd.factorize(
-        pd.Index([*words.str.strip().str.normalize("NFC"), ""], dtype=str)
-    )
+        words = [word.removesuffix(".0") for word in words]
+    words = [unicodedata.normalize("NFC", word.strip()) for word in words]
+    recoded, distinct = pd.factorize(pd.Index([*words, ""], dtype=str))
     return pd.Series(pd.Categorical.from_codes(recoded[codes], distinct), column.index)
 
 

@@ -44,9 +44,9 @@ def leave_out_strays(fixes: Fixes, gaps: dict[str, float], max_speed: float) -> 
     """`gaps` has the longest time that each bird's track bridges."""
     table = fixes.table
     bird, time = table.bird.cat.codes.to_numpy(), table.time.to_numpy()
-    places = table[[axis for axis in "xyz" if axis in table]].to_numpy()
-    seconds = np.diff(time)
-    is_impossible = _length(np.diff(places, axis=0)) > max_speed * seconds
+    axes, seconds = [axis for axis in "xyz" if axis in table], np.diff(time)
+    squared_steps = sum(np.nan_to_num(np.diff(table[axis])) ** 2 for axis in axes)
+    is_impossible = squared_steps > (max_speed * seconds) ** 2
     is_impossible &= np.diff(bird) == 0
     if not is_impossible.any():
         return
@@ -54,7 +54,7 @@ def leave_out_strays(fixes: Fixes, gaps: dict[str, float], max_speed: float) -> 
     # After a long gap any place can be reached, so the track begins afresh there.
     is_start = (np.diff(bird) != 0) | (seconds > longest) & ~is_impossible
     starts = np.r_[0, np.flatnonzero(is_start) + 1, len(table)]
-    middle = table[[axis for axis in "xyz" if axis in table]].median().to_numpy()
+    places, middle = table[axes].to_numpy(), table[axes].median().to_numpy()
     is_stray: Flags = np.zeros(len(table), bool)
     for index in np.unique(np.searchsorted(starts, np.flatnonzero(is_impossible), "right")):
         first, end = starts[index - 1 : index + 1]

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TextIO
 
+import numpy as np
 import pandas as pd
 
 from ..support.inputs import InputError
@@ -18,7 +19,7 @@ from .wide import is_wide
 _SEPARATORS = "\t;,| "
 _COMMENTS = "#%"
 _LINES_SEARCHED, _CHARACTERS_SEARCHED = 1000, 500_000
-_FIELDS_AT_ONCE = 500_000
+_FIELDS_AT_ONCE = 600_000
 _SPARE_FIELDS = 8  # pandas would silently drop any fields beyond those that it is told of
 _NUMBER = re.compile(r"[-+−]?[\d.,]*\d\.?(e[-+]?\d+)?|nan?", re.IGNORECASE)
 _STRAY_QUOTE = 'has a quotation mark (") that it does not close, as a ditto mark is. Remove it.'
@@ -138,7 +139,7 @@ def rows(opener: Opener, header: TableHeader) -> Iterator[pd.DataFrame]:
                 na_filter=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
-                chunksize=max(1, _FIELDS_AT_ONCE // width),
+                chunksize=max(1, _FIELDS_AT_ONCE // (width + _SPARE_FIELDS)),
             )
             while (chunk := _next_chunk(chunks)) is not None:
                 chunk.index = (chunk.index + header.line + 1).rename("line")
@@ -176,18 +177,19 @@ def _too_many_fields(line: int, header: TableHeader) -> str:
 
 def _data_rows(part: pd.DataFrame, header: TableHeader) -> pd.DataFrame:
     width = len(header.names)
-    cells = part.to_numpy()
-    if "\n" in "".join(cells.ravel()):
+    if any("\n" in "".join(part[column].to_numpy()) for column in range(width)):
         _require_no_row_in_quotes(part, header)
-    odd = [one for one in pd.unique(cells[:, 0]) if one[:1] in _COMMENTS or one == header.names[0]]
-    suspects = part[part[0].isin(odd)]
-    is_repeat = (suspects.iloc[:, 1:width] == header.names[1:]).all(axis=1)
-    is_comment = (suspects[0] != "") & suspects[0].str[:1].isin([*_COMMENTS])
-    # A bird may be called #7, and then its row has every field.
-    has_numbers = suspects.iloc[:, 1:width].apply(_is_number).any(axis=1)
-    is_comment &= ~has_numbers | suspects[0].isin([*_COMMENTS])
-    part = part.drop(suspects.index[is_repeat | is_comment])
-    for line in part.index[(part.iloc[:, width:].to_numpy() != "").any(axis=1)][:1]:
+    firsts = pd.unique(part[0].to_numpy())
+    if odd := [one for one in firsts if one[:1] in _COMMENTS or one == header.names[0]]:
+        suspects = part[part[0].isin(odd)]
+        is_repeat = (suspects.iloc[:, 1:width] == header.names[1:]).all(axis=1)
+        is_comment = (suspects[0] != "") & suspects[0].str[:1].isin([*_COMMENTS])
+        # A bird may be called #7, and then its row has every field.
+        has_numbers = suspects.iloc[:, 1:width].apply(_is_number).any(axis=1)
+        is_comment &= ~has_numbers | suspects[0].isin([*_COMMENTS])
+        part = part.drop(suspects.index[is_repeat | is_comment])
+    is_too_long = np.any([part[spare].to_numpy() != "" for spare in part.columns[width:]], axis=0)
+    for line in part.index[is_too_long][:1]:
         raise InputError(_too_many_fields(line, header))
     return part
 

@@ -11,7 +11,7 @@ from tests.benchmarks.measuring import heading
 from tests.engine.inference.flocks import coverage, false_positives
 
 if __name__ == "__main__":
-    flocks = int(sys.argv[1]) if sys.argv[1:] else 400
+    flocks = int(sys.argv[1]) if sys.argv[1:] else 200
     cases = list(product((5, 15), (20, 1000)))
     with ProcessPoolExecutor() as pool:
         for method in ("rotation", "time_shift"):
