@@ -6,6 +6,7 @@ import flocktui
 from flocktui.data.assignments import amended
 from flocktui.data.sources import Observed
 from flocktui.tui.screens.player import PlayerScreen
+from tests.engine.inference.flocks import following_a_course
 from tests.engine.tracks.flights import flight
 from tests.flocktui.terminal import asynchronous, browsing, running
 from tests.flocktui.test_player import places
@@ -83,3 +84,18 @@ async def test_a_stored_flight_is_browsed_beside_simulated_cells(tmp_path):
         await terminal.shows(r"geese: 9 observed birds(.|\n)*random lines")
         await terminal.press("c", "enter")
         await terminal.shows("observed birds.*large birds=5")
+
+
+@asynchronous
+async def test_a_birds_delay_and_its_place_on_the_arm(tmp_path):
+    following_a_course(0, [0.4, 0]).to_csv(tmp_path / "winding.csv", index=False)
+    flight().to_csv(tmp_path / "geese.csv", index=False)
+    for name, words in {
+        "winding": r"It turns 0.40 s (before|after) the others",
+        "geese": r"It has place \d on the left arm",
+    }.items():
+        source = Observed.read([str(tmp_path / f"{name}.csv")], {"wingspan": "1.4"})
+        async with running(PlayerScreen(source)) as terminal:
+            await terminal.shows("random lines")
+            await terminal.press("f", "b")
+            await terminal.shows(words)
