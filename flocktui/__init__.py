@@ -13,6 +13,7 @@ from .engine import __version__
 
 if TYPE_CHECKING:
     from .cli.run import run
+    from .engine.api.compare import compare
     from .engine.api.inference import flight_means, null_test
     from .engine.api.load import load
     from .engine.api.measure import measure
@@ -46,6 +47,7 @@ __all__ = [
     "Streams",
     "Variable",
     "__version__",
+    "compare",
     "flight_means",
     "indicator",
     "kernel",
@@ -64,6 +66,7 @@ __all__ = [
 # Imported on first use, so that `flocktui --help` does not wait for numba and xarray.
 _HOMES = {
     "cli.run": "run",
+    "engine.api.compare": "compare",
     "engine.api.inference": "flight_means null_test",
     "engine.api.load": "load",
     "engine.api.measure": "measure",

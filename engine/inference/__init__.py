@@ -1,1 +1,1 @@
-"""Tells what in one flight is more than chance."""
+"""Tells what in a flight, or between cells, is more than chance."""

@@ -16,11 +16,11 @@ from ..simulation.sampling import DEFAULT_SEED
 from ..support.arrays import Floats, mean_of_known
 from ..support.inputs import Settings
 from ..support.source_locations import PluginError
+from ..support.statistics import ALPHA
 from .null_models import Method, NullModel, evenly_spaced
 
 RECIPROCITY = "reciprocity"
 """The one indicator of a whole flight that needs no more than the flocks in its frames."""
-ALPHA = 0.05
 _ENOUGH_DRAWS = 0.9  # the share that must have a value
 
 

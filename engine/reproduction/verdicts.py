@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from ..core.labels import varying
 from ..core.setup import Setup
+from ..inference.contrasts import contrast_of_cells
 from ..report.table import Heading, ReportTable
 from ..report.wording import cell_name, number, of_runs, setting, with_interval
 from ..store.manifest import Cell
 from ..store.results import CellQuery, Results
-from ..support.statistics import Estimate, paired_difference
+from ..support.statistics import Estimate
 from .cells import variable_of
 
 HOLDS, IN_PART, FAILS, NOT_TESTED = "holds", "holds in part", "fails", "not tested"
@@ -84,20 +85,20 @@ class Evidence:
     ) -> Iterator[Check]:
         """Compare an indicator between two cells.
 
-        `judge` takes the mean of the paired differences between runs, and the baseline's mean.
+        `judge` takes the difference of the means, and the baseline's mean.
         """
         if len(cells := self.cells([wanted, baseline])) == 2:
-            runs, spec = min(cell.runs for cell in cells), variable_of(indicator).format
-            ours, theirs = (self.results.summary(cell, runs).mean(indicator).mean for cell in cells)
-            difference = paired_difference(
-                *(self.results.column(cell, indicator) for cell in cells)
+            found, spec = (
+                contrast_of_cells(self.results, cells[0], cells[1], indicator),
+                variable_of(indicator).format,
             )
             yield Check(
                 _against(*(cell.setup for cell in cells)),
-                f"{_name(indicator)} {number(ours, spec)} against {number(theirs, spec)}, "
-                f"a difference of {with_interval(difference, '+' + spec)}, "
-                f"in the first {runs:,} runs of each",
-                judge(difference, theirs),
+                f"{_name(indicator)} {number(found.ours.mean, spec)} against "
+                f"{number(found.baseline.mean, spec)}, a difference of "
+                f"{with_interval(found.difference, '+' + spec)}, in {found.difference.runs:,} "
+                f"runs of each",
+                judge(found.difference, found.baseline.mean),
             )
 
 

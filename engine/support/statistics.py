@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,9 @@ from numpy.typing import NDArray
 
 from .arrays import is_boolean
 
-_UPPER_QUANTILE = 0.975
+ALPHA = 0.05
+_UPPER_QUANTILE = 1 - ALPHA / 2
+Z = NormalDist().inv_cdf(_UPPER_QUANTILE)
 
 
 class Estimate(NamedTuple):
@@ -51,7 +54,7 @@ class Moments(NamedTuple):
         """The mean with Student's t interval, or with Wilson's for a share of true values."""
         runs, mean, sd, is_share = self
         if is_share and runs:
-            return Estimate(runs, mean, sd, *_wilson_interval(round(mean * runs), runs))
+            return Estimate(runs, mean, sd, *wilson_interval(mean, Z**2 / runs))
         margin = t_quantile(runs - 1) * sd / math.sqrt(runs) if runs > 1 else sd
         return Estimate(runs, mean, sd, mean - margin, mean + margin)
 
@@ -67,25 +70,8 @@ def t_quantile(freedom: float) -> float:
     return float(stdtrit(freedom, _UPPER_QUANTILE))
 
 
-def paired_difference(values: NDArray[Any], baseline: NDArray[Any]) -> Estimate:
-    """The mean run-by-run difference between two cells whose runs share their starts."""
-    shared = min(len(values), len(baseline))
-    return estimate(values[:shared].astype(float) - baseline[:shared].astype(float))
-
-
-@cache
-def _wilson_interval(count: int, runs: int) -> tuple[float, float]:
-    from scipy.stats import binomtest
-
-    low, high = binomtest(count, runs).proportion_ci(method="wilson")
-    return float(low), float(high)
-
-
-def difference_of_means(ours: Estimate, theirs: Estimate) -> Estimate:
-    """The difference between the means of unpaired runs, with Welch's interval."""
-    if min(ours.runs, theirs.runs) < 2:
-        return Estimate(0, *[math.nan] * 4)
-    a, b = (one.sd**2 / one.runs for one in (ours, theirs))
-    freedom = (a + b) ** 2 / (a**2 / (ours.runs - 1) + b**2 / (theirs.runs - 1)) if a + b else 1
-    mean, margin = ours.mean - theirs.mean, t_quantile(freedom) * math.sqrt(a + b)
-    return Estimate(min(ours.runs, theirs.runs), mean, math.nan, mean - margin, mean + margin)
+def wilson_interval(share: float, z2_over_n: float) -> tuple[float, float]:
+    """For a share of n trials, where z is the normal quantile."""
+    half = math.sqrt(z2_over_n * share * (1 - share) + z2_over_n**2 / 4)
+    low, high = ((share + z2_over_n / 2 + way * half) / (1 + z2_over_n) for way in (-1, 1))
+    return low if share > 0 else 0.0, high if share < 1 else 1.0  # exactly, despite rounding

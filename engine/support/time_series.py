@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .arrays import Array, Floats, is_boolean, mean_of_known
-from .statistics import Estimate, t_quantile
+from .statistics import Estimate, t_quantile, wilson_interval
 
 _BINS = 100
 _FEWEST_BLOCKS, _MOST_BLOCKS = 3, 10
@@ -30,7 +30,9 @@ def time_mean(series: Array, *, is_too_short: bool = False) -> Estimate:
         return Estimate(len(known), mean, sd, math.nan, math.nan)
     blocks = int(np.clip(spans / _BEST_BLOCK, _FEWEST_BLOCKS, _MOST_BLOCKS))
     margin = margin_from_blocks(_block_means(known, blocks))
-    ends = _wilson(mean, margin) if is_boolean(series) else (mean - margin, mean + margin)
+    ends = mean - margin, mean + margin
+    if is_boolean(series):  # as for so many independent frames as would give this margin
+        ends = wilson_interval(mean, margin**2 / (mean * (1 - mean)))
     low, high = map(float, np.clip(ends, known.min(), known.max()))  # so that both are possible
     return Estimate(len(known), mean, sd, low, high)
 
@@ -68,10 +70,3 @@ def independent_spans(series: Floats) -> float:
             pooled += covariances / covariances[0]
     positive = pooled[: np.argmax(pooled <= 0)]
     return bins / float(2 * positive.sum() / positive[0] - 1) if len(positive) else bins
-
-
-def _wilson(share: float, margin: float) -> tuple[float, float]:
-    """Wilson's interval, for as many independent frames as would give this margin."""
-    spread = margin**2 / (share * (1 - share))  # z² / n
-    half = math.sqrt(margin**2 + spread**2 / 4)
-    return (share + spread / 2 - half) / (1 + spread), (share + spread / 2 + half) / (1 + spread)

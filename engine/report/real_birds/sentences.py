@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ...indicators.kernels.shapes import formation_title
 from ...indicators.registry import INDICATORS
-from ...inference.null_tests import ALPHA, RECIPROCITY, NullResult
-from ...support.statistics import Estimate
+from ...inference.null_tests import RECIPROCITY, NullResult
+from ...support.statistics import ALPHA, Estimate
 from ...support.time_series import why_no_interval
 from ..wording import interval, number, with_interval
 from .flights import Flight

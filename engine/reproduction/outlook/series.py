@@ -15,12 +15,13 @@ from ...core.variables import Variable
 from ...indicators.frames import Frames
 from ...indicators.measuring import measure_frames
 from ...indicators.registry import INDICATORS
+from ...inference.contrasts import contrast_of_cells
 from ...report.contents import Sheet
 from ...report.figures.style import PALE, margins, series, ticks_for
 from ...report.wording import axis_name, with_interval
 from ...store.manifest import Cell
 from ...store.results import Results
-from ...support.statistics import Estimate, estimate, paired_difference
+from ...support.statistics import Estimate, estimate
 
 AS_REAL_BIRDS = "share_v_as_real_birds"
 V_AS_REAL_BIRDS = Variable("Share of runs: V, measured as real birds are", format=".1%")
@@ -67,7 +68,7 @@ class Series:
     def gain(self, value: Any, name: str, over: "Series", its_value: Any) -> Estimate:
         """Run by run, as the two cells share their starts."""
         cells = self.cells[value], over.cells[its_value]
-        return paired_difference(*(self.results.column(cell, name) for cell in cells))
+        return contrast_of_cells(self.results, *cells, name).difference
 
 
 class Panel(NamedTuple):

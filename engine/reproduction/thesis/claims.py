@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...indicators.kernels.shapes import formation_title
+from ...inference.contrasts import contrast
 from ...report.wording import cell_name, with_interval
 from ...support.arrays import Flags, Floats
-from ...support.statistics import difference_of_means, estimate
 from ..cells import SIZES, grid, large, small
 from ..verdicts import ALIKE, FEWEST_RUNS, Check, Claims, Evidence, alike, every_run, larger, unlike
 from .curves import compactness_curves
@@ -49,16 +49,13 @@ def _slower_at_170(evidence: Evidence) -> Iterator[Check]:
 def _among_those_that_settle(evidence: Evidence, birds: int) -> Iterator[Check]:
     column = evidence.results.column
     if len(cells := evidence.cells([large(birds, 170), large(birds)])) == 2:
-        ours, theirs = (
-            estimate(column(cell, "stabilization_time")[column(cell, "stable")]) for cell in cells
-        )
+        times = [column(cell, "stabilization_time")[column(cell, "stable")] for cell in cells]
+        ours, theirs, difference, _ = contrast(times[0], times[1], is_paired=False)
         numbers = (
             f"{with_interval(ours, ',.0f')} steps in {ours.runs:,} runs at 170°, against "
             f"{with_interval(theirs, ',.0f')} in {theirs.runs:,} at 180°"
         )
-        yield Check(
-            f"Runs that settle, n = {birds}", numbers, larger(difference_of_means(ours, theirs), 0)
-        )
+        yield Check(f"Runs that settle, n = {birds}", numbers, larger(difference, 0))
 
 
 @claim(

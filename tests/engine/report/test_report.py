@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pytest
-from scipy import stats
 
 import flocktui
 from flocktui.engine.report.figures.render import render
@@ -20,9 +19,7 @@ from flocktui.engine.reproduction.verdicts import Check, Finding
 from flocktui.engine.store.results import Results
 from flocktui.engine.support.statistics import (
     Estimate,
-    difference_of_means,
     estimate,
-    paired_difference,
 )
 from tests.conftest import ROOT
 from tests.studies import store_study
@@ -162,17 +159,6 @@ def test_verdicts(outcomes, verdict):
 def test_criteria_judge_the_whole_interval(low, high, larger, alike):
     difference = Estimate(100, (low + high) / 2, 1, low, high)
     assert (verdicts.larger(difference, 100), verdicts.alike(difference, 100)) == (larger, alike)
-
-
-def test_pairing_removes_what_the_runs_share():
-    shared = np.arange(50.0) * 100
-    assert paired_difference(shared[:30] + 1, shared) == (30, 1, 0, 1, 1)
-
-
-def test_unpaired_means_have_welchs_interval():
-    ours, theirs = np.arange(9.0) ** 2, np.arange(30.0)
-    expected = stats.ttest_ind(ours, theirs, equal_var=False).confidence_interval()
-    assert difference_of_means(estimate(ours), estimate(theirs))[3:] == pytest.approx(expected)
 
 
 def test_the_rivals_verdicts(tmp_path):

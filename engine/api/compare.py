@@ -1,0 +1,116 @@
+"""Contrasts between the cells of a study, for Python users."""
+
+import math
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import Field
+
+from ..core.labels import table_value
+from ..inference.contrasts import contrast_of_cells, share_starts
+from ..store.lookup import find_cell
+from ..store.manifest import Cell
+from ..store.results import Results
+from ..support.arrays import has_value
+from ..support.inputs import (
+    InputError,
+    Settings,
+    error_context,
+    format_value,
+    to_builtin,
+    unknown_key_message,
+)
+
+_EXAMPLE = "as in search_angle=[180, 170]"
+
+
+class _Options(Settings):
+    within: float | None = Field(gt=0)
+
+
+def compare(
+    study: str | PathLike[str], indicator: str, *, within: float | None = None, **parameters: Any
+) -> pd.DataFrame:
+    """Compare an indicator between cells that differ in one parameter.
+
+    Runs are paired by their number where the cells share their starts.
+
+    Parameters
+    ----------
+    study : str or path
+        The folder of the study's results.
+    indicator : str
+        Any stored number of a run, or a share of runs such as `share_v`.
+    within : float, optional
+        Add `runs_needed`: the `runs` that would give an interval of plus or minus this.
+    **parameters
+        One has a list of values, of which the first is the baseline. The others pick the cells, as
+        for `load`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        For each later value: its `difference` from the first, the 95% interval from `low` to
+        `high`, that difference over the pooled standard deviation as `effect_size`, and the `runs`
+        that it rests on.
+
+    Examples
+    --------
+    >>> found = flocktui.compare("results/demo", "leaders", birds=15, search_angle=[180, 170])
+    >>> found.index.tolist(), int(found.runs[170]), bool(found.difference[170] > 0)
+    ([170], 12, True)
+    """
+    within = _Options.checked({"within": within}).within
+    folder = Path(study).expanduser()
+    results, (name, values) = Results.open(folder), _listed(parameters)
+    with error_context(folder):
+        baseline, *cells = (_cell(results, parameters, name, value) for value in values)
+        for cell in (baseline, *cells):
+            _require_number(results, cell, indicator)
+    rows = []
+    for cell in cells:
+        found = contrast_of_cells(results, cell, baseline, indicator)
+        runs, difference, _, low, high = found.difference
+        rows.append(
+            {"difference": difference, "low": low, "high": high}
+            | {"effect_size": found.effect_size, "runs": runs}
+        )
+        if within:  # runs without a value must be simulated too
+            usable = (
+                runs / min(cell.runs, baseline.runs)
+                if share_starts(cell, baseline)
+                else runs / (cell if found.ours.runs == runs else baseline).runs
+            )
+            needed = found.runs_needed(within)
+            rows[-1]["runs_needed"] = needed if math.isnan(needed) else math.ceil(needed / usable)
+    return pd.DataFrame(rows, pd.Index(list(map(table_value, values[1:])), name=name))
+
+
+def _listed(parameters: dict[str, Any]) -> tuple[str, list[Any]]:
+    lists = {
+        name: list(own)
+        for name, value in parameters.items()
+        if isinstance(own := to_builtin(value), list | tuple)
+    }
+    if len(lists) != 1 or any(len(values) < 2 for values in lists.values()):
+        raise InputError(f"Give exactly one parameter a list of two values or more, {_EXAMPLE}.")
+    return lists.popitem()
+
+
+def _cell(results: Results, parameters: dict[str, Any], name: str, value: Any) -> Cell:
+    with error_context(f"for {name} = {format_value(value)}"):
+        cell = find_cell(results.manifest, {**parameters, name: value})
+    if cell.observation:
+        raise InputError("a real flight is one run. For its intervals, use flight_means.")
+    return cell
+
+
+def _require_number(results: Results, cell: Cell, indicator: str) -> None:
+    values = results.values(cell)
+    if indicator in values.numbers.columns:
+        return
+    if indicator in values.columns and has_value(values.columns[indicator]).any():
+        raise InputError(f"{indicator} is a word. For a formation, compare share_v and its like.")
+    raise InputError(unknown_key_message(indicator, values.numbers.columns))

@@ -1,0 +1,145 @@
+"""The difference between two sets of runs: its interval, its size, and its test against none."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..store.manifest import Cell
+from ..store.results import Results
+from ..support.arrays import Array, Floats, is_boolean
+from ..support.statistics import Estimate, estimate, t_quantile
+
+_ROUNDING = 1e-9  # as a share of the values
+
+
+class Contrast(NamedTuple):
+    ours: Estimate
+    baseline: Estimate
+    """Where runs are paired, both means are of the pairs in which both runs have a value."""
+    difference: Estimate
+    """Its `runs` counts the pairs, or else the runs of the smaller set."""
+    p: float
+
+    @property
+    def effect_size(self) -> float:
+        """The difference over the pooled standard deviation."""
+        sets = self.ours, self.baseline
+        freedom = sum(one.runs - 1 for one in sets)
+        squares = sum((one.runs - 1) * one.sd**2 for one in sets)
+        return self.difference.mean / math.sqrt(squares / freedom) if squares > 0 else math.nan
+
+    def runs_needed(self, within: float) -> float:
+        """How many runs with a value would give an interval of ± `within`, at today's spread."""
+        runs, _, _, low, high = self.difference
+        if runs < 2 or not high >= low:
+            return math.nan
+        spread = (high - low) / 2 / t_quantile(runs - 1) * math.sqrt(runs)
+        needed = max(2, math.floor((t_quantile(math.inf) * spread / within) ** 2))
+        while needed < 10**6 and t_quantile(needed - 1) * spread / math.sqrt(needed) > within:
+            needed += 1
+        return needed
+
+
+def share_starts(one: Cell, other: Cell) -> bool:
+    """Whether run r of each begins with the same birds in the same places."""
+    names = one.parameters.keys() | other.parameters.keys()
+    deciding = [name for name in names if name in ("birds", "start") or name.startswith("arena")]
+    return one.seed == other.seed and all(
+        one.parameters.get(name) == other.parameters.get(name) for name in deciding
+    )
+
+
+def contrast_of_cells(
+    results: Results, cell: Cell, baseline: Cell, name: str, runs: slice = slice(None)
+) -> Contrast:
+    ours, theirs = (results.values(one).numbers.columns[name][runs] for one in (cell, baseline))
+    return contrast(ours, theirs, is_paired=share_starts(cell, baseline))
+
+
+def contrast(values: Array, baseline: Array, *, is_paired: bool) -> Contrast:
+    """The interval is Student's for pairs and Welch's otherwise, or for two shares Newcombe's."""
+    if is_paired:
+        values, baseline = values[: len(baseline)], baseline[: len(values)]
+        is_whole = ~(np.isnan(values) | np.isnan(baseline))
+        values, baseline = values[is_whole], baseline[is_whole]
+    else:
+        values, baseline = (one[~np.isnan(one)] for one in (values, baseline))
+    ours, theirs = estimate(values), estimate(baseline)
+    if min(ours.runs, theirs.runs) < 2:
+        difference = Estimate(min(ours.runs, theirs.runs), ours.mean - theirs.mean, *[math.nan] * 3)
+        return Contrast(ours, theirs, difference, math.nan)
+    numbers = values.astype(float), baseline.astype(float)
+    difference, p = (_paired if is_paired else _unpaired)(*numbers)
+    if is_boolean(values) and is_boolean(baseline):
+        difference = _newcombe(difference, ours, theirs, _phi(*numbers) if is_paired else 0)
+    return Contrast(ours, theirs, difference, p)
+
+
+def _paired(values: Floats, baseline: Floats) -> tuple[Estimate, float]:
+    differences = values - baseline
+    differences[np.abs(differences) <= _ROUNDING * np.abs(baseline)] = 0
+    found = estimate(differences)
+    error = found.sd / math.sqrt(found.runs)
+    if _has_ties(np.abs(differences)):
+        return found, _p(found.mean, math.sqrt((differences**2).sum()) / found.runs, math.inf)
+    return found, _p(found.mean, error, found.runs - 1)
+
+
+def _unpaired(values: Floats, baseline: Floats) -> tuple[Estimate, float]:
+    sizes = len(values), len(baseline)
+    a, b = (float(one.var(ddof=1)) / len(one) for one in (values, baseline))
+    freedom = (a + b) ** 2 / (a**2 / (sizes[0] - 1) + b**2 / (sizes[1] - 1)) if a + b else 1
+    mean, error = float(values.mean() - baseline.mean()), math.sqrt(a + b)
+    mean = mean if abs(mean) > _ROUNDING * abs(baseline.mean()) else 0
+    margin, p = t_quantile(freedom) * error, _p(mean, error, freedom)
+    if _has_ties(both := np.r_[values, baseline]):
+        error = float(both.std(ddof=1)) * math.sqrt(1 / sizes[0] + 1 / sizes[1])
+        p = max(p, _p(mean, error, math.inf))
+    return Estimate(min(sizes), mean, math.nan, mean - margin, mean + margin), p
+
+
+def _has_ties(values: Floats) -> bool:
+    """A few counts or shares often agree by chance, which the t-test takes for certainty.
+
+    So these get the score test, whose error is the one that would hold with no effect.
+    """
+    return len(np.unique(values.round(9))) < len(values)
+
+
+def _p(difference: float, error: float, freedom: float) -> float:
+    from scipy.special import stdtr  # slow to import
+
+    if not (difference and error):
+        return float(not difference)
+    return float(2 * stdtr(freedom, -abs(difference) / error))
+
+
+def _phi(values: Floats, baseline: Floats) -> float:
+    """The correlation of paired outcomes, with the continuity correction of Newcombe (1998)."""
+    (neither, theirs), (ours, both) = np.histogram2d(values, baseline, 2, [(0, 1), (0, 1)])[0]
+    margins = (both + ours) * (theirs + neither) * (both + theirs) * (ours + neither)
+    cross = both * neither - ours * theirs
+    cross = max(0, cross - len(values) / 2) if cross > 0 else cross
+    return float(cross / math.sqrt(margins)) if margins else 0
+
+
+def _newcombe(difference: Estimate, ours: Estimate, theirs: Estimate, phi: float) -> Estimate:
+    """Combines the two shares' Wilson intervals."""
+    below, above = (
+        math.sqrt(max(0, a**2 - 2 * phi * a * b + b**2))
+        for a, b in (
+            (ours.mean - ours.low, theirs.high - theirs.mean),
+            (ours.high - ours.mean, theirs.mean - theirs.low),
+        )
+    )
+    return difference._replace(low=difference.mean - below, high=difference.mean + above)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's adjusted p-values. A test that could not be made is NaN, and does not count."""
+    p, adjusted = np.array(p_values, float), np.full(len(p_values), np.nan)
+    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    adjusted[order] = np.maximum.accumulate(np.minimum(1, p[order] * np.arange(len(order), 0, -1)))
+    return list(adjusted.tolist())
