@@ -1,4 +1,5 @@
 # The thesis's future work (§7.2), by rules of our own. See docs/outlook.md.
+chapters: [outlook]
 runs: 200
 trajectories: 3
 sweeps:

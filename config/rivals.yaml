@@ -1,4 +1,5 @@
 # The thesis's models against the three that it argues against. See docs/rivals.md.
+chapters: [rivals]
 runs: 200
 trajectories: 10
 sweeps:

@@ -1,4 +1,5 @@
 # The experiments of Nathan (2007). memory, collisions and catalogue test remarks that it makes in passing.
+chapters: [thesis]
 seed: 2007
 runs: 1000
 steps: 2000

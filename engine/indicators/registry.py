@@ -74,10 +74,15 @@ def select_indicators(names: object = None, window: Window = 1) -> list[Indicato
     if names is None:
         chosen = {name for name, one in INDICATORS.items() if one.is_default}
     else:
-        chosen = set(map(_known_name, _as_list(names)))
+        chosen = set(indicator_names(names))
     if window != 1 and "formation" in chosen:
         chosen |= SHARES.keys()
     return [one for name, one in INDICATORS.items() if name in chosen]
+
+
+def indicator_names(typed: object) -> list[str]:
+    """The names that a user gave, checked and in their order. They may include SETTLING's."""
+    return list(dict.fromkeys(map(_known_name, _as_list(typed))))
 
 
 def is_small_real_flight(setup: Setup) -> bool:

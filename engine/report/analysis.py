@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import xarray as xr
 
-from ..store.manifest import Cell
+from ..store.manifest import CHAPTERS, Cell
 from ..store.results import Results
 from .contents import ReportSection
 
@@ -34,6 +34,8 @@ class Analysis(ABC):
 
     @property
     def applies(self) -> bool:
+        manifest = self.results.manifest
+        is_wanted = self.name in manifest.chapters or self.name not in CHAPTERS
         return (
-            bool(self.cells()) and set(self.indicators) <= self.results.manifest.indicators.keys()
+            is_wanted and bool(self.cells()) and set(self.indicators) <= manifest.indicators.keys()
         )

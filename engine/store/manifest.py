@@ -19,6 +19,8 @@ from .version import FORMAT_VERSION, NewerFormatError, require_known_format
 
 CASE, POINT = "case", "point"
 """The dimensions along which a sweep's `cases` and its `sample` lie."""
+CHAPTERS = ("thesis", "rivals", "outlook")
+"""The analyses that a report has only if its study names them."""
 
 
 class RunFile(BaseModel, frozen=True):
@@ -115,10 +117,13 @@ class Manifest(BaseModel, frozen=True):
     """The revision of each model."""
     indicators: Variables = {}
     """Those that any cell stores."""
+    named_indicators: list[str] = []
+    """The study's `indicators`, in its own order, if it names any."""
     only_for_real_birds: list[str] = []
     """The indicators that the study did not name, and that only small real flights store."""
     track_settings: dict[str, str] = {}
     """A hash of what the study says of each set of tracks."""
+    chapters: list[str] = []
     sweeps: dict[str, Sweep]
     cells: list[Cell]
     protected_files: list[str] = []
@@ -198,5 +203,6 @@ def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
     if stored["format_version"] < 3:
         for cell in stored["cells"]:
             cell |= {"seed": stored["seed"], "window": "all" if cell.get("observation") else 1}
+        stored["chapters"] = CHAPTERS  # each was in any report that had its cells
         stored["protected_files"] = stored.get("keeps", [])
     return stored

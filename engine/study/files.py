@@ -67,6 +67,8 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
         models=models | {setup.model: setup.description for _, setup, _ in observed},
         revisions={name: revisions.model(name) for name in models},
         indicators=indicators,
+        named_indicators=study.named_indicators,
+        chapters=study.chapters,
         only_for_real_birds=only_for_real_birds,
         track_settings={tracks.name: tracks.settings for tracks in study.tracks},
         sweeps={

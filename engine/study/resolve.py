@@ -8,12 +8,20 @@ from typing import Any, NamedTuple
 
 from ..core.setup import Window
 from ..indicators.kernels.shapes import SHARES
-from ..indicators.registry import INDICATORS, Indicator, select_indicators
+from ..indicators.registry import INDICATORS, Indicator, indicator_names, select_indicators
 from ..models.base import Model
 from ..models.registry import make_model, models_with
 from ..plugins.loading import load_plugins
 from ..simulation.sampling import Sampling
-from ..support.inputs import InputError, error_context, invalid_value_message, unknown_key_message
+from ..store.manifest import CHAPTERS
+from ..support.inputs import (
+    InputError,
+    error_context,
+    invalid_value_message,
+    join_with_or,
+    normalize_word,
+    unknown_key_message,
+)
 from .designs import require_few_cells
 from .document import EXAMPLE, name_in, read_document
 from .names import checked_name, study_name
@@ -45,6 +53,8 @@ class Study:
     sweeps: dict[str, Combinations]
     tracks: list[Tracks | StoredTracks]
     indicators: list[Indicator]
+    named_indicators: list[str]
+    chapters: list[str]
     for_real_birds: list[Indicator]
     """What its small real flights store besides, if it does not name its indicators."""
 
@@ -76,8 +86,11 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         content, document = read_document(path)
         typed = _plugin_names(document.pop("plugins", None))
         plugins = dict(zip(typed, load_plugins(typed, path.parent), strict=True))
-        _check_settings(document, (*_SETTINGS, "plugins", "sweeps", "tracks", "indicators"))
+        _check_settings(
+            document, (*_SETTINGS, "plugins", "sweeps", "tracks", "indicators", "chapters")
+        )
         indicators = _chosen_indicators(named := document.pop("indicators", None))
+        chapters = _chapters(document.pop("chapters", None))
         name = name_in(document, path, overrides.pop("name", None))
         document.pop("name", None)
         tracks = list(tracks_of(document.pop("tracks", None), path))
@@ -91,9 +104,17 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     for_real_birds = [
         one for one in INDICATORS.values() if one.is_default_for_real_birds and tracks and not named
     ]
-    return Study(
-        path, content, name, seed, texts, plugins, sweeps, tracks, indicators, for_real_birds
-    )
+    reporting = indicators, indicator_names(named or []), chapters, for_real_birds
+    return Study(path, content, name, seed, texts, plugins, sweeps, tracks, *reporting)
+
+
+def _chapters(given: object) -> list[str]:
+    names = given.replace(",", " ").split() if isinstance(given, str) else given or []
+    words = [normalize_word(name) for name in names] if isinstance(names, list) else [names]
+    if not all(word in CHAPTERS for word in words):
+        wanted = f"a list with any of {join_with_or(CHAPTERS)}"
+        raise InputError(invalid_value_message("chapters", given, wanted))
+    return [name for name in CHAPTERS if name in words]
 
 
 def _chosen_indicators(given: object) -> list[Indicator]:
@@ -147,7 +168,7 @@ def _sweeps(
                 raise InputError(
                     invalid_value_message("it", settings, f"a mapping of parameters, {EXAMPLE}")
                 )
-            for key in {"seed", "indicators"} & (settings or {}).keys():
+            for key in {"seed", "indicators", "chapters"} & (settings or {}).keys():
                 raise InputError(f"{key} is set once for the whole study, outside the sweeps.")
             sweep = expanded[name] = expand(settings or {}, defaults, overrides)
             for model in sweep.models:

@@ -175,6 +175,7 @@ def test_the_rivals_verdicts(tmp_path):
 
 def test_the_rivals_report(tmp_path):
     text = """
+    chapters: [rivals]
     runs: 20
     trajectories: 1
     sweeps:
