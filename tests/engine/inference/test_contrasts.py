@@ -83,7 +83,9 @@ def folder(tmp_path_factory):
 def test_cells_with_the_same_starts_are_paired(folder):
     rules = ["nearest_visible", "nearest"]
     found = flocktui.compare(folder, "opening_angle", birds=15, gap_choice=rules, within=2)
-    theirs, ours = (flocktui.load(folder, birds=15, gap_choice=one).opening_angle for one in rules)
+    theirs, ours = (
+        flocktui.load(folder, birds=15, gap_choice=one).opening_angle.values for one in rules
+    )
     test = stats.ttest_rel(ours, theirs)
     size = (ours - theirs).mean() / np.sqrt((ours.var(ddof=1) + theirs.var(ddof=1)) / 2)
     assert list(found) == ["difference", "low", "high", "effect_size", "runs", "runs_needed"]
