@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ..core.setup import Setup
 from ..core.variables import Variables, informative_columns, merge_variables
-from ..support.arrays import NULLABLE_BOOL, Columns, concatenate
+from ..support.arrays import NULLABLE_BOOL, Array, Columns, concatenate
 from ..support.statistics import Estimate, Moments
 from .kernels.shapes import SHARES, formation_title
 from .registry import INDICATORS
@@ -77,3 +78,13 @@ class Summary:
     def average(self, name: str) -> float:
         """The mean alone, which is quicker."""
         return self.moments[name].mean if name in self.moments else np.nan
+
+
+def possible_values(name: str, setup: Setup, seen: Array | None = None) -> tuple[float, float]:
+    """The bounds of a number. One that states none is taken to be positive if all `seen` are."""
+    indicator = INDICATORS.get(name)
+    if indicator and not indicator.location:
+        return indicator.bounds(setup.birds)
+    if name == "stabilization_time":
+        return 0, setup.steps
+    return 0 if seen is not None and not (seen < 0).any() else -np.inf, np.inf

@@ -14,6 +14,8 @@ from .manifest import Cell, RunFile
 from .netcdf import DamagedError, UnreadableError
 from .run_files import Header, RunReader, read_values
 
+_POSITIONS_AT_ONCE = 1_500_000
+
 
 @dataclass(eq=False)
 class StoredCell:
@@ -44,13 +46,27 @@ class StoredCell:
         first, last = self.cell.files[0].first, self.cell.files[-1].last
         if not (self.is_in_study or first <= number <= last):
             raise UnreadableError(self.path, f"no run {number}. It holds runs {first} to {last}.")
-        file = self.cell.file_of(number)
+        return self._read(self.cell.file_of(number), range(number, number + 1), names)[0]
+
+    def runs(self, numbers: range) -> Iterator[Run]:
+        """As `run` for each, but a file is opened once for as many as fit in memory."""
+        setup = self.cell.setup
+        size = max(1, _POSITIONS_AT_ONCE // (setup.birds * (setup.steps + 1)))
+        for file in self.cell.files:
+            own = range(max(numbers.start, file.first), min(numbers.stop, file.last + 1))
+            for start in range(0, len(own), size):
+                yield from self._read(file, own[start : start + size], None)
+
+    def _read(self, file: RunFile, numbers: range, names: list[str] | None) -> list[Run]:
         reader = self._reader(file)
         with self._with_hint(file.path):
-            run = reader.run(number, names)
-            if number < self.cell.trajectories and not run.has_frames:
-                raise DamagedError(reader.path, f"damaged: run {number} has lost its frames.")
-        return replace(run, setup=self.cell.setup)
+            runs = reader.runs(numbers, names)
+            for run in runs:
+                if run.number < self.cell.trajectories and not run.has_frames:
+                    raise DamagedError(
+                        reader.path, f"damaged: run {run.number} has lost its frames."
+                    )
+        return [replace(run, setup=self.cell.setup) for run in runs]
 
     def final_state(self, number: int) -> Run:
         run = self._reader(self.cell.file_of(number)).final_states.run(number)

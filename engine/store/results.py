@@ -1,7 +1,8 @@
 """A study's results, as the Python calls, the report and the terminal all read them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
@@ -10,9 +11,10 @@ import numpy as np
 
 from ..core.run import Run
 from ..core.variables import Variables, merge_variables
-from ..indicators.summary import Summary, Values
+from ..indicators.summary import Summary, Values, possible_values
 from ..support.arrays import Array, Columns
 from ..support.inputs import InputError, error_context
+from ..support.statistics import Estimate
 from .cells import StoredCell
 from .discover import study_at
 from .lookup import default_cell, find_cell
@@ -43,6 +45,18 @@ class Results:
         if (manifest := study_at(folder).finished) is None:
             raise InputError(f"{folder}: the workflow has not finished this study.")
         return cls(folder, manifest)
+
+    def only(self, cells: Sequence[Cell], sweep: str = "") -> Self:
+        """These results as if the study had just these cells, or just this sweep."""
+        manifest, sweeps = self.manifest, {}
+        if sweep:
+            cells = self.cells_of(sweep)
+            sweeps[sweep] = manifest.sweeps[sweep].model_copy(
+                update={"cells": list(range(len(cells)))}
+            )
+        part = copy(self)  # so that it shares the caches
+        part.manifest = manifest.model_copy(update={"cells": list(cells), "sweeps": sweeps})
+        return part
 
     def find(self, wanted: CellQuery) -> Cell | None:
         """The cell with these parameters and the others at their defaults, but for `steps`."""
@@ -80,6 +94,12 @@ class Results:
             self._summaries[key] = self.values(cell, runs).summary()
         return self._summaries[key]
 
+    def mean(self, cell: Cell, name: str, runs: int | None = None) -> Estimate:
+        """With an interval that holds no impossible value."""
+        mean = self.summary(cell, runs).mean(name)
+        seen = self.values(cell).numbers.columns[name] if mean.low < 0 <= mean.mean else None
+        return mean.within(possible_values(name, cell.setup, seen))
+
     def shown(self, cells: list[Cell], runs: int | None = None) -> Variables:
         """The numbers that say something of at least one of these cells."""
         summaries = [self.summary(cell, runs) for cell in cells]
@@ -101,7 +121,7 @@ class Results:
         return map(stored.run if with_frames else stored.final_state, np.flatnonzero(fits).tolist())
 
     def with_frames(self, cell: Cell, most: int) -> Iterator[Run]:
-        return map(self.stored(cell).run, range(min(most, cell.trajectories)))
+        return self.stored(cell).runs(range(min(most, cell.trajectories)))
 
 
 def find_stored(folder: Path, parameters: CellQuery) -> StoredCell:

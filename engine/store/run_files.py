@@ -1,7 +1,7 @@
 """A run file holds consecutive runs of one cell, and all that it takes to read them."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -126,18 +126,21 @@ class RunReader:
             self.header = header_of(reader)
             self.final_states = _final_states(reader, self.header)
 
-    def run(self, number: int, names: Iterable[str] | None = None) -> Run:
-        """With its frames, if they were kept. With `names`, of those tracks only."""
+    def runs(self, numbers: Iterable[int], names: Sequence[str] | None = None) -> list[Run]:
+        """With their frames, if those were kept. With `names`, of those tracks only."""
+        with opened(self.path) as reader:
+            return [self._run(reader, number, names) for number in numbers]
+
+    def _run(self, reader: Reader, number: int, names: Sequence[str] | None) -> Run:
         final_state = self.final_states.run(number)
         row = self.header.runs.index(number)
-        with opened(self.path) as reader:
-            if row >= reader.attributes.get("frames", row + ("x" in reader.file.variables)):
-                return final_state
-            tracks = {
-                name: reader.read(name, row)
-                for name in (final_state.tracks if names is None else names)
-                if name in reader.file.variables
-            }
+        if row >= reader.attributes.get("frames", row + ("x" in reader.file.variables)):
+            return final_state
+        tracks = {
+            name: reader.read(name, row)
+            for name in (final_state.tracks if names is None else names)
+            if name in reader.file.variables
+        }
         is_old = self.header.version == 1
         if is_old and all(np.isnan(track).all() for track in tracks.values()):
             return final_state

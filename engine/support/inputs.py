@@ -152,6 +152,15 @@ def join_with_or(choices: Iterable[object]) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
+def join_with_and(items: Iterable[object]) -> str:
+    *others, last = map(str, items)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
 def format_value(value: object) -> str:
     """Format a value for a message: short, printable, and the same from a file as from Python."""
     if value is None or (isinstance(value, str | list | dict) and not value):
