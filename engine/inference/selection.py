@@ -1,0 +1,59 @@
+"""Which of a sweep's numbers its study asked about, and which of those vary at all."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.variables import SETTLING, Variables, merge_variables
+from ..indicators.kernels.shapes import SHARES
+from ..indicators.registry import INDICATORS
+from ..store.results import Results
+from ..support.statistics import Moments
+
+_ROUNDING = 1e-9
+
+
+class Selection(NamedTuple):
+    varying: Variables
+    """The study's own concerns come first."""
+    constant: Variables
+    """Those with one value in every run that has any."""
+
+
+def is_headline(name: str) -> bool:
+    """The shares of the formations add up to one, and the V's stands for them all."""
+    return name == "share_v" or name not in SHARES
+
+
+def select(results: Results, sweep: str) -> Selection:
+    manifest, cells = results.manifest, results.cells_of(sweep)
+    runs, named = manifest.sweeps[sweep].runs, manifest.named_indicators
+    summaries = [results.summary(cell, runs) for cell in cells]
+    every = merge_variables(summary.variables for summary in summaries)
+    # One that only repeats another is of no interest, unless the study names it.
+    wanted = [*results.shown(cells, runs), *(name for name in named if name in every)]
+    wanted = [name for name in wanted if not named or name in named or name not in SETTLING]
+    if any(summary.formations for summary in summaries):
+        wanted.append("share_v")
+    selection = Selection({}, {})
+    for name in sorted(dict.fromkeys(wanted), key=lambda name: _rank(name, named)):
+        if known := [
+            one.moments[name] for one in summaries if name in one.moments and one.moments[name].runs
+        ]:
+            (selection.constant if _is_constant(known) else selection.varying)[name] = every[name]
+    return selection
+
+
+def _rank(name: str, named: list[str]) -> int:
+    """The named ones, a user's or a model's own, the share of Vs, and then the rest."""
+    typed = "formation" if name == "share_v" and name not in named else name
+    if typed in named:
+        return named.index(typed) - len(named)
+    is_built_in = name in SETTLING or (name in INDICATORS and not INDICATORS[name].location)
+    return 0 if not is_built_in else 1 if name == "share_v" else 3 if name in SETTLING else 2
+
+
+def _is_constant(moments: list[Moments]) -> bool:
+    means = np.array([one.mean for one in moments])
+    spread = max(np.ptp(means), *(one.sd if one.runs > 1 else 0 for one in moments))
+    return bool(spread <= _ROUNDING * np.abs(means).max())
