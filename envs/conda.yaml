@@ -4,7 +4,6 @@ channels:
   - nodefaults
 dependencies:
   - python >=3.11
-  - fonttools >=4.50
   - jinja2 >=3.1
   - matplotlib-base >=3.9
   - numba >=0.61

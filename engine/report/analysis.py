@@ -3,8 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
-import xarray as xr
-
+from ..store.analysis_files import LabelledArrays
 from ..store.manifest import CHAPTERS, Cell
 from ..store.results import Results
 from .contents import ReportSection
@@ -26,7 +25,7 @@ class Analysis(ABC):
         """The study's cells that it is about. If there are none, it is left out."""
 
     @abstractmethod
-    def dataset(self) -> xr.Dataset | None:
+    def dataset(self) -> LabelledArrays | None:
         """Its findings as labelled arrays, or None if it adds nothing to the study's own files."""
 
     @abstractmethod

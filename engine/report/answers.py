@@ -1,55 +1,164 @@
-"""What a study found, in a sentence for each sweep."""
+"""What a study's sweeps show, in sentences and as a table of every test."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from ..core.labels import varying
-from ..core.variables import SETTLING
-from ..indicators.kernels.shapes import SHARES
-from ..indicators.registry import INDICATORS
-from ..store.manifest import Cell
+from ..core.labels import value_text
+from ..core.variables import Variable
+from ..indicators.summary import possible_values
+from ..inference.effects import Effect, SweepValues, corrected
+from ..inference.selection import is_headline, select
+from ..store.manifest import Cell, Sweep
 from ..store.results import Results
-from .wording import setting, with_interval
+from ..store.rows import varied
+from ..support.inputs import counted, join_with_and
+from .figures.grid import settings_text
+from .table import Entry, Heading, ReportTable
+from .wording import number, with_interval
 
-_MOST_NUMBERS = 2
 _MOST_SWEEPS = 6
 
 
-def answers(results: Results) -> list[str]:
-    said = {name: " ".join(_sentences(results, name)) for name in results.manifest.sweeps}
-    return [f"{name}: {words}" for name, words in said.items() if words][:_MOST_SWEEPS]
+class Answers:
+    def __init__(self, results: Results) -> None:
+        self._results = results
+        self._values = {name: SweepValues(results, name) for name in results.manifest.sweeps}
+        self._variables = {name: select(results, name).varying for name in self._values}
+        self.effects = corrected([one for own in self._values.values() for one in own.effects()])
 
+    def opening(self) -> list[str]:
+        said = [
+            f"{name}: {line}"
+            for name in list(self._values)[:_MOST_SWEEPS]
+            for line in self.of_sweep(name)
+        ]
+        if more := max(0, len(self._values) - _MOST_SWEEPS):
+            said.append(f"The findings of {counted(more, 'more sweep')} are under Sweeps.")
+        if self.effects and not any(one.is_clear for one in self.effects):
+            said.insert(
+                0,
+                "Nothing in this study can be told from noise. More runs may show an effect that "
+                "is too small for these.",
+            )
+        return [*said, *self.method()]
 
-def _sentences(results: Results, name: str) -> Iterator[str]:
-    """Sentences on the share of Vs, or else of birds in lines, and on the user's own numbers."""
-    cells, runs = results.cells_of(name), results.manifest.sweeps[name].runs
-    summaries = [results.summary(cell, runs) for cell in cells]
-    variables = {key: one for summary in summaries for key, one in summary.variables.items()}
-    ours = {*SETTLING, *SHARES, *(key for key, one in INDICATORS.items() if not one.location)}
-    shown, chosen = results.shown(cells, runs), results.manifest.indicators
-    own = [key for key in shown if key not in ours]
-    first = "share_v" if any(summary.formations for summary in summaries) else "line_share"
-    differing = varying([cell.setup for cell in cells])
-    keys = [first, *own] if first in variables else [*own, *(key for key in shown if key in chosen)]
-    for key in list(dict.fromkeys(keys))[:_MOST_NUMBERS]:
-        known = [(summary.mean(key), cell) for summary, cell in zip(summaries, cells, strict=True)]
-        known = sorted((pair for pair in known if pair[0].runs), key=lambda pair: pair[0].mean)
-        if not known:
-            continue
-        (low, _), (high, highest), spec = known[0], known[-1], variables[key].format
-        of_vs = "runs that end as a V" if cells[0].window == 1 else "frames that are a V"
-        title = f"The share of {of_vs}" if key == "share_v" else variables[key].label
-        if low.mean == high.mean:
-            whose = "in every cell" if len(known) > 1 else _where(highest, differing)
-            yield f"{title} is {with_interval(high, spec)} {whose}".strip() + "."
-            continue
-        ends = (
-            f"{with_interval(mean, spec)} {_where(cell, differing)}"
-            for mean, cell in (known[0], known[-1])
+    def method(self) -> list[str]:
+        clear = sum(one.is_clear for one in self.effects)
+        words = (
+            f"Of {counted(len(self.effects), 'test')}, {clear:,} stay{'s' * (clear == 1)} "
+            f"significant "
+            "at 5% after Holm's correction over them all. Brackets hold 95% intervals, each by "
+            "itself. An effect is averaged over its sweep's other parameters."
         )
-        doubt = " Those intervals overlap." if low.high >= high.low else ""
-        yield f"{title} ranges from {', to '.join(ends)}.{doubt}"
+        return [words] if self.effects else []
+
+    def of_sweep(self, name: str) -> Iterator[str]:
+        own = [one for one in self.effects if one.sweep == name]
+        sweep, unclear = self._results.manifest.sweeps[name], []
+        for parameter, tests in groupby(own, key=lambda one: one.parameter):
+            if clear := [one for one in tests if one.is_clear]:
+                yield self._depends(sweep, clear)
+            else:
+                unclear.append(parameter)
+        if unclear:
+            names = join_with_and(unclear)
+            yield f"No effect of {names} can be told from noise, in {_basis(sweep)}."
+        if not own and varied(sweep) and self._values[name].tested:
+            yield "There are too few runs to test anything."
+        if not any(one.is_clear for one in own):
+            yield from self._overall(name)
+
+    def _depends(self, sweep: Sweep, clear: Sequence[Effect]) -> str:
+        """It quotes the first planned contrast that is clear, and never the largest."""
+        first, variables = clear[0], self._variables[clear[0].sweep]
+        variable, found = variables[first.indicator], first.contrast
+        spec = variable.format
+        others = [_name(variables[key]) for key in dict.fromkeys(one.indicator for one in clear)][
+            1:
+        ]
+        units = "point" if sweep.sampled else "run"
+        more = f" {first.parameter} also changes {_few(others)}." if others else ""
+        return (
+            f"{variable.label} depends on {first.parameter}. It is {number(found.ours.mean, spec)} "
+            f"with {_values(sweep, first, first.ours)}, against "
+            f"{number(found.baseline.mean, spec)} with "
+            f"{_values(sweep, first, first.baseline)}: a difference of "
+            f"{with_interval(found.difference, '+' + spec)}, in "
+            f"{counted(found.difference.runs, units)} "
+            f"each.{more}"
+        )
+
+    def _overall(self, name: str) -> Iterator[str]:
+        values, cells = self._values[name], self._results.cells_of(name)
+        for key in values.tested[:1]:
+            variable, mean = self._variables[name][key], values.overall_mean(key)
+            largest = max(
+                (cell.setup for cell in cells), key=lambda setup: (setup.birds, setup.steps)
+            )
+            mean = mean.within(possible_values(key, largest, values.columns()[key]))
+            where = f"over all {len(cells):,} cells" if len(cells) > 1 else "in its one cell"
+            units = counted(mean.runs, "point" if values.sweep.sampled else "run")
+            value = with_interval(mean, variable.format)
+            yield f"{variable.label} is {value} {where}, from {units}."
+
+    def constants(self, name: str) -> str:
+        """A line for the indicators that get no panel."""
+        cells, runs = self._results.cells_of(name), self._results.manifest.sweeps[name].runs
+        said = []
+        for key, variable in select(self._results, name).constant.items():
+            means = (self._results.summary(cell, runs).mean(key) for cell in cells)
+            value = next(mean.mean for mean in means if mean.runs)
+            said += [f"{_name(variable)}, {number(value, variable.format)}"] * is_headline(key)
+        return f"The same in every run that has a value: {'; '.join(said)}." if said else ""
+
+    def table(self) -> ReportTable:
+        sweeps = self._results.manifest.sweeps
+        rows: list[list[Entry]] = []
+        for one in sorted(self.effects, key=lambda one: not one.is_clear):
+            sides = (_values(sweeps[one.sweep], one, own) for own in (one.ours, one.baseline))
+            found, label = one.contrast, self._variables[one.sweep][one.indicator].label
+            rows.append(
+                [
+                    one.sweep,
+                    label,
+                    *sides,
+                    found.difference,
+                    found.effect_size,
+                    found.p,
+                    one.corrected_p,
+                ]
+            )
+        columns = [Heading(header) for header in ("Sweep", "Indicator", "With", "Against")]
+        columns += [Heading("Difference", "+"), Heading("Effect size", "+.2f")]
+        columns += [Heading("p", ".2g"), Heading("p by Holm", ".2g")]
+        note = (
+            "Every test, the significant ones first. Differences are in each indicator's own unit, "
+            "with shares as fractions. In a sample, points take the place of runs."
+        )
+        return ReportTable("What depends on what", note, columns, rows)
 
 
-def _where(cell: Cell, names: list[str]) -> str:
-    words = ", ".join(setting(cell.setup, name) for name in names if name in cell.parameters)
-    return words and f"with {words}"
+def _name(variable: Variable) -> str:
+    title = variable.title
+    return title[:1].lower() + title[1:] if title[1:2].islower() else title
+
+
+def _few(names: list[str]) -> str:
+    return join_with_and(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} more"])
+
+
+def _basis(sweep: Sweep) -> str:
+    points = f"{len(sweep.dimensions['point']):,} points of " if sweep.sampled else ""
+    return f"{points}{counted(sweep.runs, 'run')}{' a cell' * (not points)}"
+
+
+def _values(sweep: Sweep, effect: Effect, cells: list[Cell]) -> str:
+    if len(cells) == 1 and effect.parameter in sweep.dimensions:
+        return settings_text(sweep, cells[0], [effect.parameter])
+    low, high = (value_text(cell.parameters[effect.parameter]) for cell in (cells[0], cells[-1]))
+    first, last = (
+        own[0].parameters[effect.parameter] for own in (effect.ours, effect.baseline[-1:])
+    )
+    if cells is effect.baseline and last > first:
+        return "the values to each side" if len(cells) > 2 else f"{low} and {high}"
+    return f"{effect.parameter} from {low} to {high}"

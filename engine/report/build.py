@@ -2,8 +2,8 @@
 
 import multiprocessing
 import os
-from collections.abc import Iterable
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 
 from ..store.analysis_files import write_analysis
@@ -12,9 +12,8 @@ from ..store.results import Results
 from ..support.files import write_text
 from ..support.orphans import end_with_parent
 from .analysis import Analysis
-from .contents import Illustration
-from .figures.font import common_letters
-from .figures.render import render
+from .contents import Illustration, ReportSection
+from .figure_files import draw_figure, reuse_figure
 from .page import page
 from .table import WRITERS
 
@@ -22,36 +21,68 @@ _work: tuple[Results, list[Illustration], Path]
 
 
 def build_report(
-    results: Results, into: Path, cores: int, analyses: Iterable[type[Analysis]]
-) -> None:
-    global _work
-    sections = []
-    for analysis in [one for kind in analyses if (one := kind(results)).applies]:
+    results: Results,
+    into: Path,
+    cores: int,
+    kinds: Iterable[type[Analysis]],
+    published: dict[str, str],
+    on_progress: Callable[[int, int], None],
+) -> list[str]:
+    """Returns the names of the chapters that the study asks for in vain.
+
+    `published` has the checksums of the last report's files. `on_progress` gets the number of
+    figures that are drawn so far, and the number that must be.
+    """
+    sections, empty = [], list(results.manifest.chapters)
+    for analysis in applicable(results, kinds):
         if (dataset := analysis.dataset()) is not None:
             write_analysis(into / analysis_file(analysis.name), dataset)
-        sections.append(analysis.section())
-    made = {name: table for section in sections for name, table in section.tables.items()}
-    for name, table in made.items():
+        sections.append(section := analysis.section())
+        empty = [name for name in empty if name != analysis.name or not section.chapters]
+    tables = {name: table for section in sections for name, table in section.tables.items()}
+    for name, table in tables.items():
         for suffix, writer in WRITERS.items():
             write_text(into / f"tables/{name}.{suffix}", writer(table))
 
     sections.sort(key=lambda section: not section.question)
-    opening = next(section.opening for section in sections if section.opening)
-    chapters = [chapter for section in sections for chapter in section.chapters]
-    pictures = [*(picture for chapter in chapters for picture in chapter.pictures), opening]
-    common_letters()  # once, and not in each worker
-    _work = results, pictures, into
-    if cores == 1:
-        remarks = list(map(_draw, range(len(pictures))))
-    else:
-        # Forked, so that the workers have the summaries, the kernels and the study's plugins.
-        context = multiprocessing.get_context("fork")
-        with ProcessPoolExecutor(cores, context, end_with_parent, (os.getpid(),)) as pool:
-            remarks = list(pool.map(_draw, range(len(pictures))))
-    by_file = {picture.file: own for picture, own in zip(pictures, remarks, strict=True)}
-    write_text(into / REPORT, page(results, into, opening, sections, made, by_file))
+    pictures = pictures_of(sections)
+    lacking = [one for one in pictures if not reuse_figure(results, one, into, published)]
+    on_progress(0, len(lacking))
+    for count, _ in enumerate(_draw_all(results, lacking, into, cores), 1):
+        on_progress(count, len(lacking))
+    write_text(into / REPORT, page(results, into, pictures[0], sections, tables, empty))
+    return empty
 
 
-def _draw(index: int) -> tuple[str, ...]:
+def applicable(results: Results, kinds: Iterable[type[Analysis]]) -> list[Analysis]:
+    return [analysis for kind in kinds if (analysis := kind(results)).applies]
+
+
+def pictures_of(sections: Sequence[ReportSection]) -> list[Illustration]:
+    """The one with which the report opens comes first."""
+    leading = sorted(sections, key=lambda section: not section.question)
+    opening = next(section.opening for section in leading if section.opening)
+    return [
+        opening,
+        *(one for own in leading for chapter in own.chapters for one in chapter.pictures),
+    ]
+
+
+def _draw_all(
+    results: Results, pictures: list[Illustration], into: Path, cores: int
+) -> Iterator[None]:
+    """Yields once for each figure that is done."""
+    global _work
+    _work, indices = (results, pictures, into), range(len(pictures))
+    if min(cores, len(pictures)) <= 1:
+        yield from map(_draw, indices)
+        return
+    # Forked, so that the workers have the summaries, the kernels and the study's plugins.
+    context = multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(cores, context, end_with_parent, (os.getpid(),)) as pool:
+        yield from (one.result() for one in as_completed([pool.submit(_draw, i) for i in indices]))
+
+
+def _draw(index: int) -> None:
     results, pictures, into = _work
-    return render(results, pictures[index], into)
+    draw_figure(results, pictures[index], into)

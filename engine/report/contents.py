@@ -1,24 +1,27 @@
 """The parts of a report: sections, chapters and figures."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..store.manifest import Cell
 from ..store.results import Results
 from .table import ReportTable
 
 
 class Sheet(NamedTuple):
-    """Panels that are drawn together, and also saved singly."""
+    """Panels that are drawn together in the report, and each by itself on request."""
 
-    panels: dict[str, Callable[[Axes], None]]
+    panels: Mapping[str, Callable[[Axes], None]]
     columns: int = 3
     row_height: float = 1.95
     remarks: tuple[str, ...] = ()
     """Notes for the caption that arise while drawing, such as why a panel is left out."""
+    most: int | None = None
+    """How many of the panels the report shows, if not all."""
 
 
 class Illustration(NamedTuple):
@@ -26,6 +29,10 @@ class Illustration(NamedTuple):
     title: str
     caption: str
     draw: Callable[[Results], Figure | Sheet]
+    cells: Sequence[Cell] = ()
+    """All that it is drawn from. `draw` sees no others, so it is redrawn only when these change."""
+    sweep: str = ""
+    """In place of `cells`, a sweep with all of its own."""
 
 
 @dataclass(frozen=True)
@@ -46,9 +53,9 @@ class ReportSection:
     tables: dict[str, ReportTable] = field(default_factory=dict)
     question: str = ""
     """The report's title, set if the study is about this analysis. The section then comes first."""
-    answer: list[str] = field(default_factory=list)
+    answer: Sequence[str | ReportTable] = ()
     opening: Illustration | None = None
 
 
-def figure_file(name: str, suffix: str) -> str:
-    return f"figures/{name}.{suffix}"
+def figure_file(name: str) -> str:
+    return f"figures/{name}.svg"

@@ -2,21 +2,22 @@
 
 import base64
 import json
+import shlex
 from pathlib import Path
 
 import jinja2
-from PIL import Image
 
+from .. import __version__
 from ..core.labels import value_text, varying
+from ..store import layout
 from ..store.results import Results
 from ..store.run_files import read_header
 from ..support.sources import ENGINE
 from ..support.statistics import Estimate
 from . import wording
 from .contents import Chapter, Illustration, ReportSection, figure_file
+from .figure_files import FigureFile
 from .table import ReportTable
-
-_PX_PER_INCH = 135
 
 
 def page(
@@ -25,14 +26,14 @@ def page(
     opening: Illustration,
     sections: list[ReportSection],
     tables: dict[str, ReportTable],
-    remarks: dict[str, tuple[str, ...]],
+    empty_chapters: list[str],
 ) -> str:
     def embedded(picture: Illustration) -> str:
-        return base64.b64encode((folder / figure_file(picture.file, "png")).read_bytes()).decode()
+        """As an image, an SVG keeps its ids to itself, and can run nothing."""
+        return base64.b64encode((folder / figure_file(picture.file)).read_bytes()).decode()
 
-    def width(picture: Illustration) -> int:
-        with Image.open(folder / figure_file(picture.file, "png")) as image:
-            return int(image.width / image.info["dpi"][0] * _PX_PER_INCH)
+    def about(picture: Illustration) -> FigureFile:
+        return FigureFile.read(folder / figure_file(picture.file))
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(sorted(ENGINE.glob("*/templates"))),
@@ -41,27 +42,54 @@ def page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(embedded=embedded, width=width, value=value_text)
+    environment.filters.update(embedded=embedded, about=about, value=value_text)
     environment.tests["estimate"] = lambda entry: isinstance(entry, Estimate)
-    environment.globals.update(wording=wording, varying=varying, results=results, remarks=remarks)
+    environment.globals.update(wording=wording, varying=varying, results=results)
     leading = [section for section in sections if section.question] or sections
     return environment.get_template("report.html").render(
         manifest=results.manifest,
         question=leading[0].question,
         answer=[line for one in leading for line in one.answer],
         opening=opening,
+        empty_chapters=empty_chapters,
         chapters=[
             *(chapter for section in sections for chapter in section.chapters),
             Chapter("tables", "Tables", "tables.html", context={"tables": tables}),
             Chapter("terms", "Terms", "terms.html"),
             Chapter(
                 "provenance",
-                "Provenance",
+                "Citing and reproducing",
                 "provenance.html",
-                context={"facts": _provenance(results)},
+                context={
+                    "facts": _provenance(results),
+                    "version": __version__,
+                    **_commands(results, folder),
+                },
             ),
         ],
     )
+
+
+def _commands(results: Results, staging: Path) -> dict[str, str]:
+    """The shell commands that make these results again, from their own copy of the study."""
+    manifest = results.manifest
+    folder = layout.RESULTS / manifest.name
+    copies = (
+        path.relative_to(root)
+        for root in (staging, results.folder)  # a study that is run from its copy keeps that copy
+        for path in sorted((root / layout.STUDY_COPY).rglob("*.yaml"))
+        if path.stem == manifest.name
+    )
+    study = str(folder / next(copies, Path(layout.STUDY_COPY, f"{manifest.name}.yaml")))
+    settings = [f"{key}={value}" for key, value in manifest.overrides.items()]
+    return {
+        name: shlex.join(["flocktui", *words])
+        for name, words in {
+            "afresh": ["run", study, "--config", f"name={manifest.name}-again", *settings],
+            "verify": ["verify", str(folder), "--all"],
+            "figure": ["figure", str(folder)],
+        }.items()
+    }
 
 
 def _provenance(results: Results) -> dict[str, str]:

@@ -1,20 +1,21 @@
 """The analysis that any simulated study gets: for each sweep, the figures for its design."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 from ..indicators.field_savings import DRAG_CAVEAT
 from ..indicators.kernels.shapes import SHARES
+from ..inference.selection import is_headline, select
 from ..store.manifest import Cell
 from ..store.results import Results
+from ..support.inputs import counted
 from .analysis import Analysis
-from .answers import answers
+from .answers import Answers
 from .contents import Chapter, Illustration, ReportSection
 from .figures import final_states, mix, over_time, samples, sweeps
 from .figures.grid import Grid
 from .tables import tables
-
-_MOST_CELLS_OVER_TIME = 12
 
 
 class Sweeps(Analysis):
@@ -24,64 +25,68 @@ class Sweeps(Analysis):
         return self.results.manifest.simulated
 
     def dataset(self) -> None:
-        """The sweep files hold all its numbers."""
+        """The sweep files hold its numbers, and the table of effects its tests."""
 
     def section(self) -> ReportSection:
-        results = self.results
+        results, answers = self.results, Answers(self.results)
         by_sweep = {name: list(_pictures(results, name)) for name in results.manifest.sweeps}
         pictures = [picture for own in by_sweep.values() for picture in own]
         caption = (
-            "How runs end, with wings to scale and leaders as orange triangles. Each is the "
-            "lowest-numbered run of its cell's commonest formation."
+            "How runs end in the first, the middle and the last cell, with wings to scale and "
+            "leaders "
+            "as orange triangles. Each is the lowest-numbered run of its cell's commonest "
+            "formation."
         )
+        cells = self.cells()
+        shown = [cells[index] for index in sorted({0, len(cells) // 2, len(cells) - 1})]
+        context = {"by_sweep": by_sweep, "answers": answers}
         return ReportSection(
-            [Chapter("sweeps", "Sweeps", "sweeps.html", pictures, {"by_sweep": by_sweep})],
-            tables(results),
-            answer=answers(results),
-            opening=Illustration("endings", "Typical endings", caption, final_states.typical),
+            [Chapter("sweeps", "Sweeps", "sweeps.html", pictures, context)],
+            tables(results) | ({"effects": answers.table()} if answers.effects else {}),
+            answer=answers.opening(),
+            opening=Illustration(
+                "endings", "Typical endings", caption, final_states.typical, shown
+            ),
         )
 
 
 def _pictures(results: Results, name: str) -> Iterator[Illustration]:
     sweep, cells = results.manifest.sweeps[name], results.cells_of(name)
-    shown = results.shown(cells, sweep.runs)
-    caveat = f" {DRAG_CAVEAT}" if "drag_saving" in shown else ""
-    if not shown:
-        return
+    varying, runs = select(results, name).varying, counted(sweep.runs, "run")
+    caveat = f" {DRAG_CAVEAT}" if "drag_saving" in varying else ""
+
+    def picture(kind: str, title: str, caption: str, draw: Callable[..., Any]) -> Illustration:
+        return Illustration(f"{kind}-{name}", title, caption, partial(draw, name), sweep=name)
+
     if sweep.sampled:
-        caption = (
-            "Each dot is the mean of one sampled point, and each line a least-squares trend. ρ is "
-            f"Spearman's rank correlation, which a curved or joint effect can escape.{caveat}"
-        )
-        yield Illustration(f"sweep-{name}", "Indicators", caption, partial(samples.trends, name))
+        if any(map(is_headline, varying)):
+            caption = (
+                f"Spearman's rank correlation over the points, each the mean of {runs}. A curved "
+                f"or "
+                "joint effect can escape it."
+            )
+            yield picture("correlations", "Correlations", caption, samples.correlations)
+            caption = (
+                f"Each dot is one sampled point, the mean of {runs}, and each line a least-squares "
+                f"trend.{caveat}"
+            )
+            yield picture("sweep", "Indicators", caption, samples.trends)
         return
     is_map = len(cells) > 1 and Grid(results.manifest, name).is_heat_map
-    if any(results.summary(cell, sweep.runs).formations for cell in cells):
-        caption = "The share of runs that end in each formation."
+    if varying.keys() & SHARES.keys():
+        caption = f"share of each cell's {runs} that end in each formation."
         if cells[0].window != 1:
-            caption = "The share of the window's frames in each formation."
-        caption = f"The commonest formation, and then {caption.lower()}" if is_map else caption
-        yield Illustration(
-            f"formations-{name}", "Formations", caption, partial(mix.formations, name)
-        )
-    means = "Means." if is_map else "Means, with 95% intervals."
-    caption = means if len(cells) > 1 else "How the runs ended."
+            caption = f"share of the window's frames in each formation, over each cell's {runs}."
+        caption = f"The commonest formation, and then the {caption}" if is_map else f"The {caption}"
+        yield picture("formations", "Formations", caption, mix.formations)
+    caption = f"Means of {runs} a cell{', with 95% intervals' * (not is_map)}."
+    caption = caption if len(cells) > 1 else f"How the {runs} ended."
     if (window := cells[0].window) != 1:
         frames = "all its frames" if window == "all" else f"its last {window:,} frames"
         caption += f" Each run's value is its mean over {frames}."
-    if "stabilization_time" in shown:
+    if "stabilization_time" in varying:
         caption += " A run that never settles counts as its full length."
-    if shown.keys() - SHARES.keys():
-        draw = partial(sweeps.indicators, name)
-        yield Illustration(f"sweep-{name}", "Indicators", caption + caveat, draw)
-    if len(cells) <= _MOST_CELLS_OVER_TIME and (
-        "stable" in shown
-        or (any(cell.trajectories for cell in cells) and over_time.indicators(results))
-    ):
-        caption = (
-            f"Indicators are means of the first runs that kept their frames, at most "
-            f"{over_time.RUNS}, with a band for the 95% interval."
-        )
-        if "stable" in shown:
-            caption = f"The share of all runs that have settled for good by each step. {caption}"
-        yield Illustration(f"time-{name}", "Over time", caption, partial(over_time.curves, name))
+    if varying.keys() - SHARES.keys():
+        yield picture("sweep", "Indicators", caption + caveat, sweeps.indicators)
+    if len(cells) <= over_time.MOST_CELLS and over_time.has_panels(results, name):
+        yield picture("time", "Over time", "How each cell gets to its end.", over_time.curves)

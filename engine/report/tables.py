@@ -62,7 +62,7 @@ def _means(results: Results, without: tuple[str, ...]) -> ReportTable:
         "With 95% intervals. A run that never settles counts as its full length.",
         _CELL_HEADINGS + _headings(variables, names),
         [
-            [cell_name(cell.setup), cell.runs, *map(results.summary(cell).mean, names)]
+            [cell_name(cell.setup), cell.runs, *(results.mean(cell, name) for name in names)]
             for cell in cells
         ],
     )
@@ -99,7 +99,7 @@ def _lines_and_drag(results: Results) -> ReportTable:
     )
     rows: list[list[Entry]] = []
     for cell in cells:
-        share, *means = map(results.summary(cell).mean, _LINES_AND_DRAG)
+        share, *means = (results.mean(cell, name) for name in _LINES_AND_DRAG)
         by_chance = random_line_share(cell.setup).mean
         rows.append(
             [cell_name(cell.setup), cell.runs, share, by_chance, in_lines(results, cell), *means]

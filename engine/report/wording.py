@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ..core.labels import value_text, varying
 from ..core.setup import Setup
 from ..core.variables import number_text
+from ..support.inputs import counted
 from ..support.statistics import Estimate
 
 NO_VALUE = "–"
@@ -30,7 +31,14 @@ def with_interval(value: Estimate, spec: str) -> str:
 
 
 def of_runs(value: Estimate) -> str:
-    return f"of {value.runs:,} run{'' if value.runs == 1 else 's'}"
+    return f"of {counted(value.runs, 'run')}"
+
+
+def runs_text(counts: Iterable[int]) -> str:
+    """Such as "30 runs", or "4 to 30 runs"."""
+    counts = list(counts)
+    least, most = min(counts), max(counts)
+    return f"{least:,} to " * (least < most) + counted(most, "run")
 
 
 def setting(setup: Setup, name: str) -> str:

@@ -1,10 +1,13 @@
 """The cells that the thesis's figures and claims are about, as parameters to look up."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from ..core.variables import SETTLING, Variable
 from ..indicators.registry import INDICATORS
-from ..store.results import CellQuery
+from ..report.contents import Illustration
+from ..report.wording import runs_text
+from ..store.results import CellQuery, Results
 
 SIZES = (15, 25, 35)
 ANGLES = (170, 180)
@@ -30,3 +33,12 @@ def grid(model: str, angles: tuple[int, ...] = ANGLES) -> list[CellQuery]:
 def rival(model: str, start: str = "random") -> CellQuery:
     """The query for a rival model's cell. Birds that start in a line have similar headings."""
     return {"model": model, "start": start, **({"heading_spread": 15} if start == "line" else {})}
+
+
+def with_cells(
+    picture: Illustration, results: Results, wanted: Iterable[CellQuery]
+) -> Illustration:
+    """Gives a figure those of these cells that the study has, and their runs for {runs}."""
+    cells = list({id(cell): cell for cell in map(results.find, wanted) if cell}.values())
+    caption = picture.caption.replace("{runs}", runs_text(cell.runs for cell in cells))
+    return picture._replace(cells=cells, caption=caption)

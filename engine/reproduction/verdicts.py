@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-import xarray as xr
 from numpy.typing import NDArray
 
 from ..core.labels import varying
@@ -13,6 +12,7 @@ from ..core.setup import Setup
 from ..inference.contrasts import contrast_of_cells
 from ..report.table import Heading, ReportTable
 from ..report.wording import cell_name, number, of_runs, setting, with_interval
+from ..store.analysis_files import LabelledArrays
 from ..store.manifest import Cell
 from ..store.results import CellQuery, Results
 from ..support.statistics import Estimate
@@ -207,7 +207,7 @@ def claims_table(findings: list[Finding]) -> ReportTable:
     )
 
 
-def claims_dataset(findings: list[Finding]) -> xr.Dataset | None:
+def claims_dataset(findings: list[Finding]) -> LabelledArrays | None:
     """Each claim's verdict, and how many of its checks passed, failed or were undecided."""
     if not any(finding.checks for finding in findings):
         return None
@@ -218,4 +218,4 @@ def claims_dataset(findings: list[Finding]) -> xr.Dataset | None:
     }
     for name, outcome in {"passed": True, "failed": False, "undecided": None}.items():
         columns[name] = [sum(one.passed == outcome for one in own.checks) for own in findings]
-    return xr.Dataset({name: ("claim", column) for name, column in columns.items()})
+    return {name: (["claim"], column, {}) for name, column in columns.items()}

@@ -1,14 +1,17 @@
-"""An analysis's dataset, as a file that plain xarray opens."""
+"""An analysis's findings, as a file that plain xarray opens."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import xarray as xr
+from numpy.typing import ArrayLike
 
 from .netcdf import created
 
+LabelledArrays = dict[str, tuple[Sequence[str], ArrayLike, Mapping[str, str]]]
+"""Dimensions, values and attributes by name. xarray would hold them, but is slow to import."""
 
-def write_analysis(path: Path, dataset: xr.Dataset) -> None:
-    with created(path, {str(key): value for key, value in dataset.attrs.items()}) as writer:
-        for name, variable in dataset.variables.items():
-            values = variable.values.astype(str) if variable.dtype == object else variable.values
-            writer.add(str(name), values, list(map(str, variable.dims)), variable.attrs)
+
+def write_analysis(path: Path, arrays: LabelledArrays) -> None:
+    with created(path, {}) as writer:
+        for name, (dimensions, values, attributes) in arrays.items():
+            writer.add(name, values, dimensions, attributes)

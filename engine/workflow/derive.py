@@ -17,7 +17,7 @@ from ..support.inputs import InputError
 from .analyses import ANALYSES
 from .dependencies import files_read
 from .jobs import Jobs
-from .publish import publish
+from .publish import last_manifest, publish
 from .source import names_in_copy
 
 
@@ -35,7 +35,11 @@ def derive_and_publish(jobs: Jobs, cores: int, *, with_report: bool = True) -> N
     if jobs.copy_root:
         _copy_what_plugins_read(jobs, jobs.copy_root)
     if with_report:
-        build_report(results, jobs.staging, cores, ANALYSES)
+        last = last_manifest(jobs.folder)
+        published = last.derived if last else {}
+        empty = build_report(results, jobs.staging, cores, ANALYSES, published, jobs.note_figures)
+        if empty:
+            jobs.tell("The study lacks the cells or the indicators for these chapters", empty)
     with lock(jobs.folder / layout.DERIVING_LOCK, wait=True):
         if not jobs.file.exists():  # a cluster's job may outlive its workflow
             raise InputError("A newer workflow has taken over this study.")

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -9,13 +10,15 @@ from pydantic import BaseModel
 
 from ..store import layout
 from ..store.manifest import Manifest
+from ..support.files import write_text
 from .dependencies import Context
 from .trial import Trial
 
 Kind = Literal["simulate", "measure"]
 JOBS_VARIABLE = "FLOCKTUI_JOBS"
 """The environment variable that gives the plan's folder to each cluster job's own Snakemake."""
-_FILE = "jobs.json"
+REPORT_CORES = 2
+_FILE, _FIGURES = "jobs.json", "figures.txt"
 
 
 def is_a_jobs_log(path: Path) -> bool:
@@ -62,6 +65,8 @@ class Jobs(BaseModel, frozen=True):
     """What makes up the revision of each of the user's models and indicators."""
     trials: list[Trial]
     batches: list[Batch]
+    report_seconds: float
+    """The last job's estimated time on the clock."""
     is_current: bool
     """Whether the published results are up to date, so that there is nothing to do."""
     copy_root: Path | None
@@ -90,6 +95,17 @@ class Jobs(BaseModel, frozen=True):
         listed = ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")
         with self.notice.open("a", encoding="utf-8", errors="replace") as file:
             print(f"{words}: {listed}.", file=file)
+
+    def note_figures(self, drawn: int, total: int) -> None:
+        """The last job tells the progress line how far it is."""
+        write_text(self.home / _FIGURES, f"{drawn} {total}\n")
+
+    def figures(self) -> tuple[int, int] | None:
+        """How many are drawn, and of how many, once the last job has begun to draw."""
+        with suppress(OSError):
+            drawn, total = map(int, (self.home / _FIGURES).read_text(encoding="ascii").split())
+            return drawn, total
+        return None
 
     def mark(self, kind: str, batch: object = "{batch}") -> str:
         return str(self.home / f"{kind}-{batch}.done")
@@ -125,4 +141,4 @@ class Jobs(BaseModel, frozen=True):
         return (threads + 1) * (450 + own // 2**20)
 
     def report_minutes(self) -> int:
-        return 15 + sum(len(cell.files) for cell in self.manifest.cells) // 100
+        return 15 + int(20 * self.report_seconds / 60)

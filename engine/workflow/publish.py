@@ -65,11 +65,11 @@ def _ownership(folder: Path, new: dict[str, str]) -> tuple[dict[str, str], set[s
         if value in (new.get(name), *known.get(name, ()))
     }
     names = [*new, *(name for name in known if UNKNOWN_CHECKSUM in known[name])]
-    names += [] if _last_manifest(folder) else [layout.MANIFEST]
+    names += [] if last_manifest(folder) else [layout.MANIFEST]
     return ours, {name for name in names if name not in ours and os.path.lexists(folder / name)}
 
 
-def _last_manifest(folder: Path) -> Manifest | None:
+def last_manifest(folder: Path) -> Manifest | None:
     with suppress(InputError, OSError):
         return read_if_there(folder / layout.MANIFEST)
     return None
@@ -78,7 +78,7 @@ def _last_manifest(folder: Path) -> Manifest | None:
 def _published(folder: Path) -> dict[str, list[str]]:
     """The files that earlier workflows derived, each with the checksums that it may have."""
     known: dict[str, list[str]] = {}
-    if old := _last_manifest(folder):
+    if old := last_manifest(folder):
         known = {name: [value] for name, value in derived_checksums(folder, old).items()}
     with suppress(FileNotFoundError):
         interrupted = json.loads((folder / layout.PUBLISHING).read_bytes())

@@ -102,9 +102,7 @@ def _font() -> ImageFont.FreeTypeFont:
     """The font of the report's figures. Pillow's default font has no accented letters."""
     from matplotlib.font_manager import findfont
 
-    from flocktui.engine.report.figures.font import WHOLE
-
-    return ImageFont.truetype(findfont(WHOLE), 11 * _OVERSAMPLING)
+    return ImageFont.truetype(findfont("DejaVu Sans"), 11 * _OVERSAMPLING)
 
 
 def _picture(replay: Replay, time: int, size: tuple[int, int]) -> Image.Image:

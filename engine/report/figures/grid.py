@@ -1,6 +1,5 @@
 """Plots a value over a sweep's cells: as lines, or as a heat map if there would be too many."""
 
-import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -13,10 +12,10 @@ from ...core.variables import Variable
 from ...store.manifest import Cell, Manifest, Sweep
 from ...store.rows import are_numbers, rows_along, varied
 from ...support.statistics import Estimate
-from ..wording import axis_name, setting
+from ..wording import axis_name, setting, shortened
 from .style import PALE, SERIES, legible, margins, series, ticks_for
 
-_MOST_TICKS = 7
+_MOST_TICKS, _LONGEST_TICK = 7, 24
 _MOST_ROW_LABELS = 12
 
 
@@ -38,6 +37,13 @@ class Grid:
         self.values, self.numeric = sweep.dimensions[self.key], are_numbers(sweep, self.key)
         is_plane = len(keys) == 2 and all(are_numbers(sweep, key) for key in keys)
         self.is_heat_map = len(self.rows) > (2 if is_plane else len(SERIES))
+
+    @property
+    def sheet_shape(self) -> tuple[int, float]:
+        """The columns and the height of a row, with room for slanted labels."""
+        columns, height = (2, 2.1) if self.is_heat_map else (3, 1.95)
+        longest = max(map(len, self._x_labels())) * self._are_slanted
+        return (2 if longest > 12 else columns), height + 0.045 * longest
 
     def plot(
         self,
@@ -87,7 +93,7 @@ class Grid:
         axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)  # keeps 0 in view, for a fair scale
         if all(mean.mean == 0 for means in table for mean in means):
             axes.set_ylim(-0.05, 1)
-        axes.set(xlabel=self._axis_name(self.key), ylabel=textwrap.fill(variable.label, 22))
+        axes.set(xlabel=self._axis_name(self.key), ylabel=variable.label)
         axes.yaxis.set_major_formatter(ticks_for(variable.format))
 
     def _axis_name(self, key: str, *, short: bool = False) -> str:
@@ -102,10 +108,22 @@ class Grid:
         names = [name for key in dimensions for name in self.sweep.along.get(key, [key])]
         return ", ".join(value_text(cell.parameters.get(name, "–")) for name in names)
 
+    @property
+    def _every(self) -> int:
+        return -(-len(self.values) // (_MOST_TICKS if self.numeric else _MOST_ROW_LABELS))
+
+    def _x_labels(self) -> list[str]:
+        ticks = (self._tick(cell, [self.key]) for cell in self.rows[0][:: self._every])
+        return [shortened(tick, _LONGEST_TICK) for tick in ticks]
+
+    @property
+    def _are_slanted(self) -> bool:
+        labels = self._x_labels()
+        is_labelled = self.is_heat_map or not self.numeric or len(self.values) <= 3
+        return is_labelled and len(labels) * max(map(len, labels)) > 22
+
     def _label_x(self, axes: Axes, positions: list[float]) -> None:
-        every = -(-len(self.values) // _MOST_TICKS)
-        labels = [self._tick(cell, [self.key]) for cell in self.rows[0][::every]]
-        crowded = len("".join(labels)) > 22
-        axes.set_xticks(
-            positions[::every], labels, rotation=45 * crowded, ha="right" if crowded else "center"
+        slant: dict[str, Any] = (
+            {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if self._are_slanted else {}
         )
+        axes.set_xticks(positions[:: self._every], self._x_labels(), **slant)

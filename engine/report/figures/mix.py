@@ -31,7 +31,7 @@ _COLOURS = {
     "cluster": ("#999933", "black"),
 }
 _LETTERS = dict(zip(_COLOURS, "VJEBWICSK", strict=True))
-_MOST_BARS = 30
+_MOST_BARS, _LETTERS_IN_A_LINE = 30, 45
 
 
 def formations(name: str, results: Results) -> Figure | Sheet:
@@ -49,7 +49,7 @@ def formations(name: str, results: Results) -> Figure | Sheet:
         drawn[key] = partial(
             grid.plot, variable, partial(mean_of, results, name, key), is_share=True
         )
-    return Sheet(drawn, 2, 2.1)
+    return Sheet(drawn, *grid.sheet_shape)
 
 
 def _commonest(grid: Grid, counts: Callable[[Cell], Counter[str]], axes: Axes) -> None:
@@ -103,8 +103,8 @@ def _bars(name: str, results: Results, found: dict[str, str]) -> Figure:
 
 def stacked_shares(labels: list[str], shares: dict[str, list[float]], of_what: str) -> Figure:
     """A bar for each label, with a part for each formation."""
-    lines = sum(1 + 0.5 * label.count("\n") for label in labels)
-    figure, (bars,) = panels(1, 1, 0.9 + 0.25 * lines)
+    lines = max(label.count("\n") + -(-len(label) // _LETTERS_IN_A_LINE) for label in labels)
+    figure, (bars,) = panels(1, 1, 0.65 + (0.13 + 0.12 * min(4, lines)) * len(labels))
     rows, left = range(len(labels)), np.zeros(len(labels))
     for key, own in shares.items():
         colour, ink = _COLOURS[key]

@@ -1,59 +1,105 @@
 """How a few cells get to where they end."""
 
-import textwrap
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from ...core.labels import own_label
 from ...core.run import Run
-from ...core.variables import POSITIONS, Variable, Variables
+from ...core.setup import Setup
+from ...core.variables import POSITIONS, SETTLING, Variable, Variables
 from ...indicators.frames import Frames
 from ...indicators.kernels.shapes import SHARES
 from ...indicators.measuring import measure_frames
 from ...indicators.registry import INDICATORS, Indicator, of_kind
+from ...indicators.summary import possible_values
+from ...inference.selection import select
 from ...store.manifest import Cell
 from ...store.results import Results
 from ...store.rows import varied
-from ...support.arrays import Array, Columns, Ints, stack_rows
+from ...support.arrays import Columns, Ints, stack_rows
+from ...support.inputs import counted
 from ...support.source_locations import PluginError
 from ...support.statistics import estimate
 from ..contents import Sheet
+from ..wording import runs_text
 from .grid import settings_text
-from .style import PALE, series, ticks_for
+from .style import PALE, say_missing, series, ticks_for
 
-RUNS = 20
-_TIMES = 41
+MOST_CELLS, RUNS, TIMES = 12, 20, 41
+_FEWEST_RUNS = 3
 _MOST_PAIRS = 100_000_000  # of birds, over a cell's frames
+
+
+class _Curves(NamedTuple):
+    setup: Setup
+    times: Ints
+    runs: int
+    columns: Columns
+    """(run, time)"""
+
+
+def has_panels(results: Results, name: str) -> bool:
+    has_frames = any(cell.trajectories for cell in results.cells_of(name))
+    return _shows_settling(results, name) or (has_frames and bool(_indicators(results, name)))
 
 
 def curves(name: str, results: Results) -> Sheet:
     sweep = results.manifest.sweeps[name]
     cells = {settings_text(sweep, cell, varied(sweep)): cell for cell in results.cells_of(name)}
-    shown = results.shown(list(cells.values()), sweep.runs)
     panels: dict[str, Callable[[Axes], None]] = {}
-    if "stable" in shown:
+    remarks = []
+    if _shows_settling(results, name):
         panels["settled"] = partial(draw_settled, results, cells, sweep.runs)
-    tracks: Variables = {}
+        remarks.append(f"The share that has settled for good is of {counted(sweep.runs, 'run')}.")
+    indicators = _indicators(results, name)
+    asked_for = _asked_for(results, name)
+    variables = {one.name: asked_for[one.name] for one in indicators}
     faults: dict[str, str] = {}
     measured = {
-        label: _measured(results, cell, min(RUNS, sweep.runs), tracks, faults)
+        label: _measured(results, cell, min(RUNS, sweep.runs), indicators, variables, faults)
         for label, cell in cells.items()
     }
-    for key, variable in (shown | tracks).items():
-        if key not in faults and any(key in columns for _, columns in measured.values()):
+    unchanging = []
+    for key, variable in variables.items():
+        values = [own.columns[key].ravel() for own in measured.values() if key in own.columns]
+        known = np.concatenate([[], *values])
+        if key in faults or not len(known := known[~np.isnan(known)]):
+            continue
+        if np.ptp(known) > 1e-9 * np.abs(known).max():
             panels[key] = partial(_draw_means, measured, key, variable)
-    return Sheet(panels, remarks=tuple(faults.values()))
+        else:
+            unchanging.append(variable.title)
+    if counts := [
+        own.runs for own in measured.values() if own.runs and panels.keys() - {"settled"}
+    ]:
+        remarks.append(
+            f"Indicators are means of each cell's first {runs_text(counts)} with frames, and bands "
+            f"are 95% intervals. Where under {_FEWEST_RUNS} runs have a value, there is no band."
+        )
+    remarks += [f"These never change: {', '.join(unchanging)}."] if unchanging else []
+    panels = panels or {"none": lambda axes: say_missing(axes, "Nothing changes over time.")}
+    return Sheet(panels, remarks=(*remarks, *faults.values()))
 
 
-def indicators(results: Results) -> list[Indicator]:
-    """The study's indicators that give one number for each frame."""
-    chosen = (INDICATORS[name] for name in results.manifest.indicators if name not in SHARES)
-    return [one for one in of_kind(chosen, "frame", "flock") if one.no_value != ""]
+def _asked_for(results: Results, name: str) -> Variables:
+    """A number that is the same at the end of every run may still change on the way there."""
+    varying, constant = select(results, name)
+    return varying | constant
+
+
+def _shows_settling(results: Results, name: str) -> bool:
+    return not SETTLING.keys().isdisjoint(select(results, name).varying)
+
+
+def _indicators(results: Results, name: str) -> list[Indicator]:
+    """The study's indicators that give one number for each frame, and whose code is loaded."""
+    names = _asked_for(results, name).keys() - SHARES.keys()
+    return [one for one in of_kind(INDICATORS.values(), "frame", "flock") if one.name in names]
 
 
 def draw_settled(results: Results, cells: Mapping[str, Cell], runs: int | None, axes: Axes) -> None:
@@ -69,29 +115,31 @@ def draw_settled(results: Results, cells: Mapping[str, Cell], runs: int | None, 
 
 
 def _measured(
-    results: Results, cell: Cell, most: int, tracks: Variables, faults: dict[str, str]
-) -> tuple[Ints, Columns]:
-    """The times, and (run, time) values.
-
-    It adds the model's own tracks to `tracks`, and to `faults` why an indicator is left out.
-    """
-    times = np.unique((np.linspace(0, 1, _TIMES) ** 2 * cell.setup.steps).round().astype(int))
+    results: Results,
+    cell: Cell,
+    most: int,
+    indicators: list[Indicator],
+    variables: Variables,
+    faults: dict[str, str],
+) -> _Curves:
+    """It adds the model's own tracks to `variables`, and to `faults` why one is left out."""
+    times = np.unique((np.linspace(0, 1, TIMES) ** 2 * cell.setup.steps).round().astype(int))
     most = min(most, max(2, _MOST_PAIRS // (len(times) * cell.setup.birds**2)))
     rows = []
     for run in results.with_frames(cell, most):
         frames = Frames.of_run(run, times)
         failures: dict[str, PluginError] = {}  # an indicator need only work on the final frames
         row = measure_frames(
-            frames, [one for one in indicators(results) if one.name not in faults], failures
+            frames, [one for one in indicators if one.name not in faults], failures
         )
         for name, error in failures.items():
             faults[name] = _fault(run, times, INDICATORS[name], error)
         for name in [name for name in run.tracks if name not in POSITIONS]:
             variable = run.variables[name]
-            tracks[name] = variable._replace(title=f"{variable.title}, mean of the birds")
+            variables[name] = variable._replace(title=f"{variable.title}, mean of the birds")
             row[name] = frames.mean_of_birds(name)
         rows.append({name: values for name, values in row.items() if values.dtype.kind != "U"})
-    return times, stack_rows(rows)
+    return _Curves(cell.setup, times, len(rows), stack_rows(rows))
 
 
 def _fault(run: Run, times: Ints, indicator: Indicator, error: PluginError) -> str:
@@ -108,17 +156,17 @@ def _fault(run: Run, times: Ints, indicator: Indicator, error: PluginError) -> s
     return f"The panel of {indicator.name} is left out, as it fails {where}: {words}"
 
 
-def _draw_means(
-    measured: Mapping[str, tuple[Array, Columns]], name: str, variable: Variable, axes: Axes
-) -> None:
-    for index, (label, (times, columns)) in enumerate(measured.items()):
+def _draw_means(measured: Mapping[str, _Curves], name: str, variable: Variable, axes: Axes) -> None:
+    for index, (label, (setup, times, _, columns)) in enumerate(measured.items()):
         if name in columns:
-            _, mean, _, low, high = np.array([estimate(column) for column in columns[name].T]).T
+            runs, mean, _, *limits = np.array([estimate(column) for column in columns[name].T]).T
+            ends = np.clip(limits, *possible_values(name, setup, columns[name]))
+            low, high = np.where(runs < _FEWEST_RUNS, np.nan, ends)
             style = _line(index, len(times))
             axes.fill_between(times, low, high, color=style["color"], alpha=0.18, linewidth=0)
             axes.plot(times, mean, label=label, **style)
     axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)  # so that no difference is magnified
-    axes.set(xlabel="Time (steps)", ylabel=textwrap.fill(variable.label, 22))
+    axes.set(xlabel="Time (steps)", ylabel=variable.label)
     axes.yaxis.set_major_formatter(ticks_for(variable.format))
 
 

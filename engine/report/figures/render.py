@@ -1,69 +1,82 @@
-"""Draws one figure of the report, and saves it as PNG and PDF."""
+"""Draws a figure of the report, or one of its panels, at any width and in any format."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from string import ascii_lowercase
+from typing import Any, NamedTuple
 
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.transforms import Bbox
 
 from ...store.results import Results
-from ..contents import Illustration, Sheet, figure_file
+from ...support.inputs import InputError, invalid_value_message, join_with_or
+from ..contents import Illustration, Sheet
+from .fitting import fit_labels, main_axes
 from .style import house_style, legend_below, panels
 
-_FORMATS: dict[str, dict[str, Any]] = {"png": {"pil_kwargs": {"compress_level": 3}}, "pdf": {}}
+_NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+"""So that the same study gives the same bytes."""
+_PRINT_DPI = 600
+_PANEL_SHAPE = 0.72  # its height over its width
 
 
-def render(results: Results, picture: Illustration, folder: Path) -> tuple[str, ...]:
-    """Draw and save a figure, and return the remarks for its caption."""
-    with house_style(), warnings.catch_warnings():
+class Drawing(NamedTuple):
+    figure: Figure
+    panels: list[str]
+    """The names of all its panels, if it has several."""
+    remarks: tuple[str, ...] = ()
+
+    def save(self, path: Path, kind: str, **metadata: Any) -> None:
+        """It is laid out once, where savefig would draw all of it twice."""
+        fit_labels(self.figure)
+        if engine := self.figure.get_layout_engine():
+            engine.execute(self.figure)
+            self.figure.set_layout_engine(None)
+        dpi = _PRINT_DPI if kind == "png" else None
+        self.figure.savefig(path, format=kind, dpi=dpi, metadata=_NO_DATE[kind] | metadata)
+
+
+@contextmanager
+def drawn(
+    results: Results, picture: Illustration, panel: str = "", width: float | None = None
+) -> Iterator[Drawing]:
+    """It must be saved within the `with` block, where the style holds. `width` is in inches."""
+    with house_style(width), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # a name may be in any script
-        drawn = picture.draw(results)
-        if isinstance(drawn, Sheet):
-            _save_sheet(drawn, folder, picture.file)
-            return drawn.remarks
-        _save(drawn, folder, picture.file)
-        return ()
+        made = picture.draw(results.only(picture.cells, picture.sweep))
+        yield _of_sheet(made, panel) if isinstance(made, Sheet) else _of_figure(made, panel)
 
 
-def _save_sheet(sheet: Sheet, folder: Path, name: str) -> None:
-    """Save the whole sheet, then crop each panel from it, which is far quicker than redrawing."""
-    figure, axes = panels(len(sheet.panels), sheet.columns, sheet.row_height)
-    parts = {}
-    for one, (panel, draw) in zip(axes, sheet.panels.items(), strict=True):
-        before = set(figure.axes)
-        draw(one)
-        parts[panel] = [one, *(other for other in figure.axes if other not in before)]
-    if legend := legend_below(figure, axes):
-        height = legend.get_window_extent().height / figure.dpi
-        figure.set_figheight(figure.get_figheight() + height)
-    _save(figure, folder, name)
-    if legend:
-        legend.remove()
-    for panel, own in parts.items():
-        for one in figure.axes:
-            one.set_visible(one in own)
-        _save(figure, folder, f"{name}/{panel}", _with_legend(figure, own))
+def _of_sheet(sheet: Sheet, panel: str) -> Drawing:
+    names = list(sheet.panels)
+    _require_panel(panel, names)
+    shown = [panel] if panel else names[: sheet.most]
+    figure, axes = panels(len(shown), sheet.columns, sheet.row_height)
+    for one, name in zip(axes, shown, strict=True):
+        sheet.panels[name](one)
+    legend_below(figure, axes)
+    return Drawing(figure, names, sheet.remarks)
 
 
-def _with_legend(figure: Figure, own: list[Axes]) -> Bbox:
-    """Put a panel's legend beside it, and return the bounding box of both, in inches."""
-    entries = dict(zip(*reversed(own[0].get_legend_handles_labels()), strict=True))
-    if entries:
-        own[0].legend(entries.values(), entries, loc="center left", bbox_to_anchor=(1.02, 0.5))
-    covered = Bbox.union([box for one in own if (box := one.get_tightbbox())])
-    return covered.transformed(figure.dpi_scale_trans.inverted()).padded(0.05)
+def _of_figure(figure: Figure, panel: str) -> Drawing:
+    """The panels of a whole figure go by their letters, and one is cut out by removing the rest."""
+    axes = main_axes(figure)
+    names = list(ascii_lowercase[: len(axes)]) if len(axes) > 1 else []
+    _require_panel(panel, names)
+    if panel:
+        kept = axes[names.index(panel)]
+        for other in [*figure.legends, *(one for one in figure.axes if one is not kept)]:
+            other.remove()
+        kept.set_subplotspec(figure.add_gridspec()[0])
+        kept.tick_params(labelbottom=True, labelleft=True)
+        figure.set_figheight(_PANEL_SHAPE * figure.get_figwidth())
+        if not kept.get_legend():
+            legend_below(figure, [kept])
+    return Drawing(figure, names)
 
 
-def _save(figure: Figure, folder: Path, name: str, part: Bbox | None = None) -> None:
-    if engine := figure.get_layout_engine():  # lay out once; savefig would draw it all to do so
-        engine.execute(figure)
-        figure.set_layout_engine(None)
-    for suffix, options in _FORMATS.items():
-        path = folder / figure_file(name, suffix)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Omit the date, so that the same study gives the same bytes.
-        figure.savefig(
-            path, format=suffix, metadata={"CreationDate": None}, bbox_inches=part, **options
-        )
+def _require_panel(panel: str, names: list[str]) -> None:
+    if panel and panel not in names:
+        wanted = join_with_or(names) if names else "left out, as the figure has only one"
+        raise InputError(invalid_value_message("the panel", panel, wanted))

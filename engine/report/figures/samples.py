@@ -1,26 +1,54 @@
-"""Scatter plots of each indicator against each sampled parameter."""
+"""Each indicator against each sampled parameter: as correlations, and as scatter plots."""
 
-import textwrap
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy.stats import spearmanr
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from ...core.variables import Variable
-from ...indicators.kernels.shapes import SHARES
+from ...core.variables import Variable, Variables
+from ...inference.selection import is_headline, select
 from ...store.manifest import POINT, Cell
 from ...store.results import Results
 from ...store.rows import rows_along, varied
 from ...support.statistics import Estimate
 from ..contents import Sheet
-from ..wording import axis_name, number
+from ..wording import axis_name, number, shortened
 from .grid import settings_text
-from .style import PALE, SERIES, series, ticks_for
-from .sweeps import mean_of
+from .style import PALE, SERIES, panels, series, ticks_for
+from .sweeps import fewer_runs, mean_of
 
-_MOST_COLUMNS = 4
+_MOST_COLUMNS, _MOST_PANELS = 4, 24
+_LONGEST_NAME = 32
+
+
+def _shown(results: Results, name: str) -> Variables:
+    return {key: one for key, one in select(results, name).varying.items() if is_headline(key)}
+
+
+def correlations(name: str, results: Results) -> Figure:
+    import pandas as pd  # slow to import, and few studies have a sample
+
+    cells, parameters = results.cells_of(name), results.manifest.sweeps[name].sampled
+    shown = _shown(results, name)
+    table = pd.DataFrame(
+        {key: [mean_of(results, name, key, cell).mean for cell in cells] for key in shown}
+        | {key: [cell.parameters[key] for cell in cells] for key in parameters}
+    )
+    values = table.corr("spearman").loc[list(shown), parameters].to_numpy()
+    names = [shortened(key, _LONGEST_NAME) for key in parameters]
+    height = 0.4 + 0.24 * len(shown) + 0.045 * max(map(len, names))
+    figure, (axes,) = panels(1, 1, max(1.6, height))
+    image = axes.imshow(values, "RdBu_r", clim=(-1, 1), aspect="auto", interpolation="none")
+    for (row, column), value in np.ndenumerate(values):
+        ink = "white" if abs(value) > 0.6 else "black"
+        axes.text(column, row, number(value, ".2f"), ha="center", va="center", color=ink, size=6.5)
+    axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
+    axes.set_yticks(range(len(shown)), [one.title for one in shown.values()])
+    figure.colorbar(image, ax=axes, label="Rank correlation")
+    return figure
 
 
 def trends(name: str, results: Results) -> Sheet:
@@ -30,18 +58,24 @@ def trends(name: str, results: Results) -> Sheet:
     lines = {settings_text(sweep, row[0], others): row for row in rows}
     if len(lines) > len(SERIES):
         lines = {"All cells together": results.cells_of(name)}
-    shown = results.shown(results.cells_of(name), sweep.runs)
-    order = sorted(shown, key=lambda key: key != "share_v")
-    parameters = sweep.sampled
-    panels: dict[str, Callable[[Axes], None]] = {
+    shown, parameters = _shown(results, name), sweep.sampled
+    drawn = {
         f"{key}-{parameter}": partial(
-            _scatter, lines, parameter, shown[key], partial(mean_of, results, name, key)
+            _scatter, lines, parameter, variable, partial(mean_of, results, name, key)
         )
-        for key in order
-        if key == "share_v" or key not in SHARES
+        for key, variable in shown.items()
         for parameter in parameters
     }
-    return Sheet(panels, max(2, min(len(parameters), _MOST_COLUMNS)), 1.8)
+    count = max(1, _MOST_PANELS // len(parameters))
+    remarks = fewer_runs(results, name, dict(list(shown.items())[:count]))
+    if count < len(shown):
+        remarks += (
+            f"These are the first {count} of {len(shown)} indicators. Name others first in the "
+            "study's indicators, or get any panel with flocktui figure.",
+        )
+    rows_of_each = -(-len(parameters) // _MOST_COLUMNS)
+    columns = -(-len(parameters) // rows_of_each) if len(parameters) > 1 else 3
+    return Sheet(drawn, columns, 1.8, remarks, count * len(parameters))
 
 
 def _scatter(
@@ -51,7 +85,6 @@ def _scatter(
     mean: Callable[[Cell], Estimate],
     axes: Axes,
 ) -> None:
-    correlations = []
     for index, (label, cells) in enumerate(lines.items()):
         x, y = np.array([(cell.parameters[parameter], mean(cell).mean) for cell in cells]).T
         x, y = x[~np.isnan(y)], y[~np.isnan(y)]
@@ -59,12 +92,7 @@ def _scatter(
         axes.plot(x, y, style["marker"], color=style["color"], markersize=2, alpha=0.6, label=label)
         if len(np.unique(x)) > 1:
             axes.plot(*np.polynomial.Polynomial.fit(x, y, 1).linspace(2), color=style["color"])
-        is_varied = len(np.unique(x)) > 1 and len(np.unique(y)) > 1
-        correlations.append(number(spearmanr(x, y).statistic if is_varied else np.nan, ".2f"))
     axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)  # keeps 0 in view, for a fair scale
     axes.yaxis.set_major_formatter(ticks_for(variable.format))
-    axes.set(
-        title=f"ρ = {', '.join(correlations)}",
-        xlabel=axis_name(cells[0].setup, parameter),
-        ylabel=textwrap.fill(variable.label, 20),
-    )
+    axes.xaxis.set_major_locator(MaxNLocator(3))
+    axes.set(xlabel=axis_name(cells[0].setup, parameter), ylabel=variable.label)

@@ -1,20 +1,21 @@
 """How every figure looks. Colour is never the only thing that tells two series apart."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.legend import Legend
 from matplotlib.ticker import Formatter, FuncFormatter, ScalarFormatter
 
 from ...support.statistics import Estimate
-from .font import WHOLE, common_letters
+from .fitting import letters_in, wrapped
 
-PAGE_WIDTH = 7.2  # inches
-_LETTERS_PER_INCH = 17
+PAGE_WIDTH = 7.2  # inches, which is two columns of a journal
+_HANDLE = 8  # a legend's marker and margins, in letters
+_width: ContextVar[float | None] = ContextVar("width", default=None)
 
 # Okabe and Ito's colours, which survive colour blindness.
 BLUE, ORANGE, GREEN, RED, PINK, SKY = (
@@ -31,6 +32,7 @@ SERIES = tuple(zip((BLUE, ORANGE, GREEN, RED, PINK, SKY), "os^Dv<", strict=True)
 SETTINGS: dict[str, Any] = {
     "font.size": 8,
     "axes.titlesize": 8.5,
+    "axes.titley": 1.0,  # or each draw measures every label to place the title
     "axes.titlelocation": "left",
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -44,19 +46,31 @@ SETTINGS: dict[str, Any] = {
     "legend.fontsize": 7.5,
     "figure.dpi": 200,
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
+    "svg.hashsalt": "flocktui",  # or its ids are random
     "text.parse_math": False,
 }
 
 
-def house_style() -> AbstractContextManager[None]:
-    return matplotlib.style.context(
-        ["default", {**SETTINGS, "font.family": [common_letters(), WHOLE]}]
-    )
+@contextmanager
+def house_style(width: float | None = None) -> Iterator[None]:
+    """With a `width` in inches, every figure is laid out for that, with text of the same size."""
+    token = _width.set(width)
+    try:
+        with matplotlib.style.context(["default", SETTINGS]):
+            yield
+    finally:
+        _width.reset(token)
 
 
 def panels(
     count: int, columns: int, row_height: float, width: float = PAGE_WIDTH
 ) -> tuple[Figure, list[Axes]]:
+    """At another width, there are more or fewer columns, so that a panel keeps about its size."""
+    if wanted := _width.get():
+        panel_width = width / columns
+        columns = max(1, min(count, round(wanted / panel_width)))
+        row_height *= (wanted / columns / panel_width) ** 0.5
+        width = wanted
     rows = -(-count // columns)
     figure = Figure(figsize=(width, rows * row_height), layout="constrained")
     layout = figure.add_gridspec(rows, columns)
@@ -97,17 +111,18 @@ def series(index: int) -> dict[str, Any]:
     return {"color": colour, "marker": marker, "linestyle": "-" if index < len(SERIES) else "--"}
 
 
-def legend_below(figure: Figure, axes: Sequence[Axes]) -> Legend | None:
+def legend_below(figure: Figure, axes: Sequence[Axes]) -> None:
+    """Adds one legend for all the panels, and the height that it takes."""
+    room = letters_in(figure.get_figwidth(), SETTINGS["legend.fontsize"])
     entries = {
         label: handle
         for one in axes
         for handle, label in zip(*one.get_legend_handles_labels(), strict=True)
     }
-    if entries:
-        widths = [len(label) + 9 for label in entries]  # in characters, with the handle
-        room = figure.get_figwidth() * _LETTERS_PER_INCH
-        columns = len(widths) if sum(widths) < room else max(1, int(room / max(widths)))
-        return figure.legend(
-            list(entries.values()), list(entries), loc="outside lower center", ncols=columns
-        )
-    return None
+    if not entries:
+        return
+    labels = [wrapped(label, room - _HANDLE) for label in entries]
+    widths = [min(room, len(label) + _HANDLE) for label in labels]
+    columns = len(widths) if sum(widths) < room else max(1, room // max(widths))
+    legend = figure.legend(entries.values(), labels, loc="outside lower center", ncols=columns)
+    figure.set_figheight(figure.get_figheight() + legend.get_window_extent().height / figure.dpi)

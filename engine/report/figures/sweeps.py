@@ -7,14 +7,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from ...core.variables import Variable
+from ...core.variables import Variable, Variables
 from ...indicators.by_chance import random_line_share
 from ...indicators.kernels.shapes import SHARES
+from ...inference.selection import select
 from ...store.manifest import Cell
 from ...store.results import Results
 from ...support.arrays import Array, is_boolean
 from ...support.statistics import Estimate
 from ..contents import Sheet
+from ..wording import runs_text
 from .grid import Grid
 from .style import BLUE, GREY, legible, ticks_for
 
@@ -22,12 +24,27 @@ _CHANCE = "Random positions"
 
 
 def mean_of(results: Results, sweep: str, name: str, cell: Cell) -> Estimate:
-    return results.summary(cell, results.manifest.sweeps[sweep].runs).mean(name)
+    return results.mean(cell, name, results.manifest.sweeps[sweep].runs)
+
+
+def fewer_runs(results: Results, sweep: str, variables: Variables) -> tuple[str, ...]:
+    """Says which means rest on fewer runs than the caption gives."""
+    runs, titles = results.manifest.sweeps[sweep].runs, dict[str, list[str]]()
+    summaries = [results.summary(cell, runs) for cell in results.cells_of(sweep)]
+    for name, variable in variables.items():
+        counts = [one.moments[name].runs for one in summaries if name in one.moments]
+        if (known := [count for count in counts if count]) and min(known) < runs:
+            titles.setdefault(runs_text(known), []).append(variable.title)
+    said = "; ".join(f"{', '.join(own)} ({words})" for words, own in titles.items())
+    return (f"Only some runs of a cell have a value for: {said}.",) if titles else ()
 
 
 def indicators(sweep: str, results: Results) -> Sheet:
     cells, runs = results.cells_of(sweep), results.manifest.sweeps[sweep].runs
-    shown = {name: one for name, one in results.shown(cells, runs).items() if name not in SHARES}
+    shown = {
+        name: one for name, one in select(results, sweep).varying.items() if name not in SHARES
+    }
+    remarks = fewer_runs(results, sweep, shown)
     panels: dict[str, Callable[[Axes], None]]
     if len(cells) == 1:
         columns = results.columns(cells[0], runs)
@@ -36,7 +53,7 @@ def indicators(sweep: str, results: Results) -> Sheet:
             name: partial(_histogram, columns[name], one, chance.get(name))
             for name, one in shown.items()
         }
-        return Sheet(panels, 3, 1.7)
+        return Sheet(panels, 3, 1.7, remarks)
     grid = Grid(results.manifest, sweep)
     panels = {
         name: partial(
@@ -54,7 +71,7 @@ def indicators(sweep: str, results: Results) -> Sheet:
         )
     elif "line_share" in panels:
         panels["line_share"] = partial(_with_chance, grid, panels["line_share"])
-    return Sheet(panels, 2, 2.1) if grid.is_heat_map else Sheet(panels)
+    return Sheet(panels, *grid.sheet_shape, remarks)
 
 
 def _with_chance(grid: Grid, draw: Callable[[Axes], None], axes: Axes) -> None:

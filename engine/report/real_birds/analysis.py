@@ -3,11 +3,10 @@
 from functools import cached_property, partial
 from typing import Any
 
-import xarray as xr
-
 from ...core.variables import Variables
 from ...indicators.registry import FEW_BIRDS, INDICATORS
 from ...inference.neighbours import REACH
+from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
 from ..analysis import Analysis
 from ..contents import Chapter, Illustration, ReportSection
@@ -86,11 +85,11 @@ class RealBirds(Analysis):
             if own.unit == "length"
             else own.in_units(self.cells()[0].setup.units)
             for name in self.results.manifest.indicators
-            if name in shown
+            if name in shown and name in INDICATORS
             for own in [INDICATORS[name].variable]
         }
 
-    def dataset(self) -> xr.Dataset:
+    def dataset(self) -> LabelledArrays:
         return tables.findings(self._samples, self._variables)
 
     def section(self) -> ReportSection:
@@ -107,7 +106,7 @@ class RealBirds(Analysis):
             files,
             "How do the real birds fly?",
             self._answer(),
-            Illustration("real-frames", "In flight", caption, draw),
+            Illustration("real-frames", "In flight", caption, draw, self.cells()),
         )
 
     def _answer(self) -> list[str]:
@@ -123,13 +122,16 @@ class RealBirds(Analysis):
             flight.title,
             _COURSE,
             partial(flight_figures.course, flight),
+            [flight.cell],
         )
         views = [self._view(view, files) for view in self._views(flight) if len(view.frames)]
         leadership = []
         if len(flight.frames) and {"turn_delay", "time_behind"} & flight.stored.keys():
             draw = partial(flight_figures.leadership, flight)
             leadership = [
-                Illustration(flight.file_pattern.format("turns"), "Turns", _LEADERSHIP, draw)
+                Illustration(
+                    flight.file_pattern.format("turns"), "Turns", _LEADERSHIP, draw, [flight.cell]
+                )
             ]
         if table := tables.turn_order(flight):
             files[flight.file_pattern.format("turns")] = table
@@ -157,11 +159,21 @@ class RealBirds(Analysis):
         if places := tables.by_place(flight):
             name = flight.file_pattern.format("arms")
             files[name] = places
-            arms = [Illustration(name, "Arms", _ARMS, partial(spacing_figures.arms, flight))]
-        return {"flight": flight, "table": table, "neighbours": _neighbours(flight), "arms": arms}
+            arms = [
+                Illustration(
+                    name, "Arms", _ARMS, partial(spacing_figures.arms, flight), [flight.cell]
+                )
+            ]
+        return {
+            "flight": flight,
+            "table": table,
+            "neighbours": _neighbours(flight, []),
+            "arms": arms,
+        }
 
     def _comparison(self, files: dict[str, ReportTable]) -> Chapter:
         samples, variables = self._samples, self._variables
+        cells = [one.cell for one in samples]
         files["real-birds"] = table = tables.side_by_side(samples, variables)
         pooled = [(pool, tables.pooled(pool, variables)) for pool in self._pools]
         files |= {pool.file: own for pool, own in pooled if own.rows}
@@ -176,12 +188,15 @@ class RealBirds(Analysis):
                 "How often each occurs. Each label gives the lengths, in wingspans, within which a "
                 "bird follows another.",
                 partial(comparison_figures.formations, samples),
+                cells,
             )
         ]
         if variables:
             draw = partial(comparison_figures.indicators, samples, variables)
-            pictures.append(Illustration("real-indicators", "Indicators", caption, draw))
-        pictures += (picture for one in self._simulated for picture in _neighbours(one))
+            pictures.append(Illustration("real-indicators", "Indicators", caption, draw, cells))
+        pictures += (
+            picture for one in self._simulated for picture in _neighbours(one, self.cells())
+        )
         context = {
             "table": table,
             "pooled": pooled,
@@ -190,9 +205,11 @@ class RealBirds(Analysis):
         return Chapter("tracks", "Side by side", "side_by_side.html", pictures, context)
 
 
-def _neighbours(sample: Sample) -> list[Illustration]:
+def _neighbours(sample: Sample, measured_like: list[Cell]) -> list[Illustration]:
     name, draw = (
         sample.file_pattern.format("neighbours"),
         partial(spacing_figures.neighbours, sample),
     )
-    return [Illustration(name, sample.title, _NEIGHBOURS, draw)] * bool(sample.frames_for_nulls)
+    return [
+        Illustration(name, sample.title, _NEIGHBOURS, draw, [sample.cell, *measured_like])
+    ] * bool(sample.frames_for_nulls)

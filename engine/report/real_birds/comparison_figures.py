@@ -1,6 +1,5 @@
 """Real flights beside their nulls, and beside simulated birds."""
 
-import textwrap
 from collections.abc import Sequence
 from functools import partial
 
@@ -19,6 +18,7 @@ from ..wording import shortened
 from .flights import METHODS, Flight
 from .samples import Sample
 
+_UNITS = ("runs", "frames")
 _NULL_STYLES = ((-0.24, GREY, 2, "Rotated, 95% of draws"), (0.24, PALE, 3.5, "Shifted in time"))
 
 
@@ -28,7 +28,10 @@ def formations(samples: Sequence[Sample], results: Results) -> Figure:
         for name in FORMATIONS
         if any(one.formations[name] for one in samples)
     }
-    labels = [f"{textwrap.fill(one.title, 50)}\n{one.lengths}" for one in samples]
+    labels = [
+        f"{one.title}\n{len(one.frames):,} {_UNITS[isinstance(one, Flight)]}; {one.lengths}"
+        for one in samples
+    ]
     return stacked_shares(labels, shares, "Share of frames, or of simulated runs")
 
 
@@ -38,7 +41,7 @@ def indicators(samples: Sequence[Sample], variables: Variables, results: Results
         for name, variable in variables.items()
         if name == "share_v" or name not in SHARES
     }
-    return Sheet({**panels}, 3, 0.65 + 0.22 * len(samples))
+    return Sheet(panels, 3, 0.65 + 0.22 * len(samples))
 
 
 def _means(samples: Sequence[Sample], name: str, variable: Variable, axes: Axes) -> None:
@@ -54,7 +57,7 @@ def _means(samples: Sequence[Sample], name: str, variable: Variable, axes: Axes)
     axes.set(
         ylim=(len(samples) - 0.5, -0.5),
         xlim=legible(*axes.get_xlim()),
-        xlabel=textwrap.fill(variable.label, 24),
+        xlabel=variable.label,
     )
     axes.xaxis.label.set_fontsize(7)
     axes.xaxis.set_major_locator(MaxNLocator(3))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.run import Run
 from ...indicators.frames import Frames
-from ...indicators.registry import INDICATORS, of_kind
+from ...indicators.registry import of_kind
 from ...inference.arms import Arms, arms_of
 from ...inference.means import FlightMeans
 from ...inference.null_models import KEPT_INDICATORS, Method, evenly_spaced
@@ -19,7 +19,7 @@ from ...store.manifest import Cell
 from ...store.results import Results
 from ...support.arrays import Array, Columns
 from ...support.statistics import Estimate
-from .samples import Sample
+from .samples import Sample, loaded_indicators
 
 METHODS: tuple[Method, ...] = get_args(Method)
 _MOST_LINKS_LOST = 1 / 3
@@ -35,7 +35,7 @@ class Flight(Sample):
     @classmethod
     def of(cls, results: Results, cell: Cell) -> Self:
         run, name = results.run(cell, 0), str(cell.parameters["tracks"])
-        chosen = [INDICATORS[name] for name in results.manifest.indicators_of(cell)]
+        chosen = loaded_indicators(results, cell)
         columns = results.stored(cell).values(with_arrays=True).columns
         stored = {key: column[0] for key, column in columns.items()}
         frames = Frames.of_run(run).in_window(cell.window)

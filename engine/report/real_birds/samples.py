@@ -100,6 +100,11 @@ class Sample:
         return f"regions {depth:.3g} deep, {reach:.3g} to each side"
 
 
+def loaded_indicators(results: Results, cell: Cell) -> list[Indicator]:
+    """`flocktui figure` has a user's code only if it is given the plugin."""
+    return [INDICATORS[name] for name in results.manifest.indicators_of(cell) if name in INDICATORS]
+
+
 def simulated_samples(results: Results) -> list[Sample]:
     """The first simulated cells, by the lengths of each real flight that has its own."""
     spaces = dict[str, Space]()
@@ -132,7 +137,7 @@ def _simulated(results: Results, like: Space, remark: str) -> Iterator[Sample]:
         if "direction" not in frames.features:
             continue
         setup = replace(cell.setup, space=cell.setup.space.like(like))
-        chosen = [INDICATORS[name] for name in results.manifest.indicators_of(cell)]
+        chosen = loaded_indicators(results, cell)
         wanted = MOST_WHOLE_RUNS if of_kind(chosen, "flight", "flock") else 0
         runs = [replace(run, setup=setup) for run in results.with_frames(cell, wanted)]
         name = cell_name(cell.setup, without=["window"])

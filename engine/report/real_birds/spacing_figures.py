@@ -41,7 +41,7 @@ def neighbours(sample: Sample, results: Results) -> Sheet:
         "rotated": partial(_map, sample, "Rotated at random", by_chance, norm, has_key=True),
         "tip-spacing": partial(_histogram, sample, tips, null_tips),
     }
-    return Sheet({**panels}, 3, 2.35)
+    return Sheet(panels, 3, 2.35)
 
 
 def _region(sample: Sample) -> tuple[float, float]:
@@ -101,7 +101,7 @@ def arms(flight: Flight, results: Results) -> Sheet:
         "depth": partial(_by_place, "Depth", along.means),
         "depth-deviation": partial(_by_place, "Its mean deviation", along.deviations),
     }
-    return Sheet({**panels}, 4, 1.9)
+    return Sheet(panels, 4, 1.9)
 
 
 def _by_place(title: str, by_place: dict[int, Estimate], axes: Axes) -> None:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-import xarray as xr
 
 from ...core.variables import Variables
 from ...indicators.field_savings import DRAG_CAVEAT
 from ...inference.null_tests import RECIPROCITY
+from ...store.analysis_files import LabelledArrays
 from ...support.time_series import why_no_interval
 from ..table import Entry, Heading, ReportTable
 from ..wording import NO_VALUE, interval, number, with_interval
@@ -21,7 +21,7 @@ _STATISTICS = ["mean", "low", "high", "count"]
 _STATISTICS += [f"{method}_{field}" for method in METHODS for field in _NULL_FIELDS]
 
 
-def findings(samples: Sequence[Sample], variables: Variables) -> xr.Dataset:
+def findings(samples: Sequence[Sample], variables: Variables) -> LabelledArrays:
     def row(sample: Sample, name: str) -> list[float]:
         mean = sample.mean(name)
         own = [mean.mean, mean.low, mean.high, mean.runs]
@@ -29,11 +29,12 @@ def findings(samples: Sequence[Sample], variables: Variables) -> xr.Dataset:
             own += (value for method in METHODS for value in sample.null(name, method))
         return own + [np.nan] * (len(_STATISTICS) - len(own))
 
-    arrays = {
+    arrays: LabelledArrays = {
         name: (("flock", "statistic"), [row(one, name) for one in samples], about.attributes())
         for name, about in variables.items()
     }
-    return xr.Dataset(arrays, {"flock": [one.title for one in samples], "statistic": _STATISTICS})
+    labels = {"flock": [one.title for one in samples], "statistic": _STATISTICS}
+    return arrays | {name: ([name], own, {}) for name, own in labels.items()}
 
 
 def against_chance(flight: Flight, variables: Variables) -> ReportTable:

@@ -2,16 +2,16 @@
 
 from functools import partial
 
-import xarray as xr
-
 from ...core.variables import Variable
 from ...indicators.field_savings import DRAG_CAVEAT
 from ...report.analysis import Analysis
 from ...report.contents import Chapter, Illustration, ReportSection
-from ...report.figures.final_states import typical_of
+from ...report.figures.final_states import typical
+from ...report.wording import runs_text
+from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
 from .questions import QUESTIONS
-from .series import AS_REAL_BIRDS, V_AS_REAL_BIRDS, Series, sheet
+from .series import AS_REAL_BIRDS, V_AS_REAL_BIRDS, Series, cells_of, sheet, tables
 
 _OURS = (
     "The thesis proposes these questions (§7.2) but gives no rules for them, so the rules are "
@@ -28,12 +28,12 @@ class Outlook(Analysis):
     def cells(self) -> list[Cell]:
         return [cell for cell in self.results.manifest.simulated if cell.setup.model in _MODELS]
 
-    def dataset(self) -> xr.Dataset | None:
+    def dataset(self) -> LabelledArrays | None:
         """The share of Vs by gust, by the model's own lengths and by those of real birds."""
         gust = Series(self.results, "gust")
-        shares = {
+        shares: LabelledArrays = {
             name: (
-                "gust",
+                ["gust"],
                 [gust.mean(value, name).mean for value in gust.cells],
                 about.attributes(),
             )
@@ -42,7 +42,7 @@ class Outlook(Analysis):
                 AS_REAL_BIRDS: V_AS_REAL_BIRDS,
             }.items()
         }
-        return xr.Dataset(shares, {"gust": list(gust.cells)}) if len(gust.cells) > 1 else None
+        return shares | {"gust": (["gust"], list(gust.cells), {})} if len(gust.cells) > 1 else None
 
     def section(self) -> ReportSection:
         results = self.results
@@ -53,21 +53,28 @@ class Outlook(Analysis):
         ]
         if not answered:
             return ReportSection()
-        pictures = [
-            Illustration(
-                f"outlook-{name}",
+        pictures, by_name = [], {}
+        for question, name, answer in answered:
+            cells, title = (
+                cells_of(answer.panels),
                 f"Question {list(QUESTIONS).index(question) + 1}",
-                f"{answer.caption} Means, with 95% intervals.",
-                partial(sheet, answer.panels),
             )
-            for question, name, answer in answered
-        ]
-        context = {"answered": answered, "ours": _OURS}
+            runs = runs_text(cell.runs for cell in cells)
+            caption = f"{answer.caption} Means of {runs} a cell, with 95% intervals."
+            draw = partial(sheet, answer.panels)
+            pictures.append(Illustration(f"outlook-{name}", title, caption, draw, cells))
+            by_name[name] = [*tables(answer.panels, question), *answer.more_tables]
+        files = {
+            f"outlook-{name}-{count}": table
+            for name, own in by_name.items()
+            for count, table in enumerate(own, 1)
+        }
+        context = {"answered": answered, "tables": by_name, "ours": _OURS}
         chapters = [
             Chapter("outlook", "The thesis's future work", "outlook.html", pictures, context)
         ]
         if len(answered) < len(QUESTIONS):
-            return ReportSection(chapters)
+            return ReportSection(chapters, files)
         wanted = ({"model": "migrants", "gust": gust} for gust in _GUSTS_SHOWN)
         cells = list(filter(None, map(results.find_exactly, wanted)))
         caption = (
@@ -77,7 +84,19 @@ class Outlook(Analysis):
         )
         return ReportSection(
             chapters,
+            files,
             question="What do effort, gusts and height do to the V?",
-            answer=[*(f"{question} {answer.short}" for question, _, answer in answered), _OURS],
-            opening=Illustration("endings", "Typical endings", caption, partial(typical_of, cells)),
+            answer=[
+                *(f"{question} {answer.short}" for question, _, answer in answered),
+                f"{_OURS} {_basis(self.cells())}",
+            ],
+            opening=Illustration("endings", "Typical endings", caption, typical, cells),
         )
+
+
+def _basis(cells: list[Cell]) -> str:
+    return (
+        f"Each number rests on {runs_text(cell.runs for cell in cells)}, or for the best of "
+        f"several "
+        "settings on the half that did not pick it. Brackets hold 95% intervals, each by itself."
+    )

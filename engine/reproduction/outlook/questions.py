@@ -1,10 +1,11 @@
 """Each question's answer is computed from the cells that a study has for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...indicators.by_chance import random_line_share
 from ...indicators.field_savings import FIELD_RANGE, FIELD_SAVINGS
+from ...report.table import Entry, Heading, ReportTable
 from ...report.wording import with_interval
 from ...store.results import Results
 from ...support.statistics import Estimate
@@ -16,13 +17,15 @@ _SETTLED = 0.9
 _STAMINA = 300
 _RARE = 0.05
 """The answer on gusts quotes the weakest gust at which under this share of runs are a V."""
+_HELD_OUT = "The best was picked in the first half of the runs, and is given for the second half."
 
 
 class Answer(NamedTuple):
     short: str
-    numbers: str
+    remark: str
     caption: str
     panels: list[Panel]
+    more_tables: Sequence[ReportTable] = ()
 
 
 def _panels(line: Series, *names: str) -> list[Panel]:
@@ -58,11 +61,9 @@ def order(results: Results) -> Answer | None:
         f"No. {most} under every order" if settles else "Under some orders, flocks do not settle"
     )
     short += "." if longest is None else f", and with a delay of up to {longest} steps."
-    shares = ", ".join(f"{update.text(value, 'share_v')} if {value}" for value in update.cells)
     return Answer(
         short,
-        f"The share of Vs is {shares}. The share that settles, by delay in steps, is "
-        f"{delay.listed('stable')}.",
+        "",
         "25 birds for 2,000 steps. With a delay, all birds act at once.",
         [*_panels(update, "share_v"), *_panels(delay, "stable", "line_share")],
     )
@@ -94,9 +95,7 @@ def gusts(results: Results) -> Answer | None:
         f"the model's own shallow regions, and {gust.text(telling, AS_REAL_BIRDS)} when measured "
         f"as real birds are. Lines last up to a gust of {lasts or 0:g}. {saving}",
         f"Lines last while their share is nearer to that in still air than to the {chance:.2f} of "
-        f"random positions. By gust, it is {gust.listed('line_share', '.2f')}. The drag saved "
-        f"is {gust.listed('drag_saving')}. The share of Vs is {gust.listed('share_v')} by the "
-        f"model's regions, and {gust.listed(AS_REAL_BIRDS)} by those of real birds.",
+        "random positions.",
         "25 birds after 2,000 steps. A bird moves up to 3 px a step.",
         [
             *_panels(gust, "line_share", "drag_saving"),
@@ -136,19 +135,19 @@ def turns(results: Results) -> Answer | None:
     stamina = Series(results, "stamina", **_LONG)
     if len(stamina.cells) < 3 or None not in stamina.cells:
         return None
-    best, kept = stamina.best("range_gain"), stamina.text(None, "range_gain", ".1%")
+    (best, held_out), kept = stamina.best("range_gain"), stamina.text(None, "range_gain", ".1%")
     short = f"Without turns a flock flies {kept} further than a lone bird"
     if best is None:
         short = f"No. {short}, and no stamina that was tried does better."
     else:
+        found = stamina.gain(best, "range_gain", stamina, None, held_out)
         short = (
-            f"{_verdict(stamina.gain(best, 'range_gain', stamina, None))}. {short}, and with turns "
-            f"of {best:g} steps, the best that were tried, "
-            f"{stamina.text(best, 'range_gain', '.1%')}."
+            f"{_verdict(found.difference)}. {short}, and with turns of {best:g} steps, the best "
+            f"that were tried, {with_interval(found.ours, '.1%')}."
         )
     return Answer(
         short,
-        f"By stamina, the gain in range is {stamina.listed('range_gain', '.1%')}.",
+        _HELD_OUT,
         "15 birds for 20,000 steps. The flock lands when its hardest worker must.",
         _panels(stamina, "range_gain", "mean_power", "line_share"),
     )
@@ -157,7 +156,7 @@ def turns(results: Results) -> Answer | None:
 def distance(results: Results) -> Answer | None:
     taking, keeping = (Series(results, "steps", birds=15, stamina=own) for own in (_STAMINA, None))
     gains = {
-        steps: taking.gain(steps, "range_gain", keeping, steps)
+        steps: taking.gain(steps, "range_gain", keeping, steps).difference
         for steps in taking.cells
         if steps in keeping.cells
     }
@@ -169,15 +168,21 @@ def distance(results: Results) -> Answer | None:
     if paying:
         short = f"Turns pay from {paying[0]:,} steps on"
         short += f", and not at {last_loss:,}." if last_loss else ", the shortest that was tried."
-    each = ", ".join(f"{_points(gain)} at {steps:,}" for steps, gain in gains.items())
+    rows: list[list[Entry]] = [[f"{steps:,}", gain.runs, gain] for steps, gain in gains.items()]
+    columns = [
+        Heading("Steps"),
+        Heading("Runs", ",d"),
+        Heading("What turns add to the gain", "+.1%"),
+    ]
     return Answer(
         short,
-        f"Run by run, turns change the gain in range by {each} steps.",
+        "Turns pay where the whole interval of the run-by-run difference is above 0.",
         f"15 birds, which start at random. A turn at the front is {_STAMINA} steps of work.",
         [
             Panel([("With turns", taking, name), ("Without", keeping, name)])
             for name in ("range_gain", "mean_power")
         ],
+        [ReportTable("What turns add, by the length of the flight", "", columns, rows)],
     )
 
 
@@ -186,12 +191,11 @@ def young(results: Results) -> Answer | None:
     least = min(share.cells, default=1)
     if least >= 1 or 1 not in share.cells:
         return None
-    saved = share.gain(1, "young_power", share, least)
+    saved = share.gain(1, "young_power", share, least).difference
     return Answer(
         f"{_verdict(saved)}. With {least:g} of an adult's stamina, the young save "
         f"{with_interval(saved, '.1%')} of a lone bird's power.",
-        "That is against young with an adult's stamina, run by run. By their share of it, they do "
-        f"{share.listed('young_lead_share')} of the leading.",
+        "That is against young with an adult's stamina, run by run.",
         "15 birds for 20,000 steps, of which 5 are young. An adult's stamina is 1,000 steps.",
         [
             *_panels(share, "young_lead_share"),
@@ -207,13 +211,16 @@ def sharing(results: Results) -> Answer | None:
     gust, stamina = Series(results, "gust", **_LONG), Series(results, "stamina", **_LONG)
     if len(gust.cells) < 2 or len(stamina.cells) < 2 or 0 not in gust.cells:
         return None
-    best, turn = gust.best("range_gain"), stamina.best("range_gain")
+    (best, held_out), (turn, its_held_out) = gust.best("range_gain"), stamina.best("range_gain")
+    found = gust.gain(best, "range_gain", gust, 0, held_out)
+    unused = slice(max(held_out.start, its_held_out.start), None)
+    against_turns = gust.gain(best, "range_gain", stamina, turn, unused).difference
     return Answer(
-        f"{_verdict(gust.gain(best, 'range_gain', gust, 0)) if best else 'No'}. With a gust of "
-        f"{best:g} px a step, the best that was tried, and no turns, a flock flies "
-        f"{gust.text(best, 'range_gain', '.1%')} further than a lone bird.",
-        f"That is {_points(gust.gain(best, 'range_gain', stamina, turn))} against the best "
-        f"stamina. By gust, the gain in range is {gust.listed('range_gain', '.1%')}.",
+        f"{_verdict(found.difference) if best else 'No'}. With a gust of {best:g} px a step, the "
+        f"best that was tried, and no turns, a flock flies {with_interval(found.ours, '.1%')} "
+        "further than a lone bird.",
+        f"{_HELD_OUT} It is {_points(against_turns)} against the best stamina, in "
+        f"{against_turns.runs:,} runs.",
         "15 birds for 20,000 steps, none of which ever yields the lead.",
         _panels(gust, "range_gain", "mean_power"),
     )

@@ -1,7 +1,6 @@
 """Cells that differ in one parameter, and their figure."""
 
 import math
-import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,9 +14,10 @@ from ...core.variables import Variable
 from ...indicators.frames import Frames
 from ...indicators.measuring import measure_frames
 from ...indicators.registry import INDICATORS
-from ...inference.contrasts import contrast_of_cells
+from ...inference.contrasts import Contrast, best_of, contrast_of_cells
 from ...report.contents import Sheet
 from ...report.figures.style import PALE, margins, series, ticks_for
+from ...report.table import Entry, Heading, ReportTable
 from ...report.wording import axis_name, with_interval
 from ...store.manifest import Cell
 from ...store.results import Results
@@ -25,6 +25,7 @@ from ...support.statistics import Estimate, estimate
 
 AS_REAL_BIRDS = "share_v_as_real_birds"
 V_AS_REAL_BIRDS = Variable("Share of runs: V, measured as real birds are", format=".1%")
+_NONE = Estimate(0, *[math.nan] * 4)
 
 
 class Series:
@@ -40,35 +41,37 @@ class Series:
             for value in sorted(values, key=lambda value: math.inf if value is None else value)
         }
         self.cells = {value: cell for value, cell in found.items() if cell}
+        self._as_real_birds: dict[Any, Estimate] = {}
 
     def mean(self, value: Any, name: str) -> Estimate:
-        cell = self.cells[value]
-        return (
-            self._vs_as_real_birds(cell)
-            if name == AS_REAL_BIRDS
-            else self.results.summary(cell).mean(name)
-        )
-
-    def _vs_as_real_birds(self, cell: Cell) -> Estimate:
-        frames = Frames.of_final_states(self.results.stored(cell).final_states(cell.files))
-        frames = replace(frames, space=frames.space.like(Space.of_real_birds(1)))
-        return estimate(measure_frames(frames, [INDICATORS["share_v"]])["share_v"])
+        if name != AS_REAL_BIRDS:
+            return self.results.mean(self.cells[value], name)
+        if value not in self._as_real_birds:
+            cell = self.cells[value]
+            frames = Frames.of_final_states(self.results.stored(cell).final_states(cell.files))
+            frames = replace(frames, space=frames.space.like(Space.of_real_birds(1)))
+            shares = measure_frames(frames, [INDICATORS["share_v"]])["share_v"]
+            self._as_real_birds[value] = estimate(shares)
+        return self._as_real_birds[value]
 
     def text(self, value: Any, name: str, spec: str = ".0%") -> str:
         return with_interval(self.mean(value, name), spec)
 
-    def listed(self, name: str, spec: str = ".0%") -> str:
-        return ", ".join(
-            f"{self.text(value, name, spec)} at {value_text(value)}" for value in self.cells
+    def best(self, name: str) -> tuple[Any, slice]:
+        """The value that does best in half of the runs, and the other half, to judge it by."""
+        cell, held_out = best_of(self.results, list(self.cells.values()), name)
+        return cell.parameters[self.key], held_out
+
+    def gain(
+        self, value: Any, name: str, over: "Series", its_value: Any, runs: slice = slice(None)
+    ) -> Contrast:
+        return contrast_of_cells(self.results, self.cells[value], over.cells[its_value], name, runs)
+
+    def variable(self, name: str) -> Variable:
+        last = list(self.cells.values())[-1]
+        return (
+            V_AS_REAL_BIRDS if name == AS_REAL_BIRDS else self.results.summary(last).variables[name]
         )
-
-    def best(self, name: str) -> Any:
-        return max(self.cells, key=lambda value: self.mean(value, name).mean)
-
-    def gain(self, value: Any, name: str, over: "Series", its_value: Any) -> Estimate:
-        """Run by run, as the two cells share their starts."""
-        cells = self.cells[value], over.cells[its_value]
-        return contrast_of_cells(self.results, *cells, name).difference
 
 
 class Panel(NamedTuple):
@@ -78,9 +81,39 @@ class Panel(NamedTuple):
     title: str = ""
 
 
+def cells_of(panels: Sequence[Panel]) -> list[Cell]:
+    lines = (line for panel in panels for _, line, _ in panel.lines)
+    return list({id(cell): cell for line in lines for cell in line.cells.values()}.values())
+
+
+def tables(panels: Sequence[Panel], title: str) -> list[ReportTable]:
+    """The numbers of the panels, with a table for each parameter that they are drawn against."""
+    by_key: dict[str, list[tuple[str, Series, str]]] = {}
+    for one in (one for panel in panels for one in panel.lines):
+        by_key.setdefault(one[1].key, []).append(one)
+    made = []
+    for key, lines in by_key.items():
+        first = lines[0][1]
+        columns = [Heading(axis_name(cells_of(panels)[0].setup, key)), Heading("Runs", ",d")]
+        for label, line, name in lines:
+            variable = line.variable(name)
+            is_told_apart = [one[2] for one in lines].count(name) > 1
+            columns.append(
+                Heading(variable.label + f", {label.lower()}" * is_told_apart, variable.format)
+            )
+        rows: list[list[Entry]] = []
+        for value, cell in first.cells.items():
+            means = (
+                line.mean(value, name) if value in line.cells else _NONE for _, line, name in lines
+            )
+            rows.append([value_text(value), cell.runs, *means])
+        made.append(ReportTable(f"{title} By {key}", "", columns, rows))
+    return made
+
+
 def sheet(panels: Sequence[Panel], results: Results) -> Sheet:
     drawn = {panel.lines[0][2]: partial(_draw, panel) for panel in panels}
-    return Sheet({**drawn}, len(panels), 2.3)
+    return Sheet(drawn, len(panels), 2.3)
 
 
 def _draw(panel: Panel, axes: Axes) -> None:
@@ -102,7 +135,7 @@ def _draw(panel: Panel, axes: Axes) -> None:
             **style,
         )
     cell = first.cells[values[-1]]
-    variable = first.results.summary(cell).variables[name]
+    variable = first.variable(name)
     labels = list(map(value_text, values))
     crowded = len("".join(labels)) > 22
     axes.set_xticks(
@@ -110,6 +143,6 @@ def _draw(panel: Panel, axes: Axes) -> None:
     )
     if not panel.title:
         axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)
-    axes.set_xlabel(textwrap.fill(axis_name(cell.setup, first.key), 34))
-    axes.set_ylabel(textwrap.fill(panel.title or variable.label, 28))
+    axes.set_xlabel(axis_name(cell.setup, first.key))
+    axes.set_ylabel(panel.title or variable.label)
     axes.yaxis.set_major_formatter(ticks_for(variable.format))

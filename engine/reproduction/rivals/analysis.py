@@ -2,40 +2,46 @@
 
 from functools import cached_property, partial
 
-import xarray as xr
-
 from ...indicators.by_chance import random_line_share
 from ...indicators.field_savings import DRAG_CAVEAT
+from ...inference.contrasts import best_of
 from ...report.analysis import Analysis
 from ...report.contents import Chapter, Illustration, ReportSection
-from ...report.figures.final_states import typical_of
-from ...report.wording import cell_name
+from ...report.figures.final_states import typical
+from ...report.table import Entry, Heading, ReportTable
+from ...report.wording import cell_name, with_interval
+from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
+from ...support.inputs import counted
+from ...support.statistics import estimate
 from .. import verdicts
-from ..cells import RIVALS, large, rival
+from ..cells import RIVALS, large, rival, with_cells
 from . import figures
 from .claims import RIVAL_CLAIMS
 
 _STRIP = "Run 0 of each model at equal intervals. Wings are to scale, and a tail shows the heading."
+_STARTS = {
+    "2.6": ("random", "random positions"),
+    "2.7": ("circle", "a circle"),
+    "2.8": ("line", "a line"),
+}
 _FIGURES = (
-    (list(map(rival, RIVALS)), Illustration(
+    (list(map(rival, RIVALS)), figures.COMPARED, Illustration(
         "rivals", "The models compared",
-        f"At their default settings, with 95% intervals. {DRAG_CAVEAT}", figures.comparison)),
-    ([rival("reynolds")], Illustration(
+        f"At their default settings, in {{runs}} a cell, with 95% intervals. {DRAG_CAVEAT}",
+        figures.comparison)),
+    ([rival("reynolds")], [], Illustration(
         "figure-2.5", "Figure 2.5",
         "The largest flock at the end of Reynolds's first three runs, turned to fly upward.",
         figures.school)),
     *(
-        ([rival("reynolds", start), rival("fuzzy", start)], Illustration(
+        ([rival("reynolds", start), rival("fuzzy", start)], [rival("flake", start)], Illustration(
             f"figure-{number}", f"Figure {number}", f"From {words}. {_STRIP}",
             partial(figures.strips, start)))
-        for number, start, words in (
-            ("2.6", "random", "random positions"),
-            ("2.7", "circle", "a circle"),
-            ("2.8", "line", "a line"),
-        )
+        for number, (start, words) in _STARTS.items()
     ),
 )  # fmt: skip
+"""The cells that each figure needs, those that it uses if they are there, and the figure."""
 
 
 class Rivals(Analysis):
@@ -49,12 +55,16 @@ class Rivals(Analysis):
     def _findings(self) -> list[verdicts.Finding]:
         return [finding for finding in RIVAL_CLAIMS.tested(self.results) if finding.checks]
 
-    def dataset(self) -> xr.Dataset | None:
+    def dataset(self) -> LabelledArrays | None:
         return verdicts.claims_dataset(self._findings)
 
     def section(self) -> ReportSection:
         results = self.results
-        pictures = [picture for needs, picture in _FIGURES if all(map(results.find, needs))]
+        pictures = [
+            with_cells(picture, results, [*needs, *others])
+            for needs, others, picture in _FIGURES
+            if all(map(results.find, needs))
+        ]
         findings = self._findings
         if not (pictures or findings):
             return ReportSection()
@@ -65,30 +75,30 @@ class Rivals(Analysis):
         if len(cells) <= len(RIVALS) or not findings:
             return ReportSection(chapters, tables)
 
-        def share(cell: Cell) -> float:
-            return results.summary(cell).mean("line_share").mean
-
-        best = max(
-            (
-                cell
-                for cell in results.manifest.simulated
-                if cell.setup.model in RIVALS and cell.parameters["start"] == "random"
-            ),
-            key=share,
-        )
-        answer = [
-            "In flocks of 25, at default settings, the share of birds in lines is "
-            + ", ".join(f"{share(cell):.2f} for {cell.setup.model}" for cell in cells)
-            + f", and {random_line_share(cells[0].setup).mean:.2f} for random positions. "
-            "The rivals' "
-            "best from a random start, of the settings tried, is "
-            f"{share(best):.2f}: {cell_name(best.setup)}.",
+        tried = [cell for cell in self.cells() if cell.parameters["start"] == "random"]
+        best, held_out = best_of(results, tried, "line_share")
+        confirmed = estimate(results.column(best, "line_share")[held_out])
+        rows: list[list[Entry]] = [
+            [cell.setup.title, cell.runs, results.mean(cell, "line_share")] for cell in cells
+        ]
+        columns = [
+            Heading("Model"),
+            Heading("Runs", ",d"),
+            Heading("Share of birds in lines", ".2f"),
+        ]
+        answer: list[str | ReportTable] = [
+            "In flocks of 25 at their default settings, the models put these shares of birds in "
+            f"lines, where random positions put {random_line_share(cells[0].setup).mean:.2f}.",
+            ReportTable("Birds in lines", "", columns, rows),
+            f"Of {len(tried)} settings of the rivals with a random start, the best in the first "
+            f"half "
+            f"of the runs is: {cell_name(best.setup)}. In the other "
+            f"{counted(confirmed.runs, 'run')} "
+            f"it reaches {with_interval(confirmed, '.2f')}.",
             f"Of the thesis's {verdicts.tally(findings)}",
         ]
         caption = "How 25 birds end under the thesis's rules, and in run 0 of two rivals."
-        opening = Illustration(
-            "endings", "Endings", caption, partial(typical_of, [cells[0], *cells[2:]])
-        )
+        opening = Illustration("endings", "Endings", caption, typical, [cells[0], *cells[2:]])
         return ReportSection(
             chapters, tables, "Do the earlier models make birds fly in lines?", answer, opening
         )

@@ -20,21 +20,18 @@ from ...report.figures.style import (
 )
 from ...report.tables import IN_LINES, in_lines
 from ...store.manifest import Cell
-from ...store.results import Results
+from ...store.results import CellQuery, Results
 from ...support.arrays import Floats
 from ..cells import RIVALS, SIZES, rival, variable_of
 
 _MOMENTS = 4
+_MODELS = ("large", "small", *RIVALS)
+COMPARED: list[CellQuery] = [{"model": name, "birds": birds} for name in _MODELS for birds in SIZES]
 
 
 def comparison(results: Results) -> Figure:
     figure, axes = panels(3, 3, 2.9)
-    names = ("large", "small", *RIVALS)
-    cells = {
-        (name, birds): results.find({"model": name, "birds": birds})
-        for name in names
-        for birds in SIZES
-    }
+    cells = {(one["model"], one["birds"]): results.find(one) for one in COMPARED}
     titles = {
         name: cell.setup.title.removesuffix(" birds") for (name, _), cell in cells.items() if cell
     }

@@ -1,14 +1,13 @@
 """Compares a study's large and small birds with the thesis's claims, means and figures."""
 
-from functools import cached_property, partial
-
-import xarray as xr
+from functools import cached_property
 
 from ...report.analysis import Analysis
 from ...report.contents import Chapter, Illustration, ReportSection
-from ...report.figures.final_states import typical_of
+from ...report.figures.final_states import typical
 from ...report.tables import parameters
 from ...report.wording import with_interval
+from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
 from ...store.results import Results
 from .. import verdicts
@@ -58,7 +57,7 @@ class Thesis(Analysis):
     def _findings(self) -> list[verdicts.Finding]:
         return THESIS_CLAIMS.tested(self.results)
 
-    def dataset(self) -> xr.Dataset | None:
+    def dataset(self) -> LabelledArrays | None:
         return verdicts.claims_dataset(self._findings)
 
     def section(self) -> ReportSection:
@@ -113,7 +112,7 @@ class Thesis(Analysis):
                 _means(compared),
                 f"Of the thesis's {verdicts.tally(findings)}",
             ],
-            Illustration("endings", "Typical endings", caption, partial(typical_of, cells)),
+            Illustration("endings", "Typical endings", caption, typical, cells),
         )
 
 

@@ -35,7 +35,7 @@ def indicators(model: str, results: Results) -> Figure:
             (-0.19, 0.19), ANGLES, (SKY, ORANGE), ("", "////"), strict=True
         ):
             cells = [results.cell({**large(birds, angle), "model": model}) for birds in SIZES]
-            means = [results.summary(cell).mean(name) for cell in cells]
+            means = [results.mean(cell, name) for cell in cells]
             at = np.arange(len(SIZES)) + shift
             axes[index].bar(
                 at,

@@ -9,7 +9,6 @@ from ...models.registry import make_model
 from ...models.thesis.explain import Turn, explain_turn
 from ...models.thesis.parameters import ThesisModel
 from ...report.figures.birds import Span, draw_birds, frame
-from ...report.figures.font import WHOLE
 from ...report.figures.style import BLUE, GREY, INK, ORANGE, RED, SKY, panels
 from ...store.results import CellQuery, Results
 from ..cells import large, small
@@ -42,7 +41,6 @@ class _Diagram:
                 (5, 4),
                 textcoords="offset points",
                 style="italic",
-                family=WHOLE,
                 fontsize=10,
             )
         return explain_turn(self.geometry, x, y, 0)

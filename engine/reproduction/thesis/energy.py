@@ -13,6 +13,8 @@ from ...store.results import Results
 from ...support.arrays import Floats
 from ..cells import large, small, variable_of
 
+SAVINGS = [large(), large(25, 170), small(), small(25, 170), small(clearance=0)]
+
 
 def downwash(z: Floats) -> Floats:
     """g(z): the air's downward speed far behind a wing, z half-spans from its centre line."""
@@ -88,8 +90,7 @@ def _mark_field_estimates(axes: Axes) -> None:
 
 
 def savings(results: Results) -> Figure:
-    wanted = large(), large(25, 170), small(), small(25, 170), small(clearance=0)
-    cells = list(filter(None, map(results.find, wanted)))
+    cells = list(filter(None, map(results.find, SAVINGS)))
     means = [results.summary(cell).mean("drag_saving") for cell in cells]
     figure, (axes,) = panels(1, 1, 0.6 + 0.27 * (len(cells) + len(FIELD_SAVINGS)), 6)
     ours = axes.barh(

@@ -16,13 +16,13 @@ from ...store.results import CellQuery, Results
 from ..cells import large, small
 
 SINGLE_WIDTH = 4.4
+CATALOGUE = [large(15), large(15, 170), small(15), small(clearance=0)]
 _NO_V = "No run with frames ends as a V."
 _SNAPSHOTS = np.array([0, 0.1, 0.2, 0.4, 0.6, 1])  # fractions of the stabilization time
 
 
 def catalogue(results: Results) -> Figure:
-    sources = [large(15), large(15, 170), small(15), small(clearance=0)]
-    return gallery([_example(results, sources, name, say_cell=True) for name in FORMATIONS])[0]
+    return gallery([_example(results, CATALOGUE, name, say_cell=True) for name in FORMATIONS])[0]
 
 
 def one_leader(results: Results) -> Figure:

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from ...indicators.field_savings import DRAG_CAVEAT
 from ...report.contents import Illustration
 from ...store.results import CellQuery, Results
-from ..cells import grid, large, small
+from ..cells import grid, large, small, with_cells
 from . import cases, charts, diagrams, energy, examples
 
 
@@ -24,7 +24,8 @@ def _figure(
 
 _FIRST = "Each is the lowest-numbered run that fits."
 _BARS = (
-    "(a-e) Means of the five indicators, with 95% intervals. A run that never settles counts as "
+    "(a-e) Means of the five indicators in {runs} a cell, with 95% intervals. A run that never "
+    "settles counts as "
     "its full length. (f) The birds' mean distance to where their segments end up, in the first "
     "ten runs."
 )
@@ -85,16 +86,21 @@ _FIGURES = (
     _figure("2.4", "energy", energy.saving_by_gap, [large()],
             f"What evenly spaced birds save. {DRAG_CAVEAT}"),
     ("energy", [large()], Illustration("drag-saving", "Drag saved",
-            f"The final formations of 25 birds, with 95% intervals. {DRAG_CAVEAT}",
+            f"The final formations of 25 birds, in {{runs}} a cell, with 95% intervals. "
+            f"{DRAG_CAVEAT}",
             energy.savings)),
     ("claims", grid("large"), Illustration("settling", "Large birds that have settled",
-            "The share of runs in which no bird will move again, by each step.", charts.settling)),
+            "The share of each cell's {runs} in which no bird will move again, by each step.",
+            charts.settling)),
 )  # fmt: skip
+
+
+_USES_IF_THERE = {"figure-2.2": examples.CATALOGUE, "drag-saving": energy.SAVINGS}
 
 
 def pictures(results: Results, chapter: str) -> list[Illustration]:
     return [
-        picture
+        with_cells(picture, results, [*needs, *_USES_IF_THERE.get(picture.file, ())])
         for own, needs, picture in _FIGURES
         if own == chapter and all(map(results.find, needs))
     ]
