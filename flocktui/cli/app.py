@@ -210,6 +210,52 @@ def export(
 
 
 @app.command()
+def figure(
+    results: Annotated[Path, typer.Argument(help="A study's folder.")],
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(help="Figures, or panels as FIGURE/PANEL. With none, they are listed."),
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every figure.")] = False,
+    panels: Annotated[bool, typer.Option("--panels", help="Each figure's panels too.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A file, or for several a folder.")
+    ] = None,
+    kind: Annotated[
+        str | None, typer.Option("--format", help="pdf (the default), png or svg.")
+    ] = None,
+    width: Annotated[
+        str | None,
+        typer.Option(
+            help="single (89 mm), double (183 mm), or millimetres. By default, a panel or a narrow "
+            "figure is single, and any other figure double."
+        ),
+    ] = None,
+    plugins: Plugins = None,
+) -> None:
+    """Write a report's figures or panels at a journal's column width.
+
+    flocktui figure results/thesis figure-4.7 -o means.pdf
+
+    flocktui figure results/thesis sweep-large/leaders --format png
+
+    flocktui figure results/thesis --all -o figures
+    """
+    from .figure import figure
+
+    with _plain_errors(plugins):
+        figure(
+            results,
+            names or [],
+            everything=everything,
+            with_panels=panels,
+            output=output,
+            kind=kind,
+            width=width,
+        )
+
+
+@app.command()
 def verify(
     results: Results = Path("results"),
     sample: Annotated[

@@ -1,0 +1,149 @@
+"""flocktui figure: a report's figures and panels, for a paper."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from flocktui.engine.report.build import applicable, pictures_of
+from flocktui.engine.report.contents import Illustration, figure_file
+from flocktui.engine.report.figure_files import FigureFile
+from flocktui.engine.report.figures.render import drawn
+from flocktui.engine.store.results import Results
+from flocktui.engine.support.files import checksum, replacing, unused_name
+from flocktui.engine.support.inputs import (
+    InputError,
+    counted,
+    error_context,
+    invalid_value_message,
+    join_with_or,
+    parse_float,
+    unknown_key_message,
+)
+from flocktui.engine.workflow.analyses import ANALYSES
+
+from ..render.text import printable
+from .finding import require_no_input
+from .progress import with_progress
+
+_FORMATS = ("pdf", "png", "svg")
+_WIDTHS = {"single": 89, "double": 183}  # mm
+_NARROWEST, _WIDEST = 50, 500
+_MM_PER_INCH = 25.4
+_WIDEST_FOR_ONE_COLUMN = 5  # inches in the report
+
+
+def figure(
+    folder: Path,
+    names: list[str],
+    *,
+    everything: bool,
+    with_panels: bool,
+    output: Path | None,
+    kind: str | None,
+    width: str | None,
+) -> None:
+    inches, kind = _inches(width), _format(kind, output)
+    results = Results.open(folder)
+    sections = [analysis.section() for analysis in applicable(results, ANALYSES)]
+    pictures = {picture.file: picture for picture in pictures_of(sections)}
+    if not (names or everything):
+        print(*map(printable, _listing(results, pictures)), sep="\n")
+        return
+    wanted = [_find(pictures, name) for name in (*names, *(pictures if everything else ()))]
+    is_one_file = len(wanted) == 1 and not with_panels and not (output and _is_folder(output))
+    if output and not is_one_file and not _is_folder(output):
+        raise InputError(
+            invalid_value_message("--output", str(output), "a folder, for several files")
+        )
+    if is_one_file:
+        ((picture, panel),) = wanted
+        output = output or unused_name(Path(f"{picture.file}{panel and '-'}{panel}.{kind}"))
+        _write(results, picture, panel, inches, output)
+        print(f"Wrote {printable(output)}.")
+        return
+    output, count = output or unused_name(Path("figures")), 0
+    for index in with_progress(range(len(wanted)), "Drawing"):
+        picture, panel = wanted[index]
+        queue = [panel]
+        for own in queue:
+            path = output / f"{picture.file}{own and '/'}{own}.{kind}"
+            panels = _write(results, picture, own, inches, path)
+            queue += panels if with_panels and not own else []
+        count += len(queue)
+    print(f"Wrote {counted(count, 'file')} into {printable(output)}.")
+
+
+def _write(
+    results: Results, picture: Illustration, panel: str, inches: float | None, path: Path
+) -> list[str]:
+    """Returns the names of the figure's panels."""
+    require_no_input(path, results.folder, [])
+    with error_context(picture.file):
+        inches = (
+            inches
+            or _WIDTHS["single" if panel or _is_narrow(results, picture) else "double"]
+            / _MM_PER_INCH
+        )
+        with drawn(results, picture, panel, inches) as drawing, replacing(path) as partial:
+            drawing.save(partial, path.suffix[1:].lower())
+    return drawing.panels
+
+
+def _is_narrow(results: Results, picture: Illustration) -> bool:
+    stored = _stored(results, picture)
+    return stored is not None and stored.inches <= _WIDEST_FOR_ONE_COLUMN
+
+
+def _stored(results: Results, picture: Illustration) -> FigureFile | None:
+    """Results of an earlier release have no such file, and a user may have edited one."""
+    name = figure_file(picture.file)
+    with suppress(OSError):
+        if checksum(results.folder / name) == results.manifest.derived.get(name):
+            return FigureFile.read(results.folder / name)
+    return None
+
+
+def _listing(results: Results, pictures: dict[str, Illustration]) -> Iterator[str]:
+    for name, picture in pictures.items():
+        stored = _stored(results, picture)
+        yield f"{name}: {' '.join(stored.panels)}" if stored and stored.panels else name
+    yield "Name a figure, or one of its panels as FIGURE/PANEL, or give --all."
+
+
+def _find(pictures: dict[str, Illustration], typed: str) -> tuple[Illustration, str]:
+    """It also takes a name as a path has it, such as figures/sweep-a.svg."""
+    name = typed.removeprefix("figures/")
+    for suffix in () if name in pictures else _FORMATS:
+        name = name.removesuffix(f".{suffix}")
+    name, _, panel = name.partition("/")
+    name = name if name in pictures or f"figure-{name}" not in pictures else f"figure-{name}"
+    if name not in pictures:
+        raise InputError(
+            unknown_key_message(name, pictures).replace("known key", "figure of this study")
+        )
+    return pictures[name], panel
+
+
+def _is_folder(output: Path) -> bool:
+    return output.is_dir() or not output.suffix
+
+
+def _format(typed: str | None, output: Path | None) -> str:
+    suffix = None if output is None or _is_folder(output) else output.suffix[1:].lower()
+    kind = (typed or suffix or _FORMATS[0]).lower().removeprefix(".")
+    if kind not in _FORMATS:
+        raise InputError(invalid_value_message("the format", kind, join_with_or(_FORMATS)))
+    if suffix not in (None, kind):
+        raise InputError(f"--format is {kind}, but --output is {output}.")
+    return kind
+
+
+def _inches(width: str | None) -> float | None:
+    if width is None:
+        return None
+    with suppress(ValueError):
+        size = _WIDTHS.get(width.lower()) or parse_float(width.lower().removesuffix("mm").strip())
+        if _NARROWEST <= size <= _WIDEST:
+            return size / _MM_PER_INCH
+    wanted = f"single, double, or from {_NARROWEST} to {_WIDEST} millimetres"
+    raise InputError(invalid_value_message("--width", width, wanted))
