@@ -1,6 +1,6 @@
 """Study -> run files -> measure files -> report. Wiring only: the logic is in engine/workflow/."""
 
-from flocktui.engine.workflow.jobs import JOBS_VARIABLE
+from flocktui.engine.workflow.jobs import JOBS_VARIABLE, REPORT_CORES
 from flocktui.engine.workflow.session import Session
 
 session = Session(workflow)
@@ -84,7 +84,7 @@ rule report:
         jobs.log("report", 0),
     conda:
         "envs/conda.yaml"
-    threads: 2
+    threads: REPORT_CORES
     resources:
         mem_mb=jobs.report_megabytes,
         runtime=jobs.report_minutes(),

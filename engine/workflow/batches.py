@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ..core.setup import OBSERVED
 from ..indicators.measuring import needs_frames
 from ..indicators.registry import INDICATORS, Indicator
 from ..models.base import Model
@@ -37,9 +38,9 @@ def missing_files(folder: Path, manifest: Manifest) -> list[Missing]:
     return [missing for _, missing in widest.values()]
 
 
-def _measuring(birds: int) -> float:
-    """The seconds for one frame."""
-    return 2e-5 + 5e-8 * birds**2
+def frame_seconds(birds: int, cost_factor: CostFactor) -> float:
+    """To measure one frame. A user's indicators were timed on few birds, and are scaled up."""
+    return 2e-5 + 5e-8 * birds**2 + cost_factor.per_frame * math.sqrt(birds / cost_factor.birds)
 
 
 class Costs:
@@ -67,7 +68,8 @@ class Costs:
 
     def seconds(self, missing: Missing) -> float:
         if math.prod(size := self._observed(missing)):
-            return 0.1 + size[1] * _measuring(size[0])
+            cost_factor = self._cost_factors.get(OBSERVED, CostFactor())
+            return 0.1 + size[1] * (frame_seconds(size[0], cost_factor) + cost_factor.per_flight)
         model, file, cost_factor = self._of(missing)
         runs, positions = len(file.runs), model.birds * model.steps
         flying = model.seconds_per_run() * cost_factor.seconds + 1e-4
@@ -75,7 +77,8 @@ class Costs:
         seconds = runs * flying + file.frames * storing if missing.kind == "simulate" else 0
         for cell, own in self._sharing[file.path]:
             frames = model.steps if cell.window == "all" else cell.window
-            seconds += 0.02 + len(own.runs) * frames * _measuring(model.birds)
+            seconds += 0.02 + len(own.runs) * frames * frame_seconds(model.birds, cost_factor)
+            seconds += len(own.runs) * model.steps * cost_factor.per_flight
             if self._needs_frames(cell):
                 reading = len(own.runs) * (4e-8 * positions + 2e-3)
                 seconds += (len(own.runs) - own.frames) * flying + reading

@@ -10,15 +10,11 @@ from pathlib import Path
 from rich.filesize import decimal
 
 from ..store.manifest import Cell, Manifest
-from ..support.inputs import InputError
+from ..support.inputs import InputError, counted
 from .batches import Missing
 from .dependencies import StudyRevisions
 
 _MOST_CAUSES = 4
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:
@@ -26,10 +22,6 @@ def duration(seconds: float) -> str:
         if seconds >= 1.5 * size:
             return counted(round(seconds / size), unit)
     return counted(max(5, 5 * round(seconds / 5)), "second")
-
-
-def report_seconds(manifest: Manifest) -> float:
-    return 5 + 2 * len(manifest.sweeps) + 0.03 * len(manifest.cells)
 
 
 def require_room(folder: Path, size: float) -> None:

@@ -20,15 +20,19 @@ from ..study.files import planned_manifest
 from ..study.names import require_locale_for
 from ..study.resolve import Study, read_study
 from ..support.files import PARTIAL, write_text
-from ..support.inputs import InputError, error_context
+from ..support.inputs import InputError, counted, error_context
 from ..support.sources import ENGINE, fingerprint
 from .batches import Costs, Missing, missing_files, share_out
 from .dependencies import Context, StudyRevisions
-from .forecast import counted, duration, forecast, report_seconds, require_room
-from .jobs import Jobs, is_a_jobs_log
+from .forecast import duration, forecast, require_room
+from .jobs import REPORT_CORES, Jobs, is_a_jobs_log
 from .locks import claim
+from .report_cost import report_seconds
 from .source import copy_root, is_the_copy, source_of, study_copy
 from .trial import Trial, trials_for, try_out
+from .warm import compiling_seconds
+
+_JOB_START = 1.5  # seconds
 
 
 class Plan:
@@ -75,17 +79,26 @@ class Plan:
             code={key: code.sources | code.values for key, code in own.items() if key in used},
             trials=trials,
             batches=share_out(missing, costs, cores),
+            report_seconds=report_seconds(
+                manifest, earlier.finished, cost_factors, min(cores, REPORT_CORES)
+            ),
             is_current=not missing and _is_published(earlier, manifest),
             copy_root=None if is_from_copy else copy_root(study),
         )
         self.published = earlier.finished
         self.forecast = list(forecast(manifest, earlier.finished, missing, revisions))
-        if missing:
-            loads = [sum(task.seconds for task in batch.tasks) + 1 for batch in self.jobs.batches]
-            seconds = max(*loads, sum(loads) / cores) + report_seconds(manifest)
+        if not self.jobs.is_current:
+            loads = [
+                sum(task.seconds for task in one.tasks) + _JOB_START for one in self.jobs.batches
+            ]
+            seconds = max([*loads, sum(loads) / cores]) + self.jobs.report_seconds
+            seconds += compiling_seconds(
+                [models[one.cell] for one in missing if one.kind == "simulate"]
+            )
+            disk = f", and {decimal(int(size), precision=0)} of disk" if missing else ""
+            self.forecast += [] if missing else ["Only the report is to be made again."]
             self.forecast.append(
-                f"It will take about {duration(seconds)} on {counted(cores, 'core')}, "
-                f"and {decimal(int(size), precision=0)} of disk."
+                f"It will take about {duration(seconds)} on {counted(cores, 'core')}{disk}."
             )
         self._copy = {} if is_from_copy else study_copy(study, revisions)
         self._held = ExitStack()

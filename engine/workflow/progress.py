@@ -9,7 +9,8 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 
-from .forecast import duration, report_seconds
+from ..support.inputs import counted
+from .forecast import duration
 from .jobs import Batch, Jobs
 
 _BAR_WIDTH = 24
@@ -24,6 +25,10 @@ def _expected_files(jobs: Jobs, batch: Batch) -> Iterator[tuple[str, int, float]
         yield file.path, len(file.runs), task.seconds - task.measuring
     for file, task in files:
         yield file.measures, 0 if is_flying else len(file.runs), task.measuring
+
+
+def _bar(share: float) -> str:
+    return f"[{'#' * int(share * _BAR_WIDTH):.<{_BAR_WIDTH}}]"
 
 
 class Progress:
@@ -44,16 +49,21 @@ class Progress:
                 self._runs_done += runs
                 self._seconds_done += seconds
         if not any(self._left):
-            return "Gathering, and drawing the report"
+            return self._line_of_report()
         if self._seconds_done > before:  # the initial estimate weighs as much as a minute's work
             self._slowdown = (elapsed * self._cores + 60) / (self._seconds_done + 60)
         left = max(0, self._seconds * self._slowdown / self._cores - elapsed)
-        share = self._seconds_done / self._seconds
         return (
-            f"[{'#' * int(share * _BAR_WIDTH):.<{_BAR_WIDTH}}] "
-            f"{self._runs_done:,} of {self._runs:,} runs, "
-            f"about {duration(left + report_seconds(self._jobs.manifest))} left"
+            f"{_bar(self._seconds_done / self._seconds)} {self._runs_done:,} of {self._runs:,} "
+            f"runs, "
+            f"about {duration(left + self._jobs.report_seconds)} left"
         )
+
+    def _line_of_report(self) -> str:
+        drawn, total = self._jobs.figures() or (0, 0)
+        if not total:
+            return "Gathering the results, and testing them"
+        return f"{_bar(drawn / total)} {drawn:,} of {counted(total, 'figure')}"
 
     def start(self) -> None:
         threading.Thread(target=self._show, daemon=True).start()
@@ -67,13 +77,15 @@ class Progress:
         self._write(("\r\x1b[K" if _is_terminal() else "") + (f"{text}\n" if text else ""))
 
     def _show(self) -> None:
-        pause, due, last = _FIRST_PAUSE, 0.0, ""
+        pause, due, last, last_stage = _FIRST_PAUSE, 0.0, "", (False, False)
         while not self._ended.wait(0.5):
             line = self.line()
+            if (stage := (any(self._left), bool(self._jobs.figures()))) != last_stage:
+                pause, due, last_stage = _FIRST_PAUSE, 0.0, stage
             if _is_terminal():
                 if not self._ended.is_set():
                     self._write(f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K")
-            elif line != last and (time.monotonic() >= due or not any(self._left)):
+            elif line != last and time.monotonic() >= due:
                 self.say(last := line)
                 due, pause = time.monotonic() + pause, min(2 * pause, _LONGEST_PAUSE)
 

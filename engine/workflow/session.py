@@ -10,6 +10,8 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from snakemake.utils import available_cpu_count
+
 from ..store import layout
 from ..study.resolve import Study, read_study
 from ..support.files import checksum
@@ -36,7 +38,11 @@ class Session:
             return
         resources, shipped = workflow.resource_settings, Path(workflow.basedir, "config")
         on_cluster = resources.nodes and resources.nodes != resources.cores
-        cores = min(resources.nodes if on_cluster else resources.cores or 1, _MOST_CORES)
+        cores = (
+            min(resources.nodes, _MOST_CORES)
+            if on_cluster
+            else min(resources.cores or 1, available_cpu_count())
+        )
         methods = {method.name for method in workflow.deployment_settings.deployment_method}
         conda = checksum(Path(workflow.basedir, "envs/conda.yaml")) if "CONDA" in methods else ""
         with _exit_on_bad_input():
@@ -70,7 +76,7 @@ class Session:
         self._is_quiet = bool({one.name for one in settings.quiet or ()} & {"ALL", "PROGRESS"})
         if not self._is_quiet:
             print(*self._plan.forecast, sep="\n", file=sys.stderr, flush=True)
-        if not (settings.dryrun or settings.verbose or settings.printshellcmds):
+        if not (settings.verbose or settings.printshellcmds):
             for handler in logging.getLogger("snakemake.logging").handlers:
                 if handler.name == "DefaultStreamHandler":
                     handler.addFilter(self._should_print)

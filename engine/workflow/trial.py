@@ -25,13 +25,19 @@ from ..support.arrays import Columns, crc32
 from ..support.inputs import InputError
 
 _SHORT = 30
+_SPLITTING = 3e-4  # the seconds that it takes to prepare a batch of frames, however small
 
 
 class CostFactor(NamedTuple):
-    """How a plugin's flights compare with its model's own guesses."""
+    """How a plugin's flights compare with its model's guesses, and what its indicators cost."""
 
     seconds: float = 1
     bytes: float = 1
+    per_frame: float = 0
+    """The seconds that the user's indicators take for one frame of `birds` birds."""
+    per_flight: float = 0
+    """The same for those of a whole flight, for each of its steps."""
+    birds: int = 1
 
 
 class Trial(NamedTuple):
@@ -61,6 +67,7 @@ def try_out(trial: Trial, folder: Path, manifest: Manifest, revisions: Revisions
     with refusing_shared_generators(revisions.users_modules(cell.setup.model)):
         run, again, cost_factor = _flown(cell, own) if trial.is_flown else _stored(folder, cell)
         values, values_again = _measured(run, own), _measured(run, own)
+        cost_factor = _with_indicators(cost_factor, run, own)
     model = cell.setup.model
     if (differing := again.differences(run)) and (location := MODELS[model].location):
         raise location.error(
@@ -77,6 +84,23 @@ def try_out(trial: Trial, folder: Path, manifest: Manifest, revisions: Revisions
             )
     numbers = (run.tracks | run.traits | run.results | values).values()
     return trial._replace(checksum=crc32(map(np.asarray, numbers)), cost_factor=cost_factor)
+
+
+def _with_indicators(cost_factor: CostFactor, run: Run, own: list[Indicator]) -> CostFactor:
+    """They have run twice by now, so nothing is left to compile."""
+
+    def seconds(indicators: list[Indicator]) -> float:
+        began = time.perf_counter()
+        _measured(run, indicators)
+        return time.perf_counter() - began
+
+    overhead = seconds([])
+    of_frames, of_flights = ([one for one in own if one.of == of] for of in ("frame", "flight"))
+    return cost_factor._replace(
+        per_frame=max(0, seconds(of_frames) - overhead - _SPLITTING) if of_frames else 0,
+        per_flight=seconds(of_flights) / (run.setup.steps + 1) if of_flights else 0,
+        birds=run.setup.birds,
+    )
 
 
 def _stored(folder: Path, cell: Cell) -> tuple[Run, Run, CostFactor]:

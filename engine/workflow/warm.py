@@ -1,7 +1,7 @@
 """Lets one job compile each kernel, while jobs that start at the same time wait for the cache."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,15 +12,30 @@ from ..support.files import lock
 from ..support.jit import CACHE
 from ..support.sources import ENGINE, fingerprint
 
+_SECONDS_TO_COMPILE = 6
 
-def compile_once(model: Model | None) -> None:
-    """Compile the indicators' kernel, and the model's kernel if the model is built in."""
+
+def compiling_seconds(models: Sequence[Model]) -> float:
+    """A guess of what compiling adds to a study, the first time on a machine."""
+    names = {name for kind in {type(one): one for one in models}.values() for name in _tasks(kind)}
+    lacking = sum(not (CACHE / f"{name}.ready").exists() for name in names)
+    return _SECONDS_TO_COMPILE * min(lacking, 1 + lacking / 2)
+
+
+def _tasks(model: Model | None) -> dict[str, Callable[[], object]]:
+    """What compiles each kernel, by the fingerprint of its code."""
     measuring = fingerprint(ENGINE / "indicators" / "kernels" / "scores.py")
     tasks: dict[str, Callable[[], object]] = {measuring: load_kernels}
     if model and is_built_in(model):
         short = model.model_copy(update={"steps": 1})
         code = fingerprint(Path(inspect.getfile(type(model))))
         tasks[code] = lambda: fly_run(short, 0, 0, keep_frames=False)
+    return tasks
+
+
+def compile_once(model: Model | None) -> None:
+    """Compile the indicators' kernel, and the model's kernel if the model is built in."""
+    tasks = _tasks(model)
     # Start with a kernel that no other job is compiling, so that two compile in parallel.
     for wait in (False, True):
         for name, task in tasks.items():
