@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.run import Run, once_per_run
 from ..support.arrays import Array, Floats, mean_of_known
+from ..support.inputs import InputError
 
 _LONGEST_SECONDS, _LONGEST_STEPS = 2, 20  # a model's step has no duration
 _FARTHEST = 150  # wingspans
@@ -15,10 +16,14 @@ _LEAST_TURNING = math.radians(10)
 
 def longest_lag(run: Run) -> int:
     """In frames."""
+    if not run.setup.interval > 0:
+        raise InputError(
+            "turn_delay needs evenly spaced frames, in order. To leave some out, use .where() and "
+            "not .dropna()."
+        )
     if run.setup.units["time"] != "s":
         return _LONGEST_STEPS
-    interval = run.setup.interval  # NaN where frames are not evenly spaced
-    return int(_LONGEST_SECONDS / interval + 1e-6) if interval > 0 else 0
+    return int(_LONGEST_SECONDS / run.setup.interval + 1e-6)
 
 
 @once_per_run

@@ -26,7 +26,7 @@ def clean(fixes: Fixes, options: TrackOptions) -> None:
     table = fixes.table
     for label in table.index[table.bird.str.contains("\N{REPLACEMENT CHARACTER}")][:1]:
         raise InputError(f"{fixes.where(label)}: the bird's name is not UTF-8. Save as CSV UTF-8.")
-    if options.rate and fixes.has_clock_times and not (table.time % 1 > 0).any():
+    if options.rate and fixes.are_whole_seconds:
         _spread_over_seconds(fixes, options.rate, axes)
     fixes.leave_out(fixes.table.marked, "marked as an outlier, or as not visible")
     fixes.leave_out(~fixes.table.is_placed, "no position")
@@ -108,11 +108,15 @@ def _drop_repeats(fixes: Fixes, wingspan: float) -> None:
     is_habit = np.bincount(bird, is_apart) > np.maximum(2, _FEW_REPEATS * np.bincount(bird))
     for index in np.flatnonzero((distance > _SAME_PLACE) | is_apart & is_habit[bird])[:1]:
         first, second = table.index[[firsts[index], index]]
-        advice = ["If several fixes share each second, set rate."] * fixes.has_clock_times
-        advice.append("If these are two birds, say which column names them: columns: {bird: NAME}")
+        also = "" if fixes.has_clock_times else ", and end the name of the times with (s)"
+        advice = (
+            f"If several fixes share each second, set rate{also}. If these are two birds, say "
+            f"which "
+            "column names them: columns: {bird: NAME}, or {bird: none} for a file each."
+        )
         raise InputError(
             f"{fixes.where(second)}: the bird {table.bird[second]} is in two places at one time, "
-            f"{distance[index]:,.1f} m apart, here and at {fixes.where(first)}. {' '.join(advice)}"
+            f"{distance[index]:,.1f} m apart, here and at {fixes.where(first)}. {advice}"
         )
     fixes.leave_out(
         is_repeat, f"the time of an earlier fix, at most {distance.max():.2g} m from it"

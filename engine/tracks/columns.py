@@ -93,6 +93,10 @@ def candidates(role: str, headers: Sequence[str], chosen: Chosen) -> list[int]:
     elif role == "time" and {("minute",), ("minutes",), ("min",)} & set(map(words_of, headers)):
         # Beside a column of minutes, one of seconds is only a part of the time.
         ranks = {name: rank for name, rank in ranks.items() if not rank}
+    elif role == "z" and "width" in (name_and_unit(header, role)[0] for header in headers):
+        ranks = {
+            name: rank for name, rank in ranks.items() if name != "height"
+        }  # of a tracker's box
     fits = {
         index: (ranks[name], unit not in _PLAIN_UNITS)
         for index, header in enumerate(headers)
@@ -128,7 +132,8 @@ def position_roles(
     pairs = [pair for pair in pairs if chosen.keys() & set(pair)] or pairs
     if not pairs:
         raise InputError(
-            f"it has no x and y, or lon and lat. {listing(headers)} {columns_hint('x', 'y')}"
+            f"it has no x and y, or lon and lat. {listing(headers)} {columns_hint('x', 'y')}. If "
+            f"each bird has columns of its own, name them as in x_anna and y_anna."
         )
     if len(pairs) > 1:
         raise InputError(f"it has x and y, and also lon and lat. {columns_hint('lon', 'lat')}")

@@ -1,11 +1,14 @@
 """Turns an xarray Dataset, ours or the movement package's, into a table with a row for each fix."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+from pydantic import ValidationError
 
+from ..core.setup import Observation
 from ..support.inputs import InputError, invalid_value_message, join_with_or
 from .settings import require_few_fixes
 
@@ -13,13 +16,17 @@ _BIRDS = ("bird", "individuals", "individual", "id")
 _KEYPOINTS = ("keypoints", "keypoint")
 
 
-def table_of_file(path: Path, keypoint: str | None) -> pd.DataFrame:
+def open_dataset(path: Path) -> xr.Dataset:
     try:
-        dataset = xr.open_dataset(path, engine="netcdf4")
+        return xr.open_dataset(path, engine="netcdf4")
     except (OSError, ValueError):
         raise InputError("it is not a NetCDF file, or a damaged one.") from None
-    with dataset:
-        return table_of_dataset(dataset, keypoint)
+
+
+def wind_of(dataset: xr.Dataset) -> tuple[float, float] | None:
+    with suppress(ValidationError):  # it is not one of ours
+        return Observation.model_validate_json(dataset.attrs.get("observation", "")).wind
+    return None
 
 
 def table_of_dataset(dataset: xr.Dataset, keypoint: str | None) -> pd.DataFrame:

@@ -19,6 +19,8 @@ class Fixes:
     headers: dict[str, str] = field(default_factory=dict)
     """The column that each role was read from."""
     has_clock_times: bool = False
+    are_whole_seconds: bool = False
+    """If so, `rate` says how many fixes share each second."""
     per_second: float = 1
     """How many units of the table's times make a second, until they are converted."""
     origin: Origin | None = None

@@ -14,7 +14,7 @@ from .files import naming_damage
 from .fixes import Fixes, first_few
 from .layout import Layout
 from .numbers import Numbers, first_row
-from .rates import require_no_hhmmss, units_per_second
+from .rates import are_shared_seconds, require_no_hhmmss, units_per_second
 from .settings import TrackOptions
 from .sources import Given, Source, sources_of
 from .times import AFTER_DATE, clock_times
@@ -48,9 +48,12 @@ def read_fixes(given: Given, options: TrackOptions) -> Fixes:
     del parts, own  # a second copy of every fix
     if fixes.has_clock_times:
         _read_clock_times(fixes, options)
+        fixes.are_whole_seconds = not (fixes.table.time % 1 > 0).any()
     else:
         require_no_hhmmss(fixes)
-        fixes.per_second = units_per_second(fixes.headers["time"], options.rate)
+        fixes.are_whole_seconds = bool(options.rate) and are_shared_seconds(fixes)
+        rate = None if fixes.are_whole_seconds else options.rate
+        fixes.per_second = units_per_second(fixes.headers["time"], rate)
     return fixes
 
 
@@ -121,12 +124,23 @@ def _metres_per_unit(layout: Layout, options: TrackOptions) -> dict[str, float]:
             f"scale is {options.scale:g}, but a unit of {names['x']} is {known['x']:g} m. Leave "
             "scale out, or if the header is wrong, take the unit out of it."
         )
+    elif options.scale != 1 and {"x", "z"} <= {*unknown} and _is_bare_altitude(headers["z"]):
+        raise InputError(
+            f"scale may or may not hold for {names['z']}. Add its unit to its name, as in "
+            f"{names['z']} (m) or {names['z']} (px), or set columns: {{z: none}}"
+        )
     scales = {axis: known.get(axis, options.scale or 1) for axis in stated}
     if options.y_down:
         if "y" not in scales:
             raise InputError("y_down is for x and y, but the positions are degrees. Leave it out.")
         scales["y"] *= -1
     return {axis: scales.get(axis, 1) for axis in AXES if axis in headers}
+
+
+def _is_bare_altitude(header: str) -> bool:
+    """A column called z is in the unit of x and y, but an altitude may well be in metres."""
+    name, unit = name_and_unit(header, "z")
+    return not unit and name.startswith(("alt", "height", "ele"))
 
 
 def _unit_notes(scales: dict[str, float]) -> list[str]:

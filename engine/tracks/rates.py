@@ -34,6 +34,14 @@ def units_per_second(header: str, rate: float | None) -> float:
     )
 
 
+def are_shared_seconds(fixes: Fixes) -> bool:
+    """Whether numeric times say that they are seconds, and most fixes share a whole one."""
+    table = fixes.table
+    if stated_rate(fixes.headers["time"]) != 1 or (table.time % 1 > 0).any():
+        return False
+    return bool(table.duplicated(["bird", "time"]).mean() > 1 / 3)
+
+
 def require_no_hhmmss(fixes: Fixes) -> None:
     """Refuse numbers such as 101459 and 101500, which are times of day one second apart."""
     header = fixes.headers["time"]

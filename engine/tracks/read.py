@@ -29,6 +29,7 @@ def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
         fixes = read_fixes(given, options)
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}.") from None
+    options = options.model_copy(update={"wind": options.wind or fixes.sources[0].wind})
     what_was_read = _what_was_read(fixes)
     clean(fixes, options)
     interval = to_seconds(fixes)
@@ -73,7 +74,8 @@ def _leave_out_short_tracks(fixes: Fixes, shortest: float, interval: float) -> N
     if is_short.all():
         raise InputError(
             f"The longest track lasts {length.max():.3g} s, with a fix every {interval:.3g} s, and "
-            f"shortest is {shortest:g} s. Lower that, or if the times are not seconds, set rate."
+            f"shortest is {shortest:g} s. Lower that, or if the times are not seconds, set rate. "
+            f"If each file is one bird, set columns: {{bird: none}}"
         )
     names = sorted(table.bird[is_short].unique(), key=_natural_sort_key)
     fixes.leave_out(is_short, f"of a track shorter than {shortest:g} s ({first_few(names)})")

@@ -1,16 +1,19 @@
 """What a user says of a set of tracks, the files that it names, and the limits on its size."""
 
 import glob
+import math
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Self
 
-from pydantic import Field, FiniteFloat
+from pydantic import Field, FiniteFloat, model_validator
 
 from ..core.space import Space
 from ..support.inputs import InputError, Settings
 
 MOST_BYTES, MOST_FIXES, MOST_BIRDS = 2 * 10**9, 20_000_000, 5000
+_STRONGEST_WIND, _WIDEST = 50, 10  # m/s, and metres
 _SPLIT = "Make each flight a set of its own."
 _WIND = "the air's speed in m/s to the east and to the north, such as [5, 0]"
 _COLUMNS = "a mapping such as {bird: ring, time: [date, clock], x: east, y: north}"
@@ -41,6 +44,20 @@ class TrackOptions(Settings):
     shortest: float = Field(1, ge=0)
     min_speed: float = Field(2, ge=0)
     max_speed: float = Field(60, gt=0)
+
+    @model_validator(mode="after")
+    def _is_plausible(self) -> Self:
+        if self.wind and math.hypot(*self.wind) > _STRONGEST_WIND:
+            raise ValueError(
+                f"wind is over {_STRONGEST_WIND} m/s. It must be {_WIND}, and not a speed and a "
+                f"bearing."
+            )
+        if self.wingspan > _WIDEST and self.scale is None:
+            raise ValueError(
+                f"wingspan is {self.wingspan:g}, but must be in metres. If it is, set scale too, "
+                f"as in scale: 1"
+            )
+        return self
 
     @property
     def space(self) -> Space:

@@ -10,7 +10,7 @@ import xarray as xr
 
 from ..support.inputs import error_context
 from .columns import Chosen
-from .datasets import table_of_dataset, table_of_file
+from .datasets import open_dataset, table_of_dataset, wind_of
 from .files import count_bytes_and_lines, naming_damage, opener_of
 from .layout import Layout
 from .settings import bird_names, require_few_birds, require_few_fixes, short_names
@@ -32,6 +32,8 @@ class Source(NamedTuple):
     rows: int = 0
     separator: str = ","
     row_word: str = "line"
+    wind: tuple[float, float] | None = None
+    """That in which a flight of ours was read before."""
 
 
 def sources_of(given: Given, chosen: Chosen, keypoint: str | None) -> list[Source]:
@@ -40,8 +42,11 @@ def sources_of(given: Given, chosen: Chosen, keypoint: str | None) -> list[Sourc
     else:
         label = "The dataset" if isinstance(given, xr.Dataset) else "The table"
         with error_context(label):
-            table = table_of_dataset(given, keypoint) if isinstance(given, xr.Dataset) else given
-            sources = [_in_memory(Source(label, label.lower(), "bird"), table, chosen)]
+            source = Source(label, label.lower(), "bird")
+            if isinstance(given, xr.Dataset):
+                sources = [_of_dataset(source, given, chosen, keypoint)]
+            else:
+                sources = [_in_memory(source, given, chosen)]
     layouts = [(source.rows, source.layout) for source in sources if source.layout]
     require_few_birds(max((len(layout.birds) for _, layout in layouts), default=0))
     require_few_fixes(sum(count * layout.fixes_in_a_row for count, layout in layouts))
@@ -54,7 +59,8 @@ def _of_files(paths: list[Path], chosen: Chosen, keypoint: str | None) -> list[S
         source = Source(str(path), name, bird)
         with error_context(path), naming_damage():
             if path.suffix.lower() == ".nc":
-                sources.append(_in_memory(source, table_of_file(path, keypoint), chosen))
+                with open_dataset(path) as dataset:
+                    sources.append(_of_dataset(source, dataset, chosen, keypoint))
                 continue
             opener = opener_of(path)
             size, lines = count_bytes_and_lines(opener, unpacked)
@@ -73,6 +79,13 @@ def _of_files(paths: list[Path], chosen: Chosen, keypoint: str | None) -> list[S
                 )
             )
     return sources
+
+
+def _of_dataset(
+    source: Source, dataset: xr.Dataset, chosen: Chosen, keypoint: str | None
+) -> Source:
+    table = table_of_dataset(dataset, keypoint)
+    return _in_memory(source._replace(wind=wind_of(dataset)), table, chosen)
 
 
 def _in_memory(source: Source, table: pd.DataFrame, chosen: Chosen) -> Source:

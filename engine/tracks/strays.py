@@ -13,6 +13,7 @@ from .settings import TrackOptions
 
 _FASTEST_FLOCK = 45  # m/s
 _LONGEST_BURST = 5
+_FEW_STRAYS, _MOST_STRAYS = 30, 0.1  # a count, and a share of the fixes
 
 
 def require_flock_speed(fixes: Fixes, interval: float, options: TrackOptions) -> None:
@@ -62,6 +63,15 @@ def leave_out_strays(fixes: Fixes, gaps: dict[str, float], max_speed: float) -> 
         pieces = [range(*ends) for ends in pairwise(cuts)]
         for piece in _stray_pieces(pieces, time, places, middle, max_speed):
             is_stray[piece.start : piece.stop] = True
+    if is_stray.sum() > max(_FEW_STRAYS, _MOST_STRAYS * len(table)):
+        raise InputError(
+            f"{fixes.where(table.index[is_stray].min())}: this and {is_stray.mean():.0%} of all "
+            f"fixes "
+            f"are too far from their bird's track for max_speed, {max_speed:g} m/s. If fixes "
+            f"share a "
+            "second, their rows must be in the logger's order. If the tracks are just noisy, raise "
+            "max_speed."
+        )
     fixes.leave_out(is_stray, f"too far from the bird's track for max_speed, {max_speed:g} m/s")
 
 

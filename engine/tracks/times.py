@@ -108,6 +108,9 @@ class _Parser:
         self._require_recent(moments)
         if not is_time_of_day:
             return moments, True
+        if dates is None and not re.search("%[HITX]", time_format):
+            late = moments.max() - moments.min() > 0.9 * _HOUR
+            self._require(pd.Series([not late]), "has no hour, and the times may pass one. Add it")
         return self._dated(moments + (_EPOCH - pd.Timestamp("1900", tz="UTC")), dates)
 
     def as_durations(self) -> pd.Series:

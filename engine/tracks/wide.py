@@ -14,6 +14,7 @@ _PATTERNS = [
     for pattern in (
         rf"{_AXIS}(?:{_JOINT}|(?=\d))(?P<bird>.+)",
         rf"(?P<bird>.+?)(?:{_JOINT}|(?<=\d)){_AXIS}",
+        r"(?-i:(?P<axis>[xyz])(?P<bird>[A-Z]\w*))",
         rf"{_AXIS}\s*[(\[](?P<bird>.+)[)\]]",
     )
 ]

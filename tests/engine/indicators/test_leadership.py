@@ -56,6 +56,11 @@ def test_no_delay_is_made_up(run):
     assert measure(run(), "turn_delay").turn_delay.isnull().all()
 
 
+def test_frames_that_were_dropped_are_refused():
+    with pytest.raises(ValueError, match="evenly spaced frames"):
+        measure(turning(0, DELAYS).drop_isel(time=50), "turn_delay")
+
+
 def test_time_behind_and_reciprocity():
     # Bird 1 follows 0 for three frames, and 0 follows 1 for one. Bird 2 follows 1 while near.
     x = np.array([[0.0] * 4, [0.9] * 4, [1.8, 1.8, np.nan, 50]])

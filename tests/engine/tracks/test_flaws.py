@@ -190,6 +190,8 @@ def test_the_advice_works_when_it_is_followed(read, case):
         ({}, {"time_format": "%Y-%M-%d %H:%M"}, "time_format, .* has one part twice"),
         ({}, {"columns": {"x": 0, "y": 1}}, "numbered from 1"),
         ({}, {"columns": {"x": 8, "y": 9}}, "no line has numbers in columns 8 and 9"),
+        ({}, {"wind": [5, 270]}, "not a speed and a bearing"),
+        ({}, {"wingspan": 140}, "wingspan is 140, but must be in metres"),
         ({}, {"scale": 5}, "median speed is 90 m/s.* raise max_speed"),
     ],
 )
@@ -206,3 +208,27 @@ def test_an_empty_cell_costs_its_row_and_a_lost_bird_is_named(read):
     assert "on line 5 of geese.csv: time is empty" in notes
     assert "on line 52 of geese.csv: bird is empty" in notes
     assert "No fix is left of b4." in notes
+
+
+def test_a_flight_that_is_read_again_keeps_its_wind(read):
+    blown = read(flight(), wind=[3, 0])
+    assert abs(flocktui.read_tracks(blown, wingspan=WINGSPAN).heading - blown.heading).max() < 1e-9
+
+
+def test_whole_seconds_as_numbers_and_rows_that_lost_their_order(read):
+    table = flight().query("time < 8").assign(time=lambda rows: rows.time // 1 + 1.5e9)
+    with pytest.raises(InputError, match=r"set rate, and end the name of the times with \(s\)"):
+        read(table)
+    table = table.rename(columns={"time": "time (s)"})
+    assert_near(read(table, rate=5), flight().query("time < 8"), 1e-6)
+    shuffled = table.sample(frac=1, random_state=0).sort_values("time (s)")
+    with pytest.raises(InputError, match="must be in the logger's order"):
+        read(shuffled, rate=5, max_speed=30)
+
+
+def test_heights_that_scale_may_not_hold_for(read):
+    pixels = flight().assign(x=lambda rows: rows.x * 5, y=lambda rows: rows.y * 5)
+    assert "z" not in read(pixels.assign(width=9, height=7), scale=0.2)
+    with pytest.raises(InputError, match=r"as in altitude \(m\)"):
+        read(pixels.assign(altitude=50), scale=0.2)
+    assert read(pixels.assign(**{"altitude (m)": 50}), scale=0.2).z.max() == 50
