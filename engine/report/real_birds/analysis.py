@@ -12,9 +12,10 @@ from ..analysis import Analysis
 from ..contents import Chapter, Illustration, ReportSection
 from ..table import ReportTable
 from . import comparison_figures, flight_figures, sentences, spacing_figures, tables
+from .corrections import Corrected, corrected, corrected_for_views
 from .flights import Flight
 from .pooling import Pool
-from .samples import MOST_RUNS, MOST_SIMULATED, Sample, simulated_samples
+from .samples import HYPOTHESES, MOST_RUNS, MOST_SIMULATED, Sample, simulated_samples
 
 _MOST_IN_THE_OPENING = 3
 _COURSE = (
@@ -110,11 +111,15 @@ class RealBirds(Analysis):
         )
 
     def _answer(self) -> list[str]:
-        lines = list(map(sentences.pooled, self._pools))
-        for flight in self._flights if len(self._flights) <= _MOST_IN_THE_OPENING else ():
-            lines += (sentences.opening(view) for view in self._views(flight))
-            lines += [f"{flight.title}: {words}"] if (words := sentences.turn_order(flight)) else []
-        return lines
+        """One flight is tested by itself, and several only together."""
+        if pools := self._pools:
+            tests = ({name: pool.beyond_chance(name).p for name in HYPOTHESES} for pool in pools)
+            lines = list(map(sentences.pooled, pools, corrected(tests)))
+            few = self._flights if len(self._flights) <= _MOST_IN_THE_OPENING else []
+            return [*lines, *map(sentences.shape, few), sentences.limits(self._flights)]
+        views = self._views(self._flights[0])
+        lines = list(map(sentences.opening, views, corrected_for_views(views)))
+        return list(filter(None, [*lines, sentences.turn_order(views[0]), sentences.limits(views)]))
 
     def _chapter_of(self, flight: Flight, files: dict[str, ReportTable]) -> Chapter:
         course = Illustration(
@@ -124,7 +129,11 @@ class RealBirds(Analysis):
             partial(flight_figures.course, flight),
             [flight.cell],
         )
-        views = [self._view(view, files) for view in self._views(flight) if len(view.frames)]
+        seen = self._views(flight) if len(flight.frames) else []
+        views = [
+            self._view(view, p, files)
+            for view, p in zip(seen, corrected_for_views(seen), strict=True)
+        ]
         leadership = []
         if len(flight.frames) and {"turn_delay", "time_behind"} & flight.stored.keys():
             draw = partial(flight_figures.leadership, flight)
@@ -152,7 +161,7 @@ class RealBirds(Analysis):
             context,
         )
 
-    def _view(self, flight: Flight, files: dict[str, ReportTable]) -> dict[str, Any]:
+    def _view(self, flight: Flight, p: Corrected, files: dict[str, ReportTable]) -> dict[str, Any]:
         table = tables.against_chance(flight, self._variables)
         files |= {flight.file_pattern.format("chance"): table} if table.rows else {}
         arms = []
@@ -167,6 +176,7 @@ class RealBirds(Analysis):
         return {
             "flight": flight,
             "table": table,
+            "p": p,
             "neighbours": _neighbours(flight, []),
             "arms": arms,
         }

@@ -1,6 +1,7 @@
 """All that the report finds out about one real flight."""
 
 import math
+import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self, get_args
@@ -23,7 +24,8 @@ from .samples import Sample, loaded_indicators
 
 METHODS: tuple[Method, ...] = get_args(Method)
 _MOST_LINKS_LOST = 1 / 3
-_FRAMES_IN_WIND = 2000
+_ENOUGH_FRAMES = 2000
+_ODD_HEIGHT = 10  # metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +73,13 @@ class Flight(Sample):
     def heights_remove_many_links(self) -> bool:
         return self.links < (1 - _MOST_LINKS_LOST) * self.from_above.links
 
+    def odd_heights(self) -> dict[int, float]:
+        """The birds whose median height above or below the flock suggests a faulty logger."""
+        heights = evenly_spaced(self.frames, _ENOUGH_FRAMES).tracks["z"]
+        with warnings.catch_warnings(action="ignore"):  # a frame or a bird may have no height
+            offsets = np.nanmedian(heights - np.nanmedian(heights, axis=1)[:, None], axis=0)
+        return {int(bird): offsets[bird] for bird in np.flatnonzero(np.abs(offsets) > _ODD_HEIGHT)}
+
     @cached_property
     def _over_time(self) -> FlightMeans:
         return FlightMeans(self.frames)
@@ -116,7 +125,7 @@ class Flight(Sample):
         speeds = np.hypot(np.diff(self.run.x), np.diff(self.run.y)) / self.run.setup.interval
         speeds = speeds[~np.isnan(speeds)]
         angle = math.atan2(1, np.median(speeds)) if len(speeds) else math.nan
-        frames = evenly_spaced(self.frames, _FRAMES_IN_WIND)
+        frames = evenly_spaced(self.frames, _ENOUGH_FRAMES)
         turned = (
             replace(frames, tracks=frames.tracks | {"heading": frames.tracks["heading"] + turn})
             for turn in (angle, -angle)

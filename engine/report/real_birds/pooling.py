@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...indicators.registry import INDICATORS
+from ...inference.contrasts import Contrast, contrast
 from ...inference.null_models import Method
 from ...support.statistics import Estimate, estimate
 from .flights import Flight
@@ -21,11 +22,10 @@ class Pool(NamedTuple):
         birds = max(flight.frames.birds for flight in self.flights)
         return estimate(np.array(means)).within(INDICATORS[name].bounds(birds))
 
-    def beyond_chance(self, name: str, method: Method = "rotation") -> Estimate:
-        """The mean of each flight's difference from its own null."""
-        differences = [
-            null.observed - null.null
-            for flight in self.flights
-            if not np.isnan((null := flight.null(name, method)).p)
+    def beyond_chance(self, name: str, method: Method = "rotation") -> Contrast:
+        """Each flight is paired with its own null."""
+        nulls = [
+            null for flight in self.flights if not np.isnan((null := flight.null(name, method)).p)
         ]
-        return estimate(np.array(differences))
+        observed, by_chance = np.reshape([null[:2] for null in nulls], (-1, 2)).T
+        return contrast(observed, by_chance, is_paired=True)

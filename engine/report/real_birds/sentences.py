@@ -1,14 +1,16 @@
 """What the flights show, in plain words and with their uncertainty."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...indicators.kernels.shapes import formation_title
 from ...indicators.registry import INDICATORS
 from ...inference.null_tests import RECIPROCITY, NullResult
+from ...support.inputs import join_with_and
 from ...support.statistics import ALPHA, Estimate
 from ...support.time_series import why_no_interval
 from ..wording import interval, number, with_interval
+from .corrections import Corrected
 from .flights import Flight
 from .pooling import Pool
 from .samples import HYPOTHESES
@@ -27,68 +29,73 @@ def _mean(flight: Flight, mean: Estimate, spec: str, unit: str = "") -> str:
 
 
 def p_text(p: float) -> str:
-    return number(p, ".3f" if 0.045 <= p < 0.055 else ".2f")  # so that no p rounds to the level
+    """No p is rounded to 0, or to the level."""
+    return number(p, ".2g" if p < 0.005 else ".3f" if 0.045 <= p < 0.055 else ".2f")
 
 
-def _by_chance(null: NullResult, spec: str) -> str:
+def _by_chance(null: NullResult, spec: str, corrected_p: float) -> str:
     if math.isnan(null.p):
         return ""
-    return f", against {number(null.null, spec)} by chance (p = {p_text(null.p)})"
+    return f", against {number(null.null, spec)} by chance (corrected p = {p_text(corrected_p)})"
 
 
-def opening(flight: Flight) -> str:
+def opening(flight: Flight, p: Corrected) -> str:
     if not len(flight.frames):
-        return f"{flight.title}: no two birds are in the air at once."
-    said = shape(flight), upwash(flight), view(flight), _TOO_SHORT * flight.is_too_short
-    return f"{flight.title}: {' '.join(said).strip()}"
+        return shape(flight)
+    said = shape(flight), upwash(flight, p), view(flight, p), _TOO_SHORT * flight.is_too_short
+    return " ".join(said).strip()
+
+
+def limits(flights: Sequence[Flight]) -> str:
+    has_wind = all(one.cell.observation and one.cell.observation.wind for one in flights)
+    return (
+        "Each p is corrected over these tests by Holm's method, and brackets hold 95% intervals. "
+        f"The drag saved is a ceiling{'' if has_wind else ', and assumes still air'}."
+    )
 
 
 def shape(flight: Flight) -> str:
+    if not len(flight.frames):
+        return f"{flight.title}: no two birds are in the air at once."
     name = flight.formations.most_common(1)[0][0] or "cluster"
-    share = f"share_{name}"
+    share = _mean(flight, flight.mean(f"share_{name}"), ".0%")
     words = (
-        f"two birds or more fly for {flight.seconds:,.0f} s. The largest flock is "
-        f"{_SHAPES.get(name, formation_title(name).lower())} in "
-        f"{_mean(flight, flight.mean(share), '.0%', ' of the frames')}"
-        f"{_by_chance(flight.null(share), '.0%')}."
+        f"{flight.title}: two birds or more fly for {flight.seconds:,.0f} s. The largest flock is "
+        f"{_SHAPES.get(name, formation_title(name).lower())} in {share} of those "
+        f"{len(flight.frames):,} frames."
     )
     if flight.arms:
         words += (
-            f" In the {flight.arms.frames:,} frames with arms, the opening angle is "
+            f" In the {flight.arms.frames:,} with arms, the opening angle is "
             f"{_mean(flight, flight.mean('opening_angle'), '.0f', '°')}."
         )
     return words
 
 
-def upwash(flight: Flight) -> str:
-    mean, null = flight.mean("drag_saving"), flight.null("drag_saving")
-    return (
-        f"The share of induced drag saved is "
-        f"{_mean(flight, mean, '.1%')}{_by_chance(null, '.1%')}. "
-        f"{_verdict_of(null, 'drag_saving')}"
-    )
+def upwash(flight: Flight, p: Corrected) -> str:
+    return _tested(flight, "drag_saving", "The share of induced drag saved is", ".1%", p)
 
 
-def view(flight: Flight) -> str:
-    mean, null = flight.mean("spacing_correlation"), flight.null("spacing_correlation")
-    if not mean.runs:
+def view(flight: Flight, p: Corrected) -> str:
+    if not flight.mean("spacing_correlation").runs:
         return "Too few birds follow another to test whether they keep each other in view."
-    return (
-        f"Sideways spacing and depth correlate at {_mean(flight, mean, '.2f')}"
-        f"{_by_chance(null, '.2f')}. {_verdict_of(null, 'spacing_correlation')}"
+    return _tested(
+        flight, "spacing_correlation", "Sideways spacing and depth correlate at", ".2f", p
     )
 
 
-def _verdict_of(null: NullResult, name: str) -> str:
-    if math.isnan(null.p):
-        return f"There is no null to test the {HYPOTHESES[name]} hypothesis against."
-    return _verdict(name, null.observed, null.observed - null.null if null.p <= ALPHA else 0)
+def _tested(flight: Flight, name: str, words: str, spec: str, p: Corrected) -> str:
+    null, mean = flight.null(name), _mean(flight, flight.mean(name), spec)
+    verdict = _verdict(name, null.observed, null.observed - null.null, p[name])
+    return f"{words} {mean}{_by_chance(null, spec, p[name])}. {verdict}"
 
 
-def _verdict(name: str, observed: float, beyond_chance: float) -> str:
-    """Both hypotheses predict a value above 0, and above chance. No clear difference is 0."""
+def _verdict(name: str, observed: float, beyond_chance: float, p: float) -> str:
+    """Both hypotheses predict a value above 0, and above chance."""
     hypothesis = f"the {HYPOTHESES[name]} hypothesis"
-    if not beyond_chance:
+    if math.isnan(p):
+        return f"There is too little here to test {hypothesis}."
+    if p > ALPHA:
         return f"That cannot be told from chance, so it is no evidence for {hypothesis}."
     if beyond_chance < 0:
         return f"That is below chance, which is the opposite of what {hypothesis} predicts."
@@ -126,39 +133,47 @@ def turn_order(flight: Flight) -> str:
     if not order:
         return ""
     (first, earliest), (last, latest) = order[0], order[-1]
-    doubt = "The flight is too short to tell this order from chance."
-    if not math.isnan(earliest.low):
-        rivals = sum(not own.high < earliest.low for _, own in order[1:])
-        doubt = f"The first cannot be told from {rivals} of the {len(order) - 1} others." * bool(
-            rivals
-        )
-    return (
-        f"{first} turns first, with a mean delay in seconds of {with_interval(earliest, '+.2f')}, "
-        f"and {last} last, with {with_interval(latest, '+.2f')}. {doubt}"
-    ).strip()
+    ends = (
+        f"Mean delays, in seconds, run from {with_interval(earliest, '+.2f')} for {first} to "
+        f"{with_interval(latest, '+.2f')} for {last}."
+    )
+    if math.isnan(earliest.low):
+        return f"The flight is too short to tell who turns first. {ends}"
+    if rivals := sum(not own.high < earliest.low for _, own in order[1:]):
+        return f"No bird clearly turns first, as {rivals + 1} of the {len(order)} may. {ends}"
+    return f"{first} turns first. {ends}"
 
 
-def reciprocity(flight: Flight) -> str:
-    null = flight.null(RECIPROCITY, "time_shift")
-    if math.isnan(null.p):
+def reciprocity(flight: Flight, corrected: Corrected) -> str:
+    null, p = flight.null(RECIPROCITY, "time_shift"), corrected[RECIPROCITY]
+    if math.isnan(p):
         return ""
     way = "more" if null.observed > null.null else "less"
     finding = f"Pairs match their times behind each other {way} than chance would."
+    if p > ALPHA / 2:  # the draws and the choice of frames move p by this much
+        finding = "That may be chance." if p > ALPHA else "That is only weak evidence."
     return (
         f"In the largest flock of the tested frames, reciprocity is {number(null.observed, '.2f')}"
-        f"{_by_chance(null, '.2f')}. {finding if null.p <= ALPHA else 'That may be chance.'}"
+        f"{_by_chance(null, '.2f', p)}. {finding}"
     )
 
 
 def heights(flight: Flight) -> str:
     if not flight.heights_remove_many_links:
         return "Heights remove many links in another flight, so this one is given from above too."
+    odd = [
+        f"{flight.run.setup.bird_name(bird)} is {abs(offset):.0f} m "
+        f"{'above' if offset > 0 else 'below'}"
+        for bird, offset in flight.odd_heights().items()
+    ]
+    suspects = (
+        f" As a rule, {join_with_and(odd[:5])} the flock, which may be a fault." if odd else ""
+    )
     return (
         f"With their heights, birds follow another {flight.links:,} times, and as seen from above "
         f"{flight.from_above.links:,} times. A logger's height is often metres off, which breaks "
-        "links and wakes that are there, while the view from above makes some that are not. So "
-        "both "
-        "sets of numbers are given."
+        "links and wakes that are there, while the view from above makes some that are not. "
+        f"So both sets of numbers are given.{suspects}"
     )
 
 
@@ -181,23 +196,26 @@ def wind(flight: Flight) -> str:
         for one in blown
         if one.arms and one.arms.across.difference.runs
     ]
-    if len(spacings) == 2:
-        words += " The left and right arms' sideways spacings would be {}, or {}.".format(*spacings)
+    if len(spacings) == 2 and flight.arms:
+        across = flight.arms.across
+        words += (
+            f" In place of {across.left.mean:.2f} and {across.right.mean:.2f} wingspans, the left "
+            f"and right arms' sideways spacings would be {spacings[0]}, or {spacings[1]}."
+        )
     return words
 
 
-def pooled(pool: Pool) -> str:
+def pooled(pool: Pool, p: Corrected) -> str:
     said = [f"{pool.title}, with each of the {len(pool.flights)} as one observation."]
-    for name, hypothesis in HYPOTHESES.items():
-        mean, beyond = pool.mean(name), pool.beyond_chance(name)
+    for name in HYPOTHESES:
+        mean, beyond = pool.mean(name), pool.beyond_chance(name).difference
         variable = INDICATORS[name].variable
-        if beyond.runs < 2:
-            said.append(f"Too few flights can test the {hypothesis} hypothesis.")
-            continue
-        is_clear = beyond.low > 0 or beyond.high < 0
-        said.append(
-            f"{variable.title} is {with_interval(mean, variable.format)}, and minus each flight's "
-            f"null it is {with_interval(beyond, '+' + variable.format)}. "
-            f"{_verdict(name, mean.mean, beyond.mean * is_clear)}"
-        )
+        if beyond.runs > 1:
+            said.append(
+                f"{variable.title} is {with_interval(mean, variable.format)}. In {beyond.runs} "
+                f"flights "
+                f"it differs from chance by {with_interval(beyond, '+' + variable.format)}, with a "
+                f"corrected p of {p_text(p[name])}."
+            )
+        said.append(_verdict(name, mean.mean, beyond.mean, p[name]))
     return " ".join(said)

@@ -58,9 +58,9 @@ def against_chance(flight: Flight, variables: Variables) -> ReportTable:
         f"seed "
         f"{settings.seed}. p is two-sided, and cannot be under {2 / (settings.draws + 1):.2f}. It "
         f"is "
-        "not corrected for the many rows, so one in twenty is under 0.05 by chance. There is no "
-        "test "
-        "of what the nulls keep, or of what their draws mostly lack."
+        "not corrected for the many rows, so one in twenty is under 0.05 by chance. A dash means "
+        "no test: both nulls keep the number of flocks and the spread in height and heading, and "
+        "most rotated flocks have no arms."
         if flight.frames_for_nulls
         else "The flock is too large for the report's null tests. flocktui.null_test takes any."
     )
@@ -125,7 +125,8 @@ def pooled(pool: Pool, variables: Variables) -> ReportTable:
     for name, about in variables.items():
         if (mean := pool.mean(name)).runs:
             beyond = (
-                with_interval(pool.beyond_chance(name, one), f"+{about.format}") for one in METHODS
+                with_interval(pool.beyond_chance(name, one).difference, f"+{about.format}")
+                for one in METHODS
             )
             rows.append([about.label, str(mean.runs), with_interval(mean, about.format), *beyond])
     headers = "Indicator", "Flights", "Mean", "Minus the rotated", "Minus the shifted in time"

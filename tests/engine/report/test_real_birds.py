@@ -73,10 +73,11 @@ def test_a_v_beside_simulated_birds(tmp_path):
 @pytest.mark.slow
 def test_flights_together_and_heights_that_are_metres_off(tmp_path):
     tables = {f"day{seed}": flown(wanderers(seed, 6, 60 * (1 + seed))) for seed in range(3)}
-    tables["day0"]["z"] = tables["day0"].bird * 0.7
+    tables["day0"]["z"] = tables["day0"].bird * 0.7 + 20 * (tables["day0"].bird == 5)
     folder, text = report(tmp_path, **tables)
     assert "All flights, from above, with each of the 3 as one observation" in text
     assert "That is as the" not in text
+    assert "5 is 22 m above the flock" in text
     assert re.search(r"With their heights, birds follow another \d+ times", text)
     each = [flocktui.load(folder, tracks=name).depth.item() for name in tables]
     pooled = pd.read_csv(folder / "tables/flights.csv", index_col=0).Mean["Depth (wingspans)"]
@@ -92,9 +93,7 @@ def test_the_view_hypothesis_and_the_order_of_turning(tmp_path):
     line = flown(as_run(x=0.9 * stretch, y=-1.3 * stretch))
     folder, text = report(tmp_path, line=line, winding=following_a_course(0, [0, 0.5, 0.2]))
     assert "That is as the view hypothesis predicts." in text
-    assert re.search(
-        r"1 turns first, with a mean delay in seconds of \+0.40.* 0 last, with −0.35", text
-    )
+    assert re.search(r"1 turns first. Mean delays.* from \+0.40.* for 1 to −0.35", text)
     assert list(pd.read_csv(folder / "tables/turns-winding.csv").Bird) == [1, 2, 0]
 
 
