@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ..core.labels import value_text
 from ..core.variables import Variable
 from ..indicators.summary import possible_values
 from ..inference.effects import Effect, SweepValues, corrected
@@ -14,9 +13,9 @@ from ..store.rows import varied
 from ..support.inputs import counted, join_with_and
 from .figures.grid import settings_text
 from .table import Entry, Heading, ReportTable
-from .wording import number, with_interval
+from .wording import number, rounded, with_interval
 
-_MOST_SWEEPS = 6
+_MOST_SWEEPS, _FEW_RUNS = 6, 10
 
 
 class Answers:
@@ -27,11 +26,10 @@ class Answers:
         self.effects = corrected([one for own in self._values.values() for one in own.effects()])
 
     def opening(self) -> list[str]:
-        said = [
-            f"{name}: {line}"
-            for name in list(self._values)[:_MOST_SWEEPS]
-            for line in self.of_sweep(name)
-        ]
+        names = list(self._values)[:_MOST_SWEEPS]
+        lines = {name: list(self.of_sweep(name)) for name in names}
+        said = [f"{name}: {' '.join(own)}" for name, own in lines.items() if own]
+        said = lines[names[0]] if len(names) == 1 else said
         if more := max(0, len(self._values) - _MOST_SWEEPS):
             said.append(f"The findings of {counted(more, 'more sweep')} are under Sweeps.")
         if self.effects and not any(one.is_clear for one in self.effects):
@@ -62,7 +60,9 @@ class Answers:
                 unclear.append(parameter)
         if unclear:
             names = join_with_and(unclear)
-            yield f"No effect of {names} can be told from noise, in {_basis(sweep)}."
+            is_small = sweep.runs < _FEW_RUNS and not sweep.sampled
+            advice = " So few runs can hardly show one." * is_small
+            yield f"No effect of {names} can be told from noise, in {_basis(sweep)}.{advice}"
         if not own and varied(sweep) and self._values[name].tested:
             yield "There are too few runs to test anything."
         if not any(one.is_clear for one in own):
@@ -73,19 +73,18 @@ class Answers:
         first, variables = clear[0], self._variables[clear[0].sweep]
         variable, found = variables[first.indicator], first.contrast
         spec = variable.format
-        others = [_name(variables[key]) for key in dict.fromkeys(one.indicator for one in clear)][
-            1:
-        ]
-        units = "point" if sweep.sampled else "run"
-        more = f" {first.parameter} also changes {_few(others)}." if others else ""
+        names = [_name(variables[key]) for key in dict.fromkeys(one.indicator for one in clear)]
+        difference = with_interval(found.difference, f"+{spec}")
+        if spec.endswith("%"):
+            difference = difference.replace("%", " points", 1).replace("%", "")
+        units = counted(found.difference.runs, "point" if sweep.sampled else "run")
+        units += " on each side" if sweep.sampled else " a cell"
         return (
-            f"{variable.label} depends on {first.parameter}. It is {number(found.ours.mean, spec)} "
-            f"with {_values(sweep, first, first.ours)}, against "
-            f"{number(found.baseline.mean, spec)} with "
-            f"{_values(sweep, first, first.baseline)}: a difference of "
-            f"{with_interval(found.difference, '+' + spec)}, in "
-            f"{counted(found.difference.runs, units)} "
-            f"each.{more}"
+            f"What depends on {first.parameter}: {_few(names)}. {variable.label} is "
+            f"{number(found.ours.mean, spec)} with {_values(sweep, first, first.ours)}, against "
+            f"{number(found.baseline.mean, spec)} with {_values(sweep, first, first.baseline)}. "
+            f"That "
+            f"is {difference}, from {units}."
         )
 
     def _overall(self, name: str) -> Iterator[str]:
@@ -155,7 +154,7 @@ def _basis(sweep: Sweep) -> str:
 def _values(sweep: Sweep, effect: Effect, cells: list[Cell]) -> str:
     if len(cells) == 1 and effect.parameter in sweep.dimensions:
         return settings_text(sweep, cells[0], [effect.parameter])
-    low, high = (value_text(cell.parameters[effect.parameter]) for cell in (cells[0], cells[-1]))
+    low, high = (rounded(cell.parameters[effect.parameter]) for cell in (cells[0], cells[-1]))
     first, last = (
         own[0].parameters[effect.parameter] for own in (effect.ours, effect.baseline[-1:])
     )

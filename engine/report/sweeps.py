@@ -14,7 +14,7 @@ from .analysis import Analysis
 from .answers import Answers
 from .contents import Chapter, Illustration, ReportSection
 from .figures import final_states, mix, over_time, samples, sweeps
-from .figures.grid import Grid
+from .figures.grid import Grid, case_texts
 from .tables import tables
 
 
@@ -39,7 +39,11 @@ class Sweeps(Analysis):
         )
         cells = self.cells()
         shown = [cells[index] for index in sorted({0, len(cells) // 2, len(cells) - 1})]
-        context = {"by_sweep": by_sweep, "answers": answers}
+        context = {
+            "by_sweep": by_sweep,
+            "answers": answers,
+            "cases": partial(case_texts, results.manifest),
+        }
         return ReportSection(
             [Chapter("sweeps", "Sweeps", "sweeps.html", pictures, context)],
             tables(results) | ({"effects": answers.table()} if answers.effects else {}),

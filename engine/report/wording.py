@@ -41,6 +41,12 @@ def runs_text(counts: Iterable[int]) -> str:
     return f"{least:,} to " * (least < most) + counted(most, "run")
 
 
+def rounded(value: object) -> str:
+    """A parameter's value, without the many digits of a sampled one."""
+    is_long = isinstance(value, float) and len(value_text(value)) > 6
+    return value_text(float(f"{value:.4g}") if is_long else value)
+
+
 def setting(setup: Setup, name: str) -> str:
     """A parameter and its value, such as "α = 170°"."""
     if name == "model":

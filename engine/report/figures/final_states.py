@@ -8,8 +8,10 @@ from ...core.labels import varying
 from ...indicators.kernels.shapes import formation_title
 from ...store.results import Results
 from ...support.inputs import counted
-from ..wording import setting
+from ..wording import setting, shortened
 from .birds import Still, gallery, still_of
+
+_LETTERS = 24
 
 
 def typical(results: Results) -> Figure:
@@ -24,15 +26,16 @@ def typical(results: Results) -> Figure:
             if commonest
             else results.runs_where(cell)
         )
-        where = ", ".join(
-            setting(cell.setup, name).replace(" ", "\N{NO-BREAK SPACE}")
-            for name in names
-            if name in cell.parameters
-        )
+        own = [setting(cell.setup, name) for name in names if name in cell.parameters]
+        parts = [
+            shortened(one, _LETTERS).replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
+            for one in own
+        ]
+        where = textwrap.wrap(", ".join(parts), _LETTERS + 1, max_lines=3, placeholder=" …")
         what = [
             f"{formation_title(name)} ({count:,} of {counted(cell.runs, 'run')})"
             for name, count in commonest
         ]
-        still = still_of("\n".join([*textwrap.wrap(where, 30), *what]), run)
+        still = still_of("\n".join([*where, *what]), run)
         stills.append(still if len(still.x) else "No bird is left at the end.")
     return gallery(stills, len(stills), 2.4 * max(1.6, len(stills)), one_scale=False)[0]

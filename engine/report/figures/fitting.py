@@ -11,7 +11,8 @@ from matplotlib.ticker import FixedLocator
 from ..wording import shortened
 
 _LETTER_WIDTH = 0.56  # of the font's size, on average
-_MOST_LINES = 4
+_MOST_LINES, _MOST_LAYOUTS = 4, 3
+_OVERHANG = 0.15  # inches by which a label may be longer than its panel
 _MARGIN = 0.55  # inches of a panel that its ticks and its other label take
 
 
@@ -38,25 +39,54 @@ def main_axes(figure: Figure) -> list[Axes]:
     return [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
 
 
-def fit_labels(figure: Figure) -> None:
-    panels = main_axes(figure)
-    for axes in panels:
+def lay_out(figure: Figure) -> None:
+    """Wraps the labels, and places the panels for good.
+
+    Labels are wrapped to a guess of each panel's size. Only if that was too much does it go again.
+    """
+    panels, engine = main_axes(figure), figure.get_layout_engine()
+    assert engine
+    texts = [(one.get_xlabel(), one.get_ylabel(), one.get_title("left")) for one in panels]
+    for axes, own in zip(panels, texts, strict=True):
         place = axes.get_subplotspec()
         assert place
         rows, columns, *_ = place.get_geometry()
         width, height = figure.get_figwidth() / columns, figure.get_figheight() / rows
         longest = _wrap_ticks(axes.yaxis, 0.4 * width, height - _MARGIN)
         width -= max(_MARGIN, longest + 0.25) + _MARGIN * (len(figure.axes) > len(panels))
-        _wrap(axes.xaxis.label, width + 0.25)
-        _wrap(axes.yaxis.label, height - _MARGIN / 2)
-        if axes.get_title("left"):
-            room = letters_in(width + 0.1, axes.title.get_fontproperties().get_size_in_points())
-            axes.set_title(wrapped(axes.get_title("left"), room))
+        _wrap_labels(axes, own, width, height - _MARGIN)
+    for _ in range(_MOST_LAYOUTS):
+        engine.execute(figure)
+        overflowing = [
+            pair for pair in zip(panels, texts, strict=True) if _overflows(figure, pair[0])
+        ]
+        for axes, own in overflowing:
+            width, height = axes.bbox.width / figure.dpi, axes.bbox.height / figure.dpi
+            _wrap_labels(axes, own, width - 0.1, height - 0.1)
+        if not overflowing:
+            break
+    figure.set_layout_engine(None)
 
 
-def _wrap(text: Text, inches: float) -> None:
-    size = text.get_fontproperties().get_size_in_points()
-    text.set_text(wrapped(text.get_text(), letters_in(inches, size)))
+def _wrap_labels(axes: Axes, texts: tuple[str, str, str], width: float, height: float) -> None:
+    size = axes.xaxis.label.get_fontproperties().get_size_in_points()
+    axes.xaxis.label.set_text(wrapped(texts[0], letters_in(width + _OVERHANG, size)))
+    axes.yaxis.label.set_text(wrapped(texts[1], letters_in(height + _OVERHANG, size)))
+    if texts[2]:
+        size = axes.title.get_fontproperties().get_size_in_points()
+        axes.set_title(wrapped(texts[2], letters_in(width + _OVERHANG, size)))
+
+
+def _overflows(figure: Figure, axes: Axes) -> bool:
+    """Whether a label is much longer than its panel, or leaves the figure."""
+    room = [size + 2 * _OVERHANG * figure.dpi for size in axes.bbox.size]
+    for text in (*axes.get_children(), axes.xaxis.label, axes.yaxis.label):
+        if isinstance(text, Text) and text.get_text() and text not in axes.texts and axes.axison:
+            box, along = text.get_window_extent(), int(text is axes.yaxis.label)
+            is_outside = box.min[along] < 0 or box.max[along] > figure.bbox.max[along]
+            if is_outside or box.size[along] > room[along]:
+                return True
+    return False
 
 
 def _wrap_ticks(axis: Axis, width: float, height: float) -> float:

@@ -9,14 +9,20 @@ from matplotlib.image import AxesImage
 
 from ...core.labels import value_text
 from ...core.variables import Variable
-from ...store.manifest import Cell, Manifest, Sweep
+from ...store.manifest import CASE, Cell, Manifest, Sweep
 from ...store.rows import are_numbers, rows_along, varied
 from ...support.statistics import Estimate
 from ..wording import axis_name, setting, shortened
 from .style import PALE, SERIES, legible, margins, series, ticks_for
 
 _MOST_TICKS, _LONGEST_TICK = 7, 24
-_MOST_ROW_LABELS = 12
+_MOST_ROW_LABELS, _MOST_WORDS = 20, 12
+
+
+def case_texts(manifest: Manifest, name: str) -> list[str]:
+    sweep = manifest.sweeps[name]
+    cells = rows_along(sweep, CASE)[0].cells if CASE in sweep.dimensions else []
+    return [settings_text(sweep, manifest.cells[index], [CASE]) for index in cells]
 
 
 def settings_text(sweep: Sweep, cell: Cell, dimensions: list[str]) -> str:
@@ -31,9 +37,9 @@ class Grid:
     def __init__(self, manifest: Manifest, name: str) -> None:
         self.sweep = sweep = manifest.sweeps[name]
         *self.others, self.key = keys = varied(sweep)
-        self.rows = [
-            [manifest.cells[index] for index in row.cells] for row in rows_along(sweep, self.key)
-        ]
+        rows = rows_along(sweep, self.key)
+        self.rows = [[manifest.cells[index] for index in row.cells] for row in rows]
+        self._fixed = [row.fixed for row in rows]
         self.values, self.numeric = sweep.dimensions[self.key], are_numbers(sweep, self.key)
         is_plane = len(keys) == 2 and all(are_numbers(sweep, key) for key in keys)
         self.is_heat_map = len(self.rows) > (2 if is_plane else len(SERIES))
@@ -41,7 +47,8 @@ class Grid:
     @property
     def sheet_shape(self) -> tuple[int, float]:
         """The columns and the height of a row, with room for slanted labels."""
-        columns, height = (2, 2.1) if self.is_heat_map else (3, 1.95)
+        labelled = min(len(self.rows), _MOST_ROW_LABELS)
+        columns, height = (2, max(2.1, 0.8 + 0.115 * labelled)) if self.is_heat_map else (3, 1.95)
         longest = max(map(len, self._x_labels())) * self._are_slanted
         return (2 if longest > 12 else columns), height + 0.045 * longest
 
@@ -69,7 +76,7 @@ class Grid:
         image = axes.imshow(values, aspect="auto", origin="lower", interpolation="none", **colours)
         self._label_x(axes, list(range(len(self.values))))
         shown = range(0, len(self.rows), -(-len(self.rows) // _MOST_ROW_LABELS))
-        axes.set_yticks(shown, [self._tick(self.rows[row][0], self.others) for row in shown])
+        axes.set_yticks(shown, [self._tick(row, 0, self.others) for row in shown])
         names = (self._axis_name(key, short=len(self.others) > 1) for key in self.others)
         axes.set(title=title, ylabel=", ".join(names), xlabel=self._axis_name(self.key))
         return image
@@ -89,7 +96,7 @@ class Grid:
         if not self.numeric or len(self.values) <= 3:
             self._label_x(axes, self.positions())
         if not self.numeric:
-            axes.margins(x=0.2)
+            axes.set_xlim(-0.5, len(self.values) - 0.5)
         axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)  # keeps 0 in view, for a fair scale
         if all(mean.mean == 0 for means in table for mean in means):
             axes.set_ylim(-0.05, 1)
@@ -98,22 +105,36 @@ class Grid:
 
     def _axis_name(self, key: str, *, short: bool = False) -> str:
         setups = [cell.setup for row in self.rows for cell in row]
+        if self._is_numbered(key):
+            return "Case"
         names = self.sweep.along.get(key, [key])
         owners = {name: next(one for one in setups if name in one.parameters) for name in names}
         return ", ".join(
             axis_name(owners[name], name, short=short or len(names) > 1) for name in names
         )
 
-    def _tick(self, cell: Cell, dimensions: list[str]) -> str:
-        names = [name for key in dimensions for name in self.sweep.along.get(key, [key])]
-        return ", ".join(value_text(cell.parameters.get(name, "–")) for name in names)
+    def _is_numbered(self, key: str) -> bool:
+        """Cases of many parameters go by their numbers, which the report lists."""
+        return key == CASE and len(self.sweep.along[key]) > 2
+
+    def _tick(self, row: int, column: int, dimensions: list[str]) -> str:
+        cell, words = self.rows[row][column], []
+        for key in dimensions:
+            if self._is_numbered(key):
+                words.append(str(self.values[column] if key == self.key else self._fixed[row][key]))
+            else:
+                names = self.sweep.along.get(key, [key])
+                words += (value_text(cell.parameters.get(name, "–")) for name in names)
+        return ", ".join(words)
 
     @property
     def _every(self) -> int:
-        return -(-len(self.values) // (_MOST_TICKS if self.numeric else _MOST_ROW_LABELS))
+        return -(-len(self.values) // (_MOST_TICKS if self.numeric else _MOST_WORDS))
 
     def _x_labels(self) -> list[str]:
-        ticks = (self._tick(cell, [self.key]) for cell in self.rows[0][:: self._every])
+        ticks = (
+            self._tick(0, column, [self.key]) for column in range(0, len(self.values), self._every)
+        )
         return [shortened(tick, _LONGEST_TICK) for tick in ticks]
 
     @property

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from ...store.results import Results
 from ...support.inputs import InputError, invalid_value_message, join_with_or
 from ..contents import Illustration, Sheet
-from .fitting import fit_labels, main_axes
+from .fitting import lay_out, main_axes
 from .style import house_style, legend_below, panels
 
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
@@ -29,10 +29,7 @@ class Drawing(NamedTuple):
 
     def save(self, path: Path, kind: str, **metadata: Any) -> None:
         """It is laid out once, where savefig would draw all of it twice."""
-        fit_labels(self.figure)
-        if engine := self.figure.get_layout_engine():
-            engine.execute(self.figure)
-            self.figure.set_layout_engine(None)
+        lay_out(self.figure)
         dpi = _PRINT_DPI if kind == "png" else None
         self.figure.savefig(path, format=kind, dpi=dpi, metadata=_NO_DATE[kind] | metadata)
 

@@ -9,19 +9,22 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ...core.variables import Variable, Variables
+from ...inference.contrasts import holm
 from ...inference.selection import is_headline, select
 from ...store.manifest import POINT, Cell
 from ...store.results import Results
 from ...store.rows import rows_along, varied
-from ...support.statistics import Estimate
+from ...support.arrays import Flags, Floats, Ints
+from ...support.statistics import ALPHA, Estimate
 from ..contents import Sheet
 from ..wording import axis_name, number, shortened
 from .grid import settings_text
-from .style import PALE, SERIES, panels, series, ticks_for
+from .style import GREY, PALE, SERIES, panels, series, ticks_for
 from .sweeps import fewer_runs, mean_of
 
 _MOST_COLUMNS, _MOST_PANELS = 4, 24
-_LONGEST_NAME = 32
+_NUMBER_WIDTH = 0.36  # inches
+_LONGEST_NAME, _FEWEST_POINTS = 32, 10
 
 
 def _shown(results: Results, name: str) -> Variables:
@@ -40,15 +43,28 @@ def correlations(name: str, results: Results) -> Figure:
     values = table.corr("spearman").loc[list(shown), parameters].to_numpy()
     names = [shortened(key, _LONGEST_NAME) for key in parameters]
     height = 0.4 + 0.24 * len(shown) + 0.045 * max(map(len, names))
-    figure, (axes,) = panels(1, 1, max(1.6, height))
-    image = axes.imshow(values, "RdBu_r", clim=(-1, 1), aspect="auto", interpolation="none")
-    for (row, column), value in np.ndenumerate(values):
-        ink = "white" if abs(value) > 0.6 else "black"
+    figure, (axes,) = panels(1, 1, max(2.2, height + 0.3))
+    is_clear = _is_clear(values, table[list(shown)].count().to_numpy()[:, None])
+    image = axes.imshow(
+        np.where(is_clear, values, 0), "RdBu_r", clim=(-1, 1), aspect="auto", interpolation="none"
+    )
+    has_room = figure.get_figwidth() / 2 > _NUMBER_WIDTH * len(parameters)
+    for (row, column), value in np.ndenumerate(values) if has_room else ():
+        ink = GREY if not is_clear[row, column] else "white" if abs(value) > 0.6 else "black"
         axes.text(column, row, number(value, ".2f"), ha="center", va="center", color=ink, size=6.5)
     axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(len(shown)), [one.title for one in shown.values()])
     figure.colorbar(image, ax=axes, label="Rank correlation")
     return figure
+
+
+def _is_clear(correlations: Floats, points: Ints) -> Flags:
+    """By the t-test of a correlation, with Holm's correction over the figure."""
+    from scipy.special import stdtr
+
+    freedom = np.where(points >= _FEWEST_POINTS, points - 2, np.nan)
+    t = np.abs(correlations) * np.sqrt(freedom / np.maximum(1 - correlations**2, 1e-12))
+    return np.reshape(holm((2 * stdtr(freedom, -t)).ravel()), t.shape) <= ALPHA
 
 
 def trends(name: str, results: Results) -> Sheet:
