@@ -115,7 +115,7 @@ def test_lint_is_clean_and_snakemake_makes_its_own_report(original):
     original.run("--lint")
     assert "in a good condition" in original.output
     original.run("--report", "snakemake.html")
-    assert "sweep-a.png" in (original.folder / "snakemake.html").read_text(encoding="utf-8")
+    assert "sweep-a.svg" in (original.folder / "snakemake.html").read_text(encoding="utf-8")
 
 
 def test_flocktui_run_among_folders_that_snakemake_would_take_for_its_own(workflow):
@@ -151,7 +151,7 @@ def test_the_tutorial(tmp_path, monkeypatch):
             ["bash", "-ec", quiet], check=True, env=os.environ | {"PATH": path}, capture_output=True
         )
     python(tmp_path, "-c", "\n".join(blocks("tutorial.md", "python")))
-    for name in ("results/phase/figures/formations-phase/share_v.pdf", "v.png", "v.svg"):
+    for name in ("share_v.pdf", "v.png", "v.svg"):
         assert (tmp_path / name).stat().st_size > 1000
     assert len((tmp_path / "runs.csv").read_text().splitlines()) == 1 + 95 * 30
     with pytest.raises(ValueError, match="runs is 0, but must be"):

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import flocktui
+from flocktui.engine.report.figure_files import FigureFile
 from tests.studies import store_study
 
 HEAD = "import flocktui\nimport numpy as np\n"
@@ -75,11 +76,14 @@ def test_an_indicator_that_fails_on_an_early_frame_costs_only_its_panel(tmp_path
     study = "plugins: [mine.py]\nruns: 2\nsweeps: {a: {birds: 3}}"
     folder, _ = store_study(tmp_path / "results", study, report=True)
     assert flocktui.load(folder).link.notnull().all()
-    assert (folder / "figures/sweep-a/link.pdf").exists()
-    assert [(folder / f"figures/time-a/{name}.pdf").exists() for name in ("link", "leaders")] == [
+    at_the_end, over_time = (
+        FigureFile.read(folder / f"figures/{kind}-a.svg").panels for kind in ("sweep", "time")
+    )
+    assert ("link" in at_the_end, "link" in over_time, "leaders" in over_time) == (
+        True,
         False,
         True,
-    ]
+    )
     assert (
         "The panel of link is left out, as it fails at step 0 in run 0 of large birds=3: "
         "mine.py, line 6: the indicator link: ValueError"

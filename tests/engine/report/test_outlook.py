@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 import flocktui
-from flocktui.engine.report.figures.render import render
+from flocktui.engine.report.figure_files import draw_figure
 from flocktui.engine.reproduction.outlook.analysis import Outlook
 from flocktui.engine.store.results import Results
 from tests.conftest import ROOT
@@ -27,8 +27,8 @@ def test_each_question_gets_a_figure_and_an_answer_from_the_runs(tmp_path):
     kept = flocktui.load(folder, birds=15, steps=20_000).range_gain.mean().item()
     assert f"Without turns a flock flies {kept:.1%}" in added.answer[3]
     for picture in chapter.pictures:
-        render(results, picture, tmp_path)
-    assert len(list(tmp_path.glob("figures/outlook-*.pdf"))) == 7
+        draw_figure(results, picture, tmp_path)
+    assert len(list(tmp_path.glob("figures/outlook-*.svg"))) == 7
 
 
 def test_a_study_with_some_of_the_cells_gets_only_their_answers(tmp_path):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import flocktui
-from flocktui.engine.report.figures.render import render
+from flocktui.engine.report.figure_files import FigureFile, draw_figure
 from flocktui.engine.report.figures.style import legible
 from flocktui.engine.report.sweeps import Sweeps
 from flocktui.engine.report.table import Heading, ReportTable, to_csv, to_latex, to_markdown
@@ -39,10 +39,10 @@ def thesis(tmp_path_factory):
 def test_every_figure_and_table_of_the_thesis_is_made(thesis):
     folder, manifest = thesis
     made = {str(path.relative_to(folder)) for path in folder.glob("[ft]*/*")}
-    assert "figures/sweep-large/leaders.pdf" in manifest.derived
+    assert "figures/sweep-large.svg" in manifest.derived
     chapters = {2: (2, 4), 3: (1, 5), 4: (1, 7), 5: (1, 3), 6: (1, 5)}
     for chapter, (first, last) in chapters.items():
-        assert {f"figures/figure-{chapter}.{n}.pdf" for n in range(first, last + 1)} <= made
+        assert {f"figures/figure-{chapter}.{n}.svg" for n in range(first, last + 1)} <= made
     assert {"tables/table-4.1.tex", "tables/table-6.1.md"} <= made
 
 
@@ -50,7 +50,7 @@ def test_every_figure_and_table_of_the_thesis_is_made(thesis):
 def test_the_page_is_self_contained_and_has_every_claim(thesis):
     page = (thesis[0] / "report.html").read_text(encoding="utf-8")
     assert all(
-        link.startswith(("data:image/png", "#"))
+        link.startswith(("data:image/svg+xml", "#"))
         for link in re.findall(r'(?:src|href)="([^"]*)', page)
     )
     assert len(THESIS_CLAIMS) == 15
@@ -183,7 +183,7 @@ def test_the_rivals_report(tmp_path):
       line: {model: [reynolds, fuzzy], start: line, heading_spread: 15}
     """
     folder, _ = store_study(tmp_path / "results", text, report=True)
-    assert all((folder / f"figures/figure-2.{n}.png").exists() for n in range(5, 9))
+    assert all((folder / f"figures/figure-2.{n}.svg").exists() for n in range(5, 9))
     assert "The fuzzy membership functions are ours" in (folder / "report.html").read_text(
         encoding="utf-8"
     )
@@ -209,7 +209,7 @@ def test_odd_studies_and_names(tmp_path):
     page = (folder / "report.html").read_text(encoding="utf-8")
     assert "<h1>&lt;b R&amp;D&gt; $1_é</h1>" in page
     assert "<script" not in page
-    assert (folder / "figures/formations-heat/commonest.png").exists()
+    assert "commonest" in FigureFile.read(folder / "figures/formations-heat.svg").panels
 
 
 def test_a_figure_without_frames_says_so(tmp_path, monkeypatch):
@@ -221,7 +221,7 @@ def test_a_figure_without_frames_says_so(tmp_path, monkeypatch):
         "flocktui.engine.report.figures.birds.say_missing", lambda _, words: said.append(words)
     )
     results = Results(folder, manifest)
-    render(
+    draw_figure(
         results,
         next(one for one in pictures(results, "large") if one.file == "figure-4.2"),
         tmp_path,
