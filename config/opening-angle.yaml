@@ -1,4 +1,5 @@
 # The thesis's birds make a much wider V than geese do. How far behind a bird may fly sets the angle.
+indicators: [opening_angle, formation, depth, tip_spacing, compactness, drag_saving]
 runs: 200
 trajectories: 10
 sweeps:

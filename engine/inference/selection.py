@@ -50,7 +50,7 @@ def _rank(name: str, named: list[str]) -> int:
     if typed in named:
         return named.index(typed) - len(named)
     is_built_in = name in SETTLING or (name in INDICATORS and not INDICATORS[name].location)
-    return 0 if not is_built_in else 1 if name == "share_v" else 3 if name in SETTLING else 2
+    return is_built_in * (1 + (name != "share_v") + (name in SETTLING))
 
 
 def _is_constant(moments: list[Moments]) -> bool:

@@ -1,5 +1,7 @@
 """What a study's sweeps show, in sentences and as a table of every test."""
 
+import math
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -11,6 +13,7 @@ from ..store.manifest import Cell, Sweep
 from ..store.results import Results
 from ..store.rows import varied
 from ..support.inputs import counted, join_with_and
+from ..support.statistics import Estimate
 from .figures.grid import settings_text
 from .table import Entry, Heading, ReportTable
 from .wording import number, rounded, with_interval
@@ -72,7 +75,7 @@ class Answers:
         """It quotes the first planned contrast that is clear, and never the largest."""
         first, variables = clear[0], self._variables[clear[0].sweep]
         variable, found = variables[first.indicator], first.contrast
-        spec = variable.format
+        spec = _precise(variable.format, found.difference)
         names = [_name(variables[key]) for key in dict.fromkeys(one.indicator for one in clear)]
         difference = with_interval(found.difference, f"+{spec}")
         if spec.endswith("%"):
@@ -80,7 +83,7 @@ class Answers:
         units = counted(found.difference.runs, "point" if sweep.sampled else "run")
         units += " on each side" if sweep.sampled else " a cell"
         return (
-            f"What depends on {first.parameter}: {_few(names)}. {variable.label} is "
+            f"What depends on {first.parameter}: {_few(names)}. {_label(variable)} is "
             f"{number(found.ours.mean, spec)} with {_values(sweep, first, first.ours)}, against "
             f"{number(found.baseline.mean, spec)} with {_values(sweep, first, first.baseline)}. "
             f"That "
@@ -98,7 +101,7 @@ class Answers:
             where = f"over all {len(cells):,} cells" if len(cells) > 1 else "in its one cell"
             units = counted(mean.runs, "point" if values.sweep.sampled else "run")
             value = with_interval(mean, variable.format)
-            yield f"{variable.label} is {value} {where}, from {units}."
+            yield f"{_label(variable)} is {value} {where}, from {units}."
 
     def constants(self, name: str) -> str:
         """A line for the indicators that get no panel."""
@@ -137,9 +140,22 @@ class Answers:
         return ReportTable("What depends on what", note, columns, rows)
 
 
+def _label(variable: Variable) -> str:
+    """The words for an indicator in a sentence, where those on its axis would read badly."""
+    return re.sub(r"^Share of (runs|frames): V$", r"The share of \1 in a V", variable.label)
+
+
 def _name(variable: Variable) -> str:
-    title = variable.title
+    title = _label(variable._replace(unit="1"))
     return title[:1].lower() + title[1:] if title[1:2].islower() else title
+
+
+def _precise(spec: str, difference: Estimate) -> str:
+    """With more decimals, if those of the indicator would round the interval's nearer end to 0."""
+    nearer = min(abs(difference.low), abs(difference.high)) * (100 if spec.endswith("%") else 1)
+    if not (match := re.fullmatch(r"(,?)\.(\d)([f%])", spec)) or not nearer > 0:
+        return spec
+    return f"{match[1]}.{min(6, max(int(match[2]), math.ceil(-math.log10(nearer))))}{match[3]}"
 
 
 def _few(names: list[str]) -> str:

@@ -1,5 +1,6 @@
 """The entry point of a job. There are many jobs, so each imports only what it needs."""
 
+import os
 import re
 import sys
 import time
@@ -34,4 +35,4 @@ def main(home: str, job: str, argument: str) -> None:
         if isinstance(error, RuntimeError):
             raise
         sys.exit(str(error))
-    print(f"Done in {time.monotonic() - began:.1f} s.")
+    print(f"Done in {time.monotonic() - began:.1f} s, with {sum(os.times()[:4]):.1f} s of CPU.")

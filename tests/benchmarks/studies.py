@@ -1,11 +1,14 @@
 """Whole studies on two cores: python -m tests.benchmarks.studies
 
-It needs a C compiler and a quiet machine, and takes about six minutes.
+It needs a C compiler and a quiet machine, and takes about eight minutes.
 """
 
 import os
+import re
+import subprocess
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from tests.benchmarks.baseline import CELLS, seconds_of_c
@@ -24,6 +27,13 @@ import numpy as np, flocktui
 def breadth(frame):
     return np.ptp(frame.x)
 """
+SLOW_PLUGIN = """
+import flocktui
+
+@flocktui.indicator
+def laborious(frame):
+    return sum(frame.x[0] * step for step in range(100_000))
+"""
 
 
 def workflow(folder, study, **options):
@@ -40,44 +50,71 @@ def first_use(scratch):
 
 
 def phase(scratch):
-    heading("A phase diagram of 95 small cells")
+    heading("The tutorial's 95 cells")
     (scratch / "warm.yaml").write_text("runs: 1\nsweeps: {a: {birds: 3}}")
     workflow(scratch, "warm.yaml")
     (scratch / "phase.yaml").write_text(PHASE)
-    cost = workflow(scratch, "phase.yaml")
-    row("CPU time, with its report", f"{cost.cpu:.0f} s", "under 25", cost.cpu < 25)
+    against_c(forecast_and_run(scratch, "phase.yaml"), 0.45)
+
+
+@cache
+def baseline():
+    return sum(seconds_of_c(*cell, 1000) for cell in CELLS)
+
+
+def against_c(cost, target):
+    ratio = cost.cpu / baseline()
+    words = f"CPU time of all jobs, {cost.cpu:.0f} s, where C takes {baseline():.0f} s"
+    row(words, f"{ratio:.2f} x C", f"at most {target}", ratio <= target)
+
+
+def forecast_and_run(folder, study):
+    command = [sys.executable, "-m", "flocktui", "run", study, "--cores", "2", "--dry-run"]
+    said = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stderr
+    count, unit = re.search(r"about (\d+) (second|minute)", said).groups()
+    guess, cost = int(count) * (60 if unit == "minute" else 1), workflow(folder, study)
+    ratio = guess / cost.wall
+    row(
+        f"The forecast of {guess} s, against {cost.wall:.0f} s",
+        f"{ratio:.2f} x",
+        "0.5 to 2",
+        0.5 <= ratio <= 2,
+    )
+    return cost
 
 
 def thesis(scratch):
-    baseline = sum(seconds_of_c(*cell, 1000) for cell in CELLS)
-    heading(
-        f"The thesis, with compiled kernels. C takes {baseline:.0f} s for its twelve main cells"
-    )
+    heading("The thesis, with compiled kernels")
     study, text = scratch / "mine.yaml", (ROOT / "config/thesis.yaml").read_text(encoding="utf-8")
     study.write_text(text, encoding="utf-8")
-    cost = workflow(scratch, study)
+    against_c(cost := forecast_and_run(scratch, study), 1.7)
     size = sum(path.stat().st_size for path in (scratch / "results/mine").rglob("*")) / 1e6
-    ratio = cost.cpu / baseline
-    row(f"CPU time of all jobs, {cost.cpu:.0f} s", f"{ratio:.2f} x C", "at most 2", ratio <= 2)
-    row("Time on the clock", f"{cost.wall:.0f} s")
     row("Largest job", f"{cost.megabytes:.0f} MB", "at most 600", cost.megabytes <= 600)
     row("On disk", f"{size:.0f} MB", "at most 350", size <= 350)
     again = workflow(scratch, study).wall
     row("Again, with nothing to do", f"{again:.1f} s", "under 3", again < 3)
-    (scratch / "results/mine/report.html").unlink()
-    row("CPU time to gather and report", f"{workflow(scratch, study).cpu:.0f} s")
+    study.write_text(f"{text}  added: {{birds: [10, 20], runs: 100}}\n", encoding="utf-8")
+    whole = forecast_and_run(scratch, study).cpu
+    log = (scratch / "results/mine/logs/report-0.log").read_text()
+    report = float(re.search(r"([\d.]+) s of CPU", log)[1])
+    row("A sweep is added: CPU time of the report", f"{report:.1f} s", "at most 8", report <= 8)
+    row("With Snakemake and the new runs", f"{whole:.1f} s")
     (scratch / "own.py").write_text(PLUGIN)
     study.write_text(f"plugins: [own.py]\n{text}", encoding="utf-8")
-    row("The same with an indicator added", f"{workflow(scratch, study).cpu:.0f} s")
+    row("An indicator is added: CPU time", f"{forecast_and_run(scratch, study).cpu:.0f} s")
 
 
-def outlook(scratch):
-    heading("The outlook")
-    wall = workflow(scratch, "outlook").wall
-    row("Time on the clock", f"{wall:.0f} s", "under 300", wall < 300)
+def others(scratch):
+    (scratch / "slow.py").write_text(SLOW_PLUGIN)
+    (scratch / "slow.yaml").write_text(
+        "plugins: [slow.py]\nruns: 200\nsweeps: {a: {birds: [15, 25]}}"
+    )
+    for study in ("slow.yaml", "outlook", "rivals", "search-angle", "opening-angle"):
+        heading(study)
+        forecast_and_run(scratch, study)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for benchmark in (first_use, phase, thesis, outlook):
+        for benchmark in (first_use, phase, thesis, others):
             benchmark(Path(folder))

@@ -31,6 +31,7 @@ _COLOURS = {
     "cluster": ("#999933", "black"),
 }
 _LETTERS = dict(zip(_COLOURS, "VJEBWICSK", strict=True))
+_LETTER_WIDTH = 0.05  # inches
 _MOST_BARS, _LETTERS_IN_A_LINE = 30, 45
 
 
@@ -117,7 +118,7 @@ def stacked_shares(labels: list[str], shares: dict[str, list[float]], of_what: s
             linewidth=0.5,
             label=formation_title(key),
         )
-        words = [_words(key, value) for value in own]
+        words = [_words(key, value, figure.get_figwidth()) for value in own]
         bars.bar_label(drawn, words, label_type="center", color=ink, fontsize=6.5)
         left = left + own
     bars.set_yticks(rows, labels)
@@ -127,7 +128,8 @@ def stacked_shares(labels: list[str], shares: dict[str, list[float]], of_what: s
     return figure
 
 
-def _words(formation: str, share: float) -> str:
-    """As much as fits in a bar."""
+def _words(formation: str, share: float, figure_width: float) -> str:
+    """As much as fits in a bar, when the labels take up to half of the figure."""
+    room = share * figure_width / 2 / _LETTER_WIDTH
     options = f"{formation_title(formation)} {share:.0%}", formation_title(formation), ""
-    return next((words for words in options if 0.011 * (len(words) + 1) <= share), "")
+    return next((words for words in options if len(words) + 1 <= room), "")

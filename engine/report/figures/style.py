@@ -14,6 +14,7 @@ from ...support.statistics import Estimate
 from .fitting import letters_in, wrapped
 
 PAGE_WIDTH = 7.2  # inches, which is two columns of a journal
+_FILLS_THE_PAGE = 6  # inches
 _HANDLE = 8  # a legend's marker and margins, in letters
 _width: ContextVar[float | None] = ContextVar("width", default=None)
 
@@ -47,6 +48,7 @@ SETTINGS: dict[str, Any] = {
     "figure.dpi": 200,
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "svg.hashsalt": "flocktui",  # or its ids are random
+    "text.hinting": "no_hinting",  # so that the layout measures text as wide as a vector has it
     "text.parse_math": False,
 }
 
@@ -69,7 +71,9 @@ def panels(
     if wanted := _width.get():
         panel_width = width / columns
         columns = max(1, min(count, round(wanted / panel_width)))
-        row_height *= (wanted / columns / panel_width) ** 0.5
+        zoom = wanted / columns / panel_width
+        # A panel that filled the page has long labels, which take more lines when it is narrower.
+        row_height *= max(1, zoom**-0.4) if panel_width >= _FILLS_THE_PAGE else zoom**0.5
         width = wanted
     rows = -(-count // columns)
     figure = Figure(figsize=(width, rows * row_height), layout="constrained")

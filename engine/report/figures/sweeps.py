@@ -65,10 +65,9 @@ def indicators(sweep: str, results: Results) -> Sheet:
         for name, one in shown.items()
     }
     if "line_share" in panels and grid.is_heat_map:
-        title = Variable(f"Share in lines, {_CHANCE.lower()}")
-        panels["line_share_by_chance"] = partial(
-            grid.plot, title, lambda cell: random_line_share(cell.setup), is_share=True
-        )
+        shares = sorted(f"{random_line_share(cell.setup).mean:.2f}" for cell in cells)
+        span = " to ".join(dict.fromkeys([shares[0], shares[-1]]))
+        remarks += (f"Random positions have a share of {span} in lines.",)
     elif "line_share" in panels:
         panels["line_share"] = partial(_with_chance, grid, panels["line_share"])
     return Sheet(panels, *grid.sheet_shape, remarks)

@@ -10,7 +10,7 @@ from ...report.figures.final_states import typical
 from ...report.wording import runs_text
 from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
-from .questions import QUESTIONS
+from .questions import QUESTIONS, answers
 from .series import AS_REAL_BIRDS, V_AS_REAL_BIRDS, Series, cells_of, sheet, tables
 
 _OURS = (
@@ -46,11 +46,7 @@ class Outlook(Analysis):
 
     def section(self) -> ReportSection:
         results = self.results
-        answered = [
-            (question, ask.__name__, answer)
-            for question, ask in QUESTIONS.items()
-            if (answer := ask(results))
-        ]
+        answered = answers(results)
         if not answered:
             return ReportSection()
         pictures, by_name = [], {}
@@ -98,5 +94,6 @@ def _basis(cells: list[Cell]) -> str:
     return (
         f"Each number rests on {runs_text(cell.runs for cell in cells)}, or for the best of "
         f"several "
-        "settings on the half that did not pick it. Brackets hold 95% intervals, each by itself."
+        "settings on the half that did not pick it. Brackets hold 95% intervals, each by itself, "
+        "and the tests of differences are corrected by Holm's method."
     )

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from ...indicators.by_chance import random_line_share
 from ...indicators.field_savings import FIELD_RANGE, FIELD_SAVINGS
+from ...inference.contrasts import Contrast, holm
 from ...report.table import Entry, Heading, ReportTable
 from ...report.wording import with_interval
 from ...store.results import Results
-from ...support.statistics import Estimate
+from ...support.statistics import ALPHA, Estimate
 from .series import AS_REAL_BIRDS, Panel, Series
 
 _LONG = {"birds": 15, "steps": 20_000}
@@ -18,6 +19,9 @@ _STAMINA = 300
 _RARE = 0.05
 """The answer on gusts quotes the weakest gust at which under this share of runs are a V."""
 _HELD_OUT = "The best was picked in the first half of the runs, and is given for the second half."
+
+Judge = Callable[[Contrast], bool]
+"""Whether a difference is more than noise."""
 
 
 class Answer(NamedTuple):
@@ -46,11 +50,11 @@ def _points(difference: Estimate) -> str:
     return with_interval(difference, "+.1%").replace("%", "") + " points"
 
 
-def _verdict(difference: Estimate) -> str:
-    return "Yes" if difference.low > 0 else "No" if difference.high < 0 else "Not clearly"
+def _verdict(found: Contrast, is_clear: Judge) -> str:
+    return "Not clearly" if not is_clear(found) else "Yes" if found.difference.mean > 0 else "No"
 
 
-def order(results: Results) -> Answer | None:
+def order(results: Results, is_clear: Judge) -> Answer | None:
     update, delay = Series(results, "update"), Series(results, "delay", update="simultaneous")
     if len(update.cells) < 3 or len(delay.cells) < 2:
         return None
@@ -69,7 +73,7 @@ def order(results: Results) -> Answer | None:
     )
 
 
-def gusts(results: Results) -> Answer | None:
+def gusts(results: Results, is_clear: Judge) -> Answer | None:
     gust = Series(results, "gust")
     if len(gust.cells) < 3 or 0 not in gust.cells:
         return None
@@ -109,7 +113,7 @@ def gusts(results: Results) -> Answer | None:
     )
 
 
-def height(results: Results) -> Answer | None:
+def height(results: Results, is_clear: Judge) -> Answer | None:
     large = Series(results, "arena_height")
     small = Series(results, "arena_height", model="small_migrants")
     top = max(large.cells.keys() & small.cells.keys(), default=0)
@@ -131,7 +135,7 @@ def height(results: Results) -> Answer | None:
     )
 
 
-def turns(results: Results) -> Answer | None:
+def turns(results: Results, is_clear: Judge) -> Answer | None:
     stamina = Series(results, "stamina", **_LONG)
     if len(stamina.cells) < 3 or None not in stamina.cells:
         return None
@@ -142,7 +146,7 @@ def turns(results: Results) -> Answer | None:
     else:
         found = stamina.gain(best, "range_gain", stamina, None, held_out)
         short = (
-            f"{_verdict(found.difference)}. {short}, and with turns of {best:g} steps, the best "
+            f"{_verdict(found, is_clear)}. {short}, and with turns of {best:g} steps, the best "
             f"that were tried, {with_interval(found.ours, '.1%')}."
         )
     return Answer(
@@ -153,22 +157,25 @@ def turns(results: Results) -> Answer | None:
     )
 
 
-def distance(results: Results) -> Answer | None:
+def distance(results: Results, is_clear: Judge) -> Answer | None:
     taking, keeping = (Series(results, "steps", birds=15, stamina=own) for own in (_STAMINA, None))
     gains = {
-        steps: taking.gain(steps, "range_gain", keeping, steps).difference
+        steps: taking.gain(steps, "range_gain", keeping, steps)
         for steps in taking.cells
         if steps in keeping.cells
     }
     if len(gains) < 2:
         return None
-    last_loss = max((steps for steps, gain in gains.items() if not gain.low > 0), default=0)
+    pays = {steps: _verdict(gain, is_clear) == "Yes" for steps, gain in gains.items()}
+    last_loss = max((steps for steps in gains if not pays[steps]), default=0)
     paying = [steps for steps in gains if steps > last_loss]
     short = "Turns pay on no flight that was tried."
     if paying:
         short = f"Turns pay from {paying[0]:,} steps on"
         short += f", and not at {last_loss:,}." if last_loss else ", the shortest that was tried."
-    rows: list[list[Entry]] = [[f"{steps:,}", gain.runs, gain] for steps, gain in gains.items()]
+    rows: list[list[Entry]] = [
+        [f"{steps:,}", gain.difference.runs, gain.difference] for steps, gain in gains.items()
+    ]
     columns = [
         Heading("Steps"),
         Heading("Runs", ",d"),
@@ -176,7 +183,7 @@ def distance(results: Results) -> Answer | None:
     ]
     return Answer(
         short,
-        "Turns pay where the whole interval of the run-by-run difference is above 0.",
+        "Turns pay where the run-by-run difference is significantly above 0.",
         f"15 birds, which start at random. A turn at the front is {_STAMINA} steps of work.",
         [
             Panel([("With turns", taking, name), ("Without", keeping, name)])
@@ -186,15 +193,15 @@ def distance(results: Results) -> Answer | None:
     )
 
 
-def young(results: Results) -> Answer | None:
+def young(results: Results, is_clear: Judge) -> Answer | None:
     share = Series(results, "young_stamina", young=5, stamina=1000, **_LONG)
     least = min(share.cells, default=1)
     if least >= 1 or 1 not in share.cells:
         return None
-    saved = share.gain(1, "young_power", share, least).difference
+    saved = share.gain(1, "young_power", share, least)
     return Answer(
-        f"{_verdict(saved)}. With {least:g} of an adult's stamina, the young save "
-        f"{with_interval(saved, '.1%')} of a lone bird's power.",
+        f"{_verdict(saved, is_clear)}. With {least:g} of an adult's stamina, the young save "
+        f"{with_interval(saved.difference, '.1%')} of a lone bird's power.",
         "That is against young with an adult's stamina, run by run.",
         "15 birds for 20,000 steps, of which 5 are young. An adult's stamina is 1,000 steps.",
         [
@@ -207,7 +214,7 @@ def young(results: Results) -> Answer | None:
     )
 
 
-def sharing(results: Results) -> Answer | None:
+def sharing(results: Results, is_clear: Judge) -> Answer | None:
     gust, stamina = Series(results, "gust", **_LONG), Series(results, "stamina", **_LONG)
     if len(gust.cells) < 2 or len(stamina.cells) < 2 or 0 not in gust.cells:
         return None
@@ -216,7 +223,7 @@ def sharing(results: Results) -> Answer | None:
     unused = slice(max(held_out.start, its_held_out.start), None)
     against_turns = gust.gain(best, "range_gain", stamina, turn, unused).difference
     return Answer(
-        f"{_verdict(found.difference) if best else 'No'}. With a gust of {best:g} px a step, the "
+        f"{_verdict(found, is_clear) if best else 'No'}. With a gust of {best:g} px a step, the "
         f"best that was tried, and no turns, a flock flies {with_interval(found.ours, '.1%')} "
         "further than a lone bird.",
         f"{_HELD_OUT} It is {_points(against_turns)} against the best stamina, in "
@@ -226,7 +233,7 @@ def sharing(results: Results) -> Answer | None:
     )
 
 
-QUESTIONS: dict[str, Callable[[Results], Answer | None]] = {
+QUESTIONS: dict[str, Callable[[Results, Judge], Answer | None]] = {
     "Does the V need turns taken in order?": order,
     "How strong a gust does it stand?": gusts,
     "Do birds settle in one plane?": height,
@@ -235,3 +242,24 @@ QUESTIONS: dict[str, Callable[[Results], Answer | None]] = {
     "Do the young work less when adults lead?": young,
     "Do gusts alone share out the lead?": sharing,
 }
+
+
+def answers(results: Results) -> list[tuple[str, str, Answer]]:
+    """Each question that the study can answer, with its name and its answer.
+
+    The questions are asked twice, as Holm's correction needs every p before any verdict.
+    """
+    p_values: list[float] = []
+
+    def note(found: Contrast) -> bool:
+        p_values.append(found.p)
+        return False
+
+    for ask in QUESTIONS.values():
+        ask(results, note)
+    corrected = dict(zip(p_values, holm(p_values), strict=True))
+    return [
+        (question, ask.__name__, answer)
+        for question, ask in QUESTIONS.items()
+        if (answer := ask(results, lambda found: corrected.get(found.p, 1) <= ALPHA))
+    ]

@@ -108,6 +108,7 @@ def savings(results: Results) -> Figure:
     for bars in (ours, theirs):
         axes.bar_label(bars, fmt="{:.0%}", padding=3)
     axes.axvline(0, color=INK, linewidth=0.6)
+    axes.set_yticks(axes.get_yticks(), [label.get_text() for label in axes.get_yticklabels()])
     axes.invert_yaxis()
     axes.margins(x=0.15)
     axes.xaxis.set_major_formatter(PercentFormatter(1))

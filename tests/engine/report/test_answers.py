@@ -40,7 +40,7 @@ def test_noise_is_called_noise_and_its_extremes_go_unmentioned(tmp_path):
     opening = Answers(results_of_noise(tmp_path, "grid", runs=4)(0)).opening()
     assert opening[0].startswith("Nothing in this study can be told from noise.")
     assert re.fullmatch(
-        r"Share of runs: V is [\d.]+% \(.*\) over all 36 cells, from 4 runs.", opening[-2]
+        r"The share of runs in a V is [\d.]+% \(.*\) over all 36 cells, from 4 runs.", opening[-2]
     )
     assert "Holm" in opening[-1]
 
@@ -50,7 +50,7 @@ def test_the_opening_quotes_the_contrast_that_compare_gives(tmp_path):
     folder, manifest = store_study(tmp_path / "results", study)
     row = 100 * flocktui.compare(folder, "share_v", search_angle=[170, 180]).iloc[0]
     first = Answers(Results(folder, manifest)).opening()[0]
-    assert first.startswith("What depends on search_angle: share of runs: V, leaders")
+    assert first.startswith("What depends on search_angle: the share of runs in a V, leaders")
     assert first.endswith(
         f"{row.difference:+.1f} points ({row.low:+.1f} to {row.high:+.1f}), from 40 runs a cell."
     )
