@@ -15,6 +15,7 @@ from .answers import Answers
 from .contents import Chapter, Illustration, ReportSection
 from .figures import final_states, mix, over_time, samples, sweeps
 from .figures.grid import Grid, case_texts
+from .sizes import MOST_CELLS_OVER_TIME
 from .tables import tables
 
 
@@ -92,5 +93,5 @@ def _pictures(results: Results, name: str) -> Iterator[Illustration]:
         caption += " A run that never settles counts as its full length."
     if varying.keys() - SHARES.keys():
         yield picture("sweep", "Indicators", caption + caveat, sweeps.indicators)
-    if len(cells) <= over_time.MOST_CELLS and over_time.has_panels(results, name):
+    if len(cells) <= MOST_CELLS_OVER_TIME and over_time.has_panels(results, name):
         yield picture("time", "Over time", "How each cell gets to its end.", over_time.curves)

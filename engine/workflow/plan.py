@@ -32,7 +32,7 @@ from .source import copy_root, is_the_copy, source_of, study_copy
 from .trial import Trial, trials_for, try_out
 from .warm import compiling_seconds
 
-_JOB_START = 1.5  # seconds
+_PLANNING, _JOB_START = 2.5, 1.5  # seconds
 
 
 class Plan:
@@ -91,7 +91,7 @@ class Plan:
             loads = [
                 sum(task.seconds for task in one.tasks) + _JOB_START for one in self.jobs.batches
             ]
-            seconds = max([*loads, sum(loads) / cores]) + self.jobs.report_seconds
+            seconds = _PLANNING + max([*loads, sum(loads) / cores]) + self.jobs.report_seconds
             seconds += compiling_seconds(
                 [models[one.cell] for one in missing if one.kind == "simulate"]
             )

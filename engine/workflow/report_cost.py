@@ -2,6 +2,14 @@
 
 from collections.abc import Mapping
 
+from ..inference.null_tests import NullSettings
+from ..report.sizes import (
+    FRAMES_OVER_TIME,
+    MOST_CELLS_OVER_TIME,
+    MOST_PANELS_OF_A_SAMPLE,
+    PAIRS_IN_A_NULL_DRAW,
+    RUNS_OVER_TIME,
+)
 from ..store.manifest import Cell, Manifest, Sweep
 from .batches import frame_seconds
 from .trial import CostFactor
@@ -9,9 +17,7 @@ from .trial import CostFactor
 _START, _PER_FILE = 2.5, 0.012  # seconds
 _PER_PANEL = 0.075
 _PANELS_OF_CHAPTERS = {"thesis": 110, "rivals": 60, "outlook": 25}
-_PANELS_OF_A_FLIGHT, _PANELS_OF_A_SAMPLE = 40, 30
-_MOST_CELLS_OVER_TIME, _RUNS_OVER_TIME, _FRAMES_OVER_TIME = 12, 20, 41
-_NULL_FRAMES, _PAIRS_IN_NULLS = 2 * 200 * 500, 2 * 200 * 1_000_000
+_PANELS_OF_A_FLIGHT = 40
 
 
 def report_seconds(
@@ -41,11 +47,11 @@ def _sweep(
 ) -> float:
     panels = 0.8 * len(manifest.indicators)  # some never vary, and some are of each bird
     if sweep.sampled:
-        return _PER_PANEL * min(_PANELS_OF_A_SAMPLE, panels * len(sweep.sampled))
-    if len(cells) > _MOST_CELLS_OVER_TIME:  # heat maps have colour bars, and formations their own
+        return _PER_PANEL * min(MOST_PANELS_OF_A_SAMPLE, panels * len(sweep.sampled))
+    if len(cells) > MOST_CELLS_OVER_TIME:  # heat maps have colour bars, and formations their own
         return _PER_PANEL * 2 * (panels + 6)
     over_time = sum(
-        min(_RUNS_OVER_TIME, cell.trajectories) * _FRAMES_OVER_TIME * _frame(cell, factors)
+        min(RUNS_OVER_TIME, cell.trajectories) * FRAMES_OVER_TIME * _frame(cell, factors)
         for cell in cells
     )
     return _PER_PANEL * 2 * panels + over_time
@@ -53,7 +59,8 @@ def _sweep(
 
 def _flight(cell: Cell, factors: Mapping[str, CostFactor]) -> float:
     frames = cell.setup.steps + 1
-    nulls = min(_NULL_FRAMES, 400 * frames, _PAIRS_IN_NULLS / cell.setup.birds**2)
+    null = NullSettings()
+    nulls = 2 * null.draws * min(null.frames, frames, PAIRS_IN_A_NULL_DRAW / cell.setup.birds**2)
     return 2 + (3 * frames + nulls) * _frame(cell, factors)
 
 

@@ -17,12 +17,13 @@ from ...store.rows import rows_along, varied
 from ...support.arrays import Flags, Floats, Ints
 from ...support.statistics import ALPHA, Estimate
 from ..contents import Sheet
+from ..sizes import MOST_PANELS_OF_A_SAMPLE
 from ..wording import axis_name, number, shortened
 from .grid import settings_text
 from .style import GREY, PALE, SERIES, panels, series, ticks_for
 from .sweeps import fewer_runs, mean_of
 
-_MOST_COLUMNS, _MOST_PANELS = 4, 24
+_MOST_COLUMNS = 4
 _NUMBER_WIDTH = 0.36  # inches
 _LONGEST_NAME, _FEWEST_POINTS = 32, 10
 
@@ -82,7 +83,7 @@ def trends(name: str, results: Results) -> Sheet:
         for key, variable in shown.items()
         for parameter in parameters
     }
-    count = max(1, _MOST_PANELS // len(parameters))
+    count = max(1, MOST_PANELS_OF_A_SAMPLE // len(parameters))
     remarks = fewer_runs(results, name, dict(list(shown.items())[:count]))
     if count < len(shown):
         remarks += (

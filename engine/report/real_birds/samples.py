@@ -14,18 +14,20 @@ from ...indicators.frames import Frames
 from ...indicators.measuring import concatenate_values, measure_flight, measure_frames
 from ...indicators.registry import INDICATORS, Indicator, of_kind, select_indicators
 from ...inference.arms import ARM_INDICATORS
+from ...inference.null_tests import NullSettings
 from ...store.manifest import Cell
 from ...store.results import Results
 from ...support.arrays import Array, Columns
 from ...support.source_locations import PluginError
 from ...support.statistics import Estimate, estimate
+from ..sizes import PAIRS_IN_A_NULL_DRAW
 from ..wording import cell_name
 
 MOST_SIMULATED, MOST_RUNS, MOST_WHOLE_RUNS = 6, 1000, 20
 HYPOTHESES = {"drag_saving": "upwash", "spacing_correlation": "view"}
 """The thesis's two explanations of the V, by the indicator that each predicts."""
 _FOR_THE_TEXT = ("formation", "follows", *ARM_INDICATORS, *HYPOTHESES)
-_MOST_FRAMES, _PAIRS_IN_A_DRAW, _FEWEST_FRAMES = 500, 1_000_000, 10
+_FEWEST_FRAMES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +92,9 @@ class Sample:
     def frames_for_nulls(self) -> int:
         """Fewer for more birds, so that a report stays quick, and none if too few would be left."""
         present = int((~np.isnan(self.frames.tracks["x"])).sum(axis=1).max(initial=1))
-        frames = min(_MOST_FRAMES, _PAIRS_IN_A_DRAW // max(present**2, 20 * self.frames.birds))
+        frames = min(
+            NullSettings().frames, PAIRS_IN_A_NULL_DRAW // max(present**2, 20 * self.frames.birds)
+        )
         return frames if frames >= _FEWEST_FRAMES and len(self.frames) else 0
 
     @property
