@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 from pydantic import Field
 
-from ..core.labels import table_value
+from ..core.labels import own_label, table_value
+from ..indicators.kernels.shapes import SHARES
 from ..inference.contrasts import contrast_of_cells, share_starts
 from ..store.lookup import find_cell
 from ..store.manifest import Cell
@@ -19,6 +20,7 @@ from ..support.inputs import (
     Settings,
     error_context,
     format_value,
+    invalid_value_message,
     to_builtin,
     unknown_key_message,
 )
@@ -27,7 +29,7 @@ _EXAMPLE = "as in search_angle=[180, 170]"
 
 
 class _Options(Settings):
-    within: float | None = Field(gt=0)
+    within: float | None = Field(ge=1e-9)
 
 
 def compare(
@@ -63,12 +65,20 @@ def compare(
     ([170], 12, True)
     """
     within = _Options.checked({"within": within}).within
+    if not isinstance(study, str | PathLike) or not isinstance(indicator, str):
+        raise InputError(
+            'Give a study\'s folder and one indicator\'s name, as in "results/mine", "leaders".'
+        )
     folder = Path(study).expanduser()
     results, (name, values) = Results.open(folder), _listed(parameters)
     with error_context(folder):
         baseline, *cells = (_cell(results, parameters, name, value) for value in values)
         for cell in (baseline, *cells):
             _require_number(results, cell, indicator)
+    if within and within >= 1 and (indicator in SHARES or indicator == "stable"):
+        raise InputError(
+            invalid_value_message("within", within, "a fraction, such as 0.05 for 5 points")
+        )
     rows = []
     for cell in cells:
         found = contrast_of_cells(results, cell, baseline, indicator)
@@ -110,7 +120,12 @@ def _cell(results: Results, parameters: dict[str, Any], name: str, value: Any) -
 def _require_number(results: Results, cell: Cell, indicator: str) -> None:
     values = results.values(cell)
     if indicator in values.numbers.columns:
-        return
-    if indicator in values.columns and has_value(values.columns[indicator]).any():
-        raise InputError(f"{indicator} is a word. For a formation, compare share_v and its like.")
-    raise InputError(unknown_key_message(indicator, values.numbers.columns))
+        if not has_value(values.numbers.columns[indicator]).any():
+            raise InputError(f"no run of {own_label(cell.setup)} has a value of {indicator}.")
+    elif indicator in results.manifest.indicators:
+        raise InputError(
+            f"{indicator} is not one number for each run. For a formation, compare share_v and "
+            f"its like."
+        )
+    else:
+        raise InputError(unknown_key_message(indicator, values.numbers.columns))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..store.manifest import Cell
 from ..store.results import Results
-from ..support.arrays import Array, Floats, is_boolean
+from ..support.arrays import Array, Floats, is_boolean, mean_of_known
 from ..support.statistics import Estimate, estimate, t_quantile
 
 _ROUNDING = 1e-9  # as a share of the values
@@ -17,9 +17,8 @@ _ROUNDING = 1e-9  # as a share of the values
 class Contrast(NamedTuple):
     ours: Estimate
     baseline: Estimate
-    """Where runs are paired, both means are of the pairs in which both runs have a value."""
     difference: Estimate
-    """Its `runs` counts the pairs, or else the runs of the smaller set."""
+    """Its `runs` counts those with a value, in the set that has fewer."""
     p: float
 
     @property
@@ -69,32 +68,47 @@ def best_of(results: Results, cells: Sequence[Cell], name: str) -> tuple[Cell, s
 
 
 def contrast(values: Array, baseline: Array, *, is_paired: bool) -> Contrast:
-    """The interval is Student's for pairs and Welch's otherwise, or for two shares Newcombe's."""
+    """The interval is Student's for pairs and Welch's otherwise, or for two shares Newcombe's.
+
+    Each mean is of all its runs with a value. Whole pairs alone would be a biased choice of runs.
+    """
     if is_paired:
         values, baseline = values[: len(baseline)], baseline[: len(values)]
-        is_whole = ~(np.isnan(values) | np.isnan(baseline))
-        values, baseline = values[is_whole], baseline[is_whole]
-    else:
-        values, baseline = (one[~np.isnan(one)] for one in (values, baseline))
     ours, theirs = estimate(values), estimate(baseline)
-    if min(ours.runs, theirs.runs) < 2:
-        difference = Estimate(min(ours.runs, theirs.runs), ours.mean - theirs.mean, *[math.nan] * 3)
-        return Contrast(ours, theirs, difference, math.nan)
-    numbers = values.astype(float), baseline.astype(float)
-    difference, p = (_paired if is_paired else _unpaired)(*numbers)
+    runs = min(ours.runs, theirs.runs)
+    if runs < 2:
+        return Contrast(
+            ours, theirs, Estimate(runs, ours.mean - theirs.mean, *[math.nan] * 3), math.nan
+        )
+    a, b = values.astype(float), baseline.astype(float)
+    if is_paired:
+        difference, p = paired_difference(pseudo_values(a), pseudo_values(b), runs)
+    else:
+        difference, p = _unpaired(a[~np.isnan(a)], b[~np.isnan(b)])
     if is_boolean(values) and is_boolean(baseline):
-        difference = _newcombe(difference, ours, theirs, _phi(*numbers) if is_paired else 0)
+        difference = _newcombe(difference, ours, theirs, _phi(a, b) if is_paired else 0)
     return Contrast(ours, theirs, difference, p)
 
 
-def _paired(values: Floats, baseline: Floats) -> tuple[Estimate, float]:
+def pseudo_values(values: Floats) -> Floats:
+    """Fills the gaps along the last axis, so that the mean and its standard error stay the same."""
+    is_known, size = ~np.isnan(values), values.shape[-1]
+    known, mean = is_known.sum(axis=-1, keepdims=True), mean_of_known(values, -1)[..., None]
+    widening = np.sqrt(size * (size - 1) / np.maximum(1, known * (known - 1)))
+    filled = mean + np.where(is_known, values - mean, 0) * widening
+    return np.where(known == size, values, filled)
+
+
+def paired_difference(values: Floats, baseline: Floats, runs: int) -> tuple[Estimate, float]:
+    """With its p. The values have no gaps, but only `runs` of them may be real."""
     differences = values - baseline
     differences[np.abs(differences) <= _ROUNDING * np.abs(baseline)] = 0
-    found = estimate(differences)
-    error = found.sd / math.sqrt(found.runs)
+    mean, sd = float(differences.mean()), float(differences.std(ddof=1))
+    error = sd / math.sqrt(len(differences))
+    margin, p = t_quantile(runs - 1) * error, _p(mean, error, runs - 1)
     if _has_ties(np.abs(differences)):
-        return found, _p(found.mean, math.sqrt((differences**2).sum()) / found.runs, math.inf)
-    return found, _p(found.mean, error, found.runs - 1)
+        p = max(p, _p(mean, math.sqrt((differences**2).sum()) / len(differences), math.inf))
+    return Estimate(runs, mean, sd, mean - margin, mean + margin), p
 
 
 def _unpaired(values: Floats, baseline: Floats) -> tuple[Estimate, float]:
@@ -128,11 +142,14 @@ def _p(difference: float, error: float, freedom: float) -> float:
 
 def _phi(values: Floats, baseline: Floats) -> float:
     """The correlation of paired outcomes, with the continuity correction of Newcombe (1998)."""
-    (neither, theirs), (ours, both) = np.histogram2d(values, baseline, 2, [(0, 1), (0, 1)])[0]
+    is_pair = ~np.isnan(values + baseline)
+    (neither, theirs), (ours, both) = np.histogram2d(
+        values[is_pair], baseline[is_pair], 2, [(0, 1), (0, 1)]
+    )[0]
     margins = (both + ours) * (theirs + neither) * (both + theirs) * (ours + neither)
     cross = both * neither - ours * theirs
-    cross = max(0, cross - len(values) / 2) if cross > 0 else cross
-    return float(cross / math.sqrt(margins)) if margins else 0
+    cross = max(0, cross - is_pair.sum() / 2) if cross > 0 else cross
+    return float(cross / math.sqrt(margins) * is_pair.mean()) if margins else 0
 
 
 def _newcombe(difference: Estimate, ours: Estimate, theirs: Estimate, phi: float) -> Estimate:

@@ -8,13 +8,13 @@ import numpy as np
 from ..store.manifest import POINT, Cell
 from ..store.results import Results
 from ..store.rows import are_numbers, varied
-from ..support.arrays import NULLABLE_BOOL, Array, Columns, Ints, mean_of_known
+from ..support.arrays import NULLABLE_BOOL, Array, Columns, Flags, Ints, mean_of_known
 from ..support.statistics import ALPHA, Estimate, estimate
-from .contrasts import Contrast, contrast, holm, share_starts
+from .contrasts import Contrast, contrast, holm, paired_difference, pseudo_values, share_starts
 from .selection import is_headline, select
 
 _MOST_VALUES, _FEWEST_RUNS = 500_000, 50  # of one indicator, for a whole sweep in memory
-_FEWEST_FOR_HALVES = 6
+_FEWEST_FOR_HALVES, _FEWEST_VALUES = 6, 3
 
 
 class Effect(NamedTuple):
@@ -65,8 +65,15 @@ class SweepValues:
             for key, column in columns.items()
         }
 
-    def overall_mean(self, key: str) -> Estimate:
-        return estimate(_by_unit(self._with_units_last(self.columns()[key])))
+    def overall_mean(self, key: str) -> tuple[Estimate, int]:
+        """The mean of the cells that have enough values, and how many cells those are."""
+        values = self._with_units_last(self.columns()[key])
+        rows = values.reshape(-1, values.shape[-1])
+        rows = rows[_has_enough(rows)] if len(rows) > 1 else rows
+        cells = len(self._cells) if self.sweep.sampled else len(rows)
+        if len(rows) <= 1:
+            return estimate(rows.ravel()), cells
+        return estimate(pseudo_values(rows.astype(float)).mean(axis=0)), cells
 
     def effects(self) -> Iterator[Effect]:
         """For each parameter and indicator, in the order in which a reader should hear of them."""
@@ -84,27 +91,28 @@ class SweepValues:
                 yield from self._of_levels(dimension, cells, columns)
 
     def _of_levels(self, dimension: str, cells: list[Cell], columns: Columns) -> Iterator[Effect]:
-        axis, order = self._dimensions.index(dimension), np.arange(len(cells))
-        if are_numbers(self.sweep, dimension):
-            splits = [(order[-1:], order[:1]), *_splits_of_range(order)]
-        else:
-            splits = [(order[[level]], order[:1]) for level in order[1:]]
+        others = [key for key in self._dimensions if key != POINT or not self.sweep.sampled]
         for key, column in columns.items():
-            for split in splits:
-                ours, theirs = (
-                    self._with_units_last(_mean_over(column.take(own, axis), axis)) for own in split
-                )
-                sides = [[cells[level] for level in own] for own in split]
-                # One cell against another is the contrast that `compare` gives.
-                are_two_cells = len(self._cells) == len(cells) and len(np.r_[split]) == 2
-                is_paired = not are_two_cells or share_starts(sides[0][0], sides[1][0])
-                if is_paired:
-                    ours, theirs = ours + 0 * theirs, theirs + 0 * ours
-                found = contrast(_by_unit(ours), _by_unit(theirs), is_paired=is_paired)
-                yield Effect(self.name, dimension, key, sides[0], sides[1], found)
+            values = np.moveaxis(self._with_units_last(column), others.index(dimension), 0)
+            values = values.reshape(len(cells), -1, values.shape[-1])  # level, other cell, unit
+            order = np.flatnonzero(_has_enough(values).any(axis=1))
+            splits = [(order[[level]], order[:1]) for level in range(1, len(order))]
+            if are_numbers(self.sweep, dimension):
+                splits = [*splits[-1:], *_splits_of_range(order)]
+            for ours, theirs in splits:
+                sides = [cells[level] for level in ours], [cells[level] for level in theirs]
+                if len(self._cells) == len(cells) and len(ours) == len(theirs) == 1:
+                    is_paired = share_starts(sides[0][0], sides[1][0])  # as `compare` has it
+                    found = contrast(values[ours[0], 0], values[theirs[0], 0], is_paired=is_paired)
+                else:
+                    found = _averaged_contrast(values[ours], values[theirs])
+                yield Effect(self.name, dimension, key, *sides, found)
 
     def _of_points(self, cells: list[Cell], columns: Columns) -> Iterator[Effect]:
-        means = {key: _by_unit(self._with_units_last(column)) for key, column in columns.items()}
+        means = {
+            key: mean_of_known(self._with_units_last(column).reshape(-1, len(cells)), 0)
+            for key, column in columns.items()
+        }
         for parameter in self.sweep.sampled:
             values = np.array([cell.parameters[parameter] for cell in cells])
             order = np.argsort(values, kind="stable")
@@ -123,7 +131,7 @@ class SweepValues:
     def _with_units_last(self, values: Array) -> Array:
         if not self.sweep.sampled:
             return values
-        return np.moveaxis(_mean_over(values, -1)[..., 0], self._dimensions.index(POINT), -1)
+        return np.moveaxis(mean_of_known(values, -1), self._dimensions.index(POINT), -1)
 
 
 def _splits_of_range(order: Ints) -> Iterator[tuple[Ints, Ints]]:
@@ -135,13 +143,24 @@ def _splits_of_range(order: Ints) -> Iterator[tuple[Ints, Ints]]:
         yield order[third:-third], np.r_[order[:third], order[-third:]]
 
 
-def _mean_over(values: Array, axis: int) -> Array:
-    """It keeps the axis. A single value keeps its type, which tells that it is true or false."""
-    return values if values.shape[axis] == 1 else np.expand_dims(mean_of_known(values, axis), axis)
+def _has_enough(values: Array) -> Flags:
+    """Whether each cell has enough units with a value to tell their spread."""
+    return np.asarray((~np.isnan(values)).sum(axis=-1) >= min(_FEWEST_VALUES, values.shape[-1]))
 
 
-def _by_unit(values: Array) -> Array:
-    return np.asarray(_mean_over(values.reshape(-1, values.shape[-1]), 0)[0])
+def _averaged_contrast(ours: Array, theirs: Array) -> Contrast:
+    """Of (level, other cell, unit) values, over the other cells that have some on both sides."""
+    is_shared = _has_enough(ours).any(axis=0) & _has_enough(theirs).any(axis=0)
+    sides, runs = [], ours.shape[-1]
+    for values in (ours[:, is_shared].astype(float), theirs[:, is_shared].astype(float)):
+        values[~_has_enough(values)] = np.nan
+        runs = min(runs, int((~np.isnan(values)).any(axis=(0, 1)).sum()))
+        sides.append(mean_of_known(mean_of_known(pseudo_values(values), 0), 0))
+    if runs < 2:
+        return contrast(sides[0][:0], sides[1][:0], is_paired=True)
+    return Contrast(
+        estimate(sides[0]), estimate(sides[1]), *paired_difference(sides[0], sides[1], runs)
+    )
 
 
 def corrected(effects: list[Effect]) -> list[Effect]:

@@ -57,6 +57,19 @@ def test_the_intervals_cover(kind, runs, is_paired):
     assert 0.93 <= covered <= (1 if kind == "rare shares" else 0.98)
 
 
+def test_runs_without_a_value_do_not_bias_a_paired_difference():
+    """Only the runs with a high start have a value in one cell, as only they might form arms."""
+    covered = []
+    for start, ours, theirs in np.random.default_rng(0).normal(size=(1000, 3, 60)):
+        ours, theirs = np.where(start > 0, start + ours / 2, np.nan), start + theirs / 2
+        found = contrast(ours, theirs, is_paired=True).difference
+        assert (found.runs, found.mean) == pytest.approx(
+            ((start > 0).sum(), np.nanmean(ours) - theirs.mean())
+        )
+        covered.append(found.low <= np.sqrt(2 / np.pi) <= found.high)
+    assert 0.93 <= np.mean(covered) <= 0.97
+
+
 def test_four_runs_that_happen_to_agree_prove_little():
     assert contrast(np.ones(4, bool), np.zeros(4, bool), is_paired=True).p > 0.04
 
@@ -104,7 +117,7 @@ def test_cells_with_other_starts_use_all_their_runs(folder):
     assert (found.low[20], found.high[20]) == pytest.approx(interval)
 
 
-def test_a_share_and_an_indicator_that_most_runs_lack(folder):
+def test_a_share(folder):
     cells = {"birds": 15, "search_angle": [180, 170]}
     shares = [
         (flocktui.load(folder, birds=15, search_angle=one).formation == "v").mean()
@@ -113,7 +126,6 @@ def test_a_share_and_an_indicator_that_most_runs_lack(folder):
     assert flocktui.compare(folder, "share_v", **cells).difference[170] == pytest.approx(
         shares[0] - shares[1]
     )
-    assert flocktui.compare(folder, "opening_angle", **cells).runs[170] < 30
 
 
 @pytest.mark.parametrize(
@@ -125,6 +137,9 @@ def test_a_share_and_an_indicator_that_most_runs_lack(folder):
         ("leeders", {"birds": [8, 15]}, "Did you mean leaders"),
         ("formation", {"birds": [8, 15]}, "compare share_v"),
         ("leaders", {"birds": [8, 15], "within": 0}, "within is 0"),
+        ("share_v", {"birds": [8, 15], "within": 5}, "0.05 for 5 points"),
+        ("height_spread", {"birds": [8, 15]}, "no run of large birds=8 has a value"),
+        (["leaders"], {"birds": [8, 15]}, "one indicator's name"),
     ],
 )
 def test_bad_input(folder, indicator, parameters, message):
