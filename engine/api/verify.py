@@ -11,7 +11,7 @@ from ..indicators.measuring import measure_runs, needs_frames
 from ..indicators.registry import INDICATORS, Indicator
 from ..indicators.summary import Values
 from ..models.registry import MODELS, make_model
-from ..plugins.revisions import code_part, loaded_revisions
+from ..plugins.revisions import code_part, is_as_stored, loaded_revisions
 from ..simulation.fly import fly_run
 from ..store.cells import StoredCell
 from ..store.discover import Collection
@@ -116,7 +116,7 @@ def _comparable(values: Values, found: Findings) -> list[Indicator]:
             continue
         if name not in INDICATORS:
             found.unchecked.append(f"{name}, which needs its plugin (--plugin)")
-        elif code_part(variable.revision) != loaded_revisions().indicator(name):
+        elif not is_as_stored(name, variable):
             found.unchecked.append(f"{name}, whose definition has changed")
         else:
             comparable.append(INDICATORS[name])

@@ -203,3 +203,8 @@ loaded_revisions = cache(Revisions)
 def code_part(revision: str) -> str:
     """A study adds a suffix to a revision once something that its code reads has changed."""
     return revision.partition(".")[0]
+
+
+def is_as_stored(name: str, stored: Variable) -> bool:
+    """Whether an indicator's code is loaded, and is the code that gave its stored values."""
+    return name in INDICATORS and code_part(stored.revision) == loaded_revisions().indicator(name)

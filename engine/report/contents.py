@@ -33,6 +33,8 @@ class Illustration(NamedTuple):
     """All that it is drawn from. `draw` sees no others, so it is redrawn only when these change."""
     sweep: str = ""
     """In place of `cells`, a sweep with all of its own."""
+    runs_indicators: bool = False
+    """Whether it has a panel for each indicator that it measures itself, a user's too."""
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,18 @@
 
 import base64
 import json
-import shlex
 from pathlib import Path
 
 import jinja2
 
 from .. import __version__
 from ..core.labels import value_text, varying
-from ..store import layout
 from ..store.results import Results
 from ..store.run_files import read_header
 from ..support.sources import ENGINE
 from ..support.statistics import Estimate
 from . import wording
+from .commands import commands
 from .contents import Chapter, Illustration, ReportSection, figure_file
 from .figure_files import FigureFile
 from .table import ReportTable
@@ -63,33 +62,11 @@ def page(
                 context={
                     "facts": _provenance(results),
                     "version": __version__,
-                    **_commands(results, folder),
+                    **commands(results.manifest, [folder, results.folder]),
                 },
             ),
         ],
     )
-
-
-def _commands(results: Results, staging: Path) -> dict[str, str]:
-    """The shell commands that make these results again, from their own copy of the study."""
-    manifest = results.manifest
-    folder = layout.RESULTS / manifest.name
-    copies = (
-        path.relative_to(root)
-        for root in (staging, results.folder)  # a study that is run from its copy keeps that copy
-        for path in sorted((root / layout.STUDY_COPY).rglob("*.yaml"))
-        if path.stem == manifest.name
-    )
-    study = str(folder / next(copies, Path(layout.STUDY_COPY, f"{manifest.name}.yaml")))
-    settings = [f"{key}={value}" for key, value in manifest.overrides.items()]
-    return {
-        name: shlex.join(["flocktui", *words])
-        for name, words in {
-            "afresh": ["run", study, "--config", f"name={manifest.name}-again", *settings],
-            "verify": ["verify", str(folder), "--all"],
-            "figure": ["figure", str(folder)],
-        }.items()
-    }
 
 
 def _provenance(results: Results) -> dict[str, str]:

@@ -94,4 +94,6 @@ def _pictures(results: Results, name: str) -> Iterator[Illustration]:
     if varying.keys() - SHARES.keys():
         yield picture("sweep", "Indicators", caption + caveat, sweeps.indicators)
     if len(cells) <= MOST_CELLS_OVER_TIME and over_time.has_panels(results, name):
-        yield picture("time", "Over time", "How each cell gets to its end.", over_time.curves)
+        yield picture(
+            "time", "Over time", "How each cell gets to its end.", over_time.curves
+        )._replace(runs_indicators=True)

@@ -1,10 +1,14 @@
 """flocktui figure: a report's figures and panels, for a paper."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from flocktui.engine.indicators.registry import INDICATORS
+from flocktui.engine.plugins.revisions import is_as_stored
 from flocktui.engine.report.build import applicable, pictures_of
+from flocktui.engine.report.commands import plugin_options
 from flocktui.engine.report.contents import Illustration, figure_file
 from flocktui.engine.report.figure_files import FigureFile
 from flocktui.engine.report.figures.render import drawn
@@ -50,27 +54,47 @@ def figure(
         print(*map(printable, _listing(results, pictures)), sep="\n")
         return
     wanted = [_find(pictures, name) for name in (*names, *(pictures if everything else ()))]
+    faults = [_plugin_fault(results, *one) for one in wanted]
     is_one_file = len(wanted) == 1 and not with_panels and not (output and _is_folder(output))
     if output and not is_one_file and not _is_folder(output):
         raise InputError(
             invalid_value_message("--output", str(output), "a folder, for several files")
         )
-    if is_one_file:
-        ((picture, panel),) = wanted
+    possible = [one for one, fault in zip(wanted, faults, strict=True) if not fault]
+    if possible and is_one_file:
+        picture, panel = possible[0]
         output = output or unused_name(Path(f"{picture.file}{panel and '-'}{panel}.{kind}"))
         _write(results, picture, panel, inches, output)
         print(f"Wrote {printable(output)}.")
-        return
-    output, count = output or unused_name(Path("figures")), 0
-    for index in with_progress(range(len(wanted)), "Drawing"):
-        picture, panel = wanted[index]
-        queue = [panel]
-        for own in queue:
-            path = output / f"{picture.file}{own and '/'}{own}.{kind}"
-            panels = _write(results, picture, own, inches, path)
-            queue += panels if with_panels and not own else []
-        count += len(queue)
-    print(f"Wrote {counted(count, 'file')} into {printable(output)}.")
+    elif possible:
+        output, count = output or unused_name(Path("figures")), 0
+        for index in with_progress(range(len(possible)), "Drawing"):
+            picture, panel = possible[index]
+            queue = [panel]
+            for own in queue:
+                path = output / f"{picture.file}{own and '/'}{own}.{kind}"
+                panels = _write(results, picture, own, inches, path)
+                queue += panels if with_panels and not own else []
+            count += len(queue)
+        print(f"Wrote {counted(count, 'file')} into {printable(output)}.")
+    if any(faults):
+        raise InputError("\n".join(filter(None, faults)))
+
+
+def _plugin_fault(results: Results, picture: Illustration, panel: str) -> str:
+    """Why a figure would lack a user's indicators, or have those of other code, if it would."""
+    manifest, stored = results.manifest, _stored(results, picture)
+    for name, variable in manifest.indicators.items() if picture.runs_indicators else ():
+        is_users = name not in INDICATORS or INDICATORS[name].location
+        is_drawn = name == panel or (not panel and (not stored or name in stored.panels))
+        if is_users and is_drawn and not is_as_stored(name, variable):
+            options = shlex.join(plugin_options(manifest, results.folder))
+            advice = f"If you trust that, give {options}" if stored else "Run the study again."
+            return (
+                f"{picture.file} is not drawn, as it measures {name} with the code that made these "
+                f"results. {advice}"
+            )
+    return ""
 
 
 def _write(

@@ -203,7 +203,11 @@ class RealBirds(Analysis):
         ]
         if variables:
             draw = partial(comparison_figures.indicators, samples, variables)
-            pictures.append(Illustration("real-indicators", "Indicators", caption, draw, cells))
+            pictures.append(
+                Illustration(
+                    "real-indicators", "Indicators", caption, draw, cells, runs_indicators=True
+                )
+            )
         pictures += (
             picture for one in self._simulated for picture in _neighbours(one, self.cells())
         )

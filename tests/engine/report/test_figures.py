@@ -180,11 +180,11 @@ def test_all_figures_and_panels_also_of_an_earlier_format(folder, tmp_path):
     command("figure", folder, "--all", "--panels", "-o", tmp_path / "new")
     panels = FigureFile.read(folder / "figures/time-a.svg").panels
     assert sorted(one.stem for one in (tmp_path / "new/time-a").iterdir()) == sorted(panels)
-    for old in sorted(path for path in DATA.glob("format-*") if path.is_dir()):
-        command("figure", old, "--all", "-o", tmp_path / old.name)
-        assert (tmp_path / old.name / "endings.pdf").exists() or (
-            tmp_path / old.name / "real-frames.pdf"
-        ).exists()
+    command("figure", DATA / "format-1", "--all", "-o", tmp_path / "1")
+    said = command("figure", DATA / "format-2", "--all", "-o", tmp_path / "2", status=1)
+    assert "real-indicators is not drawn, as it measures climb" in said
+    assert (tmp_path / "1/endings.pdf").exists()
+    assert (tmp_path / "2/real-frames.pdf").exists()
 
 
 @pytest.mark.parametrize(
@@ -204,3 +204,20 @@ def test_bad_input(folder, tmp_path, monkeypatch, words, message):
         "figure", folder, *words.replace("FOLDER", str(folder)).split(), status=1
     )
     assert not list(tmp_path.iterdir())
+
+
+def test_a_figure_that_runs_a_plugin_needs_the_one_that_made_it(tmp_path, forget_plugins):
+    plugin = "import flocktui\n@flocktui.indicator\ndef span(frame): return frame.x.std()"
+    (tmp_path / "own.py").write_text(plugin)
+    study = (
+        "plugins: [own.py]\nruns: 2\nsteps: 50\nindicators: [span, depth]\nsweeps: {a: {birds: 4}}"
+    )
+    folder, _ = store_study(tmp_path / "results", study, report=True)
+    forget_plugins()
+    (tmp_path / "own.py").write_text(plugin.replace("std", "var"))
+    call = ["figure", folder, "time-a", "-o", tmp_path / "a.svg"]
+    for options in ([], ["--plugin", tmp_path / "own.py"]):
+        advice = command(*call, *options, status=1).partition(" give ")[2].split()
+        forget_plugins()
+    command(*call, *advice)
+    assert "Span" in (tmp_path / "a.svg").read_text()
