@@ -67,7 +67,7 @@ class Answers:
             advice = " So few runs can hardly show one." * is_small
             yield f"No effect of {names} can be told from noise, in {_basis(sweep)}.{advice}"
         if not own and varied(sweep) and self._values[name].tested:
-            yield "There are too few runs to test anything."
+            yield "Too few runs or cells have a value to test anything."
         if not any(one.is_clear for one in own):
             yield from self._overall(name)
 
@@ -93,12 +93,15 @@ class Answers:
     def _overall(self, name: str) -> Iterator[str]:
         values, cells = self._values[name], self._results.cells_of(name)
         for key in values.tested[:1]:
-            variable, mean = self._variables[name][key], values.overall_mean(key)
+            variable, (mean, count) = self._variables[name][key], values.overall_mean(key)
+            if not mean.runs:
+                return
             largest = max(
                 (cell.setup for cell in cells), key=lambda setup: (setup.birds, setup.steps)
             )
             mean = mean.within(possible_values(key, largest, values.columns()[key]))
-            where = f"over all {len(cells):,} cells" if len(cells) > 1 else "in its one cell"
+            where = f"over its {counted(count, 'cell')}" if count > 1 else "in its one cell"
+            where += " with enough values" * (count < len(cells))
             units = counted(mean.runs, "point" if values.sweep.sampled else "run")
             value = with_interval(mean, variable.format)
             yield f"{_label(variable)} is {value} {where}, from {units}."
@@ -111,7 +114,20 @@ class Answers:
             means = (self._results.summary(cell, runs).mean(key) for cell in cells)
             value = next(mean.mean for mean in means if mean.runs)
             said += [f"{_name(variable)}, {number(value, variable.format)}"] * is_headline(key)
-        return f"The same in every run that has a value: {'; '.join(said)}." if said else ""
+        start = (
+            "The same in every run that has a value" if len(cells) * runs > 1 else "Its one run has"
+        )
+        return f"{start}: {'; '.join(said)}." if said else ""
+
+    def not_drawn(self) -> str:
+        """A line for the indicators that the study names, but that have no mean."""
+        results = self._results
+        numbers = {key for cell in results.manifest.cells for key in results.summary(cell).moments}
+        names = [
+            key for key in results.manifest.named_indicators if key not in (*numbers, "formation")
+        ]
+        words = "These are not one number for each run, so they are stored but not drawn or tested"
+        return f"{words}: {', '.join(names)}." if names else ""
 
     def table(self) -> ReportTable:
         sweeps = self._results.manifest.sweeps

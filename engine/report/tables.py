@@ -1,7 +1,7 @@
 """The tables that any study gets."""
 
 from ..core.labels import value_text
-from ..core.variables import Variables
+from ..core.variables import SETTLING, Variables
 from ..indicators.by_chance import random_line_share
 from ..indicators.field_savings import DRAG_CAVEAT
 from ..indicators.kernels.shapes import FORMATIONS, SHARES, formation_title
@@ -56,7 +56,9 @@ def _headings(variables: Variables, names: list[str] | tuple[str, ...]) -> list[
 def _means(results: Results, without: tuple[str, ...]) -> ReportTable:
     cells = results.manifest.simulated
     variables = results.shown(cells)
-    names = [name for name in variables if name not in (*without, *SHARES)]
+    named = results.manifest.named_indicators
+    unasked = [name for name in SETTLING if named and name not in named]
+    names = [name for name in variables if name not in (*without, *unasked, *SHARES)]
     return ReportTable(
         "Means of the indicators",
         "With 95% intervals. A run that never settles counts as its full length.",

@@ -43,7 +43,7 @@ def runs_text(counts: Iterable[int]) -> str:
 
 def rounded(value: object) -> str:
     """A parameter's value, without the many digits of a sampled one."""
-    is_long = isinstance(value, float) and len(value_text(value)) > 6
+    is_long = isinstance(value, float) and len(value_text(value)) > 5
     return value_text(float(f"{value:.4g}") if is_long else value)
 
 

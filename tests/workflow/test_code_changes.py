@@ -54,7 +54,7 @@ def test_what_an_edit_would_repeat(workflow, name, old, new, words):
     edit(workflow.checkout / name, old, new)
     workflow.run("--dry-run")
     assert words in workflow.output
-    assert ("rule report" in workflow.output) == (words != "Nothing to be done")
+    assert ("It will take" in workflow.output) == (words != "Nothing to be done")
 
 
 @pytest.mark.slow

@@ -21,10 +21,23 @@ def test_the_progress_line_follows_the_files(tmp_path):
     for task in batch.tasks:
         do_tasks(plan.jobs, [task])
         lines.append(progress.line())
+    plan.jobs.note_figures(1, 4)
+    lines.append(progress.line())
     plan.finish()
     assert re.fullmatch(r"\[\.{24}\] 0 of 8 runs, about \d+ seconds left", lines[0])
     assert re.fullmatch(r"\[#*\.+\] 4 of 8 runs, about \d+ seconds left", lines[1])
-    assert lines[2] == "Gathering, and drawing the report"
+    assert lines[2:] == [
+        "Gathering the results, and testing them",
+        f"[{'#' * 6:.<24}] 1 of 4 figures",
+    ]
+
+
+def test_the_forecast_counts_a_users_indicator(tmp_path):
+    (tmp_path / "slow.py").write_text(
+        "import time, flocktui\n@flocktui.indicator\ndef slow(frame): return time.sleep(0.05)"
+    )
+    plan = plan_for(tmp_path / "results", "plugins: [slow.py]\n" + STUDY, runs=1000)
+    assert sum(task.seconds for batch in plan.jobs.batches for task in batch.tasks) > 2000 * 0.045
 
 
 def test_a_job_that_outlives_its_killed_workflow_publishes_nothing(tmp_path):

@@ -1,6 +1,7 @@
 """The real workflow."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -46,7 +47,9 @@ def test_one_core_and_eight_give_the_same_bytes(original, tmp_path):
 def test_nothing_to_do_and_a_dry_run_change_nothing(original, workflow):
     assert workflow.run() == []
     assert "of which 8 are cached.\nNothing to be done" in workflow.output
-    assert workflow.run("--dry-run", "--config", "runs=9") == []
+    assert workflow.run("--dry-run", "--config", "runs=9", cores=999) == []
+    assert len(workflow.output.splitlines()) <= 4
+    assert int(re.search(r"on (\d+) core", workflow.output)[1]) <= os.cpu_count()
     assert "To simulate: 10 runs in 2 cells" in workflow.output
     assert workflow.contents() == original.contents()
 

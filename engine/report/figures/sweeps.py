@@ -33,10 +33,14 @@ def fewer_runs(results: Results, sweep: str, variables: Variables) -> tuple[str,
     summaries = [results.summary(cell, runs) for cell in results.cells_of(sweep)]
     for name, variable in variables.items():
         counts = [one.moments[name].runs for one in summaries if name in one.moments]
-        if (known := [count for count in counts if count]) and min(known) < runs:
-            titles.setdefault(runs_text(known), []).append(variable.title)
+        if min(counts) < runs:
+            titles.setdefault(runs_text(counts), []).append(variable.title)
     said = "; ".join(f"{', '.join(own)} ({words})" for words, own in titles.items())
-    return (f"Only some runs of a cell have a value for: {said}.",) if titles else ()
+    return (
+        (f"Only some runs of a cell have a value for: {said}. A cell with none is blank.",)
+        if titles
+        else ()
+    )
 
 
 def indicators(sweep: str, results: Results) -> Sheet:

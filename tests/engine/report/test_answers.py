@@ -40,7 +40,7 @@ def test_noise_is_called_noise_and_its_extremes_go_unmentioned(tmp_path):
     opening = Answers(results_of_noise(tmp_path, "grid", runs=4)(0)).opening()
     assert opening[0].startswith("Nothing in this study can be told from noise.")
     assert re.fullmatch(
-        r"The share of runs in a V is [\d.]+% \(.*\) over all 36 cells, from 4 runs.", opening[-2]
+        r"The share of runs in a V is [\d.]+% \(.*\) over its 36 cells, from 4 runs.", opening[-2]
     )
     assert "Holm" in opening[-1]
 
@@ -82,3 +82,12 @@ def test_a_report_has_the_chapters_that_its_study_names_and_says_how_to_make_it_
 def test_an_unknown_chapter_is_refused(tmp_path, typed):
     with pytest.raises(InputError, match=r"chapters is .* any of thesis, rivals or outlook"):
         study_from(tmp_path, f"chapters: {typed}\nsweeps: {{a: {{}}}}")
+
+
+def test_a_first_value_that_lacks_an_indicator_is_not_the_baseline(tmp_path):
+    study = "runs: 20\nsteps: 400\nindicators: [tip_spacing, follows]\ntrajectories: 0\n"
+    study += "sweeps: {a: {model: [flake, large, small], birds: 8}}"
+    answers = Answers(Results(*store_study(tmp_path / "results", study)))
+    (effect,) = answers.effects
+    assert [side[0].setup.model for side in (effect.ours, effect.baseline)] == ["small", "large"]
+    assert answers.not_drawn().endswith("not drawn or tested: follows.")

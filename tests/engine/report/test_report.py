@@ -198,7 +198,7 @@ def test_odd_studies_and_names(tmp_path):
     text = """
     name: "<b R&D> $1_é"
     runs: 1
-    steps: 5
+    steps: 200
     trajectories: 0
     sweeps:
       "<script>x": {birds: 1}
@@ -232,17 +232,20 @@ def test_a_figure_without_frames_says_so(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("design", "panels"),
     [
-        ("birds: [3, 4]", {"sweep-a": "leaders", "time-a": "settled"}),
+        ("birds: [3, 4]", {"sweep-a": "compactness", "time-a": "settled"}),
         (
             "birds: [3, 4, 5], memory: [0, 0.1, 0.2, 0.3, 0.4]",
-            {"formations-a": "commonest", "sweep-a": "leaders"},
+            {"formations-a": "commonest", "sweep-a": "compactness"},
         ),
-        ("sample: {points: 4, ranges: {birds: {from: 3, to: 9}}}", {"sweep-a": "leaders-birds"}),
+        (
+            "sample: {points: 4, ranges: {birds: {from: 3, to: 9}}}",
+            {"sweep-a": "compactness-birds"},
+        ),
     ],
 )
 def test_each_design_gets_its_own_figures(tmp_path, design, panels):
     results = Results(
-        *store_study(tmp_path / "results", f"runs: 2\nsteps: 50\nsweeps: {{a: {{{design}}}}}")
+        *store_study(tmp_path / "results", f"runs: 2\nsteps: 150\nsweeps: {{a: {{{design}}}}}")
     )
     drawn = {
         picture.file: picture.draw(results)
