@@ -66,9 +66,10 @@ def _pictures(results: Results, name: str) -> Iterator[Illustration]:
     if sweep.sampled:
         if any(map(is_headline, varying)):
             caption = (
-                f"Spearman's rank correlation over the points, each the mean of {runs}. A curved "
-                f"or "
-                "joint effect can escape it."
+                f"Spearman's rank correlation over the points, with {runs} in each of their cells. "
+                "Only those that stay significant after Holm's correction over this figure have a "
+                "colour. A curved effect can escape it, and with few points, a joint effect of two "
+                "parameters can pass for that of a third."
             )
             yield picture("correlations", "Correlations", caption, samples.correlations)
             caption = (

@@ -13,7 +13,7 @@ from ...store.results import Results
 from ...support.inputs import InputError, invalid_value_message, join_with_or
 from ..contents import Illustration, Sheet
 from .fitting import lay_out, main_axes
-from .style import house_style, legend_below, panels
+from .style import PAGE_WIDTH, house_style, legend_below, panels
 
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 """So that the same study gives the same bytes."""
@@ -49,7 +49,10 @@ def _of_sheet(sheet: Sheet, panel: str) -> Drawing:
     names = list(sheet.panels)
     _require_panel(panel, names)
     shown = [panel] if panel else names[: sheet.most]
-    figure, axes = panels(len(shown), sheet.columns, sheet.row_height)
+    columns = min(len(shown), sheet.columns)
+    width = PAGE_WIDTH * max(1 / 2, columns / sheet.columns)
+    height = max(sheet.row_height, _PANEL_SHAPE * width * (len(shown) == 1))
+    figure, axes = panels(len(shown), columns, height, width)
     for one, name in zip(axes, shown, strict=True):
         sheet.panels[name](one)
     legend_below(figure, axes)

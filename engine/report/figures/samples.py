@@ -41,6 +41,7 @@ def correlations(name: str, results: Results) -> Figure:
         {key: [mean_of(results, name, key, cell).mean for cell in cells] for key in shown}
         | {key: [cell.parameters[key] for cell in cells] for key in parameters}
     )
+    table = table.groupby([cell.seed for cell in cells]).mean()  # a point may be in several cells
     values = table.corr("spearman").loc[list(shown), parameters].to_numpy()
     names = [shortened(key, _LONGEST_NAME) for key in parameters]
     height = 0.4 + 0.24 * len(shown) + 0.045 * max(map(len, names))
@@ -108,7 +109,8 @@ def _scatter(
         style = series(index)
         axes.plot(x, y, style["marker"], color=style["color"], markersize=2, alpha=0.6, label=label)
         if len(np.unique(x)) > 1:
-            axes.plot(*np.polynomial.Polynomial.fit(x, y, 1).linspace(2), color=style["color"])
+            along, trend = np.polynomial.Polynomial.fit(x, y, 1).linspace(30)
+            axes.plot(along, trend.clip(y.min(), y.max()), color=style["color"])
     axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)  # keeps 0 in view, for a fair scale
     axes.yaxis.set_major_formatter(ticks_for(variable.format))
     axes.xaxis.set_major_locator(MaxNLocator(3))

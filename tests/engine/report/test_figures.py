@@ -165,7 +165,7 @@ def test_a_figure_or_a_panel_at_a_journals_width(folder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "sweep-a: compactness depth\n" in command("figure", folder)
     command("figure", folder, "sweep-a/depth")
-    command("figure", folder, "sweep-a", "-o", "wide.pdf")
+    command("figure", folder, "sweep-a", "--width", "double", "-o", "wide.pdf")
     command("figure", folder, "endings/b", "--width", "120mm", "-o", "one.png")
     for name, millimetres in {"sweep-a-depth.pdf": 89, "wide.pdf": 183}.items():
         points = re.search(rb"/MediaBox \[ 0 0 ([\d.]+)", (tmp_path / name).read_bytes())[1]
