@@ -23,6 +23,7 @@ _BOUNDS: dict[str, dict[str, Any]] = {
         ("segment_distance compactness depth tip_spacing_sd depth_sd height_spread", 0, math.inf),
         (f"line_share polarization {' '.join(SHARES)}", 0, 1),
         ("spacing_correlation reciprocity", -1, 1),
+        ("drag_saving", -math.inf, 1),
         ("opening_angle", 0, 180),
         ("tip_spacing", -1, math.inf),
     )

@@ -57,12 +57,14 @@ def contrast_of_cells(
     return contrast(ours, theirs, is_paired=share_starts(cell, baseline))
 
 
-def best_of(results: Results, cells: Sequence[Cell], name: str) -> tuple[Cell, slice]:
+def best_of(
+    results: Results, cells: Sequence[Cell], name: str, runs: int | None = None
+) -> tuple[Cell, slice]:
     """The cell with the greatest mean in the first half of the runs, and the other half.
 
     The greatest of many means is partly luck, so only the other runs give a fair estimate of it.
     """
-    half = max(1, min(cell.runs for cell in cells) // 2)
+    half = max(1, (runs or min(cell.runs for cell in cells)) // 2)
     means = [results.summary(cell, half).average(name) for cell in cells]
     return cells[int(np.argmax(np.nan_to_num(means, nan=-np.inf)))], slice(half, None)
 

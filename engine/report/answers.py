@@ -135,20 +135,9 @@ class Answers:
         for one in sorted(self.effects, key=lambda one: not one.is_clear):
             sides = (_values(sweeps[one.sweep], one, own) for own in (one.ours, one.baseline))
             found, label = one.contrast, self._variables[one.sweep][one.indicator].label
-            rows.append(
-                [
-                    one.sweep,
-                    label,
-                    *sides,
-                    found.difference,
-                    found.effect_size,
-                    found.p,
-                    one.corrected_p,
-                ]
-            )
+            rows.append([one.sweep, label, *sides, found.difference, found.p, one.corrected_p])
         columns = [Heading(header) for header in ("Sweep", "Indicator", "With", "Against")]
-        columns += [Heading("Difference", "+"), Heading("Effect size", "+.2f")]
-        columns += [Heading("p", ".2g"), Heading("p by Holm", ".2g")]
+        columns += [Heading("Difference", "+"), Heading("p", ".2g"), Heading("p by Holm", ".2g")]
         note = (
             "Every test, the significant ones first. Differences are in each indicator's own unit, "
             "with shares as fractions. In a sample, points take the place of runs."
@@ -187,9 +176,7 @@ def _values(sweep: Sweep, effect: Effect, cells: list[Cell]) -> str:
     if len(cells) == 1 and effect.parameter in sweep.dimensions:
         return settings_text(sweep, cells[0], [effect.parameter])
     low, high = (rounded(cell.parameters[effect.parameter]) for cell in (cells[0], cells[-1]))
-    first, last = (
-        own[0].parameters[effect.parameter] for own in (effect.ours, effect.baseline[-1:])
-    )
-    if cells is effect.baseline and last > first:
+    highest, middle = (own.parameters[effect.parameter] for own in (cells[-1], effect.ours[0]))
+    if cells is effect.baseline and highest > middle:
         return "the values to each side" if len(cells) > 2 else f"{low} and {high}"
     return f"{effect.parameter} from {low} to {high}"

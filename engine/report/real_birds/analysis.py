@@ -59,7 +59,8 @@ class RealBirds(Analysis):
         return any(flight.heights_remove_many_links for flight in self._flights)
 
     def _views(self, flight: Flight) -> list[Flight]:
-        return list(dict.fromkeys([flight, *[flight.from_above] * self._has_views_from_above]))
+        has_two = self._has_views_from_above and flight.from_above is not flight
+        return [flight, flight.from_above] if has_two else [flight]
 
     @cached_property
     def _simulated(self) -> list[Sample]:
@@ -220,10 +221,8 @@ class RealBirds(Analysis):
 
 
 def _neighbours(sample: Sample, measured_like: list[Cell]) -> list[Illustration]:
-    name, draw = (
-        sample.file_pattern.format("neighbours"),
-        partial(spacing_figures.neighbours, sample),
-    )
-    return [
-        Illustration(name, sample.title, _NEIGHBOURS, draw, [sample.cell, *measured_like])
-    ] * bool(sample.frames_for_nulls)
+    if not sample.frames_for_nulls:
+        return []
+    name, cells = sample.file_pattern.format("neighbours"), [sample.cell, *measured_like]
+    draw = partial(spacing_figures.neighbours, sample)
+    return [Illustration(name, sample.title, _NEIGHBOURS, draw, cells)]

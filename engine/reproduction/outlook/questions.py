@@ -218,10 +218,10 @@ def sharing(results: Results, is_clear: Judge) -> Answer | None:
     gust, stamina = Series(results, "gust", **_LONG), Series(results, "stamina", **_LONG)
     if len(gust.cells) < 2 or len(stamina.cells) < 2 or 0 not in gust.cells:
         return None
-    (best, held_out), (turn, its_held_out) = gust.best("range_gain"), stamina.best("range_gain")
+    runs = min(cell.runs for line in (gust, stamina) for cell in line.cells.values())
+    (best, held_out), (turn, _) = (line.best("range_gain", runs) for line in (gust, stamina))
     found = gust.gain(best, "range_gain", gust, 0, held_out)
-    unused = slice(max(held_out.start, its_held_out.start), None)
-    against_turns = gust.gain(best, "range_gain", stamina, turn, unused).difference
+    against_turns = gust.gain(best, "range_gain", stamina, turn, held_out).difference
     return Answer(
         f"{_verdict(found, is_clear) if best else 'No'}. With a gust of {best:g} px a step, the "
         f"best that was tried, and no turns, a flock flies {with_interval(found.ours, '.1%')} "

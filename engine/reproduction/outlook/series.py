@@ -57,9 +57,9 @@ class Series:
     def text(self, value: Any, name: str, spec: str = ".0%") -> str:
         return with_interval(self.mean(value, name), spec)
 
-    def best(self, name: str) -> tuple[Any, slice]:
+    def best(self, name: str, runs: int | None = None) -> tuple[Any, slice]:
         """The value that does best in half of the runs, and the other half, to judge it by."""
-        cell, held_out = best_of(self.results, list(self.cells.values()), name)
+        cell, held_out = best_of(self.results, list(self.cells.values()), name, runs)
         return cell.parameters[self.key], held_out
 
     def gain(

@@ -18,7 +18,8 @@ def test_the_shipped_studies_are_valid_and_have_enough_runs(path, tmp_path):
 
 def test_each_question_gets_a_figure_and_an_answer_from_the_runs(tmp_path):
     study = yaml.safe_load((ROOT / "config/outlook.yaml").read_bytes()) | {"trajectories": 0}
-    folder, manifest = store_study(tmp_path / "results", yaml.dump(study), runs=4)
+    study["runs"], study["sweeps"]["sharing"]["runs"] = 8, 4
+    folder, manifest = store_study(tmp_path / "results", yaml.dump(study))
     results = Results(folder, manifest)
     added = Outlook(results).section()
     (chapter,) = added.chapters
@@ -26,6 +27,7 @@ def test_each_question_gets_a_figure_and_an_answer_from_the_runs(tmp_path):
     assert re.search("rules are ours.* a ceiling", added.answer[-1])
     kept = flocktui.load(folder, birds=15, steps=20_000).range_gain.mean().item()
     assert f"Without turns a flock flies {kept:.1%}" in added.answer[3]
+    assert chapter.context["answered"][-1][2].remark.endswith("the best stamina, in 2 runs.")
     for picture in chapter.pictures:
         draw_figure(results, picture, tmp_path)
     assert len(list(tmp_path.glob("figures/outlook-*.svg"))) == 7
