@@ -47,9 +47,8 @@ class Answers:
         clear = sum(one.is_clear for one in self.effects)
         words = (
             f"Of {counted(len(self.effects), 'test')}, {clear:,} stay{'s' * (clear == 1)} "
-            f"significant "
-            "at 5% after Holm's correction over them all. Brackets hold 95% intervals, each by "
-            "itself. An effect is averaged over its sweep's other parameters."
+            "significant at 5% after Holm's correction over them all. Brackets hold 95% intervals, "
+            "each by itself. An effect is averaged over its sweep's other parameters."
         )
         return [words] if self.effects else []
 
@@ -86,8 +85,7 @@ class Answers:
             f"What depends on {first.parameter}: {_few(names)}. {_label(variable)} is "
             f"{number(found.ours.mean, spec)} with {_values(sweep, first, first.ours)}, against "
             f"{number(found.baseline.mean, spec)} with {_values(sweep, first, first.baseline)}. "
-            f"That "
-            f"is {difference}, from {units}."
+            f"That is {difference}, from {units}."
         )
 
     def _overall(self, name: str) -> Iterator[str]:

@@ -34,8 +34,7 @@ class Sweeps(Analysis):
         pictures = [picture for own in by_sweep.values() for picture in own]
         caption = (
             "How runs end in the first, the middle and the last cell, with wings to scale and "
-            "leaders "
-            "as orange triangles. Each is the lowest-numbered run of its cell's commonest "
+            "leaders as orange triangles. Each is the lowest-numbered run of its cell's commonest "
             "formation."
         )
         cells = self.cells()

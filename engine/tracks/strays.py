@@ -66,11 +66,9 @@ def leave_out_strays(fixes: Fixes, gaps: dict[str, float], max_speed: float) -> 
     if is_stray.sum() > max(_FEW_STRAYS, _MOST_STRAYS * len(table)):
         raise InputError(
             f"{fixes.where(table.index[is_stray].min())}: this and {is_stray.mean():.0%} of all "
-            f"fixes "
-            f"are too far from their bird's track for max_speed, {max_speed:g} m/s. If fixes "
-            f"share a "
-            "second, their rows must be in the logger's order. If the tracks are just noisy, raise "
-            "max_speed."
+            f"fixes are too far from their bird's track for max_speed, {max_speed:g} m/s. If fixes "
+            "share a second, their rows must be in the logger's order. If the tracks are just "
+            "noisy, raise max_speed."
         )
     fixes.leave_out(is_stray, f"too far from the bird's track for max_speed, {max_speed:g} m/s")
 

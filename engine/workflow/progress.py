@@ -55,8 +55,7 @@ class Progress:
         left = max(0, self._seconds * self._slowdown / self._cores - elapsed)
         return (
             f"{_bar(self._seconds_done / self._seconds)} {self._runs_done:,} of {self._runs:,} "
-            f"runs, "
-            f"about {duration(left + self._jobs.report_seconds)} left"
+            f"runs, about {duration(left + self._jobs.report_seconds)} left"
         )
 
     def _line_of_report(self) -> str:

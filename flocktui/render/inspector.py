@@ -98,8 +98,7 @@ def _company(replay: Replay, time: int, bird: int) -> list[Line]:
         side = "right" if across > 0 else "left"
         lines.append(
             f"It follows bird {_name(replay, int(ahead))}, {abs(across):.2f} wingspans to its "
-            f"{side} "
-            f"and {along:.2f} ahead."
+            f"{side} and {along:.2f} ahead."
             if ahead >= 0
             else "It follows nobody."
         )

@@ -26,10 +26,8 @@ _COURSE = (
 _NEIGHBOURS = (
     f"Where a bird's flock mates are, out to {REACH} wingspans, as seen from above. The bird flies "
     "up the page. Each pair appears twice, so the map is the same after a half turn. The null is "
-    "the "
-    "mean "
-    f"of {spacing_figures.DRAWS} rotations, on the same colour scale. Negative wing-tip spacing is "
-    "overlap, and at the best spacing a wing tip is on the tip vortex of the bird ahead."
+    f"the mean of {spacing_figures.DRAWS} rotations, on the same colour scale. Negative wing-tip "
+    "spacing is overlap, and at the best spacing a wing tip is on the tip vortex of the bird ahead."
 )
 _ARMS = (
     "The distance to the bird ahead at each place, where 1 follows the leader, and how far it "

@@ -113,8 +113,7 @@ def arms(flight: Flight) -> Iterator[str]:
         yield (
             f"A bird is {_mean(flight, across.left, '.2f', ' wingspans')} to the side of the one "
             f"ahead on the left arm, and {_mean(flight, across.right, '.2f')} on the right. Frame "
-            f"by "
-            f"frame, right minus left is {_mean(flight, across.difference, '.2f')}. A slight "
+            f"by frame, right minus left is {_mean(flight, across.difference, '.2f')}. A slight "
             f"crosswind makes the arms differ too. {_TOO_SHORT * flight.is_too_short}"
         )
     if across.growth.runs:
@@ -188,8 +187,7 @@ def wind(flight: Flight) -> str:
     still, left, right = (number(one.mean("drag_saving").mean, ".1%") for one in (flight, *blown))
     words += (
         f" A crosswind of 1 m/s would turn the headings by {degrees:.1f}°. In place of {still}, "
-        f"the "
-        f"drag saved would be {left} with the wind from the left, and {right} from the right."
+        f"the drag saved would be {left} with the wind from the left, and {right} from the right."
     )
     spacings = [
         f"{one.arms.across.left.mean:.2f} and {one.arms.across.right.mean:.2f}"
@@ -213,9 +211,9 @@ def pooled(pool: Pool, p: Corrected) -> str:
         if beyond.runs > 1:
             said.append(
                 f"{variable.title} is {with_interval(mean, variable.format)}. In {beyond.runs} "
-                f"flights "
-                f"it differs from chance by {with_interval(beyond, '+' + variable.format)}, with a "
-                f"corrected p of {p_text(p[name])}."
+                "flights it differs from chance by "
+                f"{with_interval(beyond, '+' + variable.format)}, with a corrected p of "
+                f"{p_text(p[name])}."
             )
         said.append(_verdict(name, mean.mean, beyond.mean, p[name]))
     return " ".join(said)

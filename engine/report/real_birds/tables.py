@@ -53,14 +53,11 @@ def against_chance(flight: Flight, variables: Variables) -> ReportTable:
     settings = flight.null_settings("rotation")
     tests = (
         f"The tests use {min(settings.frames, len(flight.frames))} evenly spaced frames, whose "
-        f"mean is "
-        f"under Tested. Each null is the mean and the 95% range of {settings.draws} draws, from "
-        f"seed "
-        f"{settings.seed}. p is two-sided, and cannot be under {2 / (settings.draws + 1):.2f}. It "
-        f"is "
-        "not corrected for the many rows, so one in twenty is under 0.05 by chance. A dash means "
-        "no test: both nulls keep the number of flocks and the spread in height and heading, and "
-        "most rotated flocks have no arms."
+        f"mean is under Tested. Each null is the mean and the 95% range of {settings.draws} draws, "
+        f"from seed {settings.seed}. p is two-sided, and cannot be under "
+        f"{2 / (settings.draws + 1):.2f}. It is not corrected for the many rows, so one in twenty "
+        "is under 0.05 by chance. A dash means no test: both nulls keep the number of flocks and "
+        "the spread in height and heading, and most rotated flocks have no arms."
         if flight.frames_for_nulls
         else "The flock is too large for the report's null tests. flocktui.null_test takes any."
     )
@@ -110,11 +107,10 @@ def side_by_side(samples: Sequence[Sample], variables: Variables) -> ReportTable
         )
     return ReportTable(
         "Real birds",
-        "Means with 95% intervals, where they can be told. A flight's are over its frames with two "
-        "birds or more. Simulated birds are measured by the real birds' lengths, in the final "
-        "frame "
-        f"of each run, or for an indicator of a whole flight, in up to {MOST_WHOLE_RUNS} runs that "
-        f"kept their frames. {DRAG_CAVEAT}",
+        "Means with 95% intervals, where they can be told. A flight's are over its frames with "
+        "two birds or more. Simulated birds are measured by the real birds' lengths, in the final "
+        f"frame of each run, or for an indicator of a whole flight, in up to {MOST_WHOLE_RUNS} "
+        f"runs that kept their frames. {DRAG_CAVEAT}",
         [Heading("Indicator"), *(Heading(one.title, "") for one in samples)],
         rows,
     )

@@ -93,7 +93,6 @@ class Outlook(Analysis):
 def _basis(cells: list[Cell]) -> str:
     return (
         f"Each number rests on {runs_text(cell.runs for cell in cells)}, or for the best of "
-        f"several "
-        "settings on the half that did not pick it. Brackets hold 95% intervals, each by itself, "
-        "and the tests of differences are corrected by Holm's method."
+        "several settings on the half that did not pick it. Brackets hold 95% intervals, each by "
+        "itself, and the tests of differences are corrected by Holm's method."
     )

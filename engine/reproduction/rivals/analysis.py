@@ -91,10 +91,8 @@ class Rivals(Analysis):
             f"lines, where random positions put {random_line_share(cells[0].setup).mean:.2f}.",
             ReportTable("Birds in lines", "", columns, rows),
             f"Of {len(tried)} settings of the rivals with a random start, the best in the first "
-            f"half "
-            f"of the runs is: {cell_name(best.setup)}. In the other "
-            f"{counted(confirmed.runs, 'run')} "
-            f"it reaches {with_interval(confirmed, '.2f')}.",
+            f"half of the runs is: {cell_name(best.setup)}. In the other "
+            f"{counted(confirmed.runs, 'run')} it reaches {with_interval(confirmed, '.2f')}.",
             f"Of the thesis's {verdicts.tally(findings)}",
         ]
         caption = "How 25 birds end under the thesis's rules, and in run 0 of two rivals."

@@ -99,9 +99,9 @@ class Thesis(Analysis):
             return ReportSection(chapters, tables)
         cells = list(filter(None, map(results.find_exactly, (large(), large(25, 170), small()))))
         caption = (
-            "25 birds that started at random and followed the three "
-            "rules of Andre Nathan's 2007 thesis. "
-            "Each is the lowest-numbered run of its cell's commonest formation. Leaders are orange."
+            "25 birds that started at random and followed the three rules of Andre Nathan's 2007 "
+            "thesis. Each is the lowest-numbered run of its cell's commonest formation. Leaders "
+            "are orange."
         )
         return ReportSection(
             chapters,
@@ -121,10 +121,9 @@ def _answer(results: Results) -> str:
     arms = sum(wide.formations[name] for name in ("j", "echelon")) / wide.formations.total()
     return (
         f"Of {wide.formations.total():,} runs of 25 large birds that see everything ahead (180°), "
-        f"{with_interval(wide.mean('share_v'), '.0%')} end as a "
-        f"V, and another {arms:.0%} as a J or "
-        "an echelon. When they see 170°, "
-        f"{with_interval(narrow.mean('share_v'), '.1%')} end as a V."
+        f"{with_interval(wide.mean('share_v'), '.0%')} end as a V, and another {arms:.0%} as a J "
+        f"or an echelon. When they see 170°, {with_interval(narrow.mean('share_v'), '.1%')} end as "
+        "a V."
     )
 
 
