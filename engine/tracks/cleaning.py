@@ -111,8 +111,7 @@ def _drop_repeats(fixes: Fixes, wingspan: float) -> None:
         also = "" if fixes.has_clock_times else ", and end the name of the times with (s)"
         advice = (
             f"If several fixes share each second, set rate{also}. If these are two birds, say "
-            f"which "
-            "column names them: columns: {bird: NAME}, or {bird: none} for a file each."
+            "which column names them: columns: {bird: NAME}, or {bird: none} for a file each."
         )
         raise InputError(
             f"{fixes.where(second)}: the bird {table.bird[second]} is in two places at one time, "
