@@ -338,3 +338,19 @@ async def test_a_plugins_runs_play_with_or_without_it(tmp_path, forget_plugins, 
         await terminal.press("f", "b", "s", "t", "r")
         await terminal.shows("Lead: it sees nobody" if is_named else "It follows nobody")
         assert bool(re.search(r"width +[\d.]+ [▁-█]", terminal.text)) == is_named
+
+
+@asynchronous
+async def test_a_redraw_before_the_run_is_announced_does_not_pause_it(stored, monkeypatch):
+    announce = PlayerScreen.on_pane_loaded
+    monkeypatch.setattr(PlayerScreen, "on_pane_loaded", PlayerScreen.draw)
+    async with browsing(stored) as terminal:
+        await terminal.shows("^>[a-z]")
+        await terminal.press("enter")
+        await terminal.shows(r" of [\d,]+ runs")
+        await terminal.press("enter")
+        await terminal.shows(r"random lines(.|\n)*^ step +0/")
+        await terminal.pilot.pause(0.2)  # time for several ticks
+        announce(terminal.app.screen)
+        assert terminal.app.screen.clock.playing
+        await terminal.shows(r"^ step +[1-9]\d*/")

@@ -101,7 +101,9 @@ class PlayerScreen(RunActions):
     def draw(self) -> None:
         """Also starts or stops the ticker, so that nothing runs while we are paused or covered."""
         replays = [pane.replay for pane in self.panes if pane.replay]
-        ticking = self.clock.playing and bool(replays) and self.is_active
+        # A redraw may come before the clock has a new run's horizon, and a tick would then pause.
+        is_ready = bool(replays) and all(replay.last <= self.clock.horizon for replay in replays)
+        ticking = self.clock.playing and is_ready and self.is_active
         if ticking and not self._ticker:
             self._ticked, self._ticker = (
                 time.monotonic(),
