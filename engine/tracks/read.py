@@ -8,7 +8,7 @@ from ..core.run import Run
 from ..core.setup import Observation, observed_setup
 from ..core.variables import POSITIONS, SETTLING
 from ..support.arrays import Columns, Floats
-from ..support.inputs import InputError
+from ..support.inputs import InputError, counted
 from .cleaning import clean
 from .clock import longest_gaps, resampled, ticks, to_seconds, velocity
 from .fixes import Fixes, first_few
@@ -44,7 +44,7 @@ def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
     tracks = _resample_tracks(fixes, {bird: gaps[bird] for bird in birds}, clock, interval, options)
     notes = [
         what_was_read,
-        f"{len(birds):,} bird{'s' * (len(birds) > 1)}, every {interval:.6g} s for "
+        f"{counted(len(birds), 'bird')}, every {interval:.6g} s for "
         f"{clock[-1]:,.1f} s: {first_few(birds)}.",
         *fixes.notes,
     ]

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ...core.variables import Variable, Variables
-from ...indicators.kernels.shapes import FORMATIONS, SHARES
+from ...indicators.kernels.shapes import FORMATIONS
+from ...inference.selection import is_headline
 from ...store.results import Results
 from ..contents import Sheet
 from ..figures.mix import stacked_shares
@@ -39,7 +40,7 @@ def indicators(samples: Sequence[Sample], variables: Variables, results: Results
     panels = {
         name: partial(_means, samples, name, variable)
         for name, variable in variables.items()
-        if name == "share_v" or name not in SHARES
+        if is_headline(name)
     }
     return Sheet(panels, 3, 0.65 + 0.22 * len(samples))
 

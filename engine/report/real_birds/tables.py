@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.variables import Variables
 from ...indicators.field_savings import DRAG_CAVEAT
-from ...inference.null_tests import RECIPROCITY
+from ...inference.null_tests import RECIPROCITY, NullResult
 from ...store.analysis_files import LabelledArrays
 from ...support.time_series import why_no_interval
 from ..table import Entry, Heading, ReportTable
@@ -16,9 +16,8 @@ from .pooling import Pool
 from .samples import MOST_WHOLE_RUNS, Sample
 from .sentences import p_text
 
-_NULL_FIELDS = ("observed", "null", "null_low", "null_high", "p")
 _STATISTICS = ["mean", "low", "high", "count"]
-_STATISTICS += [f"{method}_{field}" for method in METHODS for field in _NULL_FIELDS]
+_STATISTICS += [f"{method}_{field}" for method in METHODS for field in NullResult._fields]
 
 
 def findings(samples: Sequence[Sample], variables: Variables) -> LabelledArrays:
