@@ -1,7 +1,7 @@
 """The lengths by which a flock is measured. The indicators know nothing else of a model."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..support.arrays import on_grid
 
@@ -101,3 +101,7 @@ class Space(NamedTuple):
         if self.has_regions and self.on_torus and not self.separates_flocks:
             return "birds with regions need a flock_radius to fly on a torus"
         return ""
+
+
+COLUMNS: Any = Space._make(range(len(Space._fields)))
+"""The column of each length, by its name, in an array with a `Space` in each row."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core.space import Space
+from ..core.space import COLUMNS, Space
 from ..core.turning import turned_up
 from ..support.arrays import NOBODY, Columns, Flags, Floats, Ints, mean_of_known, on_grid
 from .frames import Frames
@@ -31,6 +31,8 @@ class Flocks:
     tracks: Columns
     """(flock, member) arrays. No member is absent."""
     space: Space
+    lengths: Floats
+    """Each flock's own `Space`, as a row."""
     scale: float
     frames: Ints
     """The frame that each flock is from."""
@@ -55,15 +57,17 @@ class Flocks:
     def structure(self, row: int) -> Structure:
         from .kernels.scores import structure
 
-        tracks, space = self._in_px
-        return structure({name: track[row] for name, track in tracks.items()}, space)
+        tracks, lengths = self._in_px
+        return structure({name: track[row] for name, track in tracks.items()}, Space(*lengths[row]))
 
     @cached_property
     def links(self) -> Columns:
         """`across`, `along` and `above`: the way to the bird that each follows, in wingspans."""
         follows, tracks = self.scores.follows, self._in_px[0]
         ahead = follows + follows.shape[1] * np.arange(len(self))[:, None]
-        wingspan = np.where(follows == NOBODY, np.nan, self.space.wingspan * self.scale)
+        wingspan = np.where(
+            follows == NOBODY, np.nan, self.lengths[:, [COLUMNS.wingspan]] * self.scale
+        )
         links = {"above": 0 * wingspan}
         for name, axis in {"across": "x", "along": "y", "above": "z"}.items():
             if axis in tracks:
@@ -83,17 +87,16 @@ class Flocks:
         return np.asarray(products / np.where(count > 1, count - 1, np.nan))
 
     @cached_property
-    def _in_px(self) -> tuple[Columns, Space]:
+    def _in_px(self) -> tuple[Columns, Floats]:
         """The kernels' tracks and lengths. In px, birds that tied in a model tie again."""
-        tracks, space = self.tracks, self.space
-        if space.separates_flocks:  # that is done
-            space = space._replace(
-                flock_radius=math.nan, torus_width=math.inf, torus_height=math.inf
-            )
+        tracks, lengths = self.tracks, self.lengths.copy()
+        if self.space.separates_flocks:  # that is done
+            lengths[:, COLUMNS.flock_radius] = math.nan
+            lengths[:, [COLUMNS.torus_width, COLUMNS.torus_height]] = math.inf
         if self.scale == 1:
-            return tracks, space
+            return tracks, lengths
         scaled = {axis: tracks[axis] * self.scale for axis in "xyz" if axis in tracks}
-        return tracks | scaled, Space(*map(on_grid, space.scaled(self.scale)))
+        return tracks | scaled, on_grid(lengths * self.scale)
 
 
 def split_into_flocks(frames: Frames) -> Iterator[Flocks]:
@@ -108,8 +111,8 @@ def split_into_flocks(frames: Frames) -> Iterator[Flocks]:
                 rows, birds = rows[~has_no_heading], birds[~has_no_heading]
                 members = {name: track[~has_no_heading] for name, track in members.items()}
             if len(rows):
-                space, scale = frames.space, frames.scale
-                yield Flocks(members, space, scale, first + rows, birds, counts[rows], is_largest)
+                how = frames.space, chunk.lengths_of(rows), frames.scale
+                yield Flocks(members, *how, first + rows, birds, counts[rows], is_largest)
 
 
 def seen_from_largest_flock(frames: Frames) -> tuple[Columns, Flags]:
@@ -140,7 +143,8 @@ def _labelled(frames: Frames) -> tuple[Ints, Columns]:
         return np.where(is_absent, NOBODY, 0), tracks
     from .kernels.membership import label_flocks
 
-    labels, offsets = label_flocks(np.where(is_absent, np.nan, tracks["x"]), tracks["y"], space)
+    lengths = frames.lengths_of(np.arange(len(frames)))
+    labels, offsets = label_flocks(np.where(is_absent, np.nan, tracks["x"]), tracks["y"], lengths)
     return labels, tracks | ({"x": offsets[..., 0], "y": offsets[..., 1]} if space.on_torus else {})
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.run import FinalStates, Run
 from ..core.setup import Window
 from ..core.space import Space
-from ..support.arrays import Array, Columns, Ints, mean_of_known
+from ..support.arrays import Array, Columns, Floats, Ints, mean_of_known
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +21,11 @@ class Frames:
     space: Space
     scale: float = 1
     """How many of a model's px make one unit of these positions and lengths."""
+    lengths: Floats | None = None
+    """A row of `Space` for each frame, if the frames are of runs with different parameters.
+
+    `space` then says only which kinds of length there are.
+    """
 
     @classmethod
     def of_final_states(cls, states: FinalStates) -> Self:
@@ -40,11 +45,19 @@ class Frames:
         return len(self.tracks["x"])
 
     def __getitem__(self, rows: slice | Array) -> Self:
-        return replace(self, tracks={name: track[rows] for name, track in self.tracks.items()})
+        tracks = {name: track[rows] for name, track in self.tracks.items()}
+        lengths = None if self.lengths is None else self.lengths[rows]
+        return replace(self, tracks=tracks, lengths=lengths)
 
     @property
     def birds(self) -> int:
         return int(self.tracks["x"].shape[1])
+
+    def lengths_of(self, rows: Ints) -> Floats:
+        """A row of `Space` for each of these frames."""
+        if self.lengths is None:
+            return np.full((len(rows), len(self.space)), self.space, float)
+        return self.lengths[rows]
 
     @property
     def features(self) -> set[str]:
@@ -66,7 +79,7 @@ class Frames:
         """The frames that differ from the one before, and the index that restores the others."""
         is_new = np.zeros(len(self), bool)
         is_new[:1] = True
-        for track in self.tracks.values():
+        for track in (*self.tracks.values(), *([] if self.lengths is None else [self.lengths])):
             if is_new.all():
                 return self, slice(None)
             now, before = track[1:], track[:-1]

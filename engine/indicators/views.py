@@ -57,7 +57,7 @@ class Frame(_View):
 
     def __init__(self, flocks: Flocks, row: int) -> None:
         self._flocks, self._row = flocks, row
-        self.space, self._names = flocks.space, flocks.tracks
+        self.space, self._names = Space(*flocks.lengths[row].tolist()), flocks.tracks
 
     @property
     def number(self) -> Array:

@@ -64,3 +64,9 @@ def compactness(x: Floats, y: Floats, z: Floats, space: Space) -> float:
             dx, dy = offset(x, y, i, j, space.torus_width, space.torus_height)
             max_squared = max(max_squared, dx * dx + dy * dy + (z[j] - z[i]) * (z[j] - z[i]))
     return math.sqrt(max_squared)
+
+
+@inlined
+def space_in_row(lengths: Floats, row: int) -> Space:
+    own = lengths[row]
+    return Space(own[0], own[1], own[2], own[3], own[4], own[5], own[6])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.space import Space
+from ...core.space import COLUMNS, Space
 from ...core.variables import DROPPING_BACK
 from ...support.arrays import NOBODY, Columns, Flags, Floats, Ints, on_grid
 from ...support.jit import compiled, kernel
@@ -15,7 +15,7 @@ from .drag import bird_savings
 from .formation import name_formation
 from .headings import polarization, turn_to_heading
 from .lines import line_share
-from .links import compactness, follow_links, parts
+from .links import compactness, follow_links, parts, space_in_row
 from .plain_python import always_compile, compiled_if_worthwhile
 from .segments import find_segments, mean_distance, nearest_segments
 from .shapes import FORMATIONS
@@ -45,13 +45,16 @@ class Structure(NamedTuple):
     drag_saving: Floats
 
 
-def score_frames(tracks: Columns, space: Space) -> Scores:
-    """Measure (frame, bird) arrays with no absent bird. Birds with regions must fly along +y."""
+def score_frames(tracks: Columns, lengths: Floats) -> Scores:
+    """Measure (frame, bird) arrays with no absent bird, by a row of `Space` for each frame.
+
+    Birds with regions must fly along +y.
+    """
     x = tracks["x"]
     scores = np.full(len(x), np.nan, _SCORES)
     savings, follows = np.full(x.shape, np.nan), np.full(x.shape, NOBODY)
     score = compiled_if_worthwhile(_score, x.size * x.shape[1])
-    score(*_arguments(tracks, space), scores, savings, follows, stop_flag())
+    score(*_arguments(tracks, lengths), scores, savings, follows, stop_flag())
     columns: Columns = {name: scores[name].copy() for name in _SCORES.names or ()}
     formations = np.where(np.isnan(scores["formation"]), -1, scores["formation"]).astype(int)
     columns["formation"] = np.array([*FORMATIONS, ""])[formations]
@@ -61,7 +64,8 @@ def score_frames(tracks: Columns, space: Space) -> Scores:
 def structure(tracks: Columns, space: Space) -> Structure:
     """The links in one frame, from (bird,) arrays that meet the conditions of `score_frames`."""
     analyse = compiled_if_worthwhile(_structure, len(tracks["x"]) ** 2)
-    found: Structure = analyse(*_arguments(tracks, space))
+    *arrays, lengths = _arguments(tracks, np.array([space], float))
+    found: Structure = analyse(*arrays, Space(*lengths[0].tolist()))
     return found
 
 
@@ -69,25 +73,26 @@ def load_kernels() -> None:
     """Load or compile the scoring kernel now, so that no later call has to wait."""
     always_compile()
     one_bird = np.zeros((1, 1))
-    score_frames({"x": one_bird, "y": one_bird}, Space(1))
+    score_frames({"x": one_bird, "y": one_bird}, np.array([Space(1)]))
 
 
-def _arguments(tracks: Columns, space: Space) -> tuple[Any, ...]:
-    """x, y, z, course, apart and space, in the one form that the kernels are compiled for."""
+def _arguments(tracks: Columns, lengths: Floats) -> tuple[Any, ...]:
+    """x, y, z, course, apart and lengths, in the one form that the kernels are compiled for."""
     x, y, heading = tracks["x"], tracks["y"], tracks.get("heading")
     if heading is None:
-        course = np.full((*x.shape, 2), (0.0, 1.0) if space.has_regions else np.nan)
+        course = np.full((*x.shape, 2), (0.0, 1.0) if Space(*lengths[0]).has_regions else np.nan)
     else:
         course = np.stack([np.cos(heading), np.sin(heading)], axis=-1)
     z = tracks.get("z", np.zeros(x.shape))
     # Where any bird's height is unknown, the birds are measured as seen from above.
     z = np.where(np.isnan(z).any(axis=-1, keepdims=True), 0.0, z)
     apart = tracks.get(DROPPING_BACK, np.zeros(x.shape)) == 1
-    if math.isnan(space.region_height):
-        space = space._replace(region_height=space.wingspan / 2)
+    lengths = np.array(lengths, order="C")
+    has_no_height = np.isnan(lengths[:, COLUMNS.region_height])
+    lengths[has_no_height, COLUMNS.region_height] = lengths[has_no_height, COLUMNS.wingspan] / 2
     # Rounding to the grid keeps ties exact after a rotation, or a conversion to metres and back.
     arrays = *(on_grid(axis.astype(float, copy=False)) for axis in (x, y, z)), course, apart
-    return *map(np.ascontiguousarray, arrays), Space(*map(float, space))
+    return *map(np.ascontiguousarray, arrays), lengths
 
 
 @compiled
@@ -129,7 +134,7 @@ def _score(
     zs: Floats,
     courses: Floats,
     aparts: Flags,
-    space: Space,
+    lengths: Floats,
     scores: NDArray[np.void],
     savings: Floats,
     follows: Ints,
@@ -140,6 +145,7 @@ def _score(
         if stop[0]:
             return
         x, y, z, course, score = xs[frame], ys[frame], zs[frame], courses[frame], scores[frame]
+        space = space_in_row(lengths, frame)
         flocks, found = _find_structure(x, y, z, course, aparts[frame], space)
         leaders, saved = 0, 0.0
         for bird in range(birds):
