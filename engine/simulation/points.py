@@ -1,0 +1,94 @@
+"""The points of a design, and the seed and run number of each of their runs."""
+
+import math
+import warnings
+
+import numpy as np
+
+from ..core.design import POINT, POINT_RUN, POINT_SEED, Design, Range
+from ..support.arrays import Array, Columns, Floats, Ints
+
+SECONDS_PER_POINT = 3e-4
+"""A guess of the time to seed a point and to check its parameters."""
+_DIGITS = 5
+"""Sampled values are rounded to 10 ** -_DIGITS of their range, or finer."""
+
+
+def point_seed(seed: int, point: int) -> int:
+    """The seed of one sampled point.
+
+    If all points shared a few starts, a mean over the points would be no more precise than a mean
+    over those few starts.
+    """
+    state = np.random.SeedSequence(seed, spawn_key=(point,)).generate_state(1, np.uint64)
+    return int(state[0]) >> 16  # 15 digits at most, which a spreadsheet keeps
+
+
+def sampled_runs(design: Design, seed: int, rows: range) -> Columns:
+    """Each row's point, seed, run number and parameters, in a design that needs no results."""
+    points = np.arange(rows.start // design.runs, (rows.stop - 1) // design.runs + 1)
+    if design.method == "saltelli":
+        shares, streams = _saltelli(len(design.ranges), seed, points)
+    else:
+        shares, streams = _shares(design, seed, points), points
+    values = {
+        name: values_at(own, bounds)
+        for own, (name, bounds) in zip(shares.T, design.ranges.items(), strict=True)
+    }
+    seeds = np.array([point_seed(seed, stream) for stream in streams.tolist()])
+    return runs_of_points(design, {POINT: points, POINT_SEED: seeds, **values}, rows, points[0])
+
+
+def runs_of_points(design: Design, points: Columns, rows: range, first: int = 0) -> Columns:
+    """Repeats each point for its runs. `points` begins at the design's point number `first`."""
+    index, run = np.divmod(np.arange(rows.start, rows.stop), design.runs)
+    labels = {name: points[name][index - first] for name in (POINT, POINT_SEED)}
+    values = {name: points[name][index - first] for name in design.ranges}
+    return labels | {POINT_RUN: design.first_run + run} | values
+
+
+def values_at(shares: Floats, bounds: Range) -> Array:
+    """The values that lie these shares of the way through a range."""
+    low, high = bounds
+    if isinstance(low, int):  # each whole number, the ends too, is as likely as any other
+        return np.asarray(low + shares * (high - low + 1) // 1, int).clip(max=high)
+    decimals = _DIGITS - math.floor(math.log10(high - low or 1))
+    exact = (low + shares * (high - low)).tolist()
+    return np.array([round(value, decimals) for value in exact]).clip(low, high)
+
+
+def saltelli_block(parameters: int) -> int:
+    """The runs that each base point of Saltelli's design takes. Chance is one more factor."""
+    return parameters + 3
+
+
+def _saltelli(parameters: int, seed: int, rows: Ints) -> tuple[Floats, Ints]:
+    """Each block holds a point A, a point B, and then A with each factor in turn taken from B.
+
+    The last factor is chance, so this also gives the number of each row's random streams.
+    """
+    blocks, within = np.divmod(rows, saltelli_block(parameters))
+    pairs = _sobol(2 * parameters, seed, blocks)
+    is_from_b = (within[:, None] == 1) | (within[:, None] == 2 + np.arange(parameters + 1))
+    shares = np.where(is_from_b[:, :-1], pairs[:, parameters:], pairs[:, :parameters])
+    return shares, 2 * blocks + is_from_b[:, -1]
+
+
+def _shares(design: Design, seed: int, points: Ints) -> Floats:
+    from scipy.stats import qmc  # slow to import
+
+    if design.method == "sobol":
+        return _sobol(len(design.ranges), seed, points)
+    return np.asarray(
+        qmc.LatinHypercube(len(design.ranges), rng=seed).random(design.points)[points]
+    )
+
+
+def _sobol(dimensions: int, seed: int, points: Ints) -> Floats:
+    from scipy.stats import qmc
+
+    sequence, first = qmc.Sobol(dimensions, rng=seed), int(points[0])
+    if first:
+        sequence.fast_forward(first)
+    with warnings.catch_warnings(action="ignore"):  # Sobol warns unless it draws a power of two
+        return np.asarray(sequence.random(int(points[-1]) - first + 1)[points - first])
