@@ -41,6 +41,8 @@ for target in session.asked_for:
 
 rule simulate:
     """Simulates some run files, and measures each."""
+    input:
+        jobs.earlier_marks,
     output:
         touch(jobs.mark("simulate")),
     log:

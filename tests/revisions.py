@@ -18,7 +18,7 @@ from functools import cache
 import llvmlite.binding as llvm
 import numpy as np
 
-from flocktui.engine.core.run import FinalStates
+from flocktui.engine.core.final_states import FinalStates
 from flocktui.engine.indicators.flocks import split_into_flocks
 from flocktui.engine.indicators.frames import Frames
 from flocktui.engine.indicators.measuring import measure_flight, measure_frames

@@ -10,10 +10,10 @@ from pydantic import Field
 
 from ..core.labels import own_label, table_value
 from ..indicators.kernels.shapes import SHARES
-from ..inference.contrasts import contrast_of_cells, share_starts
-from ..store.lookup import find_cell
-from ..store.manifest import Cell
-from ..store.results import Results
+from ..indicators.summary import Values
+from ..inference.contrasts import contrast, share_starts
+from ..store.manifest import Cell, Manifest
+from ..store.results import Results, find_in
 from ..support.arrays import has_value
 from ..support.inputs import (
     InputError,
@@ -72,16 +72,19 @@ def compare(
     folder = Path(study).expanduser()
     results, (name, values) = Results.open(folder), _listed(parameters)
     with error_context(folder):
-        baseline, *cells = (_cell(results, parameters, name, value) for value in values)
-        for cell in (baseline, *cells):
-            _require_number(results, cell, indicator)
+        cells = [_cell(results, parameters, name, value) for value in values]
+        for cell, own in cells:
+            _require_number(results.manifest, cell, own, indicator)
     if within and within >= 1 and (indicator in SHARES or indicator == "stable"):
         raise InputError(
             invalid_value_message("within", within, "a fraction, such as 0.05 for 5 points")
         )
-    rows = []
-    for cell in cells:
-        found = contrast_of_cells(results, cell, baseline, indicator)
+    rows, (baseline, theirs) = [], cells[0]
+    for cell, own in cells[1:]:
+        is_paired = share_starts(cell, baseline)
+        found = contrast(
+            own.numbers.columns[indicator], theirs.numbers.columns[indicator], is_paired=is_paired
+        )
         runs, difference, _, low, high = found.difference
         rows.append(
             {"difference": difference, "low": low, "high": high}
@@ -90,7 +93,7 @@ def compare(
         if within:  # runs without a value must be simulated too
             usable = (
                 runs / min(cell.runs, baseline.runs)
-                if share_starts(cell, baseline)
+                if is_paired
                 else runs / (cell if found.ours.runs == runs else baseline).runs
             )
             needed = found.runs_needed(within)
@@ -109,20 +112,23 @@ def _listed(parameters: dict[str, Any]) -> tuple[str, list[Any]]:
     return lists.popitem()
 
 
-def _cell(results: Results, parameters: dict[str, Any], name: str, value: Any) -> Cell:
+def _cell(
+    results: Results, parameters: dict[str, Any], name: str, value: Any
+) -> tuple[Cell, Values]:
     with error_context(f"for {name} = {format_value(value)}"):
-        cell = find_cell(results.manifest, {**parameters, name: value})
-    if cell.observation:
+        stored = find_in(results.folder, results.manifest, {**parameters, name: value})
+    if stored.cell.design:
+        raise InputError("these parameters pick a sample of many points. Say which, with point.")
+    if stored.cell.observation:
         raise InputError("a real flight is one run. For its intervals, use flight_means.")
-    return cell
+    return stored.cell, stored.values()
 
 
-def _require_number(results: Results, cell: Cell, indicator: str) -> None:
-    values = results.values(cell)
+def _require_number(manifest: Manifest, cell: Cell, values: Values, indicator: str) -> None:
     if indicator in values.numbers.columns:
         if not has_value(values.numbers.columns[indicator]).any():
             raise InputError(f"no run of {own_label(cell.setup)} has a value of {indicator}.")
-    elif indicator in results.manifest.indicators:
+    elif indicator in manifest.indicators:
         raise InputError(
             f"{indicator} is not one number for each run. For a formation, compare share_v and "
             f"its like."

@@ -8,12 +8,14 @@ import numpy as np
 import xarray as xr
 from xarray.core import indexing  # as xarray's guide to writing a backend has it
 
-from ..core.run import FinalStates, Run
+from ..core.final_states import FinalStates
+from ..core.run import Run
 from ..core.variables import COORDINATES, SPACE, VALUE_DIMENSIONS
 from ..indicators.summary import Values
+from ..store.point_labels import point_coordinates
 from ..store.run_files import TRACK_DIMENSIONS, final_variables, track_attributes
 from ..store.version import FORMAT_VERSION
-from ..support.arrays import Array, as_exported
+from ..support.arrays import Array, Columns, as_exported
 
 Source = Callable[[int, str], Run]
 """Takes a run's number and a track's name, and gives that run with the track's frames."""
@@ -85,8 +87,15 @@ def run_dataset(
             indexes[name] = xr.indexes.PandasIndex(labels[name], name, labels[name].dtype)
             variables[name] = indexes[name].create_variables()[name]
             variables[name].attrs = about
+    for name, column, about in point_coordinates(setup, _labels_of_points(states)):
+        variables[name] = xr.Variable(("run",), column, about, fastpath=True)
+        used.add(name)
     # The public constructor aligns and copies each variable, which takes longer than a flight.
     return xr.Dataset._construct_direct(variables, set(used), attrs=attributes, indexes=indexes)
+
+
+def _labels_of_points(states: FinalStates) -> Columns:
+    return {} if states.lengths is None else states.points | {SPACE: states.lengths}
 
 
 def _lazy(track: _Track) -> Any:

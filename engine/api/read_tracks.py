@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 import pandas as pd
 import xarray as xr
 
-from ..core.run import FinalStates, Run
+from ..core.final_states import FinalStates
+from ..core.run import Run
 from ..indicators.summary import Values
 from ..support.inputs import InputError
 from ..tracks.read import read_flight

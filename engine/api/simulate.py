@@ -10,7 +10,8 @@ from typing import Any, Literal, NamedTuple
 import xarray as xr
 from pydantic import Field
 
-from ..core.run import FinalStates, Run
+from ..core.final_states import FinalStates
+from ..core.run import Run
 from ..core.setup import DEFAULT_MODEL, Setup, Window
 from ..indicators.measuring import measure_runs, needs_frames
 from ..indicators.registry import Indicator, select_indicators

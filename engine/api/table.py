@@ -8,17 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..core.design import POINT, POINT_RUN, POINT_SEED
 from ..core.labels import parameter_names, table_value
 from ..core.run import Run
 from ..core.variables import VALUE_DIMENSIONS
 from ..indicators.frames import Frames
 from ..indicators.measuring import measure_frames, with_bird_names
 from ..indicators.registry import BIRD_AXES, INDICATORS, Per, of_kind
-from ..store.lookup import cells_with
+from ..store.lookup import PART, cells_with
 from ..store.manifest import Cell, Manifest
+from ..store.points import matching_runs, point_conditions
 from ..store.results import Results
 from ..support.arrays import Array, Columns, as_exported, has_value, is_boolean
 from ..support.inputs import InputError, invalid_value_message, join_with_or
+
+_COLUMN_NAMES = {POINT_SEED: "seed", POINT_RUN: "run"}
+"""So that each row has the seed and the run with which `simulate` flies it again."""
 
 
 def table(
@@ -36,12 +41,13 @@ def table(
         A row for each run, for each bird of each run, or for each pair of its birds, with the
         indicators of that kind.
     **parameters
-        Only the cells that have these, whatever their other parameters are.
+        Only the runs that have these, whatever their other parameters are. `analysis` gives the
+        runs of that analysis, which are otherwise left out, and `part` those of one of its parts.
 
     Returns
     -------
     pandas.DataFrame
-        `cell` and `sweeps`, which say where a row is from, then parameters, then indicators.
+        `cell`, and `sweeps` or `part`, say where a row is from. Parameters and indicators follow.
 
     Examples
     --------
@@ -72,10 +78,17 @@ def cell_tables(
         indices = (dict(zip(own.dimensions, index, strict=True)) for index in np.ndindex(own.shape))
         designs = [{key: index[key] for key in own.along} for index in indices]
         chosen, most = list(zip(own.cells, designs, strict=True)), own.runs
-    fitting = set(map(id, cells_with(manifest, parameters)))
+    fitting = set(
+        map(id, cells_with(manifest, {**parameters, **({} if sweep is None else {"sweep": sweep})}))
+    )
     chosen = [one for one in chosen if id(manifest.cells[one[0]]) in fitting]
     if not chosen:
-        raise InputError(f"{folder} has no cell with these parameters.")
+        advice = (
+            f" For an analysis, add analysis: {join_with_or(manifest.analyses)}."
+            if manifest.analyses
+            else ""
+        )
+        raise InputError(f"{folder} has no cell with these parameters.{advice}")
     cells = [manifest.cells[cell_index] for cell_index, _ in chosen]
     names = parameter_names(cell.setup for cell in cells)
     kinds: dict[str, set[str]] = {}
@@ -101,11 +114,31 @@ def cell_tables(
         values = {
             name: _typed(columns.get(name, runs * np.nan), kind) for name, kind in kinds.items()
         }
-        sweeps = _sweeps_with(manifest, cell_index, count)[runs]
-        yield pd.DataFrame(
-            {"cell": cell_index, "sweeps": sweeps, **design}
-            | {**own_values, "seed": cell.seed, "run": runs, **labels, **values}
+        origin = {"cell": cell_index, **_origin(manifest, cell_index, runs), **design}
+        rows = origin | own_values | {"seed": cell.seed, "run": runs}
+        points = {name: own[runs] for name, own in results.values(cell).points.items()}
+        is_wanted = (
+            matching_runs(points, point_conditions(cell, parameters)) if points else slice(None)
         )
+        if points:
+            rows |= {_COLUMN_NAMES.get(name, name): own for name, own in points.items()}
+        elif any(one.design for one in cells):
+            rows[POINT] = np.nan
+        order = [
+            *origin,
+            *([POINT] if POINT in rows and POINT not in origin else []),
+            *names,
+            "seed",
+            "run",
+        ]
+        yield pd.DataFrame({name: rows[name] for name in order} | labels | values)[is_wanted]
+
+
+def _origin(manifest: Manifest, cell: int, runs: Array) -> dict[str, Any]:
+    if analysis := manifest.cells[cell].analysis:
+        parts = manifest.analyses[analysis].parts
+        return {PART: next(part for part, index in parts.items() if index == cell)}
+    return {"sweeps": _sweeps_with(manifest, cell, runs.max() + 1)[runs]}
 
 
 def _columns(results: Results, cell: Cell, per: Per) -> Columns:

@@ -66,7 +66,7 @@ class FileCheck:
         for number in progress(states.runs):
             run, one = stored.run(number), range(number, number + 1)
             if number in chosen:
-                run = _compare_again(run, bool(of_whole_runs), found)
+                run = _compare_again(run, number, bool(of_whole_runs), found)
             if of_whole_runs and run.has_frames:
                 fresh = measure_runs(states.select(one), {number: run}.__getitem__, of_whole_runs)
                 _compare(select_rows(values.columns, states.runs, one), fresh, one, found)
@@ -151,13 +151,13 @@ def _can_simulate(header: Header, found: Findings) -> bool:
     return name in MODELS
 
 
-def _compare_again(stored: Run, wants_frames: bool, found: Findings) -> Run:
+def _compare_again(stored: Run, number: int, wants_frames: bool, found: Findings) -> Run:
     model = make_model(stored.setup.model_parameters)
     fresh = fly_run(
         model, stored.seed, stored.number, keep_frames=stored.has_frames or wants_frames
     )
     found.simulated += 1
-    found.note(stored.number, stored.differences(fresh))
+    found.note(number, stored.differences(fresh))
     return stored if stored.has_frames else fresh
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..support.sources import digest
+from .design import is_listed_range
 from .setup import Setup
 
 
@@ -32,6 +33,8 @@ def table_value(value: Any) -> Any:
 
 def value_text(value: Any) -> str:
     """A parameter's value as short text. Different values give different texts."""
+    if is_listed_range(value):
+        return "..".join(map(value_text, value.values()))
     if isinstance(value, dict | list):
         return f"given-{digest(table_value(value))[:8]}"
     if value is None or isinstance(value, bool):

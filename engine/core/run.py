@@ -1,16 +1,16 @@
-"""A run, and the final states of many. Models and tracks make these, and all else reads them."""
+"""A run. Models and tracks make runs, and all else reads them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import wraps
-from typing import Any, Self
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..support.arrays import Array, Columns, Ints, as_words, concatenate, select_rows, stack_rows
+from ..support.arrays import Array, Columns, Ints, as_words
 from .setup import Setup
-from .variables import Variables, merge_variables
+from .variables import Variables
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,69 +89,6 @@ class Run:
         ]
         has_other_frames = self.frames_checksum not in (None, other.frames_checksum)
         return names or ["the frames before the last"] * has_other_frames
-
-
-@dataclass(frozen=True, eq=False)
-class FinalStates:
-    """Consecutive runs of one setup, without their frames."""
-
-    setup: Setup
-    seed: int
-    runs: range
-    finals: Columns
-    """Each track's last frame, as (run, bird)."""
-    traits: Columns
-    results: Columns
-    variables: Variables
-    frames_checksums: dict[int, int] = field(default_factory=dict)
-    """Each run's `frames_checksum`, by the run's number."""
-
-    @classmethod
-    def of(cls, runs: Sequence[Run]) -> Self:
-        first = runs[0]
-        return cls(
-            first.setup,
-            first.seed,
-            range(first.number, first.number + len(runs)),
-            stack_rows([{name: run.final(name) for name in run.tracks} for run in runs]),
-            stack_rows([run.traits for run in runs]),
-            stack_rows([run.results for run in runs]),
-            merge_variables(run.variables for run in runs),
-            {run.number: run.frames_checksum for run in runs if run.frames_checksum is not None},
-        )
-
-    @classmethod
-    def concatenate(cls, parts: Sequence[Self]) -> Self:
-        first, rows = parts[0], [len(part.runs) for part in parts]
-        return cls(
-            first.setup,
-            first.seed,
-            range(first.runs.start, parts[-1].runs.stop),
-            concatenate([part.finals for part in parts], rows),
-            concatenate([part.traits for part in parts], rows),
-            concatenate([part.results for part in parts], rows),
-            merge_variables(part.variables for part in parts),
-            {run: value for part in parts for run, value in part.frames_checksums.items()},
-        )
-
-    def select(self, runs: range) -> Self:
-        parts = self.finals, self.traits, self.results
-        finals, traits, results = (select_rows(part, self.runs, runs) for part in parts)
-        return replace(self, runs=runs, finals=finals, traits=traits, results=results)
-
-    def run(self, number: int) -> Run:
-        row = self.runs.index(number)
-        return Run(
-            self.setup,
-            self.seed,
-            number,
-            {name: values[row, :, None] for name, values in self.finals.items()},
-            {name: values[row] for name, values in self.traits.items()},
-            {name: values[row] for name, values in self.results.items()},
-            self.variables,
-            has_frames=False,
-            frames_checksum=self.frames_checksums.get(number),
-        )
 
 
 def once_per_run(compute: Callable[[Run], Array]) -> Callable[[Run], Array]:

@@ -1,15 +1,17 @@
 """A model with its parameters set, as files describe it. None of the model's code is needed."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel
 
 from ..support.arrays import Array, Columns
+from .design import Design, is_listed_range
 from .space import Space
-from .variables import SPACE, UNITS
+from .variables import SPACE, UNITS, Variable
 
 DEFAULT_MODEL = "large"
 OBSERVED = "observed"
@@ -26,6 +28,9 @@ class Parameter(BaseModel, frozen=True):
     unit: str = ""
     added_later: bool = False
     """Whether the default changes nothing, and so is left out of the name of a cell's folder."""
+
+    def variable(self) -> Variable:
+        return Variable(self.meaning, {"": "1", "°": "degree"}.get(self.unit, self.unit))
 
 
 WINDOW = "window"
@@ -62,11 +67,27 @@ class Setup:
     space: Space
     observation: Observation | None = None
     window: Window = 1
+    design: Design | None = None
+    """If there is one, `parameters` holds its ranges, and `space` is that of their middle."""
+    like: Space | None = None
+    """In wingspans, the lengths by which a design's runs are measured in place of their own."""
 
     @property
     def model_parameters(self) -> dict[str, Any]:
-        """The parameters that decide the flight."""
-        return {name: value for name, value in self.parameters.items() if name != WINDOW}
+        """The parameters that decide the flight. For a design, those of its middle."""
+        left_out = WINDOW, *(self.design.derived if self.design else ())
+        own = {name: value for name, value in self.parameters.items() if name not in left_out}
+        return own | self.design.middle if self.design else own
+
+    def over(self, design: Design | None) -> "Setup":
+        """The setup of a design whose middle has this setup."""
+        ranges = design.as_parameters() if design else {}
+        return replace(self, parameters=self.parameters | ranges, design=design)
+
+    def at_point(self, values: Mapping[str, Any], space: Space) -> "Setup":
+        """The setup of one of a design's points."""
+        parameters = self.parameters | dict(values)
+        return replace(self, parameters=parameters, space=space, design=None, like=None)
 
     @property
     def model(self) -> str:
@@ -78,11 +99,15 @@ class Setup:
 
     @property
     def birds(self) -> int:
-        return int(self.parameters["birds"])
+        return self._greatest("birds")
 
     @property
     def steps(self) -> int:
-        return int(self.parameters["steps"])
+        return self._greatest("steps")
+
+    def _greatest(self, name: str) -> int:
+        value = self.parameters[name]
+        return int(value["to"] if is_listed_range(value) else value)
 
     @property
     def units(self) -> dict[str, str]:
@@ -99,13 +124,16 @@ class Setup:
     def coordinates(self) -> Columns:
         """The labels along `bird`, `other` and `time`, and the coordinate `space`."""
         birds, times = self.bird_labels(), np.arange(self.steps + 1)
-        lengths = json.dumps(self.space.stated() | {"unit": self.units["length"]})
         return {
             "bird": birds,
             "other": birds,
             "time": (times * self.interval).round(9) if self.observation else times,
-            SPACE: np.full(self.birds, lengths, object),
+            SPACE: np.full(self.birds, self.space_label(self.space), object),
         }
+
+    def space_label(self, space: Space) -> str:
+        """A value of the coordinate `space`."""
+        return json.dumps(space.stated() | {"unit": self.units["length"]})
 
     def bird_name(self, bird: int) -> str:
         return self.observation.birds[bird] if self.observation else str(bird)
@@ -114,19 +142,21 @@ class Setup:
         return self.description.parameters.get(name) or {WINDOW: _ABOUT_WINDOW}[name]
 
     def attributes(self) -> dict[str, str]:
+        optional = {"observation": self.observation, "design": self.design}
         return {
             "parameters": json.dumps(self.parameters),
             "description": self.description.model_dump_json(),
             **self.measuring_attributes(),
-        } | ({"observation": self.observation.model_dump_json()} if self.observation else {})
+        } | {name: one.model_dump_json() for name, one in optional.items() if one}
 
     def measuring_attributes(self) -> dict[str, str]:
         window = {} if self.window == 1 else {WINDOW: str(self.window)}
-        return {SPACE: json.dumps(self.space.stated()), **window}
+        like = {"like": json.dumps(self.like.stated())} if self.like else {}
+        return {SPACE: json.dumps(self.space.stated()), **window, **like}
 
     @classmethod
     def from_attributes(cls, attributes: dict[str, Any]) -> Self:
-        observation = attributes.get("observation")
+        observation, design, like = map(attributes.get, ("observation", "design", "like"))
         window = attributes.get(WINDOW, "all" if observation else "1")
         return cls(
             Description.model_validate_json(attributes["description"]),
@@ -134,6 +164,8 @@ class Setup:
             Space(**json.loads(attributes["space"])),
             Observation.model_validate_json(observation) if observation else None,
             "all" if window == "all" else int(window),
+            Design.model_validate_json(design) if design else None,
+            Space(**json.loads(like)) if like else None,
         )
 
     def __eq__(self, other: object) -> bool:

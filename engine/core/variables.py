@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Self
 
 from ..support.arrays import Array, Columns, has_value
+from .design import POINT, POINT_RUN, POINT_SEED
 
 FORMAT = re.compile(r"(,?\.\d[f%]|\.\d[eg])?")
 UNITS = {"length": "px", "time": "steps"}
@@ -76,6 +77,11 @@ COORDINATES = {
     "other": Variable("The other bird of a pair"),
     "time": Variable("Time", "time"),
     SPACE: Variable("The lengths by which these birds are measured"),
+}
+POINT_LABELS = {
+    POINT: Variable("Point", format=".0f"),
+    POINT_SEED: Variable("The point's seed", short="seed", format=".0f"),
+    POINT_RUN: Variable("The run's number within its point", short="run", format=".0f"),
 }
 VALUE_DIMENSIONS = "run", "bird", "other"
 """A column of values has the first one, two or three of these."""

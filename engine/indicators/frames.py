@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from ..core.run import FinalStates, Run
+from ..core.final_states import FinalStates
+from ..core.run import Run
 from ..core.setup import Window
 from ..core.space import Space
 from ..support.arrays import Array, Columns, Floats, Ints, mean_of_known
@@ -29,7 +30,7 @@ class Frames:
 
     @classmethod
     def of_final_states(cls, states: FinalStates) -> Self:
-        return cls(states.finals | states.traits, states.setup.space)
+        return cls(states.finals | states.traits, states.setup.space, lengths=states.lengths)
 
     @classmethod
     def of_run(cls, run: Run, times: Array | None = None) -> Self:

@@ -10,9 +10,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.run import FinalStates, Run
+from ..core.final_states import FinalStates
+from ..core.run import Run
 from ..core.setup import Setup
-from ..support.arrays import NOBODY, Array, Columns, Ints, concatenate, has_value
+from ..support.arrays import (
+    NOBODY,
+    NULLABLE_BOOL,
+    Array,
+    Columns,
+    Ints,
+    concatenate,
+    has_value,
+    padded,
+)
 from ..support.source_locations import PluginError
 from ..support.value_types import WordsOrNumbers
 from .flocks import Flocks, split_into_flocks
@@ -36,10 +46,25 @@ def measure_runs(
     others = [one for one in indicators if one not in of_whole_runs]
     columns = measure_frames(Frames.of_final_states(states), others)
     if of_whole_runs:
-        runs = (replace(with_frames(number), setup=setup) for number in states.runs)
-        columns |= concatenate_values([_measure_run(run, of_whole_runs) for run in runs])
+        runs = (replace(with_frames(one), setup=states.run(one).setup) for one in states.runs)
+        parts = (_measure_run(run, of_whole_runs) for run in runs)
+        columns |= concatenate_values([_for_birds(setup.birds, part) for part in parts])
     ordered = {one.name: columns[one.name] for one in indicators}
     return with_bird_names(ordered, setup.bird_labels())
+
+
+def _for_birds(birds: int, row: Columns) -> Columns:
+    """The flocks of a design may differ in size. The birds that one lacks have no value."""
+    return {
+        name: padded(
+            own.astype(NULLABLE_BOOL)
+            if own.dtype == bool and own.size < birds ** (own.ndim - 1)
+            else own,
+            birds,
+            tuple(range(1, own.ndim)),
+        )
+        for name, own in row.items()
+    }
 
 
 def needs_frames(setup: Setup, indicators: Sequence[Indicator]) -> bool:

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from ..core.design import POINT
 from ..core.setup import Setup
 from ..core.variables import Variables, informative_columns, merge_variables
-from ..support.arrays import NULLABLE_BOOL, Array, Columns, concatenate
+from ..support.arrays import NULLABLE_BOOL, Array, Columns, concatenate, mean_by_group, select_rows
 from ..support.statistics import Estimate, Moments
 from .kernels.shapes import SHARES, formation_title
 from .registry import INDICATORS
@@ -21,16 +22,28 @@ class Values:
 
     columns: Columns
     variables: Variables
+    points: Columns = field(default_factory=dict)
+    """For a design: each run's point, with its seed and its varied parameters."""
 
     @classmethod
     def concatenate(cls, parts: Sequence["Values"], runs: Sequence[range]) -> "Values":
-        columns = concatenate([part.columns for part in parts], list(map(len, runs)))
-        return cls(columns, merge_variables(part.variables for part in parts))
-
-    def first(self, runs: int | None) -> "Values":
-        return Values(
-            {name: column[:runs] for name, column in self.columns.items()}, self.variables
+        rows = list(map(len, runs))
+        return cls(
+            concatenate([part.columns for part in parts], rows),
+            merge_variables(part.variables for part in parts),
+            concatenate([part.points for part in parts], rows),
         )
+
+    def __getitem__(self, rows: slice | Array) -> "Values":
+        columns, points = (
+            {name: own[rows] for name, own in part.items()} for part in (self.columns, self.points)
+        )
+        return Values(columns, self.variables, points)
+
+    def select(self, held: range, wanted: range) -> "Values":
+        """The rows of the `wanted` runs, if these values are those of the `held` runs."""
+        columns, points = (select_rows(part, held, wanted) for part in (self.columns, self.points))
+        return Values(columns, self.variables, points)
 
     def with_shares(self) -> "Values":
         """Adds the `share_*` columns that are not stored, from each run's formation."""
@@ -41,17 +54,28 @@ class Values:
                 columns[share] = has_formation.astype(NULLABLE_BOOL)
                 title = f"Share of runs: {formation_title(formation)}"
                 variables[share] = INDICATORS[share].variable._replace(title=title)
-        return Values(columns, variables)
+        return replace(self, columns=columns, variables=variables)
 
     @cached_property
     def numbers(self) -> "Values":
         """The columns that have a mean."""
         every = self.with_shares()
         columns = {name: own for name, own in every.columns.items() if own.dtype.kind != "U"}
-        return Values(columns, {name: every.variables[name] for name in columns})
+        return Values(columns, {name: every.variables[name] for name in columns}, self.points)
+
+    def by_point(self) -> "Values":
+        """A design's numbers with a row for each point, which holds the means of its runs."""
+        numbers = self.numbers
+        _, first, groups = np.unique(self.points[POINT], return_index=True, return_inverse=True)
+        if len(first) == len(groups):
+            return numbers
+        means = {name: mean_by_group(own, groups) for name, own in numbers.columns.items()}
+        return replace(numbers[first], columns=means)
 
     def summary(self) -> "Summary":
-        numbers = self.numbers
+        """The runs of one point are alike, so the means of a design count each point once."""
+        has_points = len(self.points.get(POINT, ())) and np.ptp(self.points[POINT])
+        numbers = self.by_point() if has_points else self.numbers
         return Summary(
             {name: Moments.of(column) for name, column in numbers.columns.items()},
             numbers.variables,

@@ -1,11 +1,13 @@
 """What depends on what in a study, by contrasts that are fixed before the numbers are seen."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..store.manifest import POINT, Cell
+from ..indicators.summary import Values
+from ..store.manifest import Cell
 from ..store.results import Results
 from ..store.rows import are_numbers, varied
 from ..support.arrays import NULLABLE_BOOL, Array, Columns, Flags, Ints, mean_of_known
@@ -17,6 +19,13 @@ _MOST_VALUES, _FEWEST_RUNS = 500_000, 50  # of one indicator, for a whole sweep 
 _FEWEST_FOR_HALVES, _FEWEST_VALUES = 6, 3
 
 
+class Side(NamedTuple):
+    """Some values of a parameter, in their order, and a cell that has the first of them."""
+
+    values: Sequence[Any]
+    cell: Cell
+
+
 class Effect(NamedTuple):
     """One indicator at some values of a parameter, against that at other values."""
 
@@ -24,9 +33,8 @@ class Effect(NamedTuple):
     parameter: str
     """A dimension of the sweep, or a parameter that it samples."""
     indicator: str
-    ours: list[Cell]
-    baseline: list[Cell]
-    """One cell for each of those values, in their order."""
+    ours: Side
+    baseline: Side
     contrast: Contrast
     corrected_p: float = np.nan
 
@@ -44,14 +52,23 @@ class SweepValues:
     def __init__(self, results: Results, name: str) -> None:
         self.name, self.sweep = name, results.manifest.sweeps[name]
         self._results, self._cells = results, results.cells_of(name)
-        self.runs = min(self.sweep.runs, max(_FEWEST_RUNS, _MOST_VALUES // len(self._cells)))
+        units = self.sweep.points if self.sweep.has_points else self.sweep.runs
+        self.units = min(units, max(_FEWEST_RUNS, _MOST_VALUES // len(self._cells)))
         self.tested = [key for key in select(results, name).varying if is_headline(key)]
         self._dimensions = list(self.sweep.dimensions)
 
+    def of_cell(self, cell: Cell) -> Values:
+        """A cell's numbers, with a row for each unit."""
+        if not self.sweep.has_points:
+            return self._results.values(cell, self.units).numbers
+        return self._results.values(
+            cell, self.sweep.runs // self.sweep.points * self.units
+        ).by_point()
+
     def columns(self) -> Columns:
-        columns = {key: np.full((len(self._cells), self.runs), np.nan) for key in self.tested}
+        columns = {key: np.full((len(self._cells), self.units), np.nan) for key in self.tested}
         for row, cell in enumerate(self._cells):
-            own = self._results.values(cell, self.runs).numbers.columns
+            own = self.of_cell(cell).columns
             for key in columns.keys() & own.keys():
                 columns[key][row] = own[key]
         summaries = (self._results.summary(cell, self.sweep.runs) for cell in self._cells)
@@ -65,15 +82,22 @@ class SweepValues:
             for key, column in columns.items()
         }
 
+    def by_point(self) -> Columns:
+        """The sampled parameters, and each point's numbers as means over the sweep's cells."""
+        points = self.of_cell(self._cells[0]).points
+        means = {
+            key: mean_of_known(own.reshape(-1, self.units), 0)
+            for key, own in self.columns().items()
+        }
+        return means | {name: points[name] for name in self.sweep.sampled}
+
     def overall_mean(self, key: str) -> tuple[Estimate, int]:
         """The mean of the cells that have enough values, and how many cells those are."""
-        values = self._with_units_last(self.columns()[key])
-        rows = values.reshape(-1, values.shape[-1])
+        rows = self.columns()[key].reshape(-1, self.units)
         rows = rows[_has_enough(rows)] if len(rows) > 1 else rows
-        cells = len(self._cells) if self.sweep.sampled else len(rows)
         if len(rows) <= 1:
-            return estimate(rows.ravel()), cells
-        return estimate(pseudo_values(rows.astype(float)).mean(axis=0)), cells
+            return estimate(rows.ravel()), len(rows)
+        return estimate(pseudo_values(rows.astype(float)).mean(axis=0)), len(rows)
 
     def effects(self) -> Iterator[Effect]:
         """For each parameter and indicator, in the order in which a reader should hear of them."""
@@ -85,53 +109,41 @@ class SweepValues:
                 self._cells[index]
                 for index in np.moveaxis(grid, axis, -1).reshape(-1, grid.shape[axis])[0]
             ]
-            if dimension == POINT:
-                yield from self._of_points(cells, columns)
-            else:
-                yield from self._of_levels(dimension, cells, columns)
+            yield from self._of_levels(dimension, cells, columns)
+        if self.sweep.has_points:
+            yield from self._of_points()
 
     def _of_levels(self, dimension: str, cells: list[Cell], columns: Columns) -> Iterator[Effect]:
-        others = [key for key in self._dimensions if key != POINT or not self.sweep.sampled]
+        levels = self.sweep.dimensions[dimension]
         for key, column in columns.items():
-            values = np.moveaxis(self._with_units_last(column), others.index(dimension), 0)
+            values = np.moveaxis(column, self._dimensions.index(dimension), 0)
             values = values.reshape(len(cells), -1, values.shape[-1])  # level, other cell, unit
             order = np.flatnonzero(_has_enough(values).any(axis=1))
             splits = [(order[[level]], order[:1]) for level in range(1, len(order))]
             if are_numbers(self.sweep, dimension):
                 splits = [*splits[-1:], *_splits_of_range(order)]
             for ours, theirs in splits:
-                sides = [cells[level] for level in ours], [cells[level] for level in theirs]
+                one, other = (
+                    Side([levels[level] for level in own], cells[own[0]]) for own in (ours, theirs)
+                )
                 if len(self._cells) == len(cells) and len(ours) == len(theirs) == 1:
-                    is_paired = share_starts(sides[0][0], sides[1][0])  # as `compare` has it
+                    is_paired = share_starts(one.cell, other.cell)  # as `compare` has it
                     found = contrast(values[ours[0], 0], values[theirs[0], 0], is_paired=is_paired)
                 else:
                     found = _averaged_contrast(values[ours], values[theirs])
-                yield Effect(self.name, dimension, key, *sides, found)
+                yield Effect(self.name, dimension, key, one, other, found)
 
-    def _of_points(self, cells: list[Cell], columns: Columns) -> Iterator[Effect]:
-        means = {
-            key: mean_of_known(self._with_units_last(column).reshape(-1, len(cells)), 0)
-            for key, column in columns.items()
-        }
+    def _of_points(self) -> Iterator[Effect]:
+        columns = self.by_point()
         for parameter in self.sweep.sampled:
-            values = np.array([cell.parameters[parameter] for cell in cells])
-            order = np.argsort(values, kind="stable")
-            for key, own in means.items():
-                for ours, theirs in _splits_of_range(order):
-                    found = contrast(own[ours], own[theirs], is_paired=False)
-                    yield Effect(
-                        self.name,
-                        parameter,
-                        key,
-                        [cells[i] for i in ours],
-                        [cells[i] for i in theirs],
-                        found,
-                    )
-
-    def _with_units_last(self, values: Array) -> Array:
-        if not self.sweep.sampled:
-            return values
-        return np.moveaxis(mean_of_known(values, -1), self._dimensions.index(POINT), -1)
+            splits = list(_splits_of_range(np.argsort(columns[parameter], kind="stable")))
+            for key, (ours, theirs) in product(self.tested, splits):
+                found = contrast(columns[key][ours], columns[key][theirs], is_paired=False)
+                one, other = (
+                    Side(columns[parameter][own[[0, -1]]].tolist(), self._cells[0])
+                    for own in (ours, theirs)
+                )
+                yield Effect(self.name, parameter, key, one, other, found)
 
 
 def _splits_of_range(order: Ints) -> Iterator[tuple[Ints, Ints]]:

@@ -1,22 +1,26 @@
 """What a study's sweeps show, in sentences and as a table of every test."""
 
-import math
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ..core.variables import Variable
 from ..indicators.summary import possible_values
-from ..inference.effects import Effect, SweepValues, corrected
+from ..inference.effects import Effect, Side, SweepValues, corrected
 from ..inference.selection import is_headline, select
-from ..store.manifest import Cell, Sweep
+from ..store.manifest import Sweep
 from ..store.results import Results
 from ..store.rows import varied
 from ..support.inputs import counted, join_with_and
-from ..support.statistics import Estimate
 from .figures.grid import settings_text
 from .table import Entry, Heading, ReportTable
-from .wording import number, rounded, with_interval
+from .wording import (
+    difference_text,
+    in_a_sentence,
+    number,
+    precise_format,
+    rounded,
+    sentence_label,
+    with_interval,
+)
 
 _MOST_SWEEPS, _FEW_RUNS = 6, 10
 
@@ -62,10 +66,10 @@ class Answers:
                 unclear.append(parameter)
         if unclear:
             names = join_with_and(unclear)
-            is_small = sweep.runs < _FEW_RUNS and not sweep.sampled
+            is_small = sweep.runs < _FEW_RUNS and not sweep.has_points
             advice = " So few runs can hardly show one." * is_small
             yield f"No effect of {names} can be told from noise, in {_basis(sweep)}.{advice}"
-        if not own and varied(sweep) and self._values[name].tested:
+        if not own and (varied(sweep) or sweep.has_points) and self._values[name].tested:
             yield "Too few runs or cells have a value to test anything."
         if not any(one.is_clear for one in own):
             yield from self._overall(name)
@@ -74,15 +78,15 @@ class Answers:
         """It quotes the first planned contrast that is clear, and never the largest."""
         first, variables = clear[0], self._variables[clear[0].sweep]
         variable, found = variables[first.indicator], first.contrast
-        spec = _precise(variable.format, found.difference)
-        names = [_name(variables[key]) for key in dict.fromkeys(one.indicator for one in clear)]
-        difference = with_interval(found.difference, f"+{spec}")
-        if spec.endswith("%"):
-            difference = difference.replace("%", " points", 1).replace("%", "")
-        units = counted(found.difference.runs, "point" if sweep.sampled else "run")
-        units += " on each side" if sweep.sampled else " a cell"
+        spec = precise_format(variable.format, found.difference)
+        names = [
+            in_a_sentence(variables[key]) for key in dict.fromkeys(one.indicator for one in clear)
+        ]
+        difference = difference_text(found.difference, spec)
+        units = counted(found.difference.runs, "point" if sweep.has_points else "run")
+        units += " on each side" if sweep.has_points else " a cell"
         return (
-            f"What depends on {first.parameter}: {_few(names)}. {_label(variable)} is "
+            f"What depends on {first.parameter}: {_few(names)}. {sentence_label(variable)} is "
             f"{number(found.ours.mean, spec)} with {_values(sweep, first, first.ours)}, against "
             f"{number(found.baseline.mean, spec)} with {_values(sweep, first, first.baseline)}. "
             f"That is {difference}, from {units}."
@@ -98,11 +102,17 @@ class Answers:
                 (cell.setup for cell in cells), key=lambda setup: (setup.birds, setup.steps)
             )
             mean = mean.within(possible_values(key, largest, values.columns()[key]))
-            where = f"over its {counted(count, 'cell')}" if count > 1 else "in its one cell"
+            where = (
+                f"over its {counted(count, 'cell')}"
+                if count > 1
+                else "over its sample"
+                if values.sweep.has_points
+                else "in its one cell"
+            )
             where += " with enough values" * (count < len(cells))
-            units = counted(mean.runs, "point" if values.sweep.sampled else "run")
+            units = counted(mean.runs, "point" if values.sweep.has_points else "run")
             value = with_interval(mean, variable.format)
-            yield f"{_label(variable)} is {value} {where}, from {units}."
+            yield f"{sentence_label(variable)} is {value} {where}, from {units}."
 
     def constants(self, name: str) -> str:
         """A line for the indicators that get no panel."""
@@ -111,7 +121,9 @@ class Answers:
         for key, variable in select(self._results, name).constant.items():
             means = (self._results.summary(cell, runs).mean(key) for cell in cells)
             value = next(mean.mean for mean in means if mean.runs)
-            said += [f"{_name(variable)}, {number(value, variable.format)}"] * is_headline(key)
+            said += [f"{in_a_sentence(variable)}, {number(value, variable.format)}"] * is_headline(
+                key
+            )
         start = (
             "The same in every run that has a value" if len(cells) * runs > 1 else "Its one run has"
         )
@@ -143,38 +155,25 @@ class Answers:
         return ReportTable("What depends on what", note, columns, rows)
 
 
-def _label(variable: Variable) -> str:
-    """The words for an indicator in a sentence, where those on its axis would read badly."""
-    return re.sub(r"^Share of (runs|frames): V$", r"The share of \1 in a V", variable.label)
-
-
-def _name(variable: Variable) -> str:
-    title = _label(variable._replace(unit="1"))
-    return title[:1].lower() + title[1:] if title[1:2].islower() else title
-
-
-def _precise(spec: str, difference: Estimate) -> str:
-    """With more decimals, if those of the indicator would round the interval's nearer end to 0."""
-    nearer = min(abs(difference.low), abs(difference.high)) * (100 if spec.endswith("%") else 1)
-    if not (match := re.fullmatch(r"(,?)\.(\d)([f%])", spec)) or not nearer > 0:
-        return spec
-    return f"{match[1]}.{min(6, max(int(match[2]), math.ceil(-math.log10(nearer))))}{match[3]}"
-
-
 def _few(names: list[str]) -> str:
     return join_with_and(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} more"])
 
 
 def _basis(sweep: Sweep) -> str:
-    points = f"{len(sweep.dimensions['point']):,} points of " if sweep.sampled else ""
-    return f"{points}{counted(sweep.runs, 'run')}{' a cell' * (not points)}"
+    if sweep.has_points:
+        return f"{sweep.points:,} points of {counted(sweep.runs // sweep.points, 'run')}"
+    return f"{counted(sweep.runs, 'run')} a cell"
 
 
-def _values(sweep: Sweep, effect: Effect, cells: list[Cell]) -> str:
-    if len(cells) == 1 and effect.parameter in sweep.dimensions:
-        return settings_text(sweep, cells[0], [effect.parameter])
-    low, high = (rounded(cell.parameters[effect.parameter]) for cell in (cells[0], cells[-1]))
-    highest, middle = (own.parameters[effect.parameter] for own in (cells[-1], effect.ours[0]))
-    if cells is effect.baseline and highest > middle:
-        return "the values to each side" if len(cells) > 2 else f"{low} and {high}"
+def _values(sweep: Sweep, effect: Effect, side: Side) -> str:
+    is_listed = effect.parameter in sweep.dimensions
+    if is_listed and len(side.values) == 1:
+        return settings_text(sweep, side.cell, [effect.parameter])
+    low, high = rounded(side.values[0]), rounded(side.values[-1])
+    if side is effect.baseline and side.values[-1] > effect.ours.values[0]:
+        return (
+            f"{low} and {high}"
+            if is_listed and len(side.values) == 2
+            else "the values to each side"
+        )
     return f"{effect.parameter} from {low} to {high}"

@@ -35,9 +35,9 @@ def build_report(
     """
     sections, empty = [], list(results.manifest.chapters)
     for analysis in applicable(results, kinds):
-        if (dataset := analysis.dataset()) is not None:
-            write_analysis(into / analysis_file(analysis.name), dataset)
         sections.append(section := analysis.section())
+        if (dataset := analysis.dataset()) is not None:
+            write_analysis(into / analysis_file(analysis.name), dataset, section.findings)
         empty = [name for name in empty if name != analysis.name or not section.chapters]
     tables = {name: table for section in sections for name, table in section.tables.items()}
     for name, table in tables.items():
@@ -55,17 +55,15 @@ def build_report(
 
 
 def applicable(results: Results, kinds: Iterable[type[Analysis]]) -> list[Analysis]:
-    return [analysis for kind in kinds if (analysis := kind(results)).applies]
+    return [one for kind in kinds for one in kind.of_study(results) if one.applies]
 
 
 def pictures_of(sections: Sequence[ReportSection]) -> list[Illustration]:
     """The one with which the report opens comes first."""
     leading = sorted(sections, key=lambda section: not section.question)
     opening = next(section.opening for section in leading if section.opening)
-    return [
-        opening,
-        *(one for own in leading for chapter in own.chapters for one in chapter.pictures),
-    ]
+    others = (one for own in leading for chapter in own.chapters for one in chapter.pictures)
+    return [opening, *(one for one in others if one is not opening)]
 
 
 def _draw_all(

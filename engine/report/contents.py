@@ -35,6 +35,8 @@ class Illustration(NamedTuple):
     """In place of `cells`, a sweep with all of its own."""
     runs_indicators: bool = False
     """Whether it has a panel for each indicator that it measures itself, a user's too."""
+    settings: str = ""
+    """Whatever else decides it, such as the question of its analysis."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class ReportSection:
     """The report's title, set if the study is about this analysis. The section then comes first."""
     answer: Sequence[str | ReportTable] = ()
     opening: Illustration | None = None
+    findings: Sequence[str] = ()
+    """The whole answer in words. It is stored with the dataset, for the terminal to show."""
 
 
 def figure_file(name: str) -> str:

@@ -61,4 +61,6 @@ def _key(results: Results, picture: Illustration) -> str:
     manifest = results.only(picture.cells, picture.sweep).manifest
     models = [cell.setup.description.model_dump_json() for cell in manifest.cells]
     data = manifest.model_dump_json(include=_DECIDING)
-    return digest(picture.file, data, *dict.fromkeys(models), matplotlib.__version__)
+    return digest(
+        picture.file, picture.settings, data, *dict.fromkeys(models), matplotlib.__version__
+    )

@@ -15,7 +15,7 @@ from .answers import Answers
 from .contents import Chapter, Illustration, ReportSection
 from .figures import final_states, mix, over_time, samples, sweeps
 from .figures.grid import Grid, case_texts
-from .sizes import MOST_CELLS_OVER_TIME
+from .sizes import MOST_CELLS_OVER_TIME, MOST_DOTS
 from .tables import tables
 
 
@@ -62,7 +62,8 @@ def _pictures(results: Results, name: str) -> Iterator[Illustration]:
     def picture(kind: str, title: str, caption: str, draw: Callable[..., Any]) -> Illustration:
         return Illustration(f"{kind}-{name}", title, caption, partial(draw, name), sweep=name)
 
-    if sweep.sampled:
+    if sweep.has_points:
+        runs = counted(sweep.runs // sweep.points, "run")
         if any(map(is_headline, varying)):
             caption = (
                 f"Spearman's rank correlation over the points, with {runs} in each of their cells. "
@@ -71,9 +72,10 @@ def _pictures(results: Results, name: str) -> Iterator[Illustration]:
                 "parameters can pass for that of a third."
             )
             yield picture("correlations", "Correlations", caption, samples.correlations)
+            some = f" The first {MOST_DOTS} points have a dot." * (sweep.points > MOST_DOTS)
             caption = (
                 f"Each dot is one sampled point, the mean of {runs}, and each line a least-squares "
-                f"trend.{caveat}"
+                f"trend over all the points.{some}{caveat}"
             )
             yield picture("sweep", "Indicators", caption, samples.trends)
         return

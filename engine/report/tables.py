@@ -1,5 +1,8 @@
 """The tables that any study gets."""
 
+import numpy as np
+
+from ..core.design import POINT, is_listed_range
 from ..core.labels import value_text
 from ..core.variables import SETTLING, Variables
 from ..indicators.by_chance import random_line_share
@@ -7,7 +10,7 @@ from ..indicators.field_savings import DRAG_CAVEAT
 from ..indicators.kernels.shapes import FORMATIONS, SHARES, formation_title
 from ..store.manifest import Cell
 from ..store.results import Results
-from ..support.arrays import has_value
+from ..support.arrays import NULLABLE_BOOL, has_value, mean_by_group
 from ..support.statistics import Estimate, estimate
 from .table import Entry, Heading, ReportTable
 from .wording import cell_name
@@ -53,6 +56,17 @@ def _headings(variables: Variables, names: list[str] | tuple[str, ...]) -> list[
     return [Heading(variables[name].label, variables[name].format) for name in names]
 
 
+def _units(cell: Cell) -> int:
+    """How many independent values its means rest on: its runs, or the points of its sample."""
+    points = cell.runs // cell.design.runs if cell.design else 1
+    return points if points > 1 else cell.runs
+
+
+def _of_samples(cells: list[Cell]) -> str:
+    has_samples = any(_units(cell) < cell.runs for cell in cells)
+    return " In a sample, the mean of each point counts as one run." * has_samples
+
+
 def _means(results: Results, without: tuple[str, ...]) -> ReportTable:
     cells = results.manifest.simulated
     variables = results.shown(cells)
@@ -61,10 +75,13 @@ def _means(results: Results, without: tuple[str, ...]) -> ReportTable:
     names = [name for name in variables if name not in (*without, *unasked, *SHARES)]
     return ReportTable(
         "Means of the indicators",
-        "With 95% intervals. A run that never settles counts as its full length.",
+        (
+            "With 95% intervals. A run that never settles counts as its full "
+            f"length.{_of_samples(cells)}"
+        ),
         _CELL_HEADINGS + _headings(variables, names),
         [
-            [cell_name(cell.setup), cell.runs, *(results.mean(cell, name) for name in names)]
+            [cell_name(cell.setup), _units(cell), *(results.mean(cell, name) for name in names)]
             for cell in cells
         ],
     )
@@ -89,7 +106,10 @@ def _formations(results: Results, cells: list[Cell]) -> ReportTable:
 def in_lines(results: Results, cell: Cell) -> Estimate:
     """The share of a cell's runs that have formed lines."""
     shares = results.column(cell, "line_share")
-    return estimate(shares[has_value(shares)] >= IN_LINES)
+    formed = np.where(has_value(shares), shares >= IN_LINES, np.nan).astype(NULLABLE_BOOL)
+    if _units(cell) < cell.runs:
+        return estimate(mean_by_group(formed, results.values(cell).points[POINT])).within((0, 1))
+    return estimate(formed)
 
 
 def _lines_and_drag(results: Results) -> ReportTable:
@@ -102,9 +122,10 @@ def _lines_and_drag(results: Results) -> ReportTable:
     rows: list[list[Entry]] = []
     for cell in cells:
         share, *means = (results.mean(cell, name) for name in _LINES_AND_DRAG)
-        by_chance = random_line_share(cell.setup).mean
+        has_one_size = not is_listed_range(cell.parameters["birds"])
+        by_chance = random_line_share(cell.setup).mean if has_one_size else np.nan
         rows.append(
-            [cell_name(cell.setup), cell.runs, share, by_chance, in_lines(results, cell), *means]
+            [cell_name(cell.setup), _units(cell), share, by_chance, in_lines(results, cell), *means]
         )
-    note = f"Means with 95% intervals. {DRAG_CAVEAT}"
+    note = f"Means with 95% intervals.{_of_samples(cells)} {DRAG_CAVEAT}"
     return ReportTable("Lines and drag", note, [*_CELL_HEADINGS, lines, *chance, *others], rows)

@@ -1,11 +1,12 @@
 """Numbers and cells as the report writes them."""
 
 import math
+import re
 from collections.abc import Iterable
 
 from ..core.labels import value_text, varying
 from ..core.setup import Setup
-from ..core.variables import number_text
+from ..core.variables import Variable, number_text
 from ..support.inputs import counted
 from ..support.statistics import Estimate
 
@@ -34,11 +35,11 @@ def of_runs(value: Estimate) -> str:
     return f"of {counted(value.runs, 'run')}"
 
 
-def runs_text(counts: Iterable[int]) -> str:
+def runs_text(counts: Iterable[int], unit: str = "run") -> str:
     """Such as "30 runs", or "4 to 30 runs"."""
     counts = list(counts)
     least, most = min(counts), max(counts)
-    return f"{least:,} to " * (least < most) + counted(most, "run")
+    return f"{least:,} to " * (least < most) + counted(most, unit)
 
 
 def rounded(value: object) -> str:
@@ -79,3 +80,27 @@ def axis_name(setup: Setup, name: str, *, short: bool = False) -> str:
 def shortened(name: str, most: int) -> str:
     """Names often differ only at one end, so the middle goes."""
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - (most + 1) // 2 :]}"
+
+
+def sentence_label(variable: Variable) -> str:
+    """The words for an indicator in a sentence, where those on its axis would read badly."""
+    return re.sub(r"^Share of (runs|frames): V$", r"The share of \1 in a V", variable.label)
+
+
+def in_a_sentence(variable: Variable) -> str:
+    title = sentence_label(variable._replace(unit="1"))
+    return title[:1].lower() + title[1:] if title[1:2].islower() else title
+
+
+def precise_format(spec: str, difference: Estimate) -> str:
+    """With more decimals, if those of the indicator would round the interval's nearer end to 0."""
+    nearer = min(abs(difference.low), abs(difference.high)) * (100 if spec.endswith("%") else 1)
+    if not (match := re.fullmatch(r"(,?)\.(\d)([f%])", spec)) or not nearer > 0:
+        return spec
+    return f"{match[1]}.{min(6, max(int(match[2]), math.ceil(-math.log10(nearer))))}{match[3]}"
+
+
+def difference_text(difference: Estimate, spec: str) -> str:
+    """With its sign and its interval. A difference of two percentages is in points."""
+    text = with_interval(difference, f"+{spec}")
+    return text.replace("%", " points", 1).replace("%", "") if spec.endswith("%") else text

@@ -6,14 +6,21 @@ from importlib.metadata import version
 from typing import Any
 
 from .. import __version__
+from ..core.design import Design
 from ..models.base import Model
 
 
-def provenance(model: Model, seed: int, revision: str) -> dict[str, Any]:
-    """The attributes omit the time, user and host, so that the same study gives the same bytes."""
-    lengths = model.setup.space.stated()
+def provenance(
+    model: Model, seed: int, revision: str, design: Design | None = None
+) -> dict[str, Any]:
+    """The attributes omit the time, user and host, so that the same study gives the same bytes.
+
+    For a design, `model` is that of its middle.
+    """
+    setup = model.setup.over(design)
+    lengths = {} if design else setup.space.stated()
     return {
-        **model.setup.attributes(),
+        **setup.attributes(),
         "seed": seed,
         "generator": model.generator,
         "frame_of_reference": model.frame_of_reference(),

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from ..core.run import FinalStates, Run
+from ..core.final_states import FinalStates
+from ..core.run import Run
 from ..indicators.summary import Values
-from ..support.arrays import select_rows
 from .manifest import Cell, RunFile
 from .netcdf import DamagedError, UnreadableError
 from .run_files import Header, RunReader, read_values
@@ -58,6 +58,8 @@ class StoredCell:
                 yield from self._read(file, own[start : start + size], None)
 
     def _read(self, file: RunFile, numbers: range, names: list[str] | None) -> list[Run]:
+        if self.cell.design:
+            return list(map(self.final_state, numbers))
         reader = self._reader(file)
         with self._with_hint(file.path):
             runs = reader.runs(numbers, names)
@@ -66,15 +68,14 @@ class StoredCell:
                     raise DamagedError(
                         reader.path, f"damaged: run {run.number} has lost its frames."
                     )
-        return [replace(run, setup=self.cell.setup) for run in runs]
+        return runs
 
     def final_state(self, number: int) -> Run:
-        run = self._reader(self.cell.file_of(number)).final_states.run(number)
-        return replace(run, setup=self.cell.setup)
+        return self._reader(self.cell.file_of(number)).final_states.run(number)
 
     def final_states(self, files: list[RunFile]) -> FinalStates:
         parts = [self._reader(file).final_states.select(file.runs) for file in files]
-        return replace(FinalStates.concatenate(parts), setup=self.cell.setup)
+        return FinalStates.concatenate(parts)
 
     def values(
         self,
@@ -97,7 +98,7 @@ class StoredCell:
         with self._with_hint(name):
             header, values = read_values(self.folder / name, with_arrays=with_arrays)
             self._check(self.folder / name, header, file)
-        return replace(values, columns=select_rows(values.columns, header.runs, file.runs))
+        return values.select(header.runs, file.runs)
 
     def _reader(self, file: RunFile) -> RunReader:
         reader, path = self._latest, self.folder / file.path
@@ -105,6 +106,7 @@ class StoredCell:
             with self._with_hint(file.path):
                 reader = RunReader(path)
                 self._check(path, reader.header, file)
+            reader.final_states = replace(reader.final_states, setup=self.cell.setup)
             self._latest = reader
         return reader
 
@@ -115,7 +117,7 @@ class StoredCell:
         ours, theirs = self.cell.parameters, header.setup.parameters
         if (
             any(ours.get(name) != value for name, value in theirs.items())
-            or header.seed != self.cell.seed
+            or (header.seed, header.setup.design) != (self.cell.seed, self.cell.design)
             or not (file.first in header.runs and file.last in header.runs)
         ):
             raise DamagedError(path, "it holds other runs than its name says.")

@@ -3,6 +3,7 @@
 It goes cell by cell, so its memory does not grow with the study.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.design import POINT, POINT_SEED, is_listed_range
 from ..core.labels import parameter_names, table_value, value_text, varying
 from ..core.setup import Setup
 from ..core.variables import COORDINATES, Variable, Variables, merge_variables
@@ -19,8 +21,9 @@ from ..support.arrays import Array
 from ..support.files import write_text
 from ..support.spreadsheets import csv_text
 from . import layout
-from .manifest import Manifest, Sweep
+from .manifest import Cell, Manifest, Sweep
 from .netcdf import Writer, created, opened, stored_type
+from .point_labels import point_coordinates
 from .results import Results
 from .summaries import write_summaries
 
@@ -31,7 +34,8 @@ _Types = dict[str, np.dtype[Any]]
 class _Target(NamedTuple):
     writer: Writer
     position: tuple[int, ...]
-    runs: int
+    shape: tuple[int, ...]
+    """That of the cell's part: its runs, or its points and the runs of each."""
 
 
 def gather(results: Results, into: Path) -> None:
@@ -42,9 +46,12 @@ def gather(results: Results, into: Path) -> None:
         variables.append(values.variables)
         types.append({name: stored_type(column) for name, column in values.columns.items()})
         summaries.append(results.summary(cell))
-    write_text(into / layout.SUMMARY, csv_text(_summary_rows(manifest, summaries)))
     write_summaries(into, summaries)
-
+    cells = manifest.listed
+    if not cells:
+        return
+    types, variables = types[: len(cells)], variables[: len(cells)]
+    write_text(into / layout.SUMMARY, csv_text(_summary_rows(cells, summaries)))
     with ExitStack() as files:
 
         def new_file(name: str, runs: int, **others: str) -> Writer:
@@ -53,31 +60,33 @@ def gather(results: Results, into: Path) -> None:
             writer.add("run", np.arange(runs), ["run"], COORDINATES["run"].attributes())
             return writer
 
-        writer = new_file(layout.INDICATORS, max(cell.runs for cell in manifest.cells))
+        writer = new_file(layout.INDICATORS, max(cell.runs for cell in cells))
         # Cells with fewer runs are padded, and padding a boolean would make its mean wrong.
         _define(
             writer,
             ["cell"],
-            _cell_coordinates(writer, manifest),
+            _cell_coordinates(writer, cells),
             [*types, {}],
             merge_variables(variables),
         )
         targets = [
-            [_Target(writer, (cell_index,), cell.runs)]
-            for cell_index, cell in enumerate(manifest.cells)
+            [_Target(writer, (cell_index,), (cell.runs,))] for cell_index, cell in enumerate(cells)
         ]
         for name, sweep in manifest.sweeps.items():
-            writer = new_file(layout.sweep_file(name), sweep.runs, sweep=name)
+            shape = (sweep.points, sweep.runs // sweep.points) if sweep.points else (sweep.runs,)
+            writer = new_file(layout.sweep_file(name), shape[-1], sweep=name)
             coordinates = _sweep_coordinates(writer, manifest, sweep)
+            coordinates += _point_coordinates(writer, results, sweep)
             own = [types[cell_index] for cell_index in sweep.cells]
             about = merge_variables(variables[cell_index] for cell_index in sweep.cells)
             _define(writer, list(sweep.dimensions), coordinates, own, about)
             for index, cell_index in zip(np.ndindex(sweep.shape), sweep.cells, strict=True):
-                targets[cell_index].append(_Target(writer, index, sweep.runs))
-        for cell, its_targets in zip(manifest.cells, targets, strict=True):
+                targets[cell_index].append(_Target(writer, index, shape))
+        for cell, its_targets in zip(cells, targets, strict=True):
             for name, column in results.columns(cell).items():
-                for writer, index, runs in its_targets:
-                    writer.fill(name, (*index, slice(runs)), column[:runs])
+                for writer, index, sizes in its_targets:
+                    part = column[: math.prod(sizes)].reshape(sizes)
+                    writer.fill(name, (*index, *map(slice, sizes)), part)
 
 
 def read_gathered(folder: Path, index: int, runs: int) -> Values:
@@ -94,20 +103,20 @@ def read_gathered(folder: Path, index: int, runs: int) -> Values:
     return Values(columns, variables)
 
 
-def _summary_rows(manifest: Manifest, summaries: Sequence[Summary]) -> Iterator[list[object]]:
-    names = parameter_names(cell.setup for cell in manifest.cells)
+def _summary_rows(cells: list[Cell], summaries: Sequence[Summary]) -> Iterator[list[object]]:
+    names = parameter_names(cell.setup for cell in cells)
     yield ["cell", *names, "indicator", "count", "mean", "sd", "ci_low", "ci_high"]
-    for cell_index, (cell, summary) in enumerate(zip(manifest.cells, summaries, strict=True)):
-        values = [table_value(cell.parameters.get(name, "")) for name in names]
+    for cell_index, (cell, summary) in enumerate(zip(cells, summaries, strict=False)):
+        values = [_one_value(cell.parameters.get(name, "")) for name in names]
         for name, moments in summary.moments.items():
             if moments.runs or name not in SHARES:
                 yield [cell_index, *values, name, *summary.mean(name)]
 
 
-def _cell_coordinates(writer: Writer, manifest: Manifest) -> list[str]:
-    setups = [cell.setup for cell in manifest.cells]
+def _cell_coordinates(writer: Writer, cells: list[Cell]) -> list[str]:
+    setups = [cell.setup for cell in cells]
     writer.add("cell", range(len(setups)), ["cell"], Variable("Cell").attributes())
-    runs = [cell.runs for cell in manifest.cells]
+    runs = [cell.runs for cell in cells]
     writer.add("runs", runs, ["cell"], Variable("Runs stored").attributes())
     names = parameter_names(setups)
     for name in names:
@@ -125,6 +134,7 @@ def _sweep_coordinates(writer: Writer, manifest: Manifest, sweep: Sweep) -> list
         name
         for name in dict.fromkeys([*sweep.dimensions, *parameter_names(setups)])
         if name in changing or all(name in setup.parameters for setup in setups)
+        if name not in sweep.sampled
     ]
     for name in names:
         grid = parameter_column(setups, name).reshape(sweep.shape)
@@ -140,9 +150,26 @@ def _sweep_coordinates(writer: Writer, manifest: Manifest, sweep: Sweep) -> list
     return [name for name in names if name not in sweep.dimensions]
 
 
+def _point_coordinates(writer: Writer, results: Results, sweep: Sweep) -> list[str]:
+    """The points of a sample, which are the same in each of its cells."""
+    if not sweep.points:
+        return []
+    cell = results.manifest.cells[sweep.cells[0]]
+    points = results.values(cell)[: sweep.runs : sweep.runs // sweep.points].points
+    wanted = {name: points[name] for name in (POINT, POINT_SEED, *sweep.sampled)}
+    for name, values, about in point_coordinates(cell.setup, wanted):
+        writer.add(name, values, [POINT], about)
+    return list(wanted)[1:]
+
+
+def _one_value(value: Any) -> Any:
+    """A parameter's value for a table. One that varies within its cell has none."""
+    return None if is_listed_range(value) else table_value(value)
+
+
 def parameter_column(setups: Sequence[Setup], name: str) -> Array:
-    """NaN or "" stands for none, and for a parameter that a cell's model lacks."""
-    values = [table_value(setup.parameters.get(name)) for setup in setups]
+    """NaN or "" stands for none, for a range, and for a parameter that a model lacks."""
+    values = [_one_value(setup.parameters.get(name)) for setup in setups]
     if not any(isinstance(value, str) for value in values):
         return np.array([np.nan if value is None else value for value in values])
     return np.array(["" if value is None else value_text(value) for value in values])
@@ -150,9 +177,7 @@ def parameter_column(setups: Sequence[Setup], name: str) -> Array:
 
 def _about(setups: Sequence[Setup], name: str) -> dict[str, str]:
     about = next(setup.describe(name) for setup in setups if name in setup.parameters)
-    return Variable(
-        about.meaning, {"": "1", "°": "degree"}.get(about.unit, about.unit)
-    ).attributes()
+    return about.variable().attributes()
 
 
 def _define(
@@ -162,7 +187,11 @@ def _define(
     types: Sequence[_Types],
     variables: Variables,
 ) -> None:
-    chunks = [*(1 for _ in dimensions), min(len(writer.file.dimensions["run"]), _RUNS_PER_CHUNK)]
+    sizes = {name: len(dimension) for name, dimension in writer.file.dimensions.items()}
+    chunks = [*(1 for _ in dimensions), min(sizes["run"], _RUNS_PER_CHUNK)]
+    if POINT in sizes:
+        dimensions = [*dimensions, POINT]
+        chunks.insert(-1, min(sizes[POINT], _RUNS_PER_CHUNK // chunks[-1]))
     for name in dict.fromkeys(name for own in types for name in own):
         dtype = np.result_type(*{own.get(name, np.dtype(float)) for own in types})
         attributes = {**variables[name].attributes(), "coordinates": " ".join(coordinates)}

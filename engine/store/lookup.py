@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.design import POINT
 from ..core.labels import label, parameter_names, table_value, varying
 from ..core.setup import DEFAULT_MODEL
 from ..support.inputs import (
@@ -19,35 +20,48 @@ from ..support.inputs import (
     to_builtin,
     unknown_key_message,
 )
-from .manifest import CASE, POINT, Cell, Manifest
+from .manifest import CASE, Cell, Manifest
+from .points import point_conditions
 
+ANALYSIS, PART = "analysis", "part"
+"""The keywords that pick an analysis, and one of its candidates or rounds."""
 _CELLS_LISTED = 20
 
 
 def default_cell(manifest: Manifest, wanted: Mapping[str, Any], *, any_steps: bool) -> Cell | None:
     """The cell with these parameters, and every other at its default."""
-    cells = [cell for cell in manifest.cells if not cell.has_own_seed]
-    cells = _matching(cells, {"model": DEFAULT_MODEL, **wanted})
+    cells = _matching(manifest.fixed, {"model": DEFAULT_MODEL, **wanted})
     return _with_defaults(cells, {*wanted, "model"}, any_steps=any_steps)
 
 
 def cells_with(manifest: Manifest, given: Mapping[str, Any]) -> list[Cell]:
+    """The cells with these parameters, and the designs in which some points may have them."""
     wanted = dict(given)
     designed = _pop_design_cells(manifest, wanted)
     known = [*parameter_names(cell.setup for cell in manifest.cells), "seed"]
     for name in wanted:
         if name not in known:
             raise InputError(unknown_key_message(name, known))
-    return _matching(manifest.cells if designed is None else designed, wanted)
+    return _matching(manifest.listed if designed is None else designed, wanted)
 
 
 def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
     """Find one cell. An omitted parameter takes the study's only value, or else its default."""
     wanted = dict(wanted)
-    setups = [cell.setup for cell in manifest.cells]
+    setups = [cell.setup for cell in manifest.listed]
+    analysis = wanted.get(ANALYSIS)
     cells, designed = cells_with(manifest, wanted), _pop_design_cells(manifest, wanted)
-    if len(cells) == 1 and cells[0].observation:
+    if len(cells) == 1 and (cells[0].observation or cells[0].analysis):
         return cells[0]
+    if cells and cells[0].analysis:
+        parts = join_with_or(manifest.parts_of(cells[0].analysis))
+        raise InputError(
+            f"the analysis {analysis} has several parts. Say which: {PART} is {parts}."
+        )
+    if manifest.analyses and not (setups or analysis):
+        raise InputError(
+            f"it has only analyses. Say which: {ANALYSIS} is {join_with_or(manifest.analyses)}."
+        )
     models = {cell.setup.model for cell in designed or manifest.simulated}
     if "model" not in wanted and (
         DEFAULT_MODEL in models or len({one.setup.model for one in cells}) > 1
@@ -58,16 +72,10 @@ def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
     settled = {*wanted, "model", *(set(parameter_names(peers)) - open_choices)}
     if isinstance(wanted.get("start"), Mapping):
         settled.add("birds")
-    # Points of a sample may have the same parameters as each other, or as a listed cell.
-    by_seed: dict[int, list[Cell]] = {manifest.seed: []}
-    for cell in cells:
-        by_seed.setdefault(cell.seed, []).append(cell)
-    fitting = (_with_defaults(own, settled, any_steps=True) for own in by_seed.values())
-    found = [cell for cell in fitting if cell]
-    if len(found) > 1 and found[0].has_own_seed:
-        raise InputError(f"{len(found)} points have these parameters. Say which, with point.")
-    if found:
-        return found[0]
+    for has_design in (False, True):  # a sample's point may have the parameters of a listed cell
+        own = [cell for cell in cells if bool(cell.design) == has_design]
+        if found := _with_defaults(own, settled, any_steps=True):
+            return found
     names = varying(setups, or_not_default=True)
     lines = [label(setup, names) for setup in setups[:_CELLS_LISTED]]
     if len(setups) > _CELLS_LISTED:
@@ -76,10 +84,13 @@ def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
 
 
 def _pop_design_cells(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] | None:
-    """Pop `sweep`, `case` and `point` from `wanted`, and return the cells that they select.
+    """Pop `sweep`, `case`, `point`, `analysis` and `part` from `wanted`, and return their cells.
 
-    Returns None if none of the three is given.
+    Returns None if none of those is given.
     """
+    if manifest.analyses and ANALYSIS in wanted:
+        wanted.pop(POINT, None)
+        return _parts(manifest, wanted.pop(ANALYSIS), wanted.pop(PART, None))
     name = wanted.pop("sweep", None)
     indices = {key: wanted.pop(key) for key in (CASE, POINT) if key in wanted}
     if name is None and not indices:
@@ -89,7 +100,8 @@ def _pop_design_cells(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] 
     sweeps = {
         key: sweep
         for key, sweep in manifest.sweeps.items()
-        if name in (None, key) and indices.keys() <= sweep.dimensions.keys()
+        if name in (None, key)
+        and indices.keys() <= {*sweep.dimensions, *[POINT] * bool(sweep.points)}
     }
     if len(sweeps) != 1:
         which = f"Say which: sweep is {join_with_or(sweeps)}." if sweeps else "It has none."
@@ -98,7 +110,8 @@ def _pop_design_cells(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] 
         )
     (sweep,) = sweeps.values()
     grid = np.reshape(sweep.cells, sweep.shape)
-    for key, typed in indices.items():
+    for key in indices.keys() & sweep.dimensions.keys():  # only in format 2 is each point a cell
+        typed = indices[key]
         count, index = len(sweep.dimensions[key]), -1
         with suppress(ValueError):
             index = parse_int(typed)
@@ -106,6 +119,15 @@ def _pop_design_cells(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] 
             raise InputError(invalid_value_message(key, typed, f"from 0 to {count - 1}"))
         grid = grid.take([index], list(sweep.dimensions).index(key))
     return [manifest.cells[cell] for cell in dict.fromkeys(grid.flat)]
+
+
+def _parts(manifest: Manifest, analysis: Any, part: Any) -> list[Cell]:
+    if analysis not in list(manifest.analyses):
+        raise InputError(invalid_value_message(ANALYSIS, analysis, join_with_or(manifest.analyses)))
+    parts = manifest.parts_of(analysis)
+    if part not in (None, *parts):
+        raise InputError(invalid_value_message(PART, part, join_with_or(parts)))
+    return [cell for name, cell in parts.items() if part in (None, name)]
 
 
 def _with_defaults(cells: list[Cell], settled: set[str], *, any_steps: bool) -> Cell | None:
@@ -116,7 +138,8 @@ def _with_defaults(cells: list[Cell], settled: set[str], *, any_steps: bool) -> 
     """
 
     def non_default(cell: Cell) -> set[str]:
-        return set(varying([cell.setup], or_not_default=True)) - settled
+        varied = cell.design.varied if cell.design else ()
+        return set(varying([cell.setup], or_not_default=True)) - {*settled, *varied}
 
     alike = [cell for cell in cells if non_default(cell) <= {"steps"}]
     exact = (cell for cell in alike if not non_default(cell))
@@ -125,13 +148,18 @@ def _with_defaults(cells: list[Cell], settled: set[str], *, any_steps: bool) -> 
 
 def _matching(cells: list[Cell], wanted: Mapping[str, Any]) -> list[Cell]:
     for name, typed in wanted.items():
+        designs = {id(cell) for cell in cells if point_conditions(cell, {name: typed})}
         values = ((one, one.parameters | {"seed": one.seed}) for one in cells)
         held = [(cell, own[name]) for cell, own in values if name in own]
         stored = {table_value(value): value for _, value in held}
         distances = {key: _distance(typed, value) for key, value in stored.items()}
         least = min(distances.values(), default=0)
         # 0.3 finds 0.30000000000000004, unless the study has 0.3 too.
-        cells = [cell for cell, value in held if distances[table_value(value)] == least < 1e-12]
+        cells = [
+            cell
+            for cell, value in held
+            if id(cell) in designs or distances[table_value(value)] == least < 1e-12
+        ]
     return cells
 
 

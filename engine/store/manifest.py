@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
+from ..core.design import Design
 from ..core.setup import Description, Observation, Setup, Window
 from ..core.space import Space
 from ..core.variables import Variables
@@ -15,10 +16,11 @@ from ..indicators.kernels.shapes import SHARES
 from ..indicators.registry import is_small_real_flight
 from ..support.inputs import InputError
 from . import format1
+from .questions import Question
 from .version import FORMAT_VERSION, NewerFormatError, require_known_format
 
-CASE, POINT = "case", "point"
-"""The dimensions along which a sweep's `cases` and its `sample` lie."""
+CASE = "case"
+"""The dimension along which a sweep's `cases` lie."""
 CHAPTERS = ("thesis", "rivals", "outlook")
 """The analyses that a report has only if its study names them."""
 
@@ -40,22 +42,26 @@ class RunFile(BaseModel, frozen=True):
 
 
 class Cell(BaseModel):
-    """One combination of parameters, or one real flight, and the files of its runs."""
+    """One combination of parameters, a design of many, or one real flight, and its files."""
 
     parameters: dict[str, Any]
     seed: int
-    """The study's seed, unless the cell is a point of a sample."""
     space: dict[str, float]
     window: Window = 1
     runs: int
     trajectories: int
     files: list[RunFile]
     observation: Observation | None = None
+    design: Design | None = None
+    like: dict[str, float] | None = None
+    analysis: str = ""
+    """The name of the study's analysis to which it belongs, if any."""
+    stage: int = 0
+    """A search picks a cell's points from the results of its cells of earlier stages."""
     _description: Description
-    _study_seed: int
 
     @classmethod
-    def of(cls, setup: Setup, seed: int, files: list[RunFile]) -> Self:
+    def of(cls, setup: Setup, seed: int, files: list[RunFile], **others: Any) -> Self:
         cell = cls(
             parameters=setup.parameters,
             seed=seed,
@@ -65,18 +71,24 @@ class Cell(BaseModel):
             trajectories=sum(file.frames for file in files),
             files=files,
             observation=setup.observation,
+            design=setup.design,
+            like=setup.like.stated() if setup.like else None,
+            **others,
         )
-        cell._description, cell._study_seed = setup.description, seed
+        cell._description = setup.description
         return cell
-
-    @property
-    def has_own_seed(self) -> bool:
-        return self.seed != self._study_seed and not self.observation
 
     @cached_property
     def setup(self) -> Setup:
-        space = Space(**self.space)
-        return Setup(self._description, self.parameters, space, self.observation, self.window)
+        return Setup(
+            self._description,
+            self.parameters,
+            Space(**self.space),
+            self.observation,
+            self.window,
+            self.design,
+            Space(**self.like) if self.like else None,
+        )
 
     def file_of(self, run: int) -> RunFile:
         for file in self.files:
@@ -88,19 +100,24 @@ class Cell(BaseModel):
 class Sweep(BaseModel, frozen=True):
     dimensions: dict[str, list[Any]]
     runs: int
+    """Of each cell. With a sample, those of all its points."""
     cells: list[int]
     """Indices into the manifest's cells. The last dimension varies fastest."""
     along: dict[str, list[str]] = {}
-    """For the dimensions `case` and `point`, the parameters that they set."""
+    """The parameters that the dimension `case` sets, and in format 2 those of `point`."""
+    points: int = 0
+    """Those of its `sample`, if it has one. Each cell then has them all."""
+    sampled: list[str] = []
+    """The parameters that its `sample` varies."""
 
     @property
     def shape(self) -> tuple[int, ...]:
         return tuple(map(len, self.dimensions.values()))
 
     @property
-    def sampled(self) -> list[str]:
-        """The parameters that its `sample` varies, if it has several points."""
-        return self.along[POINT] if len(self.dimensions.get(POINT, ())) > 1 else []
+    def has_points(self) -> bool:
+        """Whether its independent units are sampled points, and not runs."""
+        return self.points > 1
 
 
 class Manifest(BaseModel, frozen=True):
@@ -125,7 +142,9 @@ class Manifest(BaseModel, frozen=True):
     """A hash of what the study says of each set of tracks."""
     chapters: list[str] = []
     sweeps: dict[str, Sweep]
+    analyses: dict[str, Question] = {}
     cells: list[Cell]
+    """Those of the sweeps, then the real flights, and last those of the analyses."""
     protected_files: list[str] = []
     """After a trial, the files of the full study."""
     derived_by: str = ""
@@ -136,11 +155,27 @@ class Manifest(BaseModel, frozen=True):
     def model_post_init(self, context: Any) -> None:
         for cell in self.cells:
             cell._description = self.models[cell.parameters["model"]]
-            cell._study_seed = self.seed
+
+    @property
+    def listed(self) -> list[Cell]:
+        """The cells that the study's own tables list, which are all but those of its analyses."""
+        return [cell for cell in self.cells if not cell.analysis]
 
     @property
     def simulated(self) -> list[Cell]:
-        return [cell for cell in self.cells if not cell.observation]
+        """The cells of the sweeps."""
+        return [cell for cell in self.listed if not cell.observation]
+
+    @property
+    def fixed(self) -> list[Cell]:
+        """The cells of the sweeps that have one value of each parameter, and so no sample."""
+        return [cell for cell in self.simulated if not cell.design]
+
+    def flight(self, tracks: str) -> Cell:
+        return next(cell for cell in self.observed if cell.parameters["tracks"] == tracks)
+
+    def parts_of(self, analysis: str) -> dict[str, Cell]:
+        return {part: self.cells[index] for part, index in self.analyses[analysis].parts.items()}
 
     @property
     def observed(self) -> list[Cell]:
@@ -163,7 +198,7 @@ class Manifest(BaseModel, frozen=True):
         return ((cell, file) for cell in self.cells for file in cell.files)
 
     def by_run_file(self) -> dict[str, list[tuple[Cell, RunFile]]]:
-        """The cells that take runs from each run file. Those that share one differ in window."""
+        """The cells that take runs from each run file. They measure them in different ways."""
         users: dict[str, list[tuple[Cell, RunFile]]] = {}
         for cell, file in self.run_files():
             users.setdefault(file.path, []).append((cell, file))

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.run import FinalStates
-from ..core.variables import COORDINATES, VALUE_DIMENSIONS
+from ..core.final_states import FinalStates
+from ..core.variables import COORDINATES, SPACE, VALUE_DIMENSIONS
 from ..indicators.summary import Values
 from .netcdf import created
+from .point_labels import write_points
 from .run_files import Header
 
 
@@ -20,6 +21,9 @@ def write_measures(path: Path, source: Header, states: FinalStates, values: Valu
     with created(path, setup.attributes() | kept) as writer:
         for name in VALUE_DIMENSIONS[: max(column.ndim for column in values.columns.values())]:
             writer.add(name, labels[name], [name], COORDINATES[name].attributes())
+        write_points(
+            writer, setup, {name: own for name, own in states.points.items() if name != SPACE}
+        )
         for name, column in values.columns.items():
             dimensions = VALUE_DIMENSIONS[: column.ndim]
             writer.add(name, column, dimensions, values.variables[name].attributes())

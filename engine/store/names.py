@@ -1,16 +1,21 @@
 """The names of stored files. A name hashes all that decides the numbers, so none is stale."""
 
 import json
+import os
 import re
+from pathlib import Path
 from typing import Any
 
+from ..core.design import Design, is_listed_range
 from ..core.labels import own_parameters, table_value
 from ..core.setup import Setup
 from ..core.variables import Variables
 from ..support.sources import digest
 from .layout import MEASURES, RUNS
 
-RUN_FILE = re.compile(r"(?P<first>\d{4,})-(?P<last>\d{4,})(-frames(?P<frames>\d+))?\.nc")
+RUN_FILE = re.compile(
+    r"(?P<first>\d{4,})-(?P<last>\d{4,})(-each(?P<each>\d+)|-frames(?P<frames>\d+))?\.nc"
+)
 MEASURE_FILE = re.compile(r"(?P<first>\d{4,})-(?P<last>\d{4,})-[0-9a-f]{12}\.nc")
 _LONGEST_LABEL = 120
 
@@ -22,12 +27,15 @@ def cell_folder(setup: Setup, seed: int, revision: str) -> str:
         for name, value in setup.parameters.items()
         if not (setup.describe(name).added_later and value == setup.describe(name).default)
     }
-    identity = digest(json.dumps(deciding, sort_keys=True), str(seed), revision)
+    design = [setup.design.model_dump_json(exclude={"runs"})] if setup.design else []
+    identity = digest(json.dumps(deciding, sort_keys=True), str(seed), revision, *design)
     return f"{folder_label(setup)}-{identity}"
 
 
 def folder_label(setup: Setup) -> str:
     def text(value: Any) -> str:
+        if is_listed_range(value):
+            return "..".join(map(text, value.values()))
         if isinstance(value, dict | list):
             return f"given-{digest(table_value(value))[:4]}"
         return f"{value:.10g}" if isinstance(value, float) else str(value)
@@ -40,14 +48,17 @@ def as_label(text: str) -> str:
     return re.sub(r"[^\w.-]+", "-", text, flags=re.ASCII)[:_LONGEST_LABEL]
 
 
-def run_file(cell: str, runs: range, frames: int) -> str:
+def run_file(cell: str, runs: range, frames: int, design: Design | None = None) -> str:
+    """A design keeps no frames, and its files say how many runs each point has."""
     kept = "" if frames == len(runs) else f"-frames{frames}"
-    return f"{RUNS}/{cell}/{runs[0]:04}-{runs[-1]:04}{kept}.nc"
+    suffix = f"-each{design.runs}" if design else kept
+    return f"{RUNS}/{cell}/{runs[0]:04}-{runs[-1]:04}{suffix}.nc"
 
 
 def measure_file(cell: str, runs: range, indicators: Variables, setup: Setup) -> str:
     how = setup.space.stated(), setup.window, [[name, *one] for name, one in indicators.items()]
-    identity = digest(json.dumps(how))
+    design = [json.dumps([setup.design.runs, setup.like])] if setup.design else []
+    identity = digest(json.dumps(how), *design)
     return f"{MEASURES}/{cell}/{runs[0]:04}-{runs[-1]:04}-{identity}.nc"
 
 
@@ -60,3 +71,9 @@ def dependencies_file(key: str, revision: str, identity: str) -> str:
 
 def runs_in(name: re.Match[str]) -> range:
     return range(int(name["first"]), int(name["last"]) + 1)
+
+
+def run_files_in(folder: Path) -> list[re.Match[str]]:
+    """The names of the run files in a cell's folder, in order."""
+    found = sorted(os.listdir(folder)) if folder.is_dir() else []  # noqa: PTH208
+    return list(filter(None, map(RUN_FILE.fullmatch, found)))

@@ -29,6 +29,7 @@ from .chunks import Chunks, compressed
 from .version import FORMAT_VERSION, require_known_format
 
 _LIBRARY_LOCK = threading.Lock()  # the NetCDF library is not thread-safe
+MARKS_COORDINATES = "coordinates"  # as the CF conventions have it
 _CHECKSUMS = "checksums"
 _FLAG_MEANINGS = "flag_meanings"
 _TYPES = {"b": "i1", "i": "i8", "f": "f8", "U": "S1"}
@@ -147,6 +148,15 @@ class Reader:
             json.loads(self.attributes.pop(_CHECKSUMS)) if self.version > 1 else {}
         )
 
+    @property
+    def coordinates(self) -> list[str]:
+        """The variables that label the runs, besides the dimensions themselves."""
+        return [
+            name
+            for name in self.attributes.get(MARKS_COORDINATES, "").split()
+            if name in self.checksums
+        ]
+
     def variable(self, name: str) -> Variable:
         frozen = format1.values() if self.version == 1 else {}
         return frozen.get(name) or Variable.from_attributes(name, self.file[name].__dict__)
@@ -158,7 +168,7 @@ class Reader:
         return [
             name
             for name in ours
-            if name not in (SPACE, *self.file.dimensions)
+            if name not in (SPACE, *self.file.dimensions, *self.coordinates)
             if variables[name].ndim - (variables[name].dtype == "S1") == dimensions
         ]
 

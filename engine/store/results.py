@@ -19,6 +19,7 @@ from .cells import StoredCell
 from .discover import study_at
 from .lookup import default_cell, find_cell
 from .manifest import Cell, Manifest
+from .points import StoredPoint, point_conditions
 
 _RUNS_KEPT = 100_000
 
@@ -80,7 +81,7 @@ class Results:
 
     def values(self, cell: Cell, runs: int | None = None) -> Values:
         """The single values of the cell's first `runs` runs, or of all."""
-        return self._cached_values(id(cell)).first(runs)
+        return self._cached_values(id(cell))[:runs]
 
     def columns(self, cell: Cell, runs: int | None = None) -> Columns:
         return self.values(cell, runs).columns
@@ -130,6 +131,13 @@ def find_stored(folder: Path, parameters: CellQuery) -> StoredCell:
     *others, last = filter(None, (study.finished, study.plan))
     for manifest in others:
         with suppress(InputError):
-            return StoredCell(folder, find_cell(manifest, parameters))
+            return find_in(folder, manifest, parameters)
     with error_context(folder):
-        return StoredCell(folder, find_cell(last, parameters))
+        return find_in(folder, last, parameters)
+
+
+def find_in(folder: Path, manifest: Manifest, parameters: CellQuery) -> StoredCell:
+    """A cell, or one point of a design if the parameters pick one."""
+    stored = StoredCell(folder, find_cell(manifest, parameters))
+    conditions = point_conditions(stored.cell, parameters)
+    return StoredPoint.find(stored, conditions) if conditions else stored

@@ -8,18 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from ..core.run import FinalStates, Run, arrays_equal
+from ..core.final_states import FinalStates
+from ..core.run import Run, arrays_equal
 from ..core.setup import Setup
 from ..core.variables import COORDINATES, FINAL, SPACE, Variable
 from ..indicators.summary import Values
 from ..support.arrays import Columns
 from ..support.inputs import InputError
 from . import format1
-from .netcdf import DamagedError, Reader, created, opened
+from .netcdf import MARKS_COORDINATES, DamagedError, Reader, Writer, created, opened
+from .point_labels import read_points, write_points
 
 TRACK_DIMENSIONS = ("run", "bird", "time")
 _FRAMES_CHECKSUMS = "frames_checksums"
-_MARKS_COORDINATES = "coordinates"  # as the CF conventions have it
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,10 @@ class Header:
         return self.version > 1
 
 
-def write_runs(
-    path: Path, runs: Iterable[Run], count: int, attributes: Mapping[str, Any]
-) -> FinalStates:
+def write_runs(path: Path, runs: Iterable[Run], count: int, attributes: Mapping[str, Any]) -> None:
     """Holds one run's frames at a time. If no run has frames, the file has no tracks."""
     final_states: list[Run] = []
-    with created(path, {**attributes, _MARKS_COORDINATES: SPACE}) as writer:
+    with created(path, {**attributes, MARKS_COORDINATES: SPACE}) as writer:
         for row, run in enumerate(runs):
             if row == 0:
                 numbers = {"run": np.arange(count) + run.number, **run.setup.coordinates()}
@@ -56,12 +55,26 @@ def write_runs(
                     writer.define(name, float, TRACK_DIMENSIONS, about, chunk)
                 writer.fill_track(name, row, track)
             final_states.append(run.final_state())
-        ended = FinalStates.of(final_states)
-        for name, (dimensions, values, about) in final_variables(ended, attributes).items():
-            writer.add(name, values, dimensions, about)
-        if ended.frames_checksums:
-            writer.file.setncattr(_FRAMES_CHECKSUMS, json.dumps(ended.frames_checksums))
-    return ended
+        _write_final_states(writer, FinalStates.of(final_states), attributes)
+
+
+def write_design(path: Path, states: FinalStates, attributes: Mapping[str, Any]) -> None:
+    """A run file whose parameters vary along `run`. It has no tracks."""
+    with created(path, attributes) as writer:
+        for name, labels in {
+            "run": np.array(states.runs),
+            "bird": states.setup.bird_labels(),
+        }.items():
+            writer.add(name, labels, [name], COORDINATES[name].attributes())
+        write_points(writer, states.setup, states.points)
+        _write_final_states(writer, states, attributes)
+
+
+def _write_final_states(writer: Writer, states: FinalStates, attributes: Mapping[str, Any]) -> None:
+    for name, (dimensions, values, about) in final_variables(states, attributes).items():
+        writer.add(name, values, dimensions, about)
+    if states.frames_checksums:
+        writer.file.setncattr(_FRAMES_CHECKSUMS, json.dumps(states.frames_checksums))
 
 
 def final_variables(final_states: FinalStates, attributes: Mapping[str, Any]) -> dict[str, Any]:
@@ -94,7 +107,7 @@ def read_header(path: Path) -> Header:
 
 
 def header_of(reader: Reader) -> Header:
-    internal = _FRAMES_CHECKSUMS, _MARKS_COORDINATES
+    internal = _FRAMES_CHECKSUMS, MARKS_COORDINATES
     attributes = {key: text for key, text in reader.attributes.items() if key not in internal}
     numbers = reader.read("run")
     runs = range(numbers[0], numbers[0] + len(numbers))
@@ -163,7 +176,7 @@ def _values(reader: Reader, with_arrays: bool = False) -> Values:
     columns = {name: reader.read(name) for name in variables}
     if reader.version == 1 and np.isnan(columns["stabilization_time"]).all():
         columns["stable"] = columns["stabilization_time"].copy()  # False stood for "cannot tell"
-    return Values(columns, variables)
+    return Values(columns, variables, read_points(reader))
 
 
 def _final_states(reader: Reader, header: Header) -> FinalStates:
@@ -181,5 +194,12 @@ def _final_states(reader: Reader, header: Header) -> FinalStates:
     results = {name: values.columns[name] for name in own}
     listed = json.loads(reader.attributes.get(_FRAMES_CHECKSUMS, "{}"))
     checksums = {int(run): value for run, value in listed.items()}
-    parts = finals, traits, results, variables | own, checksums
+    parts = (
+        finals,
+        traits,
+        results,
+        variables | own,
+        checksums,
+        read_points(reader, with_lengths=True),
+    )
     return FinalStates(header.setup, header.seed, header.runs, *parts)

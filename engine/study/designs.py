@@ -1,142 +1,76 @@
-"""Ranges and samples: values that a study describes and does not list."""
+"""Makes the designs of samples and analyses, and checks that their points are valid models."""
 
-import math
-import warnings
-from collections.abc import Mapping
-from decimal import Decimal
-from typing import Any, Literal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice, product
+from typing import Any
 
-import numpy as np
 from pydantic import Field
 
-from ..support.inputs import (
-    InputError,
-    Settings,
-    error_context,
-    format_value,
-    invalid_value_message,
-    parse_float,
-    parse_int,
-    unknown_key_message,
-)
+from ..core.design import Design, Method, Range
+from ..indicators.registry import Indicator
+from ..models.base import Model
+from ..models.registry import make_model
+from ..simulation.points import sampled_runs
+from ..simulation.sampling import Sampling
+from ..support.inputs import InputError, error_context, with_values
+from ..support.sources import digest
 
-MAX_CELLS = 10_000
-_RANGE_KEYS = ("from", "to", "step", "count")
-_DIGITS = 5
-"""Sampled values are rounded to 10 ** -_DIGITS of their range, or finer."""
+MAX_POINTS = 1_000_000
+_MOST_CORNERS, _POINTS_IN_THE_IDENTITY = 4096, 16
 
 
-def require_few_cells(cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise InputError(f"that makes {cells:,} cells, but a study may have at most {MAX_CELLS:,}.")
+def points_field(**default: int) -> Any:
+    return Field(**default, ge=1, le=MAX_POINTS)  # type: ignore[call-overload]
 
 
-def is_range(value: object) -> bool:
-    return isinstance(value, dict) and not value.keys().isdisjoint(_RANGE_KEYS)
+def make_design(
+    method: Method, ranges: dict[str, Range], seed: int, points: int, runs: int = 1
+) -> Design:
+    """Its identity is a hash of its first points, as another scipy might draw others."""
+    size = points if method == "latin_hypercube" else 0
+    design = Design(method=method, ranges=ranges, identity="", points=size)
+    first = sampled_runs(design, seed, range(min(size or MAX_POINTS, _POINTS_IN_THE_IDENTITY)))
+    identity = digest(*(str(values.tolist()) for values in first.values()))
+    return design.model_copy(update={"identity": identity, "runs": runs})
 
 
-def range_values(given: Mapping[str, Any], *, is_whole: bool) -> list[float]:
-    """A range's values, both ends included, rounded to the decimals that a person would type."""
-    low, high = _bounds(given, _RANGE_KEYS, is_whole=is_whole)
-    if ("step" in given) == ("count" in given):
-        raise InputError("a range needs either step or count, as in {from: 1, to: 9, step: 2}.")
-    if "count" in given:
-        count = _Count.checked({"count": given["count"]}).count
-        step = (high - low) / (count - 1)
-    else:
-        step = abs(_number("step", given["step"], is_whole=is_whole)).copy_sign(high - low)
-        if not step:
-            raise InputError(invalid_value_message("step", given["step"], "a number other than 0"))
-        count = int((high - low) / step) + 1
-        require_few_cells(count)
-        if (last := low + (count - 1) * step) != high:
-            raise InputError(
-                f"steps of {format_value(abs(step))} from {format_value(low)} miss "
-                f"{format_value(high)}. End at "
-                f"{format_value(last)} or {format_value(last + step)}, or give count."
-            )
-    require_few_cells(count)
-    if is_whole and step != step.to_integral_value():
-        raise InputError(f"{count} values from {low} to {high} are not all whole numbers.")
-    inner = (low + index * step for index in range(count - 1))
-    return [*(float(f"{value:.15g}") for value in inner), float(high)]
+def corners(design: Design) -> Iterator[dict[str, Any]]:
+    """The combinations of the ranges' ends. If those are valid, what lies between mostly is."""
+    ends = design.ranges.values()
+    for values in (*islice(product(*ends), _MOST_CORNERS), [high for _, high in ends]):
+        yield dict(zip(design.ranges, values, strict=True))
 
 
-class _Count(Settings):
-    count: int = Field(ge=2)
+def first_points(design: Design, seed: int, count: int) -> Iterator[dict[str, Any]]:
+    runs = sampled_runs(design.model_copy(update={"runs": 1}), seed, range(count))
+    for values in zip(*(runs[name].tolist() for name in design.ranges), strict=True):
+        yield dict(zip(design.ranges, values, strict=True))
 
 
-class _Sample(Settings):
-    method: Literal["sobol", "latin_hypercube"] = "sobol"
-    points: int = Field(ge=1)
-    ranges: dict[str, Any] = Field(
-        min_length=1, json_schema_extra={"allowed": "such as {birds: {from: 5, to: 40}}"}
-    )
+def checked_design(
+    design: Design,
+    fixed: Mapping[str, Any],
+    points: Iterable[Mapping[str, Any]],
+    sampling: Sampling,
+    indicators: Sequence[Indicator],
+) -> tuple[Model, Design]:
+    """The model in the middle of the ranges, and the design with its derived parameters.
 
-
-def sample_points(given: object, seed: int, whole_names: set[str]) -> list[dict[str, float]]:
-    """The points of a sample, which do not depend on the order of the parameters in the file."""
-    from scipy.stats import qmc  # slow to import
-
-    sample = _sample(given)
-    require_few_cells(sample.points)
-    bounds = {}
-    for name in sorted(sample.ranges):
-        with error_context(name):
-            bounds[name] = sorted(
-                _bounds(sample.ranges[name], ("from", "to"), is_whole=name in whole_names)
-            )
-    sampler = {"sobol": qmc.Sobol, "latin_hypercube": qmc.LatinHypercube}[sample.method]
-    with warnings.catch_warnings(action="ignore"):  # Sobol warns unless points is a power of two
-        shares = sampler(len(bounds), rng=seed).random(sample.points)
-    return [
-        {
-            name: _sampled(share, float(low), float(high), is_whole=name in whole_names)
-            for share, (name, (low, high)) in zip(point, bounds.items(), strict=True)
-        }
-        for point in shares.tolist()
-    ]
-
-
-def point_seed(seed: int, point: int) -> int:
-    """The seed of one sampled point.
-
-    If all points shared a few starts, a mean over the points would be no more precise than a mean
-    over those few starts.
+    Raises InputError, and names the combination, unless each of `points` can be flown and measured
+    as `sampling` says. Its `runs` are those of the whole cell.
     """
-    state = np.random.SeedSequence(seed, spawn_key=(point,)).generate_state(1, np.uint64)
-    return int(state[0]) >> 16  # 15 digits at most, which a spreadsheet keeps
-
-
-def _sampled(share: float, low: float, high: float, *, is_whole: bool) -> float:
-    if is_whole:  # each whole number, the ends too, is as likely as any other
-        return low + int(share * (high - low + 1))
-    decimals = _DIGITS - math.floor(math.log10(high - low or 1))
-    return min(high, max(low, round(low + share * (high - low), decimals)))
-
-
-def _sample(given: object) -> _Sample:
-    if not isinstance(given, dict):
-        raise InputError(
-            invalid_value_message("it", given, "a mapping with method, points and ranges")
-        )
-    return _Sample.checked(given)
-
-
-def _bounds(given: object, known: tuple[str, ...], *, is_whole: bool) -> tuple[Decimal, Decimal]:
-    if not isinstance(given, Mapping):
-        raise InputError(invalid_value_message("it", given, "a range, such as {from: 5, to: 40}"))
-    for key in given:
-        if key not in known:
-            raise InputError(unknown_key_message(key, known))
-    low, high = (_number(key, given.get(key), is_whole=is_whole) for key in ("from", "to"))
-    return low, high
-
-
-def _number(key: str, value: object, *, is_whole: bool) -> Decimal:
-    try:
-        return Decimal(str(parse_int(value) if is_whole else parse_float(value)))
-    except ValueError:
-        raise InputError(
-            invalid_value_message(key, value, "a whole number" if is_whole else "a number")
-        ) from None
+    first: dict[str, Any] = {}
+    changing: dict[str, None] = {}
+    for values in (*points, design.middle):
+        try:
+            model = make_model({**fixed, **values})
+            sampling.checked_setup(model, indicators)
+        except InputError:
+            with error_context(with_values(values)):
+                raise
+        first = first or model.setup.parameters
+        changing |= {
+            name: None for name, value in model.setup.parameters.items() if value != first[name]
+        }
+    derived = sorted(changing.keys() - design.ranges.keys())
+    return model, design.model_copy(update={"derived": derived})

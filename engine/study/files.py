@@ -1,25 +1,31 @@
 """Cuts each cell's runs into files, and takes those that are already stored."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..core.setup import WINDOW, Setup
+from ..core.design import Design
+from ..core.setup import WINDOW, Setup, Window
 from ..core.variables import Variables
-from ..models.base import Model
+from ..indicators.kernels.shapes import SHARES
 from ..plugins.revisions import Revisions
+from ..simulation.points import SECONDS_PER_POINT
 from ..store import layout, names
 from ..store.manifest import Cell, Manifest, RunFile, Sweep, stored_indicators
 from ..support.inputs import InputError, error_context
-from .resolve import CellRequest, Study, flights_key
+from ..support.sources import digest
+from .requests import CellRequest
+from .resolve import Study
+from .sweeps import Combinations
 
 MAX_RUN_FILES = 200_000
 _MAX_RUNS = 20_000_000
-_SIZES = (1000, 500, 200, 100, 50, 20, 10, 5, 2, 1)
+_SIZES: tuple[int, ...] = (1000, 500, 200, 100, 50, 20, 10, 5, 2, 1)
 _SECONDS_PER_FILE = 20
+_SIZES_OF_DESIGNS, _SECONDS_PER_FILE_OF_A_DESIGN = (5000, 2000, *_SIZES), 3
+"""A design's runs keep no frames, so more fit in a file. But one cell must feed every core."""
 _MOST_FILES_IN_A_CELL = 1000
 
 
@@ -30,35 +36,40 @@ class _Size(NamedTuple):
 
 
 def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manifest:
-    cells, indicators = study.cells, revisions.variables([*study.indicators, *study.for_real_birds])
+    indicators = revisions.variables([*study.indicators, *study.for_real_birds])
     only_for_real_birds = [one.name for one in study.for_real_birds]
     stored_by = partial(stored_indicators, indicators, only_for_real_birds)
-    _require_at_most(study, sum(one.runs for one in cells.values()), _MAX_RUNS, "runs")
-    files = sum(-(-one.runs // runs_per_file(one.model, one.runs)) for one in cells.values())
+    swept, parts = study.cells, _parts(study, indicators)
+    requests = [*swept.values(), *parts.values()]
+    _require_at_most(study, sum(one.runs for one in requests), _MAX_RUNS, "runs")
+    files = sum(-(-one.runs // runs_per_file(one)) for one in requests)
     _require_at_most(study, files, MAX_RUN_FILES, "run files")
-    indices = {key: index for index, key in enumerate(cells)}
-    models = {one.model.model: one.model.setup.description for one in cells.values()}
-    has_windows = any(one.window != 1 for one in cells.values())
-    # Cells that differ only in their window take their runs from the same files.
+    models = {one.model.model: one.model.setup.description for one in requests}
+    has_windows = any(one.window != 1 for one in swept.values())
+    # Cells that differ only in how they are measured take their runs from the same files.
     sharing: dict[str, list[CellRequest]] = {}
-    for (key, _), request in cells.items():
-        sharing.setdefault(key, []).append(request)
+    for request in requests:
+        sharing.setdefault(request.flights, []).append(request)
 
-    def listing_window(setup: Setup) -> Setup:
+    def cell(name: str, setup: Setup, seed: int, runs: int, size: _Size, **others: Any) -> Cell:
         listed = {WINDOW: setup.window} if has_windows else {}
-        return replace(setup, parameters=setup.parameters | listed)
+        setup = replace(setup, parameters=setup.parameters | listed)
+        return Cell.of(
+            setup, seed, _files(name, setup, runs, size, folder, stored_by(setup)), **others
+        )
 
-    def simulated(key: str, request: CellRequest) -> Cell:
-        model, seed, window, runs, _ = request
-        name = names.cell_folder(model.setup, seed, revisions.model(model.model))
-        most = max(one.runs for one in sharing[key])
-        with_frames = max(one.with_frames for one in sharing[key])
-        setup = listing_window(replace(model.setup, window=window))
-        size = _Size(most, with_frames, runs_per_file(model, most))
-        return _cell(name, setup, seed, runs, size, folder, stored_by(setup))
+    def simulated(request: CellRequest, analysis: str = "") -> Cell:
+        setup, own = request.setup, sharing[request.flights]
+        name = names.cell_folder(setup, request.seed, revisions.model(setup.model))
+        largest = max(own, key=lambda one: one.runs)
+        size = _Size(largest.runs, max(one.with_frames for one in own), runs_per_file(largest))
+        others = {"analysis": analysis, "stage": request.stage}
+        return cell(name, setup, request.seed, request.runs, size, **others)
 
     with error_context(study.path):
         observed = [tracks.cell(folder, study.seed) for tracks in study.tracks]
+    swept_index = {key: index for index, key in enumerate(swept)}
+    part_index = {key: index for index, key in enumerate(parts, len(swept) + len(observed))}
     return Manifest(
         name=study.name,
         seed=study.seed,
@@ -71,34 +82,57 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
         chapters=study.chapters,
         only_for_real_birds=only_for_real_birds,
         track_settings={tracks.name: tracks.settings for tracks in study.tracks},
-        sweeps={
-            name: Sweep(
-                dimensions=sweep.dimensions,
-                runs=sweep.sampling.runs,
-                cells=[
-                    indices[flights_key(*cell), sweep.sampling.window] for cell in sweep.cells()
-                ],
-                along=sweep.along,
+        sweeps={name: _sweep(sweep, swept_index) for name, sweep in study.sweeps.items()},
+        analyses={
+            name: question.model_copy(
+                update={"parts": {part: part_index[name, part] for part in own}}
             )
-            for name, sweep in study.sweeps.items()
+            for name, (question, own) in study.analyses.items()
         },
         cells=[
-            *(simulated(key, request) for (key, _), request in cells.items()),
-            *(
-                _cell(
-                    name, listing_window(setup), seed, 1, _Size(1, 1, 1), folder, stored_by(setup)
-                )
-                for name, setup, seed in observed
-            ),
+            *map(simulated, swept.values()),
+            *(cell(name, setup, seed, 1, _Size(1, 1, 1)) for name, setup, seed in observed),
+            *(simulated(request, name) for (name, _), request in parts.items()),
         ],
     )
 
 
-def runs_per_file(model: Model, runs: int) -> int:
+def _parts(study: Study, indicators: Variables) -> dict[tuple[str, str], CellRequest]:
+    """The cells of the analyses. An indicator's code decides which points a search goes on with."""
+    parts = {}
+    for name, (question, own) in study.analyses.items():
+        target = question.indicators[0]
+        deciding = indicators.get("formation" if target in SHARES else target)
+        for part, request in own.items():
+            parts[name, part] = request
+            if request.design and request.stage and deciding:
+                identity = digest(request.design.identity, deciding.revision)
+                design = request.design.model_copy(update={"identity": identity})
+                parts[name, part] = request._replace(design=design)
+    return parts
+
+
+def _sweep(sweep: Combinations, indices: dict[tuple[str, Window], int]) -> Sweep:
+    first = sweep.cells[0]
+    return Sweep(
+        dimensions=sweep.dimensions,
+        runs=first.runs,
+        cells=[indices[one.flights, one.window] for one in sweep.cells],
+        along=sweep.along,
+        points=sweep.points,
+        sampled=list(first.design.ranges) if first.design else [],
+    )
+
+
+def runs_per_file(request: CellRequest) -> int:
     """So that a slow cell uses every core, and a kill loses little. No clock has a say in it."""
-    quick = [size for size in _SIZES if size * model.seconds_per_run() <= _SECONDS_PER_FILE]
-    few = min(size for size in _SIZES if size * _MOST_FILES_IN_A_CELL >= runs)
-    return max([*quick, few])
+    sizes, most, seconds = _SIZES, _SECONDS_PER_FILE, request.model.seconds_per_run()
+    if request.design:
+        sizes, most = _SIZES_OF_DESIGNS, _SECONDS_PER_FILE_OF_A_DESIGN
+        seconds += SECONDS_PER_POINT
+    quick = [size for size in sizes if size * seconds <= most]
+    few = [size for size in sizes if size * _MOST_FILES_IN_A_CELL >= request.runs]
+    return max([*quick, min(few, default=sizes[0])])
 
 
 def _require_at_most(study: Study, count: int, most: int, what: str) -> None:
@@ -109,11 +143,11 @@ def _require_at_most(study: Study, count: int, most: int, what: str) -> None:
         )
 
 
-def _cell(
-    name: str, setup: Setup, seed: int, count: int, size: _Size, folder: Path, indicators: Variables
-) -> Cell:
-    """A cell of the first `count` runs in the run files of the folder `name`."""
-    files = [
+def _files(
+    name: str, setup: Setup, count: int, size: _Size, folder: Path, indicators: Variables
+) -> list[RunFile]:
+    """The files with the first `count` runs in the folder `name`."""
+    return [
         RunFile(
             path=path,
             first=runs[0],
@@ -121,20 +155,21 @@ def _cell(
             frames=_kept(runs, size),
             measures=names.measure_file(name, runs, indicators, setup),
         )
-        for path, held in _cover(folder, name, size)
+        for path, held in _cover(folder, name, size, setup.design)
         if (runs := held[: max(0, count - held.start)])
     ]
-    return Cell.of(setup, seed, files)
 
 
 def _kept(runs: range, size: _Size) -> int:
     return len(runs[: max(0, size.with_frames - runs.start)])
 
 
-def _cover(folder: Path, cell: str, size: _Size) -> Iterator[tuple[str, range]]:
+def _cover(
+    folder: Path, cell: str, size: _Size, design: Design | None
+) -> Iterator[tuple[str, range]]:
     """A file for every run: a stored one wherever it has the frames that are wanted."""
     stored: dict[int, tuple[int, int, str]] = {}
-    for held, frames, name in _stored(folder / layout.RUNS / cell):
+    for held, frames, name in _stored(folder / layout.RUNS / cell, design):
         used = held[: max(0, size.runs - held.start)]
         if used and min(frames, len(used)) == _kept(used, size):
             choice = len(used), -len(held), name
@@ -147,12 +182,15 @@ def _cover(folder: Path, cell: str, size: _Size) -> Iterator[tuple[str, range]]:
         else:
             end = min(size.runs, (first // size.runs_per_file + 1) * size.runs_per_file)
             runs = range(first, next((run for run in range(first, end) if run in stored), end))
-            yield names.run_file(cell, runs, _kept(runs, size)), runs
+            yield names.run_file(cell, runs, _kept(runs, size), design), runs
         first = runs.stop
 
 
-def _stored(folder: Path) -> Iterator[tuple[range, int, str]]:
-    for name in os.listdir(folder) if folder.is_dir() else ():  # noqa: PTH208
-        if match := names.RUN_FILE.fullmatch(name):
-            held = names.runs_in(match)
-            yield held, int(match["frames"] or len(held)), name
+def _stored(folder: Path, design: Design | None) -> Iterator[tuple[range, int, str]]:
+    """The runs, the number of those with frames, and the name of each file that may serve."""
+    for name in names.run_files_in(folder):
+        held = names.runs_in(name)
+        if not design:
+            yield held, int(name["frames"] or len(held)), name[0]
+        elif int(name["each"] or 0) == design.runs:
+            yield held, 0, name[0]

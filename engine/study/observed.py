@@ -13,7 +13,7 @@ from .. import __version__
 from ..core.run import Run
 from ..core.setup import OBSERVED, Setup
 from ..store import layout, names
-from ..store.cells import with_hint
+from ..store.cells import StoredCell, with_hint
 from ..store.discover import read_if_there
 from ..store.run_files import read_header, write_runs
 from ..support.files import checksum, replacing
@@ -66,16 +66,16 @@ class Tracks:
             if (folder / stored).exists():
                 with with_hint(folder, stored):
                     return name, read_header(folder / stored).setup, seed
-            setup = self._run.setup
+            setup = self.run.setup
             if self._identity(seed) != identity:
                 raise InputError("a file changed while it was read. Run it again.")
         return name, setup, seed
 
     def store(self, path: Path, seed: int) -> None:
-        write_runs(path, [self._run], 1, _provenance(self._run.setup, seed))
+        write_runs(path, [self.run], 1, _provenance(self.run.setup, seed))
 
     @cached_property
-    def _run(self) -> Run:
+    def run(self) -> Run:
         from ..tracks.read import read_flight  # pandas and pyproj are slow to import
 
         return read_flight(self.name, self.files, self.options)
@@ -101,6 +101,11 @@ class StoredTracks:
     def store(self, path: Path, seed: int) -> None:
         with replacing(path) as partial:
             shutil.copyfile(self.run_file, partial)
+
+    @cached_property
+    def run(self) -> Run:
+        run = StoredCell.of_file(self.run_file).run(0)
+        return replace(run, setup=replace(run.setup, space=self.options.space))
 
 
 def tracks_of(given: object, study: Path) -> Iterator[Tracks | StoredTracks]:

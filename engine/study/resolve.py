@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..core.setup import Window
 from ..indicators.kernels.shapes import SHARES
 from ..indicators.registry import INDICATORS, Indicator, indicator_names, select_indicators
-from ..models.base import Model
 from ..models.registry import make_model, models_with
 from ..plugins.loading import load_plugins
 from ..simulation.sampling import Sampling
@@ -22,23 +21,17 @@ from ..support.inputs import (
     normalize_word,
     unknown_key_message,
 )
-from .designs import require_few_cells
+from .analyses.read import analyses_of
+from .analyses.settings import AnalysisRequest, StudySettings
+from .analyses.targets import indicators_for
 from .document import EXAMPLE, name_in, read_document
-from .names import checked_name, study_name
+from .names import named_entries, study_name
 from .observed import StoredTracks, Tracks, tracks_of
+from .ranges import require_few_cells
+from .requests import CellRequest
 from .sweeps import Combinations, expand
 
 _SETTINGS = ("name", "steps", *Sampling.model_fields)
-
-
-class CellRequest(NamedTuple):
-    """The runs that a study asks of one cell."""
-
-    model: Model
-    seed: int
-    window: Window
-    runs: int
-    with_frames: int
 
 
 @dataclass(frozen=True)
@@ -52,6 +45,7 @@ class Study:
     plugins: dict[str, ModuleType]
     sweeps: dict[str, Combinations]
     tracks: list[Tracks | StoredTracks]
+    analyses: dict[str, AnalysisRequest]
     indicators: list[Indicator]
     named_indicators: list[str]
     chapters: list[str]
@@ -60,21 +54,15 @@ class Study:
 
     @property
     def cells(self) -> dict[tuple[str, Window], CellRequest]:
-        """By the key of their flights and their window. A shared cell gets the larger request."""
+        """The sweeps' cells, by flights and window. A shared one gets the larger request."""
         cells: dict[tuple[str, Window], CellRequest] = {}
-        for sweep in self.sweeps.values():
-            sampling = sweep.sampling
-            for model, seed in sweep.cells():
-                key = flights_key(model, seed), sampling.window
-                runs, kept = cells[key][3:] if key in cells else (0, 0)
-                sizes = max(runs, sampling.runs), max(kept, sampling.runs_with_frames(model))
-                cells[key] = CellRequest(model, seed, sampling.window, *sizes)
+        for request in (one for sweep in self.sweeps.values() for one in sweep.cells):
+            key = request.flights, request.window
+            both = request, cells.get(key, request)
+            cells[key] = request._replace(
+                runs=max(one.runs for one in both), with_frames=max(one.with_frames for one in both)
+            )
         return cells
-
-
-def flights_key(model: Model, seed: int) -> str:
-    """Cells with the same key have the same flights, and so share their run files."""
-    return f"{seed} {model.model_dump_json()}"
 
 
 def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
@@ -87,25 +75,48 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         typed = _plugin_names(document.pop("plugins", None))
         plugins = dict(zip(typed, load_plugins(typed, path.parent), strict=True))
         _check_settings(
-            document, (*_SETTINGS, "plugins", "sweeps", "tracks", "indicators", "chapters")
+            document,
+            (*_SETTINGS, "plugins", "sweeps", "tracks", "analyses", "indicators", "chapters"),
         )
         indicators = _chosen_indicators(named := document.pop("indicators", None))
         chapters = _chapters(document.pop("chapters", None))
         name = name_in(document, path, overrides.pop("name", None))
         document.pop("name", None)
         tracks = list(tracks_of(document.pop("tracks", None), path))
-        given = document.pop("sweeps", None)
-        sweeps = _sweeps(given, document, overrides, indicators) if given or not tracks else {}
+        given, asked = document.pop("sweeps", None), document.pop("analyses", None)
+        analyses = analyses_of(asked, StudySettings(document, overrides, indicators, tracks))
+        needed = indicators_for(one.question for one in analyses.values())
+        indicators = select_indicators([one.name for one in (*indicators, *needed)])
+        has_sweeps = given or not (tracks or analyses)
+        sweeps = _sweeps(given or [], document, overrides, indicators) if has_sweeps else {}
     settings = {**document, **overrides}
     seed = Sampling.checked({key: settings[key] for key in settings.keys() & {"seed"}}).seed
     texts = {key: str(value) for key, value in overrides.items()}
-    if tracks or any(sweep.sampling.window != 1 for sweep in sweeps.values()):
+    cells = [sweep.cells[0] for sweep in sweeps.values()]
+    cells += (cell for one in analyses.values() for cell in one.parts.values())
+    if tracks or any(cell.window != 1 for cell in cells):
         indicators = select_indicators([one.name for one in indicators], window="all")
     for_real_birds = [
-        one for one in INDICATORS.values() if one.is_default_for_real_birds and tracks and not named
+        one
+        for one in INDICATORS.values()
+        if one.is_default_for_real_birds and tracks and not named
+        if one not in indicators
     ]
-    reporting = indicators, indicator_names(named or []), chapters, for_real_birds
-    return Study(path, content, name, seed, texts, plugins, sweeps, tracks, *reporting)
+    return Study(
+        path=path,
+        content=content,
+        name=name,
+        seed=seed,
+        overrides=texts,
+        plugins=plugins,
+        sweeps=sweeps,
+        tracks=tracks,
+        analyses=analyses,
+        indicators=indicators,
+        named_indicators=indicator_names(named or []),
+        chapters=chapters,
+        for_real_birds=for_real_birds,
+    )
 
 
 def _chapters(given: object) -> list[str]:
@@ -138,7 +149,8 @@ def _check_settings(settings: Mapping[str, Any], known: tuple[str, ...]) -> None
         if key not in known:
             if models_with(key):
                 raise InputError(
-                    f"{key} is a parameter, so it belongs in a sweep of the study file."
+                    f"{key} is a parameter, so it belongs in a sweep or an analysis of the study "
+                    "file."
                 )
             raise InputError(unknown_key_message(key, known))
     Sampling.checked({key: settings[key] for key in Sampling.model_fields if key in settings})
@@ -154,25 +166,11 @@ def _sweeps(
     overrides: Mapping[str, Any],
     indicators: list[Indicator],
 ) -> dict[str, Combinations]:
-    if not sweeps or not isinstance(sweeps, dict):
-        raise InputError(
-            invalid_value_message("sweeps", sweeps, f"one or more named sweeps, {EXAMPLE}")
-        )
     expanded: dict[str, Combinations] = {}
-    for typed_name, settings in sweeps.items():
-        name = checked_name("a sweep's name", typed_name)
+    for name, settings in named_entries(sweeps, "sweeps", "sweep", EXAMPLE):
         with error_context(f"sweep {name}"):
-            if name.casefold() in map(str.casefold, expanded):
-                raise InputError("another sweep has this name, or one that differs only in case.")
-            if not isinstance(settings, dict | None):
-                raise InputError(
-                    invalid_value_message("it", settings, f"a mapping of parameters, {EXAMPLE}")
-                )
-            for key in {"seed", "indicators", "chapters"} & (settings or {}).keys():
+            for key in {"seed", "indicators", "chapters"} & settings.keys():
                 raise InputError(f"{key} is set once for the whole study, outside the sweeps.")
-            sweep = expanded[name] = expand(settings or {}, defaults, overrides)
-            for model in sweep.models:
-                sweep.sampling.runs_with_frames(model)
-                sweep.sampling.checked_setup(model, indicators)
-            require_few_cells(sum(len(other.models) for other in expanded.values()))
+            expanded[name] = expand(settings, defaults, overrides, indicators)
+            require_few_cells(sum(len(other.cells) for other in expanded.values()))
     return expanded

@@ -1,50 +1,61 @@
 """A sweep is every combination of its lists, its cases and its sampled points."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, get_args
+from typing import Any, Literal
 
+from ..core.design import Design
 from ..core.labels import table_value
 from ..core.setup import DEFAULT_MODEL
+from ..indicators.registry import Indicator
 from ..models.base import Model
-from ..models.registry import MODELS, make_model, model_class, model_name, models_with
+from ..models.registry import MODELS, make_model, model_name, models_with
 from ..simulation.sampling import Sampling
-from ..store.manifest import CASE, POINT
+from ..store.manifest import CASE
 from ..support.inputs import (
     InputError,
+    Settings,
     error_context,
     format_value,
     invalid_value_message,
     unknown_key_message,
 )
-from .designs import is_range, point_seed, range_values, require_few_cells, sample_points
+from .designs import checked_design, corners, first_points, make_design, points_field
+from .ranges import integer_parameters, is_range, parse_ranges, range_values, require_few_cells
+from .requests import CellRequest
 
 Axis = list[dict[str, Any]]
 """The parameter values that each index along a dimension sets."""
+
+
+_MOST_POINTS_CHECKED = 10_000
+
+
+class _Sample(Settings):
+    method: Literal["sobol", "latin_hypercube"] = "sobol"
+    points: int = points_field()
+    ranges: Any = None
 
 
 @dataclass(frozen=True)
 class Combinations:
     dimensions: dict[str, list[Any]]
     along: dict[str, list[str]]
-    """The parameters that `case` and `point` set."""
-    models: list[Model]
-    """A model for each combination. The last dimension varies fastest."""
-    sampling: Sampling
-
-    def cells(self) -> Iterator[tuple[Model, int]]:
-        """Yield each model with its seed. Each point of a sample has its own seed."""
-        for model, values in zip(self.models, product(*self.dimensions.values()), strict=True):
-            point = dict(zip(self.dimensions, values, strict=True)).get(POINT)
-            seed = self.sampling.seed
-            yield model, seed if point is None else point_seed(seed, point)
+    """The parameters that `case` sets."""
+    cells: list[CellRequest]
+    """One for each combination. The last dimension varies fastest."""
+    points: int
+    """Those of its sample, which each cell then has."""
 
 
 def expand(
-    own: Mapping[str, Any], defaults: Mapping[str, Any], overrides: Mapping[str, Any]
+    own: Mapping[str, Any],
+    defaults: Mapping[str, Any],
+    overrides: Mapping[str, Any],
+    indicators: list[Indicator],
 ) -> Combinations:
     """Expand a sweep into its combinations.
 
@@ -55,13 +66,14 @@ def expand(
     sampling = Sampling.checked(
         {key: settings.pop(key) for key in Sampling.model_fields if key in settings}
     )
-    fixed, axes, whole_names = {}, {}, _integer_parameters(settings)
+    fixed, axes, whole_names = {}, {}, integer_parameters(_model_names(settings))
+    design, points = None, 0
     for key, value in settings.items():
         if key == "cases":
             axes[CASE] = _cases(value)
         elif key == "sample":
             with error_context(key):
-                axes[POINT] = sample_points(value, sampling.seed, whole_names)
+                design, points = _sample(value, sampling, whole_names, overrides)
         elif is_range(value):
             with error_context(key):
                 axes[key] = [{key: one} for one in range_values(value, is_whole=key in whole_names)]
@@ -73,32 +85,73 @@ def expand(
             axes[key] = [{key: one} for one in value]
         else:
             fixed[key] = value
-    along = {key: _names(axes[key]) for key in (CASE, POINT) if key in axes}
+    along = {CASE: _names(axes[CASE])} if CASE in axes else {}
+    sampled = dict.fromkeys(design.ranges if design else ())
     _require_set_once(
-        [
-            *(key for key in own if key not in ("cases", "sample")),
-            *(name for names in along.values() for name in names),
-        ]
+        [*(key for key in own if key not in ("cases", "sample")), *along.get(CASE, ()), *sampled]
     )
-    require_few_cells(math.prod(map(len, axes.values())))
-    _require_known_keys(fixed, axes)
+    count = math.prod(map(len, axes.values()))
+    require_few_cells(count)
+    _require_known_keys(fixed | sampled, axes)
 
-    def models(axes: Mapping[str, Axis]) -> list[Model]:
-        return [
-            _model(fixed, axes, indices, overrides)
-            for indices in product(*(range(len(axis)) for axis in axes.values()))
-        ]
+    def cell(parameters: dict[str, Any]) -> CellRequest:
+        if design:
+            return _sampled_cell(parameters, design, points, count, sampling, indicators)
+        model = make_model(parameters)
+        sampling.checked_setup(model, indicators)
+        frames = sampling.runs_with_frames(model)
+        return CellRequest(model, sampling.seed, sampling.window, sampling.runs, frames)
 
-    dimensions = _dimensions(axes, models(axes))
+    cells = {}
+    for indices in product(*(range(len(axis)) for axis in axes.values())):
+        parameters, words = _combination(fixed, axes, indices, overrides)
+        with error_context(f"with {words}") if words else nullcontext():
+            cells[indices] = cell(parameters)
+    dimensions, orders = _dimensions(axes, [one.model for one in cells.values()]), []
     for key, values in dimensions.items():
-        if all(isinstance(value, int | float | None) for value in values):
-            order = sorted(
-                range(len(values)), key=lambda index: (values[index] is None, values[index])
-            )
-            dimensions[key], axes[key] = (
-                [row[index] for index in order] for row in (values, axes[key])
-            )
-    return Combinations(dimensions, along, models(axes), sampling)
+        orders.append(_ascending(values))
+        dimensions[key] = [values[index] for index in orders[-1]]
+    return Combinations(dimensions, along, [cells[indices] for indices in product(*orders)], points)
+
+
+def _ascending(values: list[Any]) -> list[int]:
+    """The order that sorts numbers, and leaves any other list as it is."""
+    indices = list(range(len(values)))
+    if not all(isinstance(value, int | float | None) for value in values):
+        return indices
+    return sorted(indices, key=lambda index: (values[index] is None, values[index]))
+
+
+def _sample(
+    given: object, sampling: Sampling, whole_names: set[str], overrides: Mapping[str, Any]
+) -> tuple[Design, int]:
+    """A sample's design, and the number of its points."""
+    if not isinstance(given, dict):
+        wanted = "a mapping with method, points and ranges"
+        raise InputError(invalid_value_message("it", given, wanted))
+    sample = _Sample.checked(given)
+    ranges = parse_ranges(sample.ranges, whole_names, overrides)
+    design = make_design(sample.method, ranges, sampling.seed, sample.points, sampling.runs)
+    return design, sample.points
+
+
+def _sampled_cell(
+    fixed: Mapping[str, Any],
+    design: Design,
+    points: int,
+    cells: int,
+    sampling: Sampling,
+    indicators: list[Indicator],
+) -> CellRequest:
+    """If there are too many points to check each, the ends of the ranges must be valid too."""
+    count = min(points, max(1, _MOST_POINTS_CHECKED // cells))
+    checked = [
+        *(corners(design) if count < points else ()),
+        *first_points(design, sampling.seed, count),
+    ]
+    whole = sampling.model_copy(update={"runs": points * design.runs})
+    model, design = checked_design(design, fixed, checked, whole, indicators)
+    return CellRequest(model, whole.seed, whole.window, whole.runs, design=design)
 
 
 def _cases(cases: object) -> Axis:
@@ -112,17 +165,10 @@ def _names(axis: Axis) -> list[str]:
     return list(dict.fromkeys(name for settings in axis for name in settings))
 
 
-def _integer_parameters(settings: Mapping[str, Any]) -> set[str]:
-    """The parameters that take integers in any of the sweep's models."""
+def _model_names(settings: Mapping[str, Any]) -> list[object]:
     cases = _cases(settings["cases"]) if "cases" in settings else [{}]
     given = [case.get("model", settings.get("model", DEFAULT_MODEL)) for case in cases]
-    models = [name for one in given for name in (one if isinstance(one, list) else [one])]
-    return {
-        name
-        for model in models
-        for name, field in model_class(model).model_fields.items()
-        if int in (field.annotation, *get_args(field.annotation))
-    }
+    return [name for one in given for name in (one if isinstance(one, list) else [one])]
 
 
 def _require_set_once(names: list[str]) -> None:
@@ -156,29 +202,19 @@ def _require_known_keys(fixed: Mapping[str, Any], axes: Mapping[str, Axis]) -> N
             )
 
 
-def _model(
+def _combination(
     fixed: Mapping[str, Any],
     axes: Mapping[str, Axis],
     indices: tuple[int, ...],
     overrides: Mapping[str, Any],
-) -> Model:
-    """The model for one combination. If that is invalid, the error names the combination."""
-    chosen = {key: axes[key][index] for key, index in zip(axes, indices, strict=True)}
-    varied = {name: value for own in chosen.values() for name, value in own.items()}
+) -> tuple[dict[str, Any], str]:
+    """The parameters of one combination, and the words by which an error names it."""
+    chosen = dict(zip(axes, indices, strict=True))
+    varied = {name: value for key in axes for name, value in axes[key][chosen[key]].items()}
     forced = {name: value for name, value in overrides.items() if name in varied}
-    try:
-        return make_model({**fixed, **varied, **forced})
-    except InputError:
-        numbered = [
-            f"{key} {index}"
-            for key, index in zip(axes, indices, strict=True)
-            if key in (CASE, POINT)
-        ]
-        words = ", ".join(
-            [*numbered, *(f"{name}={format_value(value)}" for name, value in varied.items())]
-        )
-        with error_context(f"with {words}") if words else nullcontext():
-            raise
+    words = [f"{CASE} {chosen[CASE]}"] if CASE in chosen else []
+    words += (f"{name}={format_value(value)}" for name, value in varied.items())
+    return {**fixed, **varied, **forced}, ", ".join(words)
 
 
 def _dimensions(axes: Mapping[str, Axis], models: list[Model]) -> dict[str, list[Any]]:
@@ -194,7 +230,7 @@ def _dimensions(axes: Mapping[str, Axis], models: list[Model]) -> dict[str, list
             first = seen.setdefault(table_value(value), index)
             if first != index and key == CASE:
                 raise InputError(f"cases {first} and {index} are the same. Give each once.")
-            if first != index and key != POINT:
+            if first != index:
                 raise InputError(f"{key} lists {format_value(value)} twice. Give each value once.")
-        dimensions[key] = list(range(len(axis))) if key in (CASE, POINT) else values
+        dimensions[key] = list(range(len(axis))) if key == CASE else values
     return dimensions

@@ -45,6 +45,13 @@ def mean_of_known(values: Array, axis: int) -> Floats:
         return np.asarray(values.sum(axis, float, where=known) / known.sum(axis))
 
 
+def mean_by_group(values: Array, groups: Ints) -> Floats:
+    """For each group from 0, the mean of its known values, or NaN if it has none."""
+    is_known = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return np.bincount(groups, np.where(is_known, values, 0)) / np.bincount(groups, is_known)
+
+
 def crc32(arrays: Iterable[Array]) -> int:
     value = 0
     for array in arrays:
@@ -101,3 +108,14 @@ def stack_rows(rows: Sequence[Mapping[str, Any]]) -> Columns:
 
 def as_words(values: Array) -> Array:
     return np.where(has_value(values), values.astype(str), "")
+
+
+def padded(values: Array, birds: int, axes: tuple[int, ...] = (0,)) -> Array:
+    """With absent birds added at the end of these axes, up to `birds`."""
+    if all(values.shape[axis] == birds for axis in axes):
+        return values
+    shape = [birds if axis in axes else size for axis, size in enumerate(values.shape)]
+    absent = {"b": False, "i": NOBODY, "U": ""}.get(values.dtype.kind, np.nan)
+    whole = np.full(shape, absent, values.dtype)
+    whole[tuple(map(slice, values.shape))] = values
+    return whole

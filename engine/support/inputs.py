@@ -175,6 +175,11 @@ def format_value(value: object) -> str:
         return str(value) if isinstance(value, Number) else _SHORT.repr(value)
 
 
+def with_values(values: Mapping[str, object]) -> str:
+    """Such as "with birds=5, memory=0.5", for an error about one combination among many."""
+    return f"with {', '.join(f'{name}={format_value(value)}' for name, value in values.items())}"
+
+
 @contextmanager
 def error_context(location: object) -> Iterator[None]:
     """Puts a location, such as a file's name, before each line of an InputError."""

@@ -3,13 +3,17 @@
 import heapq
 import math
 from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import product
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from ..core.setup import OBSERVED
 from ..indicators.measuring import needs_frames
 from ..indicators.registry import INDICATORS, Indicator
 from ..models.base import Model
+from ..models.registry import make_model
+from ..simulation.points import SECONDS_PER_POINT
 from ..store.manifest import Cell, Manifest, RunFile
 from .jobs import Batch, Kind, Task
 from .trial import CostFactor
@@ -44,10 +48,9 @@ def frame_seconds(birds: int, cost_factor: CostFactor) -> float:
 
 
 class Costs:
-    def __init__(
-        self, manifest: Manifest, models: Sequence[Model], cost_factors: Mapping[str, CostFactor]
-    ) -> None:
-        self._manifest, self._models, self._cost_factors = manifest, models, cost_factors
+    def __init__(self, manifest: Manifest, cost_factors: Mapping[str, CostFactor]) -> None:
+        self._manifest, self._cost_factors = manifest, cost_factors
+        self.model = cache(lambda cell: make_model(manifest.cells[cell].setup.model_parameters))
         self._sharing = manifest.by_run_file()
 
     def _indicators(self, cell: Cell) -> list[Indicator]:
@@ -56,14 +59,21 @@ class Costs:
     def _needs_frames(self, cell: Cell) -> bool:
         return needs_frames(cell.setup, self._indicators(cell))
 
+    def _cell(self, missing: Missing) -> Cell:
+        return self._manifest.cells[missing.cell]
+
+    def stage(self, missing: Missing) -> int:
+        """Measuring needs no other cell, so only flying must wait for a search's earlier rounds."""
+        return self._cell(missing).stage if missing.kind == "simulate" else 0
+
     def _of(self, missing: Missing) -> tuple[Model, RunFile, CostFactor]:
-        model = self._models[missing.cell]
-        file = self._manifest.cells[missing.cell].files[missing.file]
+        model = self.model(missing.cell)
+        file = self._cell(missing).files[missing.file]
         return model, file, self._cost_factors.get(model.model, CostFactor())
 
     def _observed(self, missing: Missing) -> tuple[int, int]:
         """The birds and the frames of a real flight, or zeros."""
-        setup = self._manifest.cells[missing.cell].setup
+        setup = self._cell(missing).setup
         return (setup.birds, setup.steps + 1) if setup.observation else (0, 0)
 
     def seconds(self, missing: Missing) -> float:
@@ -73,6 +83,7 @@ class Costs:
         model, file, cost_factor = self._of(missing)
         runs, positions = len(file.runs), model.birds * model.steps
         flying = model.seconds_per_run() * cost_factor.seconds + 1e-4
+        flying += SECONDS_PER_POINT / design.runs if (design := self._cell(missing).design) else 0
         storing = 8e-9 * positions + 2e-8 * model.bytes_per_run() * cost_factor.bytes + 1e-4
         seconds = runs * flying + file.frames * storing if missing.kind == "simulate" else 0
         for cell, own in self._sharing[file.path]:
@@ -88,7 +99,7 @@ class Costs:
         if positions := math.prod(self._observed(missing)):
             return 80_000 + 24 * positions
         model, file, cost_factor = self._of(missing)
-        indicators = self._indicators(self._manifest.cells[missing.cell])
+        indicators = self._indicators(self._cell(missing))
         values = sum(math.prod(one.shape(model.birds)) for one in indicators)
         size = 70_000.0 + 4 * values * len(file.runs)
         if missing.kind == "simulate":
@@ -103,7 +114,7 @@ class Costs:
         is_read_whole = any(self._needs_frames(cell) for cell, _ in self._sharing[file.path])
         has_frames = file.frames or is_read_whole or model.model in self._cost_factors
         frames = model.steps if has_frames else 0
-        indicators = self._indicators(self._manifest.cells[missing.cell])
+        indicators = self._indicators(self._cell(missing))
         pairs = 1 + 3 * len(file.runs) * sum(one.per == "pair" for one in indicators)
         return (
             600
@@ -115,8 +126,9 @@ class Costs:
 def share_out(missing: Sequence[Missing], costs: Costs, cores: int) -> list[Batch]:
     """The cores decide only which files share a job, and nothing about the files."""
     batches = []
-    for kind in ("simulate", "measure"):
-        own = [one for one in missing if one.kind == kind]
+    stages = sorted(set(map(costs.stage, missing)))
+    for stage, kind in product(stages, get_args(Kind)):
+        own = [one for one in missing if (costs.stage(one), one.kind) == (stage, kind)]
         tasks = sorted(
             (
                 Task(*one[:2], costs.seconds(one), costs.seconds(one._replace(kind="measure")))
@@ -134,5 +146,5 @@ def share_out(missing: Sequence[Missing], costs: Costs, cores: int) -> list[Batc
             heapq.heapreplace(loads, (load + task.seconds, index))
         for share in shares:
             megabytes = max(costs.megabytes(Missing(*task[:2], kind)) for task in share)
-            batches.append(Batch(kind=kind, tasks=sorted(share), megabytes=megabytes))
+            batches.append(Batch(kind=kind, stage=stage, tasks=sorted(share), megabytes=megabytes))
     return batches

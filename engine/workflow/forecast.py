@@ -9,7 +9,8 @@ from pathlib import Path
 
 from rich.filesize import decimal
 
-from ..store.manifest import Cell, Manifest
+from ..store.manifest import Cell, Manifest, RunFile
+from ..store.points import runs_stored_elsewhere
 from ..support.inputs import InputError, counted
 from .batches import Missing
 from .dependencies import StudyRevisions
@@ -38,6 +39,7 @@ def require_room(folder: Path, size: float) -> None:
 
 
 def forecast(
+    folder: Path,
     manifest: Manifest,
     earlier: Manifest | None,
     missing: Sequence[Missing],
@@ -46,16 +48,21 @@ def forecast(
     observed = [manifest.cells[one.cell] for one in missing if manifest.cells[one.cell].observation]
     missing = [one for one in missing if not manifest.cells[one.cell].observation]
 
+    def new_runs(cell: Cell, file: RunFile) -> int:
+        is_stored = (folder / file.path).exists()
+        held = () if is_stored else runs_stored_elsewhere(folder, cell, file)
+        return len(file.runs) - sum(len(rows) for _, rows, _ in held)
+
     def amount(kind: str) -> str:
-        own = [one for one in missing if one.kind == kind]
-        runs = sum(len(manifest.cells[one.cell].files[one.file].runs) for one in own)
-        return f"{counted(runs, 'run')} in {counted(len({one.cell for one in own}), 'cell')}"
+        own = [(manifest.cells[one.cell], one.file) for one in missing if one.kind == kind]
+        runs = sum(new_runs(cell, cell.files[file]) for cell, file in own)
+        return f"{counted(runs, 'run')} in {counted(len({id(cell) for cell, _ in own}), 'cell')}"
 
     runs = sum(cell.runs for cell in manifest.cells)
     simulated = [one for one in missing if one.kind == "simulate"]
     sharing = manifest.by_run_file()
     paths = (manifest.cells[one.cell].files[one.file].path for one in simulated)
-    new = sum(len(file.runs) for path in paths for _, file in sharing[path])
+    new = sum(new_runs(*pair) for path in paths for pair in sharing[path])
     yield (
         f"{manifest.name}: {counted(runs, 'run')} in {counted(len(manifest.cells), 'cell')}, "
         f"of which {runs - new - len(observed):,} are cached."
@@ -90,7 +97,7 @@ def _why_again(
 
     def key(cell: Cell) -> str:
         names = shared.get(cell.setup.model, ["model"])
-        return json.dumps([cell.seed, *(cell.parameters[name] for name in names)])
+        return json.dumps([cell.seed, str(cell.design), *(cell.parameters[name] for name in names)])
 
     @cache
     def why_flown(model: str) -> str:

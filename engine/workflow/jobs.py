@@ -39,6 +39,8 @@ class Batch(BaseModel, frozen=True):
     """Tasks that share a process."""
 
     kind: Kind
+    stage: int
+    """The batch starts only after all those of earlier stages."""
     tasks: list[Task]
     megabytes: int
 
@@ -115,6 +117,12 @@ class Jobs(BaseModel, frozen=True):
 
     def marks(self) -> list[str]:
         return [self.mark(batch.kind, number) for number, batch in enumerate(self.batches)]
+
+    def earlier_marks(self, wildcards: dict[str, str]) -> list[str]:
+        stage = self.batches[int(wildcards["batch"])].stage
+        return [
+            mark for mark, one in zip(self.marks(), self.batches, strict=True) if one.stage < stage
+        ]
 
     def last_mark(self) -> list[str]:
         return [str(self.folder / layout.MANIFEST) if self.is_current else self.mark("report", 0)]

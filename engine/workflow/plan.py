@@ -22,10 +22,11 @@ from ..study.resolve import Study, read_study
 from ..support.files import PARTIAL, write_text
 from ..support.inputs import InputError, counted, error_context
 from ..support.sources import ENGINE, fingerprint
+from .answerable import require_answerable
 from .batches import Costs, Missing, missing_files, share_out
 from .dependencies import Context, StudyRevisions
 from .forecast import duration, forecast, require_room
-from .jobs import REPORT_CORES, Jobs, is_a_jobs_log
+from .jobs import REPORT_CORES, Batch, Jobs, is_a_jobs_log
 from .locks import claim
 from .report_cost import report_seconds
 from .source import copy_root, is_the_copy, source_of, study_copy
@@ -55,14 +56,14 @@ class Plan:
                 "derived_by": _report_fingerprint(),
             }
         )
-        models, missing = (
-            [request.model for request in study.cells.values()],
-            missing_files(folder, manifest),
-        )
+        missing = missing_files(folder, manifest)
+        is_current = not missing and _is_published(earlier, manifest)
         with error_context(study.path):
             trials = _run_trials(folder, manifest, missing, revisions)
+            if not is_current:
+                require_answerable(study, manifest, revisions)
         cost_factors = {manifest.cells[one.cell].setup.model: one.cost_factor for one in trials}
-        costs = Costs(manifest, models, cost_factors)
+        costs = Costs(manifest, cost_factors)
         own, used = revisions.all_users_code(), manifest.revisions_by_key()
         is_from_copy = is_the_copy(study, folder)
         size = sum(map(costs.bytes, missing))
@@ -82,18 +83,15 @@ class Plan:
             report_seconds=report_seconds(
                 manifest, earlier.finished, cost_factors, min(cores, REPORT_CORES)
             ),
-            is_current=not missing and _is_published(earlier, manifest),
+            is_current=is_current,
             copy_root=None if is_from_copy else copy_root(study),
         )
         self.published = earlier.finished
-        self.forecast = list(forecast(manifest, earlier.finished, missing, revisions))
+        self.forecast = list(forecast(folder, manifest, earlier.finished, missing, revisions))
         if not self.jobs.is_current:
-            loads = [
-                sum(task.seconds for task in one.tasks) + _JOB_START for one in self.jobs.batches
-            ]
-            seconds = _PLANNING + max([*loads, sum(loads) / cores]) + self.jobs.report_seconds
+            seconds = _PLANNING + _seconds_of(self.jobs.batches, cores) + self.jobs.report_seconds
             seconds += compiling_seconds(
-                [models[one.cell] for one in missing if one.kind == "simulate"]
+                [costs.model(one.cell) for one in missing if one.kind == "simulate"]
             )
             disk = f", and {decimal(int(size), precision=0)} of disk" if missing else ""
             self.forecast += [] if missing else ["Only the report is to be made again."]
@@ -128,6 +126,16 @@ class Plan:
     def finish(self) -> None:
         shutil.rmtree(self.jobs.home, ignore_errors=True)
         self._held.close()
+
+
+def _seconds_of(batches: list[Batch], cores: int) -> float:
+    """The time on the clock that these jobs take, one stage after another."""
+    loads: dict[int, list[float]] = {}
+    for batch in batches:
+        loads.setdefault(batch.stage, []).append(
+            sum(task.seconds for task in batch.tasks) + _JOB_START
+        )
+    return sum(max([*own, sum(own) / cores]) for own in loads.values())
 
 
 def _existing_manifests(folder: Path) -> Collection:

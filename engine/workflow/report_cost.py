@@ -17,7 +17,8 @@ from .trial import CostFactor
 _START, _PER_FILE = 2.5, 0.012  # seconds
 _PER_PANEL = 0.075
 _PANELS_OF_CHAPTERS = {"thesis": 110, "rivals": 60, "outlook": 25}
-_PANELS_OF_A_FLIGHT = 40
+_PANELS_OF_A_FLIGHT, _PANELS_OF_AN_ANALYSIS = 40, 25
+_PER_RUN_OF_A_DESIGN = 2e-5
 
 
 def report_seconds(
@@ -39,6 +40,8 @@ def report_seconds(
             changed += 1
     chapters = sum(_PANELS_OF_CHAPTERS[name] for name in manifest.chapters)
     drawing += _PER_PANEL * chapters * changed / max(1, len(manifest.sweeps))
+    drawing += _PER_PANEL * _PANELS_OF_AN_ANALYSIS * len(manifest.analyses)
+    alone += _PER_RUN_OF_A_DESIGN * sum(cell.runs for cell in manifest.cells if cell.design)
     return alone + drawing / cores
 
 
@@ -46,7 +49,7 @@ def _sweep(
     manifest: Manifest, sweep: Sweep, cells: list[Cell], factors: Mapping[str, CostFactor]
 ) -> float:
     panels = 0.8 * len(manifest.indicators)  # some never vary, and some are of each bird
-    if sweep.sampled:
+    if sweep.has_points:
         return _PER_PANEL * min(MOST_PANELS_OF_A_SAMPLE, panels * len(sweep.sampled))
     if len(cells) > MOST_CELLS_OVER_TIME:  # heat maps have colour bars, and formations their own
         return _PER_PANEL * 2 * (panels + 6)

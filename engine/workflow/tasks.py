@@ -1,10 +1,12 @@
 """Simulates a run file, and measures one. The two steps share nothing but that file."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..core.run import FinalStates, Run
+from ..core.final_states import FinalStates
+from ..core.run import Run
+from ..core.setup import Setup
 from ..core.variables import Variables
 from ..indicators.measuring import measure_runs
 from ..indicators.registry import INDICATORS
@@ -20,9 +22,10 @@ from ..store.cells import StoredCell
 from ..store.manifest import Cell, RunFile
 from ..store.measure_files import write_measures
 from ..store.netcdf import UnreadableError
-from ..store.run_files import read_values, write_runs
+from ..store.run_files import read_values, write_design, write_runs
 from ..support.arrays import Columns, select_rows
 from ..support.inputs import InputError
+from .design_runs import fly_design
 from .jobs import Jobs, Task
 from .planned_code import PlannedCode
 from .warm import compile_once
@@ -35,7 +38,7 @@ def do_tasks(jobs: Jobs, tasks: Sequence[Task]) -> None:
     try:
         for cell, file in files:
             if not (jobs.folder / file.path).exists():
-                _simulate(jobs.folder, cell, file, code, is_first=cell.setup.model not in flown)
+                _simulate(jobs, cell, file, code, is_first=cell.setup.model not in flown)
                 flown.add(cell.setup.model)
     finally:  # after a fault too, so that the finished files can be opened
         compile_once(None)
@@ -46,28 +49,38 @@ def do_tasks(jobs: Jobs, tasks: Sequence[Task]) -> None:
                 _measure(StoredCell(jobs.folder, cell), file, wanted, code)
 
 
-def _simulate(
-    folder: Path, cell: Cell, file: RunFile, code: PlannedCode, *, is_first: bool
-) -> None:
+def _simulate(jobs: Jobs, cell: Cell, file: RunFile, code: PlannedCode, *, is_first: bool) -> None:
     model = make_model(cell.setup.model_parameters)
-    key = f"model {model.model}"
+    key, path = f"model {model.model}", jobs.folder / file.path
     if is_first:
         compile_once(model)
+    attributes = provenance(model, cell.seed, code.planned[key], cell.design) | {
+        "frames": file.frames
+    }
 
-    def runs() -> Iterator[Run]:
-        results = []
+    @contextmanager
+    def checking_the_code() -> Iterator[None]:
         with refusing_shared_generators(code.revisions.users_modules(model.model)):
-            for row, number in enumerate(file.runs):
-                run = fly_run(model, cell.seed, number, keep_frames=row < file.frames)
-                results.append((model.model, run.results))
-                yield run
-        require_one_type(results)
+            yield
         if is_first:
             code.check_built_in()
         code.note_inputs(key)
 
-    attributes = provenance(model, cell.seed, code.planned[key]) | {"frames": file.frames}
-    write_runs(folder / file.path, runs(), len(file.runs), attributes)
+    def runs() -> Iterator[Run]:
+        results = []
+        with checking_the_code():
+            for row, number in enumerate(file.runs):
+                run = fly_run(model, cell.seed, number, keep_frames=row < file.frames)
+                results.append((model.model, run.results))
+                yield run
+            require_one_type(results)
+
+    if cell.design:
+        with checking_the_code():
+            states = fly_design(jobs.folder, jobs.manifest, cell, file)
+        write_design(path, states, attributes)
+    else:
+        write_runs(path, runs(), len(file.runs), attributes)
 
 
 def _measure(stored: StoredCell, file: RunFile, wanted: Variables, code: PlannedCode) -> None:
@@ -97,15 +110,19 @@ def _measure(stored: StoredCell, file: RunFile, wanted: Variables, code: Planned
 def _measured_before(path: Path, states: FinalStates, wanted: Variables) -> Columns:
     """Columns from the cell's other measure files, of the same runs, window and revisions."""
     columns: Columns = {}
-    runs, how = states.runs, (states.setup.window, states.setup.space.stated())
+    runs, how = states.runs, _how_measured(states.setup)
     for other in sorted(path.parent.glob("*.nc")):
         match = names.MEASURE_FILE.fullmatch(other.name)
         if match and {runs[0], runs[-1]} <= set(names.runs_in(match)):
             with suppress(UnreadableError):  # then they are measured afresh
                 header, values = read_values(other, with_arrays=True)
-                if (header.setup.window, header.setup.space.stated()) != how:
+                if _how_measured(header.setup) != how:
                     continue
                 for name, column in select_rows(values.columns, header.runs, runs).items():
                     if name in wanted and values.variables[name].revision == wanted[name].revision:
                         columns[name] = column
     return columns
+
+
+def _how_measured(setup: Setup) -> object:
+    return setup.measuring_attributes(), setup.design

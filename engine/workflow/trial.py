@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.run import FinalStates, Run, arrays_equal
+from ..core.final_states import FinalStates
+from ..core.run import Run, arrays_equal
 from ..indicators.measuring import measure_runs
 from ..indicators.registry import INDICATORS, Indicator
 from ..models.base import Model

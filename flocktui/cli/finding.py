@@ -65,7 +65,10 @@ def find_run(path: Path, run: int | None, parameters: list[str]) -> Replay:
     if tracks := find_tracks(path, parameters):
         return tracks.open()
     if path.is_dir():
-        return replay_of(find_stored(path, assignments(" ".join(parameters))).run(run or 0))
+        stored = find_stored(path, assignments(" ".join(parameters)))
+        if stored.cell.design:
+            raise InputError(f"{path}: these runs are of many points. Say which, with --point.")
+        return replay_of(stored.run(stored.cell.files[0].first if run is None else run))
     if parameters:
         raise InputError(
             f"{parameters[0]} picks a cell of a study, but {path} is not a study's folder."

@@ -48,8 +48,7 @@ class Stored:
         path = repr(str(self.cell.stored.path))
         if not self.cell.stored.is_in_study:
             return f"xarray.open_dataset({path}).sel(run={self.run})"
-        seed = {"seed": self.seed} if self.cell.stored.cell.has_own_seed else {}
-        return f"flocktui.load({path}, {_arguments(self.setup, **seed, run=self.run)})"
+        return f"flocktui.load({path}, {_arguments(self.setup, run=self.run)})"
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,12 @@ def typical(results: Results) -> Figure:
             if commonest
             else results.runs_where(cell)
         )
-        own = [setting(cell.setup, name) for name in names if name in cell.parameters]
+        sampled = cell.design.ranges if cell.design else {}
+        own = [
+            setting(run.setup, name)
+            for name in dict.fromkeys([*names, *sampled])
+            if name in cell.parameters
+        ]
         parts = [
             shortened(one, _LETTERS).replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
             for one in own

@@ -1,6 +1,5 @@
 """Each indicator against each sampled parameter: as correlations, and as scatter plots."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -10,18 +9,18 @@ from matplotlib.ticker import MaxNLocator
 
 from ...core.variables import Variable, Variables
 from ...inference.contrasts import holm
+from ...inference.effects import SweepValues
 from ...inference.selection import is_headline, select
-from ...store.manifest import POINT, Cell
 from ...store.results import Results
-from ...store.rows import rows_along, varied
-from ...support.arrays import Flags, Floats, Ints
-from ...support.statistics import ALPHA, Estimate
+from ...store.rows import varied
+from ...support.arrays import Columns, Flags, Floats, Ints, has_value
+from ...support.statistics import ALPHA
 from ..contents import Sheet
-from ..sizes import MOST_PANELS_OF_A_SAMPLE
+from ..sizes import MOST_DOTS, MOST_PANELS_OF_A_SAMPLE
 from ..wording import axis_name, number, shortened
 from .grid import settings_text
 from .style import GREY, PALE, SERIES, panels, series, ticks_for
-from .sweeps import fewer_runs, mean_of
+from .sweeps import fewer_runs
 
 _MOST_COLUMNS = 4
 _NUMBER_WIDTH = 0.36  # inches
@@ -33,20 +32,13 @@ def _shown(results: Results, name: str) -> Variables:
 
 
 def correlations(name: str, results: Results) -> Figure:
-    import pandas as pd  # slow to import, and few studies have a sample
-
-    cells, parameters = results.cells_of(name), results.manifest.sweeps[name].sampled
-    shown = _shown(results, name)
-    table = pd.DataFrame(
-        {key: [mean_of(results, name, key, cell).mean for cell in cells] for key in shown}
-        | {key: [cell.parameters[key] for cell in cells] for key in parameters}
-    )
-    table = table.groupby([cell.seed for cell in cells]).mean()  # a point may be in several cells
-    values = table.corr("spearman").loc[list(shown), parameters].to_numpy()
+    parameters, shown = results.manifest.sweeps[name].sampled, _shown(results, name)
+    table = SweepValues(results, name).by_point()
+    values = np.array([[_spearman(table[key], table[one]) for one in parameters] for key in shown])
     names = [shortened(key, _LONGEST_NAME) for key in parameters]
     height = 0.4 + 0.24 * len(shown) + 0.045 * max(map(len, names))
     figure, (axes,) = panels(1, 1, max(2.2, height + 0.3))
-    is_clear = _is_clear(values, table[list(shown)].count().to_numpy()[:, None])
+    is_clear = _is_clear(values, np.array([[has_value(table[key]).sum()] for key in shown]))
     image = axes.imshow(
         np.where(is_clear, values, 0), "RdBu_r", clim=(-1, 1), aspect="auto", interpolation="none"
     )
@@ -60,6 +52,17 @@ def correlations(name: str, results: Results) -> Figure:
     return figure
 
 
+def _spearman(values: Floats, parameter: Floats) -> float:
+    from scipy.stats import spearmanr  # slow to import
+
+    pair = values[has_value(values)], parameter[has_value(values)]
+    return (
+        float(spearmanr(*pair).statistic)
+        if all(len(np.unique(one)) > 1 for one in pair)
+        else np.nan
+    )
+
+
 def _is_clear(correlations: Floats, points: Ints) -> Flags:
     """By the t-test of a correlation, with Holm's correction over the figure."""
     from scipy.special import stdtr
@@ -70,16 +73,24 @@ def _is_clear(correlations: Floats, points: Ints) -> Flags:
 
 
 def trends(name: str, results: Results) -> Sheet:
-    sweep, cells = results.manifest.sweeps[name], results.manifest.cells
-    others = [key for key in varied(sweep) if key != POINT]
-    rows = [[cells[index] for index in row.cells] for row in rows_along(sweep, POINT)]
-    lines = {settings_text(sweep, row[0], others): row for row in rows}
-    if len(lines) > len(SERIES):
-        lines = {"All cells together": results.cells_of(name)}
+    sweep, cells, values = (
+        results.manifest.sweeps[name],
+        results.cells_of(name),
+        SweepValues(results, name),
+    )
+    lines = (
+        {"The mean of all cells": values.by_point()}
+        if len(cells) > len(SERIES)
+        else {
+            settings_text(sweep, cell, varied(sweep)): own.columns | own.points
+            for cell in cells
+            for own in [values.of_cell(cell)]
+        }
+    )
     shown, parameters = _shown(results, name), sweep.sampled
     drawn = {
         f"{key}-{parameter}": partial(
-            _scatter, lines, parameter, variable, partial(mean_of, results, name, key)
+            _scatter, lines, parameter, axis_name(cells[0].setup, parameter), key, variable
         )
         for key, variable in shown.items()
         for parameter in parameters
@@ -97,21 +108,23 @@ def trends(name: str, results: Results) -> Sheet:
 
 
 def _scatter(
-    lines: dict[str, list[Cell]],
+    lines: dict[str, Columns],
     parameter: str,
+    across: str,
+    name: str,
     variable: Variable,
-    mean: Callable[[Cell], Estimate],
     axes: Axes,
 ) -> None:
-    for index, (label, cells) in enumerate(lines.items()):
-        x, y = np.array([(cell.parameters[parameter], mean(cell).mean) for cell in cells]).T
+    for index, (label, columns) in enumerate(lines.items()):
+        x = columns[parameter].astype(float)
+        y, style = columns.get(name, x * np.nan).astype(float), series(index)
+        dots = x[:MOST_DOTS], y[:MOST_DOTS], style["marker"]
+        axes.plot(*dots, color=style["color"], markersize=2, alpha=0.6, label=label)
         x, y = x[~np.isnan(y)], y[~np.isnan(y)]
-        style = series(index)
-        axes.plot(x, y, style["marker"], color=style["color"], markersize=2, alpha=0.6, label=label)
         if len(np.unique(x)) > 1:
             along, trend = np.polynomial.Polynomial.fit(x, y, 1).linspace(30)
             axes.plot(along, trend.clip(y.min(), y.max()), color=style["color"])
     axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)  # keeps 0 in view, for a fair scale
     axes.yaxis.set_major_formatter(ticks_for(variable.format))
     axes.xaxis.set_major_locator(MaxNLocator(3))
-    axes.set(xlabel=axis_name(cells[0].setup, parameter), ylabel=variable.label)
+    axes.set(xlabel=across, ylabel=variable.label)

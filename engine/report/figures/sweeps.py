@@ -29,15 +29,16 @@ def mean_of(results: Results, sweep: str, name: str, cell: Cell) -> Estimate:
 
 def fewer_runs(results: Results, sweep: str, variables: Variables) -> tuple[str, ...]:
     """Says which means rest on fewer runs than the caption gives."""
-    runs, titles = results.manifest.sweeps[sweep].runs, dict[str, list[str]]()
-    summaries = [results.summary(cell, runs) for cell in results.cells_of(sweep)]
+    own, titles = results.manifest.sweeps[sweep], dict[str, list[str]]()
+    unit, units = ("point", own.points) if own.has_points else ("run", own.runs)
+    summaries = [results.summary(cell, own.runs) for cell in results.cells_of(sweep)]
     for name, variable in variables.items():
         counts = [one.moments[name].runs for one in summaries if name in one.moments]
-        if min(counts) < runs:
-            titles.setdefault(runs_text(counts), []).append(variable.title)
+        if min(counts) < units:
+            titles.setdefault(runs_text(counts, unit), []).append(variable.title)
     said = "; ".join(f"{', '.join(own)} ({words})" for words, own in titles.items())
     return (
-        (f"Only some runs of a cell have a value for: {said}. A cell with none is blank.",)
+        (f"Only some {unit}s of a cell have a value for: {said}. A cell with none is blank.",)
         if titles
         else ()
     )

@@ -132,9 +132,9 @@ def _are_alike(one: Space, other: Space) -> bool:
 
 def _simulated(results: Results, like: Space, remark: str) -> Iterator[Sample]:
     # Cells that differ only in their window have the same final frames.
-    by_runs = sorted(results.manifest.simulated, key=lambda cell: cell.runs)
+    by_runs = sorted(results.manifest.fixed, key=lambda cell: cell.runs)
     largest = {cell.files[0].path: cell for cell in by_runs}
-    cells = [one for one in results.manifest.simulated if largest[one.files[0].path] is one]
+    cells = [one for one in results.manifest.fixed if largest[one.files[0].path] is one]
     for cell in cells[:MOST_SIMULATED]:
         files = [one for one in cell.files if one.first < MOST_RUNS]
         frames = Frames.of_final_states(results.stored(cell).final_states(files))[:MOST_RUNS]

@@ -26,7 +26,7 @@ class Outlook(Analysis):
     indicators = ("formation", "line_share", "drag_saving", "height_spread")
 
     def cells(self) -> list[Cell]:
-        return [cell for cell in self.results.manifest.simulated if cell.setup.model in _MODELS]
+        return [cell for cell in self.results.manifest.fixed if cell.setup.model in _MODELS]
 
     def dataset(self) -> LabelledArrays | None:
         """The share of Vs by gust, by the model's own lengths and by those of real birds."""

@@ -33,9 +33,7 @@ class Series:
 
     def __init__(self, results: Results, key: str, **fixed: Any) -> None:
         self.results, self.key = results, key
-        values = {
-            cell.parameters[key] for cell in results.manifest.simulated if key in cell.parameters
-        }
+        values = {cell.parameters[key] for cell in results.manifest.fixed if key in cell.parameters}
         found = {
             value: results.find_exactly({"model": "migrants", **fixed, key: value})
             for value in sorted(values, key=lambda value: math.inf if value is None else value)

@@ -49,7 +49,7 @@ class Rivals(Analysis):
     indicators = ("formation", "line_share", "drag_saving", "polarization", "flocks")
 
     def cells(self) -> list[Cell]:
-        return [cell for cell in self.results.manifest.simulated if cell.setup.model in RIVALS]
+        return [cell for cell in self.results.manifest.fixed if cell.setup.model in RIVALS]
 
     @cached_property
     def _findings(self) -> list[verdicts.Finding]:

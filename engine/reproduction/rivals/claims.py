@@ -70,7 +70,7 @@ def _cells_of(evidence: Evidence, model: str, start: str = "random") -> list[Cel
     """The study's cells of this model and start that have enough runs, whatever their settings."""
     return [
         cell
-        for cell in evidence.results.manifest.simulated
+        for cell in evidence.results.manifest.fixed
         if (cell.setup.model, cell.parameters["start"]) == (model, start)
         and cell.runs >= FEWEST_RUNS
     ]

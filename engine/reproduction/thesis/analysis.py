@@ -48,9 +48,7 @@ class Thesis(Analysis):
 
     def cells(self) -> list[Cell]:
         return [
-            cell
-            for cell in self.results.manifest.simulated
-            if cell.setup.model in _PARAMETER_TABLES
+            cell for cell in self.results.manifest.fixed if cell.setup.model in _PARAMETER_TABLES
         ]
 
     @cached_property

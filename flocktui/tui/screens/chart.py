@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 from flocktui.engine.core.labels import value_text
-from flocktui.engine.store.manifest import POINT
+from flocktui.engine.core.design import POINT
 from flocktui.engine.store.rows import Row, are_numbers, rows_along, varied
 from flocktui.engine.support.arrays import Columns
 from flocktui.engine.support.inputs import InputError

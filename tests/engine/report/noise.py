@@ -6,6 +6,7 @@ from flocktui.engine.core.variables import SETTLING
 from flocktui.engine.indicators.registry import INDICATORS
 from flocktui.engine.indicators.summary import Values
 from flocktui.engine.report.answers import Answers
+from flocktui.engine.simulation.points import sampled_runs
 from flocktui.engine.store.results import Results
 from tests.studies import study_from
 
@@ -38,13 +39,14 @@ def results_of_noise(folder, design, runs, draw=random_columns):
     def results(seed, effect=lambda parameters: 0):
         rng, starts, values = np.random.default_rng(seed), {}, {}
         for cell in manifest.cells:
-            start = starts.setdefault((cell.seed, cell.setup.birds), rng.normal(size=(7, runs)))
+            points = sampled_runs(cell.design, cell.seed, range(cell.runs)) if cell.design else {}
+            start = starts.setdefault(cell.setup.birds, rng.normal(size=(7, cell.runs)))
             columns = draw(rng, start)
-            columns["compactness"] = columns["compactness"] + effect(cell.parameters)
+            columns["compactness"] = columns["compactness"] + effect(cell.parameters | points)
             variables = {name: SETTLING.get(name) or INDICATORS[name].variable for name in columns}
-            values[id(cell)] = Values(columns, variables)
+            values[id(cell)] = Values(columns, variables, points)
         made = Results(folder, manifest)
-        made.values = lambda cell, runs=None: values[id(cell)].first(runs)
+        made.values = lambda cell, runs=None: values[id(cell)][:runs]
         return made
 
     return results

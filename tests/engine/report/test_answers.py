@@ -29,7 +29,7 @@ def test_a_study_with_no_real_effect_reports_none(tmp_path, design, runs):
 def test_a_planted_effect_is_found_and_laid_at_the_right_door(tmp_path, design, shape):
     def effect(parameters):
         memory = parameters["memory"]
-        return 4 * memory if shape == "trend" else 2 * (0.25 < memory < 0.55)
+        return 4 * memory if shape == "trend" else 2 * (abs(memory - 0.4) < 0.15)
 
     results = results_of_noise(tmp_path, design, runs=30)(0, effect)
     clear = {(one.parameter, one.indicator) for one in Answers(results).effects if one.is_clear}
@@ -89,5 +89,5 @@ def test_a_first_value_that_lacks_an_indicator_is_not_the_baseline(tmp_path):
     study += "sweeps: {a: {model: [flake, large, small], birds: 8}}"
     answers = Answers(Results(*store_study(tmp_path / "results", study)))
     (effect,) = answers.effects
-    assert [side[0].setup.model for side in (effect.ours, effect.baseline)] == ["small", "large"]
+    assert [side.cell.setup.model for side in (effect.ours, effect.baseline)] == ["small", "large"]
     assert answers.not_drawn().endswith("not drawn or tested: follows.")

@@ -26,7 +26,7 @@ def old(tmp_path):
     return shutil.copytree(DATA / OLD, tmp_path / "results" / OLD)
 
 
-@pytest.mark.parametrize("name", ["format-1", OLD, "format-2", "format-3"])
+@pytest.mark.parametrize("name", ["format-1", OLD, "format-2", "format-2-sample", "format-3"])
 def test_every_stored_value_opens(name):
     folder = DATA / name
     for cell in read_manifest(folder / "manifest.json").cells:
@@ -108,3 +108,12 @@ def test_an_old_indicator_whose_name_is_now_in_use_still_opens(tmp_path):
             file.checksums = file.checksums.replace(f'"{old}"', f'"{new}"')
     xr.testing.assert_equal(flocktui.load(folder, **cell.parameters), expected.rename(renamed))
     assert "Not checked: along, whose definition has changed" in command("verify", folder)
+
+
+def test_a_sample_of_format_2_is_read_by_its_points(tmp_path):
+    folder = DATA / "format-2-sample"
+    sweep, runs = xr.load_dataset(folder / "sweeps/a.nc"), flocktui.table(folder, sweep="a")
+    assert runs.point.tolist() == [0, 0, 1, 1, 2, 2]
+    assert runs.compactness.tolist() == sweep.compactness.values.ravel().tolist()
+    assert flocktui.load(folder, point=1).x.shape == (2, sweep.birds[1], 21)
+    assert "Wrote 3 files" in command("figure", folder, "--all", "-o", tmp_path / "figures")

@@ -1,0 +1,139 @@
+"""Reads an analysis with the key `fit`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from ...core.run import Run
+from ...core.setup import DEFAULT_MODEL
+from ...core.space import Space
+from ...indicators.flocks import seen_from_largest_flock
+from ...indicators.frames import Frames
+from ...indicators.registry import INDICATORS
+from ...inference.null_models import evenly_spaced
+from ...models.registry import model_name
+from ...store.questions import (
+    FitQuestion,
+    Published,
+)
+from ...support.arrays import on_grid
+from ...support.inputs import (
+    InputError,
+    Settings,
+    error_context,
+    format_value,
+    invalid_value_message,
+    join_with_or,
+)
+from ..designs import points_field
+from ..names import checked_name, named_entries
+from .settings import (
+    AnalysisRequest,
+    StudySettings,
+    design_cell,
+    pop_size,
+    range_names,
+    refuse_settings,
+    without,
+)
+from .targets import nearest_indicator, require_no_time, target_names
+
+_DEFAULT_MATCH = ("tip_spacing", "depth", "tip_spacing_sd", "depth_sd", "leaders")
+_PUBLISHED = "published numbers, such as {opening_angle: {mean: 34, sd: 6}}"
+_ENOUGH_FRAMES = 500
+
+
+class _FitSize(Settings):
+    points: int = points_field(default=4096)
+
+
+class _Published(Settings):
+    mean: float
+    sd: float = Field(ge=0)
+
+
+def read_fit(kind: str, settings: dict[str, Any], study: StudySettings) -> AnalysisRequest:
+    points = pop_size(_FitSize, settings, study).points
+    tracks = {one.name: one for one in study.tracks}
+    question = _question(settings.pop(kind), settings.pop("match", None), list(tracks))
+    flight = tracks.get(question.tracks)
+    like = _in_wingspans(flight.options.space) if flight else None
+    defaults, overrides = (without(one, "window") for one in (study.defaults, study.overrides))
+    study, parts = replace(study, defaults=defaults, overrides=overrides), {}
+    for name, own in _candidates(settings):
+        with error_context(f"candidate {name}"):
+            refuse_settings(own, "runs", "window")
+            if "birds" not in (*own, *range_names(own)) and not isinstance(own.get("start"), dict):
+                if flight is None:
+                    raise InputError(
+                        "published numbers do not say how large a flock is. Give birds."
+                    )
+                own["birds"] = _usual_flock_size(flight.run)
+            parts[name] = design_cell(own, "sobol", points, question, study)._replace(like=like)
+    return AnalysisRequest(question, parts)
+
+
+def _question(target: object, match: object, tracks: list[str]) -> FitQuestion:
+    if isinstance(target, dict) and target:
+        if match is not None:
+            raise InputError("match is for tracks. Published numbers are all matched.")
+        published = {_one_name(name): _published(name, own) for name, own in target.items()}
+        return FitQuestion(indicators=list(published), published=published)
+    if not isinstance(target, str) or checked_name("fit", target) not in tracks:
+        known = f" ({join_with_or(tracks)})" if tracks else ", of which it has none"
+        wanted = f"the name of one of the study's tracks{known}, or {_PUBLISHED}"
+        raise InputError(invalid_value_message("fit", target, wanted))
+    names = target_names("match", _DEFAULT_MATCH if match is None else match)
+    with error_context("match"):
+        for name in names:
+            if name not in INDICATORS:
+                raise InputError(
+                    f"real birds have no {format_value(name)}. {nearest_indicator(name)}"
+                )
+            require_no_time(name, INDICATORS[name].variable)
+    return FitQuestion(indicators=names, tracks=checked_name("fit", target))
+
+
+def _one_name(typed: object) -> str:
+    name, *others = target_names("fit", typed)
+    if others:
+        raise InputError(invalid_value_message("fit", typed, _PUBLISHED))
+    return name
+
+
+def _published(name: str, given: object) -> Published:
+    with error_context(f"fit: {name}"):
+        if not isinstance(given, dict):
+            raise InputError(invalid_value_message("it", given, "such as {mean: 34, sd: 6}"))
+        return Published(**_Published.checked(given).model_dump())
+
+
+def _candidates(settings: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each takes the fit's own parameters and ranges, unless it sets them itself."""
+    if "candidates" not in settings:
+        yield model_name(settings.get("model", DEFAULT_MODEL)), settings
+        return
+    given = settings.pop("candidates")
+    example = "such as  candidates: {still: {model: large, ranges: {...}}}"
+    for name, own in named_entries(given or [], "candidates", "candidate", example):
+        shared = without(settings, *range_names(own))
+        if isinstance(shared.get("ranges"), dict) and isinstance(own.get("ranges", {}), dict):
+            own = own | {"ranges": without(shared["ranges"], *own) | own.get("ranges", {})}
+        yield name, shared | own
+
+
+def _in_wingspans(space: Space) -> Space:
+    """Rounded, so that flights which differ only in their wingspan share their measure files."""
+    return Space(*map(float, on_grid(np.array(space.with_wingspan(1)))))
+
+
+def _usual_flock_size(flight: Run) -> int:
+    """The commonest size of a flight's largest flock, while it has two birds or more."""
+    frames = evenly_spaced(Frames.of_run(flight).in_window("all"), _ENOUGH_FRAMES)
+    sizes = seen_from_largest_flock(frames)[1].sum(axis=1) if len(frames) else np.zeros(0, int)
+    if not (sizes > 1).any():
+        raise InputError("no two of these real birds ever fly in one flock.")
+    return int(np.bincount(sizes[sizes > 1]).argmax())

@@ -1,0 +1,39 @@
+"""Reads each of a study's analyses by its kind."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...store.manifest import CHAPTERS
+from ...support.inputs import (
+    InputError,
+    error_context,
+    join_with_or,
+)
+from ..names import named_entries
+from .fit import read_fit
+from .search import read_search
+from .sensitivity import read_sensitivity
+from .settings import AnalysisRequest, StudySettings
+
+_EXAMPLE = "such as  best: {maximize: share_v, ranges: {region_depth: {from: 30, to: 90}}}"
+_TAKEN = (*CHAPTERS, "sweeps", "real-birds")
+"""The report's own analyses store their datasets under these names."""
+_READERS: dict[str, Callable[[str, dict[str, Any], StudySettings], AnalysisRequest]] = {
+    "fit": read_fit,
+    "sensitivity": read_sensitivity,
+    "maximize": read_search,
+    "minimize": read_search,
+}
+
+
+def analyses_of(given: object, study: StudySettings) -> dict[str, AnalysisRequest]:
+    analyses = {}
+    for name, settings in named_entries(given, "analyses", "analysis", _EXAMPLE):
+        with error_context(f"analysis {name}"):
+            if name.casefold() in _TAKEN:
+                raise InputError("the report has a section of this name. Choose another.")
+            kinds = [key for key in _READERS if key in settings]
+            if len(kinds) != 1:
+                raise InputError(f"it needs exactly one of {join_with_or(_READERS)}, {_EXAMPLE}")
+            analyses[name] = _READERS[kinds[0]](kinds[0], dict(settings), study)
+    return analyses
