@@ -1,0 +1,101 @@
+"""What the sections for a study's `analyses` have in common."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+from matplotlib.figure import Figure
+
+from ...core.labels import own_parameters
+from ...core.setup import Setup
+from ...store.analysis_files import LabelledArrays
+from ...store.manifest import Cell
+from ...store.results import Results
+from ..analysis import Analysis
+from ..contents import Chapter, Illustration, ReportSection, Sheet
+from ..table import ReportTable
+from ..wording import rounded
+
+
+class QuestionAnalysis(Analysis):
+    kinds: ClassVar[tuple[str, ...]]
+    """The study's keys that ask for this analysis."""
+
+    def __init__(self, results: Results, name: str) -> None:
+        super().__init__(results)
+        self.name, self.question = name, results.manifest.analyses[name]
+
+    @classmethod
+    def of_study(cls, results: Results) -> list[Self]:
+        questions = results.manifest.analyses
+        return [cls(results, name) for name, one in questions.items() if one.kind in cls.kinds]
+
+    def cells(self) -> list[Cell]:
+        return list(self.results.manifest.parts_of(self.name).values())
+
+    def picture(
+        self, kind: str, title: str, caption: str, draw: Callable[[], Figure | Sheet]
+    ) -> Illustration:
+        question = self.question
+        settings = f"{question.model_dump_json(exclude={'parts'})} {list(question.parts)}"
+        return Illustration(
+            f"{kind}-{self.name}", title, caption, lambda _: draw(), self.cells(), settings=settings
+        )
+
+    def section_of(
+        self,
+        question: str,
+        findings: Sequence[str],
+        headlines: int,
+        method: str,
+        pictures: list[Illustration],
+        tables: dict[str, ReportTable],
+    ) -> ReportSection:
+        """The first `headlines` of the findings also open the report."""
+        is_alone = len(self.results.manifest.analyses) == 1
+        context = {"findings": findings, "method": method, "tables": tables, "name": self.name}
+        title = question if is_alone else f"{self.name}: {question}"
+        return ReportSection(
+            [Chapter(f"analysis-{self.name}", title, "question.html", pictures, context)],
+            {
+                f"{kind}-{self.name}": table._replace(title=f"{self.name}: {table.title}")
+                for kind, table in tables.items()
+            },
+            question if is_alone else self.results.manifest.name,
+            findings[:headlines]
+            if is_alone
+            else [" ".join([f"{self.name}:", *findings[:headlines]])],
+            pictures[0],
+            findings,
+        )
+
+
+def fixed_parameters(setup: Setup) -> str:
+    """A design's model, and those of its fixed parameters that are not at their defaults."""
+    varied = setup.design.varied if setup.design else ()
+    names = [name for name in own_parameters(setup) if name not in varied]
+    return ", ".join(
+        [setup.title, *(f"{name} = {value_words(setup.parameters[name])}" for name in names)]
+    )
+
+
+def with_unit(setup: Setup, parameter: str, text: str) -> str:
+    unit = setup.describe(parameter).unit
+    return f"{text}{unit}" if unit == "°" else f"{text} {unit}".strip()
+
+
+def range_text(low: float, high: float) -> str:
+    return " to ".join(dict.fromkeys(map(value_words, (low, high))))
+
+
+def value_words(value: object) -> str:
+    """A parameter's value in a sentence."""
+    return re.sub("^-", "−", rounded(value))
+
+
+def labelled(arrays: Mapping[str, tuple[Sequence[str], Any, str]]) -> LabelledArrays:
+    """From each array's dimensions, values and title."""
+    return {
+        name: (dimensions, values, {"long_name": title})
+        for name, (dimensions, values, title) in arrays.items()
+    }
