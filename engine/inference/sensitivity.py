@@ -1,0 +1,59 @@
+"""Sobol's indices from the runs of Saltelli's design, with chance as the last factor."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.design import Range
+from ..simulation.points import saltelli_block
+from ..support.arrays import Array, Flags, Floats, mean_by_group
+from ..support.statistics import ALPHA
+
+RESAMPLES, BINS = 500, 5
+_ROUNDING = 1e-9  # as a share of the values
+
+
+class Indices(NamedTuple):
+    """Shares of the variance. Each array has the rows estimate, low and high, over the factors."""
+
+    first_order: Floats
+    total: Floats
+
+
+def never_varies(values: Floats) -> bool:
+    return bool(np.ptp(values) <= _ROUNDING * np.abs(values).max())
+
+
+def sobol_indices(values: Floats, parameters: int, rng: np.random.Generator) -> Indices:
+    """They are NaN if a run has no value, or if the values never vary.
+
+    scipy's own bootstrap takes no seed, so the blocks of the design are resampled here.
+    """
+    blocks = values.reshape(-1, saltelli_block(parameters))
+    if np.isnan(values).any() or never_varies(values):
+        return Indices(*np.full((2, 3, parameters + 1), np.nan))
+    resampled = [
+        point_estimate(blocks[rng.integers(len(blocks), size=len(blocks))])
+        for _ in range(RESAMPLES)
+    ]
+    low, high = np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2], axis=0)
+    return Indices(*np.stack([point_estimate(blocks), low, high], axis=1))
+
+
+def point_estimate(blocks: Floats) -> Floats:
+    """The first-order and the total indices, from values with a row for each block."""
+    from scipy import stats  # slow to import
+
+    outputs = blocks.T[:, None].copy()  # scipy changes them in place
+    with np.errstate(all="ignore"):  # a resample may have no variance
+        found = stats.sobol_indices(
+            func={"f_A": outputs[0], "f_B": outputs[1], "f_AB": outputs[2:]}, n=len(blocks)
+        )
+    return np.array([found.first_order, found.total_order])
+
+
+def missing_by_bin(is_missing: Flags, values: Array, bounds: Range) -> tuple[Floats, Floats]:
+    """The edges of equal parts of a range, and the share of runs with no value in each part."""
+    edges = np.linspace(bounds[0], bounds[1], BINS + 1)
+    shares = mean_by_group(is_missing.astype(float), np.digitize(values, edges[1:-1]))
+    return edges, np.r_[shares, np.full(BINS - len(shares), np.nan)]
