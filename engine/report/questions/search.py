@@ -1,0 +1,293 @@
+"""The section and the dataset of a search for the best setting."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ...core.variables import Variable, default_title
+from ...inference.optimum import Optimum
+from ...store.analysis_files import LabelledArrays
+from ...store.questions import CONFIRMATION, DEFAULTS
+from ...support.inputs import counted, join_with_and
+from ...support.statistics import estimate
+from ..contents import ReportSection, Sheet
+from ..figures.style import BLUE, GREY, INK, ORANGE, PALE, legible, margins, ticks_for
+from ..sizes import MOST_DOTS
+from ..table import Entry, Heading, ReportTable
+from ..wording import (
+    axis_name,
+    difference_text,
+    in_a_sentence,
+    precise_format,
+    with_interval,
+)
+from .base import QuestionAnalysis, fixed_parameters, labelled, range_text, value_words, with_unit
+
+_END_OF_RANGE = 0.02
+
+
+class SearchAnalysis(QuestionAnalysis):
+    kinds = ("maximize", "minimize")
+
+    @cached_property
+    def optimum(self) -> Optimum:
+        return Optimum(self.results, self.name)
+
+    @cached_property
+    def _variable(self) -> Variable:
+        name, cell = self.optimum.indicator, self.optimum.cells[CONFIRMATION]
+        return self.results.summary(cell).variables.get(name, Variable(default_title(name)))
+
+    def dataset(self) -> LabelledArrays:
+        found, each = self.optimum, ["parameter"]
+        default = (
+            found.against_defaults.baseline if found.against_defaults else estimate(np.array([]))
+        )
+        is_found = found.value.runs > 0
+        stretches = [
+            next(
+                (ends for ends in found.as_good(key) if ends[0] <= best <= ends[1]),
+                (np.nan, np.nan),
+            )
+            for key, best in found.best.items()
+        ]
+        low, high = np.array(stretches, float).T
+        return labelled(
+            {
+                "parameter": (each, list(found.best), "Parameter"),
+                "best": (
+                    each,
+                    [float(one) if is_found else np.nan for one in found.best.values()],
+                    "The best setting",
+                ),
+                "value": ([], found.value.mean, f"Mean {found.indicator} there, on fresh seeds"),
+                "low": ([], found.value.low, "Its lower 95% bound"),
+                "high": ([], found.value.high, "Its upper 95% bound"),
+                "runs": ([], found.value.runs, "The fresh runs that have a value"),
+                "as_good_from": (
+                    each,
+                    low,
+                    "The least setting near the best that is not clearly worse",
+                ),
+                "as_good_to": (
+                    each,
+                    high,
+                    "The greatest setting near the best that is not clearly worse",
+                ),
+                "default_value": (
+                    [],
+                    default.mean,
+                    f"Mean {found.indicator} at the defaults, on the same seeds",
+                ),
+                "default_low": ([], default.low, "Its lower 95% bound"),
+                "default_high": ([], default.high, "Its upper 95% bound"),
+            }
+        )
+
+    def section(self) -> ReportSection:
+        found = self.optimum
+        caption = (
+            "Each parameter in turn, with the others at their best: means of "
+            f"{counted(found.runs, 'run')} on fresh seeds, with 95% intervals. The pale dots are "
+            "points of the search's first round, each from few runs, and in them every parameter "
+            "varies."
+        )
+        sheet = partial(Sheet, {key: partial(self._profile, key) for key in found.best}, 2, 2.3)
+        findings = list(self._findings())
+        return self.section_of(
+            f"Which setting {found.question.kind}s {in_a_sentence(self._variable)}?",
+            findings,
+            min(len(findings), 2 + len(found.best)),
+            self._method(),
+            [self.picture("profile", "Around the best setting", caption, sheet)],
+            {"profile": self._table()},
+        )
+
+    def _settings(self, values: dict[str, object]) -> str:
+        setup = self.optimum.cells[CONFIRMATION].setup
+        return join_with_and(
+            f"{key} = {'none' if value is None else with_unit(setup, key, value_words(value))}"
+            for key, value in values.items()
+        )
+
+    def _findings(self) -> Iterator[str]:
+        found, variable = self.optimum, self._variable
+        title = in_a_sentence(variable)
+        if not found.value.runs:
+            yield (
+                "There is no best setting, as no fresh run of the search's winner has a value of "
+                f"{title}."
+            )
+            return
+        against = found.against_defaults
+        spec = precise_format(variable.format, against.difference) if against else variable.format
+        some = (
+            f"the {found.value.runs:,} that have a value of "
+            if found.value.runs < found.runs
+            else ""
+        )
+        unit = {"1": "", "degree": " degrees"}.get(variable.unit, f" {variable.unit}")
+        yield (
+            f"The best setting found is {self._settings(dict(found.best))}. It gives "
+            f"{with_interval(found.value, spec)}{unit} for {title}, in "
+            f"{some}{counted(found.runs, 'run')} with seeds that the search never used."
+        )
+        yield self._defaults(spec)
+        for key in found.best:
+            yield self._as_good(key)
+        yield "Brackets hold 95% intervals. A setting between those that were tried may do as well."
+
+    def _defaults(self, spec: str) -> str:
+        found = self.optimum
+        if found.against_defaults is None:
+            return "The defaults of these parameters are not valid beside the fixed ones."
+        defaults = self._settings(
+            {key: found.cells[DEFAULTS].parameters[key] for key in found.best}
+        )
+        _, baseline, difference, _ = found.against_defaults
+        if not baseline.runs:
+            return f"At the defaults, {defaults}, no run has a value."
+        return (
+            f"At the defaults, {defaults}, it is {with_interval(baseline, spec)}. The best setting "
+            f"differs from that by {difference_text(difference, spec)}."
+        )
+
+    def _as_good(self, key: str) -> str:
+        found = self.optimum
+        trials, (least, most), best = found.profiles[key], found.ranges[key], found.best[key]
+        stretches = found.as_good(key)
+        if stretches == [(least, most)] and not any(one.is_better for one in trials):
+            return f"No value of {key} can be told from the best, so it hardly matters there."
+        listed = join_with_and(range_text(*ends) for ends in stretches)
+        words = (
+            f"Of the {len(trials)} values of {key} that were tried again, those that are not "
+            f"clearly worse than the best are {listed}."
+        )
+        if stretches == [(best, best)]:
+            words = (
+                f"All {len(trials) - 1} other values of {key} that were tried again are clearly "
+                "worse."
+            )
+        if better := [value_words(one.setting) for one in trials if one.is_better]:
+            words += (
+                f" At {join_with_and(better)} it is better still, so the search fell short. Raise "
+                "points."
+            )
+        margin = _END_OF_RANGE * (most - least)
+        if min(best - least, most - best) <= margin:
+            words += " The best lies at an end of its range, so a better value may lie beyond."
+        return words
+
+    def _profile(self, key: str, axes: Axes) -> None:
+        found, first = self.optimum, self.results.values(self.cells()[0]).by_point()[:MOST_DOTS]
+        if found.indicator in first.columns:
+            axes.plot(
+                first.points[key],
+                first.columns[found.indicator],
+                ".",
+                color=PALE,
+                markersize=3,
+                zorder=0,
+                label="The first round",
+            )
+        trials = found.profiles[key]
+        axes.plot(
+            [one.setting for one in trials],
+            [one.value.mean for one in trials],
+            color=BLUE,
+            linewidth=0.7,
+        )
+        for is_worse, colour, marker, label in (
+            (False, BLUE, "o", "Not clearly worse"),
+            (True, GREY, "s", "Clearly worse"),
+        ):
+            if own := [one for one in trials if one.is_worse == is_worse]:
+                values = [one.value for one in own]
+                axes.errorbar(
+                    [one.setting for one in own],
+                    [one.mean for one in values],
+                    margins(values),
+                    fmt=marker,
+                    color=colour,
+                    elinewidth=0.8,
+                    label=label,
+                )
+        axes.plot(
+            found.best[key],
+            found.value.mean,
+            "*",
+            color=INK,
+            markersize=9,
+            zorder=5,
+            label="The best",
+        )
+        if found.against_defaults and found.against_defaults.baseline.runs:
+            axes.axhline(
+                found.against_defaults.baseline.mean,
+                color=ORANGE,
+                linestyle="--",
+                label="The defaults",
+            )
+        axes.yaxis.set_major_formatter(ticks_for(self._variable.format))
+        axes.set(
+            xlabel=axis_name(self.cells()[0].setup, key),
+            ylabel=self._variable.label,
+            ylim=legible(*axes.get_ylim()),
+        )
+
+    def _table(self) -> ReportTable:
+        found = self.optimum
+        columns = [
+            Heading("Parameter"),
+            Heading("Setting", ""),
+            Heading("Runs", ",d"),
+            Heading(self._variable.label, self._variable.format),
+            Heading("Against the best", f"+{self._variable.format}"),
+            Heading("Verdict"),
+        ]
+        rows: list[list[Entry]] = [
+            [
+                key,
+                one.setting,
+                found.runs,
+                one.value,
+                one.difference,
+                "the best"
+                if one.setting == found.best[key]
+                else "worse"
+                if one.is_worse
+                else "better"
+                if one.is_better
+                else "",
+            ]
+            for key, trials in found.profiles.items()
+            for one in trials
+        ]
+        note = (
+            "Each setting flew the same fresh seeds as the best, with the other parameters at "
+            "their best. A verdict holds at 5% after Holm's correction over this table."
+        )
+        return ReportTable("The settings that were tried again", note, columns, rows)
+
+    def _method(self) -> str:
+        found = self.optimum
+        rounds = [self.results.manifest.cells[index] for index in found.question.rounds]
+        sizes = join_with_and(
+            (
+                f"{counted(cell.runs // cell.design.runs, 'point')} with "
+                f"{counted(cell.design.first_run + cell.design.runs, 'run')} each"
+            )
+            for cell in rounds
+            if cell.design
+        )
+        ranges = join_with_and(
+            f"{key} from {range_text(*ends)}" for key, ends in found.ranges.items()
+        )
+        return (
+            f"The model is {fixed_parameters(rounds[0].setup)}, with {ranges}. The search began at "
+            f"Sobol points, and each round kept the best quarter by their means so far: {sizes}. "
+            "The best of many noisy means always looks better than it is, so only the winner's "
+            "figure on fresh seeds is reported. A mean leaves out the runs that have no value."
+        )
