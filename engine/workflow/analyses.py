@@ -1,9 +1,21 @@
 """Every analysis that a study may get, in the order of their sections in the report."""
 
+from ..report.questions.fit import FitAnalysis
+from ..report.questions.search import SearchAnalysis
+from ..report.questions.sensitivity import SensitivityAnalysis
 from ..report.real_birds.analysis import RealBirds
 from ..report.sweeps import Sweeps
 from ..reproduction.outlook.analysis import Outlook
 from ..reproduction.rivals.analysis import Rivals
 from ..reproduction.thesis.analysis import Thesis
 
-ANALYSES = (Sweeps, RealBirds, Thesis, Rivals, Outlook)
+ANALYSES = (
+    FitAnalysis,
+    SensitivityAnalysis,
+    SearchAnalysis,
+    Sweeps,
+    RealBirds,
+    Thesis,
+    Rivals,
+    Outlook,
+)

@@ -1,0 +1,137 @@
+import re
+
+import numpy as np
+import pytest
+
+import flocktui
+from flocktui.engine.inference.fits import Fit
+from flocktui.engine.report.questions.fit_sentences import findings
+from flocktui.engine.store.results import Results
+from tests.engine.analyses.planted import answered, write_flight, write_simulated_flight
+from tests.studies import plan_for, store_study, stored_runs
+
+STUDY = """
+steps: 400
+tracks:
+  flock: {files: flock.csv, wingspan: 1.4}
+analyses:
+  explain:
+    fit: flock
+    points: 1024
+    ranges: {region_depth: {from: 25, to: 200}}
+    candidates:
+      large: {ranges: {optimal_spacing: {from: -20, to: 10}}}
+      small: {model: small, ranges: {clearance: {from: 0, to: 35}}}
+"""
+PLANTED = {"birds": 10, "steps": 400, "region_depth": 120, "optimal_spacing": -12}
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """The tests share one table of runs, as the tracks do not decide those."""
+    return tmp_path_factory.mktemp("fit")
+
+
+def fitted(home, text=STUDY):
+    return Fit(Results(*store_study(home / "results", text)), "explain")
+
+
+def test_planted_parameters_and_the_planted_model_are_found(home):
+    write_simulated_flight(home / "flock.csv", **PLANTED)
+    folder, found = answered(home, STUDY)
+    fit = found["explain"]
+    large = fit.sel(candidate="large")
+    for name, width in (("region_depth", 175), ("optimal_spacing", 30)):
+        low, _, high = large.estimate.sel(parameter=name).values
+        assert low < PLANTED[name] < high < low + 0.7 * width
+    assert large.can_explain
+    assert large.probability > 0.75
+    assert np.nanmin(fit.coverage) >= 0.85
+    assert fit.confusion.sum("chosen").values == pytest.approx([1, 1])
+    assert "“large” can explain these birds" in fit.answer
+    page = (folder / "report.html").read_text()
+    assert "<h1>Which model explains flock?</h1>" in page
+    assert page.count("<code>nearest-explain</code>") == 1
+
+
+def test_the_runs_are_measured_as_the_flight_is(home):
+    write_simulated_flight(home / "flock.csv", **PLANTED)
+    fit = fitted(home)
+    flight = flocktui.load(home / "results/mine", tracks="flock")
+    runs = flocktui.table(home / "results/mine", analysis="explain", part="small")
+    assert set(runs.birds) == {10}
+    for _, row in runs.iloc[fit.candidates[1].posterior.accepted[:3]].iterrows():
+        own = row[["model", "birds", "steps", "region_depth", "clearance", "seed", "run"]]
+        again = flocktui.measure(flocktui.simulate(**own).isel(time=-1), like=flight)
+        assert (again.leaders, again.depth_sd) == (row.leaders, row.depth_sd)
+
+
+def test_the_other_model_is_found_if_that_is_planted(home):
+    write_simulated_flight(home / "flock.csv", model="small", birds=10, steps=400, clearance=5)
+    assert [one.name for one in fitted(home).explaining][:1] == ["small"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_flock_that_no_candidate_made_is_rejected(home, seed):
+    x, y = np.random.default_rng(seed).uniform(0, [[3], [12]], (2, 10))
+    write_flight(home / "flock.csv", x, y)
+    fit = fitted(home)
+    assert not fit.explaining
+    assert fit.candidates[0].objections == ["distance", "formation"]
+    said = " ".join(findings(fit)[0])
+    assert said.startswith("None of these candidates can explain these birds.")
+    assert "estimate" not in said
+
+
+def test_a_candidate_with_the_right_spacing_and_the_wrong_shape_is_rejected(home):
+    write_simulated_flight(home / "flock.csv", **PLANTED)
+    small = fitted(home, f"{STUDY}    match: [tip_spacing, depth]\n").candidates[1]
+    assert small.objections == ["formation"]
+
+
+def test_other_tracks_or_another_match_simulate_nothing(home):
+    write_simulated_flight(home / "flock.csv", **PLANTED)
+    in_metres = fitted(home, f"{STUDY}    match: [compactness, depth]\n")
+    before = {path for path in stored_runs(home / "results") if "observed" not in str(path)}
+    write_simulated_flight(home / "flock.csv", wingspan=0.7, **PLANTED)
+    halved = STUDY.replace("wingspan: 1.4", "wingspan: 0.7") + "    match: [compactness, depth]\n"
+    assert not [line for line in plan_for(home / "results", halved).forecast if "runs in" in line][
+        1:
+    ]
+    assert fitted(home, halved).observed["compactness"] == pytest.approx(
+        in_metres.observed["compactness"]
+    )
+    fitted(home, halved.replace("0.7}", "0.7, region_depth: 2}"))
+    assert {path for path in stored_runs(home / "results") if "observed" not in str(path)} == before
+
+
+def test_published_numbers_are_fitted_with_their_spread(tmp_path):
+    def fit(mean, sd, points=1024):
+        text = f"""
+        steps: 400
+        analyses:
+          explain:
+            fit: {{opening_angle: {{mean: {mean}, sd: {sd}}}}}
+            birds: 8
+            points: {points}
+            ranges: {{region_depth: {{from: 30, to: 200}}, memory: {{from: 0, to: 0.1}}}}
+        """
+        return fitted(tmp_path, text)
+
+    def mean_angle(depth):
+        runs = flocktui.simulate(birds=8, steps=400, region_depth=depth, runs=50)
+        return runs.opening_angle.mean().item()
+
+    angle = mean_angle(60)
+    sharp, vague = (fit(angle, sd).candidates[0].estimate("region_depth") for sd in (1, 30))
+    assert sharp[0] < 60 < sharp[2]
+    assert np.ptp(sharp) < np.ptp(vague)
+    said = " ".join(findings(fit(angle, 1))[0])
+    assert "so the fit assumes 8 birds" in said
+    assert "memory for “large” is barely narrower than its range" in said
+    assert "region_depth for “large” is barely" not in said
+    assert "presses on the end of its range at 200" in " ".join(
+        findings(fit(mean_angle(200) - 12, 8))[0]
+    )
+    assert re.search("cannot explain .* crowd at region_depth = 200", findings(fit(5, 1))[0][0])
+    assert "Only 150 of its 150 runs" in findings(fit(angle, 1, points=150))[0][0]

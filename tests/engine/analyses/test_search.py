@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+
+import flocktui
+from flocktui.engine.inference.optimum import Optimum
+from flocktui.engine.store.results import Results
+from tests.engine.analyses.planted import FORMULAS, answered
+from tests.flocktui.test_commands import command
+from tests.studies import carry_out, plan_for, store_study, stored_runs
+
+
+def study(goal, ranges="a: {from: -5, to: 5}, b: {from: -5, to: 5}", points=256, runs=50):
+    return f"""
+plugins: [formulas.py]
+steps: 1
+indicators: [compactness]
+analyses:
+  best: {{{goal}, model: hill, points: {points}, runs: {runs}, ranges: {{{ranges}}}}}
+"""
+
+
+def test_a_known_optimum_is_found_and_confirmed_on_fresh_seeds(tmp_path):
+    folder, found = answered(
+        tmp_path,
+        study("maximize: height", "a: {from: 0, to: 5}, b: {from: -3, to: 2}, c: {from: 0, to: 1}"),
+    )
+    best = found["best"]
+    a, b, c = best.best.values
+    assert np.hypot(a - 3, b + 1) < 0.5
+    assert best.low < 5 - (a - 3) ** 2 - (b + 1) ** 2 < best.high
+    assert best.default_low < -5 < best.default_high
+    assert (best.as_good_from.values[2], best.as_good_to.values[2]) == (0, 1)
+    assert 2 < best.as_good_from[0] <= a <= best.as_good_to[0] < 4
+    assert "No value of c can be told from the best" in best.answer
+
+    again = flocktui.simulate(model="hill", steps=1, runs=50, a=a, b=b, c=c).height.mean().item()
+    assert best.value == pytest.approx(again)
+    runs = flocktui.table(folder, analysis="best")
+    searched = runs[runs.part.str.startswith("round")]
+    assert 2007 not in set(searched.seed)
+    assert not searched.duplicated(["seed", "run"]).any()
+    assert searched.groupby("part").point.nunique().tolist() == [256, 64, 16, 4]
+    assert "Differing: 0." in command("verify", folder, "--sample", 2)
+
+
+def test_the_least_is_found_too_and_said_to_lie_at_an_end(tmp_path):
+    _, found = answered(tmp_path, study("minimize: height", "a: {from: 0, to: 4}", 64, 10))
+    assert found["best"].best < 0.08
+    assert "The best lies at an end of its range" in found["best"].answer
+
+
+def test_where_nothing_matters_the_winner_is_not_flattered(tmp_path):
+    (tmp_path / "formulas.py").write_text(FORMULAS)
+    fresh, searched = [], []
+    for seed in range(12):
+        text = study("maximize: noise", "a: {from: 0, to: 1}", 4, 4)
+        results = Results(*store_study(tmp_path / "results", text, seed=seed))
+        found = Optimum(results, "best")
+        fresh.append(found.value.mean)
+        searched.append(results.values(found.cells["round 1"]).by_point().columns["noise"].max())
+    error = 0.5 / np.sqrt(12)
+    assert abs(np.mean(fresh)) < 2.5 * error < np.mean(searched)
+
+
+def test_a_search_with_no_values_says_so(tmp_path):
+    _, found = answered(tmp_path, study("maximize: never", points=4, runs=2))
+    assert found["best"].best.isnull().all()
+    assert found["best"].answer.startswith("There is no best setting")
+
+
+def test_a_search_goes_on_after_an_interruption_and_an_edit_reruns_its_later_rounds(
+    tmp_path, forget_plugins
+):
+    best = "maximize: mine, birds: 4, points: 16, runs: 3, ranges: {arena: {from: 100, to: 900}}"
+    text = f"plugins: [mine.py]\nsteps: 30\nanalyses: {{best: {{{best}}}}}"
+    plugin = (
+        "import flocktui, numpy as np\n@flocktui.indicator\ndef mine(frame):\n    return "
+        "{}np.ptp(frame.x)\n"
+    )
+    (tmp_path / "mine.py").write_text(plugin.format(""))
+    plan = plan_for(tmp_path / "results", text)
+    assert [batch.stage for batch in plan.jobs.batches] == [0, 1, 2]
+    assert plan.jobs.earlier_marks({"batch": "2"}) == plan.jobs.marks()[:2]
+    carry_out(plan, batches=2)
+    before = stored_runs(tmp_path / "results")
+    widest = Optimum(Results(*store_study(tmp_path / "results", text)), "best")
+    assert len(stored_runs(tmp_path / "results").items() - before.items()) == 1
+
+    forget_plugins()
+    (tmp_path / "mine.py").write_text(plugin.format("-"))
+    narrowest = Optimum(Results(*store_study(tmp_path / "results", text)), "best")
+    assert narrowest.best["arena"] < 300 < 600 < widest.best["arena"]
+    assert narrowest.cells["round 1"].files[0].path == widest.cells["round 1"].files[0].path
