@@ -5,86 +5,25 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar, cast
 
-from flocktui.engine.core.labels import own_label
-from flocktui.engine.core.run import Run
-from flocktui.engine.core.setup import Setup
 from flocktui.engine.indicators.measuring import measure_runs
 from flocktui.engine.indicators.registry import of_kind, select_indicators
-from flocktui.engine.indicators.summary import Summary, Values
+from flocktui.engine.indicators.summary import Values
 from flocktui.engine.store import layout
 from flocktui.engine.store.cells import StoredCell
 from flocktui.engine.store.discover import Collection, discover
 from flocktui.engine.store.gather import read_gathered
-from flocktui.engine.store.manifest import Manifest, Sweep
+from flocktui.engine.store.manifest import Manifest
 from flocktui.engine.store.netcdf import UnreadableError
 from flocktui.engine.store.run_files import read_header
 from flocktui.engine.store.summaries import read_summaries
 from flocktui.engine.support.inputs import InputError
 
-Problem = tuple[Path, str]
+from .analysis_tabs import with_findings
+from .entries import CellEntry, Problem, StudyEntry
 
-
-@dataclass(eq=False)
-class CellEntry:
-    """A cell, or a run file that belongs to no study."""
-
-    stored: StoredCell
-    runs: list[range]
-    """The numbers of the runs whose values can be read."""
-    read: Callable[[], Values]
-    problems: list[Problem] = field(default_factory=list)
-    remark: str = ""
-    summary: Summary = field(default_factory=Values({}, {}).summary)
-
-    @property
-    def setup(self) -> Setup:
-        return self.stored.cell.setup
-
-    @property
-    def seed(self) -> int:
-        return self.stored.cell.seed
-
-    @property
-    def label(self) -> str:
-        return own_label(self.setup)
-
-    @property
-    def count(self) -> int:
-        return sum(map(len, self.runs))
-
-    def holds(self, run: int) -> bool:
-        return any(run in runs for runs in self.runs)
-
-    def stills(self, numbers: list[int]) -> list[Run]:
-        """The numbered runs, each with only its representative frame."""
-        stored = replace(self.stored)  # a copy with its own reader, as several threads call this
-        if self.setup.window == "all":
-            return [run.at_frame(run.representative_frame) for run in map(stored.run, numbers)]
-        return list(map(stored.final_state, numbers))
-
-    def run(self, number: int) -> Run:
-        return replace(self.stored).run(number)
-
-    def bird_values(self, number: int) -> Values:
-        """A run's stored indicators of each bird and pair, if its measure file can be read."""
-        file = self.stored.cell.file_of(number)
-        with suppress(UnreadableError):
-            values, row = self.stored.values([file], with_arrays=True), file.runs.index(number)
-            arrays = {name: own[row] for name, own in values.columns.items() if own.ndim > 1}
-            return Values(arrays, {name: values.variables[name] for name in arrays})
-        return Values({}, {})
-
-
-@dataclass
-class StudyEntry:
-    name: str
-    folder: Path
-    cells: list[CellEntry] = field(default_factory=list)
-    sweeps: dict[str, Sweep] = field(default_factory=dict)
-    planned_runs: int = 0
-    """The number of runs planned, if the workflow has not finished. Otherwise 0."""
-    modified: float = 0
+_Read = TypeVar("_Read")
 
 
 @dataclass
@@ -98,8 +37,8 @@ class Catalog:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.cells_read = 0
-        self._cache: dict[object, CellEntry | Problem | None] = {}
-        self._next_cache: dict[object, CellEntry | Problem | None] = {}
+        self._cache: dict[object, object] = {}
+        self._next_cache: dict[object, object] = {}
 
     def scan(self, *, at_a_glance: bool = False) -> Contents:
         """List the folder's contents. Files that have not changed are not read again.
@@ -118,12 +57,15 @@ class Catalog:
                 problems += [one for one in (*loose, *others) if isinstance(one, tuple)]
                 cells = [one for one in loose if isinstance(one, CellEntry)]
                 studies = (
-                    [StudyEntry(self._name(found.folder), found.folder, cells)] if cells else []
+                    [StudyEntry(self._name(found.folder), found.folder, cells, is_study=False)]
+                    if cells
+                    else []
                 )
                 studies += [
-                    self._study(found, one, at_a_glance)
+                    tab
                     for one in (found.finished, found.plan)
                     if one
+                    for tab in self._tabs(found, one, at_a_glance)
                 ]
                 problems += [
                     one for study in studies for cell in study.cells for one in cell.problems
@@ -135,43 +77,67 @@ class Catalog:
         contents.problems = [(self._name(path), reason) for path, reason in dict(problems).items()]
         return contents
 
-    def _study(self, found: Collection, manifest: Manifest, at_a_glance: bool) -> StudyEntry:
+    def _tabs(self, found: Collection, manifest: Manifest, at_a_glance: bool) -> list[StudyEntry]:
+        """A tab for the study's sweeps and real flights, and then one for each of its analyses."""
         folder, is_finished = found.folder, manifest is found.finished
-        study = StudyEntry(
-            self._name(folder), folder, [], manifest.sweeps, 0, folder.stat().st_mtime
+        cells, listed = (
+            self._cells(folder, manifest, is_finished, at_a_glance),
+            len(manifest.listed),
         )
-        if not is_finished:
-            study.name += " (unfinished)"
-            study.planned_runs = sum(cell.runs for cell in manifest.cells)
-        summaries = read_summaries(folder) if is_finished and at_a_glance else []
-        if len(summaries) == len(manifest.cells):
-            for cell, summary in zip(manifest.cells, summaries, strict=True):
-                stored = StoredCell(folder, cell)
-                study.cells.append(
-                    CellEntry(stored, [range(cell.runs)], stored.values, summary=summary)
-                )
-            return study
-        for index, cell in enumerate(manifest.cells):
-            paths = [
-                folder / name for file in cell.files for name in (file.path, file.measures) if name
-            ]
-            stored = StoredCell(folder, cell)
-            entry = self._cached(
-                paths, partial(_cell_entry, stored, index, is_finished), is_finished, cell.runs
-            )
-            assert isinstance(entry, CellEntry)
-            study.cells.append(entry)
-        return study
 
-    def _cached(
-        self, paths: list[Path], read: Callable[[], CellEntry | Problem | None], *others: object
-    ) -> CellEntry | Problem | None:
+        def tab(name: str, own: list[CellEntry]) -> StudyEntry:
+            planned = 0 if is_finished else sum(one.stored.cell.runs for one in own)
+            name = f"{self._name(folder)}{name}{' (unfinished)' * (not is_finished)}"
+            return StudyEntry(name, folder, own, {}, planned, folder.stat().st_mtime)
+
+        tabs = [replace(tab("", cells[:listed]), sweeps=manifest.sweeps)] if listed else []
+        flights = {
+            one.setup.parameters.get("tracks"): one for one in cells if one.setup.observation
+        }
+        for name, question in manifest.analyses.items():
+            for part, index in question.parts.items():
+                cells[index].title = part
+            tabs.append(tab(f": {name}", [cells[index] for index in question.parts.values()]))
+            if is_finished:
+                flight = flights.get(getattr(question, "tracks", None))
+                find = partial(with_findings, tabs[-1], name, question, flight)
+                paths = [folder / layout.analysis_file(name)]
+                tabs[-1] = self._cached(paths, find, flight, *tabs[-1].cells)
+        return tabs
+
+    def _cells(
+        self, folder: Path, manifest: Manifest, is_finished: bool, at_a_glance: bool
+    ) -> list[CellEntry]:
+        stored = [StoredCell(folder, cell) for cell in manifest.cells]
+        summaries = read_summaries(folder) if is_finished and at_a_glance else []
+        if len(summaries) == len(stored):
+            return [
+                CellEntry(one, [range(one.cell.runs)], one.values, summary=summary)
+                for one, summary in zip(stored, summaries, strict=True)
+            ]
+        return [
+            self._cached(
+                [
+                    folder / name
+                    for file in one.cell.files
+                    for name in (file.path, file.measures)
+                    if name
+                ],
+                partial(_cell_entry, one, index, is_finished),
+                is_finished,
+                one.cell.runs,
+                one.cell.analysis and index,
+            )
+            for index, one in enumerate(stored)
+        ]
+
+    def _cached(self, paths: list[Path], read: Callable[[], _Read], *others: object) -> _Read:
         key = *others, *((path, _stat_signature(path)) for path in paths)
         if key not in self._cache:
             self._cache[key] = read()
             self.cells_read += 1
         self._next_cache[key] = self._cache[key]
-        return self._cache[key]
+        return cast(_Read, self._cache[key])
 
     def _name(self, path: Path) -> str:
         below = path != self.root and path.is_relative_to(self.root)

@@ -5,14 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from flocktui.engine.core.design import POINT, POINT_RUN
 from flocktui.engine.core.labels import varying
-from flocktui.engine.core.variables import Variable, Variables, informative_columns, number_text
+from flocktui.engine.core.variables import (
+    POINT_LABELS,
+    Variable,
+    Variables,
+    informative_columns,
+    number_text,
+)
 from flocktui.engine.indicators.summary import Values
 from flocktui.engine.store.gather import parameter_column
-from flocktui.engine.support.arrays import Array, Columns, Floats, Ints
+from flocktui.engine.support.arrays import Array, Columns, Floats, Ints, has_value
 from flocktui.engine.support.inputs import InputError
 
-from .catalog import CellEntry
+from .analysis_tabs import DISTANCE
+from .entries import CellEntry
 
 WHY = "why unusual"
 _MOST_UNUSUAL = 200
@@ -25,6 +33,8 @@ class RunList:
     cells: Sequence[CellEntry]
     cell: Ints
     """Each row's index in `cells`."""
+    number: Ints
+    """Each row's number in its cell. In a design, the column `run` counts within a point."""
     columns: Columns
     """`run`, the parameters in which the cells differ, and then the runs' values."""
     variables: Variables
@@ -32,7 +42,7 @@ class RunList:
 
     def rows(self, rows: Array) -> "RunList":
         columns = {name: column[rows] for name, column in self.columns.items()}
-        return replace(self, cell=self.cell[rows], columns=columns)
+        return replace(self, cell=self.cell[rows], number=self.number[rows], columns=columns)
 
 
 def parameter_columns(cells: Sequence[CellEntry]) -> Values:
@@ -64,17 +74,33 @@ def runs_of(cells: Sequence[CellEntry]) -> RunList:
     informative = sorted(
         informative_columns(values.columns, values.variables), key=lambda name: name != "formation"
     )
-    differing = varying([cell.setup for cell in cells])
+    sampled = [name for name in values.points if name not in POINT_LABELS]
+    differing = list(dict.fromkeys([*varying([cell.setup for cell in cells]), *sampled]))
+    labels = {"run": numbers} | {name: parameters.columns[name][index] for name in differing}
+    first = ["run"]
+    if values.points:
+        in_design = ~np.isnan(values.points[POINT])
+        for name, own in {"run": POINT_RUN, **dict(zip(sampled, sampled, strict=True))}.items():
+            is_varied = in_design & has_value(values.points[own])
+            labels[name] = np.where(is_varied, values.points[own], labels[name])
+        labels[POINT] = values.points[POINT]
+        first = [
+            *[DISTANCE] * (DISTANCE in values.columns),
+            POINT,
+            *["run"] * bool(labels["run"].any()),
+        ]
     return RunList(
         cells,
         index,
+        numbers,
+        labels | values.columns,
         {
-            "run": numbers,
-            **{name: parameters.columns[name][index] for name in differing},
-            **values.columns,
+            "run": Variable("Run", format=".0f"),
+            **POINT_LABELS,
+            **parameters.variables,
+            **values.variables,
         },
-        {"run": Variable("Run", format=".0f"), **parameters.variables, **values.variables},
-        ["run", *differing, *informative],
+        list(dict.fromkeys([*first, *differing, *informative])),
     )
 
 
@@ -83,8 +109,8 @@ def most_unusual(runs: RunList) -> RunList:
     scores, reasons = np.zeros(len(runs.cell)), np.full(len(runs.cell), "", object)
     for index, cell in enumerate(runs.cells):
         rows = np.flatnonzero(runs.cell == index)
-        for name in runs.shown[1:] if len(rows) >= _MIN_SAMPLE_SIZE else ():
-            if name not in cell.setup.parameters:
+        for name in runs.shown if len(rows) >= _MIN_SAMPLE_SIZE else ():
+            if name not in ("run", POINT, *cell.setup.parameters):
                 own, words = _outlier_scores(runs.columns[name][rows], runs.variables[name], name)
                 for row in np.flatnonzero(own > np.maximum(scores[rows], 2)):
                     scores[rows[row]], reasons[rows[row]] = own[row], words(int(row))
@@ -96,7 +122,7 @@ def most_unusual(runs: RunList) -> RunList:
         chosen,
         columns={**chosen.columns, WHY: reasons[order].astype(str)},
         variables={**runs.variables, WHY: Variable("Why")},
-        shown=["run", WHY, *runs.shown[1:]],
+        shown=list(dict.fromkeys(["run", WHY, *runs.shown])),
     )
 
 

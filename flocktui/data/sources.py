@@ -13,7 +13,7 @@ from flocktui.engine.core.run import Run
 from flocktui.engine.core.setup import Setup
 from flocktui.engine.support.inputs import error_context
 
-from .catalog import CellEntry
+from .entries import CellEntry
 from .replay import Replay, replay_of
 
 if TYPE_CHECKING:
@@ -48,6 +48,8 @@ class Stored:
         path = repr(str(self.cell.stored.path))
         if not self.cell.stored.is_in_study:
             return f"xarray.open_dataset({path}).sel(run={self.run})"
+        if self.cell.stored.cell.analysis:
+            return Fresh(self.setup, self.seed, self.run).python()
         return f"flocktui.load({path}, {_arguments(self.setup, run=self.run)})"
 
 
@@ -71,6 +73,26 @@ class Fresh:
 
     def python(self) -> str:
         return f"flocktui.simulate({_arguments(self.setup, seed=self.seed, run=self.run)})"
+
+
+@dataclass(frozen=True)
+class OfPoint:
+    """A run of a sample or an analysis, of which only the final frame is stored."""
+
+    end: Run
+
+    setup = property(lambda self: self.end.setup)
+    seed = property(lambda self: self.end.seed)
+    run = property(lambda self: self.end.number)
+
+    def at(self, run: int) -> Source:
+        return self if run == self.run else Fresh(self.setup, self.seed, run)
+
+    def open(self) -> Replay:
+        return replay_of(self.end)
+
+    def python(self) -> str:
+        return Fresh(self.setup, self.seed, self.run).python()
 
 
 @dataclass(frozen=True)
@@ -155,7 +177,12 @@ class Observed:
         return f"flocktui.read_tracks({files!r}, {_keywords(settings)})"
 
 
-Source = Stored | Fresh | WhatIf | Observed
+Source = Stored | OfPoint | Fresh | WhatIf | Observed
+
+
+def stored_source(cell: CellEntry, number: int) -> Source:
+    """Raises InputError if the run is a design's, and its file cannot be read."""
+    return OfPoint(cell.run(number)) if cell.setup.design else Stored(cell, number)
 
 
 def model_for(setup: Setup) -> Model:

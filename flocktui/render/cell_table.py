@@ -10,7 +10,7 @@ from flocktui.engine.core.variables import Variables, merge_variables
 from flocktui.engine.indicators.kernels.shapes import SHARES
 from flocktui.engine.support.arrays import Array
 
-from ..data.catalog import CellEntry
+from ..data.entries import CellEntry
 from ..data.replay import Replay
 from ..data.run_lists import parameter_columns
 from .text import printable, short_name, value_words
@@ -41,6 +41,9 @@ def identities(cells: Sequence[CellEntry], width: int) -> list[Listing]:
         return _SAME if is_narrow and is_default and len(words) > _LONG else printable(words)
 
     listings = [Listing("model", np.arange(len(cells)), [printable(one.model) for one in setups])]
+    if cells[0].title:
+        titles = [printable(cell.title) for cell in cells]
+        return [Listing("part", np.arange(len(cells)), titles), *listings]
     for name, suffix in zip(names, suffixes, strict=True):
         header = suffix if is_narrow and suffixes.count(suffix) == 1 else name
         listings.append(
@@ -94,9 +97,9 @@ def typical_final_states(cell: CellEntry, room: int) -> list[tuple[str, Replay]]
         : room - len(rows)
     ]
     titles = [
-        f"{named[row]} {_share(counts[named[row]] / counts.total())}, run {numbers[row]}"
+        f"{named[row]} {_share(counts[named[row]] / counts.total())}, {cell.name_of(numbers[row])}"
         if named[row]
-        else f"run {numbers[row]}"
+        else cell.name_of(numbers[row])
         for row in rows
     ]
     return list(zip(titles, map(Replay, cell.stills([numbers[row] for row in rows])), strict=True))

@@ -1,6 +1,7 @@
 """The first screen: studies, their cells, and how the highlighted cell's runs end."""
 
 import asyncio
+import textwrap
 from collections.abc import Callable
 from functools import partial
 from itertools import chain, repeat
@@ -10,11 +11,13 @@ from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.geometry import Size
 from textual.widgets import Static
 
 from flocktui.engine.core.labels import value_text
 
-from ...data.catalog import Catalog, CellEntry, Contents, StudyEntry
+from ...data.catalog import Catalog, Contents
+from ...data.entries import CellEntry, StudyEntry
 from ...data.filters import is_about, matching, terms_of
 from ...data.replay import load_kernels
 from ...data.run_lists import RunList, most_unusual, parameter_columns, runs_of
@@ -25,6 +28,7 @@ from ..widgets.gallery import Gallery
 from ..widgets.table import Column, text_column
 from ..widgets.tabs import TabLine
 from .filtered import FilteredPage
+from .prompt import NoticeScreen
 
 _STARTUP_DELAY = 0.15  # seconds for the first gallery to load, before other background work
 _POLL_INTERVAL = 2  # seconds
@@ -36,6 +40,7 @@ class CellsScreen(FilteredPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("u", "unusual", "Unusual", tooltip="List the most unusual runs of these cells"),
         Binding("c", "chart", "Chart", tooltip="Chart this cell and its sweeps"),
+        Binding("a", "answer", "Answer", tooltip="Read the whole answer of this analysis"),
         Binding("tab", "study(1)", "Study", tooltip="Next study"),
         Binding("shift+tab", "study(-1)", "Previous study", show=False),
     ]
@@ -46,6 +51,7 @@ class CellsScreen(FilteredPage):
         self._tab = 0
         self._tabs, self._gallery = TabLine(), Gallery()
         self._progress = Static(classes="remark", markup=False)
+        self._answer = Static(id="answer", markup=False)
         self._details = Static(id="details", markup=False)
         self._gallery_cell: object = None
 
@@ -60,11 +66,11 @@ class CellsScreen(FilteredPage):
         )
 
     def compose(self) -> ComposeResult:
-        yield from (self._tabs, self._progress, self.filter, self.fault, self.table)
+        yield from (self._tabs, self._progress, self._answer, self.filter, self.fault, self.table)
         yield from (self._details, self._gallery, self.footer())
 
     def on_mount(self) -> None:
-        self._progress.display = False
+        self._progress.display = self._answer.display = False
         self._watch_folder()
 
     @work
@@ -101,7 +107,13 @@ class CellsScreen(FilteredPage):
         elif first or self.study or not contents.problems:
             self._tab = max(
                 range(len(names)),
-                key=lambda index: (contents.studies[index].modified, index),
+                key=lambda index: (
+                    contents.studies[index].modified,
+                    str(folders[index]),
+                    bool(contents.studies[index].planned_runs),
+                    bool(contents.studies[index].answer),
+                    -index,
+                ),
                 default=0,
             )
         else:
@@ -131,6 +143,8 @@ class CellsScreen(FilteredPage):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "study":
             return len(self._tabs.names) > 1
+        if action == "answer":
+            return bool(self.study and self.study.answer)
         if action in ("chart", "unusual", "filter"):
             return self.study is not None
         return super().check_action(action, parameters)
@@ -146,7 +160,13 @@ class CellsScreen(FilteredPage):
         if study:
             named = identities(study.cells, self.size.width)
             columns = [
-                Column(header, values, texts.__getitem__, max(map(len, texts)), header == "model")
+                Column(
+                    header,
+                    values,
+                    texts.__getitem__,
+                    max(map(len, texts)),
+                    header in ("model", "part"),
+                )
                 for header, values, texts in (*named, *means(study.cells))
             ]
         else:
@@ -165,6 +185,8 @@ class CellsScreen(FilteredPage):
         )
         names = [printable(one.name) for one in self.contents.studies]
         self._tabs.show(names + ([f"Unreadable ({len(problems)})"] if problems else []), self._tab)
+        self._answer.update(_opening(study.answer if study else [], self.size))
+        self._answer.display = bool(study and study.answer)
         self._progress.update(_progress(study))
         self._progress.display = bool(study and study.planned_runs)
         self.refresh_bindings()
@@ -226,14 +248,33 @@ class CellsScreen(FilteredPage):
         from .runs import RunsScreen
 
         if cell := self.cell:
-            title = f"{cell.label}  seed {cell.seed}"
+            title = cell.label if cell.setup.design else f"{cell.label}  seed {cell.seed}"
             await self.open(RunsScreen(title, partial(runs_of, [cell]), self.contents.studies))
+
+    async def action_answer(self) -> None:
+        if self.study:
+            await self.open(
+                NoticeScreen(
+                    printable(self.study.name), "\n\n".join(map(printable, self.study.answer))
+                )
+            )
 
     async def action_chart(self) -> None:
         from .chart import ChartScreen  # plotext is not needed until now
 
         if self.study and self.cell:
             await self.open(ChartScreen(self.study, self.cell))
+
+
+def _opening(answer: list[str], size: Size) -> str:
+    """As much of an analysis's answer as leaves room for its table and its gallery."""
+    lines = [
+        part for line in answer for part in textwrap.wrap(printable(line), max(20, size.width - 2))
+    ]
+    room = max(2, size.height // 4)
+    return "\n".join(
+        lines if len(lines) <= room else [*lines[: room - 1], "… Press a for the rest."]
+    )
 
 
 def _progress(study: StudyEntry | None) -> str:

@@ -9,22 +9,26 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from flocktui.engine.core.labels import value_text
 from flocktui.engine.core.design import POINT
+from flocktui.engine.core.labels import value_text
+from flocktui.engine.indicators.summary import Values
 from flocktui.engine.store.rows import Row, are_numbers, rows_along, varied
-from flocktui.engine.support.arrays import Columns
 from flocktui.engine.support.inputs import InputError
+from flocktui.engine.support.statistics import Estimate
 
-from ...data.catalog import CellEntry, StudyEntry
+from ...data.entries import CellEntry, StudyEntry
 from ...render.cell_table import shown_variables
 from ...render.text import column_notes, printable, short_name
 from ..background import in_background
 from ..widgets.chart import MARKERS, Chart, ChartLine
 from .base import Page
 
+_MOST_DOTS = 300
+
 
 class _Axes(NamedTuple):
     sweep: str
+    """It is empty for the points within one cell."""
     dimension: str
     parameter: str
     """What is along x: the dimension itself, or one of the parameters of a sample."""
@@ -52,11 +56,13 @@ class ChartScreen(Page):
         own = {
             name: sweep for name, sweep in study.sweeps.items() if self._cell_index in sweep.cells
         }
-        self._axes = [axes for name in own for axes in self._axes_of(name)]
+        sampled = cell.setup.design.ranges if cell.setup.design else ()
+        self._axes = [_Axes("", POINT, name) for name in sampled]
+        self._axes += (axes for name in own for axes in self._axes_of(name))
         peers = [study.cells[index] for sweep in own.values() for index in sweep.cells]
         self._variables = shown_variables([cell, *peers]) or cell.summary.variables
         self._axis = self._indicator = 0
-        self._runs: Columns | str = "Loading…"
+        self._runs: Values | str = "Loading…"
         self._title = Static(classes="title", markup=False)
         self._means, self._histogram = Chart(id="means"), Chart()
 
@@ -92,7 +98,7 @@ class ChartScreen(Page):
     @work
     async def _load(self) -> None:
         try:
-            self._runs = await in_background(lambda: self._cell.read().numbers.columns)
+            self._runs = await in_background(lambda: self._cell.read().numbers)
         except InputError as error:
             self._runs = printable(error)
         self._draw()
@@ -108,19 +114,41 @@ class ChartScreen(Page):
     def _draw(self) -> None:
         name = list(self._variables)[self._indicator]
         variable, short = self._variables[name], short_name(name, self._variables)
-        sweep = f"  sweep {self._axes[self._axis].sweep}" if self._axes else ""
+        sweep = (
+            f"  sweep {self._axes[self._axis].sweep}"
+            if self._axes and self._axes[self._axis].sweep
+            else ""
+        )
         self._title.update(printable(f"{variable.label}  {self._cell.label}{sweep}"))
         if not self._axes:
             self._means.say("This cell is in no sweep that varies a parameter.")
+        elif not self._axes[self._axis].sweep:
+            self._draw_points(name, short)
         else:
             (self._draw_map if self._axes[self._axis].upward else self._draw_lines)(name, short)
-        column = np.array([]) if isinstance(self._runs, str) else self._runs.get(name, np.array([]))
+        column = (
+            np.array([])
+            if isinstance(self._runs, str)
+            else self._runs.columns.get(name, np.array([]))
+        )
         if len(values := column[~np.isnan(column)]):
             self._histogram.histogram(f"This cell's {len(values):,} runs", short, values, variable)
         else:
             self._histogram.say(
                 self._runs if isinstance(self._runs, str) else "No run has a value."
             )
+
+    def _draw_points(self, name: str, short: str) -> None:
+        """The cell's own points, along one of the parameters that it varies."""
+        if isinstance(self._runs, str) or name not in self._runs.columns or not self._runs.points:
+            self._means.say("There are no values to draw yet.")
+            return
+        every, parameter = self._runs.by_point(), self._axes[self._axis].parameter
+        count, some = len(every.columns[name]), every[:_MOST_DOTS]
+        dots = ChartLine("", [Estimate(1, mean, *[np.nan] * 3) for mean in some.columns[name]])
+        title = f"{short}, {f'{_MOST_DOTS} of ' * (count > _MOST_DOTS)}{count:,} points"
+        values = some.points[parameter].tolist()
+        self._means.lines(title, parameter, values, [dots], self._variables[name], dots=True)
 
     def _rows(self) -> list[Row]:
         """The sweep's rows along the chosen dimension, with this cell's row first."""

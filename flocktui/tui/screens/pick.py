@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
-from ...data.catalog import CellEntry, StudyEntry
+from ...data.entries import CellEntry, StudyEntry
 from ...data.sources import Fresh, Source, Stored, WhatIf
 from ...render.text import printable
 from ..widgets.table import Table, text_column
@@ -25,7 +25,12 @@ class PickScreen(Dialog[Source]):
         super().__init__()
         self._run = source.run
         own = source.cell if isinstance(source, Stored) else None
-        others = [(study, cell) for study in studies for cell in study.cells if cell is not own]
+        others = [
+            (study, cell)
+            for study in studies
+            for cell in study.cells
+            if cell is not own and not cell.setup.design
+        ]
         others.sort(key=lambda other: (_dissimilarity(source, other[1]), own not in other[0].cells))
         self._choices: list[tuple[str, str, Source]] = [
             (

@@ -15,7 +15,7 @@ from textual.timer import Timer
 from flocktui.engine.indicators.field_savings import DRAG_CAVEAT
 from flocktui.engine.support.inputs import InputError, invalid_value_message, parse_float, parse_int
 
-from ...data.catalog import StudyEntry
+from ...data.entries import StudyEntry
 from ...data.sources import Fresh, Source
 from ...render.camera import Side
 from ...render.clock import FRAMES_PER_SECOND, Clock
@@ -81,10 +81,12 @@ class PlayerScreen(RunActions):
         listed: Callable[[int], Source | None] | None = None,
         index: int = 0,
         studies: Sequence[StudyEntry] = (),
+        beside: Source | None = None,
     ) -> None:
         """`listed` gives the run at each index of the list that the source is from."""
         super().__init__()
         self.panes, self.clock, self.overlays = [Pane(source)], Clock.of(source.setup), Layers()
+        self.panes += [Pane(beside, classes="-second")] if beside else []
         self.clock.playing = True
         self._listed, self.index, self.studies = listed, index, studies
         self._sparklines, self._at_final = True, False
@@ -112,20 +114,24 @@ class PlayerScreen(RunActions):
         elif self._ticker and not ticking:
             self._ticker.stop()
             self._ticker = None
-        now, scale = (
-            self.clock.time,
-            max(pane.fitting_scale(self.clock.time) for pane in self.panes),
-        )
+        now, units = self.clock.time, self._common_units()
+        scale = max(pane.fitting_scale(now) / units[pane] for pane in self.panes)
         self._drawn, width = now, min(pane.size.width for pane in self.panes)
         for pane in self.panes:
             pane.draw(
                 now,
                 self.clock.horizon,
-                scale,
+                scale * units[pane],
                 self.overlays,
                 sparklines=width if self._sparklines else 0,
             )
         self._timeline.show(self.clock.draw(self._timeline.size.width if replays else 0))
+
+    def _common_units(self) -> dict[Pane, float]:
+        """The length that is drawn alike in each pane: a wingspan, if metres stand beside px."""
+        setups = {pane: pane.source.setup for pane in self.panes}
+        differ = len({setup.units["length"] for setup in setups.values()}) > 1
+        return {pane: setup.space.wingspan if differ else 1 for pane, setup in setups.items()}
 
     def _tick(self) -> None:
         before, self._ticked = self._ticked, time.monotonic()
@@ -223,7 +229,11 @@ class PlayerScreen(RunActions):
             self.notify(f"This is the {'last' if way > 0 else 'first'} run.")
             return
         self.index += way
-        twins = [pane for pane in others if pane.source.run == first.source.run]
+        twins = [
+            pane
+            for pane in others
+            if pane.source.run == first.source.run and not pane.source.setup.observation
+        ]
         self.load({first: source} | {pane: pane.source.at(source.run) for pane in twins})
 
     def load(self, sources: dict[Pane, Source], time: int = 0) -> None:

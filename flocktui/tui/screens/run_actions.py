@@ -15,7 +15,7 @@ from flocktui.engine.core.labels import value_text
 from flocktui.engine.support.arrays import FARTHEST
 from flocktui.engine.support.inputs import InputError, invalid_value_message, parse_float
 
-from ...data.catalog import StudyEntry
+from ...data.entries import StudyEntry
 from ...data.replay import Replay
 from ...data.sources import Fresh, Source, WhatIf
 from ...render.clock import Clock
@@ -46,6 +46,11 @@ class RunActions(Page):
     def load(self, sources: dict[Pane, Source], time: int = 0) -> None:
         raise NotImplementedError
 
+    @property
+    def _edited(self) -> Pane:
+        """The last pane of simulated birds, if there is one."""
+        return min(reversed(self.panes), key=lambda pane: bool(pane.source.setup.observation))
+
     def _has_model(self, pane: Pane) -> bool:
         if pane.source.setup.observation:
             self.notify("These are real birds, so there is no model to fly again.")
@@ -54,9 +59,9 @@ class RunActions(Page):
     async def action_edit(self) -> None:
         from ...data.assignments import amended
 
-        if not self._has_model(self.panes[-1]):
+        if not self._has_model(self._edited):
             return
-        source = self.panes[-1].source
+        source = self._edited.source
         now = {**source.setup.model_parameters, "seed": source.seed, "run": source.run}
         settings = printable(
             "  ".join(f"{name}={value_text(value)}" for name, value in now.items())
@@ -66,20 +71,20 @@ class RunActions(Page):
         )
 
     def action_reseed(self) -> None:
-        source = self.panes[-1].source
-        if self._has_model(self.panes[-1]):
+        source = self._edited.source
+        if self._has_model(self._edited):
             self._fly(Fresh(source.setup, source.seed + 1, source.run))
 
     def _fly(self, source: Source | None) -> None:
         if source:
-            self.load({self.panes[-1]: source})
+            self.load({self._edited: source})
 
     def _pane_for_what_if(self) -> Pane | None:
         self.clock.playing = False
         for pane in reversed(self.panes):
             if pane.replay and pane.selected is not None and not pane.replay.only_the_end:
                 return pane if self._has_model(pane) else None
-        if self._has_model(self.panes[-1]):
+        if self._has_model(self._edited):
             self.notify("Select a bird first, with b or the mouse.")
         return None
 
@@ -113,7 +118,7 @@ class RunActions(Page):
         await self.open(NoticeScreen("Copied, if your terminal allows it", calls))
 
     async def action_save(self) -> None:
-        replay, time = self.panes[-1].replay, self.clock.time
+        replay, time = self._edited.replay, self.clock.time
         if replay and replay.is_prepared:
             advice = "This frame as .png, .pdf or .svg. The animation as .gif, .webp or .mp4."
             prompt = PromptScreen("Save as", f"run-{replay.run.number}.gif", self._new_file, advice)
@@ -127,7 +132,7 @@ class RunActions(Page):
         if any(
             path.resolve().is_relative_to(study.folder.resolve())
             for study in self.studies
-            if study.sweeps
+            if study.is_study
         ):
             raise InputError("That is inside the results, which this never writes to.")
         if os.path.lexists(path):

@@ -11,11 +11,11 @@ from textual.widgets import Static
 from flocktui.engine.core.labels import value_text
 from flocktui.engine.support.inputs import InputError
 
-from ...data.catalog import StudyEntry
+from ...data.entries import CellEntry, StudyEntry
 from ...data.filters import EXAMPLES, matching
 from ...data.replay import Replay
 from ...data.run_lists import RunList
-from ...data.sources import Stored
+from ...data.sources import Source, Stored, stored_source
 from ...render.text import column_notes, printable, short_name, value_words
 from ..background import in_background
 from ..widgets.gallery import Gallery
@@ -78,35 +78,49 @@ class RunsScreen(FilteredPage):
             counts = f"{len(self.table.order):,} of {len(self._runs.cell):,} runs"
             self._title.update(printable(f"{self._heading}  {counts}"))
 
-    def _source(self, item: int) -> Stored:
+    def _run(self, item: int) -> tuple[CellEntry, int]:
         assert self._runs is not None
-        return Stored(self._runs.cells[self._runs.cell[item]], int(self._runs.columns["run"][item]))
+        return self._runs.cells[self._runs.cell[item]], int(self._runs.number[item])
+
+    def _source(self, item: int) -> Source | None:
+        try:
+            return stored_source(*self._run(item))
+        except InputError as error:
+            self.complain(str(error))
+        return None
 
     def on_table_highlighted(self) -> None:
         item = self.table.item
-        self._preview.load(None if item is None else partial(_final_state, self._source(item)))
+        self._preview.load(None if item is None else partial(_final_state, *self._run(item)))
 
     async def on_table_opened(self) -> None:
         order, item = self.table.order, self.table.item
-        if item is not None:
+        if item is not None and (source := self._source(item)):
 
-            def neighbour(index: int) -> Stored | None:
+            def neighbour(index: int) -> Source | None:
                 return self._source(order[index]) if 0 <= index < len(order) else None
 
-            index = int((order == item).argmax())
-            player = PlayerScreen(self._source(item), neighbour, index, self._studies)
+            index, flight = int((order == item).argmax()), self._run(item)[0].beside
+            beside = Stored(flight, 0) if flight else None
+            player = PlayerScreen(source, neighbour, index, self._studies, beside)
             await self.open(player, lambda _: self.table.highlight(int(order[player.index])))
 
 
-def _final_state(source: Stored, room: int) -> list[tuple[str, Replay]]:
-    return [(f"Run {source.run} ends", Replay(source.cell.stills([source.run])[0]))]
+def _final_state(cell: CellEntry, number: int, room: int) -> list[tuple[str, Replay]]:
+    stills = [(f"{cell.name_of(number).capitalize()} ends", Replay(cell.stills([number])[0]))]
+    if cell.beside and room > 1:
+        stills.append(("The real birds", Replay(cell.beside.stills([0])[0])))
+    return stills
 
 
 def _column(runs: RunList, name: str) -> Column:
     values, variable = runs.columns[name], runs.variables[name]
 
     def text(item: int) -> str:
-        parameters = runs.cells[runs.cell[item]].setup.parameters
+        setup = runs.cells[runs.cell[item]].setup
+        parameters = setup.parameters
+        if setup.design and name in setup.design.varied:
+            return value_words(values[item], variable)
         return (
             printable(value_text(parameters[name]))
             if name in parameters

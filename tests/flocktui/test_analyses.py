@@ -1,0 +1,85 @@
+import re
+
+import pytest
+import xarray as xr
+
+import flocktui
+from tests.engine.analyses.planted import write_simulated_flight
+from tests.flocktui.terminal import asynchronous, browsing
+from tests.studies import carry_out, plan_for, store_study
+
+STUDY = """
+steps: 200
+indicators: [formation, depth]
+tracks: {flock: {files: flock.csv, wingspan: 1.4}}
+sweeps:
+  some: {runs: 2, sample: {points: 6, ranges: {birds: {from: 3, to: 9}}}}
+analyses:
+  explain: {fit: flock, match: depth, points: 256, ranges: {region_depth: {from: 30, to: 200}}}
+  which: {sensitivity: depth, birds: 5, points: 16, ranges: {region_depth: {from: 30, to: 200}}}
+  best: {minimize: depth, birds: 5, points: 8, runs: 4, ranges: {region_depth: {from: 30, to: 90}}}
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    home = tmp_path_factory.mktemp("analyses")
+    write_simulated_flight(home / "flock.csv", birds=7, steps=200, region_depth=100)
+    return store_study(home / "results", STUDY, report=True)[0]
+
+
+@asynchronous
+async def test_an_accepted_run_plays_beside_the_real_birds(folder):
+    first, second = xr.load_dataset(folder / "analyses/explain.nc").accepted.values[0, :2]
+    runs = flocktui.table(folder, analysis="explain")
+    async with browsing(folder, (150, 40)) as terminal:
+        await terminal.shows(
+            r"\[mine: explain\](.|\n)*“large” can explain(.|\n)*^>large +large +100 "
+        )
+        await terminal.press("a")
+        await terminal.shows("It does not show that real")
+        await terminal.press("escape", "enter")
+        await terminal.shows(f"100 of 100 runs(.|\n)*Point {first} ends +The real birds")
+        await terminal.press("enter")
+        await terminal.shows(f"{runs.seed[first]}(.|\n)*it ends as stored")
+        await terminal.press("f")
+        await terminal.shows("paused")
+        for pane in terminal.app.screen.panes:  # px and metres are drawn at one scale, in wingspans
+            assert pane._scene.view.scale / pane.replay.space.wingspan < 0.5
+        await terminal.press("n")
+        await terminal.shows(f"{runs.seed[second]}")
+        assert "flock: 7 observed birds" in terminal.text
+        await terminal.press("y")
+        call = re.search(r"flocktui.simulate\(.*\)", terminal.text)[0]
+        stored = flocktui.load(folder, analysis="explain", point=second, run=0)
+        assert eval(call).x_final.values.tolist() == stored.x_final.values.tolist()
+
+
+@asynchronous
+async def test_every_analysis_and_a_sample_have_runs_that_play(folder):
+    async with browsing(folder, (80, 24)) as terminal:
+        await terminal.shows(r"\[mine: explain\]")
+        for tab, listed in (
+            ("Of the variance in depth", 64),
+            ("The best setting found", 4),
+            (r"3\.\.9", 12),
+        ):
+            await terminal.press("tab")
+            await terminal.shows(tab)
+            await terminal.press("c")
+            await terminal.shows(r"\d+ points")
+            await terminal.press("escape", "enter")
+            await terminal.shows("Point .* ends")
+            assert len(terminal.app.screen.table.order) == listed
+            await terminal.press("enter")
+            await terminal.shows("simulated again, and it ends as stored")
+            await terminal.press("escape", "escape")
+
+
+@asynchronous
+async def test_an_unfinished_analysis_shows_its_progress(tmp_path):
+    best = "minimize: depth, birds: 4, points: 8, runs: 2, ranges: {arena: {from: 90, to: 900}}"
+    text = f"steps: 20\nanalyses: {{best: {{{best}}}}}"
+    carry_out(plan_for(tmp_path / "results", text), batches=1)
+    async with browsing(tmp_path / "results") as terminal:
+        await terminal.shows(r"best \(unfinished\)(.|\n)*34 of 86 runs")
