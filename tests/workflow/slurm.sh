@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs a small study on a real one-node Slurm, and checks that its files equal a local run's.
+# Runs a small study, with a fit and a search, on a real one-node Slurm, and checks that its files equal a local run's.
 #
 #   sudo envs/run tests/workflow/slurm.sh
 #
@@ -53,9 +53,22 @@ class Slow(flocktui.LargeBirds):
     def turn(self, bird, rng):
         return super().turn(bird, rng) if rng.random() < 0.5 else flocktui.Move()
 PLUGIN
-    echo 'plugins: [mine.py]
+    cat > "$work/$place/mine.yaml" <<'STUDY'
+plugins: [mine.py]
 runs: 20
-sweeps: {a: {model: [large, flake, slow], birds: [5, 10]}}' > "$work/$place/mine.yaml"
+sweeps: {a: {model: [large, flake, slow], birds: [5, 10]}}
+tracks: {flock: {files: flock.csv, wingspan: 1.4}}
+analyses:
+  explain:
+    fit: flock
+    points: 2048
+    ranges: {region_depth: {from: 25, to: 250}}
+    candidates: {still: {}, gusty: {model: migrants, ranges: {gust: {from: 0, to: 2}}}}
+  best: {maximize: share_v, birds: 5, points: 16, ranges: {region_depth: {from: 25, to: 250}}}
+STUDY
+    (cd "$(dirname "$0")/../.." && python -c 'import sys
+from tests.engine.analyses.planted import write_simulated_flight
+write_simulated_flight(sys.argv[1], birds=9, region_depth=120)' "$work/$place/flock.csv")
 done
 (cd "$work/local" && flocktui run mine.yaml --cores 2 --quiet all)
 (cd "$work/cluster" && flocktui run mine.yaml --slurm --slurm-status-command squeue)

@@ -1,0 +1,79 @@
+"""Fits and large samples: python -m tests.benchmarks.analyses
+
+The tracks are simulated: 15 birds at 60 Hz for five seconds, as a short video would give.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import flocktui
+from tests.benchmarks.measuring import heading, row, run
+
+FIT = """
+tracks:
+  flock: {files: flock.csv, wingspan: 1.4}
+steps: 1000
+analyses:
+  explain:
+    fit: flock
+    points: 8192
+    ranges: {region_depth: {from: 25, to: 250}, optimal_spacing: {from: -20, to: 10}}
+    candidates:
+      still: {model: large}
+      gusty: {model: migrants, ranges: {gust: {from: 0, to: 2}}}
+"""
+SAMPLE = """
+runs: 1
+sweeps:
+  many:
+    birds: 15
+    sample:
+      points: 100000
+      ranges: {region_depth: {from: 25, to: 250}, optimal_spacing: {from: -20, to: 10}}
+"""
+
+
+def write_flight(folder, seed):
+    flown = flocktui.simulate(model="migrants", birds=15, gust=1, region_depth=90, run=0, seed=seed)
+    steps = np.linspace(1970, 2000, 300)
+    flight = (flown[["x", "y"]].drop_vars(["space", "run"]) * 1.4 / 50).interp(time=steps)
+    table = flight.assign_coords(time=np.arange(300) / 60).to_dataframe().reset_index()
+    table.assign(y=table.y + 12 * table.time).to_csv(folder / "flock.csv", index=False)
+
+
+def workflow(folder, study):
+    (folder / "study.yaml").write_text(study)
+    return run(sys.executable, "-m", "flocktui", "run", "study.yaml", "--cores", "2", cwd=folder)
+
+
+def report(measure, cost, target):
+    value = f"{cost.cpu:.1f} s CPU"
+    row(f"{measure} ({cost.wall:.0f} s on the clock)", value, f"under {target}", cost.cpu < target)
+
+
+def fits(folder):
+    heading("A fit of two candidates at 8,192 points each")
+    write_flight(folder, 1)
+    workflow(folder, FIT.replace("8192", "200") + "name: compile\n")
+    report("From nothing to its report", workflow(folder, FIT), 75)
+    write_flight(folder, 2)
+    report("Other tracks of as many birds", workflow(folder, FIT), 15)
+
+
+def many_points(folder):
+    heading("100,000 points of 15 large birds")
+    cost = workflow(folder, SAMPLE)
+    files = [path for path in (folder / "results").rglob("*") if path.is_file()]
+    megabytes = sum(path.stat().st_size for path in files) / 1e6
+    report("From nothing to its report", cost, 90)
+    row("The largest process", f"{cost.megabytes:.0f} MB", "under 1,000", cost.megabytes < 1000)
+    row(f"Files, of {megabytes:.0f} MB in all", len(files), "at most 200", len(files) <= 200)
+
+
+if __name__ == "__main__":
+    for benchmark in (fits, many_points):
+        with tempfile.TemporaryDirectory() as scratch:
+            benchmark(Path(scratch))
