@@ -1,0 +1,52 @@
+"""Analyses through the real workflow."""
+
+import shlex
+
+import pytest
+import xarray as xr
+
+from tests.engine.analyses.planted import write_simulated_flight
+from tests.engine.plugins.examples import blocks
+from tests.studies import study_from
+from tests.workflow.harness import Workflow, python
+
+STUDY = """
+steps: 300
+tracks: {flock: {files: flock.csv, wingspan: 1.4}}
+analyses:
+  explain: {fit: flock, model: migrants, points: 4096, ranges: {gust: {from: 0, to: 1}}}
+  which: {sensitivity: depth, birds: 6, points: 64, ranges: {region_depth: {from: 30, to: 90}}}
+  best: {maximize: share_v, birds: 6, points: 16, ranges: {region_depth: {from: 30, to: 90}}}
+"""
+
+
+@pytest.mark.slow
+def test_the_results_are_the_same_on_any_number_of_cores(tmp_path):
+    one, four = (Workflow(tmp_path / name, study=STUDY) for name in ("one", "four"))
+    for workflow, cores in ((one, 1), (four, 4)):
+        write_simulated_flight(workflow.folder / "flock.csv", birds=7, steps=300)
+        assert len(workflow.run(cores=cores)) > 5
+    assert one.contents() == four.contents()
+    assert one.run() == []
+    assert "Nothing to be done" in one.output
+
+
+def test_the_tutorial_finds_the_model_and_the_parameters_that_it_planted(tmp_path):
+    making, reading = blocks("fitting.md", "python")
+    python(tmp_path, "-c", making)
+    (tmp_path / "explain.yaml").write_text(blocks("fitting.md", "yaml")[0], encoding="utf-8")
+    python(tmp_path, "-m", *shlex.split(blocks("fitting.md", "sh")[0]))
+    assert "“upwash” can explain these birds" in python(tmp_path, "-c", reading)
+    fit = xr.load_dataset(tmp_path / "results/explain/analyses/rules.nc").sel(candidate="upwash")
+    assert fit.probability > 0.5
+    for name, truth in {"gust": 0.5, "region_depth": 120, "optimal_spacing": -12}.items():
+        low, _, high = fit.estimate.sel(parameter=name).values
+        assert low < truth < high
+
+
+def test_the_manuals_study_is_valid(tmp_path):
+    write_simulated_flight(tmp_path / "geese.csv", birds=15)
+    text = blocks("analyses.md", "yaml")[0].replace(", rate: 60", "")
+    manifest = study_from(tmp_path, text)
+    assert [cell.runs for cell in manifest.parts_of("explain").values()] == [8192, 8192]
+    assert manifest.parts_of("which")["runs"].runs == 1024 * 5
