@@ -1,6 +1,7 @@
 """Which part of the plane a canvas shows."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from flocktui.engine.core.setup import Setup
 from flocktui.engine.core.space import Space
 from flocktui.engine.support.arrays import Floats
 
@@ -110,3 +112,13 @@ class Viewport:
 
     def ys(self) -> Floats:
         return (self.row(0.0) - np.arange(self.rows) + 0.5) * self.scale * CELL_SHAPE
+
+
+def one_scale(scales: Sequence[float], setups: Sequence[Setup]) -> list[float]:
+    """For runs side by side, the scale of each at which all of them fit.
+
+    Where metres stand beside px, a wingspan is drawn alike in each.
+    """
+    differ = len({setup.units["length"] for setup in setups}) > 1
+    units = [setup.space.wingspan if differ else 1 for setup in setups]
+    return [unit * max(np.divide(scales, units)) for unit in units]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..data.replay import Replay
+from .camera import one_scale
 from .canvas import Canvas, Ink
 from .scene import Layers, Scene, fitted_view
 
@@ -20,9 +21,10 @@ def draw_gallery(titled: Sequence[tuple[str, Replay]], width: int, height: int) 
     views = [
         fitted_view(replay, 0, tile_width - 1, max(1, tile_height - 1)) for _, replay in titled
     ]
+    scales = one_scale([view.scale for view in views], [replay.setup for _, replay in titled])
     for index, ((title, replay), view) in enumerate(zip(titled, views, strict=True)):
         column, row = index % columns * tile_width, index // columns * tile_height
-        view = replace(view, scale=max(one.scale for one in views))
+        view = replace(view, scale=scales[index])
         canvas.paste(column, row + 1, Scene(replay, 0, view).draw(Layers()))
         canvas.write(column + 1, row, title[: tile_width - 2], Ink.GUIDE)
     return canvas

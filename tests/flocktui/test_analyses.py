@@ -40,6 +40,12 @@ async def test_an_accepted_run_plays_beside_the_real_birds(folder):
         await terminal.shows("It does not show that real")
         await terminal.press("escape", "enter")
         await terminal.shows(f"100 of 100 runs(.|\n)*Point {first} ends +The real birds")
+        assert (
+            "".join(line[75:] for line in terminal.text.split("real birds")[1].splitlines()).count(
+                "-o"
+            )
+            > 3
+        )
         await terminal.press("enter")
         await terminal.shows(f"{runs.seed[first]}(.|\n)*it ends as stored")
         await terminal.press("f")

@@ -96,9 +96,10 @@ def _objection(fit: Fit, one: Candidate, objection: Objection) -> str:
             f"value, and a fit needs {FEWEST_COMPLETE}.{advice}"
         )
     if objection == "formation":
+        share = f"Only {one.shape_share:.0%}" if one.shape_share else "None"
         commonest = one.formations.most_common(1)[0][0]
         return (
-            f"Only {one.shape_share:.0%} of its accepted runs have the birds' commonest formation "
+            f"{share} of its accepted runs have the birds' commonest formation "
             f"({formation_title(one.real_formation)}). Its own commonest is "
             f"{formation_title(commonest) or 'none'}."
         )

@@ -13,7 +13,7 @@ from flocktui.engine.core.design import POINT
 from flocktui.engine.core.labels import value_text
 from flocktui.engine.indicators.summary import Values
 from flocktui.engine.store.rows import Row, are_numbers, rows_along, varied
-from flocktui.engine.support.inputs import InputError
+from flocktui.engine.support.inputs import InputError, counted
 from flocktui.engine.support.statistics import Estimate
 
 from ...data.entries import CellEntry, StudyEntry
@@ -146,7 +146,7 @@ class ChartScreen(Page):
         every, parameter = self._runs.by_point(), self._axes[self._axis].parameter
         count, some = len(every.columns[name]), every[:_MOST_DOTS]
         dots = ChartLine("", [Estimate(1, mean, *[np.nan] * 3) for mean in some.columns[name]])
-        title = f"{short}, {f'{_MOST_DOTS} of ' * (count > _MOST_DOTS)}{count:,} points"
+        title = f"{short}, {f'{_MOST_DOTS} of ' * (count > _MOST_DOTS)}{counted(count, 'point')}"
         values = some.points[parameter].tolist()
         self._means.lines(title, parameter, values, [dots], self._variables[name], dots=True)
 

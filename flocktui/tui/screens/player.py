@@ -17,7 +17,7 @@ from flocktui.engine.support.inputs import InputError, invalid_value_message, pa
 
 from ...data.entries import StudyEntry
 from ...data.sources import Fresh, Source
-from ...render.camera import Side
+from ...render.camera import Side, one_scale
 from ...render.clock import FRAMES_PER_SECOND, Clock
 from ...render.scene import LEGEND, Layers
 from ..widgets.pane import Lens, Pane
@@ -114,24 +114,18 @@ class PlayerScreen(RunActions):
         elif self._ticker and not ticking:
             self._ticker.stop()
             self._ticker = None
-        now, units = self.clock.time, self._common_units()
-        scale = max(pane.fitting_scale(now) / units[pane] for pane in self.panes)
+        now, setups = self.clock.time, [pane.source.setup for pane in self.panes]
+        scales = one_scale([pane.fitting_scale(now) for pane in self.panes], setups)
         self._drawn, width = now, min(pane.size.width for pane in self.panes)
-        for pane in self.panes:
+        for pane, scale in zip(self.panes, scales, strict=True):
             pane.draw(
                 now,
                 self.clock.horizon,
-                scale * units[pane],
+                scale,
                 self.overlays,
                 sparklines=width if self._sparklines else 0,
             )
         self._timeline.show(self.clock.draw(self._timeline.size.width if replays else 0))
-
-    def _common_units(self) -> dict[Pane, float]:
-        """The length that is drawn alike in each pane: a wingspan, if metres stand beside px."""
-        setups = {pane: pane.source.setup for pane in self.panes}
-        differ = len({setup.units["length"] for setup in setups.values()}) > 1
-        return {pane: setup.space.wingspan if differ else 1 for pane, setup in setups.items()}
 
     def _tick(self) -> None:
         before, self._ticked = self._ticked, time.monotonic()
