@@ -73,7 +73,7 @@ async def test_every_analysis_and_a_sample_have_runs_that_play(folder):
             await terminal.press("tab")
             await terminal.shows(tab)
             await terminal.press("c")
-            await terminal.shows(r"\d+ points")
+            await terminal.shows(r"\d+ point")
             await terminal.press("escape", "enter")
             await terminal.shows("Point .* ends")
             assert len(terminal.app.screen.table.order) == listed
