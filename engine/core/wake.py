@@ -8,15 +8,16 @@ of s + ih, which is 1 - (4s²/π) (E(k) - (1 - k²) K(k)) with k = 1/s, in compl
 import cmath
 import math
 
+from ..support.arrays import Floats, Ints
 from ..support.jit import inlined
 
-_FAR = 3
+_FAR, _CONVERGED = 3, 1e-8
 # The series of σ in k², highest power first. Beyond _FAR the truncation error is below 1e-13.
 _SERIES = tuple(-((math.comb(2 * n, n) / 4**n) ** 2) / (n + 1) for n in range(10, 0, -1))
 
 
 @inlined
-def interference(s: float, h: float) -> float:
+def pair_interference(s: float, h: float) -> float:
     if h == 0:
         return _coplanar_interference(s)
     z = complex(s, h)
@@ -26,7 +27,7 @@ def interference(s: float, h: float) -> float:
         for coefficient in _SERIES:
             total = (total + coefficient) * squared
         return total.real
-    # The arithmetic-geometric mean, as in `_elliptic`, with the squares of its differences.
+    # The arithmetic-geometric mean, as in `_next_means`, with the squares of its differences.
     a, b, c, weight, tail = 1 + 0j, cmath.sqrt(1 - squared), squared, 1.0, 0j
     while abs(c) > 1e-16 * abs(a * a):
         a, b, c = (a + b) / 2, cmath.sqrt(a * b), (a - b) * (a - b) / 4
@@ -38,28 +39,80 @@ def interference(s: float, h: float) -> float:
 def _coplanar_interference(s: float) -> float:
     """σ(s, 0), for wings at the same height. Where they overlap, σ is 1 - (4s/π) E(s)."""
     if s >= _FAR:
-        total, squared = 0.0, 1 / (s * s)
-        for coefficient in _SERIES:
-            total = (total + coefficient) * squared
-        return total
-    if s == 1:
-        return 1 - 4 / math.pi
-    k = s if s < 1 else 1 / s
-    first_kind, tail = _elliptic(k)
-    if s < 1:
-        return 1 - 4 * s / math.pi * first_kind * (1 - k * k / 2 - tail)
-    return 1 - 4 / math.pi * first_kind * (0.5 - tail * s * s)
+        return _far_series(s)
+    k = _modulus(s)
+    a, b, c, weight, tail = 1.0, math.sqrt(1 - k * k), k, 1.0, 0.0
+    while c > _CONVERGED * k:
+        a, b, c, tail = _next_means(a, b, c, tail, weight)
+        weight *= 2
+    return _from_means(s, a, tail)
 
 
 @inlined
-def _elliptic(k: float) -> tuple[float, float]:
-    """K(k), and the t in E(k) = K(k) (1 - k²/2 - t), by the arithmetic-geometric mean."""
-    a, b, c, weight, tail = 1.0, math.sqrt(1 - k * k), k, 1.0, 0.0
-    while c > 1e-8 * k:
-        a, b = (a + b) / 2, math.sqrt(a * b)
-        c = c * c / (4 * a)
-        tail, weight = tail + weight * c * c, 2 * weight
-    return math.pi / (2 * a), tail
+def coplanar_interferences(spacings: Floats, sigmas: Floats, near: Ints, work: Floats) -> None:
+    """Sets each of `sigmas` to exactly what `pair_interference(s, 0)` gives.
+
+    The pairs go through each stage together, in loops that have no branch, so that the processor
+    works on several at once. `near` and the first six rows of `work` are work buffers.
+    """
+    s, a, b, c, tail, limit = work[0], work[1], work[2], work[3], work[4], work[5]
+    for pair in range(len(spacings)):
+        sigmas[pair] = _far_series(spacings[pair])
+    close = 0
+    for pair in range(len(spacings)):
+        near[close], s[close] = pair, spacings[pair]
+        close += spacings[pair] < _FAR
+    for n in range(close):
+        k = _modulus(s[n])
+        a[n], b[n], c[n], tail[n], limit[n] = 1.0, math.sqrt(1 - k * k), k, 0.0, _CONVERGED * k
+    weight, unfinished = 1.0, close
+    while unfinished:
+        unfinished = 0
+        for n in range(close):
+            old_a, old_c, old_tail, goes_on = a[n], c[n], tail[n], c[n] > limit[n]
+            new_a, b[n], new_c, new_tail = _next_means(old_a, b[n], old_c, old_tail, weight)
+            a[n] = new_a if goes_on else old_a
+            c[n] = new_c if goes_on else old_c
+            tail[n] = new_tail if goes_on else old_tail
+            unfinished += c[n] > limit[n]
+        weight *= 2
+    for n in range(close):
+        sigmas[near[n]] = _from_means(s[n], a[n], tail[n])
+
+
+@inlined
+def _far_series(s: float) -> float:
+    """Horner's rule, written out so that a loop over many pairs can be vectorized."""
+    q, (c0, c1, c2, c3, c4, c5, c6, c7, c8, c9) = 1 / (s * s), _SERIES
+    high = ((((c0 * q + c1) * q + c2) * q + c3) * q + c4) * q
+    return (((((high + c5) * q + c6) * q + c7) * q + c8) * q + c9) * q
+
+
+@inlined
+def _modulus(s: float) -> float:
+    """The k of the elliptic integrals. At s = 1 they diverge, and `_from_means` does without."""
+    return s if s < 1 else 0.0 if s == 1 else 1 / s
+
+
+@inlined
+def _next_means(
+    a: float, b: float, c: float, tail: float, weight: float
+) -> tuple[float, float, float, float]:
+    """One step of the arithmetic-geometric mean, which gives K(k) = π / 2a.
+
+    `tail` sums up the t in E(k) = K(k) (1 - k²/2 - t).
+    """
+    mean = (a + b) / 2
+    c = c * c / (4 * mean)
+    return mean, math.sqrt(a * b), c, tail + weight * c * c
+
+
+@inlined
+def _from_means(s: float, mean: float, tail: float) -> float:
+    first_kind = math.pi / (2 * mean)
+    overlapping = 1 - 4 * s / math.pi * first_kind * (1 - s * s / 2 - tail)
+    apart = 1 - 4 / math.pi * first_kind * (0.5 - tail * s * s)
+    return overlapping if s < 1 else 1 - 4 / math.pi if s == 1 else apart
 
 
 @inlined
@@ -68,6 +121,18 @@ def added_drags(dx: float, dy: float, dz: float, wingspan: float) -> tuple[float
 
     Stagger decides who gains, but not the sum (Munk's theorem).
     """
-    sigma = interference(abs(dx) / wingspan, abs(dz) / wingspan)
-    stagger = dy / math.sqrt(dx * dx + dy * dy + dz * dz) if dy else 0.0
-    return sigma * (1 + stagger), sigma * (1 - stagger)
+    sigma = pair_interference(abs(dx) / wingspan, abs(dz) / wingspan)
+    lead = stagger(dx, dy, dz)
+    return sigma * (1 + lead), sigma * (1 - lead)
+
+
+@inlined
+def stagger(dx: float, dy: float, dz: float) -> float:
+    """From -1 for a bird straight behind another to 1 for one straight ahead."""
+    return dy / math.sqrt(dx * dx + dy * dy + dz * dz) if dy else 0.0
+
+
+@inlined
+def relative_power(drag: float, induced_share: float) -> float:
+    """A bird's power as a share of a lone bird's, from its induced drag as such a share."""
+    return 1 - induced_share * (1 - max(0.0, drag))

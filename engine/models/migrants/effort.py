@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.space import LONGEST_WAKE
-from ...core.wake import added_drags
-from ...support.arrays import Flags, Floats
+from ...core.wake import added_drags, coplanar_interferences, relative_power, stagger
+from ...support.arrays import Flags, Floats, Ints
 from ...support.jit import compiled, inlined
 from .view import X, Y, Z
+
+_MOST_BIRDS_IN_A_BATCH, _BUFFERS = 300, 10
 
 
 class Effort(NamedTuple):
@@ -16,11 +18,19 @@ class Effort(NamedTuple):
     """`added[j, i]` is what bird j adds to the relative drag of bird i."""
     changed: Flags
     power: Floats
+    near: Ints
+    work: Floats
+    """These two are the buffers of `_update_every_power`, and are empty if that is not used."""
 
 
 @compiled
-def initial_effort(birds: int) -> Effort:
-    effort = Effort(np.empty((birds, birds)), np.empty(birds, np.bool_), np.empty(birds))
+def initial_effort(birds: int, is_batched: bool) -> Effort:
+    """`is_batched` says that the birds fly in a plane, and that all of them move in every step."""
+    pairs = birds * (birds - 1) // 2 if is_batched and birds <= _MOST_BIRDS_IN_A_BATCH else 0
+    near, work = np.empty(pairs, np.int64), np.empty((_BUFFERS, pairs))
+    effort = Effort(
+        np.empty((birds, birds)), np.empty(birds, np.bool_), np.empty(birds), near, work
+    )
     for bird in range(birds):
         effort.added[bird, bird], effort.changed[bird] = 0, True
     return effort
@@ -30,6 +40,9 @@ def initial_effort(birds: int) -> Effort:
 def update_power(
     effort: Effort, positions: Floats, dropping: Flags, wingspan: float, induced: float
 ) -> None:
+    if len(effort.near):
+        _update_every_power(effort, positions, dropping, wingspan, induced)
+        return
     birds, any_changed = len(dropping), False
     for i in range(birds):
         if effort.changed[i]:
@@ -45,7 +58,7 @@ def update_power(
         for i in range(birds):
             effort.power[i] += effort.added[j, i]
     for i in range(birds):
-        effort.power[i] = 1 - induced * (1 - max(0.0, effort.power[i]))
+        effort.power[i] = relative_power(effort.power[i], induced)
 
 
 @inlined
@@ -58,3 +71,31 @@ def _update_pair(
     else:
         dx, dz = positions[X, j] - positions[X, i], positions[Z, j] - positions[Z, i]
         effort.added[j, i], effort.added[i, j] = added_drags(dx, dy, dz, wingspan)
+
+
+@inlined
+def _update_every_power(
+    effort: Effort, positions: Floats, dropping: Flags, wingspan: float, induced: float
+) -> None:
+    """Gives exactly the powers that the pairs give one by one, and sooner, for birds in a plane."""
+    birds, drag, work, pair = len(dropping), effort.power, effort.work, 0
+    spacings, dys, staggers, sigmas = work[6], work[7], work[8], work[9]
+    for i in range(birds):
+        for j in range(i + 1, birds):
+            spacings[pair] = positions[X, j] - positions[X, i]
+            dys[pair], pair = positions[Y, j] - positions[Y, i], pair + 1
+    for pair in range(len(spacings)):
+        staggers[pair] = stagger(spacings[pair], dys[pair], 0.0)
+        spacings[pair] = abs(spacings[pair]) / wingspan
+    coplanar_interferences(spacings, sigmas, effort.near, work)
+    for i in range(birds):
+        drag[i], pair = 1, 0
+    for i in range(birds):  # each bird's terms are added in the order of the others' numbers
+        own = drag[i]
+        for j in range(i + 1, birds):
+            is_apart = dropping[i] | dropping[j] | (abs(dys[pair]) >= LONGEST_WAKE * wingspan)
+            sigma = 0.0 if is_apart else sigmas[pair]
+            own += sigma * (1 + staggers[pair])
+            drag[j] += sigma * (1 - staggers[pair])
+            pair += 1
+        effort.power[i] = relative_power(own, induced)

@@ -144,7 +144,12 @@ def _run(
     sees_at_once = settings.delay == 0 and settings.update != SIMULTANEOUS
     scratch = line_up(positions[X], positions[Y], None)
     loop = _MigrationState(
-        birds, initial_view(positions), scratch, initial_effort(count), seeds[:1], sees_at_once
+        birds,
+        initial_view(positions),
+        scratch,
+        initial_effort(count, settings.gust > 0 and not height.is_used),
+        seeds[:1],
+        sees_at_once,
     )
     picks, keep_frames, last_move = seeds[1:], frames.shape[2] > 1, 0
     update_power(loop.effort, positions, birds.dropping, geometry.wingspan, settings.induced_share)
@@ -152,7 +157,7 @@ def _run(
         if keep_frames:
             _record(loop, frames, step)
         if settings.gust or not sees_at_once or step == 0:
-            _update_view(loop, history, first_step + step)
+            _update_view(loop, history, first_step + step, not settings.gust)
         if settings.update == ASYNCHRONOUS:
             for turn in range(count):
                 order[turn] = draw(picks, count)
@@ -168,12 +173,12 @@ def _run(
         if stop[0]:
             break
     _record(loop, frames, steps if keep_frames else 0)
-    _update_view(loop, history, first_step + steps)
+    _update_view(loop, history, first_step + steps, True)
     return _is_at_rest(loop, geometry, height), last_move
 
 
 @inlined
-def _update_view(loop: _MigrationState, history: Floats, step: int) -> None:
+def _update_view(loop: _MigrationState, history: Floats, step: int, wakes: bool) -> None:
     """Save this step's starting positions, and let the birds see those of `delay` steps ago."""
     positions, slots = loop.birds.positions, len(history)
     now, then = step % slots, max(0, step - slots + 1) % slots
@@ -187,6 +192,7 @@ def _update_view(loop: _MigrationState, history: Floats, step: int) -> None:
             history[then, X, bird],
             history[then, Y, bird],
             history[then, Z, bird],
+            wakes,
         )
 
 
@@ -242,7 +248,9 @@ def _note_change(loop: _MigrationState, bird: int) -> None:
     loop.sight.awake[bird] = loop.effort.changed[bird] = True
     if loop.sees_at_once:
         y = OUT_OF_SIGHT if loop.birds.dropping[bird] else positions[Y, bird]
-        set_seen_position(loop.sight, positions, bird, positions[X, bird], y, positions[Z, bird])
+        set_seen_position(
+            loop.sight, positions, bird, positions[X, bird], y, positions[Z, bird], True
+        )
 
 
 @inlined

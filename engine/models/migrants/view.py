@@ -36,18 +36,18 @@ def initial_view(positions: Floats) -> View:
 
 @inlined
 def set_seen_position(
-    view: View, positions: Floats, bird: int, x: float, y: float, z: float
+    view: View, positions: Floats, bird: int, x: float, y: float, z: float, wakes: bool
 ) -> None:
     """Let the others see this bird at (x, y, z), and wake the birds that this may affect.
 
-    `positions` are the true positions of all birds.
+    `positions` are the true positions of all birds. `wakes` may be false if all are awake.
     """
     seen_x, seen_y = position(view.flock, bird)
     if x != seen_x or y != seen_y or z != view.z[bird]:
         move_to(view.flock, bird, x, y)
         view.z[bird] = z
         front = max(y, seen_y)
-        for other in range(len(view.z)):
+        for other in range(len(view.z) * wakes):
             view.awake[other] |= positions[Y, other] < front
 
 

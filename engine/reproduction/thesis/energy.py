@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ...core.wake import interference
+from ...core.wake import pair_interference
 from ...indicators.field_savings import FIELD_SAVINGS
 from ...report.figures.style import BLUE, GREY, INK, ORANGE, PALE, SERIES, SKY, margins, panels
 from ...report.wording import cell_name
@@ -52,7 +52,10 @@ def saving_by_gap(results: Results) -> Figure:
         savings = [
             -2
             / birds
-            * sum((birds - apart) * interference(apart * (1 + gap), 0) for apart in range(1, birds))
+            * sum(
+                (birds - apart) * pair_interference(apart * (1 + gap), 0)
+                for apart in range(1, birds)
+            )
             for gap in gaps
         ]
         axes.plot(gaps, savings, dashes, color=colour, label=f"{birds} birds")

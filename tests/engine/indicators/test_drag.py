@@ -11,7 +11,7 @@ from tests.reference.migrants import sigma
 
 
 def interference(s, h=0):
-    return wake.interference(s, h)
+    return wake.pair_interference(s, h)
 
 
 def abreast(birds, tip_gap):
