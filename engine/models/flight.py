@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -48,6 +47,8 @@ class Streams:
     def __init__(self, seed: int, run: int) -> None:
         self._seed, self._run = seed, run
         self._generators: dict[int, np.random.Generator] = {}
+        self.flies_once = False
+        """Whether it is certain that no flight follows the next, so that none needs its state."""
         self.state: FlightState | None = None
         """The state after the last flight by built-in rules.
 
@@ -71,15 +72,15 @@ class Streams:
             self._generators[stream] = np.random.Generator(np.random.PCG64(sequence))
         return self._generators[stream]
 
-    @cached_property
+    @property
     def start(self) -> np.random.Generator:
         return self.numbered(0)
 
-    @cached_property
+    @property
     def flight(self) -> np.random.Generator:
         return self.numbered(1)
 
-    @cached_property
+    @property
     def turn(self) -> np.random.Generator:
         """The stream that an overridden `turn` receives as `rng`."""
         return self.numbered(2)

@@ -27,6 +27,7 @@ _KNOWN = {name: variable.in_units() for name, variable in (POSITIONS | SETTLING)
 def fly_run(model: Model, seed: int, number: int, *, keep_frames: bool) -> Run:
     streams, location = Streams(seed, number), MODELS[model.model].location
     if location is None:
+        streams.flies_once = True
         return run_of(model, seed, number, model.fly(streams, keep_frames), keep_frames)
     for method in ("turn", "fly"):
         own = getattr(type(model), method, None)

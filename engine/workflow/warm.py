@@ -9,7 +9,7 @@ from ..indicators.kernels.scores import load_kernels
 from ..models.base import Model
 from ..simulation.fly import fly_run, is_built_in
 from ..support.files import lock
-from ..support.jit import CACHE
+from ..support.jit import CACHE, always_compile
 from ..support.sources import ENGINE, fingerprint
 
 _SECONDS_TO_COMPILE = 6
@@ -35,6 +35,7 @@ def _tasks(model: Model | None) -> dict[str, Callable[[], object]]:
 
 def compile_once(model: Model | None) -> None:
     """Compile the indicators' kernel, and the model's kernel if the model is built in."""
+    always_compile()
     tasks = _tasks(model)
     # Start with a kernel that no other job is compiling, so that two compile in parallel.
     for wait in (False, True):

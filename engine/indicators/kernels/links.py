@@ -70,3 +70,8 @@ def compactness(x: Floats, y: Floats, z: Floats, space: Space) -> float:
 def space_in_row(lengths: Floats, row: int) -> Space:
     own = lengths[row]
     return Space(own[0], own[1], own[2], own[3], own[4], own[5], own[6])
+
+
+def plain_seconds(frames: int, birds: int) -> float:
+    """A guess of the time that a kernel over the pairs of birds takes in plain Python."""
+    return 1.5e-5 * (frames * birds**2 + 100)

@@ -6,9 +6,8 @@ import numpy as np
 
 from ...core.space import COLUMNS
 from ...support.arrays import NOBODY, Floats, Ints
-from ...support.jit import kernel
-from .links import parts, space_in_row
-from .plain_python import compiled_if_worthwhile
+from ...support.jit import compiled_if_worthwhile, kernel
+from .links import parts, plain_seconds, space_in_row
 
 
 def label_flocks(x: Floats, y: Floats, lengths: Floats) -> tuple[Ints, Floats]:
@@ -22,7 +21,7 @@ def label_flocks(x: Floats, y: Floats, lengths: Floats) -> tuple[Ints, Floats]:
     without_regions = lengths.copy()
     without_regions[:, COLUMNS.reach] = math.nan
     x, y = (np.require(axis, float, ["C", "W"]) for axis in (x, y))
-    compiled_if_worthwhile(_label, x.size * x.shape[1])(x, y, without_regions, labels, offsets)
+    compiled_if_worthwhile(_label, plain_seconds(*x.shape))(x, y, without_regions, labels, offsets)
     return labels, offsets
 
 

@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 from ...core.space import COLUMNS, Space
 from ...core.variables import DROPPING_BACK
 from ...support.arrays import NOBODY, Columns, Flags, Floats, Ints, on_grid
-from ...support.jit import compiled, kernel
+from ...support.jit import always_compile, compiled, compiled_if_worthwhile, kernel
 from ...support.stopping import stop_flag
 from .drag import bird_savings
 from .formation import name_formation
 from .headings import polarization, turn_to_heading
 from .lines import line_share
-from .links import compactness, follow_links, parts, space_in_row
-from .plain_python import always_compile, compiled_if_worthwhile
+from .links import compactness, follow_links, parts, plain_seconds, space_in_row
 from .segments import find_segments, mean_distance, nearest_segments
 from .shapes import FORMATIONS
 
@@ -53,7 +52,7 @@ def score_frames(tracks: Columns, lengths: Floats) -> Scores:
     x = tracks["x"]
     scores = np.full(len(x), np.nan, _SCORES)
     savings, follows = np.full(x.shape, np.nan), np.full(x.shape, NOBODY)
-    score = compiled_if_worthwhile(_score, x.size * x.shape[1])
+    score = compiled_if_worthwhile(_score, plain_seconds(*x.shape))
     score(*_arguments(tracks, lengths), scores, savings, follows, stop_flag())
     columns: Columns = {name: scores[name].copy() for name in _SCORES.names or ()}
     formations = np.where(np.isnan(scores["formation"]), -1, scores["formation"]).astype(int)
@@ -63,7 +62,7 @@ def score_frames(tracks: Columns, lengths: Floats) -> Scores:
 
 def structure(tracks: Columns, space: Space) -> Structure:
     """The links in one frame, from (bird,) arrays that meet the conditions of `score_frames`."""
-    analyse = compiled_if_worthwhile(_structure, len(tracks["x"]) ** 2)
+    analyse = compiled_if_worthwhile(_structure, plain_seconds(1, len(tracks["x"])))
     *arrays, lengths = _arguments(tracks, np.array([space], float))
     found: Structure = analyse(*arrays, Space(*lengths[0].tolist()))
     return found

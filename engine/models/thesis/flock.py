@@ -25,17 +25,28 @@ class SortedBirds(NamedTuple):
     """The bird's rank, indexed by its number."""
 
 
+class Walls(NamedTuple):
+    """Hints by which a search for a gap crosses a large flock quickly. walls.py explains them.
+
+    Each array is indexed by a bird's number, and all but `fronts` then by a side: 0 is the left.
+    """
+
+    next_front: Ints
+    sure_level: Floats
+    wall_end: Ints
+    after_wall: Ints
+    hid_last_gap: Ints
+    fronts: Ints
+    """The frontmost bird of each column, from left to right."""
+
+
 class Flock(NamedTuple):
     by_x: SortedBirds
     """The birds from left to right, and by number where x is equal."""
     by_y: SortedBirds
     """The birds from back to front."""
-    fronts: Ints | None
-    """For each bird, the frontmost bird of the next column to the left and to the right.
-
-    These are only hints that let a search skip a column. The search checks each hint, so a hint may
-    be out of date. A small flock has None, and numba then leaves out the code for the hints.
-    """
+    walls: Walls | None
+    """A small flock has None, and numba then leaves out the code that uses them."""
 
 
 @kernel
@@ -45,13 +56,13 @@ def lined_up(x: Floats, y: Floats) -> Flock:
 
 
 @compiled
-def line_up(x: Floats, y: Floats, fronts: Ints | None) -> Flock:
+def line_up(x: Floats, y: Floats, walls: Walls | None) -> Flock:
     by_x, by_y = _sentinels(len(x)), _sentinels(len(x))
     for bird in range(len(x)):
         by_x.rank[bird] = by_y.rank[bird] = bird + 1
         _reorder(by_x, by_x.x, x[bird], -1, bird, x[bird], y[bird])
         _reorder(by_y, by_y.y, y[bird], -1, bird, x[bird], y[bird])
-    return Flock(by_x, by_y, fronts)
+    return Flock(by_x, by_y, walls)
 
 
 @compiled
@@ -63,26 +74,6 @@ def _sentinels(birds: int) -> SortedBirds:
     for rank, far in ((0, -math.inf), (size - 1, math.inf)):
         ordered.x[rank], ordered.y[rank], ordered.number[rank] = far, far, NOBODY
     return ordered
-
-
-@inlined
-def find_fronts(row: SortedBirds, fronts: Ints | None, width: float) -> None:
-    """Fill `fronts`, by splitting the flock from left to right into columns of this width.
-
-    Each column begins at the first bird that does not fit in the previous column.
-    """
-    if fronts is None:
-        return
-    before, first, previous = 1, 1, 1
-    while is_bird(row, first):
-        front = end = first
-        while row.x[end] - row.x[first] < width:
-            front = end if row.y[end] > row.y[front] else front
-            fronts[row.number[end], 0] = row.number[previous]
-            end += 1
-        for rank in range(before, first):
-            fronts[row.number[rank], 1] = row.number[front]
-        before, first, previous = first, end, front
 
 
 @inlined

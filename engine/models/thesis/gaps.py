@@ -6,11 +6,12 @@ right. An outer gap has a sentinel in place of one bird.
 
 import math
 
-from ...support.arrays import NOBODY, Ints
+from ...support.arrays import NOBODY
 from ...support.jit import inlined
-from .flock import LEFT, RIGHT, Flock, SortedBirds, is_bird
+from .flock import LEFT, RIGHT, Flock, SortedBirds, Walls, is_bird
 from .geometry import Geometry
 from .perception import sees
+from .walls import side_index, skip_walls
 
 
 @inlined
@@ -74,41 +75,20 @@ def _search_side(
     """
     row = flock.by_x
     while is_bird(row, inner):
-        inner = _skip_columns(row, flock.fronts, geometry, i, inner, side, best)
+        inner = skip_walls(row, flock.walls, geometry, i, inner, side, best)
         inner, last = _scan_to_gap(row, geometry, i, inner, side, best)
         distance = abs(row.x[inner] - row.x[i]) + geometry.wingspan / 2
         if distance > best or (distance == best and side == RIGHT):
             break
         outer = next_seen(row, geometry, i, last, side)
-        if obstruction(flock, geometry, i, min(inner, outer), max(inner, outer)) == NOBODY:
+        if not _is_hidden(
+            flock, flock.walls, geometry, i, min(inner, outer), max(inner, outer), side
+        ):
             return distance, row.x[inner] + side * geometry.station_offset
         if not geometry.skips_hidden_gaps:
             return distance, math.nan
         inner = outer
     return best, target_x
-
-
-@inlined
-def _skip_columns(
-    row: SortedBirds,
-    fronts: Ints | None,
-    geometry: Geometry,
-    i: int,
-    j: int,
-    side: int,
-    best: float,
-) -> int:
-    """Advance j outward, column by column, while the birds that i sees leave no room for a gap."""
-    if fronts is None:
-        return j
-    x, y = row.x[i], row.y[i]
-    while abs(row.x[j] - x) <= best:
-        k = row.rank[fronts[row.number[j], (side + 1) // 2]]
-        is_near = 0 < (row.x[k] - row.x[j]) * side < 2 * geometry.station_offset
-        if not (is_near and sees(geometry, row.x[k] - x, row.y[k] - y)):
-            break
-        j = k
-    return j
 
 
 @inlined
@@ -155,19 +135,41 @@ def _squared_distance(row: SortedBirds, i: int, j: int) -> float:
 @inlined
 def obstruction(flock: Flock, geometry: Geometry, i: int, left: int, right: int) -> int:
     """The number of a bird whose wings cut the triangle from i to a gap's opening, or NOBODY."""
-    row, by_y, half_span = flock.by_x, flock.by_y, geometry.wingspan / 2
+    row, by_y = flock.by_x, flock.by_y
     anchor, low, high = opening(row, geometry, i, left, right)
     if low == high:  # a cut must have positive length, so nothing cuts an empty opening
         return NOBODY
     x, y, depth = row.x[i], row.y[i], row.y[anchor] - row.y[i]
     k = by_y.rank[row.number[i]] + 1
     while by_y.y[k] - y <= depth:
-        dx, dy = by_y.x[k] - x, by_y.y[k] - y
-        # At this level the triangle is dy / depth of its full size. The anchor only touches it.
-        cuts = ((dx + half_span) * depth > (low - x) * dy) & (
-            (dx - half_span) * depth < (high - x) * dy
-        )
-        if cuts & sees(geometry, dx, dy):
+        if _cuts(geometry, by_y.x[k] - x, by_y.y[k] - y, low - x, high - x, depth):
             return int(by_y.number[k])
         k += 1
     return NOBODY
+
+
+@inlined
+def _cuts(geometry: Geometry, dx: float, dy: float, low: float, high: float, depth: float) -> bool:
+    """Whether the wings at (dx, dy) cut the view of an opening from `low` to `high` at `depth`."""
+    # At this level the triangle is dy / depth of its full size. The anchor only touches it.
+    half_span = geometry.wingspan / 2
+    cuts = ((dx + half_span) * depth > low * dy) & ((dx - half_span) * depth < high * dy)
+    return cuts & sees(geometry, dx, dy)
+
+
+@inlined
+def _is_hidden(
+    flock: Flock, walls: Walls | None, geometry: Geometry, i: int, left: int, right: int, side: int
+) -> bool:
+    """In a large flock, it first tries the bird that hid i's last gap on this side."""
+    if walls is None:
+        return obstruction(flock, geometry, i, left, right) != NOBODY
+    row, slot = flock.by_x, (flock.by_x.number[i], side_index(side))
+    anchor, low, high = opening(row, geometry, i, left, right)
+    x, y, k = row.x[i], row.y[i], row.rank[walls.hid_last_gap[slot]]
+    dy, depth = row.y[k] - y, row.y[anchor] - y
+    if _cuts(geometry, row.x[k] - x, dy, low - x, high - x, depth) & (dy <= depth) & (low != high):
+        return True
+    found = obstruction(flock, geometry, i, left, right)
+    walls.hid_last_gap[slot] = max(found, 0)
+    return found != NOBODY

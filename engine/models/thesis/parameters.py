@@ -98,7 +98,9 @@ class ThesisModel(Model):
             else:
                 from .flight import fly
 
-                flight = fly(*start)
+                flight = fly(
+                    *start, is_last=streams.flies_once, busy_steps=min(steps, self.busy_steps())
+                )
             if flight.results.get("stable"):  # the last step drew random numbers but has no frame
                 state.random = None
             return flight
