@@ -24,14 +24,16 @@ if TYPE_CHECKING:
     from .engine.core.variables import Variable
     from .engine.models.base import Model, parameter
     from .engine.models.flight import Flight, Streams
+    from .engine.models.migrants.models import Migrants, SmallMigrants
     from .engine.models.rivals.boids import Flake, Reynolds
     from .engine.models.rivals.fuzzy import Fuzzy
     from .engine.models.starts import place
-    from .engine.models.thesis.bird import Bird, Move
+    from .engine.models.thesis.bird import Bird, Move, Move3D
     from .engine.models.thesis.large import LargeBirds
     from .engine.models.thesis.small import SmallBirds
     from .engine.plugins.define import indicator, model
     from .engine.plugins.kernel import kernel
+    from .engine.plugins.wake import interference
 
 __all__ = [
     "Bird",
@@ -39,10 +41,13 @@ __all__ = [
     "Flight",
     "Fuzzy",
     "LargeBirds",
+    "Migrants",
     "Model",
     "Move",
+    "Move3D",
     "Reynolds",
     "SmallBirds",
+    "SmallMigrants",
     "Space",
     "Streams",
     "Variable",
@@ -50,6 +55,7 @@ __all__ = [
     "compare",
     "flight_means",
     "indicator",
+    "interference",
     "kernel",
     "load",
     "measure",
@@ -77,14 +83,16 @@ _HOMES = {
     "engine.core.variables": "Variable",
     "engine.models.base": "Model parameter",
     "engine.models.flight": "Flight Streams",
+    "engine.models.migrants.models": "Migrants SmallMigrants",
     "engine.models.rivals.boids": "Flake Reynolds",
     "engine.models.rivals.fuzzy": "Fuzzy",
     "engine.models.starts": "place",
-    "engine.models.thesis.bird": "Bird Move",
+    "engine.models.thesis.bird": "Bird Move Move3D",
     "engine.models.thesis.large": "LargeBirds",
     "engine.models.thesis.small": "SmallBirds",
     "engine.plugins.define": "indicator model",
     "engine.plugins.kernel": "kernel",
+    "engine.plugins.wake": "interference",
 }
 
 

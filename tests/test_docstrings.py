@@ -19,6 +19,7 @@ METHODS = [
     "Model.explain",
     "Model.require",
     "LargeBirds.turn",
+    "Bird.power_at",
     "Flight.then",
 ]
 

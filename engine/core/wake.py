@@ -85,7 +85,7 @@ def _far_series(s: float) -> float:
     """Horner's rule, written out so that a loop over many pairs can be vectorized."""
     q, (c0, c1, c2, c3, c4, c5, c6, c7, c8, c9) = 1 / (s * s), _SERIES
     high = ((((c0 * q + c1) * q + c2) * q + c3) * q + c4) * q
-    return (((((high + c5) * q + c6) * q + c7) * q + c8) * q + c9) * q
+    return float((((((high + c5) * q + c6) * q + c7) * q + c8) * q + c9) * q)
 
 
 @inlined

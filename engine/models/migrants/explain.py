@@ -8,12 +8,12 @@ from ...core.variables import DROPPING_BACK
 from ...support.arrays import Floats
 from ..flight import Flight
 from ..thesis.explain import Turn, explain_turn
-from ..thesis.flock import lined_up
+from ..thesis.flock import Flock, lined_up
 from ..thesis.geometry import Geometry
 from ..thesis.rules import Rule
-from .height import decide_in_height
+from .height import decide_in_height, sees, station_in_height
 from .settings import Height
-from .view import OUT_OF_SIGHT, initial_view
+from .view import OUT_OF_SIGHT, View, initial_view
 
 
 def explain(
@@ -66,12 +66,30 @@ def _steps_led(work: Floats) -> int:
     return int((np.diff(work[last_reset:]) > 0).sum())
 
 
+def sight_in_height(
+    now: Floats, geometry: Geometry, height: Height, bird: int
+) -> tuple[tuple[int, ...], float | None]:
+    """The birds that a bird sees, from left to right, and its station if it has one."""
+    view, scratch = _view_of(now)
+    offsets = (now - now[:, [bird]]).T.tolist()
+    seen = (int(one) for one in view.flock.by_x.number[1:-1] if sees(geometry, *offsets[one]))
+    rule = decide_in_height(view, scratch, geometry, height, bird, 0.0)[0]
+    is_seeking = rule in (Rule.ON_STATION, Rule.SLIDE, Rule.BLOCKED)
+    return tuple(seen), float(
+        station_in_height(view, scratch, geometry, height, bird)
+    ) if is_seeking else None
+
+
+def _view_of(now: Floats) -> tuple[View, Flock]:
+    """With a scratch flock. A bird that is not seen has NaN in `now`."""
+    positions = np.where(np.isnan(now[0]), np.array([[0], [OUT_OF_SIGHT], [0]]), now)
+    return initial_view(positions), lined_up(positions[0], positions[1])
+
+
 def _in_height(
     now: Floats, geometry: Geometry, height: Height, bird: int, slide: float
 ) -> tuple[Rule, str]:
-    positions = np.where(np.isnan(now[0]), np.array([[0], [OUT_OF_SIGHT], [0]]), now)
-    scratch = lined_up(positions[0], positions[1])
-    rule, dx, dz = decide_in_height(initial_view(positions), scratch, geometry, height, bird, slide)
+    rule, dx, dz = decide_in_height(*_view_of(now), geometry, height, bird, slide)
     components = (dx, "right", "left"), (dz, "up", "down")
     move = " and ".join(
         f"{abs(size):.3g} px {positive if size > 0 else negative}"

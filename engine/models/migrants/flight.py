@@ -1,56 +1,45 @@
-"""The migrants' step loop: the birds' turns, then the gusts, then the tally of effort."""
+"""Flies the migrants, and gives their flight with its accounts."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from ...core.variables import DROPPING_BACK
-from ...support.arrays import GRID, Columns, Flags, Floats, Ints
+from ...support.arrays import Columns, Flags, Floats, Ints
+from ...support.inputs import InputError
 from ...support.jit import inlined, kernel
 from ...support.stopping import stop_flag
 from ..flight import Flight
 from ..state import FlightState
-from ..thesis.flock import Flock, line_up
 from ..thesis.geometry import Geometry
-from ..thesis.rules import Rule
-from ..thesis.splitmix import State, draw, shuffle
-from .effort import Effort, initial_effort, update_power
-from .settings import ASYNCHRONOUS, SIMULTANEOUS, Height, MigrationSettings
-from .turn import decide_turn
-from .view import OUT_OF_SIGHT, View, X, Y, Z, initial_view, is_behind_all, set_seen_position
-
-_TRACKS = ("x", "y", "z", "power", "front_work", DROPPING_BACK)
-
-
-class _Birds(NamedTuple):
-    positions: Floats
-    """The positions, with shape (3, bird) for x, y and z. `air` has the same shape."""
-    air: Floats
-    slides: Floats
-    stamina: Floats
-    work: Floats
-    energy: Floats
-    steps_led: Floats
-    yields: Floats
-    leading: Flags
-    dropping: Flags
-
-
-class _MigrationState(NamedTuple):
-    birds: _Birds
-    sight: View  # not `view`, which numba takes for the method of an array
-    scratch: Flock
-    effort: Effort
-    random: State
-    sees_at_once: bool
+from ..thesis.splitmix import State
+from ..thesis.turn_runner import OwnTurn
+from .own_turns import fly_in_turns
+from .settings import Height, MigrationSettings
+from .steps import (
+    TRACKS,
+    Birds,
+    Migration,
+    begin_step,
+    could_move,
+    decide,
+    drop_back,
+    end_step,
+    make_move,
+    move_of,
+    record,
+    start_migration,
+    update_view,
+    yield_if_tired,
+)
 
 
 def initial_arrays(positions: Floats, delay: int) -> Columns:
-    """The initial state of birds at these positions: `history`, and fields of `_Birds`."""
+    """The initial state of birds at these positions: `history`, `states`, and fields of `Birds`."""
     count = positions.shape[1]
     return {
         "history": np.repeat(positions[None], delay + 1, axis=0),
+        "states": np.full(count, None),
         "air": np.zeros((3, count)),
         **{name: np.zeros(count) for name in ("slides", "work", "energy", "steps_led", "yields")},
         **{name: np.zeros(count, bool) for name in ("leading", "dropping")},
@@ -68,43 +57,44 @@ def fly(
     gusts: np.random.Generator,
     steps: int,
     keep_frames: bool,
+    own: OwnTurn | None,
 ) -> Flight:
     assert state.random is not None
     arrays = dict(state.arrays)
-    history, birds = arrays.pop("history"), _Birds(positions=positions, stamina=stamina, **arrays)
+    del arrays["states"]
+    history, birds = arrays.pop("history"), Birds(positions=positions, stamina=stamina, **arrays)
     # In a plane, all birds are at one height, so they can collide even if body_height is 0.
     height = height if height.is_used else height._replace(body=math.inf)
-    frames = np.empty((len(_TRACKS), len(stamina), steps + 1 if keep_frames else 1))
-    at_rest, last_move = _run(
-        birds,
-        geometry,
-        height,
-        settings,
-        state.random,
-        gusts,
-        state.order,
-        history,
-        state.step,
-        steps,
-        frames,
-        stop_flag(),
-    )
+    frames = np.empty((len(TRACKS), len(stamina), steps + 1 if keep_frames else 1))
+    start = birds, geometry, height, settings, state.random, state.order, history
+    can_rest = bool(not settings.gust and np.isinf(stamina).all())
+    remembered: Columns = {}
+    if own:
+        at_rest, last_move, remembered = fly_in_turns(
+            start, gusts, state, steps, frames, own, can_rest
+        )
+    else:
+        at_rest, last_move = _run(*start, gusts, state.step, steps, frames, stop_flag())
     state.step += steps
     tracks = {
         name: track
-        for name, track in zip(_TRACKS, frames, strict=True)
+        for name, track in zip(TRACKS, frames, strict=True)
         if name != "z" or height.is_used
     }
     tracks[DROPPING_BACK] = tracks[DROPPING_BACK] == 1
-    can_rest = not settings.gust and np.isinf(stamina).all()
-    is_still = not last_move or last_move <= steps - settings.delay
-    results = {"stable": bool(can_rest and is_still and at_rest), "stabilization_time": last_move}
+    for name in tracks.keys() & remembered.keys():
+        raise InputError(
+            f"bird.state has the key {name}, which is a track of the migrants. Rename it."
+        )
+    tracks |= remembered
+    results = {"stable": can_rest and at_rest, "stabilization_time": last_move}
+    results = results if own is None or own.settles else {}
     return Flight.of(
         tracks, {"is_young": is_young}, results | _effort_results(birds, is_young, state.step)
     )
 
 
-def _effort_results(birds: _Birds, is_young: Flags, steps: int) -> dict[str, float]:
+def _effort_results(birds: Birds, is_young: Flags, steps: int) -> dict[str, float]:
     def share(part: float, whole: float) -> float:
         return part / whole if whole else math.nan
 
@@ -123,14 +113,14 @@ def _effort_results(birds: _Birds, is_young: Flags, steps: int) -> dict[str, flo
 
 @kernel
 def _run(
-    birds: _Birds,
+    birds: Birds,
     geometry: Geometry,
     height: Height,
     settings: MigrationSettings,
     seeds: State,
-    gusts: np.random.Generator,
     order: Ints,
     history: Floats,
+    gusts: np.random.Generator,
     first_step: int,
     steps: int,
     frames: Floats,
@@ -140,172 +130,37 @@ def _run(
 
     Return whether no bird could move in its turn at the end, and the last step in which a bird did.
     """
-    positions, count = birds.positions, len(order)
-    sees_at_once = settings.delay == 0 and settings.update != SIMULTANEOUS
-    scratch = line_up(positions[X], positions[Y], None)
-    loop = _MigrationState(
-        birds,
-        initial_view(positions),
-        scratch,
-        initial_effort(count, settings.gust > 0 and not height.is_used),
-        seeds[:1],
-        sees_at_once,
-    )
-    picks, keep_frames, last_move = seeds[1:], frames.shape[2] > 1, 0
-    update_power(loop.effort, positions, birds.dropping, geometry.wingspan, settings.induced_share)
+    loop = start_migration(birds, geometry, height, settings, seeds, order, history)
+    keep_frames, last_move = frames.shape[2] > 1, 0
     for step in range(steps):
         if keep_frames:
-            _record(loop, frames, step)
-        if settings.gust or not sees_at_once or step == 0:
-            _update_view(loop, history, first_step + step, not settings.gust)
-        if settings.update == ASYNCHRONOUS:
-            for turn in range(count):
-                order[turn] = draw(picks, count)
-        else:
-            shuffle(loop.random, order)
-        if _take_turns(loop, geometry, height, order):
+            record(loop, frames, step)
+        begin_step(loop, settings, first_step + step, step == 0)
+        if _take_turns(loop, geometry, height):
             last_move = step + 1
-        if settings.gust:
-            for bird in range(count):
-                for axis in range(2 + height.is_used):
-                    _apply_gust(loop, settings, axis, bird, gusts.standard_normal())
-        _accumulate_effort(loop, geometry, settings)
+        end_step(loop, geometry, height, settings, gusts)
         if stop[0]:
             break
-    _record(loop, frames, steps if keep_frames else 0)
-    _update_view(loop, history, first_step + steps, True)
-    return _is_at_rest(loop, geometry, height), last_move
+    record(loop, frames, steps if keep_frames else 0)
+    update_view(loop, first_step + steps, True)
+    is_at_rest = not last_move or last_move <= steps - settings.delay
+    for bird in range(len(order)):
+        is_at_rest &= not could_move(loop, geometry, bird, decide(loop, geometry, height, bird))
+    return is_at_rest, last_move
 
 
 @inlined
-def _update_view(loop: _MigrationState, history: Floats, step: int, wakes: bool) -> None:
-    """Save this step's starting positions, and let the birds see those of `delay` steps ago."""
-    positions, slots = loop.birds.positions, len(history)
-    now, then = step % slots, max(0, step - slots + 1) % slots
-    for bird in range(positions.shape[1]):
-        history[now, X, bird], history[now, Z, bird] = positions[X, bird], positions[Z, bird]
-        history[now, Y, bird] = OUT_OF_SIGHT if loop.birds.dropping[bird] else positions[Y, bird]
-        set_seen_position(
-            loop.sight,
-            positions,
-            bird,
-            history[then, X, bird],
-            history[then, Y, bird],
-            history[then, Z, bird],
-            wakes,
-        )
-
-
-@inlined
-def _take_turns(loop: _MigrationState, geometry: Geometry, height: Height, order: Ints) -> bool:
-    """Give a turn to each bird in `order`, and return whether any bird moved."""
-    birds, moved = loop.birds, False
-    for bird in order:
-        if birds.dropping[bird]:
-            birds.positions[Y, bird] -= geometry.speed_change
+def _take_turns(loop: Migration, geometry: Geometry, height: Height) -> bool:
+    """Give a turn to each bird in the step's order, and return whether any bird moved."""
+    moved = False
+    for bird in loop.order:
+        if loop.birds.dropping[bird]:
+            drop_back(loop, geometry, bird)
             moved = True
-            if is_behind_all(loop.sight, bird, birds.positions[Y, bird]):
-                birds.dropping[bird] = False
-                _note_change(loop, bird)
             continue
         if loop.sight.awake[bird]:
-            moved |= _follow_the_rules(loop, geometry, height, bird)
-        if birds.leading[bird] and birds.work[bird] >= birds.stamina[bird]:
-            birds.work[bird], birds.leading[bird], birds.dropping[bird] = 0, False, True
-            birds.yields[bird] += 1
-            _note_change(loop, bird)
+            decision = decide(loop, geometry, height, bird)
+            dx, dy, dz = move_of(loop, geometry, decision)
+            moved |= make_move(loop, bird, decision[0], dx, dy, dz)
+        yield_if_tired(loop, bird)
     return moved
-
-
-@inlined
-def _follow_the_rules(loop: _MigrationState, geometry: Geometry, height: Height, bird: int) -> bool:
-    birds, positions = loop.birds, loop.birds.positions
-    rule, dx, dz, back, forward = decide_turn(
-        loop.sight, loop.scratch, positions, geometry, height, bird, birds.slides[bird]
-    )
-    birds.leading[bird] = rule == Rule.LEAD
-    birds.slides[bird] = dx if rule == Rule.SLIDE else 0.0
-    loop.sight.awake[bird] = rule == Rule.APPROACH or rule == Rule.SLIDE or rule == Rule.BLOCKED
-    dy = geometry.speed_change if rule == Rule.APPROACH else 0.0
-    if rule == Rule.BLOCKED:
-        dx, dy, dz = (
-            0.0,
-            (forward if draw(loop.random, 2) else -1.0 * back) * geometry.speed_change,
-            0.0,
-        )
-    if dx == 0 and dy == 0 and dz == 0:
-        return False
-    positions[X, bird] += dx
-    positions[Y, bird] += dy
-    positions[Z, bird] += dz
-    _note_change(loop, bird)
-    return True
-
-
-@inlined
-def _note_change(loop: _MigrationState, bird: int) -> None:
-    positions = loop.birds.positions
-    loop.sight.awake[bird] = loop.effort.changed[bird] = True
-    if loop.sees_at_once:
-        y = OUT_OF_SIGHT if loop.birds.dropping[bird] else positions[Y, bird]
-        set_seen_position(
-            loop.sight, positions, bird, positions[X, bird], y, positions[Z, bird], True
-        )
-
-
-@inlined
-def _apply_gust(
-    loop: _MigrationState, settings: MigrationSettings, axis: int, bird: int, normal: float
-) -> None:
-    air, persistence = loop.birds.air, settings.gust_persistence
-    air[axis, bird] = persistence * air[axis, bird] + math.sqrt(1 - persistence * persistence) * (
-        settings.gust * normal
-    )
-    loop.birds.positions[axis, bird] += np.rint(air[axis, bird] / GRID) * GRID
-    loop.sight.awake[bird] = loop.effort.changed[bird] = True
-
-
-@inlined
-def _accumulate_effort(
-    loop: _MigrationState, geometry: Geometry, settings: MigrationSettings
-) -> None:
-    birds, power = loop.birds, loop.effort.power
-    update_power(
-        loop.effort, birds.positions, birds.dropping, geometry.wingspan, settings.induced_share
-    )
-    for bird in range(len(power)):
-        birds.energy[bird] += power[bird]
-        if birds.leading[bird]:
-            birds.work[bird] += power[bird]
-            birds.steps_led[bird] += 1
-
-
-@inlined
-def _is_at_rest(loop: _MigrationState, geometry: Geometry, height: Height) -> bool:
-    birds = loop.birds
-    for bird in range(len(birds.work)):
-        previous = birds.slides[bird]
-        rule, dx, dz, back, forward = decide_turn(
-            loop.sight, loop.scratch, birds.positions, geometry, height, bird, previous
-        )
-        wants_to_slide = rule == Rule.SLIDE or rule == Rule.BLOCKED
-        slides = rule == Rule.SLIDE and (dx != 0 or dz != 0)
-        if (
-            rule == Rule.APPROACH
-            or slides
-            or back
-            or forward
-            or (wants_to_slide and geometry.memory * previous != 0)
-        ):
-            return False
-    return True
-
-
-@inlined
-def _record(loop: _MigrationState, frames: Floats, frame: int) -> None:
-    birds = loop.birds
-    for bird in range(len(birds.work)):
-        for axis in range(3):
-            frames[axis, bird, frame] = birds.positions[axis, bird]
-        frames[3, bird, frame], frames[4, bird, frame] = loop.effort.power[bird], birds.work[bird]
-        frames[5, bird, frame] = birds.dropping[bird]

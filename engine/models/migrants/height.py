@@ -54,6 +54,15 @@ def decide_in_height(
     )
 
 
+def station_in_height(
+    view: View, scratch: Flock, geometry: Geometry, height: Height, bird: int
+) -> float:
+    """The x that a bird which is seeking a gap makes for, or NaN. It runs as plain Python."""
+    flock = _level_flock(view, scratch, geometry, height, bird)
+    i = flock.by_x.rank[0]
+    return math.nan if len(flock.by_x.rank) == 1 else station(flock, geometry, i, i - 1, i + 1)
+
+
 @inlined
 def collides(
     view: View,

@@ -9,12 +9,12 @@ from pydantic import model_validator
 from ...core.space import Space
 from ...core.variables import DROPPING_BACK, Variable
 from ...support.arrays import Floats, Ints, on_grid
-from ...support.inputs import InputError
 from ..absent import without_absent
 from ..base import LONGEST, MAX_BIRDS, length, parameter
 from ..flight import Flight, Streams
 from ..registry import built_in
 from ..starts import Positions, place
+from ..thesis.bird import INDUCED_SHARE
 from ..thesis.large import LargeBirds
 from ..thesis.parameters import ThesisModel
 from ..thesis.small import SmallBirds
@@ -49,7 +49,9 @@ class Migrating(ThesisModel):
     arena_height: float = length(0, "Height of the starting box", minimum=0)
     region_height: float = length(25, "Region height")
     body_height: float = length(9, "Collision margin in height", minimum=0)
-    induced_share: float = parameter(0.33, "Induced share of a lone bird's power", ge=0, le=1)
+    induced_share: float = parameter(
+        INDUCED_SHARE, "Induced share of a lone bird's power", ge=0, le=1
+    )
     stamina: float | None = parameter(
         None, "Work at the front before dropping back", unit="steps", gt=0
     )
@@ -79,6 +81,8 @@ class Migrating(ThesisModel):
     ) -> Flight:
         from .flight import fly, initial_arrays
 
+        birds = np.size(x)
+
         def fly_present(x: Floats, y: Floats, numbers: Ints) -> Flight:
             z = np.asarray(others["z"])[numbers] if "z" in others else 0 * x
             positions, height = on_grid(np.array([x, y, z])), self.height(is_used="z" in others)
@@ -102,6 +106,7 @@ class Migrating(ThesisModel):
                 gusts,
                 steps,
                 keep_frames,
+                self._own_turn(streams, birds) if self.has_own_turn() else None,
             )
 
         return without_absent(fly_present, x, y, steps)
@@ -127,7 +132,9 @@ class Migrating(ThesisModel):
 
         stamina = float(self.staminas(np.array(bird)))
         height = self.height(is_used=flight.z is not None)
-        return explain(flight, step, bird, self.geometry, height, self.delay, stamina)
+        return self._with_remark(
+            explain(flight, step, bird, self.geometry, height, self.delay, stamina)
+        )
 
     def busy_steps(self) -> float:
         is_restless = self.gust or self.stamina or self.delay > 20
@@ -135,7 +142,8 @@ class Migrating(ThesisModel):
 
     def seconds_per_run(self) -> float:
         pair = 3e-8 if self.arena_height else 6e-9
-        return self.birds * (self.busy_steps() * (1e-7 + pair * self.birds) + self.steps * 2e-8)
+        turn = 2e-5 if self.has_own_turn() else 1e-7
+        return self.birds * (self.busy_steps() * (turn + pair * self.birds) + self.steps * 2e-8)
 
     def bytes_per_run(self) -> float:
         return self.birds * (0.4 * self.steps + (18 if self.gust else 4) * self.busy_steps())
@@ -145,20 +153,56 @@ class Migrating(ThesisModel):
         self.require("young", self.young < self.birds, f"fewer than birds ({self.birds})")
         return self
 
-    @model_validator(mode="after")
-    def _turns_are_compiled(self) -> Self:
-        if self.has_own_turn():
-            raise InputError("turn can be overridden in LargeBirds and SmallBirds only.")
-        return self
-
 
 @built_in("migrants")
 class Migrants(Migrating, LargeBirds):
+    """The model "migrants": large birds on a long flight, with effort, gusts and height.
+
+    At their defaults they fly as `LargeBirds` do, and keep account of each bird's power. To change
+    the rules, subclass this model and override `turn`. A tired leader still drops back by itself,
+    and `turn` is not called for it until it is behind all the others.
+
+    Attributes
+    ----------
+    settles : bool
+        Set it to True in a subclass that overrides `turn`, if a step in which no bird moves means
+        that none ever will. With no gusts and no stamina, the run then takes no further turns.
+
+    Examples
+    --------
+    A bird that takes whichever sideways move saves it the most power finds the upwash:
+
+    >>> class Thrifty(flocktui.Migrants):
+    ...     def turn(self, bird, rng):
+    ...         dx = min((0, -1, 1), key=lambda dx: bird.power_at(dx, 0))
+    ...         return flocktui.Move(dx if bird.seen else 0)
+    >>> pair = Thrifty(start={"x": [0, 10], "y": [40, 0]}, steps=100)
+    >>> flight = pair.fly(flocktui.Streams(seed=1, run=0), keep_frames=True)
+    >>> flight.x[:, -1], flight.tracks["power"][:, -1].round(2)
+    (array([ 0., 45.]), array([0.96, 0.81]))
+    """
+
     title = "Migrants"
     seeks_level = True
 
 
 @built_in("small_migrants")
 class SmallMigrants(Migrating, SmallBirds):
+    """The model "small_migrants": small birds on a long flight, with effort, gusts and height.
+
+    They are to `SmallBirds` as `Migrants` are to `LargeBirds`, and take a `turn` in the same way.
+
+    Attributes
+    ----------
+    settles : bool
+        As for `Migrants`.
+
+    Examples
+    --------
+    >>> lone = flocktui.SmallMigrants(birds=1, steps=10)
+    >>> float(lone.fly(flocktui.Streams(seed=1, run=0), keep_frames=True).results["mean_power"])
+    1.0
+    """
+
     title = "Small migrants"
     seeks_level = False

@@ -9,6 +9,9 @@ from .height import collides, decide_in_height
 from .settings import Height
 from .view import View, X, Y, Z
 
+Decision = tuple[Rule, float, float, bool, bool]
+"""The rule, the move in x and z, and whether a blocked bird could move back and forward."""
+
 
 @inlined
 def decide_turn(
@@ -19,8 +22,7 @@ def decide_turn(
     height: Height,
     bird: int,
     previous: float,
-) -> tuple[Rule, float, float, bool, bool]:
-    """The rule, the move in x and z, and whether a blocked bird could move back and forward."""
+) -> Decision:
     (seen_x, seen_y), seen_z = position(view.flock, bird), view.z[bird]
     is_elsewhere = seen_x != positions[X, bird] or seen_y != positions[Y, bird]
     if is_elsewhere:

@@ -5,6 +5,9 @@ from typing import Any, NamedTuple, Protocol
 
 from ...support.arrays import Floats
 
+INDUCED_SHARE = 0.33
+"""The share of a lone bird's power that its induced drag takes, unless its model says otherwise."""
+
 
 class Move(NamedTuple):
     """The move that a bird makes in one turn, as `turn` returns it.
@@ -33,9 +36,40 @@ class Move(NamedTuple):
     dy: float = 0.0
 
 
+class Move3D(NamedTuple):
+    """A `Move` with a change of height, for migrants that fly in three dimensions.
+
+    For those birds `super().turn` gives one of these. A plain `Move` leaves the height as it is.
+
+    Parameters
+    ----------
+    dx, dy, dz : float, default 0
+        The distances to the right, forward and up, in px.
+
+    Examples
+    --------
+    >>> class Climbing(flocktui.Migrants):
+    ...     def turn(self, bird, rng):
+    ...         return flocktui.Move3D(dz=2)
+    >>> climbing = Climbing(start={"x": [0], "y": [0], "z": [0]}, steps=3)
+    >>> climbing.fly(flocktui.Streams(seed=1, run=0), keep_frames=True).z
+    array([[0., 2., 4., 6.]])
+    """
+
+    dx: float = 0.0
+    dy: float = 0.0
+    dz: float = 0.0
+
+
 class FlockPositions(NamedTuple):
     x: Floats
     y: Floats
+
+
+class FlockPositions3D(NamedTuple):
+    x: Floats
+    y: Floats
+    z: Floats
 
 
 class Rules(Protocol):
@@ -44,8 +78,9 @@ class Rules(Protocol):
     step: int
 
     @property
-    def flock(self) -> FlockPositions: ...
-    def move(self) -> Move: ...
+    def flock(self) -> FlockPositions | FlockPositions3D: ...
+    def move(self) -> Move | Move3D: ...
+    def power_at(self, dx: float, dy: float, dz: float, /) -> float: ...
     def rule(self) -> str: ...
     def seen(self) -> tuple[int, ...]: ...
     def station(self) -> float: ...
@@ -60,12 +95,16 @@ class Bird:
     ----------
     number : int
         The bird's number, from 0.
-    x, y : float
-        The bird's position, in px. To change it, return a `Move` from `turn`.
+    x, y, z : float
+        The bird's position, in px, with a z of 0 in a plane.
+        To change it, return a `Move` from `turn`.
     step : int
         The current step, from 1.
     flock : named tuple of ndarray
-        A read-only snapshot of every bird's `x` and `y`, indexed by number.
+        A read-only snapshot of every bird's `x`, `y` and perhaps `z`, indexed by number. Migrants
+        get it as they see it: `delay` steps old, and NaN for a bird that is dropping back.
+    power : float
+        The power that the bird needs where it is, as a share of a lone bird's.
     seen : tuple of int
         The numbers of the birds that this bird sees, from left to right.
     station : float or None
@@ -91,10 +130,10 @@ class Bird:
     3 -4.0 (1,) on_station -4.0
     """
 
-    __slots__ = ("_rules", "number", "state", "x", "y")
+    __slots__ = ("_rules", "number", "state", "x", "y", "z")
 
-    def __init__(self, rules: Rules, number: int, x: float, y: float) -> None:
-        self._rules, self.number, self.x, self.y = rules, number, x, y
+    def __init__(self, rules: Rules, number: int, x: float, y: float, z: float) -> None:
+        self._rules, self.number, self.x, self.y, self.z = rules, number, x, y, z
         self.state: dict[str, Any] = {}
 
     @property
@@ -103,8 +142,8 @@ class Bird:
         return self._rules.step
 
     @property
-    def flock(self) -> FlockPositions:
-        """A read-only snapshot of every bird's x and y, indexed by number."""
+    def flock(self) -> FlockPositions | FlockPositions3D:
+        """A read-only snapshot of every bird's position, as this bird sees it, by number."""
         return self._rules.flock
 
     @property
@@ -123,5 +162,25 @@ class Bird:
         """The rule's name: lead, approach, clear_view, on_station, no_station, slide or blocked."""
         return self._rules.rule()
 
-    def thesis_move(self) -> Move:
+    @property
+    def power(self) -> float:
+        """The power that this bird needs where it is, as a share of a lone bird's."""
+        return self._rules.power_at(0.0, 0.0, 0.0)
+
+    def power_at(self, dx: float, dy: float, dz: float = 0.0) -> float:
+        """The power that this bird would need after a move, if the others stayed where they are.
+
+        Parameters
+        ----------
+        dx, dy, dz : float
+            The move to the right, forward and up, in px.
+
+        Returns
+        -------
+        float
+            A share of a lone bird's power. It is under 1 in upwash, and over 1 in downwash.
+        """
+        return self._rules.power_at(dx, dy, dz)
+
+    def thesis_move(self) -> Move | Move3D:
         return self._rules.move()

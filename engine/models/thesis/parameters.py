@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from dataclasses import replace
 from functools import cached_property
-from typing import ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -15,8 +15,11 @@ from ..absent import without_absent
 from ..base import Model, length, parameter
 from ..flight import Flight, Streams
 from ..starts import Positions, place
-from .bird import Bird, Move
+from .bird import INDUCED_SHARE, Bird, Move, Move3D
 from .geometry import Geometry
+
+if TYPE_CHECKING:  # it needs numba, for which planning does not wait
+    from .turn_runner import OwnTurn
 
 
 class ThesisModel(Model):
@@ -94,7 +97,7 @@ class ThesisModel(Model):
             if self.has_own_turn():
                 from .turns import fly_in_turns
 
-                flight = fly_in_turns(*start, self.turn, streams.turn, birds, self.settles)
+                flight = fly_in_turns(*start, self._own_turn(streams, birds))
             else:
                 from .flight import fly
 
@@ -107,7 +110,7 @@ class ThesisModel(Model):
 
         return without_absent(fly_present, x, y, steps)
 
-    def turn(self, bird: Bird, rng: np.random.Generator) -> Move:
+    def turn(self, bird: Bird, rng: np.random.Generator) -> Move | Move3D:
         """Choose one bird's move. Override this method to change the thesis's rules.
 
         An override is called for every bird in every step, and `super().turn` gives it the move
@@ -123,10 +126,16 @@ class ThesisModel(Model):
 
         Returns
         -------
-        Move
+        Move or Move3D
             The bird's move, which is made with no test for a collision.
         """
         return bird.thesis_move()
+
+    def _own_turn(self, streams: Streams, birds: int) -> "OwnTurn":
+        from .turn_runner import OwnTurn
+
+        induced_share = getattr(self, "induced_share", INDUCED_SHARE)
+        return OwnTurn(self.turn, streams.turn, birds, self.settles, induced_share)
 
     def has_own_turn(self) -> bool:
         return type(self).turn is not ThesisModel.turn
@@ -137,9 +146,16 @@ class ThesisModel(Model):
         before, now = max(0, step - 1), step
         x, y = flight.x, flight.y
         slide = x[bird, now] - x[bird, before] if y[bird, now] == y[bird, before] else 0.0
-        turn = explain_turn(self.geometry, x[:, now], y[:, now], bird, slide)
+        return self._with_remark(explain_turn(self.geometry, x[:, now], y[:, now], bird, slide))
+
+    def _with_remark(self, explanation: Any) -> object:
+        """An explanation is of the built-in rules, so it says if the model has its own."""
         remark = "This is the thesis's move, which the model's own turn may change."
-        return replace(turn, remark=remark) if self.has_own_turn() else turn
+        if not self.has_own_turn():
+            return explanation
+        if isinstance(explanation, str):
+            return f"{explanation}\n{remark}"
+        return replace(explanation, remark=f"{explanation.remark} {remark}".strip())
 
     def seconds_per_run(self) -> float:
         turn = self.birds * 1e-9 + (4e-6 if self.has_own_turn() else 3e-8)

@@ -1,0 +1,219 @@
+"""The migrants' step loop, where their `turn` is written in Python. It has the same parts."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...support.arrays import Columns, Flags, Floats, Ints
+from ...support.jit import bound, kernel
+from ..state import FlightState
+from ..thesis.bird import Move, Move3D
+from ..thesis.explain import explain_turn
+from ..thesis.geometry import Geometry
+from ..thesis.rules import Rule
+from ..thesis.splitmix import State
+from ..thesis.turn_runner import RULE_NAMES, STAY, OwnTurn, TurnRunner
+from . import steps as parts
+from .explain import sight_in_height
+from .settings import SIMULTANEOUS, Height, MigrationSettings
+from .view import OUT_OF_SIGHT, Y
+
+Start = tuple[parts.Birds, Geometry, Height, MigrationSettings, State, Ints, Floats]
+"""The arguments of `start_migration`."""
+
+
+class _MigrantRunner(TurnRunner):
+    def __init__(self, own: OwnTurn, start: Start, state: FlightState, frames: int) -> None:
+        birds, self._geometry, self._height, self._settings = start[:4]
+        super().__init__(own, state, birds.positions, self._geometry.wingspan, frames)
+        self.loop, self.has_height = _start(*start), self._height.is_used
+        self._at_step_start = birds.positions.copy(), birds.dropping.copy()
+        self._decide = bound(_decide, self.loop, self._geometry, self._height, example=(0,))
+        self._move = bound(_move, self.loop, self._geometry, example=(0, 0, 0.0, 0.0, 0.0))
+        self._decision: Any = None
+        self._rules_move: Move | Move3D | None = None
+
+    def begin_step(self) -> None:
+        """The gusts may have moved every bird."""
+        for bird, position in zip(self.birds, self.positions.T.tolist(), strict=True):
+            bird.x, bird.y, bird.z = position
+        self._at_step_start[0][:], self._at_step_start[1][:] = (
+            self.positions,
+            self.loop.birds.dropping,
+        )
+
+    def take_turn(self, acting: int) -> tuple[bool, bool]:
+        """Returns whether the bird moved, and if not, whether chance or memory may yet move it."""
+        bird = self.birds[acting]
+        if self.loop.birds.dropping[acting]:  # it has no choice, so `turn` is not asked
+            self._move(acting, 0, 0.0, 0.0, 0.0)
+            bird.y = float(self.positions[Y, acting])
+            return True, False
+        self._decision, self._rules_move = self._decide(acting), None
+        self.forget_flock()
+        dx, dy, dz = self.ask(acting)
+        rule, *_, could_move = self._decision
+        self._move(acting, rule, dx, dy, dz)
+        bird.x, bird.y, bird.z = bird.x + dx, bird.y + dy, bird.z + dz
+        waits = could_move and self._rules_move is not None and not any(self._rules_move)
+        return bool(dx or dy or dz), waits
+
+    def move(self) -> Move | Move3D:
+        if self._rules_move is None:
+            rule, *decision, _ = self._decision
+            dx, dy, dz = self._move_of(rule, *decision)
+            self._rules_move = (
+                Move3D(dx, dy, dz) if self.has_height else Move(dx, dy) if dx or dy else STAY
+            )
+        return self._rules_move
+
+    @cached_property
+    def _move_of(self) -> Any:
+        return bound(_move_of, self.loop, self._geometry, example=(0, 0.0, 0.0, True, True))
+
+    def rule(self) -> str:
+        return RULE_NAMES[int(self._decision[0])]
+
+    def station(self) -> float:
+        station = self._sight()[1]
+        return math.nan if station is None else station
+
+    def seen(self) -> tuple[int, ...]:
+        return tuple(self.numbers[list(self._sight()[0])].tolist())
+
+    def _sight(self) -> tuple[tuple[int, ...], float | None]:
+        now = self.seen_positions()
+        if self.has_height:
+            return sight_in_height(now, self._geometry, self._height, self.acting)
+        turn = explain_turn(self._geometry, now[0], now[1], self.acting)
+        return turn.sees, turn.station
+
+    def seen_positions(self) -> Floats:
+        by_y = self.loop.sight.flock.by_y
+        seen = np.array([by_y.x[by_y.rank], by_y.y[by_y.rank], self.loop.sight.z])
+        seen[:, seen[Y] == OUT_OF_SIGHT] = np.nan
+        seen[:, self.acting] = self.positions[:, self.acting]
+        return seen
+
+    def wake_makers(self) -> tuple[Floats, Flags]:
+        """A bird feels the wakes as they are, however old its view. But birds may act at once."""
+        if self._settings.update == SIMULTANEOUS:
+            return self._at_step_start
+        return self.positions, self.loop.birds.dropping
+
+
+def fly_in_turns(
+    start: Start,
+    gusts: np.random.Generator,
+    state: FlightState,
+    steps: int,
+    frames: Floats,
+    own: OwnTurn,
+    can_rest: bool,
+) -> tuple[bool, int, Columns]:
+    """Fills `frames`. Returns whether the flock settled, its last move, and the birds' own tracks.
+
+    A flock that has settled takes no more turns, but flies on for its accounts.
+    """
+    _, geometry, height, settings = start[:4]
+    flock, keep_frames = _MigrantRunner(own, start, state, frames.shape[2]), frames.shape[2] > 1
+    begin_step = bound(_begin_step, flock.loop, settings, frames, example=(0, 0))
+    end_step = bound(_end_step, flock.loop, geometry, height, settings, gusts)
+    last_move, resting, has_settled = 0, set[int](), False
+    states = flock.record_states(0)
+    for step in range(1, steps + 1):
+        flock.step = state.step + step
+        begin_step(flock.step - 1, step - 1)
+        flock.begin_step()
+        for bird in () if has_settled else state.order.tolist():
+            has_moved, waits = flock.take_turn(bird)
+            if has_moved:
+                last_move, resting = step, set()
+            elif not waits and (not last_move or step > last_move + settings.delay):
+                resting.add(bird)
+        has_settled = own.settles and can_rest and len(resting) == len(flock.birds)
+        end_step()
+        states = flock.record_states(step * keep_frames)
+    _finish(flock.loop, frames, state.step + steps, steps * keep_frames)
+    state.arrays["states"][:] = states
+    return has_settled, last_move, flock.tracks
+
+
+@kernel
+def _start(
+    birds: parts.Birds,
+    geometry: Geometry,
+    height: Height,
+    settings: MigrationSettings,
+    seeds: State,
+    order: Ints,
+    history: Floats,
+) -> parts.Migration:
+    return parts.start_migration(birds, geometry, height, settings, seeds, order, history)
+
+
+@kernel
+def _begin_step(
+    loop: parts.Migration, settings: MigrationSettings, frames: Floats, step: int, frame: int
+) -> None:
+    if frames.shape[2] > 1:
+        parts.record(loop, frames, frame)
+    parts.begin_step(loop, settings, step, frame == 0)
+
+
+@kernel
+def _decide(
+    loop: parts.Migration, geometry: Geometry, height: Height, bird: int
+) -> tuple[Any, ...]:
+    """The decision with its rule as a number, which Python gets sooner, and `could_move`."""
+    decision = parts.decide(loop, geometry, height, bird)
+    return (decision[0].value, *decision[1:], parts.could_move(loop, geometry, bird, decision))
+
+
+@kernel
+def _move_of(
+    loop: parts.Migration,
+    geometry: Geometry,
+    rule: Rule,
+    dx: float,
+    dz: float,
+    back: bool,
+    forward: bool,
+) -> tuple[float, float, float]:
+    return parts.move_of(loop, geometry, (rule, dx, dz, back, forward))
+
+
+@kernel
+def _move(
+    loop: parts.Migration,
+    geometry: Geometry,
+    bird: int,
+    rule: Rule,
+    dx: float,
+    dy: float,
+    dz: float,
+) -> None:
+    if loop.birds.dropping[bird]:
+        parts.drop_back(loop, geometry, bird)
+    else:
+        parts.make_move(loop, bird, rule, dx, dy, dz)
+        parts.yield_if_tired(loop, bird)
+
+
+@kernel
+def _end_step(
+    loop: parts.Migration,
+    geometry: Geometry,
+    height: Height,
+    settings: MigrationSettings,
+    gusts: np.random.Generator,
+) -> None:
+    parts.end_step(loop, geometry, height, settings, gusts)
+
+
+@kernel
+def _finish(loop: parts.Migration, frames: Floats, step: int, frame: int) -> None:
+    parts.record(loop, frames, frame)
+    parts.update_view(loop, step, True)
