@@ -18,6 +18,7 @@ from functools import cache
 import llvmlite.binding as llvm
 import numpy as np
 
+import flocktui
 from flocktui.engine.core.final_states import FinalStates
 from flocktui.engine.indicators.flocks import split_into_flocks
 from flocktui.engine.indicators.frames import Frames
@@ -85,6 +86,15 @@ class Nudged(type(make_model({}))):
         return move._replace(dx=move.dx + (rng.random() + len(bird.seen)) / 50)
 
 
+class Thrifty(flocktui.Migrants):
+    title = "Thrifty"
+
+    def turn(self, bird, rng):
+        bird.state["is_cheaper_to_the_left"] = bird.power_at(-1, 0) < bird.power - 1e-9
+        bird.state["sees"] = len(bird.seen)
+        return super().turn(bird, rng)
+
+
 def plugins_interface():
     """What a plugin is given: streams, starts, turns in Python, and the views of a run."""
     streams = Streams(1, 2)
@@ -94,6 +104,9 @@ def plugins_interface():
         yield from (
             Nudged(birds=12, steps=300, memory=memory).fly(streams, True).every_track().values()
         )
+    thrifty = Thrifty(birds=6, steps=200, stamina=40, delay=2).fly(streams, True)
+    yield from (thrifty.x, thrifty.y, *map(thrifty.tracks.get, ("is_cheaper_to_the_left", "sees")))
+    yield flocktui.interference(np.linspace(-4, 4, 33), [[0], [0.3]]).round(9)
     for run in runs("large")[:20]:
         frame = Frame(*split_into_flocks(Frames.of_final_states(FinalStates.of([run]))), 0)
         yield from (frame.x, frame.y, frame.z, frame.follows, WholeFlight(run).follows)

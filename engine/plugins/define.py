@@ -40,7 +40,7 @@ def model(name: str, *, depends: Names = ()) -> Callable[[Kind], Kind]:
     Returns
     -------
     callable
-        A decorator for a subclass of `Model`, `LargeBirds` or `SmallBirds`.
+        A decorator for a subclass of `Model`, or of a built-in model such as `LargeBirds`.
 
     Examples
     --------

@@ -1,5 +1,7 @@
 """Compiles a user's hot loop, and keeps numba from loading stale code from its cache."""
 
+from functools import cache
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -7,7 +9,8 @@ from weakref import WeakKeyDictionary
 from numba.core.caching import Cache
 
 from ..support.jit import CACHE, Function, cached_kernel
-from ..support.sources import canonical_ast, digest
+from ..support.sources import canonical_ast, digest, fingerprint
+from . import wake  # numba must know of `interference` before it compiles a kernel that calls it
 from .snapshot import Module, contents_of, fingerprint_of, is_users, with_neighbours
 
 _KERNELS: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
@@ -41,9 +44,15 @@ def kernel(function: Function) -> Function:
     >>> path_length(np.array([0.0, 3, 3]), np.array([0.0, 4, 6]))
     7.0
     """
-    compiled = cached_kernel(function, CACHE / "plugins")
+    compiled = cached_kernel(function, CACHE / f"plugins-{_wake_fingerprint()}")
     _KERNELS[compiled] = _named_globals(function)
     return compiled
+
+
+@cache
+def _wake_fingerprint() -> str:
+    """A user's kernel may have flocktui's `interference` compiled into it."""
+    return fingerprint(Path(wake.__file__))
 
 
 def refresh_kernels() -> None:

@@ -56,7 +56,7 @@ def built_in_files() -> dict[str, dict[Path, str]]:
     files |= {
         f"indicator {name}": measuring for name, one in INDICATORS.items() if not one.location
     }
-    return files | {_PLUGINS: engine_files(job)}
+    return files | {_PLUGINS: engine_files(job, ENGINE / "plugins" / "kernel.py")}
 
 
 def built_in_code() -> dict[str, str]:
