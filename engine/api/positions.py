@@ -158,6 +158,11 @@ class Positions:
             raise InputError("No frame of this run has two birds.")
         return frames
 
+    def one_frame(self) -> Frames:
+        if len(self.space_of_frame) != 1:
+            raise InputError(f"it must be one frame, but has the dimensions {self.x.dims}.")
+        return self._frames(slice(None))
+
     @property
     def _units(self) -> dict[str, str]:
         length = " or ".join(dict.fromkeys(one.unit for one in self.spaces))

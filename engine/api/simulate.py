@@ -18,6 +18,7 @@ from ..indicators.registry import Indicator, select_indicators
 from ..indicators.summary import Values
 from ..models.base import Model
 from ..models.registry import make_model, model_class, models_with
+from ..models.starts import Snapshot
 from ..plugins.generators import refusing_shared_generators
 from ..plugins.kernel import refresh_kernels
 from ..plugins.revisions import loaded_revisions
@@ -26,11 +27,13 @@ from ..simulation.again import simulate_again
 from ..simulation.fly import fly_run, is_built_in
 from ..simulation.provenance import provenance
 from ..simulation.sampling import DEFAULT_SEED, MAX_RUN_NUMBER, Sampling
+from ..simulation.snapshots import snapshot_of
 from ..support.arrays import Columns, concatenate
-from ..support.inputs import InputError, unknown_key_message
+from ..support.inputs import InputError, error_context, unknown_key_message
 from ..support.jit import announcing
 from ..support.stopping import map_in_threads, stop_flag
 from .datasets import run_dataset
+from .positions import Positions, tracks_of, with_space_coordinate
 
 _RUNS_PER_BATCH = 100
 _POSITIONS_PER_BATCH = 1_000_000
@@ -80,6 +83,8 @@ def simulate(
         Measure only these.
     **parameters
         `model`, by default "large", and any of its parameters: see `help(flocktui.LargeBirds)`.
+        `start` may also be one frame of any run, such as `geese.isel(time=0)`. Its birds are turned
+        to fly along +y, and scaled to the model's wingspan.
 
     Returns
     -------
@@ -95,6 +100,8 @@ def simulate(
     fields = model_class(parameters.get("model", DEFAULT_MODEL)).model_fields
     for name in [name for name in parameters if not models_with(name)]:
         raise InputError(unknown_key_message(name, [*fields, *_Options.model_fields, "indicators"]))
+    if isinstance(parameters.get("start"), xr.Dataset):
+        parameters["start"] = _snapshot(parameters["start"])
     model = make_model(parameters)
     given = {"runs": runs, "run": run, "seed": seed, "cores": cores, "trajectories": trajectories}
     options = _Options.checked({**given, "window": window})
@@ -122,6 +129,14 @@ def simulate(
     for name in states.finals if kept and options.run is not None else ():
         dataset.variables[name].load()
     return dataset
+
+
+def _snapshot(frame: xr.Dataset) -> Snapshot:
+    with error_context("start"):
+        frame = with_space_coordinate(frame)
+        for name in (name for name in ("time", "run") if frame.sizes.get(name, 1) > 1):
+            raise InputError(f"it must be one frame. Select one, as in .isel({name}=0).")
+        return snapshot_of(Positions.of(tracks_of(frame), None, {}).one_frame(), "this frame")
 
 
 def _measured_batches(

@@ -19,7 +19,7 @@ from ..support.arrays import Floats
 from ..support.inputs import InputError, Settings, field_extra, invalid_value_message, to_builtin
 from .docstrings import with_parameters
 from .flight import Flight, Streams
-from .starts import ALLOWED_STARTS, Positions, Start
+from .starts import ALLOWED_STARTS, Positions, Snapshot, Start
 
 MAX_BIRDS = 5_000
 MAX_STEPS = 1_000_000
@@ -102,6 +102,8 @@ class Model(Settings):
         The name of the model's random number generator, which is stored with its runs.
     is_flat : bool
         Whether the birds fly in a plane. If so, a `start` that gives z is refused.
+    takes_headings : bool
+        Whether `fly` reads `start.heading`. If not, a `start` that gives headings is refused.
 
     Examples
     --------
@@ -122,6 +124,7 @@ class Model(Settings):
     variables: ClassVar[Mapping[str, Variable]] = {}
     generator: ClassVar[str] = "PCG64"
     is_flat: ClassVar[bool] = False
+    takes_headings: ClassVar[bool] = False
 
     model: str = parameter(DEFAULT_MODEL, "The rules that the birds follow")
     birds: int = parameter(25, "Flock size", symbol="n", ge=1, le=MAX_BIRDS)
@@ -278,6 +281,11 @@ class Model(Settings):
     @classmethod
     def _given_positions_set_birds(cls, values: dict[str, Any]) -> dict[str, Any]:
         start = values.get("start")
+        if isinstance(start, Snapshot):
+            size = {"birds": len(start.tracks["x"]), "start": "random"}
+            space = cls.checked({**values, **size}).space()
+            start = start.positions(space, is_flat=cls.is_flat, has_headings=cls.takes_headings)
+            values = {**values, "start": start}
         x = to_builtin(start.get("x")) if isinstance(start, Mapping) else None
         return {"birds": len(x) or 1, **values} if isinstance(x, list | tuple) else values
 
@@ -288,6 +296,8 @@ class Model(Settings):
             self.require("birds", self.birds == given, f"{given}, as in start, or left out")
             if self.is_flat and self.start.z:
                 raise InputError(f"start gives z, but the birds of {self.model} fly in a plane.")
+            if self.start.heading and not self.takes_headings:
+                raise InputError(f"start gives headings, but the birds of {self.model} take none.")
         return self
 
 

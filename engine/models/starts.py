@@ -1,11 +1,13 @@
 """The birds' starting positions."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_serializer, model_validator
 
-from ..support.arrays import FARTHEST, Floats
+from ..core.space import Space
+from ..support.arrays import FARTHEST, Columns, Floats, on_grid
 from ..support.inputs import Settings, parse_float, to_builtin
 
 Coordinates = Annotated[
@@ -21,22 +23,59 @@ class Positions(Settings):
     x: Coordinates
     y: Coordinates
     z: Coordinates | None = None
+    heading: Coordinates | None = None
+    """In radians, anticlockwise from +x."""
 
     @model_validator(mode="after")
     def _one_of_each_for_every_bird(self) -> Self:
-        if len({len(axis) for axis in (self.x, self.y, self.z) if axis}) > 1:
+        if len({len(axis) for axis in (self.x, self.y, self.z, self.heading) if axis}) > 1:
             raise ValueError("they differ in length")
         return self
 
     @model_serializer
-    def _without_unused_height(self) -> dict[str, tuple[float, ...]]:
+    def _without_unused_axes(self) -> dict[str, tuple[float, ...]]:
         return {name: axis for name, axis in self if axis}
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The birds that are present in one frame of any run, which a model makes its `Positions`."""
+
+    name: str
+    """Words for the frame, in messages."""
+    tracks: Columns
+    """x, y and perhaps z in wingspans, and perhaps heading. The birds fly along +y."""
+    has_own_origin: bool
+    """Whether it is a model's, whose place matters. If not, the flock is centred on (0, 0)."""
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def positions(
+        self, space: Space, *, is_flat: bool, has_headings: bool
+    ) -> dict[str, list[float]]:
+        """In px, with only the tracks that the model takes. On a torus, they go in the middle."""
+        lengths = {
+            axis: self.tracks[axis] * space.wingspan
+            for axis in "xyz"[: 3 - is_flat]
+            if axis in self.tracks
+        }
+        if space.on_torus and not self.has_own_origin:
+            lengths["x"], lengths["y"] = (
+                lengths["x"] + space.torus_width / 2,
+                lengths["y"] + space.torus_height / 2,
+            )
+        own = {axis: on_grid(values) for axis, values in lengths.items()}
+        own |= (
+            {"heading": self.tracks["heading"]} if has_headings and "heading" in self.tracks else {}
+        )
+        return {name: values.tolist() for name, values in own.items()}
 
 
 Start = Literal["random", "circle", "line"] | Positions
 ALLOWED_STARTS = (
-    "random, circle, line, or {x: [...], y: [...]} and perhaps z, "
-    "with one finite number in each for every bird"
+    "random, circle, line, or {x: [...], y: [...]} and perhaps z or heading, "
+    "with one finite number in each for every bird, or a frame of real or simulated birds"
 )
 
 

@@ -72,6 +72,9 @@ def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
     settled = {*wanted, "model", *(set(parameter_names(peers)) - open_choices)}
     if isinstance(wanted.get("start"), Mapping):
         settled.add("birds")
+    starts = {table_value(cell.parameters.get("start")) for cell in cells}
+    if len(starts) == 1 and isinstance(cells[0].parameters.get("start"), Mapping):
+        settled |= {"start", "birds"}  # nobody should have to type positions that only one cell has
     for has_design in (False, True):  # a sample's point may have the parameters of a listed cell
         own = [cell for cell in cells if bool(cell.design) == has_design]
         if found := _with_defaults(own, settled, any_steps=True):

@@ -73,4 +73,8 @@ def checked_design(
             name: None for name, value in model.setup.parameters.items() if value != first[name]
         }
     derived = sorted(changing.keys() - design.ranges.keys())
+    if "start" in derived:
+        raise InputError(
+            "a start from real birds is scaled once, so its scale cannot have a range."
+        )
     return model, design.model_copy(update={"derived": derived})

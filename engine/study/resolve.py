@@ -29,6 +29,7 @@ from .names import named_entries, study_name
 from .observed import StoredTracks, Tracks, tracks_of
 from .ranges import require_few_cells
 from .requests import CellRequest
+from .starts import with_snapshots
 from .sweeps import Combinations, expand
 
 _SETTINGS = ("name", "steps", *Sampling.model_fields)
@@ -83,7 +84,9 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         name = name_in(document, path, overrides.pop("name", None))
         document.pop("name", None)
         tracks = list(tracks_of(document.pop("tracks", None), path))
-        given, asked = document.pop("sweeps", None), document.pop("analyses", None)
+        given, asked = (
+            with_snapshots(document.pop(key, None), tracks) for key in ("sweeps", "analyses")
+        )
         analyses = analyses_of(asked, StudySettings(document, overrides, indicators, tracks))
         needed = indicators_for(one.question for one in analyses.values())
         indicators = select_indicators([one.name for one in (*indicators, *needed)])

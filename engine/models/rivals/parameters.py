@@ -39,7 +39,7 @@ class Rival(Model):
     Flake's units are needed because his view rule is not scale-invariant.
     """
 
-    is_flat = True
+    is_flat = takes_headings = True
 
     world: Literal["torus", "plane"] = parameter("torus", "World")
     arena_width: float = flake_length(640, "Width of the torus and of the start")
@@ -65,10 +65,12 @@ class Rival(Model):
 
     def fly(self, streams: Streams, keep_frames: bool) -> Flight:
         x, y = place(self.start, self.birds, self.arena_width, self.arena_height, streams.start)
+        headings = self._starting_headings(streams, len(x))
         if isinstance(self.start, Positions):
             x, y = x / self.scale(), y / self.scale()
+            headings = np.array(self.start.heading or headings)
         streams.state = None
-        start = np.array([x, y, self._starting_headings(streams, len(x))])
+        start = np.array([x, y, headings])
         return self._fly(start, np.arange(len(x)), streams, self.steps, keep_frames)
 
     def fly_from(

@@ -15,6 +15,7 @@ from ...indicators.frames import Frames
 from ...indicators.registry import INDICATORS
 from ...inference.null_models import evenly_spaced
 from ...models.registry import model_name
+from ...models.starts import Snapshot
 from ...store.questions import (
     FitQuestion,
     Published,
@@ -66,7 +67,9 @@ def read_fit(kind: str, settings: dict[str, Any], study: StudySettings) -> Analy
     for name, own in _candidates(settings):
         with error_context(f"candidate {name}"):
             refuse_settings(own, "runs", "window")
-            if "birds" not in (*own, *range_names(own)) and not isinstance(own.get("start"), dict):
+            if "birds" not in (*own, *range_names(own)) and not isinstance(
+                own.get("start"), dict | Snapshot
+            ):
                 if flight is None:
                     raise InputError(
                         "published numbers do not say how large a flock is. Give birds."

@@ -1,0 +1,49 @@
+"""Takes one frame of any run, real or simulated, as the start of another."""
+
+import numpy as np
+
+from ..core.run import Run
+from ..core.turning import turned_up
+from ..core.variables import POSITIONS
+from ..indicators.flocks import seen_from_largest_flock
+from ..indicators.frames import Frames
+from ..models.starts import Snapshot
+from ..support.inputs import InputError, invalid_value_message, parse_float
+
+
+def snapshot_of(frame: Frames, name: str) -> Snapshot:
+    """`frame` holds one frame. Birds with headings are turned so that they fly along +y."""
+    frame = Frames({key: own for key, own in frame.tracks.items() if key in POSITIONS}, frame.space)
+    is_present = ~np.isnan(frame.tracks["x"] + frame.tracks["y"])[0]
+    if not is_present.any():
+        raise InputError(f"no bird is present in {name}.")
+    tracks = seen_from_largest_flock(frame)[0]
+    if "heading" in tracks and not frame.space.has_regions:
+        x, y = (tracks[axis] - np.nanmean(tracks[axis]) for axis in "xy")
+        tracks["x"], tracks["y"], tracks["heading"] = turned_up(x, y, tracks["heading"])
+    present = {key: own[0, is_present] for key, own in tracks.items()}
+    if np.isnan(present["x"]).any():
+        raise InputError(f"the birds have no heading in {name}, so they cannot be turned to +y.")
+    if "heading" in present:  # a bird with none of its own takes the flock's
+        present["heading"] = np.nan_to_num(present["heading"], nan=np.pi / 2)
+        present |= {"z": present["z"] - present["z"].mean()} if "z" in present else {}
+    scaled = {
+        key: own if key == "heading" else own / frame.space.wingspan
+        for key, own in present.items()
+        if not np.isnan(own).any()  # without every bird's height, the flock is seen from above
+    }
+    return Snapshot(name, scaled, has_own_origin="heading" not in present)
+
+
+def snapshot_at(flight: Run, typed_time: object) -> Snapshot:
+    """The frame of a real flight that is nearest to a time in seconds."""
+    setup = flight.setup
+    wanted = f"from 0 to {setup.steps * setup.interval:g} seconds"
+    try:
+        step = round(parse_float(typed_time) / setup.interval)
+    except ValueError:
+        step = -1
+    if not 0 <= step <= setup.steps:
+        raise InputError(invalid_value_message("time", typed_time, wanted))
+    name = f"the frame of {setup.parameters['tracks']} at {step * setup.interval:g} s"
+    return snapshot_of(Frames.of_run(flight, np.array([step])), name)
