@@ -3,15 +3,19 @@
 import re
 from typing import Any
 
+import numpy as np
 import yaml
 from pydantic import Field
 
 from flocktui.engine.core.labels import varying
+from flocktui.engine.indicators.frames import Frames
 from flocktui.engine.models.registry import make_model, model_class
 from flocktui.engine.simulation.sampling import DEFAULT_SEED, MAX_RUN_NUMBER, Sampling
+from flocktui.engine.simulation.snapshots import snapshot_of
 from flocktui.engine.support.inputs import InputError
 
-from .sources import Fresh, Source
+from .replay import Replay
+from .sources import FlownOn, Fresh, Source
 
 _NAME = re.compile(r"(?:^|[\s,]+)(?:--([A-Za-z][\w-]*)(?:\s*=|\s|$)|([A-Za-z][\w-]*)\s*=)")
 
@@ -20,9 +24,9 @@ class _OneRun(Sampling):
     run: int = Field(0, ge=0, le=MAX_RUN_NUMBER)
 
 
-def amended(source: Source | None, text: str) -> Fresh:
+def amended(source: Source | None, text: str, **given: Any) -> Fresh:
     """A run to simulate: the source's settings, or else the defaults, as changed by `text`."""
-    changes = assignments(text)
+    changes = given | assignments(text)
     seed = changes.pop("seed", source.seed if source else DEFAULT_SEED)
     run = changes.pop("run", source.run if source else 0)
     setup = source.setup if source else None
@@ -39,6 +43,33 @@ def amended(source: Source | None, text: str) -> Fresh:
     model, choice = make_model({**kept, **changes}), _OneRun.checked({"seed": seed, "run": run})
     choice.runs_with_frames(model)
     return Fresh(model.setup, choice.seed, choice.run)
+
+
+def flown_on(
+    origin: Source,
+    replay: Replay,
+    time: int,
+    text: str,
+    bird: int | None = None,
+    move: tuple[float, float] | None = None,
+) -> FlownOn:
+    """The model that `text` describes, from a frame of real birds.
+
+    A `bird` is first moved by so many metres to the flock's right and forward, or else removed.
+    """
+    now = {name: track[[replay.index(time)]].copy() for name, track in replay.positions.items()}
+    change = ""
+    if bird is not None:
+        now["x"][0, bird] += move[0] if move else np.nan
+        now["y"][0, bird] += move[1] if move else np.nan
+        change = f", with bird {replay.setup.bird_name(bird)} {'moved' if move else 'removed'}"
+    frame = (
+        Frames(now, replay.space)
+        if change
+        else Frames.of_run(replay.run, np.array([replay.index(time)]))
+    )
+    fresh = amended(None, text, start=snapshot_of(frame, "this frame"))
+    return FlownOn(fresh.setup, fresh.seed, fresh.run, origin, replay.index(time), change)
 
 
 def assignments(text: str) -> dict[str, Any]:

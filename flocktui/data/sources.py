@@ -76,6 +76,37 @@ class Fresh:
 
 
 @dataclass(frozen=True)
+class FlownOn(Fresh):
+    """A model that flies on from a frame of real birds."""
+
+    origin: Source
+    time: int
+    change: str = ""
+    """What was done to a bird of that frame, if anything."""
+
+    def open(self) -> Replay:
+        replay, seconds = super().open(), self.time * self.origin.setup.interval
+        replay.remark = (
+            f"What if: the model {self.setup.model} flies on from the real birds at {seconds:g} "
+            f"s{self.change}. These are simulated; o goes back."
+        )
+        return replay
+
+    def python(self) -> str:
+        if self.change:
+            return super().python()
+        own = {
+            name: value
+            for name, value in self.setup.parameters.items()
+            if name in ("model", *own_parameters(self.setup)) and name not in ("birds", "start")
+        }
+        start = f"start={self.origin.python()}.isel(time={self.time})"
+        return (
+            f"flocktui.simulate({start}, {_keywords(own | {'seed': self.seed, 'run': self.run})})"
+        )
+
+
+@dataclass(frozen=True)
 class OfPoint:
     """A run of a sample or an analysis, of which only the final frame is stored."""
 

@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 import xarray as xr
 
@@ -89,3 +90,25 @@ async def test_an_unfinished_analysis_shows_its_progress(tmp_path):
     carry_out(plan_for(tmp_path / "results", text), batches=1)
     async with browsing(tmp_path / "results") as terminal:
         await terminal.shows(r"best \(unfinished\)(.|\n)*34 of 86 runs")
+
+
+@asynchronous
+async def test_a_model_flies_on_from_a_frame_of_real_birds(folder):
+    real = flocktui.load(folder, tracks="flock")
+    async with browsing(folder, (130, 40)) as terminal:
+        await terminal.shows(r"\[mine: explain\]")
+        await terminal.press("shift+tab", "down", "enter")
+        await terminal.shows("1 of 1 runs")
+        await terminal.press("enter")
+        await terminal.shows("7 observed birds(.|\n)*paused")
+        await terminal.press("left", "e")
+        await terminal.type("model=small steps=50")
+        await terminal.shows("the model small flies on from the real birds at 1.8 s")
+        pane = terminal.app.screen.panes[0]
+        expected = flocktui.simulate(model="small", steps=50, start=real.isel(time=9), run=0)
+        assert np.array_equal(pane.replay.run.full_track("x"), expected.x)
+        assert eval(pane.source.python()).x.equals(expected.x)
+        await terminal.press("o")
+        await terminal.shows("7 observed birds(.|\n)*formation")
+        await terminal.press("b", "d", "enter")
+        await terminal.shows("large birds=6 (.|\n)*with bird . removed")

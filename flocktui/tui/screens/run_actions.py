@@ -17,7 +17,7 @@ from flocktui.engine.support.inputs import InputError, invalid_value_message, pa
 
 from ...data.entries import StudyEntry
 from ...data.replay import Replay
-from ...data.sources import Fresh, Source, WhatIf
+from ...data.sources import FlownOn, Fresh, Source, WhatIf
 from ...render.clock import Clock
 from ...render.text import printable
 from ..background import in_background
@@ -31,7 +31,9 @@ hidden = partial(shown, show=False)
 
 class RunActions(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
-        shown("e", "edit", "Edit", tooltip="Change a parameter or the seed, and simulate it"),
+        shown(
+            "e", "edit", "Edit", tooltip="Change a parameter, or let a model fly on from real birds"
+        ),
         hidden("x", "reseed", "Simulate it with the next seed"),
         hidden("d,delete", "remove", "What if: remove the selected bird, and fly on"),
         hidden("v", "displace", "What if: move the selected bird, and fly on"),
@@ -51,17 +53,28 @@ class RunActions(Page):
         """The last pane of simulated birds, if there is one."""
         return min(reversed(self.panes), key=lambda pane: bool(pane.source.setup.observation))
 
-    def _has_model(self, pane: Pane) -> bool:
-        if pane.source.setup.observation:
-            self.notify("These are real birds, so there is no model to fly again.")
-        return not pane.source.setup.observation
+    async def _fly_on(
+        self, pane: Pane, bird: int | None = None, move: tuple[float, float] | None = None
+    ) -> None:
+        """Real birds have no model, so a what-if first asks for one."""
+        from ...data.assignments import flown_on
+
+        if pane.replay:
+            self.clock.playing = False
+            read = partial(
+                flown_on, pane.source, pane.replay, self.clock.time, bird=bird, move=move
+            )
+            advice = "A model flies on from this frame. Enter alone takes the thesis's large birds."
+            prompt = PromptScreen("Fly on as", "model=migrants region_depth=100", read, advice)
+            await self.open(prompt, lambda source: self.load({pane: source}) if source else None)
 
     async def action_edit(self) -> None:
         from ...data.assignments import amended
 
-        if not self._has_model(self._edited):
-            return
         source = self._edited.source
+        if source.setup.observation:
+            await self._fly_on(self._edited)
+            return
         now = {**source.setup.model_parameters, "seed": source.seed, "run": source.run}
         settings = printable(
             "  ".join(f"{name}={value_text(value)}" for name, value in now.items())
@@ -72,7 +85,11 @@ class RunActions(Page):
 
     def action_reseed(self) -> None:
         source = self._edited.source
-        if self._has_model(self._edited):
+        if source.setup.observation:
+            self.notify(
+                "These are real birds, so they have no seed. Press e to let a model fly on."
+            )
+        else:
             self._fly(Fresh(source.setup, source.seed + 1, source.run))
 
     def _fly(self, source: Source | None) -> None:
@@ -83,33 +100,36 @@ class RunActions(Page):
         self.clock.playing = False
         for pane in reversed(self.panes):
             if pane.replay and pane.selected is not None and not pane.replay.only_the_end:
-                return pane if self._has_model(pane) else None
-        if self._has_model(self._edited):
-            self.notify("Select a bird first, with b or the mouse.")
+                return pane
+        self.notify("Select a bird first, with b or the mouse.")
         return None
 
-    def action_remove(self) -> None:
+    async def action_remove(self) -> None:
         if pane := self._pane_for_what_if():
-            self._what_if(pane, None)
+            await self._what_if(pane, None)
 
     async def action_displace(self) -> None:
         if pane := self._pane_for_what_if():
+            setup = pane.source.setup
+            unit, example = ("metres", "2 -1") if setup.observation else ("px", "100 -50")
+            heading = printable(f"Move bird {setup.bird_name(pane.selected or 0)}")
             prompt = PromptScreen(
-                f"Move bird {pane.selected}",
-                "100 -50",
-                _parse_move,
-                "So many px to the right, and forward.",
+                heading, example, _parse_move, f"So many {unit} to the right, and forward."
             )
-            await self.open(prompt, lambda move: self._what_if(pane, move) if move else None)
+            await self.open(
+                prompt, lambda move: self.run_worker(self._what_if(pane, move)) if move else None
+            )
 
-    def _what_if(self, pane: Pane, move: tuple[float, float] | None) -> None:
-        if pane.replay and pane.selected is not None:
+    async def _what_if(self, pane: Pane, move: tuple[float, float] | None) -> None:
+        if pane.source.setup.observation:
+            await self._fly_on(pane, pane.selected, move)
+        elif pane.replay and pane.selected is not None:
             time = min(self.clock.time, pane.replay.setup.steps)
             self.load({pane: WhatIf(pane.source, pane.replay, time, pane.selected, move)}, time)
 
     def action_original(self) -> None:
         for pane in self.panes:
-            if isinstance(pane.source, WhatIf):
+            if isinstance(pane.source, WhatIf | FlownOn):
                 self.load({pane: pane.source.origin}, pane.source.time)
 
     async def action_copy(self) -> None:
