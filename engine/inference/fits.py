@@ -1,13 +1,17 @@
 """Fits a study's candidates to real birds or to published numbers, and gives each a verdict."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from ..core.variables import UNITS, Variable, Variables, merge_variables
+from ..core.space import Space
+from ..core.variables import SPACE, UNITS, Variable, Variables, merge_variables
+from ..indicators.frames import Frames
+from ..indicators.measuring import measure_frames
+from ..indicators.registry import INDICATORS
 from ..indicators.summary import Values
 from ..store.manifest import Cell
 from ..store.questions import FitQuestion
@@ -20,6 +24,7 @@ from .selection import is_headline
 LEAST_ADEQUACY, LEAST_SHAPE_SHARE, LEAST_COVERAGE = ALPHA, 0.05, 0.85
 _END_OF_RANGE, _CROWDING = 0.1, 2
 """An estimate presses on an end if that tenth of its range holds twice its share."""
+_NEGLIGIBLE = 0.005  # as a share of a value
 _BARELY_NARROWER = 0.72  # of a range, nine tenths of which the interval covers with no data at all
 
 Objection = Literal["incomplete", "distance", "formation"]
@@ -162,7 +167,7 @@ class Fit:
             if name not in self.question.indicators
             and is_headline(name)
             and variable.unit != UNITS["time"]
-            if name in self.observed or not self.flight
+            if not self.flight or (name in self.observed and not is_of_whole_flights(name))
             if any(
                 has_value(one.accepted.columns.get(name, np.array([]))).any()
                 for one in self.candidates
@@ -181,8 +186,24 @@ class Fit:
             values = candidate.accepted.columns.get(name, np.array([]))
             if len(values := values[has_value(values)]):
                 low, _, high = np.quantile(values, QUANTILES)
-                missed += [] if low <= self.observed[name] <= high else [name]
+                # A mean over time of a count, such as 2.1 segments, is no miss of runs that have 2.
+                margin = 0.5 if (values == values.round()).all() and not self.is_share(name) else 0
+                margin += _NEGLIGIBLE * abs(self.observed[name])
+                missed += [] if low - margin <= self.observed[name] <= high + margin else [name]
         return missed
+
+    def shape_share_by_own_lengths(self, candidate: Candidate) -> float:
+        """As `Candidate.shape_share`, if the accepted runs are measured as their model's are."""
+        stored, rows = self._results.stored(candidate.cell), np.sort(candidate.posterior.accepted)
+        shapes = []
+        for file in candidate.cell.files:
+            if len(own := rows[(file.first <= rows) & (rows <= file.last)]):
+                states = stored.final_states([file])
+                lengths = states.points[SPACE][own - file.first]
+                frames = Frames.of_final_states(states)[own - file.first]
+                frames = replace(frames, space=Space(*lengths[0]), lengths=lengths)
+                shapes += measure_frames(frames, [INDICATORS["formation"]])["formation"].tolist()
+        return shapes.count(candidate.real_formation) / len(rows)
 
     def _in_wingspans(self, cell: Cell, values: Values) -> Columns:
         wingspan = values.points.get("wingspan", cell.setup.space.wingspan)
@@ -191,6 +212,10 @@ class Fit:
             for name, own in values.numbers.columns.items()
             if name in self._stored_variables
         }
+
+
+def is_of_whole_flights(name: str) -> bool:
+    return name in INDICATORS and INDICATORS[name].of == "flight"
 
 
 def _is_length(simulated: Variable) -> bool:

@@ -13,7 +13,7 @@ from ..store.results import Results
 from ..support.arrays import Array
 from ..support.statistics import ALPHA, Estimate, estimate
 from .contrasts import Contrast, contrast, holm
-from .search import profile_points
+from .search import LEAST_SHARE_WITH_A_VALUE, profile_points
 
 
 class Trial(NamedTuple):
@@ -72,17 +72,25 @@ class Optimum:
         for ((key, setting), point), one, p in zip(
             points.items(), found, holm([one.p for one in found]), strict=True
         ):
-            gain = self.question.sign * one.difference.mean if p <= ALPHA else 0
             value = self._estimate(self._values[point])
+            gain = (
+                self.question.sign * one.difference.mean
+                if p <= ALPHA and self.has_enough(value)
+                else 0
+            )
             profiles[key].append(Trial(setting, value, one.difference, gain < 0, gain > 0))
         return {
             key: sorted(trials, key=lambda trial: trial.setting) for key, trials in profiles.items()
         }
 
+    def has_enough(self, value: Estimate) -> bool:
+        """Whether enough of a setting's runs have a value for its mean to count."""
+        return value.runs >= LEAST_SHARE_WITH_A_VALUE * self.runs
+
     def as_good(self, parameter: str) -> list[tuple[float, float]]:
         """The stretches of a range in which no trial is clearly worse than the winner."""
         stretches = groupby(
-            self.profiles[parameter], lambda one: one.value.runs > 0 and not one.is_worse
+            self.profiles[parameter], lambda one: self.has_enough(one.value) and not one.is_worse
         )
         trials = (list(own) for is_as_good, own in stretches if is_as_good)
         return [(own[0].setting, own[-1].setting) for own in trials]

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..core.design import Range
 from ..simulation.points import values_at
-from ..support.arrays import Array, Columns, Floats, Ints, mean_by_group
+from ..support.arrays import Array, Columns, Floats, Ints, has_value, mean_by_group
 
+LEAST_SHARE_WITH_A_VALUE = 0.5
 _FIRST_RUNS, _MOST_RUNS, _SHRINKING = 4, 1000, 4
 _ACROSS_THE_RANGE = np.linspace(0, 1, 9)
 _BESIDE_THE_BEST = np.array([-1 / 16, -1 / 64, 1 / 64, 1 / 16])
@@ -35,12 +36,14 @@ def rounds_of(points: int) -> list[Round]:
 def best_rows(points: Ints, scores: Floats, among: Ints, count: int) -> Ints:
     """A row for each of the `count` best points `among` some, by their mean scores, best first.
 
-    `points` and `scores` have a row for each run so far. A point with no score comes last.
+    `points` and `scores` have a row for each run so far. A mean of few runs says little, so a
+    point comes last if most of its runs have no score.
     """
     distinct, rows, groups = np.unique(points, return_index=True, return_inverse=True)
     means = np.nan_to_num(mean_by_group(scores, groups), nan=-np.inf)
     is_left = np.isin(distinct, among)
-    return rows[is_left][np.argsort(-means[is_left], kind="stable")[:count]]
+    is_scarce = mean_by_group(has_value(scores).astype(float), groups) < LEAST_SHARE_WITH_A_VALUE
+    return rows[is_left][np.lexsort((-means[is_left], is_scarce[is_left]))[:count]]
 
 
 def profile(best: dict[str, float], ranges: dict[str, Range]) -> Columns:

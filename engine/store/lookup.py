@@ -39,6 +39,12 @@ def cells_with(manifest: Manifest, given: Mapping[str, Any]) -> list[Cell]:
     wanted = dict(given)
     designed = _pop_design_cells(manifest, wanted)
     known = [*parameter_names(cell.setup for cell in manifest.cells), "seed"]
+    if manifest.analyses and PART in wanted.keys() - known:
+        raise InputError(
+            f"{PART} picks from an analysis. Say which: {ANALYSIS} is "
+            f"{join_with_or(manifest.analyses)}."
+        )
+    known += [ANALYSIS, PART] * bool(manifest.analyses)
     for name in wanted:
         if name not in known:
             raise InputError(unknown_key_message(name, known))

@@ -10,7 +10,7 @@ from ..core.variables import SETTLING
 from ..indicators.frames import Frames
 from ..indicators.measuring import measure_runs
 from ..indicators.registry import INDICATORS
-from ..models.registry import make_model
+from ..models.registry import MODELS, make_model
 from ..plugins.generators import refusing_shared_generators
 from ..plugins.revisions import Revisions
 from ..simulation.fly import fly_run
@@ -19,7 +19,7 @@ from ..store.questions import FitQuestion, Question
 from ..study.analyses.targets import nearest_indicator, require_no_time
 from ..study.resolve import Study
 from ..support.arrays import has_value
-from ..support.inputs import InputError, error_context
+from ..support.inputs import InputError, error_context, join_with_or
 
 _NEEDS = {
     "z": "heights",
@@ -88,9 +88,17 @@ def _require_numbers(cell: Cell, question: Question) -> None:
                 columns = measure_runs(FinalStates.of([run]), lambda _: run, [INDICATORS[name]])
                 _require_no_words(name, columns[name])
         elif name not in run.results:
-            raise InputError(
-                f"it has no indicator or result {name}. {nearest_indicator(name, run.results)}"
+            owners = [
+                key
+                for key, one in MODELS.items()
+                if name in one.kind.variables and key != model.model
+            ]
+            advice = (
+                f"Did you mean the model {join_with_or(owners)}?"
+                if owners and name not in run.variables
+                else nearest_indicator(name, run.results)
             )
+            raise InputError(f"it has no indicator or result {name}. {advice}")
         elif name in SETTLING and np.isnan(run.results[name]):
             raise InputError(f"it cannot tell whether a flock has settled, so it has no {name}.")
         else:

@@ -8,6 +8,7 @@ from ..plugins.loading import IMPORTED
 from ..plugins.values import require_one_type
 from ..report.build import build_report
 from ..store import layout
+from ..store.analysis_files import read_analysis
 from ..store.cells import StoredCell
 from ..store.gather import gather
 from ..store.results import Results
@@ -38,6 +39,9 @@ def derive_and_publish(jobs: Jobs, cores: int, *, with_report: bool = True) -> N
         last = last_manifest(jobs.folder)
         published = last.derived if last else {}
         empty = build_report(results, jobs.staging, cores, ANALYSES, published, jobs.note_figures)
+        for name in jobs.manifest.analyses:
+            answer = read_analysis(jobs.staging / layout.analysis_file(name))[1]
+            jobs.say(f"{name}: {answer[0]}")
         if empty:
             jobs.tell("The study lacks the cells or the indicators for these chapters", empty)
     with lock(jobs.folder / layout.DERIVING_LOCK, wait=True):

@@ -95,8 +95,12 @@ class Jobs(BaseModel, frozen=True):
     def tell(self, words: str, names: list[str]) -> None:
         """Adds a line about these files to the notice."""
         listed = ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")
+        self.say(f"{words}: {listed}.")
+
+    def say(self, line: str) -> None:
+        """Adds a line to the notice."""
         with self.notice.open("a", encoding="utf-8", errors="replace") as file:
-            print(f"{words}: {listed}.", file=file)
+            print(line, file=file)
 
     def note_figures(self, drawn: int, total: int) -> None:
         """The last job tells the progress line how far it is."""

@@ -8,8 +8,9 @@ from typing import TextIO
 import pandas as pd
 
 from flocktui.engine.api.table import cell_tables, track_table
+from flocktui.engine.store.discover import study_at
 from flocktui.engine.support.files import replacing
-from flocktui.engine.support.inputs import InputError, invalid_value_message
+from flocktui.engine.support.inputs import InputError, invalid_value_message, join_with_or
 from flocktui.engine.support.spreadsheets import as_entry
 
 from ..data.assignments import assignments
@@ -25,6 +26,18 @@ def export(path: Path, run: int | None, parameters: list[str], output: Path | No
     tables: Iterable[pd.DataFrame]
     if run is None and path.is_dir():
         given = assignments(" ".join(parameters))
+        manifest = study_at(path).finished
+        if (
+            manifest
+            and manifest.analyses
+            and manifest.listed
+            and not given.keys() & {"analysis", "sweep"}
+        ):
+            names = printable(join_with_or(manifest.analyses))
+            print(
+                f"The runs of analyses are left out. For those, add --analysis {names}.",
+                file=sys.stderr,
+            )
         tables = cell_tables(path, given.pop("sweep", None), given.pop("per", "flock"), given)
     elif any(word.partition("=")[0] in ("--per", "per") for word in parameters):
         raise InputError(

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from ...core.labels import own_parameters
 from ...core.setup import Setup
+from ...core.variables import Variable
 from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
 from ...store.results import Results
@@ -46,12 +47,12 @@ class QuestionAnalysis(Analysis):
         self,
         question: str,
         findings: Sequence[str],
-        headlines: int,
+        headlines: Sequence[str],
         method: str,
         pictures: list[Illustration],
         tables: dict[str, ReportTable],
     ) -> ReportSection:
-        """The first `headlines` of the findings also open the report."""
+        """The `headlines` open the report, and the `findings` open the analysis's chapter."""
         is_alone = len(self.results.manifest.analyses) == 1
         context = {"findings": findings, "method": method, "tables": tables, "name": self.name}
         title = question if is_alone else f"{self.name}: {question}"
@@ -62,9 +63,7 @@ class QuestionAnalysis(Analysis):
                 for kind, table in tables.items()
             },
             question if is_alone else self.results.manifest.name,
-            findings[:headlines]
-            if is_alone
-            else [" ".join([f"{self.name}:", *findings[:headlines]])],
+            headlines if is_alone else [" ".join([f"{self.name}:", *headlines])],
             pictures[0],
             findings,
         )
@@ -99,3 +98,8 @@ def labelled(arrays: Mapping[str, tuple[Sequence[str], Any, str]]) -> LabelledAr
         name: (dimensions, values, {"long_name": title})
         for name, (dimensions, values, title) in arrays.items()
     }
+
+
+def unit_text(variable: Variable) -> str:
+    """What follows a value of this variable in a sentence."""
+    return {"1": "", "degree": " degrees"}.get(variable.unit, f" {variable.unit}")

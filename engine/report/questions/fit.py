@@ -111,7 +111,7 @@ class FitAnalysis(QuestionAnalysis):
         tables = {"candidates": self._candidates()}
         tables |= {"estimates": self._estimates()} if fit.explaining else {}
         tables |= {"confusion": self._confusion()} if fit.candidates[1:] else {}
-        findings, headlines = fit_sentences.findings(fit)
+        findings, headlines = fit_sentences.findings(fit), fit_sentences.headlines(fit)
         return self.section_of(
             question, findings, headlines, self._method(), self._pictures(), tables
         )

@@ -18,7 +18,7 @@ from ..figures.birds import Still, gallery, still_of
 from ..figures.style import BLUE, GREY, INK, ORANGE, SKY, legible, ticks_for
 from ..wording import axis_name, shortened
 
-_LONGEST_NAME, _BARS = 20, 20
+_LONGEST_NAME, _BARS = 16, 20
 
 
 def nearest(fit: Fit, results: Results) -> Figure:

@@ -4,33 +4,39 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...core.variables import Variable
 from ...indicators.kernels.shapes import formation_title
-from ...inference.fits import LEAST_ADEQUACY, LEAST_COVERAGE, Candidate, Fit, Objection
+from ...inference.fits import (
+    LEAST_ADEQUACY,
+    LEAST_COVERAGE,
+    LEAST_SHAPE_SHARE,
+    Candidate,
+    Fit,
+    Objection,
+    is_of_whole_flights,
+)
 from ...inference.rejection import FEWEST_COMPLETE
 from ...support.inputs import counted, join_with_and
-from ..wording import in_a_sentence, number
-from .base import value_words, with_unit
+from ...support.statistics import Estimate
+from ..wording import in_a_sentence, number, precise_format
+from .base import unit_text, value_words, with_unit
 
 _NEAR_THE_LIMIT = 0.02  # of adequacy, which is about three of its standard errors
 _CLEAR_LEAD = 3  # the ratio of two probabilities, below which neither candidate is preferred
 
 
-def findings(fit: Fit) -> tuple[list[str], int]:
-    """The sentences, and how many of the first of them make up the answer itself."""
-    answer = [_overall(fit)] if fit.candidates[1:] else []
-    answer += (_verdict(fit, one) for one in fit.candidates)
-    answer += [_assumption(fit)] if fit.flight is None else []
-    answer += (
-        (
-            f"The adequacy of “{one.name}” is so near to the limit of {LEAST_ADEQUACY} that "
-            "another seed may change its verdict."
-        )
-        for one in fit.candidates
-        if abs(one.posterior.adequacy - LEAST_ADEQUACY) < _NEAR_THE_LIMIT
-        and "formation" not in one.objections
+def findings(fit: Fit) -> list[str]:
+    said = [_overall(fit), *(_verdict(fit, one) for one in fit.candidates), _assumption(fit)]
+    said += (line for one in fit.candidates for line in _doubts(fit, one))
+    said += (line for one in fit.explaining for line in _cautions(fit, one))
+    return list(filter(None, [*said, _trust(fit), _whole_flights(fit), _limits(fit)]))
+
+
+def headlines(fit: Fit) -> list[str]:
+    best = fit.explaining[:1] if fit.candidates[1:] else fit.candidates
+    return list(
+        filter(None, [_overall(fit), *(_verdict(fit, one) for one in best), _assumption(fit)])
     )
-    cautions = [line for one in fit.explaining for line in _cautions(fit, one)]
-    return list(filter(None, [*answer, *cautions, _trust(fit), _limits(fit)])), len(answer)
 
 
 def _subject(fit: Fit) -> str:
@@ -38,8 +44,16 @@ def _subject(fit: Fit) -> str:
 
 
 def _overall(fit: Fit) -> str:
+    if not fit.candidates[1:]:
+        return ""
     if not fit.explaining:
-        return f"None of these candidates can explain {_subject(fit)}."
+        unjudged = [f"“{one.name}”" for one in fit.candidates if "incomplete" in one.objections]
+        remark = (
+            f" But {join_with_and(unjudged)} had too few complete runs to be judged."
+            if unjudged
+            else ""
+        )
+        return f"None of these candidates can explain {_subject(fit)}.{remark}"
     best, *others = fit.explaining
     if not others:
         return (
@@ -65,11 +79,17 @@ def _overall(fit: Fit) -> str:
 def _verdict(fit: Fit, one: Candidate) -> str:
     if one.objections:
         reasons = " ".join(_objection(fit, one, objection) for objection in one.objections)
-        return f"The candidate “{one.name}” cannot explain {_subject(fit)}. {reasons}"
+        doubt = ", or not with these runs" * ("incomplete" in one.objections)
+        return f"The candidate “{one.name}” cannot explain {_subject(fit)}{doubt}. {reasons}"
     estimates = join_with_and(_estimate(one, key) for key in one.ranges)
+    lead = (
+        "estimates, with 90% intervals, are"
+        if len(one.ranges) > 1
+        else "estimate, with its 90% interval, is"
+    )
     return (
         f"The candidate “{one.name}” can explain {_subject(fit)}, with an adequacy of "
-        f"{one.posterior.adequacy:.2f}. Its estimates, with 90% intervals, are {estimates}."
+        f"{one.posterior.adequacy:.2f}. Its {lead} {estimates}."
     )
 
 
@@ -105,31 +125,58 @@ def _objection(fit: Fit, one: Candidate, objection: Objection) -> str:
         )
     medians = {key: float(np.median(one.accepted.columns[key])) for key in fit.scales}
     worst = max(medians, key=lambda key: abs(medians[key] - fit.observed[key]) / fit.scales[key])
-    variable = fit.variables[worst]
-    ours, theirs = (
-        number(value, variable.format) for value in (medians[worst], fit.observed[worst])
-    )
-    unit = {"1": "", "degree": "°"}.get(variable.unit, f" {variable.unit}")
-    ends = [f"{key} = {value_words(end)}" for key in one.ranges for end in one.pressed_ends(key)]
-    advice = (
-        f" They crowd at {join_with_and(ends)}, so a wider range may do better." if ends else ""
-    )
+    variable, miss = fit.variables[worst], medians[worst] - fit.observed[worst]
+    spec = precise_format(variable.format, Estimate(0, miss, 0, miss, miss))
+    ours, theirs = (number(value, spec) for value in (medians[worst], fit.observed[worst]))
     return (
         f"Too few of its runs come near, as its adequacy is {one.posterior.adequacy:.3f}. The "
-        f"nearest miss most in {in_a_sentence(variable)}, with {ours} against "
-        f"{theirs}{unit}.{advice}"
+        f"largest miss is in {in_a_sentence(variable)}, where its nearest runs have {ours} "
+        f"against {theirs}{unit_text(variable)}."
     )
 
 
 def _assumption(fit: Fit) -> str:
+    if fit.flight:
+        return ""
     sizes = dict.fromkeys(value_words(one.cell.parameters["birds"]) for one in fit.candidates)
     published = join_with_and(
-        f"{key} = {value_words(one.mean)} ± {value_words(one.sd)}"
+        (
+            f"{key} = {value_words(one.mean)} ± "
+            f"{value_words(one.sd)}{unit_text(fit.variables.get(key, Variable(key)))}"
+        )
         for key, one in fit.question.published.items()
     )
     return (
         f"The numbers are {published}. They do not say how large the flocks were, so the fit "
         f"assumes {' or '.join(sizes).replace('..', ' to ')} birds."
+    )
+
+
+def _doubts(fit: Fit, one: Candidate) -> Iterator[str]:
+    """What a verdict hangs on."""
+    if (
+        one.objections == ["formation"]
+        and (share := fit.shape_share_by_own_lengths(one)) >= LEAST_SHAPE_SHARE
+    ):
+        yield (
+            f"By its own lengths, {share:.0%} of the accepted runs of “{one.name}” have that "
+            "formation. So its verdict hangs on the reach and the region_depth by which the "
+            "tracks are measured, and other values of those may change it."
+        )
+    elif abs(one.posterior.adequacy - LEAST_ADEQUACY) < _NEAR_THE_LIMIT:
+        yield (
+            f"The adequacy of “{one.name}” is so near to the limit of {LEAST_ADEQUACY} that "
+            "another seed may put it on the other side."
+        )
+
+
+def _whole_flights(fit: Fit) -> str:
+    names = [name for name in fit.question.indicators if is_of_whole_flights(name)]
+    if not (names and fit.flight):
+        return ""
+    return (
+        f"The fit holds {join_with_and(names)} of whole runs, with their start, against the real "
+        "flight. That is fair only for a number that does not depend on the duration."
     )
 
 
@@ -170,7 +217,7 @@ def _trust(fit: Fit) -> str:
         "When simulated runs stand in for the birds, the 90% intervals hold the true value for "
         f"{coverage} of them."
     )
-    if fit.candidates[1:]:
+    if len(checked) > 1:
         right = _span(np.array([one.confusion[index] for index, one in checked.items()]))
         words += f" The method picks the right candidate for {right} of a candidate's runs."
     return words

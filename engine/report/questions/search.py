@@ -23,7 +23,15 @@ from ..wording import (
     precise_format,
     with_interval,
 )
-from .base import QuestionAnalysis, fixed_parameters, labelled, range_text, value_words, with_unit
+from .base import (
+    QuestionAnalysis,
+    fixed_parameters,
+    labelled,
+    range_text,
+    unit_text,
+    value_words,
+    with_unit,
+)
 
 _END_OF_RANGE = 0.02
 
@@ -99,7 +107,7 @@ class SearchAnalysis(QuestionAnalysis):
         return self.section_of(
             f"Which setting {found.question.kind}s {in_a_sentence(self._variable)}?",
             findings,
-            min(len(findings), 2 + len(found.best)),
+            findings[: 1 + (0 < found.value.runs < found.runs)],
             self._method(),
             [self.picture("profile", "Around the best setting", caption, sheet)],
             {"profile": self._table()},
@@ -123,19 +131,22 @@ class SearchAnalysis(QuestionAnalysis):
             return
         against = found.against_defaults
         spec = precise_format(variable.format, against.difference) if against else variable.format
-        some = (
-            f"the {found.value.runs:,} that have a value of "
-            if found.value.runs < found.runs
-            else ""
-        )
-        unit = {"1": "", "degree": " degrees"}.get(variable.unit, f" {variable.unit}")
+        unit = unit_text(variable)
         yield (
             f"The best setting found is {self._settings(dict(found.best))}. It gives "
             f"{with_interval(found.value, spec)}{unit} for {title}, in "
-            f"{some}{counted(found.runs, 'run')} with seeds that the search never used."
+            f"{counted(found.runs, 'run')} with seeds that the search never used."
         )
+        if found.value.runs < found.runs:
+            doubt = (
+                "" if found.has_enough(found.value) else " That is too few to rely on this setting."
+            )
+            yield (
+                f"Only {found.value.runs:,} of those runs have a value, and the mean is of "
+                f"these.{doubt}"
+            )
         yield self._defaults(spec)
-        for key in found.best:
+        for key in found.best if found.has_enough(found.value) else ():
             yield self._as_good(key)
         yield "Brackets hold 95% intervals. A setting between those that were tried may do as well."
 
@@ -165,7 +176,7 @@ class SearchAnalysis(QuestionAnalysis):
             f"Of the {len(trials)} values of {key} that were tried again, those that are not "
             f"clearly worse than the best are {listed}."
         )
-        if stretches == [(best, best)]:
+        if stretches == [(best, best)] and all(found.has_enough(one.value) for one in trials):
             words = (
                 f"All {len(trials) - 1} other values of {key} that were tried again are clearly "
                 "worse."
@@ -177,7 +188,10 @@ class SearchAnalysis(QuestionAnalysis):
             )
         margin = _END_OF_RANGE * (most - least)
         if min(best - least, most - best) <= margin:
-            words += " The best lies at an end of its range, so a better value may lie beyond."
+            words += (
+                " The best lies at an end of its range, so a better value may lie beyond, if the "
+                "model allows one."
+            )
         return words
 
     def _profile(self, key: str, axes: Axes) -> None:
@@ -260,7 +274,9 @@ class SearchAnalysis(QuestionAnalysis):
                 if one.is_worse
                 else "better"
                 if one.is_better
-                else "",
+                else ""
+                if found.has_enough(one.value)
+                else "too few values",
             ]
             for key, trials in found.profiles.items()
             for one in trials
@@ -286,8 +302,9 @@ class SearchAnalysis(QuestionAnalysis):
             f"{key} from {range_text(*ends)}" for key, ends in found.ranges.items()
         )
         return (
-            f"The model is {fixed_parameters(rounds[0].setup)}, with {ranges}. The search began at "
-            f"Sobol points, and each round kept the best quarter by their means so far: {sizes}. "
-            "The best of many noisy means always looks better than it is, so only the winner's "
-            "figure on fresh seeds is reported. A mean leaves out the runs that have no value."
+            f"The model is {fixed_parameters(rounds[0].setup)}, with {ranges}. The search began "
+            "at Sobol points, and each round kept the best quarter by their means so far: "
+            f"{sizes}. The best of many noisy means always looks better than it is, so only the "
+            "winner's figure on fresh seeds is reported. A mean leaves out the runs that have no "
+            "value, and a setting does not count if most of its runs have none."
         )

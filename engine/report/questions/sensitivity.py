@@ -132,7 +132,12 @@ class SensitivityAnalysis(QuestionAnalysis):
             pictures.append(self.picture("missing", "Where values are missing", caption, gaps))
         tables = {"indices": self._table(has_indices)} if has_indices else {}
         return self.section_of(
-            "Which parameters matter?", findings, len(names), self._method(), pictures, tables
+            "Which parameters matter?",
+            findings,
+            findings[: min(2, len(names))],
+            self._method(),
+            pictures,
+            tables,
         )
 
     def _finding(self, name: str) -> str:
@@ -157,14 +162,18 @@ class SensitivityAnalysis(QuestionAnalysis):
             if alone
             else ""
         )
-        said = [
-            f"Of the variance in {title}, {shares}."
-            if alone
-            else (
-                f"No parameter alone explains any of the variance in {title}, as far as these "
-                "runs tell."
-            )
-        ]
+        said = [f"Of the variance in {title}, {shares}."]
+        if not alone and total[2, -1] < 1 and not joint:
+            said = [
+                f"These runs are too few to tell which parameters matter for {title}. Raise points."
+            ]
+        elif not alone:
+            said = [
+                (
+                    f"No parameter alone explains any of the variance in {title}, as far as these "
+                    "runs tell."
+                )
+            ]
         said += (
             f"Only together with others, {keys[one]} has a part in {_share(total[:, one])}."
             for one in joint

@@ -1,6 +1,7 @@
 """Reads an analysis with the key `fit`."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,8 @@ from ...indicators.flocks import seen_from_largest_flock
 from ...indicators.frames import Frames
 from ...indicators.registry import INDICATORS
 from ...inference.null_models import evenly_spaced
-from ...models.registry import model_name
+from ...models.base import MAX_BIRDS
+from ...models.registry import MODELS, model_name
 from ...models.starts import Snapshot
 from ...store.questions import (
     FitQuestion,
@@ -28,6 +30,7 @@ from ...support.inputs import (
     format_value,
     invalid_value_message,
     join_with_or,
+    normalize_word,
 )
 from ..designs import points_field
 from ..names import checked_name, named_entries
@@ -64,8 +67,11 @@ def read_fit(kind: str, settings: dict[str, Any], study: StudySettings) -> Analy
     like = _in_wingspans(flight.options.space) if flight else None
     defaults, overrides = (without(one, "window") for one in (study.defaults, study.overrides))
     study, parts = replace(study, defaults=defaults, overrides=overrides), {}
+    has_candidates = "candidates" in settings
     for name, own in _candidates(settings):
-        with error_context(f"candidate {name}"):
+        with error_context(f"candidate {name}") if has_candidates else nullcontext():
+            for key in own.keys() & {"points", "match", "candidates"}:
+                raise InputError(f"{key} is set once for the whole fit, outside its candidates.")
             refuse_settings(own, "runs", "window")
             if "birds" not in (*own, *range_names(own)) and not isinstance(
                 own.get("start"), dict | Snapshot
@@ -76,6 +82,10 @@ def read_fit(kind: str, settings: dict[str, Any], study: StudySettings) -> Analy
                     )
                 own["birds"] = _usual_flock_size(flight.run)
             parts[name] = design_cell(own, "sobol", points, question, study)._replace(like=like)
+            for other in (
+                one for one in parts if one != name and parts[one].flights == parts[name].flights
+            ):
+                raise InputError(f"it is the same as {other}. Give each its own model or ranges.")
     return AnalysisRequest(question, parts)
 
 
@@ -111,11 +121,22 @@ def _published(name: str, given: object) -> Published:
     with error_context(f"fit: {name}"):
         if not isinstance(given, dict):
             raise InputError(invalid_value_message("it", given, "such as {mean: 34, sd: 6}"))
-        return Published(**_Published.checked(given).model_dump())
+        published = Published(**_Published.checked(given).model_dump())
+        least, most = (
+            INDICATORS[name].bounds(MAX_BIRDS) if name in INDICATORS else (-np.inf, np.inf)
+        )
+        if not least <= published.mean <= most:
+            wanted = f"at least {least:g}" if published.mean < least else f"at most {most:g}"
+            wanted += ". Write a share as a fraction, such as 0.36" * (most == 1)
+            raise InputError(invalid_value_message("mean", published.mean, wanted))
+        return published
 
 
 def _candidates(settings: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each takes the fit's own parameters and ranges, unless it sets them itself."""
+    """Each takes the fit's own parameters and ranges, unless it sets them itself.
+
+    One that is named after a model is that model, unless `model` says otherwise.
+    """
     if "candidates" not in settings:
         yield model_name(settings.get("model", DEFAULT_MODEL)), settings
         return
@@ -125,7 +146,8 @@ def _candidates(settings: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]
         shared = without(settings, *range_names(own))
         if isinstance(shared.get("ranges"), dict) and isinstance(own.get("ranges", {}), dict):
             own = own | {"ranges": without(shared["ranges"], *own) | own.get("ranges", {})}
-        yield name, shared | own
+        named = {"model": name} if normalize_word(name) in MODELS else {}
+        yield name, named | shared | own
 
 
 def _in_wingspans(space: Space) -> Space:

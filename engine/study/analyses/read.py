@@ -1,5 +1,6 @@
 """Reads each of a study's analyses by its kind."""
 
+import difflib
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,7 @@ from ...support.inputs import (
     InputError,
     error_context,
     join_with_or,
+    unknown_key_message,
 )
 from ..names import named_entries
 from .fit import read_fit
@@ -33,6 +35,9 @@ def analyses_of(given: object, study: StudySettings) -> dict[str, AnalysisReques
             if name.casefold() in _TAKEN:
                 raise InputError("the report has a section of this name. Choose another.")
             kinds = [key for key in _READERS if key in settings]
+            for key in () if kinds else settings:
+                if difflib.get_close_matches(str(key).lower(), _READERS, cutoff=0.8):
+                    raise InputError(unknown_key_message(key, _READERS))
             if len(kinds) != 1:
                 raise InputError(f"it needs exactly one of {join_with_or(_READERS)}, {_EXAMPLE}")
             analyses[name] = _READERS[kinds[0]](kinds[0], dict(settings), study)

@@ -19,7 +19,7 @@ from ...support.inputs import (
     Settings,
     invalid_value_message,
 )
-from ...support.sources import digest
+from ...support.sources import ENGINE, digest, fingerprint
 from ..designs import points_field
 from ..requests import CellRequest
 from .settings import (
@@ -50,7 +50,10 @@ def read_search(kind: Any, settings: dict[str, Any], study: StudySettings) -> An
     cell = design_cell(settings, "sobol", first.points, question, study, first.runs)
     assert cell.design
     sampled = cell.design
-    identity = digest(sampled.identity, str((size.points, kind, question.indicators, cell.window)))
+    method_code = fingerprint(ENGINE / "inference" / "search.py")  # it picks the later points
+    identity = digest(
+        sampled.identity, method_code, str((size.points, kind, question.indicators, cell.window))
+    )
 
     def stage(number: int, method: Method, points: int, **runs: int) -> CellRequest:
         own = {"method": method, "identity": digest(identity, str(number)), **runs}
@@ -63,8 +66,9 @@ def read_search(kind: Any, settings: dict[str, Any], study: StudySettings) -> An
         parts[f"round {number + 1}"] = stage(number, "round", one.points, **runs)
     settings_tried = 1 + len(sampled.ranges) * PROFILE_POINTS
     parts[CONFIRMATION] = stage(len(parts), "confirmation", settings_tried, runs=size.runs)
+    steps = {key: study.defaults[key] for key in study.defaults.keys() & sampled.ranges.keys()}
     with suppress(InputError):  # the defaults may not go with the fixed parameters
-        model = make_model(without(cell.setup.model_parameters, *sampled.ranges))
+        model = make_model(without(cell.setup.model_parameters, *sampled.ranges) | steps)
         sampling_of(settings, study, size.runs).checked_setup(model, indicators_of(question, study))
         parts[DEFAULTS] = CellRequest(model, cell.seed, cell.window, size.runs)
     return AnalysisRequest(question, parts)

@@ -43,7 +43,9 @@ class Ishigami(Formula):
 class Hill(Formula):
     def results(self, rng):
         height = 5 - (self.a - 3) ** 2 - (self.b + 1) ** 2
-        return {"height": height + rng.normal(), "noise": rng.normal(self.a * 0), "never": None}
+        scarce = self.a if self.a < 0 or rng.random() < 0.1 else None
+        height += rng.normal()
+        return {"height": height, "noise": rng.normal(), "scarce": scarce, "never": None}
 """
 
 

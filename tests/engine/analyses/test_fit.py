@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pytest
 
@@ -21,7 +19,7 @@ analyses:
     ranges: {region_depth: {from: 25, to: 200}}
     candidates:
       large: {ranges: {optimal_spacing: {from: -20, to: 10}}}
-      small: {model: small, ranges: {clearance: {from: 0, to: 35}}}
+      small: {ranges: {clearance: {from: 0, to: 35}}}
 """
 PLANTED = {"birds": 10, "steps": 400, "region_depth": 120, "optimal_spacing": -12}
 
@@ -78,15 +76,18 @@ def test_a_flock_that_no_candidate_made_is_rejected(home, seed):
     fit = fitted(home)
     assert not fit.explaining
     assert fit.candidates[0].objections == ["distance", "formation"]
-    said = " ".join(findings(fit)[0])
+    said = " ".join(findings(fit))
     assert said.startswith("None of these candidates can explain these birds.")
     assert "estimate" not in said
 
 
 def test_a_candidate_with_the_right_spacing_and_the_wrong_shape_is_rejected(home):
     write_simulated_flight(home / "flock.csv", **PLANTED)
-    small = fitted(home, f"{STUDY}    match: [tip_spacing, depth]\n").candidates[1]
-    assert small.objections == ["formation"]
+    fit = fitted(home, f"{STUDY}    match: [tip_spacing, depth]\n")
+    assert fit.candidates[1].objections == ["formation"]
+    assert "“small” have that formation. So its verdict hangs on the reach" in " ".join(
+        findings(fit)
+    )
 
 
 def test_other_tracks_or_another_match_simulate_nothing(home):
@@ -126,12 +127,12 @@ def test_published_numbers_are_fitted_with_their_spread(tmp_path):
     sharp, vague = (fit(angle, sd).candidates[0].estimate("region_depth") for sd in (1, 30))
     assert sharp[0] < 60 < sharp[2]
     assert np.ptp(sharp) < np.ptp(vague)
-    said = " ".join(findings(fit(angle, 1))[0])
+    said = " ".join(findings(fit(angle, 1)))
     assert "so the fit assumes 8 birds" in said
     assert "memory for “large” is barely narrower than its range" in said
     assert "region_depth for “large” is barely" not in said
     assert "presses on the end of its range at 200" in " ".join(
-        findings(fit(mean_angle(200) - 12, 8))[0]
+        findings(fit(mean_angle(200) - 12, 8))
     )
-    assert re.search("cannot explain .* crowd at region_depth = 200", findings(fit(5, 1))[0][0])
-    assert "Only 150 of its 150 runs" in findings(fit(angle, 1, points=150))[0][0]
+    assert fit(5, 1).candidates[0].objections == ["distance"]
+    assert "Only 150 of its 150 runs" in findings(fit(angle, 1, points=150))[0]

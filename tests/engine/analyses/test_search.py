@@ -62,6 +62,12 @@ def test_where_nothing_matters_the_winner_is_not_flattered(tmp_path):
     assert abs(np.mean(fresh)) < 2.5 * error < np.mean(searched)
 
 
+def test_a_setting_whose_runs_seldom_have_a_value_does_not_win(tmp_path):
+    _, found = answered(tmp_path, study("maximize: scarce", "a: {from: -5, to: 5}", 64, 20))
+    assert -0.2 < found["best"].best < 0
+    assert found["best"].as_good_to < 0
+
+
 def test_a_search_with_no_values_says_so(tmp_path):
     _, found = answered(tmp_path, study("maximize: never", points=4, runs=2))
     assert found["best"].best.isnull().all()
