@@ -167,9 +167,10 @@ class ThesisModel(Model):
     def busy_steps(self) -> float:
         """An estimate of the number of steps in which birds move.
 
-        At a search angle of 180° a flock soon settles. Below that, many flocks never do.
+        At a search angle of 180° a flock soon settles. Below that, many flocks never do, and
+        nothing is known of a user's turn.
         """
-        soon = self.search_angle == 180 and (self.settles or not self.has_own_turn())
+        soon = self.search_angle == 180 and not self.has_own_turn()
         return min(self.steps, 100 + 13 * self.birds) if soon else self.steps
 
     def space(self) -> Space:

@@ -1,4 +1,4 @@
-"""Skips the turns of birds that are sure to hold (stay put) again, which is most turns.
+"""Skips the turns of birds that are sure to hold (stay put) again.
 
 Whether a bird holds depends only on the birds ahead of it, so it holds again unless one of them has
 moved. A bird that is on its station or has a clear view depends only on the birds within reach in
