@@ -10,6 +10,7 @@ from pathlib import Path
 
 ENGINE = Path(__file__).resolve().parents[1]
 _VERSION = ENGINE / "__init__.py"  # a new version number alone changes no result
+_LITERAL = ast.Constant | ast.MatchSingleton
 _LIBRARIES = [
     *(Path(one).resolve() for one in (sysconfig.get_path("stdlib"), site.getusersitepackages())),
     ENGINE,
@@ -39,16 +40,18 @@ def canonical_ast(node: object) -> str:
     """
     if isinstance(node, list):
         return f"[{','.join(canonical_ast(item) for item in node if not is_docstring(item))}]"
-    if isinstance(node, ast.Constant | ast.MatchSingleton):
+    if isinstance(node, _LITERAL):
         return ascii(node.value)
     if isinstance(node, ast.JoinedStr):  # some Pythons leave empty pieces in an f-string
         return "f" + canonical_ast(
             [part for part in node.values if getattr(part, "value", None) != ""]
         )
     if isinstance(node, ast.AST):
-        fields = (
-            f"{name}={canonical_ast(value)}" for name, value in ast.iter_fields(node) if value
-        )
+        fields = [
+            f"{name}={canonical_ast(value)}"
+            for name in node._fields
+            if (value := getattr(node, name, None))
+        ]
         return f"{type(node).__name__}({','.join(fields)})"
     return ascii(node)
 
@@ -91,8 +94,16 @@ def _read(file: Path, text: str) -> tuple[str, list[Path]]:
 
 def _imported_modules(file: Path, tree: ast.AST) -> Iterator[Path]:
     """The paths that a file's relative imports may name. The engine imports itself no other way."""
-    for node in ast.walk(tree):
+    for node in _statements(tree):
         if isinstance(node, ast.ImportFrom) and node.level:
             module = file.parents[node.level - 1].joinpath(*(node.module or "").split("."))
             yield module
             yield from (module / name.name for name in node.names)
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Unlike `ast.walk`, this skips expressions, which are most of a tree and import nothing."""
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield child
+            yield from _statements(child)
