@@ -4,12 +4,24 @@ import sys
 from functools import partial
 
 import flocktui
-from tests.benchmarks.baseline import seconds_of_c
+from tests.benchmarks.baseline import seconds_now_and_in_release, seconds_of_c
 from tests.benchmarks.measuring import heading, row, run, seconds
 from tests.engine.models.test_migrants import deviations
 
 RUNS = 20
 _GUSTY = "import flocktui as f; f.simulate(model='migrants', gust=1, trajectories=0, steps={})"
+
+
+def memory():
+    """It comes first, as a child process inherits the peak memory of this one."""
+    heading("In gusts, with no frames kept")
+    few, many = (run(sys.executable, "-c", _GUSTY.format(n)).megabytes for n in (1000, 1_000_000))
+    row(
+        "Memory, at 1,000 and at 1,000,000 steps",
+        f"{few:.0f}, {many:.0f} MB",
+        "8 bytes a step",  # for the coordinate time
+        many < few + 10,
+    )
 
 
 def speed():
@@ -21,13 +33,11 @@ def speed():
         each = seconds(partial(flight, runs=RUNS, **own), repeats=2) / RUNS
         words = ", ".join(f"{name} {value}" for name, value in own.items()) or "The defaults"
         row(words, f"{each * 1000:.0f} ms", f"{most * 1000:.0f}", each <= most)
-    few, many = (run(sys.executable, "-c", _GUSTY.format(n)).megabytes for n in (1000, 1_000_000))
-    row(
-        "Memory, at 1,000 and at 1,000,000 steps",
-        f"{few:.0f}, {many:.0f} MB",
-        "the same",
-        many < few + 5,
+    now, before = seconds_now_and_in_release(
+        model="migrants", birds=15, steps=20_000, gust=1, runs=RUNS
     )
+    words = f"gust 1, against {before / RUNS * 1000:.0f} ms in 0.2.0"
+    row(words, f"{now / before:.2f} x", "at most 0.77", now / before <= 0.77)
 
 
 def means():
@@ -40,5 +50,6 @@ def means():
 
 
 if __name__ == "__main__":
+    memory()
     speed()
     means()

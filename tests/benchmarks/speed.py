@@ -37,13 +37,9 @@ def twelve_cells():
     ours, baseline, mesa = total = np.sum(list(times.values()), axis=0)
     _print_times("total", total)
     worst = min(theirs / own for own, theirs, _ in times.values())
-    row(
-        "Faster than C, in total",
-        f"{baseline / ours:.1f} x",
-        "at least 3",
-        bool(baseline / ours >= 3),
-    )
-    row("Faster than C, in the worst cell", f"{worst:.1f} x", "at least 1", worst >= 1)
+    total = float(baseline / ours)
+    row("Faster than C, in total", f"{total:.2f} x", "at least 4.7", total >= 4.7)
+    row("Faster than C, in the closest cell", f"{worst:.2f} x", "at least 1.5", worst >= 1.5)
     row(
         "Faster than Mesa, in total",
         f"{mesa / ours:.0f} x",
@@ -63,24 +59,6 @@ def _print_times(name, times):
         f"{baseline / ours:12.1f}{mesa / ours:14.0f}",
         flush=True,
     )
-
-
-def larger_flocks():
-    heading("The cost of a step, at one density over 200 steps")
-    for angle in (180, 170):
-        few, many, most = (
-            _step_microseconds(birds, runs, angle)
-            for birds, runs in ((35, 1000), (350, 40), (3500, 1))
-        )
-        words = f"{angle}°, 35 to 350 birds: {few:.1f} to {many:.0f} µs"
-        row(words, f"{many / few:.0f} x", "at most 20", many / few <= 20)
-        row(f"{angle}°, 350 to 3,500 birds", f"{most / many:.0f} x")
-
-
-def _step_microseconds(birds, runs, angle):
-    arena = 768 * (birds / 35) ** 0.5
-    flights = partial(simulate, birds=birds, arena=arena, search_angle=angle, steps=200, runs=runs)
-    return seconds(flights) / np.minimum(flights().stabilization_time + 1, 200).sum().item() * 1e6
 
 
 def two_cores():
@@ -147,13 +125,27 @@ def plain_python():
         row(words, f"{mesa / ours:.1f} x", "at least 1", ours <= mesa)
 
 
+def nine_moves():
+    heading("A turn that asks for its power after each of nine moves: 15 birds for 2,000 steps")
+    moves = [flocktui.Move(dx, dy) for dx in (0, -3, 3) for dy in (0, -3, 3)]
+    for parent in (flocktui.LargeBirds, flocktui.Migrants):
+
+        @flocktui.model("nine_moves")
+        class NineMoves(parent):
+            def turn(self, bird, rng):
+                return min(moves, key=lambda move: bird.power_at(*move))
+
+        taken = seconds(partial(simulate, model="nine_moves", birds=15), repeats=2)
+        row(f"As {parent.__name__}", f"{taken:.2f} s", "at most 3", taken <= 3)
+
+
 if __name__ == "__main__":
     for benchmark in (
         twelve_cells,
         one_run,
         measuring,
         plain_python,
-        larger_flocks,
+        nine_moves,
         two_cores,
         two_cores_with_a_users_indicator,
     ):

@@ -5,6 +5,7 @@ It needs a C compiler and a quiet machine, and takes about eight minutes.
 
 import os
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from tests.benchmarks.baseline import CELLS, seconds_of_c
 from tests.benchmarks.measuring import heading, row, run
+from tests.benchmarks.terminal import Session
 from tests.conftest import ROOT
 
 PHASE = """
@@ -44,9 +46,23 @@ def workflow(folder, study, **options):
 
 def first_use(scratch):
     heading("With no compiled kernels")
-    cold = os.environ | {"NUMBA_CACHE_DIR": str(scratch / "kernels")}
-    first = run(sys.executable, "-c", "import flocktui; flocktui.simulate()", env=cold).wall
-    row("The first simulate, with its imports", f"{first:.1f} s", "5", first <= 5)
+    simulate = sys.executable, "-c", "import flocktui; flocktui.simulate()"
+
+    def cold():
+        return os.environ | {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=scratch)}
+
+    def until_flying():
+        session = Session("fly", env=cold())
+        taken = session.until(b"", b"30/s")
+        session.quit()
+        return taken
+
+    for words, first in (
+        ("simulate, with its imports", lambda: run(*simulate, env=cold()).wall),
+        ("fly, until its birds move", until_flying),
+    ):
+        taken = statistics.median(first() for _ in range(5))
+        row(f"The first {words}", f"{taken:.2f} s", "at most 1.5", taken <= 1.5)
 
 
 def phase(scratch):

@@ -22,12 +22,12 @@ END_OF_UPDATE = b"\x1b[?2026l"
 
 
 class Session:
-    def __init__(self, results):
+    def __init__(self, *arguments, env=os.environ):
         self.ours, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 120, 0, 0))
-        environment = os.environ | {"LANG": "en_US.UTF-8", "TERM": "xterm-256color"}
+        environment = env | {"LANG": "en_US.UTF-8", "TERM": "xterm-256color"}
         self.process = subprocess.Popen(
-            [FLOCKTUI, "browse", results],
+            [FLOCKTUI, *arguments],
             stdin=theirs,
             stdout=theirs,
             stderr=theirs,
@@ -52,12 +52,16 @@ class Session:
                 output += os.read(self.ours, 65536)
         return output
 
+    def quit(self):
+        self.until(b"q", rb"\x1b\[\?1049l")
+        self.process.wait()
+
 
 def main(results):
     heading("The terminal UI at 120 x 40")
     quickest = min(run(FLOCKTUI, "--help")[0] for _ in range(3))
     row("flocktui --help", f"{quickest:.2f} s", "under 0.3", quickest < 0.3)
-    session = Session(results)
+    session = Session("browse", results)
     first = session.until(b"", b"Ends as")
     row("First screen, with the means", f"{first:.2f} s", "within 0.6", first <= 0.6)
     answer = session.until(b"j", b">large")
@@ -99,8 +103,7 @@ def main(results):
         / 1e6
     )
     row("Memory", f"{peak:.0f} MB", "under 400", peak < 400)
-    session.until(b"q", rb"\x1b\[\?1049l")
-    session.process.wait()
+    session.quit()
 
 
 if __name__ == "__main__":
