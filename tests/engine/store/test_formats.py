@@ -30,6 +30,8 @@ def old(tmp_path):
 def test_every_stored_value_opens(name):
     folder = DATA / name
     for cell in read_manifest(folder / "manifest.json").cells:
+        if cell.design or cell.analysis:
+            continue
         loaded, (file,) = flocktui.load(folder, seed=cell.seed, **cell.parameters), cell.files
         loaded = loaded.expand_dims("run") if cell.observation else loaded
         for path in filter(None, (file.path, file.measures)):
@@ -39,6 +41,24 @@ def test_every_stored_value_opens(name):
                 expected = stored * np.nan if cannot_tell else stored
                 np.testing.assert_array_equal(loaded[key][rows], expected[rows])
     assert "Differing: 0." in command("verify", folder, "--all")
+
+
+def test_every_point_of_format_3_opens_and_flies_again():
+    folder = DATA / "format-3"
+    manifest = read_manifest(folder / "manifest.json")
+    designs = [
+        (cell, {"analysis": name, "part": part})
+        for name in ("fit", "which", "best")
+        for part, cell in manifest.parts_of(name).items()
+    ]
+    for cell, where in [(manifest.cells[1], {"sweep": "b"}), *designs]:
+        (file,) = cell.files
+        loaded = flocktui.load(folder, **where)
+        for path in (file.path, file.measures):
+            for key, stored in xr.load_dataset(folder / path).data_vars.items():
+                np.testing.assert_array_equal(loaded[key], stored)
+        first = flocktui.load(folder, point=loaded.point[0], **where) if cell.design else loaded
+        np.testing.assert_array_equal(first.x.isel(time=-1), first.x_final)
 
 
 def test_format_1_has_the_titles_of_today():
