@@ -24,7 +24,7 @@ def is_as_simulated(origin: Origin, x: Floats) -> bool:
     return entry is None or bool(entry.location) or np.array_equal(on_grid(x), x, equal_nan=True)
 
 
-def require_flying_up(x: xr.DataArray, y: xr.DataArray) -> None:
+def require_flying_up(x: xr.DataArray, y: xr.DataArray, *, is_of_a_flight: bool) -> None:
     """Real birds without their headings are taken to fly along +y, which their tracks may deny."""
     if x.sizes.get("time", 0) > 1:
         dx, dy = (np.diff(axis.values, axis=x.dims.index("time")) for axis in (x, y))
@@ -34,6 +34,11 @@ def require_flying_up(x: xr.DataArray, y: xr.DataArray) -> None:
                 "These real birds have no heading, and do not fly along +y. Give the whole run, as "
                 "in measure(geese), or its heading too."
             )
+    elif is_of_a_flight:
+        raise InputError(
+            "This frame of real birds has no heading, so their direction is unknown. Give the "
+            "whole frame, as in geese.isel(time=0), or its heading too."
+        )
 
 
 def require_spacing(x: Floats, y: Floats, wingspan: float) -> None:

@@ -46,7 +46,7 @@ def spaces_of_frames(
             raise InputError(f"The positions have the units {unit!r}. Give wingspan, in the same.")
         spaces.append(_scaled_space(origin, like, given, has_height="z" in arrays))
         if origin.unit != "px" and "heading" not in arrays and len(origins) == 1:
-            require_flying_up(arrays["x"], arrays["y"])
+            require_flying_up(arrays["x"], arrays["y"], is_of_a_flight=origin.space is not None)
         own = indices == index
         if "model" not in given and not is_as_simulated(origin, x[own]):
             require_spacing(x[own], y[own], spaces[-1].space.wingspan)

@@ -165,6 +165,9 @@ def test_a_flights_interval_follows_slicing(geese):
 def test_real_birds_that_have_lost_their_heading_are_refused(geese):
     with pytest.raises(ValueError, match="no heading, and do not fly along"):
         flocktui.measure(geese.x, geese.y)
+    for call in (flocktui.measure, lambda frame: flocktui.simulate(start=frame)):
+        with pytest.raises(ValueError, match="frame of real birds has no heading"):
+            call(geese.isel(time=3)[["x", "y"]])
     northward = flocktui.read_tracks(
         flight().assign(
             x=lambda rows: rows.bird.str[1].astype(float), y=lambda rows: 15 * rows.time - rows.x
