@@ -1,6 +1,7 @@
 """Parameters as people type them: birds=20 seed=3, or --birds 20 --seed 3."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from pydantic import Field
 from flocktui.engine.core.labels import varying
 from flocktui.engine.indicators.frames import Frames
 from flocktui.engine.models.registry import make_model, model_class
+from flocktui.engine.models.starts import Snapshot
 from flocktui.engine.simulation.sampling import DEFAULT_SEED, MAX_RUN_NUMBER, Sampling
 from flocktui.engine.simulation.snapshots import snapshot_of
 from flocktui.engine.support.inputs import InputError
@@ -38,11 +40,15 @@ def amended(source: Source | None, text: str, **given: Any) -> Fresh:
     if "model" in changes:  # drop the parameters that the new model lacks
         fields = model_class(changes["model"]).model_fields
         kept = {name: value for name, value in kept.items() if name in fields}
-    if isinstance(changes.get("start"), dict):
+    what_if = source if isinstance(source, FlownOn) and "start" not in changes else None
+    if what_if:  # another model or wingspan takes the frame in its own way
+        changes["start"] = what_if.frame
+    if isinstance(changes.get("start"), dict | Snapshot):
         kept.pop("birds", None)
     model, choice = make_model({**kept, **changes}), _OneRun.checked({"seed": seed, "run": run})
     choice.runs_with_frames(model)
-    return Fresh(model.setup, choice.seed, choice.run)
+    own: dict[str, Any] = {"setup": model.setup, "seed": choice.seed, "run": choice.run}
+    return replace(what_if, **own) if what_if else Fresh(**own)
 
 
 def flown_on(
@@ -68,14 +74,17 @@ def flown_on(
         if change
         else Frames.of_run(replay.run, np.array([replay.index(time)]))
     )
-    fresh = amended(None, text, start=snapshot_of(frame, "this frame"))
-    return FlownOn(fresh.setup, fresh.seed, fresh.run, origin, replay.index(time), change)
+    start = snapshot_of(frame, "this frame")
+    fresh = amended(None, text, start=start)
+    return FlownOn(fresh.setup, fresh.seed, fresh.run, origin, replay.index(time), start, change)
 
 
 def assignments(text: str) -> dict[str, Any]:
     before, *parts = _NAME.split(text.strip())
     if before:
-        raise InputError(f"Cannot read '{before}'. Set a parameter as in birds=20 or --birds 20.")
+        raise InputError(
+            f"Cannot read '{before}'. Set a parameter as in model=small or --model small."
+        )
     changes: dict[str, Any] = {}
     for option, key, value in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         name = (option or key).replace("-", "_")

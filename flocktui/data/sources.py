@@ -18,6 +18,7 @@ from .replay import Replay, replay_of
 
 if TYPE_CHECKING:
     from flocktui.engine.models.base import Model
+    from flocktui.engine.models.starts import Snapshot
     from flocktui.engine.simulation.again import Disturbance
 
 
@@ -81,6 +82,7 @@ class FlownOn(Fresh):
 
     origin: Source
     time: int
+    frame: Snapshot
     change: str = ""
     """What was done to a bird of that frame, if anything."""
 

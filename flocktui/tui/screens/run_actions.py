@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -89,6 +90,8 @@ class RunActions(Page):
             self.notify(
                 "These are real birds, so they have no seed. Press e to let a model fly on."
             )
+        elif isinstance(source, Fresh):
+            self._fly(replace(source, seed=source.seed + 1))
         else:
             self._fly(Fresh(source.setup, source.seed + 1, source.run))
 
@@ -184,4 +187,4 @@ def _parse_move(text: str) -> tuple[float, float]:
             return dx, dy
     except ValueError:
         pass
-    raise InputError(invalid_value_message("The move", text, "two numbers, such as 100 -50"))
+    raise InputError(invalid_value_message("The move", text, "two numbers, such as 2 -1"))
