@@ -26,8 +26,15 @@ def varying(setups: Sequence[Setup], *, or_not_default: bool = False) -> list[st
     return [name for name, found in values.items() if len(found) > 1 or name == "tracks"]
 
 
+def is_real_frame(value: Any) -> bool:
+    """Whether this is a `start` that a study took from its tracks."""
+    return isinstance(value, dict) and "tracks" in value and "x" in value
+
+
 def table_value(value: Any) -> Any:
-    """A parameter's value for a table. A mapping or a list becomes JSON."""
+    """A parameter's value for a table. A mapping or a list becomes JSON, unless it is a frame."""
+    if is_real_frame(value):
+        return f"{value['tracks']} at {value.get('time', 0):.15g} s"
     return json.dumps(value) if isinstance(value, dict | list) else value
 
 
@@ -35,6 +42,8 @@ def value_text(value: Any) -> str:
     """A parameter's value as short text. Different values give different texts."""
     if is_listed_range(value):
         return "..".join(map(value_text, value.values()))
+    if is_real_frame(value):
+        return str(table_value(value))
     if isinstance(value, dict | list):
         return f"given-{digest(table_value(value))[:8]}"
     if value is None or isinstance(value, bool):

@@ -1,7 +1,7 @@
 """The birds' starting positions."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal, Self
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_serializer, model_validator
@@ -20,6 +20,9 @@ Coordinates = Annotated[
 class Positions(Settings):
     """Starting positions that the user gives, in px."""
 
+    tracks: str | None = None
+    time: Annotated[float, BeforeValidator(parse_float)] | None = None
+    """The study's real birds that these positions are of, and the time in seconds, if any."""
     x: Coordinates
     y: Coordinates
     z: Coordinates | None = None
@@ -33,8 +36,8 @@ class Positions(Settings):
         return self
 
     @model_serializer
-    def _without_unused_axes(self) -> dict[str, tuple[float, ...]]:
-        return {name: axis for name, axis in self if axis}
+    def _without_unused_fields(self) -> dict[str, Any]:
+        return {name: value for name, value in self if value is not None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +50,13 @@ class Snapshot:
     """x, y and perhaps z in wingspans, and perhaps heading. The birds fly along +y."""
     has_own_origin: bool
     """Whether it is a model's, whose place matters. If not, the flock is centred on (0, 0)."""
+    source: dict[str, Any] = field(default_factory=dict)
+    """The `tracks` and the `time` by which a study named it."""
 
     def __repr__(self) -> str:
         return self.name
 
-    def positions(
-        self, space: Space, *, is_flat: bool, has_headings: bool
-    ) -> dict[str, list[float]]:
+    def positions(self, space: Space, *, is_flat: bool, has_headings: bool) -> dict[str, Any]:
         """In px, with only the tracks that the model takes. On a torus, they go in the middle."""
         lengths = {
             axis: self.tracks[axis] * space.wingspan
@@ -69,13 +72,14 @@ class Snapshot:
         own |= (
             {"heading": self.tracks["heading"]} if has_headings and "heading" in self.tracks else {}
         )
-        return {name: values.tolist() for name, values in own.items()}
+        return self.source | {name: values.tolist() for name, values in own.items()}
 
 
 Start = Literal["random", "circle", "line"] | Positions
 ALLOWED_STARTS = (
     "random, circle, line, or {x: [...], y: [...]} and perhaps z or heading, "
-    "with one finite number in each for every bird, or a frame of real or simulated birds"
+    "with one finite number in each for every bird, or a frame of birds, as in "
+    "geese.isel(time=0) in Python, or {tracks: geese, time: 0} in a study"
 )
 
 

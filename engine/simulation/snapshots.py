@@ -1,5 +1,7 @@
 """Takes one frame of any run, real or simulated, as the start of another."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..core.run import Run
@@ -45,5 +47,7 @@ def snapshot_at(flight: Run, typed_time: object) -> Snapshot:
         step = -1
     if not 0 <= step <= setup.steps:
         raise InputError(invalid_value_message("time", typed_time, wanted))
-    name = f"the frame of {setup.parameters['tracks']} at {step * setup.interval:g} s"
-    return snapshot_of(Frames.of_run(flight, np.array([step])), name)
+    tracks, time = setup.parameters["tracks"], parse_float(typed_time)
+    frame = Frames.of_run(flight, np.array([step]))
+    snapshot = snapshot_of(frame, f"the frame of {tracks} at {time:g} s")
+    return replace(snapshot, source={"tracks": tracks, "time": time})

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..core.design import POINT
-from ..core.labels import label, parameter_names, table_value, varying
+from ..core.labels import is_real_frame, label, parameter_names, table_value, value_text, varying
 from ..core.setup import DEFAULT_MODEL
 from ..support.inputs import (
     InputError,
@@ -76,8 +76,6 @@ def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
     peers = [one for one in setups if cells and one.model == cells[0].setup.model]
     open_choices = set(varying(peers if designed is None else [cell.setup for cell in designed]))
     settled = {*wanted, "model", *(set(parameter_names(peers)) - open_choices)}
-    if isinstance(wanted.get("start"), Mapping):
-        settled.add("birds")
     starts = {table_value(cell.parameters.get("start")) for cell in cells}
     if len(starts) == 1 and isinstance(cells[0].parameters.get("start"), Mapping):
         settled |= {"start", "birds"}  # nobody should have to type positions that only one cell has
@@ -160,14 +158,14 @@ def _matching(cells: list[Cell], wanted: Mapping[str, Any]) -> list[Cell]:
         designs = {id(cell) for cell in cells if point_conditions(cell, {name: typed})}
         values = ((one, one.parameters | {"seed": one.seed}) for one in cells)
         held = [(cell, own[name]) for cell, own in values if name in own]
-        stored = {table_value(value): value for _, value in held}
+        stored = {repr(value): value for _, value in held}
         distances = {key: _distance(typed, value) for key, value in stored.items()}
         least = min(distances.values(), default=0)
         # 0.3 finds 0.30000000000000004, unless the study has 0.3 too.
         cells = [
             cell
             for cell, value in held
-            if id(cell) in designs or distances[table_value(value)] == least < 1e-12
+            if id(cell) in designs or distances[repr(value)] == least < 1e-12
         ]
     return cells
 
@@ -175,6 +173,10 @@ def _matching(cells: list[Cell], wanted: Mapping[str, Any]) -> list[Cell]:
 def _distance(typed: Any, stored: Any) -> float:
     typed = to_builtin(typed)
     if isinstance(stored, dict):
+        if isinstance(typed, str):  # as tables and messages show it
+            return 0 if typed in (value_text(stored), table_value(stored)) else math.inf
+        if is_real_frame(stored) and isinstance(typed, Mapping) and "x" not in typed:
+            typed, stored = {"time": 0, **typed}, {key: stored[key] for key in ("tracks", "time")}
         if not isinstance(typed, Mapping) or typed.keys() != stored.keys():
             return math.inf
         return _distance([typed[key] for key in stored], list(stored.values()))

@@ -36,4 +36,7 @@ def with_snapshots(
             raise InputError(
                 invalid_value_message("tracks", typed, f"one of the study's tracks{known}")
             )
-        return snapshot_at(flights[checked_name("tracks", typed)].run, settings.get("time", 0))
+        flight, time = flights[checked_name("tracks", typed)].run, settings.get("time", 0)
+        if isinstance(time, list):
+            return [snapshot_at(flight, one) for one in time]
+        return snapshot_at(flight, time)

@@ -120,8 +120,9 @@ class TurnRunner(ABC):
             raise
         except (TypeError, ValueError):
             pass
+        given = move if isinstance(move, tuple | None) else format_value(move)
         raise location_of(turn).error(
-            f"turn gave {move if isinstance(move, tuple) else format_value(move)} for bird "
+            f"turn gave {given} for bird "
             f"{bird.number} in step {bird.step}, but must give a Move(dx, dy) that is finite, and "
             f"keeps the bird within {FARTHEST:,.0f} px of the origin."
         )

@@ -94,8 +94,10 @@ def test_without_fcntl_one_line_says_what_is_supported():
 
 def test_a_dataset_is_a_start_only_if_it_holds_x_and_y_for_each_bird():
     run = flocktui.simulate(birds=4, steps=5, run=0)
-    for key, value in (("start", run), ("start", run[["x", "y"]]), ("birds", run)):
-        with pytest.raises(ValueError, match=f"{key} is a whole Dataset, but must be"):
-            flocktui.simulate(**{key: value})
+    for start in (run, run[["x", "y"]]):
+        with pytest.raises(ValueError, match="start: it must be one frame"):
+            flocktui.simulate(start=start)
+    with pytest.raises(ValueError, match="birds is a whole Dataset, but must be"):
+        flocktui.simulate(birds=run)
     frame = run[["x", "y"]].isel(time=3, drop=True).drop_vars("run")
     assert flocktui.simulate(start=frame, steps=1).x[0, :, 0].values.tolist() == list(frame.x)

@@ -96,6 +96,21 @@ def test_a_study_starts_from_its_tracks_as_simulate_does(tmp_path):
     assert flocktui.table(folder, sweep="a").birds.tolist() == [4, 4, 5, 5] * 2
 
 
+def test_a_start_from_tracks_is_named_and_found_by_its_time(tmp_path):
+    sweep = "model: [large, migrants], start: {tracks: geese, time: [0, 2.9]}"
+    folder, _ = store_study(tmp_path / "results", study(tmp_path, sweep), report=True)
+    names = ["geese at 0 s", "geese at 2.9 s"]
+    assert flocktui.table(folder, sweep="a").start.unique().tolist() == names
+    assert xr.load_dataset(folder / "sweeps/a.nc").start.values.tolist() == names
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    assert names[1] in page
+    assert "given-" not in page
+    for start in (names[1], {"tracks": "geese", "time": 2.9}):
+        assert flocktui.load(folder, model="migrants", start=start).sizes["bird"] == 5
+    assert flocktui.load(folder, start={"tracks": "geese"}).sizes["bird"] == 4
+    assert flocktui.compare(folder, "compactness", start=names).index.tolist() == names[1:]
+
+
 @pytest.mark.parametrize(
     ("sweep", "message"),
     [
