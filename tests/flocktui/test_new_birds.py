@@ -63,10 +63,13 @@ async def test_real_birds_fly_up_the_screen_in_seconds(tmp_path):
         assert (len(birds), leader[1]) == (9, birds[:, 1].min())
         await terminal.press("b")
         await terminal.shows("Bird b0 at")
-        for key in "exdv":
-            terminal.app.clear_notifications()
+        await terminal.press("x")
+        await terminal.shows("These are real birds")
+        terminal.app.clear_notifications()
+        for key, prompt in zip("edv", ("Fly on as", "Fly on as", "So many metres"), strict=True):
             await terminal.press(key)
-            await terminal.shows("These are real birds")
+            await terminal.shows(prompt)
+            await terminal.press("escape")
         await terminal.press("y")
         await terminal.shows("flocktui.read_tracks")
 
