@@ -67,6 +67,11 @@ class Candidate:
         }
         return [objection for objection, holds in tests.items() if holds]
 
+    def known_values(self, name: str) -> Floats:
+        """An indicator's values in those accepted runs that have one."""
+        values = self.accepted.columns.get(name, np.array([]))
+        return values[has_value(values)]
+
     def estimate(self, parameter: str) -> Floats:
         return np.asarray(self.posterior.estimate[list(self.ranges).index(parameter)])
 
@@ -168,10 +173,7 @@ class Fit:
             and is_headline(name)
             and variable.unit != UNITS["time"]
             if not self.flight or (name in self.observed and not is_of_whole_flights(name))
-            if any(
-                has_value(one.accepted.columns.get(name, np.array([]))).any()
-                for one in self.candidates
-            )
+            if any(len(one.known_values(name)) for one in self.candidates)
         ]
 
     def is_share(self, name: str) -> bool:
@@ -183,8 +185,7 @@ class Fit:
         """The unmatched numbers in which the flight lies outside 90% of the accepted runs."""
         missed = []
         for name in self.unmatched if self.flight else ():
-            values = candidate.accepted.columns.get(name, np.array([]))
-            if len(values := values[has_value(values)]):
+            if len(values := candidate.known_values(name)):
                 low, _, high = np.quantile(values, QUANTILES)
                 # A mean over time of a count, such as 2.1 segments, is no miss of runs that have 2.
                 margin = 0.5 if (values == values.round()).all() and not self.is_share(name) else 0

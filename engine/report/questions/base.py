@@ -8,10 +8,11 @@ from matplotlib.figure import Figure
 
 from ...core.labels import own_parameters
 from ...core.setup import Setup
-from ...core.variables import Variable
+from ...core.variables import Variable, default_title
 from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
 from ...store.results import Results
+from ...support.inputs import join_with_and
 from ..analysis import Analysis
 from ..contents import Chapter, Illustration, ReportSection, Sheet
 from ..table import ReportTable
@@ -33,6 +34,10 @@ class QuestionAnalysis(Analysis):
 
     def cells(self) -> list[Cell]:
         return list(self.results.manifest.parts_of(self.name).values())
+
+    def variable_in(self, cell: Cell, name: str) -> Variable:
+        """A result that no run of the cell has still gets a title."""
+        return self.results.summary(cell).variables.get(name, Variable(default_title(name)))
 
     def picture(
         self, kind: str, title: str, caption: str, draw: Callable[[], Figure | Sheet]
@@ -74,8 +79,15 @@ def fixed_parameters(setup: Setup) -> str:
     varied = setup.design.varied if setup.design else ()
     names = [name for name in own_parameters(setup) if name not in varied]
     return ", ".join(
-        [setup.title, *(f"{name} = {value_words(setup.parameters[name])}" for name in names)]
+        [setup.title, *(f"{name} = {parameter_text(setup.parameters[name])}" for name in names)]
     )
+
+
+def design_sentence(setup: Setup) -> str:
+    """A design's model, its fixed parameters and its ranges."""
+    assert setup.design
+    ranges = (f"{key} from {range_text(*ends)}" for key, ends in setup.design.ranges.items())
+    return f"The model is {fixed_parameters(setup)}, with {join_with_and(ranges)}."
 
 
 def with_unit(setup: Setup, parameter: str, text: str) -> str:
@@ -84,10 +96,10 @@ def with_unit(setup: Setup, parameter: str, text: str) -> str:
 
 
 def range_text(low: float, high: float) -> str:
-    return " to ".join(dict.fromkeys(map(value_words, (low, high))))
+    return " to ".join(dict.fromkeys(map(parameter_text, (low, high))))
 
 
-def value_words(value: object) -> str:
+def parameter_text(value: object) -> str:
     """A parameter's value in a sentence."""
     return re.sub("^-", "−", rounded(value))
 

@@ -13,7 +13,14 @@ from ...support.inputs import counted, join_with_and
 from ..contents import Illustration, ReportSection
 from ..table import Entry, Heading, ReportTable
 from . import fit_figures, fit_sentences
-from .base import QuestionAnalysis, fixed_parameters, labelled, range_text, value_words, with_unit
+from .base import (
+    QuestionAnalysis,
+    fixed_parameters,
+    labelled,
+    parameter_text,
+    range_text,
+    with_unit,
+)
 
 
 class FitAnalysis(QuestionAnalysis):
@@ -201,7 +208,7 @@ class FitAnalysis(QuestionAnalysis):
             setup, (low, median, high) = one.cell.setup, one.estimate(key)
             ends, default = (
                 with_unit(setup, key, range_text(*one.ranges[key])),
-                value_words(setup.describe(key).default),
+                parameter_text(setup.describe(key).default),
             )
             return [one.name, key, ends, default, median, low, high, one.coverage(key)]
 

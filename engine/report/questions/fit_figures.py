@@ -12,7 +12,6 @@ from ...indicators.kernels.shapes import formation_title
 from ...inference.fits import Candidate, Fit
 from ...inference.rejection import QUANTILES
 from ...store.results import Results
-from ...support.arrays import has_value
 from ..contents import Sheet
 from ..figures.birds import Still, gallery, still_of
 from ..figures.style import BLUE, GREY, INK, ORANGE, SKY, legible, ticks_for
@@ -80,8 +79,7 @@ def indicators(fit: Fit, names: list[str]) -> Sheet:
 def _against_observed(fit: Fit, name: str, axes: Axes) -> None:
     variable, is_share = fit.variables[name], fit.is_share(name)
     for row, one in enumerate(fit.candidates):
-        values = one.accepted.columns.get(name, np.array([]))
-        if len(values := values[has_value(values)]):
+        if len(values := one.known_values(name)):
             low, middle, high = [values.mean()] * 3 if is_share else np.quantile(values, QUANTILES)
             colour, marker, label = (
                 (GREY, "s", "Cannot explain") if one.objections else (BLUE, "o", "Can explain")

@@ -19,7 +19,7 @@ from ...inference.rejection import FEWEST_COMPLETE
 from ...support.inputs import counted, join_with_and
 from ...support.statistics import Estimate
 from ..wording import in_a_sentence, number, precise_format
-from .base import unit_text, value_words, with_unit
+from .base import parameter_text, unit_text, with_unit
 
 _NEAR_THE_LIMIT = 0.02  # of adequacy, which is about three of its standard errors
 _CLEAR_LEAD = 3  # the ratio of two probabilities, below which neither candidate is preferred
@@ -138,11 +138,11 @@ def _objection(fit: Fit, one: Candidate, objection: Objection) -> str:
 def _assumption(fit: Fit) -> str:
     if fit.flight:
         return ""
-    sizes = dict.fromkeys(value_words(one.cell.parameters["birds"]) for one in fit.candidates)
+    sizes = dict.fromkeys(parameter_text(one.cell.parameters["birds"]) for one in fit.candidates)
     published = join_with_and(
         (
-            f"{key} = {value_words(one.mean)} ± "
-            f"{value_words(one.sd)}{unit_text(fit.variables.get(key, Variable(key)))}"
+            f"{key} = {parameter_text(one.mean)} ± "
+            f"{parameter_text(one.sd)}{unit_text(fit.variables.get(key, Variable(key)))}"
         )
         for key, one in fit.question.published.items()
     )
@@ -191,7 +191,7 @@ def _cautions(fit: Fit, one: Candidate) -> Iterator[str]:
         subject = f"The estimate of {key} for “{one.name}”"
         for end in one.pressed_ends(key):
             yield (
-                f"{subject} presses on the end of its range at {value_words(end)}, so the best "
+                f"{subject} presses on the end of its range at {parameter_text(end)}, so the best "
                 "value may lie beyond."
             )
         if one.is_barely_narrowed(key):

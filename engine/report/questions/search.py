@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...core.variables import Variable, default_title
+from ...core.variables import Variable
 from ...inference.optimum import Optimum
 from ...store.analysis_files import LabelledArrays
 from ...store.questions import CONFIRMATION, DEFAULTS
@@ -25,11 +25,11 @@ from ..wording import (
 )
 from .base import (
     QuestionAnalysis,
-    fixed_parameters,
+    design_sentence,
     labelled,
+    parameter_text,
     range_text,
     unit_text,
-    value_words,
     with_unit,
 )
 
@@ -45,8 +45,7 @@ class SearchAnalysis(QuestionAnalysis):
 
     @cached_property
     def _variable(self) -> Variable:
-        name, cell = self.optimum.indicator, self.optimum.cells[CONFIRMATION]
-        return self.results.summary(cell).variables.get(name, Variable(default_title(name)))
+        return self.variable_in(self.optimum.cells[CONFIRMATION], self.optimum.indicator)
 
     def dataset(self) -> LabelledArrays:
         found, each = self.optimum, ["parameter"]
@@ -116,7 +115,7 @@ class SearchAnalysis(QuestionAnalysis):
     def _settings(self, values: dict[str, object]) -> str:
         setup = self.optimum.cells[CONFIRMATION].setup
         return join_with_and(
-            f"{key} = {'none' if value is None else with_unit(setup, key, value_words(value))}"
+            f"{key} = {'none' if value is None else with_unit(setup, key, parameter_text(value))}"
             for key, value in values.items()
         )
 
@@ -181,7 +180,7 @@ class SearchAnalysis(QuestionAnalysis):
                 f"All {len(trials) - 1} other values of {key} that were tried again are clearly "
                 "worse."
             )
-        if better := [value_words(one.setting) for one in trials if one.is_better]:
+        if better := [parameter_text(one.setting) for one in trials if one.is_better]:
             words += (
                 f" At {join_with_and(better)} it is better still, so the search fell short. Raise "
                 "points."
@@ -298,11 +297,8 @@ class SearchAnalysis(QuestionAnalysis):
             for cell in rounds
             if cell.design
         )
-        ranges = join_with_and(
-            f"{key} from {range_text(*ends)}" for key, ends in found.ranges.items()
-        )
         return (
-            f"The model is {fixed_parameters(rounds[0].setup)}, with {ranges}. The search began "
+            f"{design_sentence(rounds[0].setup)} The search began "
             "at Sobol points, and each round kept the best quarter by their means so far: "
             f"{sizes}. The best of many noisy means always looks better than it is, so only the "
             "winner's figure on fresh seeds is reported. A mean leaves out the runs that have no "

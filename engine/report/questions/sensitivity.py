@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...core.design import Range
-from ...core.variables import Variable, default_title
+from ...core.variables import Variable
 from ...inference.sensitivity import BINS, RESAMPLES, Indices, missing_by_bin, sobol_indices
 from ...simulation.points import saltelli_block
 from ...store.analysis_files import LabelledArrays
@@ -19,7 +19,7 @@ from ..contents import ReportSection, Sheet
 from ..figures.style import BLUE, ORANGE, PALE, say_missing, series, ticks_for
 from ..table import Entry, Heading, ReportTable
 from ..wording import in_a_sentence, number, with_interval
-from .base import QuestionAnalysis, fixed_parameters, labelled, range_text
+from .base import QuestionAnalysis, design_sentence, labelled, range_text
 
 _NEGLIGIBLE = 0.005  # of the variance, which rounds to 0%
 _UNEVEN = 2  # the ratio of two shares of missing values, from which their place is worth naming
@@ -59,7 +59,7 @@ class SensitivityAnalysis(QuestionAnalysis):
         }
 
     def _variable(self, name: str) -> Variable:
-        return self.results.summary(self._cell).variables.get(name, Variable(default_title(name)))
+        return self.variable_in(self._cell, name)
 
     def _missing(self, name: str) -> dict[str, tuple[Floats, Floats]]:
         """For each parameter, the edges of its bins and the share of runs with no value in each."""
@@ -263,12 +263,9 @@ class SensitivityAnalysis(QuestionAnalysis):
 
     def _method(self) -> str:
         cell = self._cell
-        ranges = join_with_and(
-            f"{key} from {range_text(*ends)}" for key, ends in self._ranges.items()
-        )
         points = cell.runs // saltelli_block(len(self._ranges))
         return (
-            f"The model is {fixed_parameters(cell.setup)}, with {ranges}. Saltelli's design took "
+            f"{design_sentence(cell.setup)} Saltelli's design took "
             f"{counted(cell.runs, 'run')} for {counted(points, 'point')}, with each run's random "
             "numbers as one more factor, chance. The estimators are those of Saltelli et al. "
             f"(2010), as scipy has them, and the intervals are percentiles of {RESAMPLES} "
