@@ -74,10 +74,9 @@ def sight_in_height(
     offsets = (now - now[:, [bird]]).T.tolist()
     seen = (int(one) for one in view.flock.by_x.number[1:-1] if sees(geometry, *offsets[one]))
     rule = decide_in_height(view, scratch, geometry, height, bird, 0.0)[0]
-    is_seeking = rule in (Rule.ON_STATION, Rule.SLIDE, Rule.BLOCKED)
-    return tuple(seen), float(
-        station_in_height(view, scratch, geometry, height, bird)
-    ) if is_seeking else None
+    if rule not in (Rule.ON_STATION, Rule.SLIDE, Rule.BLOCKED):
+        return tuple(seen), None
+    return tuple(seen), float(station_in_height(view, scratch, geometry, height, bird))
 
 
 def _view_of(now: Floats) -> tuple[View, Flock]:
