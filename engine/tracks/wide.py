@@ -22,7 +22,8 @@ _UNITS = "|".join({*UNITS_OF_ROLE["x"], *UNITS_OF_ROLE["lon"]})
 _LAST_UNIT = re.compile(rf"(.+?)(?:\s*[(\[]({_UNITS})[)\]]|{_JOINT}({_UNITS})\.?)", re.IGNORECASE)
 _QUANTITIES = re.compile(
     r"pos(ition)?|location|vel(ocity)?|speed|acc(el(eration)?)?|gyro|mag|err(or)?|sd|std|raw|"
-    r"smooth(ed)?|filt(ered)?|head|tail|beak|wing|cent(er|re|roid)|min|max|mean|cam\d*|above"
+    r"smooth(ed)?|filt(ered)?|head|tail|beak|wing|midline|cent(er|re|roid)|min|max|mean|cam\d*|"
+    r"above"
 )
 """Words that tell columns of one bird apart, as in pos_x and vel_x, and so name no bird."""
 
@@ -92,6 +93,8 @@ def _by_bird(headers: Sequence[str], chosen: Chosen) -> BirdColumns:
 def _split(header: str) -> tuple[str, str, str] | None:
     """The bird, the axis and the unit that a header names."""
     with_unit = _LAST_UNIT.fullmatch(header)
+    if with_unit and with_unit[2] and usual_axis(with_unit[1].lower()):  # as in X (cm)
+        return None
     readings = [(with_unit[1], (with_unit[2] or with_unit[3]).lower())] if with_unit else []
     for text, unit in (*readings, (header, "")):
         for match in filter(None, (pattern.fullmatch(text) for pattern in _PATTERNS)):
