@@ -1,7 +1,7 @@
-"""Opens a file of tracks as the text of a table, whether it is plain, packed or a workbook."""
+"""Opens a file of tracks as the text of a table, whether it is plain or packed."""
 
 import gzip
-import io
+import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -11,47 +11,26 @@ from pathlib import Path
 from typing import IO, cast
 from xml.etree.ElementTree import ParseError
 
-import pandas as pd
-
-from ..support.inputs import InputError, join_with_or
+from ..support.inputs import InputError
+from .other_formats import UNPACK, other_format, other_format_of_file
 from .settings import require_few_bytes
 
 Opener = Callable[[], IO[bytes]]
 
-_BY_MOVEMENT = (
-    "Load it with the Python package movement, as in movement.io.load_dataset(FILE, "
-    'source_software="DeepLabCut", fps=RATE), save that with .to_netcdf("tracks.nc"), and read this'
-)
-DEEPLABCUT = f"it is a table of DeepLabCut. {_BY_MOVEMENT}."
-_UNPACK = "Unpack it, and name the table that is in it"
-_OTHER_FORMATS = {
-    ".gpx": (
-        "GPX",
-        'Convert each bird\'s file in Python, with pandas.read_xml(FILE, xpath=".//{*}trkpt", '
-        'parser="etree").to_csv("bird.csv")',
-    ),
-    ".mat": ("a MATLAB file", 'In MATLAB, save a table of it with writetable(T, "tracks.csv")'),
-    ".h5 .hdf5 .slp": ("HDF5, as DeepLabCut and SLEAP write it", _BY_MOVEMENT),
-    ".rds .rdata .rda": ("an R file", 'In R, save it with write.csv(tracks, "tracks.csv")'),
-    ".xls .ods .numbers": ("a workbook of another kind than .xlsx", "Save it as .xlsx or CSV"),
-    ".parquet .feather": ("an Arrow file", "Read it with pandas, and give read_tracks the table"),
-    ".tar .tgz .7z .rar .bz2 .xz": ("an archive of another kind than .zip or .gz", _UNPACK),
-}
 _BLOCK = 2**22
 
 
 def opener_of(path: Path) -> Opener:
     suffix = path.suffix.lower()
-    if suffix == ".xlsx":
-        return partial(io.BytesIO, _sheet_as_csv(path))
     if suffix == ".zip":
         name = _table_in_archive(path)
-        _require_table(Path(name), is_packed=True)
+        _require_packed_table(Path(name))
         return partial(_open_member, path, name)
     if suffix == ".gz":
-        _require_table(Path(path.stem), is_packed=True)
+        _require_packed_table(Path(path.stem))
         return lambda: cast(IO[bytes], gzip.open(path))
-    _require_table(path, is_packed=False)
+    if fault := other_format_of_file(path):
+        raise InputError(fault)
     return lambda: path.open("rb")
 
 
@@ -71,17 +50,17 @@ def count_bytes_and_lines(opener: Opener, earlier_bytes: int) -> tuple[int, int]
 def naming_damage() -> Iterator[None]:
     try:
         yield
-    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, ParseError) as error:
+    except (OSError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ParseError) as error:
+        if isinstance(error, OSError) and error.errno:  # gzip and bzip2 give none for bad data
+            raise InputError(f"{error.strerror}.") from None
         raise InputError(f"it is damaged, or not what its name says: {error}.") from None
 
 
-def _require_table(path: Path, *, is_packed: bool) -> None:
-    suffix = path.suffix.lower()
-    for suffixes, (name, advice) in _OTHER_FORMATS.items():
-        if suffix in suffixes.split():
-            raise InputError(f"it is {name}. {advice}.")
-    if is_packed and suffix in (".xlsx", ".nc", ".zip", ".gz"):
-        raise InputError(f"it holds {path.name}. {_UNPACK}.")
+def _require_packed_table(path: Path) -> None:
+    if fault := other_format(path.suffix):
+        raise InputError(fault)
+    if path.suffix.lower() in (".xlsx", ".nc", ".zip", ".gz"):
+        raise InputError(f"it holds {path.name}. {UNPACK}.")
 
 
 def _table_in_archive(path: Path) -> str:
@@ -104,23 +83,4 @@ def _open_member(path: Path, name: str) -> IO[bytes]:
         try:
             return archive.open(name)
         except RuntimeError:
-            raise InputError(f"it has a password, or a rare compression. {_UNPACK}.") from None
-
-
-def _sheet_as_csv(path: Path) -> bytes:
-    """The workbook's one sheet, with its rows on lines of the same numbers."""
-    with zipfile.ZipFile(path) as archive:
-        require_few_bytes(sum(one.file_size for one in archive.infolist()))
-    try:
-        sheets = pd.read_excel(
-            path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl"
-        )
-    except (KeyError, ValueError):
-        raise InputError("it is not an Excel workbook, or a damaged one.") from None
-    filled = {name: sheet for name, sheet in sheets.items() if not sheet.empty}
-    if len(filled) > 1:
-        raise InputError(
-            f"the tracks could be on the sheet {join_with_or(filled)}. Save that sheet as CSV."
-        )
-    sheet = next(iter(filled.values()), pd.DataFrame())
-    return str(sheet.to_csv(sep="\t", header=False, index=False)).encode()
+            raise InputError(f"it has a password, or a rare compression. {UNPACK}.") from None

@@ -48,14 +48,22 @@ class Layout:
             require_one_column(role, found[role], headers)
         shared = {role: found[role][0] for role in roles if found[role]}
         shared |= {f"outlier {count}": index for count, index in enumerate(found["outlier"], 1)}
+        layout = cls(headers, shared, birds)
         if "time" in shared.keys() | chosen.keys():
-            return cls(headers, shared, birds)
-        used = {*shared.values(), *(index for own in birds.values() for index, _ in own.values())}
+            return layout
+        used = {index for _, index in layout.columns()}
         return cls(headers, shared, birds, sorted(set(range(len(headers))) - used))
 
     @property
     def fixes_in_a_row(self) -> int:
         return max(1, len(self.birds))
+
+    def columns(self) -> list[tuple[str, int]]:
+        """The role and the index of each column that is used."""
+        of_birds = [
+            (role, index) for bird in self.birds.values() for role, (index, _) in bird.items()
+        ]
+        return [*self.shared.items(), *of_birds]
 
     def names(self) -> dict[str, str]:
         """The header of each role's column. In a wide table, that of the first bird's."""

@@ -14,7 +14,7 @@ from .files import naming_damage
 from .fixes import Fixes, first_few
 from .layout import Layout
 from .numbers import Numbers, first_row
-from .rates import are_shared_seconds, require_no_hhmmss, units_per_second
+from .rates import are_shared_seconds, require_no_hhmmss, require_no_serial_dates, units_per_second
 from .settings import TrackOptions
 from .sources import Given, Source, sources_of
 from .times import AFTER_DATE, clock_times
@@ -51,6 +51,7 @@ def read_fixes(given: Given, options: TrackOptions) -> Fixes:
         fixes.are_whole_seconds = not (fixes.table.time % 1 > 0).any()
     else:
         require_no_hhmmss(fixes)
+        require_no_serial_dates(fixes, options.rate)
         fixes.are_whole_seconds = bool(options.rate) and are_shared_seconds(fixes)
         rate = None if fixes.are_whole_seconds else options.rate
         fixes.per_second = units_per_second(fixes.headers["time"], rate)

@@ -10,6 +10,8 @@ from .layout import ROW_ORDER
 from .units import name_and_unit, stated_rate, words_of
 
 _SKIPPED = 40  # from 101459 to 101500, a count skips so many
+_LAST_DAY = 80_000  # in the year 2119
+_LONGEST_STEP_IN_DAYS = 9e-4  # 78 s. As seconds, it would be over 1,000 frames a second.
 
 
 def units_per_second(header: str, rate: float | None) -> float:
@@ -62,4 +64,18 @@ def require_no_hhmmss(fixes: Fixes) -> None:
             f"{times[step + 1]:.10g}, as hours, minutes and seconds do. If it is those, set "
             f'time_format: "%H%M%S{".%f" * bool((times % 1).any())}". If it is seconds, add (s) to '
             "the column's name."
+        )
+
+
+def require_no_serial_dates(fixes: Fixes, rate: float | None) -> None:
+    """Refuse numbers such as 44044.41667, which is how a spreadsheet holds a date and a time."""
+    header, table = fixes.headers["time"], fixes.table
+    is_stated = stated_rate(header) is not None or (rate is not None and rate < 1)
+    if is_stated or not table.time.between(0, _LAST_DAY).any():
+        return
+    steps = table.time.groupby(table.bird, observed=True).diff().abs()
+    if steps[steps > 0].median() < _LONGEST_STEP_IN_DAYS:
+        raise InputError(
+            f"The times, from {header}, look like Excel's serial dates, which count days. If they "
+            "are, add (days) to the column's name. If they are seconds, add (s)."
         )

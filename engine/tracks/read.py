@@ -25,10 +25,7 @@ _UNITS_HINT = (
 
 
 def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
-    try:
-        fixes = read_fixes(given, options)
-    except OSError as error:
-        raise InputError(f"{error.filename}: {error.strerror}.") from None
+    fixes = read_fixes(given, options)
     options = options.model_copy(update={"wind": options.wind or fixes.sources[0].wind})
     what_was_read = _what_was_read(fixes)
     clean(fixes, options)

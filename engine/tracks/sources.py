@@ -1,6 +1,8 @@
 """Finds the tables in files, a DataFrame or a Dataset, and checks their size before parsing."""
 
+import io
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -8,13 +10,14 @@ from typing import NamedTuple, TypeAlias
 import pandas as pd
 import xarray as xr
 
-from ..support.inputs import error_context
-from .columns import Chosen
+from ..support.inputs import InputError, error_context, join_with_or
+from .columns import AXES, Chosen
 from .datasets import open_dataset, table_of_dataset, wind_of
-from .files import count_bytes_and_lines, naming_damage, opener_of
+from .files import Opener, count_bytes_and_lines, naming_damage, opener_of
 from .layout import Layout
 from .settings import bird_names, require_few_birds, require_few_fixes, short_names
 from .text import NoRowsError, find_header, rows
+from .workbooks import as_text, require_computed, visible_sheets
 
 Given: TypeAlias = list[Path] | pd.DataFrame | xr.Dataset
 
@@ -62,23 +65,64 @@ def _of_files(paths: list[Path], chosen: Chosen, keypoint: str | None) -> list[S
                 with open_dataset(path) as dataset:
                     sources.append(_of_dataset(source, dataset, chosen, keypoint))
                 continue
+            if path.suffix.lower() == ".xlsx":
+                sources.append(_of_workbook(source, path, chosen))
+                continue
             opener = opener_of(path)
             size, lines = count_bytes_and_lines(opener, unpacked)
             unpacked += size
-            try:
-                header = find_header(opener, chosen)
-            except NoRowsError:
-                sources.append(source)
-                continue
-            sources.append(
-                source._replace(
-                    layout=Layout.of(header.names, chosen),
-                    chunks=partial(rows, opener, header),
-                    rows=lines - header.line,
-                    separator=header.separator,
-                )
-            )
+            sources.append(_of_text(source, opener, lines, chosen))
     return sources
+
+
+def _of_text(source: Source, opener: Opener, lines: int, chosen: Chosen) -> Source:
+    try:
+        header = find_header(opener, chosen)
+    except NoRowsError:
+        return source
+    chunks = partial(rows, opener, header)
+    return source._replace(
+        layout=Layout.of(header.names, chosen),
+        chunks=chunks,
+        rows=lines - header.line,
+        separator=header.separator,
+    )
+
+
+def _of_workbook(source: Source, path: Path, chosen: Chosen) -> Source:
+    """The only visible sheet that holds tracks. If none does, the largest gives the reason."""
+    sheets = visible_sheets(path)
+
+    def of_sheet(name: str) -> Source:
+        opener = partial(io.BytesIO, as_text(sheets[name]))
+        return _of_text(source, opener, len(sheets[name]), chosen)
+
+    def holds_tracks(name: str) -> bool:
+        with suppress(InputError):
+            return _has_positions(of_sheet(name))
+        return False
+
+    names = list(filter(holds_tracks, sheets)) if len(sheets) > 1 else []
+    if len(names) > 1:
+        raise InputError(
+            f"the tracks could be on the sheet {join_with_or(names)}. Hide the others, or save "
+            "that sheet as CSV."
+        )
+    if not sheets:
+        return source
+    name = names[0] if names else max(sheets, key=lambda name: sheets[name].size)
+    found = of_sheet(name)
+    if found.layout:
+        require_computed(path, name, sheets[name], [index for _, index in found.layout.columns()])
+    return found
+
+
+def _has_positions(source: Source) -> bool:
+    """Whether any row has a number for a position, unlike a sheet that explains the columns."""
+    if source.layout is None:
+        return False
+    index = next(index for role, index in source.layout.columns() if role in AXES)
+    return any(chunk[index].str.match(r"[-+−]?[\d.,]+(e|$)").any() for chunk in source.chunks())
 
 
 def _of_dataset(

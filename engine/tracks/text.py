@@ -13,7 +13,8 @@ import pandas as pd
 
 from ..support.inputs import InputError
 from .columns import Chosen, has_positions, numbered_positions
-from .files import DEEPLABCUT, Opener
+from .files import Opener
+from .other_formats import DEEPLABCUT, other_format
 from .wide import is_wide
 
 _SEPARATORS = "\t;,| "
@@ -54,9 +55,23 @@ def find_header(opener: Opener, chosen: Chosen) -> TableHeader:
         raise InputError(DEEPLABCUT)
     if not "".join(lines).strip():
         raise NoRowsError("it is empty.")
+    lines = _unwrapped(lines)
     if positions := numbered_positions(chosen):
         return _before_numbers(lines, positions)
     return _naming_positions(lines, chosen)
+
+
+def _unwrapped(lines: list[str]) -> list[str]:
+    """Join a header whose names have line breaks in quotes, and put it on its last line."""
+    lines = list(lines)
+    for first, line in enumerate(lines):
+        if line.count('"') % 2:
+            quotes = np.cumsum([later.count('"') for later in lines[first:]])
+            count = 1 + int(np.argmin(quotes % 2))
+            joined = " ".join(lines[first : first + count])
+            if not any(map(_NUMBER.fullmatch, re.split(f"[{_SEPARATORS.strip(' ')}]", joined))):
+                lines[first : first + count] = [*[""] * (count - 1), joined]
+    return lines
 
 
 def _naming_positions(lines: Sequence[str], chosen: Chosen) -> TableHeader:
@@ -77,6 +92,8 @@ def _naming_positions(lines: Sequence[str], chosen: Chosen) -> TableHeader:
         elif found and line.strip() and not _is_comment(line):
             break
         others += [header for header in candidates[:-1] if len(header.names) > 1]
+    if not found and (markup := re.match(r'\s*(<[?!\w])|[\s\[]*\{\s*"', "".join(lines[:5]))):
+        raise InputError(other_format(".xml" if markup[1] else ".json"))
     found = found or max(others, key=lambda header: len(header.names), default=None)
     if not found or 2 * sum(bool(_NUMBER.fullmatch(one)) for one in found.names) >= len(
         found.names

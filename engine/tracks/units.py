@@ -32,6 +32,7 @@ PER_SECOND = _spelled(
         "ns nanoseconds": 1e9,
         "min mins minutes": 1 / 60,
         "h hr hours": 1 / 3600,
+        "days": 1 / 86_400,
         "frame frames step steps": math.nan,
     }
 )

@@ -2,10 +2,12 @@
 
 import gzip
 import io
+import json
 import re
 import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 import xarray as xr
@@ -110,6 +112,27 @@ def workbook(*tables, **options):
     return content.getvalue()
 
 
+def damaged_zip(compression):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", compression) as archive:
+        archive.writestr("a.csv", csv(flight()))
+    return content.getvalue()[:60] + bytes(40) + content.getvalue()[100:]
+
+
+def with_empty_fill(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = {name: archive.read(name).decode() for name in archive.namelist()}
+    members["xl/styles.xml"] = members["xl/styles.xml"].replace("<fill>", "<fill/><fill>", 1)
+    return zipped(**members)
+
+
+def with_hidden_sheet(content):
+    book, saved = openpyxl.load_workbook(io.BytesIO(content)), io.BytesIO()
+    book.worksheets[1].sheet_state = "hidden"
+    book.save(saved)
+    return saved.getvalue()
+
+
 def with_moments(table):
     return table.assign(time=clock(table).dt.tz_localize(None))
 
@@ -121,6 +144,15 @@ PACKED = {
     "moments.xlsx": lambda table: workbook(with_moments(table)),
     "days.xlsx": lambda table: workbook(
         table.assign(date=pd.Timestamp("2015-06-05"), time=clock(table).dt.time)
+    ),
+    "read-me.xlsx": lambda table: workbook(
+        pd.DataFrame({"Notes": ["Filmed from the dyke.", "bird time x y", "are the columns"]}),
+        table,
+        table.groupby("bird", as_index=False)[["x", "y"]].mean(),
+    ),
+    "hidden.xlsx": lambda table: with_hidden_sheet(workbook(table, table.assign(x=0))),
+    "formulas.xlsx": lambda table: workbook(
+        pd.concat([table.assign(speed="=C3-C2"), table[:1].assign(x=None, time=9)])
     ),
     "wide.xlsx": lambda table: workbook(wide(table)),
 }
@@ -144,6 +176,20 @@ def test_packed_files_and_workbooks(read, name):
         ("a.nc", lambda: "bird,time", "not a NetCDF file"),
         ("a.mat", lambda: "MATLAB", "a MATLAB file.* writetable"),
         ("a.h5", lambda: "HDF", "HDF5.* movement"),
+        ("a.igc", lambda: "AXXX001\nHFDTE010120", "IGC flight log.*gpsbabel -t -i igc"),
+        ("a.kml", lambda: "<kml/>", "it is KML.*gpsbabel -t -i kml"),
+        ("a.txt", lambda: '[\n{"time": 0, "x": 1, "y": 2}]', "it is JSON"),
+        ("a.txt", lambda: '<?xml version="1.0"?>', "it is XML"),
+        ("a.npz", lambda: zipped(a="1"), "a NumPy file"),
+        ("a.zip", lambda: damaged_zip(zipfile.ZIP_LZMA), "a.zip: it is damaged"),
+        ("a.zip", lambda: damaged_zip(zipfile.ZIP_BZIP2), "a.zip: it is damaged"),
+        ("a.xlsx", lambda: with_empty_fill(workbook(flight())), "a part that cannot be read.* CSV"),
+        (
+            "a.xlsx",
+            lambda: workbook(flight().assign(z="=C2*2")),
+            r"line 2 has the formula =C2\*2, but not its value",
+        ),
+        ("a.xlsx", lambda: workbook(flight().assign(y="=1+1")), "line 2 has the formula"),
         (
             "a.csv",
             lambda: "scorer,DLC,DLC\nbodyparts,a,a\ncoords,x,y\n0,1,2",
@@ -168,6 +214,26 @@ def test_the_way_in_for_gpx(read, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     eval(re.search(r"pandas\..*\)", str(refusal.value))[0], {"pandas": pd, "FILE": "bird.gpx"})
     assert_same(flocktui.read_tracks("bird.csv", wingspan=WINGSPAN), table)
+
+
+def test_the_way_in_for_json(read, tmp_path, monkeypatch):
+    table = one_bird()
+    with pytest.raises(InputError, match="it is JSON") as refusal:
+        read(json.dumps({"fixes": table.to_dict("records")}), "bird.json")
+    monkeypatch.chdir(tmp_path)
+    names = {"pandas": pd, "json": json, "FILE": "bird.json", "KEY": "fixes"}
+    with open("bird.json") as file:  # noqa: PTH123
+        eval(re.search(r"pandas\..*\)", str(refusal.value))[0], names | {"open": lambda _: file})
+    assert_same(flocktui.read_tracks("bird.csv", wingspan=WINGSPAN), table)
+
+
+@pytest.mark.parametrize("header", ["time", "timestamp"])
+def test_a_spreadsheets_serial_dates(read, header):
+    days = flight().assign(time=lambda rows: 44044.4 + rows.time / 86_400)
+    with pytest.raises(InputError, match=r"Excel's serial dates.* add \(days\)"):
+        read(days.rename(columns={"time": header}))
+    tracks = read(days.rename(columns={"time": f"{header} (days)"}))
+    np.testing.assert_allclose(tracks.x[0], one_bird().x, atol=0.01)
 
 
 @pytest.mark.parametrize("name", ["geese.csv.gz", "GEESE.ZIP", "geese.xlsx"])
