@@ -12,13 +12,13 @@ import xarray as xr
 from ..core.final_states import FinalStates
 from ..core.run import Run
 from ..indicators.summary import Values
-from ..support.inputs import InputError
+from ..support.inputs import InputError, invalid_value_message
 from ..tracks.read import read_flight
 from ..tracks.settings import TrackOptions, files_named, stem_of
 from .datasets import run_dataset
 
 _File: TypeAlias = str | os.PathLike[str]
-Tracks: TypeAlias = _File | Iterable[_File] | pd.DataFrame | xr.Dataset
+Tracks: TypeAlias = _File | Iterable[_File] | pd.DataFrame | xr.Dataset | xr.DataArray
 
 
 def read_tracks(files: Tracks, **settings: Any) -> xr.Dataset:
@@ -65,9 +65,13 @@ def observed_run(files: Tracks, settings: Mapping[str, Any]) -> Run:
     if "wingspan" not in settings:
         raise InputError("Tracks need the birds' wingspan, in metres.")
     options = TrackOptions.checked(settings)
-    if isinstance(files, xr.Dataset | pd.DataFrame):
+    if isinstance(files, xr.Dataset | xr.DataArray | pd.DataFrame):
         return read_flight("table", files, options)
     names: Any = [files] if isinstance(files, str | os.PathLike) else files
+    names = list(names) if isinstance(names, Iterable) else [names]
+    if not all(isinstance(name, str | os.PathLike) for name in names):
+        wanted = "a file, a pattern, a list of those, a DataFrame or a Dataset"
+        raise InputError(invalid_value_message("files", files, wanted))
     paths = files_named(names, Path())
     name = stem_of(paths[0]) if len(paths) == 1 else paths[0].resolve().parent.name
     return read_flight(name, paths, options)

@@ -12,14 +12,14 @@ import xarray as xr
 
 from ..support.inputs import InputError, error_context, join_with_or
 from .columns import AXES, Chosen
-from .datasets import open_dataset, table_of_dataset, wind_of
+from .datasets import as_dataset, open_dataset, table_of_dataset, wind_of
 from .files import Opener, count_bytes_and_lines, naming_damage, opener_of
 from .layout import Layout
 from .settings import bird_names, require_few_birds, require_few_fixes, short_names
 from .text import NoRowsError, find_header, rows
 from .workbooks import as_text, require_computed, visible_sheets
 
-Given: TypeAlias = list[Path] | pd.DataFrame | xr.Dataset
+Given: TypeAlias = list[Path] | pd.DataFrame | xr.Dataset | xr.DataArray
 
 
 class Source(NamedTuple):
@@ -43,13 +43,14 @@ def sources_of(given: Given, chosen: Chosen, keypoint: str | None) -> list[Sourc
     if isinstance(given, list):
         sources = _of_files(given, chosen, keypoint)
     else:
-        label = "The dataset" if isinstance(given, xr.Dataset) else "The table"
+        label = "The table" if isinstance(given, pd.DataFrame) else "The dataset"
         with error_context(label):
             source = Source(label, label.lower(), "bird")
-            if isinstance(given, xr.Dataset):
-                sources = [_of_dataset(source, given, chosen, keypoint)]
-            else:
+            if isinstance(given, pd.DataFrame):
                 sources = [_in_memory(source, given, chosen)]
+            else:
+                dataset = as_dataset(given) if isinstance(given, xr.DataArray) else given
+                sources = [_of_dataset(source, dataset, chosen, keypoint)]
     layouts = [(source.rows, source.layout) for source in sources if source.layout]
     require_few_birds(max((len(layout.birds) for _, layout in layouts), default=0))
     require_few_fixes(sum(count * layout.fixes_in_a_row for count, layout in layouts))
@@ -128,7 +129,7 @@ def _has_positions(source: Source) -> bool:
 def _of_dataset(
     source: Source, dataset: xr.Dataset, chosen: Chosen, keypoint: str | None
 ) -> Source:
-    table = table_of_dataset(dataset, keypoint)
+    table = table_of_dataset(dataset, chosen, keypoint)
     return _in_memory(source._replace(wind=wind_of(dataset)), table, chosen)
 
 

@@ -6,6 +6,7 @@ import json
 import re
 import zipfile
 
+import h5py
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -284,6 +285,29 @@ def test_datasets(tmp_path):
     ):
         with pytest.raises(InputError, match=message):
             flocktui.read_tracks(dataset, wingspan=WINGSPAN)
+
+
+def test_an_array_of_positions():
+    dataset = as_movement(flight())
+    assert_same(flocktui.read_tracks(dataset.position, wingspan=WINGSPAN), flight())
+    with pytest.raises(InputError, match="Give the whole dataset"):
+        flocktui.read_tracks(dataset.position.isel(space=0), wingspan=WINGSPAN)
+    for other in (np.zeros((3, 4)), 7, [flight()]):
+        with pytest.raises(InputError, match="must be a file, a pattern"):
+            flocktui.read_tracks(other, wingspan=WINGSPAN)
+
+
+def test_the_way_in_for_idtracker(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with h5py.File("session.h5", "w") as file:
+        position = as_movement(flight()).position.squeeze("keypoints")
+        file["trajectories"] = position.transpose("time", "individuals", "space").values * 100
+    with pytest.raises(InputError, match=r"idtracker\.ai") as refusal:
+        flocktui.read_tracks("session.h5", wingspan=WINGSPAN)
+    names = {"xarray": xr, "h5py": h5py, "FILE": "session.h5"}
+    eval(re.search(r"xarray\..*\)", str(refusal.value))[0], names)
+    tracks = flocktui.read_tracks("tracks.nc", wingspan=WINGSPAN, rate=5, scale=0.01)
+    np.testing.assert_allclose(tracks.x, position.sel(space="x").T)
 
 
 def test_ids_that_are_floats():

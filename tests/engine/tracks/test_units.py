@@ -3,9 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 
-from tests.engine.tracks.flights import assert_same, csv, flight
-from tests.engine.tracks.test_containers import workbook
+import flocktui
+from flocktui.engine.support.inputs import InputError
+from tests.engine.tracks.flights import WINGSPAN, assert_same, csv, flight, in_degrees, wide
+from tests.engine.tracks.test_containers import as_movement, workbook
 
 FOOT = 0.3048
 
@@ -32,3 +35,59 @@ def test_a_header_with_its_unit_on_a_second_line(read, name, settings, axes):
     wrapped = in_feet(table, axes).rename(columns={axis: f"{axis}\n(ft)" for axis in axes})
     content = workbook(wrapped) if name.endswith("xlsx") else csv(wrapped)
     assert_same(read(content, name, **settings), table)
+
+
+def read_tracks(dataset, **settings):
+    return flocktui.read_tracks(dataset, wingspan=WINGSPAN, **settings)
+
+
+def as_dataset(table, **units):
+    dataset = table.set_index(["bird", "time"]).to_xarray()
+    return dataset.assign({name: dataset[name].assign_attrs(units=units[name]) for name in units})
+
+
+def test_movement_keeps_its_unit_on_the_array():
+    dataset = as_movement(in_feet(flight()))
+    dataset.position.attrs["space_unit"] = "ft"
+    assert_same(read_tracks(dataset), flight())
+
+
+@pytest.mark.parametrize(
+    ("names", "columns"),
+    [
+        ("x y altitude", {}),
+        ("X Y height", {}),
+        ("x_ft y_ft alt_ft", {}),
+        ("east north up", {"x": "east", "y": "north", "z": "up"}),
+    ],
+)
+@pytest.mark.parametrize("as_coordinates", [False, True])
+def test_a_unit_goes_with_the_role(names, columns, as_coordinates):
+    table = flight().assign(z=lambda rows: 100 + rows.x / 50)
+    dataset = as_dataset(in_feet(table, "xyz"), x="ft", y="feet", z="ft above sea level")
+    dataset = dataset.rename(dict(zip("xyz", names.split(), strict=True)))
+    dataset = dataset.set_coords(names.split()) if as_coordinates else dataset
+    assert_same(read_tracks(dataset, columns=columns), table)
+
+
+def test_the_units_of_a_wide_dataset():
+    dataset = wide(in_feet(flight())).set_index("time").to_xarray()
+    for array in dataset.data_vars.values():
+        array.attrs["units"] = "ft"
+    assert_same(read_tracks(dataset), flight())
+
+
+def test_trajectories_by_the_cf_conventions():
+    table = in_degrees(flight(), 8, 47)
+    plain = as_dataset(table, lon="degrees_east", lat="degrees_north")
+    dimensions, times = ("trajectory", "obs"), plain.time.broadcast_like(plain.lon)
+    arrays = {"lon": plain.lon, "lat": plain.lat, "time": times.transpose("bird", "time")}
+    coordinates = {name: (dimensions, one.values, one.attrs) for name, one in arrays.items()}
+    dataset = xr.Dataset(coords=coordinates | {"trajectory": plain.bird.values})
+    assert_same(read_tracks(dataset), table)
+
+
+@pytest.mark.parametrize("units", [{"z": "furlong"}, {"x": "degrees_east", "y": "degrees_north"}])
+def test_a_unit_that_does_not_fit_its_role_is_refused(units):
+    with pytest.raises(InputError, match=r"has the units '\w+', which cannot be used for"):
+        read_tracks(as_dataset(flight().assign(z=1), **units))
