@@ -26,6 +26,7 @@ _USUAL_NAMES = {
     "z": (
         "z height altitude alt height_above_ellipsoid height_above_msl",
         "height_above_mean_sea_level ele",
+        "height_raw height_above_ground_level gps_altitude gps_alt altitude_msl alt_msl",
     ),
     "lon": ("lon long lng longitude location_long",),
     "lat": ("lat latitude location_lat",),
@@ -78,6 +79,12 @@ def has_positions(headers: Sequence[str], chosen: Chosen) -> bool:
 def usual_axis(name: str) -> str:
     """The axis for which this is a usual name, or "" if there is none."""
     return next((axis for axis in AXES if name in _RANKS[axis]), "")
+
+
+def height_columns(headers: Sequence[str]) -> list[int]:
+    """The indices of all columns with a usual name for heights, of any rank."""
+    names = (name_and_unit(header, "z")[0] for header in headers)
+    return [index for index, name in enumerate(names) if name in _RANKS["z"]]
 
 
 def candidates(role: str, headers: Sequence[str], chosen: Chosen) -> list[int]:

@@ -22,12 +22,13 @@ class Numbers:
         self._marks: dict[str, str] = {}
         self._comma_is_decimal = separator == ";"
 
-    def read(self, column: pd.Series, name: str) -> pd.Series:
-        """The column as floats, with NaN for a missing value."""
-        values = column if column.dtype.kind in "iuf" else self._parsed(column.astype(str), name)
-        return values.astype(float)
+    def read(self, column: pd.Series, name: str, advice: str = "") -> pd.Series:
+        """The column as floats, with NaN for a missing value. `advice` follows an error."""
+        if column.dtype.kind in "iuf":
+            return column.astype(float)
+        return self._parsed(column.astype(str), name, advice).astype(float)
 
-    def _parsed(self, typed: pd.Series, name: str) -> pd.Series:
+    def _parsed(self, typed: pd.Series, name: str, advice: str) -> pd.Series:
         words = typed.fillna("")
         text = "".join(words.to_numpy())
         if re.search(f"[{_GROUP_SEPARATORS}]", text) or ("," in text and "." in text):
@@ -45,10 +46,10 @@ class Numbers:
             return pd.Series(words.to_numpy().astype(float), words.index)
         except ValueError:
             words = words.str.strip().str.replace("\N{MINUS SIGN}", "-")
-            words = words.mask(words.str.lower().isin(_MISSING))
+            words = words.mask(is_missing(words))
         is_no_number = words.notna() & pd.to_numeric(words, errors="coerce").isna()
         for place, word in first_row(typed[is_no_number]):
-            raise InputError(f"{place}: {name} is {format_value(word)}, not a number.")
+            raise InputError(f"{place}: {name} is {format_value(word)}, not a number.{advice}")
         return words
 
     def _note(self, mark: str, words: pd.Series, name: str) -> None:
@@ -65,6 +66,10 @@ class Numbers:
                 f"{self._marks[',']}, which may be thousands or a decimal. Use a decimal point. "
                 f"{NO_THOUSANDS}"
             )
+
+
+def is_missing(column: pd.Series) -> pd.Series:
+    return column.isna() | column.astype(str).str.strip().str.lower().isin(_MISSING)
 
 
 def first_row(column: pd.Series) -> list[tuple[str, object]]:

@@ -22,6 +22,7 @@ from .units import name_and_unit, stated_rate, stated_scale
 
 _TRUTH = dict.fromkeys(("true", "t", "1", "yes"), 1.0)
 _TRUTH |= dict.fromkeys(("false", "f", "0", "no"), 0.0) | dict.fromkeys(("", "na", "nan"), np.nan)
+_WITHOUT_HEIGHTS = "To do without heights, set columns: {z: none}"
 _A_NUMBER = r"\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*"
 
 
@@ -78,7 +79,8 @@ def _parts(
         part = pd.DataFrame(index=table.index)
         for axis, scale in scales.items():
             name = f"a bird's {axis}" if layout.birds else names[axis]
-            part[axis] = numbers.read(table[axis], name).to_numpy() * scale
+            advice = f" {_WITHOUT_HEIGHTS}" if axis == "z" else ""
+            part[axis] = numbers.read(table[axis], name, advice).to_numpy() * scale
         part["bird"] = _as_categories(table.get("bird", pd.Series(source.bird, table.index)))
         part["marked"] = _is_marked(table, names)
         if fixes.has_clock_times:
@@ -97,7 +99,7 @@ def _require_alike(names: dict[str, str], fixes: Fixes) -> None:
     if ours != earlier:
         raise InputError(
             f"its positions are {ours}, but those of an earlier file are {earlier}. "
-            "To do without heights, set columns: {z: none}"
+            f"{_WITHOUT_HEIGHTS}"
         )
     rates = {str(stated_rate(one["time"]) or 1) for one in (names, fixes.headers)}
     if len(rates) > 1 and not fixes.has_clock_times:

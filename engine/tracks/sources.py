@@ -11,10 +11,11 @@ import pandas as pd
 import xarray as xr
 
 from ..support.inputs import InputError, error_context, join_with_or
-from .columns import AXES, Chosen
+from .columns import AXES, Chosen, height_columns
 from .datasets import as_dataset, open_dataset, table_of_dataset, wind_of
 from .files import Opener, count_bytes_and_lines, naming_damage, opener_of
 from .layout import Layout
+from .numbers import is_missing
 from .settings import bird_names, require_few_birds, require_few_fixes, short_names
 from .text import NoRowsError, find_header, rows
 from .workbooks import as_text, require_computed, visible_sheets
@@ -83,7 +84,7 @@ def _of_text(source: Source, opener: Opener, lines: int, chosen: Chosen) -> Sour
         return source
     chunks = partial(rows, opener, header)
     return source._replace(
-        layout=Layout.of(header.names, chosen),
+        layout=_layout(header.names, chunks, chosen),
         chunks=chunks,
         rows=lines - header.line,
         separator=header.separator,
@@ -140,5 +141,19 @@ def _in_memory(source: Source, table: pd.DataFrame, chosen: Chosen) -> Source:
         for name in table.columns
     ]
     table = table.set_axis(range(len(headers)), axis=1).rename_axis("row")
-    layout = Layout.of(headers, chosen)
+    layout = _layout(headers, lambda: [table], chosen)
     return source._replace(layout=layout, chunks=lambda: [table], rows=len(table), row_word="row")
+
+
+def _layout(
+    headers: list[str], chunks: Callable[[], Iterable[pd.DataFrame]], chosen: Chosen
+) -> Layout:
+    """Of several columns of heights, as Movebank has, those that are empty are passed over."""
+    heights = [] if "z" in chosen else height_columns(headers)
+    empty = heights if len(heights) > 1 else []
+    for chunk in chunks() if empty else ():
+        empty = [index for index in empty if is_missing(chunk[index].drop_duplicates()).all()]
+        if not empty:
+            break
+    empty = empty[1:] if empty == heights else empty
+    return Layout.of(["" if at in empty else name for at, name in enumerate(headers)], chosen)

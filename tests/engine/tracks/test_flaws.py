@@ -232,3 +232,19 @@ def test_heights_that_scale_may_not_hold_for(read):
     with pytest.raises(InputError, match=r"as in altitude \(m\)"):
         read(pixels.assign(altitude=50), scale=0.2)
     assert read(pixels.assign(**{"altitude (m)": 50}), scale=0.2).z.max() == 50
+
+
+@pytest.mark.parametrize(
+    ("filled", "empty"),
+    [
+        ("height-raw", []),
+        ("height-raw", ["height-above-ellipsoid", "height-above-msl"]),
+        ("height-above-msl", ["height-above-ellipsoid"]),
+        ("height-above-mean-sea-level", ["height-above-ellipsoid"]),
+    ],
+)
+def test_the_heights_that_are_there(read, filled, empty):
+    table = flight().assign(**dict.fromkeys(empty, np.nan), **{filled: 120})
+    assert (read(table).z == 120).all()
+    assert (flocktui.read_tracks(table, wingspan=WINGSPAN).z == 120).all()
+    assert "z" not in read(table.assign(**{filled: "NA"}))
