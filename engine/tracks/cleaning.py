@@ -11,6 +11,8 @@ from .settings import TrackOptions
 from .units import name_and_unit
 
 _SAME_PLACE = 5  # metres
+_MIN_CONFIDENCE = 0.6
+"""The default of DeepLabCut's pcutoff, and of movement's filter_by_confidence."""
 _FEW_EMPTY, _FEW_REPEATS = 0.01, 0.2  # as shares of the fixes
 
 
@@ -30,8 +32,10 @@ def clean(fixes: Fixes, options: TrackOptions) -> None:
         _spread_over_seconds(fixes, options.rate, axes)
     fixes.leave_out(fixes.table.marked, "marked as an outlier, or as not visible")
     fixes.leave_out(~fixes.table.is_placed, "no position")
+    if "confidence" in fixes.table:
+        _leave_out_unsure(fixes, options.min_confidence)
     fixes.leave_out(np.isinf(fixes.table[["time", *axes]]).any(axis=1), "an infinite value")
-    fixes.table = fixes.table.drop(columns=["marked", "is_placed"])
+    fixes.table = fixes.table.drop(columns=["marked", "is_placed", "confidence"], errors="ignore")
     fixes.table = fixes.table.sort_values(["bird", "time"], kind="stable")
     if lost := sorted(set(fixes.table.bird.cat.categories) - {*fixes.table.bird.unique(), ""}):
         fixes.notes.append(f"No fix is left of {first_few(lost)}.")
@@ -51,6 +55,21 @@ def _leave_out_empty(fixes: Fixes, role: str) -> None:
             f"{is_empty.sum():,} fixes. Fill it in on every row."
         )
     fixes.leave_out(is_empty, f"{header} is empty")
+
+
+def _leave_out_unsure(fixes: Fixes, given: float | None) -> None:
+    """A tracker reports a position also where it could not see the bird, with a low score."""
+    scores, least = fixes.table.confidence, _MIN_CONFIDENCE if given is None else given
+    if not (scores > 0).any():  # the tracker gave none
+        return
+    is_unsure = scores < least
+    if given is None and is_unsure.mean() > 1 / 2:
+        raise InputError(
+            f"{is_unsure.mean():.0%} of the fixes have a confidence under {least:g}, and their "
+            f"median is {scores.median():.2g}. Set min_confidence to what suits this tracker, or "
+            "to 0 to keep them all."
+        )
+    fixes.leave_out(is_unsure, f"a confidence under min_confidence, {least:g}")
 
 
 def _spread_over_seconds(fixes: Fixes, rate: float, axes: list[str]) -> None:

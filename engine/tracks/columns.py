@@ -30,6 +30,7 @@ _USUAL_NAMES = {
     ),
     "lon": ("lon long lng longitude location_long",),
     "lat": ("lat latitude location_lat",),
+    "confidence": ("confidence likelihood",),
     "visible": ("visible",),
     "outlier": ("import_marked_outlier manually_marked_outlier algorithm_marked_outlier",),
     "valid": ("manually_marked_valid",),
@@ -79,6 +80,10 @@ def has_positions(headers: Sequence[str], chosen: Chosen) -> bool:
 def usual_axis(name: str) -> str:
     """The axis for which this is a usual name, or "" if there is none."""
     return next((axis for axis in AXES if name in _RANKS[axis]), "")
+
+
+def is_confidence(word: str) -> bool:
+    return word in _RANKS["confidence"]
 
 
 def height_columns(headers: Sequence[str]) -> list[int]:

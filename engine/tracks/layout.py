@@ -43,7 +43,8 @@ class Layout:
                 raise InputError(
                     f"it has no column of times. {listing(headers)} {columns_hint('time')}"
                 )
-        roles += ["visible", "valid"]
+        # A satellite receiver's "confidence" is no tracker's score.
+        roles += ["visible", "valid", *([] if "lon" in roles else ["confidence"])]
         for role in roles:
             require_one_column(role, found[role], headers)
         shared = {role: found[role][0] for role in roles if found[role]}
@@ -96,7 +97,7 @@ class Layout:
         shared = shared if "time" in self.shared else shared.assign(time=chunk["frame"])
         rows, birds = np.indices((len(chunk), len(self.birds))).reshape(2, -1)
         table = shared.iloc[rows].assign(bird=pd.Categorical.from_codes(birds, list(self.birds)))
-        for axis in AXES:
+        for axis in (*AXES, "confidence"):
             indices = [own.get(axis, (-1, ""))[0] for own in self.birds.values()]
             if max(indices) >= 0:  # a bird without this axis gets an empty column
                 table[axis] = chunk.reindex(columns=indices).to_numpy().ravel()

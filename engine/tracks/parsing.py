@@ -83,6 +83,9 @@ def _parts(
             part[axis] = numbers.read(table[axis], name, advice).to_numpy() * scale
         part["bird"] = _as_categories(table.get("bird", pd.Series(source.bird, table.index)))
         part["marked"] = _is_marked(table, names)
+        if "confidence" in table:  # words, such as "high", are no score
+            scores = table.confidence.astype(str).str.replace(",", ".")
+            part["confidence"] = pd.to_numeric(scores, errors="coerce").to_numpy()
         if fixes.has_clock_times:
             times = times if times.dtype == "category" else _as_categories(times)
             part["time"] = _with_dates(times, table.get("date"))

@@ -42,6 +42,7 @@ class TrackOptions(Settings):
     time_format: str | None = Field(None, json_schema_extra={"allowed": "as %d/%m/%Y %H:%M:%S"})
     longest_gap: float | None = Field(None, gt=0)
     shortest: float = Field(1, ge=0)
+    min_confidence: float | None = Field(None, ge=0)
     min_speed: float = Field(2, ge=0)
     max_speed: float = Field(60, gt=0)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ..support.inputs import InputError
-from .columns import AXES, PAIRS, Chosen, candidates, has_positions, usual_axis
+from .columns import AXES, PAIRS, Chosen, candidates, has_positions, is_confidence, usual_axis
 from .units import UNITS_OF_ROLE, words_of
 
 _AXIS = r"(?P<axis>x|y|z|lon|long|lng|longitude|lat|latitude|alt|altitude|height)"
@@ -69,7 +69,18 @@ def bird_columns(headers: Sequence[str], chosen: Chosen) -> BirdColumns:
                 f"the bird {bird} has {' and '.join(own)}, but each bird needs "
                 f"{' and '.join(pair)} alone, with or without z."
             )
+    if "confidence" not in chosen:
+        _add_confidences(birds, headers)
     return birds
+
+
+def _add_confidences(birds: BirdColumns, headers: Sequence[str]) -> None:
+    """Give each bird its column of a tracker's scores, such as anna_likelihood."""
+    by_words = {words_of(bird): columns for bird, columns in birds.items()}
+    for index, words in enumerate(map(words_of, headers)):
+        others = tuple(word for word in words if not is_confidence(word))
+        if len(others) < len(words) and others in by_words:
+            by_words[others]["confidence"] = index, ""
 
 
 def _by_bird(headers: Sequence[str], chosen: Chosen) -> BirdColumns:

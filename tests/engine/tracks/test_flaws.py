@@ -1,12 +1,15 @@
 """A flaw in a few fixes costs those fixes, and the notes say so."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import flocktui
 from flocktui.engine.support.inputs import InputError
-from tests.engine.tracks.flights import WINGSPAN, csv, dated, flight, in_degrees
+from tests.engine.tracks.flights import WINGSPAN, csv, dated, flight, in_degrees, wide
+from tests.engine.tracks.test_containers import as_movement
 
 
 def assert_near(tracks, table, metres=0.1):
@@ -248,3 +251,27 @@ def test_the_heights_that_are_there(read, filled, empty):
     assert (read(table).z == 120).all()
     assert (flocktui.read_tracks(table, wingspan=WINGSPAN).z == 120).all()
     assert "z" not in read(table.assign(**{filled: "NA"}))
+
+
+@pytest.mark.parametrize("form", ["long", "wide", "movement"])
+def test_fixes_that_the_tracker_was_unsure_of(form):
+    table = flight().assign(confidence=0.95)
+    is_unsure = (table.bird == "b1") & table.time.isin([1, 1.2, 4])
+    table.loc[is_unsure, ["x", "confidence"]] += [3, -0.94]
+    given = {"long": table, "wide": wide(table, "{bird}_{axis}")}.get(form)
+    if given is None:
+        scores = table.set_index(["time", "bird"]).confidence.to_xarray()
+        given = as_movement(table.drop(columns="confidence"))
+        given["confidence"] = scores.rename(bird="individuals").expand_dims(keypoints=["body"])
+    tracks = flocktui.read_tracks(given, wingspan=WINGSPAN)
+    assert_near(tracks, flight())
+    assert re.search(r"Left out 3 fixes.*: a confidence under min_confidence, 0.6", tracks.notes)
+    kept = flocktui.read_tracks(given, wingspan=WINGSPAN, min_confidence=0)
+    assert abs(kept.x - tracks.x).max() == pytest.approx(3, abs=0.01)
+
+
+def test_scores_on_another_scale_need_their_own_limit(read):
+    with pytest.raises(InputError, match=r"100% of the fixes .* Set min_confidence"):
+        read(flight().assign(likelihood=0.4))
+    assert_near(read(flight().assign(likelihood=0.4), min_confidence=0.2), flight())
+    assert_near(read(flight().assign(confidence="high")), flight())
