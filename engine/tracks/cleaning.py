@@ -13,7 +13,7 @@ from .units import name_and_unit
 _SAME_PLACE = 5  # metres
 _MIN_CONFIDENCE = 0.6
 """The default of DeepLabCut's pcutoff, and of movement's filter_by_confidence."""
-_FEW_EMPTY, _FEW_REPEATS = 0.01, 0.2  # as shares of the fixes
+_FEW_REPEATS = 0.2  # as a share of a bird's fixes
 
 
 def clean(fixes: Fixes, options: TrackOptions) -> None:
@@ -49,7 +49,7 @@ def _leave_out_empty(fixes: Fixes, role: str) -> None:
     table, header = fixes.table, fixes.headers.get(role, role)
     is_empty = table.bird == "" if role == "bird" else table.time.isna()
     is_empty &= table.is_placed & ~table.marked
-    if len(table[is_empty].drop_duplicates(["source", "row"])) > max(1, _FEW_EMPTY * len(table)):
+    if not fixes.are_few(is_empty):
         raise InputError(
             f"{fixes.where(is_empty.idxmax())}: {header} is empty, as it is for "
             f"{is_empty.sum():,} fixes. Fill it in on every row."
@@ -86,11 +86,14 @@ def _spread_over_seconds(fixes: Fixes, rate: float, axes: list[str]) -> None:
     repeats = fixes.table.duplicated(["bird", "time", *axes]) & (sizes() > rate)
     fixes.leave_out(repeats, "a repeat of another fix")
     table, size = fixes.table, sizes()
-    for label in table.index[size > rate][:1]:
+    if not fixes.are_few(table.groupby(["bird", "time"], observed=True).cumcount() >= int(rate)):
+        label = (size > rate).idxmax()
         raise InputError(
             f"{fixes.where(label)}: {size[label]:.0f} fixes of one bird share this second, but "
             f"rate is {rate:g}."
         )
+    fixes.leave_out(size > rate, "in a second with a fix too many, so of unknown time")
+    table, size = fixes.table, sizes()
     step = np.sign(table.groupby(["source", "bird"], observed=True).time.diff())
     direction = np.sign(step.groupby([table.source, table.bird], observed=True).transform("sum"))
     for label in table.index[step * direction < 0][:1]:
@@ -113,7 +116,7 @@ def _spread_over_seconds(fixes: Fixes, rate: float, axes: list[str]) -> None:
 
 
 def _drop_repeats(fixes: Fixes, wingspan: float) -> None:
-    """Of a bird's fixes at one time, keep the first. Refuse a bird that is in two places."""
+    """Of a bird's fixes at one time, keep the first, or none if they are in different places."""
     table = fixes.table
     bird = table.bird.cat.codes.to_numpy()
     is_repeat = np.r_[False, (np.diff(bird) == 0) & (np.diff(table.time) == 0)]
@@ -125,7 +128,10 @@ def _drop_repeats(fixes: Fixes, wingspan: float) -> None:
     # Two birds under one name are also near each other, but they are so at most times.
     is_apart = distance > wingspan / 4
     is_habit = np.bincount(bird, is_apart) > np.maximum(2, _FEW_REPEATS * np.bincount(bird))
-    for index in np.flatnonzero((distance > _SAME_PLACE) | is_apart & is_habit[bird])[:1]:
+    is_elsewhere = distance > _SAME_PLACE
+    is_refused = is_apart & is_habit[bird] | is_elsewhere & (not fixes.are_few(is_elsewhere))
+    if is_refused.any():
+        index = is_refused.argmax()
         first, second = table.index[[firsts[index], index]]
         also = "" if fixes.has_clock_times else ", and end the name of the times with (s)"
         advice = (
@@ -136,6 +142,9 @@ def _drop_repeats(fixes: Fixes, wingspan: float) -> None:
             f"{fixes.where(second)}: the bird {table.bird[second]} is in two places at one time, "
             f"{distance[index]:,.1f} m apart, here and at {fixes.where(first)}. {advice}"
         )
+    is_in_doubt = np.isin(firsts, firsts[is_elsewhere])
+    fixes.leave_out(is_in_doubt, "the bird is in two places at that time")
+    farthest = distance[~is_in_doubt].max()
     fixes.leave_out(
-        is_repeat, f"the time of an earlier fix, at most {distance.max():.2g} m from it"
+        is_repeat[~is_in_doubt], f"the time of an earlier fix, at most {farthest:.2g} m from it"
     )

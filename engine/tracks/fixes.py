@@ -9,6 +9,8 @@ from ..support.inputs import InputError
 from .sources import Source
 from .times import Origin
 
+_FEW_FLAWS = 0.01  # as a share of the fixes
+
 
 @dataclass
 class Fixes:
@@ -29,6 +31,11 @@ class Fixes:
     def where(self, label: object) -> str:
         source = self.sources[self.table.source[label]]
         return f"{source.label}: {source.row_word} {self.table.row[label]}"
+
+    def are_few(self, flawed: pd.Series | Flags) -> bool:
+        """Whether so few rows have a flaw that it is an accident, and no way of writing them."""
+        rows = self.table[flawed].drop_duplicates(["source", "row"])
+        return len(rows) <= max(1, _FEW_FLAWS * len(self.table))
 
     def leave_out(self, unwanted: pd.Series | Flags, why: str) -> None:
         if count := int(unwanted.sum()):

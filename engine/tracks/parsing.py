@@ -3,11 +3,12 @@
 import math
 import unicodedata
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from ..support.arrays import Flags
+from ..support.arrays import Flags, Ints
 from ..support.inputs import InputError, error_context, invalid_value_message
 from .columns import AXES, checked_choice
 from .files import naming_damage
@@ -17,7 +18,7 @@ from .numbers import Numbers, first_row
 from .rates import are_shared_seconds, require_no_hhmmss, require_no_serial_dates, units_per_second
 from .settings import TrackOptions
 from .sources import Given, Source, sources_of
-from .times import AFTER_DATE, clock_times
+from .times import AFTER_DATE, BadTimesError, clock_times
 from .units import name_and_unit, stated_rate, stated_scale
 
 _TRUTH = dict.fromkeys(("true", "t", "1", "yes"), 1.0)
@@ -192,15 +193,26 @@ def _with_dates(times: pd.Series, dates: pd.Series | None) -> pd.Series:
 
 
 def _read_clock_times(fixes: Fixes, options: TrackOptions) -> None:
+    """A few times that are impossible cost only their rows."""
     texts = fixes.table.time.astype("category")
-    known = texts[texts != ""]
-    codes, distinct = pd.factorize(known)
-    if not len(distinct):
-        raise InputError(f"The column {fixes.headers['time']} is empty.")
-
-    def where(code: int) -> str:
-        return fixes.where(known.index[np.argmax(codes == code)])
-
-    times = clock_times(pd.Series(distinct.astype(str)), options.time_format, where)
+    is_bad = pd.Series(False, texts.index)
+    while True:
+        known = texts[(texts != "") & ~is_bad]
+        codes, distinct = pd.factorize(known)
+        if not len(distinct):
+            raise InputError(f"The column {fixes.headers['time']} has no time.")
+        where = partial(_first_row_with, fixes, known.index, codes)
+        try:
+            times = clock_times(pd.Series(distinct.astype(str)), options.time_format, where)
+            break
+        except BadTimesError as error:
+            is_bad[known.index[error.is_bad[codes]]] = True
+            if not fixes.are_few(is_bad):
+                raise
     fixes.table["time"], fixes.origin = pd.Series(times.seconds[codes], known.index), times.origin
     fixes.notes += times.notes
+    fixes.leave_out(is_bad, "its time is impossible")
+
+
+def _first_row_with(fixes: Fixes, labels: pd.Index, codes: Ints, code: int) -> str:
+    return fixes.where(labels[np.argmax(codes == code)])

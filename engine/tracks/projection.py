@@ -11,13 +11,17 @@ _FARTHEST_KM = 2000
 
 
 def project(fixes: Fixes) -> None:
-    table = fixes.table
     for axis, most in (("lat", 90), ("lon", 360)):
-        for label in table.index[table[axis].abs() > most][:1]:
+        degrees = fixes.table[axis]
+        is_beyond = degrees.abs() > most
+        if not fixes.are_few(is_beyond):
+            label = is_beyond.idxmax()
             raise InputError(
-                f"{fixes.where(label)}: {fixes.headers[axis]} is {table[axis][label]:g}, which is "
+                f"{fixes.where(label)}: {fixes.headers[axis]} is {degrees[label]:g}, which is "
                 f"beyond {most}°. Are longitude and latitude swapped, or not in degrees?"
             )
+        fixes.leave_out(is_beyond, f"{fixes.headers[axis]} is beyond {most}°")
+    table = fixes.table
     # Take the median about the circular mean, so that a flight across 180° is centred there.
     around = np.degrees(np.angle(np.exp(1j * np.radians(table.lon)).sum()))
     lon = round(float(around + np.median((table.lon - around + 180) % 360 - 180)), 5)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..support.arrays import Floats
+from ..support.arrays import Flags, Floats
 from ..support.inputs import InputError
 
 AFTER_DATE = "\t"
@@ -56,6 +56,14 @@ Where = Callable[[int], str]
 """A function from the index of a time text to the file and line where that text occurs."""
 
 
+class BadTimesError(InputError):
+    """Some texts are no time at all. The others may be parsed without them."""
+
+    def __init__(self, message: str, is_bad: Flags) -> None:
+        super().__init__(message)
+        self.is_bad = is_bad
+
+
 class Origin(NamedTuple):
     moment: pd.Timestamp
     has_date: bool
@@ -78,7 +86,7 @@ def clock_times(texts: pd.Series, time_format: str | None, where: Where) -> Cloc
     parser = _Parser(texts, where)
     if time_format:
         moments, has_date = parser.by_format(time_format)
-    elif texts.head(1).str.match(r"-?\d+ days?\b").all():
+    elif texts.head(3).str.match(r"-?\d+ days?\b").any():
         moments, has_date = parser.as_durations(), False
     else:
         moments, has_date = parser.by_parts()
@@ -104,7 +112,7 @@ class _Parser:
         moments = _formatted(texts, time_format)
         if ".%f" in time_format and moments.isna().any():  # many programs drop a fraction of 0
             moments = moments.fillna(_formatted(texts, time_format.replace(".%f", "")))
-        self._require(moments.notna(), f"does not fit time_format, {time_format}")
+        self._require_times(moments.notna(), f"does not fit time_format, {time_format}")
         self._require_recent(moments)
         if not is_time_of_day:
             return moments, True
@@ -115,7 +123,9 @@ class _Parser:
 
     def as_durations(self) -> pd.Series:
         durations = pd.to_timedelta(self._texts, errors="coerce")
-        self._require(durations.abs() < 36_500 * _DAY, "is not a duration, as the first time is")
+        self._require_times(
+            durations.abs() < 36_500 * _DAY, "is not a duration, as other times are"
+        )
         return _EPOCH + durations
 
     def by_parts(self) -> tuple[pd.Series, bool]:
@@ -123,13 +133,13 @@ class _Parser:
         if 0 < parts.clock.isna().sum() < len(parts):  # R writes midnight as a bare date
             bare = self._texts[parts.clock.isna()].str.replace(_BARE_DATE, r"\1 0:00\2", regex=True)
             parts.loc[bare.index] = bare.str.extract(_PARTS)
-        self._require(parts.clock.notna(), f"is not a time. {_ADVICE}")
+        self._require_times(parts.clock.notna(), f"is not a time. {_ADVICE}")
         for part, words in (("date", "date"), ("zone", "time zone")):
             has = parts[part].notna()
             self._require(has | ~has.any(), f"has no {words}, though other times have")
         texts = "1970-01-01 " + parts.clock.str.replace(",", ".") + self._offsets(parts.zone)
         moments = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")
-        self._require(moments.notna(), "is not a time of day")
+        self._require_times(moments.notna(), "is not a time of day")
         if parts.half.notna().any():
             hours, half = parts.clock.str.partition(":")[0].astype(float), parts.half.str.upper()
             shift = 12 * ((half == "PM") & (hours < 12)) - 12 * ((half == "AM") & (hours == 12))
@@ -174,7 +184,7 @@ class _Parser:
         plain = distinct.str.replace(r"[\s,./-]+", "/", regex=True)
         tried = [_formatted(plain, form) for form in _DATES.split()]
         best = max(tried, key=lambda days: days.notna().sum())
-        self._require(pd.Series(best.notna()[codes]), f"is not a date. {_ADVICE}")
+        self._require_times(pd.Series(best.notna()[codes]), f"is not a date. {_ADVICE}")
         self._require_recent(pd.Series(best[codes]))
         readings = [days for days in tried if days.notna().all()]
         if any(((days - days[0]) != (best - best[0])).any() for days in readings):
@@ -187,12 +197,20 @@ class _Parser:
 
     def _require_recent(self, moments: pd.Series) -> None:
         fault = "is not between the years {} and {}. Correct or delete it".format(*_YEARS)
-        self._require(moments.dt.year.between(*_YEARS), fault)
+        self._require_times(moments.dt.year.between(*_YEARS), fault)
+
+    def _require_times(self, is_time: pd.Series, fault: str) -> None:
+        if not is_time.all():
+            raise BadTimesError(self._message(is_time, fault), ~is_time.to_numpy())
 
     def _require(self, is_fine: pd.Series, fault: str) -> None:
-        for index in np.flatnonzero(~is_fine)[:1]:
-            text = self._texts[index].replace(AFTER_DATE, " ")
-            raise InputError(f"{self._where(index)}: {text!r} {fault}.")
+        if not is_fine.all():
+            raise InputError(self._message(is_fine, fault))
+
+    def _message(self, is_fine: pd.Series, fault: str) -> str:
+        index = int(np.argmin(is_fine))
+        text = self._texts[index].replace(AFTER_DATE, " ")
+        return f"{self._where(index)}: {text!r} {fault}."
 
 
 def _formatted(texts: pd.Series, time_format: str) -> pd.Series:

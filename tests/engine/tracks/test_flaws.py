@@ -102,7 +102,45 @@ def test_a_time_written_twice_keeps_its_first_fix(read):
     assert_near(tracks, table, 1e-9)
     assert "2 fixes, the first on line 371 of geese.csv: the time of an earlier" in tracks.notes
     with pytest.raises(InputError, match=r"line 371: .* two places at one time, 5\.1 m apart"):
-        read(pd.concat([table, table[5:7].assign(x=lambda rows: rows.x + 5.1)]))
+        read(pd.concat([table, table[5:9].assign(x=lambda rows: rows.x + 5.1)]))
+
+
+@pytest.mark.parametrize("is_first", [False, True])
+def test_a_bird_in_two_places_once_loses_both_fixes(read, is_first):
+    table = flight()
+    parts = [table, table[5:6].assign(x=lambda rows: rows.x + 8)]
+    tracks = read(pd.concat(parts[::-1] if is_first else parts))
+    assert_near(tracks, table, 0.01)
+    assert re.search("Left out 2 fixes.*: the bird is in two places at that time", tracks.notes)
+
+
+@pytest.mark.parametrize("row", [0, 50])
+@pytest.mark.parametrize("time_format", [None, "%Y-%m-%d %H:%M:%S.%f"])
+@pytest.mark.parametrize(
+    "text", ["2015-06-05 10:61:00.0", "2015-02-30 10:00:00.0", "9999-06-05 10:00:00.0", "error"]
+)
+def test_an_impossible_time_costs_its_row(read, row, time_format, text):
+    table = dated("%Y-%m-%d %H:%M:%S.%f")(flight())
+    table.loc[row, "time"] = text
+    tracks = read(table, time_format=time_format)
+    assert_near(tracks, flight(), 0.01)
+    assert f"1 fix, on line {row + 2} of geese.csv: its time is impossible" in tracks.notes
+
+
+def test_an_impossible_latitude_costs_its_row(read):
+    table = in_degrees(flight(), 8, 47)
+    tracks = read(table.assign(lat=table.lat.mask(table.index == 7, 999)))
+    assert_near(tracks, table)
+    assert "1 fix, on line 9 of geese.csv: lat is beyond 90°" in tracks.notes
+
+
+def test_a_second_with_a_fix_too_many_is_left_out(read):
+    table = flight().query("time < 8")
+    stamped = dated("%H:%M:%S")(table)
+    stamped.loc[12, "time"] = "10:00:05"
+    tracks = read(stamped, rate=5)
+    assert_near(tracks, table)
+    assert "6 fixes, the first on line 14 of geese.csv: in a second with a fix too" in tracks.notes
 
 
 def test_an_infinite_value_and_files_without_rows(tmp_path):

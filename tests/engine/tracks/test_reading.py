@@ -119,7 +119,7 @@ def changed(row, **values):
 
 def with_clock(row, text):
     table = dated("%Y-%m-%d %H:%M:%S.%f")(flight())
-    table.loc[row, "time"] = text
+    table.loc[row : row + 4, "time"] = text  # too many rows to leave out
     return table
 
 
@@ -129,14 +129,16 @@ def with_ditto_marks(*rows):
 
 
 REFUSED = [
-    (lambda: changed(3, time=0.2), r"line 5: the bird b0 is in two places .*geese.csv: line 3"),
+    (
+        lambda: changed(slice(3, 9), time=0.2),
+        r"line 5: the bird b0 is in two places .*geese.csv: line 3",
+    ),
     (lambda: changed(slice(3, 9), bird=" "), "line 5: bird is empty, as it is for 7"),
     (lambda: changed(slice(3, 9), time=""), "line 5: time is empty"),
     (lambda: changed(3, x="12 m"), "line 5: x is '12 m', not a number"),
     (lambda: changed(3, x="1,234"), "line 5 has 1,234 for x .* one decimal mark"),
     (lambda: with_clock(3, "2015-06-05 96:01:51"), "line 5: .*96:01:51' is not a time of day"),
     (lambda: with_clock(3, "2015-06-05 10:00:00.6+02"), "has no time zone, though other"),
-    (lambda: with_clock(3, "1970-01-01 00:00:00"), r"16,?591 days.* next to .*line 5"),
     (
         lambda: dated("%d/%m/%Y %H:%M:%S.%f", start="2015-06-05 23:59:57")(flight()),
         "day or the month first. Set time_format",
