@@ -27,6 +27,8 @@ from ..support.inputs import InputError
 from .labelled import aligned
 from .spaces import ScaledSpace, spaces_of_frames
 
+_LONG_PAUSE = 100  # intervals
+
 
 def with_space_coordinate(run: xr.Dataset) -> xr.Dataset:
     """A trip through pandas makes it a variable."""
@@ -56,6 +58,9 @@ def _interval(runs: xr.Dataset) -> float:
     stored = json.loads(runs.attrs.get("observation", "{}")).get("interval", 1)
     gaps = np.diff(runs.time.values)
     gaps = gaps / np.timedelta64(1, "s") if gaps.dtype.kind == "m" else gaps
+    is_empty = runs.x.isnull().all([name for name in runs.x.dims if name != "time"]).values
+    if len(gaps):  # reading keeps no frames for most of a long pause
+        gaps = gaps[~(is_empty[:-1] & (gaps > _LONG_PAUSE * np.median(gaps)))]
     if not len(gaps) or np.allclose(gaps, stored):  # times are rounded, and this is exact
         return float(stored)
     return float(gaps.mean()) if np.allclose(gaps, gaps.mean()) else np.nan

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel
@@ -47,6 +47,15 @@ class Description(BaseModel, frozen=True):
     """Of length and of time."""
 
 
+class Pause(NamedTuple):
+    """A long stretch of a real flight's time for which no frames are kept, as it has no fix."""
+
+    frame: int
+    """The first frame after it."""
+    skipped: int
+    """The number of frames that are left out."""
+
+
 class Observation(BaseModel, frozen=True):
     """What a real flight has that a simulated one lacks."""
 
@@ -57,6 +66,7 @@ class Observation(BaseModel, frozen=True):
     """How it was read, and what was left out."""
     wind: tuple[float, float] | None = None
     """In m/s to the east and north, if it was given. Headings are through the air."""
+    pauses: list[Pause] = []
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +128,24 @@ class Setup:
         """The time from one frame to the next."""
         return self.observation.interval if self.observation else 1
 
+    @property
+    def _pauses(self) -> list[Pause]:
+        return self.observation.pauses if self.observation else []
+
+    def time_of(self, frames: Any) -> Any:
+        """The time of a frame, or of each in an array."""
+        skipped = np.cumsum([0, *(pause.skipped for pause in self._pauses)])
+        passed = np.searchsorted([pause.frame for pause in self._pauses], frames, side="right")
+        return (frames + skipped[passed]) * self.interval
+
+    def frame_at(self, time: float) -> int:
+        """The frame that is nearest to a time. Within a pause, it is the empty one before."""
+        frame = round(time / self.interval)
+        for pause in self._pauses:
+            if frame >= pause.frame:
+                frame = max(pause.frame - 1, frame - pause.skipped)
+        return frame
+
     def bird_labels(self) -> Array:
         return np.array(self.observation.birds) if self.observation else np.arange(self.birds)
 
@@ -127,7 +155,7 @@ class Setup:
         return {
             "bird": birds,
             "other": birds,
-            "time": (times * self.interval).round(9) if self.observation else times,
+            "time": self.time_of(times).round(9) if self.observation else times,
             SPACE: np.full(self.birds, self.space_label(self.space), object),
         }
 

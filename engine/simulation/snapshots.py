@@ -40,9 +40,9 @@ def snapshot_of(frame: Frames, name: str) -> Snapshot:
 def snapshot_at(flight: Run, typed_time: object) -> Snapshot:
     """The frame of a real flight that is nearest to a time in seconds."""
     setup = flight.setup
-    wanted = f"from 0 to {setup.steps * setup.interval:g} seconds"
+    wanted = f"from 0 to {setup.time_of(setup.steps):g} seconds"
     try:
-        step = round(parse_float(typed_time) / setup.interval)
+        step = setup.frame_at(parse_float(typed_time))
     except ValueError:
         step = -1
     if not 0 <= step <= setup.steps:

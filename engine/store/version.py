@@ -2,7 +2,7 @@
 
 from ..support.inputs import InputError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 """A change of format needs a migration, and a test on files in the old one."""
 
 

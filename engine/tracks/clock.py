@@ -5,14 +5,15 @@ from datetime import timedelta
 
 import numpy as np
 
+from ..core.setup import Pause
 from ..support.arrays import Columns, Floats
-from ..support.inputs import InputError
+from ..support.inputs import InputError, counted
 from .fixes import Fixes, first_few
 
-MOST_POSITIONS = 30_000_000
 SMOOTHING = 0.5  # seconds
 _GAP = 5  # the default longest_gap, in intervals between a bird's fixes
 _FEWEST_STEPS = 3
+_LONGEST_PAUSE, _KEPT_OF_A_PAUSE = 5000, 3  # frames, and seconds
 _TOLERANCE = 0.01  # as a share of the interval: a fix this near to a frame's time counts as at it
 
 
@@ -28,7 +29,7 @@ def to_seconds(fixes: Fixes) -> float:
     # A large time, such as seconds since 1970, has few exact decimals as a float.
     digits = min(12, -math.ceil(math.log10(2 * np.spacing(table.time.abs().max()))))
     per_second = fixes.per_second
-    first = table.time.min()
+    first = fixes.time_zero = table.time.min()
     start = f"where {fixes.headers['time']} is {first:.15g}"
     start = fixes.origin.after(first) if fixes.origin else start
     fixes.notes.insert(0, f"Time 0 is {start}.")
@@ -50,21 +51,35 @@ def longest_gaps(fixes: Fixes, interval: float, longest_gap: float | None) -> di
     return {bird: longest_gap or _GAP * step for bird, step in own.items()}
 
 
-def ticks(fixes: Fixes, interval: float, birds: int) -> Floats:
-    time = fixes.table.time
-    count = math.floor(time.max() / interval + _TOLERANCE) + 1
-    if count * birds > MOST_POSITIONS:
-        ordered = time.sort_values(kind="stable")
-        after = int(np.diff(ordered).argmax()) + 1
-        stray = ordered.index[after - (after < len(ordered) / 2)]
-        gap = timedelta(seconds=round(min(1e12, ordered.iloc[after] - ordered.iloc[after - 1])))
-        raise InputError(
-            f"{birds:,} birds over {count:,} frames of {interval:g} s make more than the "
-            f"{MOST_POSITIONS:,} positions that a flight may have. The longest gap, of {gap}, is "
-            f"next to {fixes.where(stray)}. Delete that if it is a stray fix, or make each flight "
-            "a set of its own."
+def count_frames(fixes: Fixes, interval: float) -> int:
+    return math.floor(float(fixes.table.time.max()) / interval + _TOLERANCE) + 1
+
+
+def ticks(fixes: Fixes, interval: float, longest_gap: float) -> tuple[Floats, list[Pause]]:
+    """The frames' times, and the long pauses without any fix, whose empty frames are left out."""
+    # Enough empty frames stay that no lag or difference reaches across a pause.
+    kept = max(2, math.ceil(_KEPT_OF_A_PAUSE / interval))
+    frames = np.unique((fixes.table.time.to_numpy() / interval).astype(np.int64))
+    steps = np.diff(frames)
+    before = np.flatnonzero(steps > max(_LONGEST_PAUSE + kept, longest_gap / interval + 2))
+    starts = [0, *frames[before + 1]]
+    ends = [*(frames[before] + 2 + kept), count_frames(fixes, interval)]
+    parts = [np.arange(start, end) for start, end in zip(starts, ends, strict=True)]
+    resuming = np.cumsum(list(map(len, parts)))
+    pauses = [
+        Pause(int(frame), int(start - end))
+        for frame, end, start in zip(resuming, ends, starts[1:], strict=False)
+    ]
+    if pauses:
+        fixes.notes.append(
+            f"Kept no frames for {counted(len(pauses), 'long pause')} without any fix, the "
+            f"longest of {duration_text(steps.max() * interval)}."
         )
-    return np.arange(count) * interval
+    return np.concatenate(parts) * interval, pauses
+
+
+def duration_text(seconds: float) -> str:
+    return str(timedelta(seconds=round(min(1e12, seconds))))
 
 
 def resampled(time: Floats, values: Floats, clock: Floats, interval: float, gap: float) -> Floats:

@@ -25,6 +25,10 @@ class Fixes:
     """If so, `rate` says how many fixes share each second."""
     per_second: float = 1
     """How many units of the table's times make a second, until they are converted."""
+    first_time: float = 0
+    """The time of the first fix, as it was read. A `period` in seconds counts from there."""
+    time_zero: float = 0
+    """Likewise of the first fix that is kept, once the table's times count from that."""
     origin: Origin | None = None
     notes: list[str] = field(default_factory=list)
 

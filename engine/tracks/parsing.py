@@ -57,6 +57,9 @@ def read_fixes(given: Given, options: TrackOptions) -> Fixes:
         fixes.are_whole_seconds = bool(options.rate) and are_shared_seconds(fixes)
         rate = None if fixes.are_whole_seconds else options.rate
         fixes.per_second = units_per_second(fixes.headers["time"], rate)
+    times = fixes.table.time
+    is_placed = fixes.table.filter(["x", "lon"]).notna().any(axis=1)
+    fixes.first_time = times[is_placed & ~fixes.table.marked & np.isfinite(times)].min()
     return fixes
 
 

@@ -32,13 +32,12 @@ def project(fixes: Fixes) -> None:
     fixes.notes.append(f"x and y are metres east and north of latitude {lat}, longitude {lon}.")
 
 
-def require_near_middle(fixes: Fixes) -> None:
-    if "lon" not in fixes.headers:
-        return
+def too_far_fault(fixes: Fixes) -> str:
+    """What is wrong, if a fix is too far from the middle for the projection."""
     distance = np.hypot(fixes.table.x, fixes.table.y) / 1000
-    if distance.max() > _FARTHEST_KM:
-        raise InputError(
-            f"{fixes.where(distance.idxmax())} is {distance.max():,.0f} km from the middle of the "
-            f"tracks, but may be at most {_FARTHEST_KM:,}. Delete it if it is a stray fix, or make "
-            "each leg of the journey a set of its own."
-        )
+    if "lon" not in fixes.headers or distance.max() <= _FARTHEST_KM:
+        return ""
+    return (
+        f"{fixes.where(distance.idxmax())} is {distance.max():,.0f} km from the middle of the "
+        f"tracks, but may be at most {_FARTHEST_KM:,}. Delete it if it is a stray fix."
+    )

@@ -10,11 +10,12 @@ from ..core.variables import POSITIONS, SETTLING
 from ..support.arrays import Columns, Floats
 from ..support.inputs import InputError, counted
 from .cleaning import clean
-from .clock import longest_gaps, resampled, ticks, to_seconds, velocity
+from .clock import count_frames, duration_text, longest_gaps, resampled, ticks, to_seconds, velocity
 from .fixes import Fixes, first_few
 from .parsing import read_fixes
-from .projection import require_near_middle
-from .settings import TrackOptions, require_few_birds
+from .periods import is_within, leave_out_stray_times, period_advice
+from .projection import too_far_fault
+from .settings import MOST_POSITIONS, TrackOptions, require_few_birds
 from .sources import Given
 from .strays import leave_out_strays, require_flock_speed
 
@@ -28,16 +29,33 @@ def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
     fixes = read_fixes(given, options)
     options = options.model_copy(update={"wind": options.wind or fixes.sources[0].wind})
     what_was_read = _what_was_read(fixes)
+    is_wanted = is_within(fixes, options.period) if options.period else fixes.table.row >= 0
+    if is_wanted.any():  # if not, the whole is read, to list the periods that it has
+        fixes.leave_out(~is_wanted, "outside the period")
     clean(fixes, options)
+    leave_out_stray_times(fixes)
     interval = to_seconds(fixes)
     gaps = longest_gaps(fixes, interval, options.longest_gap)
+
+    def refusal(fault: str) -> InputError:
+        return InputError(f"{fault} {period_advice(fixes, gaps, options.min_speed)}")
+
+    if not is_wanted.any():
+        raise refusal("No fix lies within the period.")
     require_flock_speed(fixes, interval, options)
     leave_out_strays(fixes, gaps, options.max_speed)
-    require_near_middle(fixes)
+    if fault := too_far_fault(fixes):
+        raise refusal(fault)
     _leave_out_short_tracks(fixes, options.shortest, interval)
     birds = sorted(fixes.table.bird.unique(), key=_natural_sort_key)
     require_few_birds(len(birds))
-    clock = ticks(fixes, interval, len(birds))
+    if len(birds) * count_frames(fixes, interval) > MOST_POSITIONS:
+        raise refusal(
+            f"These tracks span {duration_text(fixes.table.time.max())}. For "
+            f"{counted(len(birds), 'bird')} every {interval:g} s, that is more than the "
+            f"{MOST_POSITIONS:,} positions that one flight may span."
+        )
+    clock, pauses = ticks(fixes, interval, max(gaps.values()))
     tracks = _resample_tracks(fixes, {bird: gaps[bird] for bird in birds}, clock, interval, options)
     notes = [
         what_was_read,
@@ -45,7 +63,9 @@ def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
         f"{clock[-1]:,.1f} s: {first_few(birds)}.",
         *fixes.notes,
     ]
-    observation = Observation(birds=birds, interval=interval, notes=notes, wind=options.wind)
+    observation = Observation(
+        birds=birds, interval=interval, notes=notes, wind=options.wind, pauses=pauses
+    )
     setup = observed_setup(name, len(clock) - 1, options.space, observation)
     variables = {
         key: (POSITIONS | SETTLING)[key].in_units(setup.units) for key in (*tracks, *SETTLING)

@@ -3,20 +3,29 @@
 import glob
 import math
 import os
+import re
 from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field, FiniteFloat, model_validator
+from pydantic import Field, FiniteFloat, field_validator, model_validator
 
 from ..core.space import Space
-from ..support.inputs import InputError, Settings
+from ..support.inputs import InputError, Settings, parse_float
 
 MOST_BYTES, MOST_FIXES, MOST_BIRDS = 2 * 10**9, 20_000_000, 5000
+MOST_POSITIONS = 30_000_000
 _STRONGEST_WIND, _WIDEST = 50, 10  # m/s, and metres
 _SPLIT = "Make each flight a set of its own."
 _WIND = "the air's speed in m/s to the east and to the north, such as [5, 0]"
 _COLUMNS = "a mapping such as {bird: ring, time: [date, clock], x: east, y: north}"
+_PERIOD = (
+    "a start and an end, as clock times such as [2020-06-01 10:00, 2020-06-01 10:30], or as "
+    "seconds from the first fix such as [60, 90]; or one day, such as 2020-06-01"
+)
+
+Period = tuple[float, float] | tuple[str, str]
 
 
 class MissingFileError(InputError):
@@ -40,11 +49,27 @@ class TrackOptions(Settings):
     wind: tuple[FiniteFloat, FiniteFloat] | None = Field(None, json_schema_extra={"allowed": _WIND})
     rate: float | None = Field(None, gt=0)
     time_format: str | None = Field(None, json_schema_extra={"allowed": "as %d/%m/%Y %H:%M:%S"})
+    period: Period | None = Field(None, json_schema_extra={"allowed": _PERIOD})
     longest_gap: float | None = Field(None, gt=0)
     shortest: float = Field(1, ge=0)
     min_confidence: float | None = Field(None, ge=0)
     min_speed: float = Field(2, ge=0)
     max_speed: float = Field(60, gt=0)
+
+    @field_validator("period", mode="before")
+    @classmethod
+    def _as_seconds_or_text(cls, period: object) -> object:
+        if period is None:
+            return None
+        is_one_day = isinstance(period, str | date) and ":" not in str(period)
+        ends = [period] * 2 if is_one_day else period
+        if not isinstance(ends, list | tuple):
+            raise ValueError("not a pair")
+        if all(re.search(r"\d[-:/]\d|\d\.\d+\.\d", str(end)) for end in ends):
+            return tuple(str(end).strip() for end in ends)
+        if is_one_day:
+            raise ValueError("not a date")
+        return tuple(map(parse_float, ends))
 
     @model_validator(mode="after")
     def _is_plausible(self) -> Self:

@@ -67,11 +67,14 @@ class BadTimesError(InputError):
 class Origin(NamedTuple):
     moment: pd.Timestamp
     has_date: bool
+    has_zone: bool = False
+    was_converted: bool = False
+    """Whether the times were written in another zone than UTC, which they are now in."""
 
     def after(self, seconds: float) -> str:
         moment = (self.moment + pd.Timedelta(seconds=seconds)).round("ms")
         text: str = moment.strftime("%Y-%m-%d " * self.has_date + "%H:%M:%S.%f")
-        return text.rstrip("0").rstrip(".")
+        return text.rstrip("0").rstrip(".") + (" UTC" if self.was_converted else "")
 
 
 class ClockTimes(NamedTuple):
@@ -92,7 +95,10 @@ def clock_times(texts: pd.Series, time_format: str | None, where: Where) -> Cloc
         moments, has_date = parser.by_parts()
     origin = moments.median().floor("s")  # not the first, which may be a stray
     seconds = (moments - origin).dt.total_seconds().to_numpy()
-    return ClockTimes(seconds, Origin(origin, has_date), parser.notes)
+    was_converted = any(re.search("[1-9]", offset) for offset in parser.offsets)
+    return ClockTimes(
+        seconds, Origin(origin, has_date, bool(parser.offsets), was_converted), parser.notes
+    )
 
 
 class _Parser:
@@ -101,6 +107,8 @@ class _Parser:
     def __init__(self, texts: pd.Series, where: Where) -> None:
         self._texts, self._where = texts, where
         self.notes: list[str] = []
+        self.offsets: list[str] = []
+        """Those from UTC that the texts state."""
 
     def by_format(self, time_format: str) -> tuple[pd.Series, bool]:
         texts, dates = self._texts.str.replace(AFTER_DATE, " "), None
@@ -109,6 +117,8 @@ class _Parser:
             dates, _, texts = (part for _, part in self._texts.str.partition(AFTER_DATE).items())
         if time_format.startswith("%H%M%S"):  # as a number, it has lost its leading zeros
             texts = texts.str.replace(r"^\d+", lambda digits: digits[0].zfill(6), regex=True)
+        if "%z" in time_format:
+            self.offsets = list(texts.str.extract(r"([+-][\d:]+)\s*$")[0].dropna().unique())
         moments = _formatted(texts, time_format)
         if ".%f" in time_format and moments.isna().any():  # many programs drop a fraction of 0
             moments = moments.fillna(_formatted(texts, time_format.replace(".%f", "")))
@@ -159,7 +169,9 @@ class _Parser:
             f"is in {zones[is_known.argmin()]}, which names no one time zone. Write its offset in "
             "its place, such as -06:00",
         )
-        return zones.map(_OFFSETS).fillna(zones)
+        offsets = zones.map(_OFFSETS).fillna(zones)
+        self.offsets = list(offsets.unique())
+        return offsets
 
     def _dated(self, times_of_day: pd.Series, dates: pd.Series | None) -> tuple[pd.Series, bool]:
         if dates is not None:

@@ -80,9 +80,9 @@ def find_run(path: Path, run: int | None, parameters: list[str]) -> Replay:
 def step_at(replay: Replay, time: float | None) -> int:
     """The step at `time` (in seconds for real birds), or by default the representative step."""
     setup = replay.setup
-    step = replay.run.representative_frame if time is None else round(time / setup.interval)
+    step = replay.run.representative_frame if time is None else setup.frame_at(time)
     if not 0 <= step <= setup.steps:
         raise InputError(
-            invalid_value_message("--time", time, f"from 0 to {setup.steps * setup.interval:g}")
+            invalid_value_message("--time", time, f"from 0 to {setup.time_of(setup.steps):g}")
         )
     return setup.steps if replay.only_the_end else step

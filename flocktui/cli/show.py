@@ -28,7 +28,7 @@ def frame_as_text(replay: Replay, time: int) -> str:
     lines = [
         printable(replay.title),
         ", ".join(
-            filter(None, [f"{when} s" if clock.interval else f"step {when}", replay.stability])
+            filter(None, [f"{when} s" if clock.flight else f"step {when}", replay.stability])
         ),
         *filter(None, [printable(replay.remark)]),
         "",

@@ -87,7 +87,7 @@ class FlownOn(Fresh):
     """What was done to a bird of that frame, if anything."""
 
     def open(self) -> Replay:
-        replay, seconds = super().open(), self.time * self.origin.setup.interval
+        replay, seconds = super().open(), self.origin.setup.time_of(self.time)
         replay.remark = (
             f"What if: the model {self.setup.model} flies on from the real birds at {seconds:g} "
             f"s{self.change}. These are simulated; o goes back."

@@ -94,7 +94,7 @@ def _write_video(
 
 def _moment(replay: Replay, time: int) -> str:
     setup = replay.setup
-    return f"{time * setup.interval:.1f} s" if setup.observation else f"step {time}"
+    return f"{setup.time_of(time):.1f} s" if setup.observation else f"step {time}"
 
 
 @cache

@@ -22,8 +22,8 @@ class Clock:
     """The last step at which a bird moves. Playing stops there."""
     playing: bool = False
     speed: int = FRAMES_PER_SECOND
-    interval: float | None = None
-    """The seconds in a step, for real birds."""
+    flight: Setup | None = None
+    """That of real birds, whose steps are shown as seconds."""
     with_birds: Ints = field(default_factory=lambda: np.arange(0))
     """The steps at which any bird is present. Playback skips the steps between them."""
     _time: float = 0
@@ -33,7 +33,7 @@ class Clock:
         if not setup.observation:
             return cls(setup.steps)
         speed = min(SPEEDS[1:], key=lambda speed: abs(speed * setup.interval - 1))
-        return cls(setup.steps, speed=speed, interval=setup.interval)
+        return cls(setup.steps, speed=speed, flight=setup)
 
     @property
     def time(self) -> int:
@@ -57,15 +57,15 @@ class Clock:
         self.speed = SPEEDS[max(0, min(SPEEDS.index(self.speed) + way, len(SPEEDS) - 1))]
 
     def words(self, step: int) -> str:
-        return f"{step * self.interval:.1f}" if self.interval else str(step)
+        return f"{self.flight.time_of(step):.1f}" if self.flight else str(step)
 
     def draw(self, width: int) -> Canvas:
         canvas, (start, length) = Canvas(width, 1), self._bar(width)
         state = "playing" if self.playing else "paused"
         now, end = self.words(self.time), self.words(self.steps)
-        pace = f"{self.speed * self.interval:.3g}x" if self.interval else f"{self.speed}/s"
+        pace = f"{self.speed * self.flight.interval:.3g}x" if self.flight else f"{self.speed}/s"
         where = f"{now:>{len(end)}}/{end}"
-        canvas.write(0, 0, f"{f'{where} s' if self.interval else f'step {where}'} {state:7} {pace}")
+        canvas.write(0, 0, f"{f'{where} s' if self.flight else f'step {where}'} {state:7} {pace}")
         cursor = cursor_column(self.time, self.horizon, length)
         canvas.write(start, 0, "─" * length + f" {self.words(self.horizon)}", Ink.FAINT)
         canvas.write(start, 0, "━" * cursor, Ink.GUIDE)

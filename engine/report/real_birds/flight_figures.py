@@ -22,7 +22,7 @@ _MOST_POINTS, _SPANS, MOST_BIRDS = 5000, 200, 30
 
 def stills(flights: Sequence[Flight], results: Results) -> Figure:
     shown = [
-        still_of(f"{one.title}, at {frame * one.run.setup.interval:,.1f} s", one.run, frame)
+        still_of(f"{one.title}, at {one.run.setup.time_of(frame):,.1f} s", one.run, frame)
         for one in flights
         for frame in [one.run.representative_frame]
     ]
@@ -70,7 +70,8 @@ def _shapes(flight: Flight, axes: Axes) -> None:
     if not len(flight.frames):
         say_missing(axes, "No two birds fly at once.")
         return
-    frames, named = run.with_birds(2), flight.values["formation"]
+    named = flight.values["formation"]
+    frames = (run.setup.time_of(run.with_birds(2)) / run.setup.interval).round().astype(int)
     width = -(-(frames[-1] - frames[0] + 1) // _SPANS)
     span = (frames - frames[0]) // width
     with np.errstate(invalid="ignore"):

@@ -147,7 +147,7 @@ class PlayerScreen(RunActions):
     def on_pane_loaded(self) -> None:
         if replays := [pane.replay for pane in self.panes if pane.replay]:
             self.clock.steps = max(replay.setup.steps for replay in replays)
-            self.clock.interval = Clock.of(replays[0].setup).interval
+            self.clock.flight = Clock.of(replays[0].setup).flight
             self.clock.horizon = max(replay.last for replay in replays)
             self.clock.with_birds = np.unique(np.concatenate([one.with_birds for one in replays]))
             self.clock.seek(self.clock.horizon if self._at_final else self.clock.time)
@@ -186,9 +186,7 @@ class PlayerScreen(RunActions):
 
         def read(text: str) -> int:
             with suppress(ValueError):
-                step = (
-                    round(parse_float(text) / clock.interval) if clock.interval else parse_int(text)
-                )
+                step = clock.flight.frame_at(parse_float(text)) if clock.flight else parse_int(text)
                 if 0 <= step <= clock.steps:
                     return step
             raise InputError(
@@ -196,7 +194,7 @@ class PlayerScreen(RunActions):
             )
 
         prompt = PromptScreen(
-            f"Go to {'second' if clock.interval else 'step'}",
+            f"Go to {'second' if clock.flight else 'step'}",
             f"0 to {clock.words(clock.steps)}",
             read,
         )
