@@ -66,6 +66,8 @@ class Observation(BaseModel, frozen=True):
     """How it was read, and what was left out."""
     wind: tuple[float, float] | None = None
     """In m/s to the east and north, if it was given. Headings are through the air."""
+    middle: tuple[float, float] | None = None
+    """The longitude and latitude about which degrees were projected, if they were."""
     pauses: list[Pause] = []
 
 

@@ -29,9 +29,9 @@ def open_dataset(path: Path) -> xr.Dataset:
         raise InputError("it is not a NetCDF file, or a damaged one.") from None
 
 
-def wind_of(dataset: xr.Dataset) -> tuple[float, float] | None:
+def observation_of(dataset: xr.Dataset) -> Observation | None:
     with suppress(ValidationError):  # it is not one of ours
-        return Observation.model_validate_json(dataset.attrs.get("observation", "")).wind
+        return Observation.model_validate_json(dataset.attrs.get("observation", ""))
     return None
 
 

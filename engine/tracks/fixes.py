@@ -30,6 +30,10 @@ class Fixes:
     time_zero: float = 0
     """Likewise of the first fix that is kept, once the table's times count from that."""
     origin: Origin | None = None
+    middle: tuple[float, float] | None = None
+    """The longitude and latitude of x = y = 0, if the positions are projected from degrees."""
+    has_unit: bool = False
+    """Whether the tracks or the user say what unit x and y are in."""
     notes: list[str] = field(default_factory=list)
 
     def where(self, label: object) -> str:

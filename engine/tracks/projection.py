@@ -1,8 +1,11 @@
 """Projects longitudes and latitudes to metres east and north of the middle of the tracks."""
 
-import numpy as np
-from pyproj import Proj
+import math
 
+import numpy as np
+from pyproj import Geod, Proj
+
+from ..support.arrays import Floats
 from ..support.inputs import InputError
 from .fixes import Fixes
 
@@ -26,10 +29,26 @@ def project(fixes: Fixes) -> None:
     around = np.degrees(np.angle(np.exp(1j * np.radians(table.lon)).sum()))
     lon = round(float(around + np.median((table.lon - around + 180) % 360 - 180)), 5)
     lat = round(float(table.lat.median()), 5)
-    projection = Proj(proj="aeqd", lon_0=lon, lat_0=lat, datum="WGS84")
-    x, y = projection(table.lon.to_numpy(), table.lat.to_numpy())
+    fixes.middle = lon, lat
+    x, y = _projection(fixes.middle)(table.lon.to_numpy(), table.lat.to_numpy())
     fixes.table = table.drop(columns=["lon", "lat"]).assign(x=x, y=y)
     fixes.notes.append(f"x and y are metres east and north of latitude {lat}, longitude {lon}.")
+
+
+def _projection(middle: tuple[float, float]) -> Proj:
+    return Proj(proj="aeqd", lon_0=middle[0], lat_0=middle[1], datum="WGS84")
+
+
+def wind_along_axes(
+    wind: tuple[float, float], middle: tuple[float, float], x: Floats, y: Floats
+) -> tuple[Floats, Floats]:
+    """A wind to the east and north at these places. Away from the middle, x and y point aside."""
+    projection, ones = _projection(middle), np.ones(len(x))
+    lon, lat = projection(x, y, inverse=True)
+    bearing, speed = math.degrees(math.atan2(*wind)), math.hypot(*wind)
+    lon, lat, _ = Geod(ellps="WGS84").fwd(lon, lat, bearing * ones, speed * ones)
+    blown_x, blown_y = projection(lon, lat)
+    return blown_x - x, blown_y - y
 
 
 def too_far_fault(fixes: Fixes) -> str:

@@ -1,6 +1,7 @@
 """Builds a run from tables of fixes."""
 
 import re
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from .clock import count_frames, duration_text, longest_gaps, resampled, ticks, 
 from .fixes import Fixes, first_few
 from .parsing import read_fixes
 from .periods import is_within, leave_out_stray_times, period_advice
-from .projection import too_far_fault
+from .projection import too_far_fault, wind_along_axes
 from .settings import MOST_POSITIONS, TrackOptions, require_few_birds
 from .sources import Given
 from .strays import leave_out_strays, require_flock_speed
@@ -27,7 +28,9 @@ _UNITS_HINT = (
 
 def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
     fixes = read_fixes(given, options)
-    options = options.model_copy(update={"wind": options.wind or fixes.sources[0].wind})
+    if earlier := fixes.sources[0].observation:
+        options = options.model_copy(update={"wind": options.wind or earlier.wind})
+        fixes.middle = earlier.middle
     what_was_read = _what_was_read(fixes)
     is_wanted = is_within(fixes, options.period) if options.period else fixes.table.row >= 0
     if is_wanted.any():  # if not, the whole is read, to list the periods that it has
@@ -64,7 +67,12 @@ def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
         *fixes.notes,
     ]
     observation = Observation(
-        birds=birds, interval=interval, notes=notes, wind=options.wind, pauses=pauses
+        birds=birds,
+        interval=interval,
+        notes=notes,
+        wind=options.wind,
+        middle=fixes.middle,
+        pauses=pauses,
     )
     setup = observed_setup(name, len(clock) - 1, options.space, observation)
     variables = {
@@ -114,8 +122,10 @@ def _resample_tracks(
         track = {axis: resampled(time, own[axis].to_numpy(), clock, interval, gap) for axis in axes}
         vx, vy = velocity(track, interval)
         speeds[row] = np.hypot(vx, vy)  # over the ground, on which a bird that has landed is still
-        east, north = options.wind or (0, 0)
-        for key, values in (track | {"heading": np.arctan2(vy - north, vx - east)}).items():
+        wind: tuple[Any, Any] = options.wind or (0, 0)
+        if options.wind and fixes.middle:
+            wind = wind_along_axes(options.wind, fixes.middle, track["x"], track["y"])
+        for key, values in (track | {"heading": np.arctan2(vy - wind[1], vx - wind[0])}).items():
             tracks[key][row] = values
     if options.wind:
         fixes.notes.append(

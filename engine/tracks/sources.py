@@ -10,9 +10,10 @@ from typing import NamedTuple, TypeAlias
 import pandas as pd
 import xarray as xr
 
+from ..core.setup import Observation
 from ..support.inputs import InputError, error_context, join_with_or
 from .columns import AXES, Chosen, height_columns
-from .datasets import as_dataset, open_dataset, table_of_dataset, wind_of
+from .datasets import as_dataset, observation_of, open_dataset, table_of_dataset
 from .files import Opener, count_bytes_and_lines, naming_damage, opener_of
 from .layout import Layout
 from .numbers import is_missing
@@ -36,8 +37,8 @@ class Source(NamedTuple):
     rows: int = 0
     separator: str = ","
     row_word: str = "line"
-    wind: tuple[float, float] | None = None
-    """That in which a flight of ours was read before."""
+    observation: Observation | None = None
+    """How a flight of ours was read before."""
 
 
 def sources_of(given: Given, chosen: Chosen, keypoint: str | None) -> list[Source]:
@@ -131,7 +132,7 @@ def _of_dataset(
     source: Source, dataset: xr.Dataset, chosen: Chosen, keypoint: str | None
 ) -> Source:
     table = table_of_dataset(dataset, chosen, keypoint)
-    return _in_memory(source._replace(wind=wind_of(dataset)), table, chosen)
+    return _in_memory(source._replace(observation=observation_of(dataset)), table, chosen)
 
 
 def _in_memory(source: Source, table: pd.DataFrame, chosen: Chosen) -> Source:

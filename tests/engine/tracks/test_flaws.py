@@ -172,6 +172,22 @@ def test_headings_are_through_the_air(read):
         read(blown, wind=5)
 
 
+def test_wind_is_east_and_north_at_the_bird(read):
+    still = flight()
+    blown = still.assign(x=still.x + 10 * still.time)
+    legs = [
+        in_degrees(blown, lon, 60).assign(time=blown.time + 30_000 * leg)
+        for leg, lon in enumerate([0, 9, 18])
+    ]
+    tracks = read(pd.concat(legs), wind=[10, 0])
+    measured = flocktui.measure(tracks, indicators=["across"]).across.dropna("time", how="all")
+    expected = flocktui.measure(read(still), indicators=["across"]).across
+    np.testing.assert_allclose(measured, np.tile(expected, (3, 1)), atol=0.01)
+    assert (
+        abs(flocktui.read_tracks(tracks, wingspan=WINGSPAN).heading - tracks.heading).max() < 1e-6
+    )
+
+
 FOLLOWED = {
     "pixels": (
         lambda table: table.assign(x=table.x * 5, y=1080 - table.y * 5),
