@@ -49,7 +49,8 @@ def measure(
         Sum up the last so many frames along `time`, or all with two birds or more, as a study does.
     **parameters
         Any length of `Space`, or `model` and its parameters. Every length is in the unit of the
-        positions.
+        positions. With a `wingspan`, `scale` is the metres in one unit of the positions, and
+        every length is then in metres.
 
     Returns
     -------

@@ -11,8 +11,6 @@ from ..support.inputs import (
 )
 from .origins import Origin
 
-_CROWDED = 0.1
-"""In wingspans. No flock has most of its birds so near to another."""
 _OFF_COURSE = np.radians(10)
 
 
@@ -38,23 +36,4 @@ def require_flying_up(x: xr.DataArray, y: xr.DataArray, *, is_of_a_flight: bool)
         raise InputError(
             "This frame of real birds has no heading, so their direction is unknown. Give the "
             "whole frame, as in geese.isel(time=0), or its heading too."
-        )
-
-
-def require_spacing(x: Floats, y: Floats, wingspan: float) -> None:
-    from scipy.spatial import KDTree  # slow to import
-
-    frames = np.stack([x, y], axis=-1).reshape(-1, x.shape[-1], 2)
-    crowded = []
-    for frame in frames[:: max(1, len(frames) // 50)]:
-        points = frame[~np.isnan(frame).any(axis=1)]
-        if len(points) > 1:
-            nearest = KDTree(points).query(points, 2)[0][:, 1]
-            crowded.append(np.median(nearest) <= _CROWDED * wingspan)
-    if 2 * sum(crowded) > len(crowded):
-        raise InputError(
-            f"In most frames, most of these {x.shape[-1]:,} birds are within {_CROWDED} wingspans "
-            f"of another, for a wingspan of {wingspan:g}. Are the axes swapped (birds go last)? "
-            "Are the positions in degrees, or in metres with no wingspan given? To measure them "
-            'as they are, name a model, as in model="large".'
         )

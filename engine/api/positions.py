@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from pydantic import Field
 
 from ..core.run import Run
 from ..core.setup import Description, Observation, Setup, Window
@@ -23,11 +24,15 @@ from ..indicators.registry import Indicator, require_few_pairs
 from ..plugins.revisions import loaded_revisions
 from ..simulation.sampling import require_window_within
 from ..support.arrays import Columns, Ints, as_exported
-from ..support.inputs import InputError
+from ..support.inputs import InputError, Settings
 from .labelled import aligned
 from .spaces import ScaledSpace, spaces_of_frames
 
 _LONG_PAUSE = 100  # intervals
+
+
+class _Scale(Settings):
+    scale: float = Field(gt=0)
 
 
 def with_space_coordinate(run: xr.Dataset) -> xr.Dataset:
@@ -78,12 +83,23 @@ class Positions:
 
     @classmethod
     def of(cls, given: dict[str, Any], like: object, parameters: dict[str, Any]) -> "Positions":
-        arrays = aligned(given)
+        arrays, parameters = aligned(given), dict(parameters)
+        # Beside a model, `scale` may be one of its parameters.
+        has_scale = parameters.keys() & {"scale", "wingspan", "model"} == {"scale", "wingspan"}
+        if has_scale:
+            scale = _Scale.checked({"scale": parameters.pop("scale")}).scale
+            arrays |= {
+                axis: arrays[axis].copy(data=arrays[axis].values * scale)
+                for axis in "xyz"
+                if axis in arrays
+            }
         tracks = {name: one.values.reshape(-1, one.sizes["bird"]) for name, one in arrays.items()}
         for name in tracks:
             if getattr(given[name], "dtype", None) == np.dtype(bool):
                 tracks[name] = tracks[name].astype(bool)
-        return cls(arrays["x"], tracks, *spaces_of_frames(arrays, like, parameters))
+        return cls(
+            arrays["x"], tracks, *spaces_of_frames(arrays, like, parameters, has_scale=has_scale)
+        )
 
     def measure_frames(self, indicators: Sequence[Indicator]) -> Columns:
         require_few_pairs(indicators, len(self.space_of_frame), self.x.sizes["bird"], "frames")

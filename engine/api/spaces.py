@@ -18,10 +18,15 @@ from ..support.inputs import (
     join_with_or,
     unknown_key_message,
 )
+from ..tracks.spacing import require_plausible_spacing
 from .origins import Origin, origins_of_frames, space_of
-from .plausibility import is_as_simulated, require_flying_up, require_spacing
+from .plausibility import is_as_simulated, require_flying_up
 
-_OPTIONS = ("like", "indicators", "window")
+_OPTIONS = ("like", "indicators", "window", "scale")
+_IF_CROWDED = (
+    "Are the axes swapped (birds go last)? Are the positions in degrees, or in metres with no "
+    'wingspan given? To measure them as they are, name a model, as in model="large".'
+)
 _LENGTH: Any = (float | None, Field(None, gt=0))
 _Lengths = create_model("_Lengths", __base__=Settings, **dict.fromkeys(Space._fields, _LENGTH))
 
@@ -35,21 +40,29 @@ class ScaledSpace(NamedTuple):
 
 
 def spaces_of_frames(
-    arrays: Mapping[str, xr.DataArray], like: object, given: Mapping[str, Any]
+    arrays: Mapping[str, xr.DataArray], like: object, given: Mapping[str, Any], *, has_scale: bool
 ) -> tuple[list[ScaledSpace], Ints]:
     """The spaces, and each frame's index among them. `given` has the user's other keywords."""
     origins, indices = origins_of_frames(arrays, is_model_named="model" in given)
-    x, y = (arrays[axis].values.reshape(-1, arrays[axis].sizes["bird"]) for axis in "xy")
+    tracks = {name: array.values.reshape(-1, array.sizes["bird"]) for name, array in arrays.items()}
     spaces = []
     for index, origin in enumerate(origins):
         if (unit := origin.converted_to) and "wingspan" not in given:
             raise InputError(f"The positions have the units {unit!r}. Give wingspan, in the same.")
-        spaces.append(_scaled_space(origin, like, given, has_height="z" in arrays))
+        scaled = _scaled_space(origin, like, given, has_height="z" in arrays)
+        spaces.append(scaled._replace(unit="m") if has_scale else scaled)
         if origin.unit != "px" and "heading" not in arrays and len(origins) == 1:
             require_flying_up(arrays["x"], arrays["y"], is_of_a_flight=origin.space is not None)
-        own = indices == index
-        if "model" not in given and not is_as_simulated(origin, x[own]):
-            require_spacing(x[own], y[own], spaces[-1].space.wingspan)
+        rows = slice(None) if len(origins) == 1 else indices == index
+        frames = {name: track[rows] for name, track in tracks.items()}
+        if "model" not in given and not is_as_simulated(origin, frames["x"]):
+            # Arithmetic keeps a run's attribute `units`, so only a user's own can be trusted.
+            is_in_metres = arrays["x"].attrs.get("units") == "m" and origin.space is None
+            is_guessed = "wingspan" in given and _is_real(origin, given["wingspan"])
+            has_unit = has_scale or is_in_metres or not is_guessed
+            require_plausible_spacing(
+                frames, scaled.space, has_unit=has_unit, if_crowded=_IF_CROWDED
+            )
     return spaces, indices
 
 
@@ -59,6 +72,8 @@ def _scaled_space(
     """Takes the origin's lengths or a model's, then those of `like`, then those that are given."""
     parameters = {name: given[name] for name in given if name not in Space._fields}
     for name in [name for name in parameters if not models_with(name)]:
+        if name == "scale":
+            raise InputError("scale is for real birds. Give wingspan too, in metres, and no model.")
         known = *Space._fields, *_OPTIONS, *MODELS[DEFAULT_MODEL].kind.model_fields
         raise InputError(unknown_key_message(name, dict.fromkeys(known)))
     checked = _Lengths.checked({name: given[name] for name in given if name in Space._fields})
@@ -71,11 +86,15 @@ def _scaled_space(
     return ScaledSpace(space, scale, "as the positions" if "wingspan" in given else origin.unit)
 
 
+def _is_real(origin: Origin, wingspan: object) -> bool:
+    return origin.unit != "px" or bool(wingspan and not (origin.space or origin.parameters))
+
+
 def _own_space(
     origin: Origin, parameters: Mapping[str, Any], wingspan: Any, has_height: bool
 ) -> tuple[Space, float]:
     """The lengths of real birds or of a model, scaled to the wingspan, and that scale."""
-    is_real = origin.unit != "px" or bool(wingspan and not (origin.space or origin.parameters))
+    is_real = _is_real(origin, wingspan)
     if is_real and origin.space:
         wingspan = wingspan or origin.space.wingspan
     if is_real and "model" not in parameters:

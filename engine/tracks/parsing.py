@@ -79,7 +79,9 @@ def _parts(
             )
             fixes.headers = names
             fixes.notes += _unit_notes(scales)
+            fixes.has_unit = True
         _require_alike(names, fixes)
+        fixes.has_unit &= bool(options.scale) or _states_unit(layout)
         part = pd.DataFrame(index=table.index)
         for axis, scale in scales.items():
             name = f"a bird's {axis}" if layout.birds else names[axis]
@@ -145,6 +147,11 @@ def _metres_per_unit(layout: Layout, options: TrackOptions) -> dict[str, float]:
             raise InputError("y_down is for x and y, but the positions are degrees. Leave it out.")
         scales["y"] *= -1
     return {axis: scales.get(axis, 1) for axis in AXES if axis in headers}
+
+
+def _states_unit(layout: Layout) -> bool:
+    headers = layout.unit_headers()
+    return "x" not in headers or not math.isnan(stated_scale(headers["x"]))
 
 
 def _is_bare_altitude(header: str) -> bool:

@@ -18,11 +18,16 @@ from .periods import is_within, leave_out_stray_times, period_advice
 from .projection import too_far_fault, wind_along_axes
 from .settings import MOST_POSITIONS, TrackOptions, require_few_birds
 from .sources import Given
+from .spacing import require_plausible_spacing
 from .strays import leave_out_strays, require_flock_speed
 
 _UNITS_HINT = (
     "Are the times in seconds (if not, set rate), and the positions in metres (if not, set scale, "
     "or for degrees columns: {lon: NAME, lat: NAME})?"
+)
+_IF_CROWDED = (
+    "Is wingspan in metres, and scale the metres in one unit of the positions? Is a track there "
+    "twice, under two names?"
 )
 
 
@@ -60,6 +65,13 @@ def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
         )
     clock, pauses = ticks(fixes, interval, max(gaps.values()))
     tracks = _resample_tracks(fixes, {bird: gaps[bird] for bird in birds}, clock, interval, options)
+    if options.scale != 1:
+        require_plausible_spacing(
+            {name: track.T for name, track in tracks.items()},
+            options.space,
+            has_unit=fixes.has_unit,
+            if_crowded=_IF_CROWDED,
+        )
     notes = [
         what_was_read,
         f"{counted(len(birds), 'bird')}, every {interval:.6g} s for "

@@ -17,6 +17,8 @@ from ..support.inputs import InputError, Settings, parse_float
 MOST_BYTES, MOST_FIXES, MOST_BIRDS = 2 * 10**9, 20_000_000, 5000
 MOST_POSITIONS = 30_000_000
 _STRONGEST_WIND, _WIDEST = 50, 10  # m/s, and metres
+_WIDEST_BIRD = 4
+"""In metres. Beside a `scale`, a greater wingspan is likely in the unit of the positions."""
 _SPLIT = "Make each flight a set of its own."
 _WIND = "the air's speed in m/s to the east and to the north, such as [5, 0]"
 _COLUMNS = "a mapping such as {bird: ring, time: [date, clock], x: east, y: north}"
@@ -78,10 +80,11 @@ class TrackOptions(Settings):
                 f"wind is over {_STRONGEST_WIND} m/s. It must be {_WIND}, and not a speed and a "
                 f"bearing."
             )
-        if self.wingspan > _WIDEST and self.scale is None:
+        widest = _WIDEST if self.scale is None else _WIDEST_BIRD
+        if self.wingspan > widest and self.scale != 1:
             raise ValueError(
-                f"wingspan is {self.wingspan:g}, but must be in metres. If it is, set scale too, "
-                f"as in scale: 1"
+                f"wingspan is {self.wingspan:g}, but must be in metres, whatever the unit of the "
+                "positions. If it is, give the positions in metres too, and set scale: 1"
             )
         return self
 

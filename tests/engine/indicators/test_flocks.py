@@ -9,6 +9,7 @@ from flocktui.engine.plugins.loading import load_plugins
 from tests.engine.tracks.flights import flight
 
 WINGSPAN = 1.4
+METRES = {"wingspan": WINGSPAN, "scale": 1}
 V = np.array([0, -1.1 - 2j, 1.1 - 2j, -2.2 - 4j, 2.2 - 4j])
 EVERY_BIRDS = ["follows", "bird_drag_saving", "across", "along", "above"]
 
@@ -18,9 +19,7 @@ def measured(*flocks, **options):
     places = [shape * np.exp(1j * (heading - np.pi / 2)) + at for shape, at, heading in flocks]
     headings = [np.full(len(shape), heading) for shape, _, heading in flocks]
     place = np.concatenate(places)
-    return flocktui.measure(
-        place.real, place.imag, np.concatenate(headings), wingspan=WINGSPAN, **options
-    )
+    return flocktui.measure(place.real, place.imag, np.concatenate(headings), **METRES, **options)
 
 
 PLUGIN = """
@@ -92,9 +91,9 @@ def test_a_larger_flock_that_flies_the_other_way_does_not_change_who_leads():
 
 def test_birds_are_one_flock_by_any_chain_as_seen_from_above():
     x, y, z = [0, 13, 26, 41], [0, 0, 0, 0], [0, 100, 0, 0]
-    assert flocktui.measure(x, y, z=z, wingspan=WINGSPAN).flocks == 2
-    assert flocktui.measure(x, y, z=z, wingspan=WINGSPAN, flock_radius=15.5).flocks == 1
-    assert flocktui.measure(x, y, wingspan=WINGSPAN).compactness == 26
+    assert flocktui.measure(x, y, z=z, **METRES).flocks == 2
+    assert flocktui.measure(x, y, z=z, **METRES, flock_radius=15.5).flocks == 1
+    assert flocktui.measure(x, y, **METRES).compactness == 26
     assert flocktui.measure(x, y, wingspan=WINGSPAN, model="large").compactness == pytest.approx(41)
 
 

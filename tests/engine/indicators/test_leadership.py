@@ -8,7 +8,7 @@ DELAYS = np.array([0.53, 0.1, 0, -0.27])
 
 
 def measure(run, *names):
-    return flocktui.measure(run, wingspan=1, indicators=names)
+    return flocktui.measure(run, wingspan=1, scale=1, indicators=names)
 
 
 @pytest.mark.parametrize(("noise", "error"), [(0, 0.01), (0.1, 0.06)])

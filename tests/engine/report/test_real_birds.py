@@ -39,7 +39,7 @@ def flown(run):
 def report(tmp_path, others="", **tables):
     for name, table in tables.items():
         table.to_csv(tmp_path / f"{name}.csv", index=False)
-    tracks = ", ".join(f"{name}: {{files: {name}.csv, wingspan: 1}}" for name in tables)
+    tracks = ", ".join(f"{name}: {{files: {name}.csv, wingspan: 1, scale: 1}}" for name in tables)
     folder, _ = store_study(tmp_path / "results", f"tracks: {{{tracks}}}\n{others}", report=True)
     page = (folder / "report.html").read_text(encoding="utf-8")
     return folder, html.unescape(re.sub(r"(?s)<svg.*?</svg>|<[^>]*>", "", page))

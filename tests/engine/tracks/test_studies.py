@@ -68,7 +68,7 @@ def test_it_is_cached_by_the_contents_of_its_files(geese, tmp_path):
     assert stored_runs(results) == before
     store_study(results, TRACKS)
     assert flocktui.load(folder).sizes["bird"] == 5
-    store_study(results, TRACKS.replace("1.4", "0.1"))
+    store_study(results, TRACKS.replace("1.4", "0.1, scale: 1"))
     assert flocktui.load(folder).formation == "cluster"
 
 

@@ -9,6 +9,8 @@ import flocktui
 from flocktui.engine.support.inputs import InputError
 from tests.engine.tracks.flights import WINGSPAN, assert_same, csv, flight, in_degrees, wide
 from tests.engine.tracks.test_containers import as_movement, workbook
+from tests.flocktui.test_commands import command
+from tests.studies import plan_for
 
 FOOT = 0.3048
 
@@ -91,3 +93,57 @@ def test_trajectories_by_the_cf_conventions():
 def test_a_unit_that_does_not_fit_its_role_is_refused(units):
     with pytest.raises(InputError, match=r"has the units '\w+', which cannot be used for"):
         read_tracks(as_dataset(flight().assign(z=1), **units))
+
+
+def v_of_five(factor=1):
+    """One leader and an opening of 77.3°, in units of which `factor` make a metre."""
+    rows = [
+        (f"b{place + 2}", time, 1.2 * place * factor, (12 * time - 1.5 * abs(place)) * factor)
+        for place in range(-2, 3)
+        for time in np.arange(30) / 5
+    ]
+    return pd.DataFrame(rows, columns=["bird", "time", "x", "y"])
+
+
+def assert_is_the_v(measured):
+    assert (measured.leaders == 1).all()
+    np.testing.assert_allclose(measured.opening_angle, 77.3, atol=0.05)
+
+
+@pytest.mark.parametrize("factor", [1 / FOOT, 2.5])
+def test_birds_that_never_follow_need_their_unit(read, tmp_path, factor):
+    table, advice = v_of_five(factor), "none ever flies close behind another.* set scale"
+    with pytest.raises(InputError, match=advice):
+        read(table)
+    with pytest.raises(InputError, match=advice):
+        plan_for(tmp_path / "results", "tracks: {geese: {files: geese.csv, wingspan: 1.4}}")
+    assert "set scale" in command("show", tmp_path / "geese.csv", "--wingspan", 1.4, status=1)
+    assert_is_the_v(flocktui.measure(read(table, scale=1 / factor)))
+    stated = table.rename(columns={"x": "x (m)", "y": "y (m)"})
+    for apart in (read(table, scale=1), read(stated), read(in_degrees(table, 8, 47))):
+        assert (flocktui.measure(apart).leaders == 5).all()
+
+
+def test_measure_needs_the_unit_too(read):
+    geese = read(v_of_five())
+    for x, y in ((geese.x.values.T, geese.y.values.T), (geese.x, geese.y)):
+        with pytest.raises(InputError, match="set scale"):
+            flocktui.measure(x * 100, y * 100, wingspan=1.4)
+        measured = flocktui.measure(x * 100, y * 100, wingspan=1.4, scale=0.01)
+        assert_is_the_v(measured)
+        assert (measured.compactness[0], measured.compactness.units) == (pytest.approx(4.8), "m")
+        assert_is_the_v(flocktui.measure(x * 100, y * 100, wingspan=140))
+        assert (flocktui.measure(x * 3, y * 3, wingspan=1.4, scale=1).leaders == 5).all()
+
+
+@pytest.mark.parametrize(
+    ("factor", "settings", "message"),
+    [
+        (100, {"wingspan": 140, "scale": 0.01}, "wingspan is 140, but must be in metres"),
+        (1 / FOOT, {"wingspan": 4.6, "scale": FOOT}, "wingspan is 4.6, but must be in metres"),
+        (100, {"scale": 0.0005, "min_speed": 0}, "within 0.1 wingspans of another.* scale"),
+    ],
+)
+def test_a_wingspan_that_does_not_fit_the_positions(read, factor, settings, message):
+    with pytest.raises(InputError, match=message):
+        read(v_of_five(factor), **settings)
