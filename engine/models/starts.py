@@ -42,7 +42,7 @@ class Positions(Settings):
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """The birds that are present in one frame of any run, which a model makes its `Positions`."""
+    """The largest flock in one frame of any run, which a model makes its `Positions`."""
 
     name: str
     """Words for the frame, in messages."""

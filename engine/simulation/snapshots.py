@@ -14,16 +14,15 @@ from ..support.inputs import InputError, invalid_value_message, parse_float
 
 
 def snapshot_of(frame: Frames, name: str) -> Snapshot:
-    """`frame` holds one frame. Birds with headings are turned so that they fly along +y."""
+    """The largest flock of one frame. Birds with headings are turned to fly along +y."""
     frame = Frames({key: own for key, own in frame.tracks.items() if key in POSITIONS}, frame.space)
-    is_present = ~np.isnan(frame.tracks["x"] + frame.tracks["y"])[0]
-    if not is_present.any():
+    tracks, (is_member,) = seen_from_largest_flock(frame)
+    if not is_member.any():
         raise InputError(f"no bird is present in {name}.")
-    tracks = seen_from_largest_flock(frame)[0]
     if "heading" in tracks and not frame.space.has_regions:
         x, y = (tracks[axis] - np.nanmean(tracks[axis]) for axis in "xy")
         tracks["x"], tracks["y"], tracks["heading"] = turned_up(x, y, tracks["heading"])
-    present = {key: own[0, is_present] for key, own in tracks.items()}
+    present = {key: own[0, is_member] for key, own in tracks.items()}
     if np.isnan(present["x"]).any():
         raise InputError(f"the birds have no heading in {name}, so they cannot be turned to +y.")
     if "heading" in present:  # a bird with none of its own takes the flock's

@@ -50,6 +50,14 @@ def test_real_birds_are_turned_and_scaled_and_absent_ones_dropped(geese):
     assert "z" not in early
 
 
+def test_only_the_largest_flock_flies_on(geese):
+    distant = table().query("bird == 0").assign(bird=9, x=lambda rows: rows.x + 500, z=900)
+    both = flocktui.read_tracks(pd.concat([table(), distant]), wingspan=2)
+    for model in ("large", "migrants"):
+        starts = (first_frame(model=model, start=one.sel(time=3)) for one in (both, geese))
+        xr.testing.assert_allclose(*starts)
+
+
 def test_migrants_take_the_heights_and_rivals_the_headings(geese):
     assert_offsets(first_frame(model="migrants", start=geese.sel(time=3)).z, 50 * HEIGHT)
     rival = first_frame(model="reynolds", start=geese.sel(time=3))
