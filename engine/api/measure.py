@@ -1,5 +1,6 @@
 """Indicators of any positions, for Python users."""
 
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -86,9 +87,16 @@ def measure(
     refresh_kernels()
     by_frame = positions.measure_frames(of_frames) if window is None else {}
     by_run = {} if window is None else positions.measure_windows(of_frames, window)
+    reasons = {}
     if of_flights:
         assert isinstance(x, xr.Dataset)
         by_run |= positions.measure_flights(x, of_flights)
+        setup = positions.flight_setup(x)
+        reasons = {one.name: one.why_no_value(setup) for one in of_flights}
     dataset = positions.dataset(by_frame, by_run, [*of_frames, *of_flights])
+    for name, reason in reasons.items():
+        if reason:
+            dataset[name].attrs["note"] = reason
+            print(f"{name} has no value. {reason}", file=sys.stderr)
     dataset = dataset if window is None else dataset.drop_dims("time", errors="ignore")
     return dataset.drop_vars(SPACE, errors="ignore") if like is not None or parameters else dataset

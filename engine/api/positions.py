@@ -124,15 +124,17 @@ class Positions:
             [measure_window(self._frames(rows).in_window(window), indicators) for rows in runs]
         )
 
-    def measure_flights(self, runs: xr.Dataset, indicators: Sequence[Indicator]) -> Columns:
-        rows = self._rows_of_runs()
+    def flight_setup(self, runs: xr.Dataset) -> Setup:
+        """What an indicator of a whole flight needs to know of these runs."""
         sizes = {"model": "", "birds": runs.sizes["bird"], "steps": runs.sizes["time"] - 1}
         description = Description(title="", parameters={}, units=self._units)
-        setup = Setup(description, sizes, self.spaces[0].space)
         clock = Observation(
             birds=list(map(str, runs.bird.values)), interval=_interval(runs), notes=[]
         )
-        setup = replace(setup, observation=clock)
+        return Setup(description, sizes, self.spaces[0].space, clock)
+
+    def measure_flights(self, runs: xr.Dataset, indicators: Sequence[Indicator]) -> Columns:
+        rows, setup = self._rows_of_runs(), self.flight_setup(runs)
         parts = []
         for index in np.ndindex(rows.shape[:-1]):
             one = runs.isel(dict(zip(self._run_dimensions, index, strict=True)))

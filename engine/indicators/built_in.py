@@ -10,7 +10,7 @@ from ..support.arrays import Array
 from . import delays, following, spacing
 from .flocks import Flocks
 from .kernels.shapes import SHARES, formation_title
-from .registry import Indicator, Per, register
+from .registry import Indicator, register
 
 _REGIONS = ("regions",)
 _HEADINGS = ("heading",)
@@ -121,17 +121,20 @@ _add(
 )
 
 
-def _add_of_flight(
-    compute: Callable[[Any], Any], variable: Variable, per: Per, needs: tuple[str, ...]
-) -> None:
+def _add_of_flight(compute: Callable[[Any], Any], variable: Variable, **others: Any) -> None:
     """These take every frame, so they are not measured for each of many simulated runs unasked."""
-    others = {"of": "flight", "is_default": False, "is_default_for_real_birds": True}
-    _add(compute.__name__, variable, compute, per=per, needs=needs, **others)
+    others |= {"of": "flight", "is_default": False, "is_default_for_real_birds": True}
+    _add(compute.__name__, variable, compute, **others)
 
 
-_add_of_flight(delays.turn_delay, Variable("Turn delay", "time", format=".2f"), "pair", _HEADINGS)
+_DELAY: dict[str, Any] = {"needs": _HEADINGS, "why_no_value": delays.why_no_delay}
 _add_of_flight(
-    delays.mean_turn_delay, Variable("Mean turn delay", "time", format=".2f"), "bird", _HEADINGS
+    delays.turn_delay, Variable("Turn delay", "time", format=".2f"), per="pair", **_DELAY
 )
-_add_of_flight(following.time_behind, Variable("Time behind", format=".0%"), "pair", _REGIONS)
-_add_of_flight(following.reciprocity, Variable("Reciprocity", format=".2f"), "flock", _REGIONS)
+_add_of_flight(
+    delays.mean_turn_delay, Variable("Mean turn delay", "time", format=".2f"), per="bird", **_DELAY
+)
+_add_of_flight(
+    following.time_behind, Variable("Time behind", format=".0%"), per="pair", needs=_REGIONS
+)
+_add_of_flight(following.reciprocity, Variable("Reciprocity", format=".2f"), needs=_REGIONS)

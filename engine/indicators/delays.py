@@ -5,13 +5,25 @@ import math
 import numpy as np
 
 from ..core.run import Run, once_per_run
+from ..core.setup import Setup
 from ..support.arrays import Array, Floats, mean_of_known
 from ..support.inputs import InputError
 
 _LONGEST_SECONDS, _LONGEST_STEPS = 2, 20  # a model's step has no duration
+_LONGEST_INTERVAL = 0.4
+"""In seconds. With fewer frames, the parabola misses a sharp turn's delay by over 0.02 s."""
 _FARTHEST = 150  # wingspans
 _LOWEST_PEAK = 0.5
 _LEAST_TURNING = math.radians(10)
+
+
+def why_no_delay(setup: Setup) -> str:
+    if setup.units["time"] != "s" or not setup.interval > _LONGEST_INTERVAL + 1e-6:
+        return ""
+    return (
+        f"The frames are {setup.interval:.3g} s apart, and a turn delay needs one at least every "
+        f"{_LONGEST_INTERVAL} s."
+    )
 
 
 def longest_lag(run: Run) -> int:

@@ -84,7 +84,7 @@ def measure_flight(run: Run, indicators: Sequence[Indicator]) -> Columns:
     features = Frames.of_run(run, np.arange(0)).features | run.results.keys()
     return {
         one.name: np.asarray(one.compute(run))[None]
-        if features.issuperset(one.needs)
+        if features.issuperset(one.needs) and not one.why_no_value(run.setup)
         else np.full((1, *one.shape(run.setup.birds)), one.no_value)
         for one in indicators
     }

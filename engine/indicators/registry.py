@@ -40,6 +40,8 @@ class Indicator:
     needs: tuple[str, ...] = ()
     """Tracks, traits, or "regions", "flocks" or "direction". Without one, it has no value."""
     no_value: Any = np.nan
+    why_no_value: Callable[[Setup], str] = lambda setup: ""
+    """For one of a whole flight: why a run cannot give a right value, or "" if it can."""
     is_default: bool = True
     """Whether it is measured without being asked for by name."""
     is_default_for_real_birds: bool = False

@@ -120,7 +120,7 @@ def _delays(flight: Flight, axes: Axes) -> None:
     shown = set(_most_present(flight))
     order = {bird: delay for bird, delay in flight.turn_order.items() if bird in shown}
     if not order:
-        say_missing(axes, "No delays: the birds\ndo not turn enough.")
+        say_missing(axes, "No pair has\na turn delay.")
         return
     delays, rows = list(order.values()), range(len(order))
     axes.axvline(0, color=PALE, linewidth=0.8)

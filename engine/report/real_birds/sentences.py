@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from ...indicators.delays import why_no_delay
 from ...indicators.kernels.shapes import formation_title
 from ...indicators.registry import INDICATORS
 from ...inference.null_tests import RECIPROCITY, NullResult
@@ -141,6 +142,12 @@ def turn_order(flight: Flight) -> str:
     if rivals := sum(not own.high < earliest.low for _, own in order[1:]):
         return f"No bird clearly turns first, as {rivals + 1} of the {len(order)} may. {ends}"
     return f"{first} turns first. {ends}"
+
+
+def why_no_turn_order(flight: Flight) -> str:
+    reason = why_no_delay(flight.run.setup)
+    reason = reason or "That needs headings which are alike, and which vary by 10° or more."
+    return f"No pair has a turn delay. {reason}"
 
 
 def reciprocity(flight: Flight, corrected: Corrected) -> str:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import flocktui
-from tests.engine.inference.flocks import RATE, as_run, loose_v, turning
+from tests.engine.inference.flocks import RATE, as_run, following_a_course, loose_v, turning
 
 DELAYS = np.array([0.53, 0.1, 0, -0.27])
 
@@ -54,6 +54,19 @@ def test_the_peak_is_that_of_the_plain_definition():
 )
 def test_no_delay_is_made_up(run):
     assert measure(run(), "turn_delay").turn_delay.isnull().all()
+
+
+@pytest.mark.parametrize("every", [1, 2, 5, 10])
+def test_a_delay_is_right_or_has_a_reason_for_having_no_value(every, capsys):
+    table = following_a_course(0, [0.3, 0])
+    geese = flocktui.read_tracks(table[(table.time * RATE).round() % every == 0], wingspan=1.4)
+    delay = flocktui.measure(geese, indicators=["turn_delay"]).turn_delay
+    if every <= 2:
+        assert delay[0, 1] == pytest.approx(0.3, abs=0.02)
+    else:
+        assert delay.isnull().all()
+        assert delay.note.startswith(f"The frames are {every // RATE} s apart")
+        assert delay.note in capsys.readouterr().err
 
 
 def test_frames_that_were_dropped_are_refused():
