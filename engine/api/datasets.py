@@ -16,6 +16,7 @@ from ..store.point_labels import point_coordinates
 from ..store.run_files import TRACK_DIMENSIONS, final_variables, track_attributes
 from ..store.version import FORMAT_VERSION
 from ..support.arrays import Array, Columns, as_exported
+from .space_keys import JOIN_GUARD, JoinGuard, space_keys
 
 Source = Callable[[int, str], Run]
 """Takes a run's number and a track's name, and gives that run with the track's frames."""
@@ -80,18 +81,30 @@ def run_dataset(
     indexes: dict[Any, Any] = {}
     for name in [name for name in labels if name in used]:
         about = COORDINATES[name].in_units(setup.units).attributes()
-        if name == SPACE or not labels[name].ndim:
-            dimensions = ("bird",)[: labels[name].ndim]
-            variables[name] = xr.Variable(dimensions, labels[name], about, fastpath=True)
+        if name == SPACE:
+            variables[name] = _space_coordinate("bird", labels[name], about)
+        elif not labels[name].ndim:
+            variables[name] = xr.Variable((), labels[name], about, fastpath=True)
         else:
             indexes[name] = xr.indexes.PandasIndex(labels[name], name, labels[name].dtype)
             variables[name] = indexes[name].create_variables()[name]
             variables[name].attrs = about
     for name, column, about in point_coordinates(setup, _labels_of_points(states)):
-        variables[name] = xr.Variable(("run",), column, about, fastpath=True)
+        if name == SPACE:
+            variables[name] = _space_coordinate("run", column, about)
+        else:
+            variables[name] = xr.Variable(("run",), column, about, fastpath=True)
         used.add(name)
+    variables[JOIN_GUARD] = xr.Variable((), np.array(0), fastpath=True)
+    indexes[JOIN_GUARD] = JoinGuard(labels[SPACE][0])
+    used.add(JOIN_GUARD)
     # The public constructor aligns and copies each variable, which takes longer than a flight.
     return xr.Dataset._construct_direct(variables, set(used), attrs=attributes, indexes=indexes)
+
+
+def _space_coordinate(dimension: str, labels: Array, about: dict[str, str]) -> xr.Variable:
+    keys, meanings = space_keys(labels)
+    return xr.Variable((dimension,), keys, about | meanings, fastpath=True)
 
 
 def _labels_of_points(states: FinalStates) -> Columns:

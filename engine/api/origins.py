@@ -16,6 +16,7 @@ from ..support.inputs import (
     InputError,
     invalid_value_message,
 )
+from .space_keys import has_new_join_defaults, space_labels
 
 _PX = ("px", "pixel", "pixels")
 
@@ -44,7 +45,10 @@ def origins_of_frames(
         raise InputError(f"x, y and z must have one unit, but have {' and '.join(sorted(units))}.")
     attributes = y.attrs | x.attrs
     labels, indices = _space_labels(x if SPACE in x.coords else y)
-    if labels == [""] and "parameters" in attributes and not is_model_named:
+    # A join of files that plain xarray opened has no guard against keeping the first's lengths.
+    may_be_the_firsts = SPACE in x.coords and x[SPACE].dtype.kind in "OU" and x[SPACE].ndim == 1
+    may_be_the_firsts = labels == [""] or (may_be_the_firsts and has_new_join_defaults())
+    if may_be_the_firsts and "parameters" in attributes and not is_model_named:
         _require_one_run(x)
     return [_origin(label, attributes) for label in labels], indices
 
@@ -57,7 +61,7 @@ def space_of(like: object) -> Space:
         return like
     if isinstance(like, xr.Dataset | xr.DataArray):
         labels = (
-            pd.Series(like.coords[SPACE].values.ravel()).dropna().unique()
+            space_labels(pd.Series(like[SPACE].values.ravel()).dropna().unique(), like[SPACE].attrs)
             if SPACE in like.coords
             else [""]
         )
@@ -84,7 +88,9 @@ def _space_labels(x: xr.DataArray) -> tuple[list[str], Ints]:
             "`space`, and give model and its lengths."
         )
     of_frames = by_frame + xr.Variable(list(frames), np.zeros(list(frames.values()), int))
-    return list(labels) or [""], np.maximum(of_frames.transpose(*frames).values.ravel(), 0)
+    return space_labels(labels, coordinate.attrs) or [""], np.maximum(
+        of_frames.transpose(*frames).values.ravel(), 0
+    )
 
 
 def _require_one_run(x: xr.DataArray) -> None:
@@ -93,8 +99,8 @@ def _require_one_run(x: xr.DataArray) -> None:
     unlabelled = [x.sizes[key] for key in ("run", "time") if key in x.dims and key not in x.coords]
     if x.size / x.sizes["bird"] > np.prod([*map(len, labels), *unlabelled]):
         raise InputError(
-            "These positions seem to be joined from several datasets, and have no coordinate "
-            "`space`. Open each with flocktui.load, or give model and its lengths."
+            "These positions seem to be joined from several datasets, and may have lost their "
+            "own lengths. Open each with flocktui.load, or give model and its lengths."
         )
 
 

@@ -9,6 +9,7 @@ import xarray as xr
 import flocktui
 from flocktui.engine.api import simulate as simulating
 from tests.engine.tracks.flights import METRES, WINGSPAN, flight
+from tests.workflow.harness import python
 
 GUSTY = {"model": "migrants", "birds": 9, "gust": 0.3, "steps": 300, "arena": 300}
 
@@ -185,6 +186,37 @@ def test_lengths_survive_a_trip_through_pandas():
     run = flocktui.simulate(birds=6, steps=300, region_depth=120, run=0)
     again = run[["x", "y"]].to_dataframe().to_xarray()
     assert flocktui.measure(again, window=1).depth == run.depth > 1
+
+
+def test_a_table_of_positions_has_a_mean(geese, runs):
+    centre = geese[["x", "y"]].to_dataframe().groupby("time").mean()
+    np.testing.assert_allclose(centre.x, geese.x.mean("bird"))
+    assert len(runs[["x_final"]].to_dataframe().groupby("run").mean()) == 4
+
+
+@pytest.mark.filterwarnings("ignore:In a future version of xarray")
+@pytest.mark.parametrize("dimension", ["run", "depth_of_region"])
+@pytest.mark.parametrize("part", [lambda run: run, lambda run: run[["x_final", "y_final"]]])
+def test_no_join_measures_a_run_by_anothers_lengths(dimension, part):
+    runs = [flocktui.simulate(birds=9, region_depth=depth, run=0) for depth in (30, 150)]
+    parts = [part(run.drop_dims("time")) for run in runs]
+    assert list(flocktui.measure(xr.concat(parts, dimension)).leaders) == [1, 1]
+    with xr.set_options(use_new_combine_kwarg_defaults=True):
+        with pytest.raises(ValueError, match="different lengths"):
+            xr.concat(parts, dimension)
+        unguarded = [one.drop_vars("join_guard") for one in parts]
+        joined = xr.concat(unguarded, dimension, coords="different", compat="equals")
+        assert list(flocktui.measure(joined).leaders) == [1, 1]
+        assert list(flocktui.measure(xr.concat([parts[1]] * 2, dimension)).leaders) == [1, 1]
+        assert abs(runs[0].x - runs[1].x).isel(time=0).max() == 0
+
+
+def test_lengths_survive_a_file_and_another_process(tmp_path):
+    run = flocktui.simulate(birds=6, steps=300, region_depth=120, run=0)
+    run[["x", "y"]].to_netcdf(tmp_path / "run.nc")
+    script = "import flocktui, xarray; run = xarray.open_dataset('run.nc')\n"
+    script += "print(flocktui.measure(run, window=1).depth.item())"
+    assert float(python(tmp_path, "-c", script)) == run.depth
 
 
 def test_a_join_with_birds_that_have_headings_leaves_the_others_as_they_were():

@@ -33,7 +33,10 @@ def test_simulate_the_files_and_load_agree(stored, cell, call):
         xr.load_dataset(run_file(stored, cell, kind)) for kind in ("runs", "measures")
     )
     assert not {one.name for one in select_indicators()} & in_file.data_vars.keys()
-    xr.testing.assert_equal(simulated, in_file.assign(measures))
+    assert set(in_file.space.values) == {simulated.space.lengths}
+    xr.testing.assert_equal(
+        simulated.drop_vars(["space", "join_guard"]), in_file.assign(measures).drop_vars("space")
+    )
     assert all(
         {"long_name", "units"} <= set(one.attrs)
         for one in in_file.assign(measures).variables.values()

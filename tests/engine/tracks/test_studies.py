@@ -40,7 +40,8 @@ def test_a_flight_is_stored_measured_and_loaded_like_any_run(geese, tmp_path):
     loaded = flocktui.load(folder, tracks="geese")
     xr.testing.assert_equal(loaded[list(read)].drop_vars("run"), read)
     with xr.open_dataset(run_file(tmp_path / "results", "observed-geese")) as plain:
-        xr.testing.assert_equal(plain.x.sel(run=0, drop=True), read.x)
+        in_file = plain.x.sel(run=0, drop=True).drop_vars("space")
+        xr.testing.assert_equal(in_file, read.x.drop_vars(["space", "join_guard"]))
         assert (plain.x.units, plain.time.units) == ("m", "s")
 
     measured = flocktui.measure(read)
