@@ -1,10 +1,7 @@
 """Calls the function of a user's indicator, and checks what it gives."""
 
-import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
-from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -14,12 +11,11 @@ from ..indicators.flocks import Flocks
 from ..indicators.measuring import concatenate_values
 from ..indicators.registry import BIRD_AXES, Per
 from ..indicators.views import Frame, NotRecordedError, WholeFlight
-from ..models.base import Model
-from ..models.registry import MODELS
 from ..support.arrays import Array, concatenate, crc32
 from ..support.global_random import borrowed_global_generators, seed_global_generators
 from ..support.inputs import InputError
 from ..support.source_locations import SourceLocation, users_code
+from .needs import recorded_names
 from .values import as_array, as_scalar
 
 
@@ -53,9 +49,7 @@ class UsersFunction:
         try:
             value = self.function(view)
         except NotRecordedError as error:
-            if not any(
-                error.name in _constants(one.kind) for one in MODELS.values() if one.location
-            ):
+            if error.name not in recorded_names():
                 raise InputError(
                     f'{error} If only some models have it, add needs="{error.name}".'
                 ).with_traceback(error.__traceback__) from None
@@ -78,19 +72,3 @@ def _without_birds(values: Array, is_absent: Array) -> Array:
     has_none = is_absent if values.ndim == 1 else is_absent | is_absent[:, None]
     with_none = concatenate([{"": values.ravel()}, {}], [values.size, 1])[""]
     return np.where(has_none, with_none[-1], with_none[:-1].reshape(values.shape))
-
-
-@cache
-def _constants(kind: type[Model]) -> set[object]:
-    """The constants in a model's methods, among which are the names of what it records."""
-
-    def constants(value: object) -> Iterator[object]:
-        if isinstance(value, CodeType | tuple):
-            for inner in value.co_consts if isinstance(value, CodeType) else value:
-                yield from constants(inner)
-        else:
-            yield value
-
-    members = (member for base in kind.__mro__ for member in vars(base).values())
-    codes = tuple(member.__code__ for member in members if inspect.isfunction(member))
-    return {*constants(codes), *kind.variables}

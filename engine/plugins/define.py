@@ -20,6 +20,7 @@ from . import kernel  # noqa: F401  (it guards numba's cache)
 from .calling import UsersFunction
 from .loading import is_loading
 from .names import name_problem
+from .needs import require_known_needs
 
 Function = TypeVar("Function", bound=Callable[[Any], Any])
 Kind = TypeVar("Kind", bound=type[Model])
@@ -181,18 +182,18 @@ def indicator(
         title = (inspect.getdoc(function) or default_title(name)).splitlines()[0].rstrip(".")
         own = UsersFunction(function, location, per)
         compute = own.of_flocks if of == "frame" else own.of_flight
-        indicators.register(
-            indicators.Indicator(
-                name,
-                Variable(title, str(unit), str(short), format),
-                compute,
-                of,
-                per,
-                _names(needs),
-                location=location,
-                depends=_names(depends),
-            )
+        defined = indicators.Indicator(
+            name,
+            Variable(title, str(unit), str(short), format),
+            compute,
+            of,
+            per,
+            _names(needs),
+            location=location,
+            depends=_names(depends),
         )
+        require_known_needs(defined)
+        indicators.register(defined)
         return function
 
     return define if function is None else define(function)

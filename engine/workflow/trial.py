@@ -16,6 +16,7 @@ from ..indicators.registry import INDICATORS, Indicator
 from ..models.base import Model
 from ..models.registry import MODELS, make_model
 from ..plugins.generators import refusing_shared_generators
+from ..plugins.needs import require_known_needs
 from ..plugins.revisions import Revisions
 from ..simulation.fly import fly_run
 from ..simulation.sampling import MAX_KEPT_POSITIONS
@@ -69,6 +70,8 @@ def try_out(trial: Trial, folder: Path, manifest: Manifest, revisions: Revisions
         run, again, cost_factor = _flown(cell, own) if trial.is_flown else _stored(folder, cell)
         values, values_again = _measured(run, own), _measured(run, own)
         cost_factor = _with_indicators(cost_factor, run, own)
+    for indicator in own:
+        require_known_needs(indicator, run.variables)
     model = cell.setup.model
     if (differing := again.differences(run)) and (location := MODELS[model].location):
         raise location.error(
