@@ -3,10 +3,13 @@
 import math
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
 from ...support.arrays import Floats
 
 INDUCED_SHARE = 0.33
 """The share of a lone bird's power that its induced drag takes, unless its model says otherwise."""
+_NUMBER = (float, int)
 
 
 class Move(NamedTuple):
@@ -167,20 +170,22 @@ class Bird:
         """The power that this bird needs where it is, as a share of a lone bird's."""
         return self._rules.power_at(0.0, 0.0, 0.0)
 
-    def power_at(self, dx: float, dy: float, dz: float = 0.0) -> float:
+    def power_at(self, dx: Any, dy: Any, dz: Any = 0.0) -> Any:
         """The power that this bird would need after a move, if the others stayed where they are.
 
         Parameters
         ----------
-        dx, dy, dz : float
-            The move to the right, forward and up, in px.
+        dx, dy, dz : float or array_like
+            The move to the right, forward and up, in px, or several such moves.
 
         Returns
         -------
-        float
+        float or ndarray
             A share of a lone bird's power. It is under 1 in upwash, and over 1 in downwash.
         """
-        return self._rules.power_at(dx, dy, dz)
+        if isinstance(dx, _NUMBER) and isinstance(dy, _NUMBER) and isinstance(dz, _NUMBER):
+            return self._rules.power_at(dx, dy, dz)
+        return np.vectorize(self._rules.power_at, [float])(dx, dy, dz)[()]
 
     def thesis_move(self) -> Move | Move3D:
         return self._rules.move()

@@ -34,3 +34,18 @@ class Patient(flocktui.LargeBirds):
 """)
     with pytest.raises(ValueError, match="Did you mean patience"):
         plan_for(tmp_path / "results", "plugins: [mine.py]\nsweeps: {a: {model: patient}}")
+
+
+@pytest.mark.parametrize("kind", [flocktui.LargeBirds, flocktui.Migrants])
+def test_the_power_after_several_moves(kind):
+    asked = []
+
+    class Asking(kind):
+        def turn(self, bird, rng):
+            each = [[bird.power_at(dx, dy) for dx in (-3, 0, 3)] for dy in (0, 2)]
+            asked.append((bird.power_at(np.array([-3, 0, 3]), [[0], [2]]), each))
+            return super().turn(bird, rng)
+
+    Asking(start={"x": [0, 45], "y": [0, -30]}, steps=1).fly(flocktui.Streams(1, 0), True)
+    np.testing.assert_array_equal(*zip(*asked, strict=True))
+    assert np.ptp(asked[0][0]) > 0
