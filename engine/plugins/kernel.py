@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from numba.core.caching import Cache
 
-from ..support.jit import CACHE, Function, cached_kernel
+from ..support.jit import CACHE, IS_OFF, Function, cached_kernel
 from ..support.sources import canonical_ast, digest, fingerprint
 from . import wake  # numba must know of `interference` before it compiles a kernel that calls it
 from .snapshot import Module, contents_of, fingerprint_of, is_users, with_neighbours
@@ -45,7 +45,8 @@ def kernel(function: Function) -> Function:
     7.0
     """
     compiled = cached_kernel(function, CACHE / f"plugins-{_wake_fingerprint()}")
-    _KERNELS[compiled] = _named_globals(function)
+    if not IS_OFF:
+        _KERNELS[compiled] = _named_globals(function)
     return compiled
 
 

@@ -60,7 +60,7 @@ def test_they_are_stored_and_loaded_without_their_plugin(folder, forget_plugins)
     assert ((loaded.wing == "") == (loaded.follows == -1)).all()
     assert loaded.ever_leads.dtype == bool
     plain = xr.load_dataset(run_file(folder.parent, "large-birds_5-steps_400", "measures"))
-    xr.testing.assert_equal(plain.ahead, loaded.ahead.drop_vars("space"))
+    xr.testing.assert_equal(plain.ahead, loaded.ahead.drop_vars(["space", "join_guard"]))
 
 
 def test_they_are_exported(folder, tmp_path):

@@ -5,6 +5,7 @@ import pytest
 
 import flocktui
 from tests.studies import plan_for
+from tests.workflow.harness import python
 
 
 @pytest.mark.parametrize(
@@ -49,3 +50,25 @@ def test_the_power_after_several_moves(kind):
     Asking(start={"x": [0, 45], "y": [0, -30]}, steps=1).fly(flocktui.Streams(1, 0), True)
     np.testing.assert_array_equal(*zip(*asked, strict=True))
     assert np.ptp(asked[0][0]) > 0
+
+
+def test_kernels_run_as_plain_python_for_a_debugger(tmp_path):
+    script = """
+import flocktui
+
+@flocktui.kernel
+def wake(across):
+    return flocktui.interference(across)
+
+@flocktui.model("thrifty")
+class Thrifty(flocktui.Migrants):
+    def turn(self, bird, rng):
+        bird.state["felt"] = bird.power + wake(0.9)
+        return super().turn(bird, rng)
+
+for model in ("large", "small", "migrants", "thrifty", "reynolds", "flake", "fuzzy"):
+    run = flocktui.simulate(model=model, birds=4, steps=5, run=0)
+    print(run.x_final.values.round(4), run.drag_saving.values.round(6))
+"""
+    plain = python(tmp_path, "-c", script, NUMBA_DISABLE_JIT="1")
+    assert plain == python(tmp_path, "-c", script)
