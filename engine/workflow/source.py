@@ -1,7 +1,7 @@
 """Tracks which study file a results folder belongs to, and builds the folder's copy of it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,13 +9,10 @@ from ..plugins.loading import IMPORTED, is_a_file
 from ..plugins.revisions import Revisions
 from ..store import layout
 from ..store.discover import Collection
-from ..store.manifest import Manifest
 from ..study.document import parse_document, read_document
 from ..study.names import checked_name
-from ..study.observed import Tracks, tracks_of
 from ..study.resolve import Study
 from ..support.inputs import InputError
-from .dependencies import Context, files_read
 
 _SHIPPED = "flocktui:"
 _LARGEST_COPY = 50 * 2**20
@@ -50,19 +47,6 @@ def source_of(study: Study, earlier: Collection, shipped: Path) -> str:
     return (
         _SHIPPED + path.name if path.parent == shipped.resolve() else os.path.relpath(path, folder)
     )
-
-
-def original_files(folder: Path, manifest: Manifest) -> Iterator[Path]:
-    """The track files behind these results, and the files that their plugins read.
-
-    No plugin is imported.
-    """
-    study = folder.resolve() / manifest.source
-    context = Context(results=folder, study_folder=study.parent.resolve())
-    yield from (path for path, _ in files_read(context, manifest.revisions_by_key()))
-    with suppress(InputError):  # the study file or its tracks may be gone
-        for tracks in tracks_of(read_document(study)[1].get("tracks"), study):
-            yield from tracks.files if isinstance(tracks, Tracks) else ()
 
 
 def _is_another_study(other: Path, study: Study) -> bool:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -37,6 +38,7 @@ _TAKES_PARAMETERS: dict[str, Any] = {
     "options_metavar": "[OPTIONS] [--PARAMETER VALUE]...",
 }
 Run = Annotated[int | None, typer.Option(help="The run's number. By default, the first.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace a file that it did not write.")]
 Ascii = Annotated[bool, typer.Option("--ascii", help="Draw with ASCII only, whatever the locale.")]
 
 
@@ -164,6 +166,7 @@ def animate(
     time: Time = None,
     seconds: Annotated[float, typer.Option(min=0.1, max=60, help="The longest it may last.")] = 10,
     width: Annotated[int, typer.Option(min=200, max=2000, help="In pixels.")] = 640,
+    force: Force = False,
     plugins: Plugins = None,
 ) -> None:
     """Write a run as an animation, or one frame as a picture.
@@ -172,14 +175,16 @@ def animate(
     """
     from flocktui.engine.support.files import unused_name
 
-    from ..render.animation import require_format
+    from ..render.animation import SIGNATURE, require_format
     from .animate import animate
     from .finding import find_run, require_no_input
+    from .outputs import is_signed, require_replaceable
 
     with _plain_errors(plugins):
         output = output or unused_name(Path("flock.gif"))
         require_format("--output", output)
         require_no_input(output, where, context.args)
+        require_replaceable(output, "animate", partial(is_signed, SIGNATURE), force=force)
         animate(find_run(where, run, context.args), output, time, seconds, width)
 
 
@@ -191,6 +196,7 @@ def export(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A .csv file. By default, print it.")
     ] = None,
+    force: Force = False,
     plugins: Plugins = None,
 ) -> None:
     """Write a CSV with a row for each run, or with --run for each bird and time.
@@ -206,7 +212,7 @@ def export(
     from .export import export
 
     with _plain_errors(plugins):
-        export(where, run, context.args, output)
+        export(where, run, context.args, output, force=force)
 
 
 @app.command()
@@ -231,6 +237,7 @@ def figure(
             "figure is single, and any other figure double."
         ),
     ] = None,
+    force: Force = False,
     plugins: Plugins = None,
 ) -> None:
     """Write a report's figures or panels at a journal's column width.
@@ -252,6 +259,7 @@ def figure(
             output=output,
             kind=kind,
             width=width,
+            force=force,
         )
 
 

@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Iterable
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -16,9 +18,12 @@ from flocktui.engine.support.spreadsheets import as_entry
 from ..data.assignments import assignments
 from ..render.text import printable
 from .finding import find_run, require_no_input
+from .outputs import is_exported, require_replaceable
 
 
-def export(path: Path, run: int | None, parameters: list[str], output: Path | None) -> None:
+def export(
+    path: Path, run: int | None, parameters: list[str], output: Path | None, *, force: bool
+) -> None:
     if output and output.suffix.lower() != ".csv":
         raise InputError(invalid_value_message("--output", str(output), "a .csv file"))
     if output:
@@ -51,8 +56,14 @@ def export(path: Path, run: int | None, parameters: list[str], output: Path | No
     if output is None:
         _write(tables, sys.stdout)
         return
-    with replacing(output) as partial, partial.open("w", encoding="utf-8", newline="") as text:
-        rows = _write(tables, text)
+    tables = iter(tables)
+    first = next(tables)
+    require_replaceable(output, "export", partial(is_exported, list(first)), force=force)
+    with (
+        replacing(output) as unfinished,
+        unfinished.open("w", encoding="utf-8", newline="") as text,
+    ):
+        rows = _write(chain([first], tables), text)
     print(f"Wrote {printable(output)}: {rows:,} rows.")
 
 

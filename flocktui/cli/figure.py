@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from flocktui.engine.indicators.registry import INDICATORS
@@ -27,8 +28,10 @@ from flocktui.engine.workflow.analyses import ANALYSES
 
 from ..render.text import printable
 from .finding import require_no_input
+from .outputs import is_signed, require_replaceable
 from .progress import with_progress
 
+_SIGNATURE = "Made by flocktui figure"
 _FORMATS = ("pdf", "png", "svg")
 _WIDTHS = {"single": 89, "double": 183}  # mm
 _NARROWEST, _WIDEST = 50, 500
@@ -45,6 +48,7 @@ def figure(
     output: Path | None,
     kind: str | None,
     width: str | None,
+    force: bool,
 ) -> None:
     inches, kind = _inches(width), _format(kind, output)
     results = Results.open(folder)
@@ -64,7 +68,7 @@ def figure(
     if possible and is_one_file:
         picture, panel = possible[0]
         output = output or unused_name(Path(f"{picture.file}{panel and '-'}{panel}.{kind}"))
-        _write(results, picture, panel, inches, output)
+        _write(results, picture, panel, inches, output, force=force)
         print(f"Wrote {printable(output)}.")
     elif possible:
         output, count = output or unused_name(Path("figures")), 0
@@ -73,7 +77,7 @@ def figure(
             queue = [panel]
             for own in queue:
                 path = output / f"{picture.file}{own and '/'}{own}.{kind}"
-                panels = _write(results, picture, own, inches, path)
+                panels = _write(results, picture, own, inches, path, force=force)
                 queue += panels if with_panels and not own else []
             count += len(queue)
         print(f"Wrote {counted(count, 'file')} into {printable(output)}.")
@@ -98,18 +102,25 @@ def _plugin_fault(results: Results, picture: Illustration, panel: str) -> str:
 
 
 def _write(
-    results: Results, picture: Illustration, panel: str, inches: float | None, path: Path
+    results: Results,
+    picture: Illustration,
+    panel: str,
+    inches: float | None,
+    path: Path,
+    *,
+    force: bool,
 ) -> list[str]:
     """Returns the names of the figure's panels."""
     require_no_input(path, results.folder, [])
+    require_replaceable(path, "figure", partial(is_signed, _SIGNATURE), force=force)
     with error_context(picture.file):
         inches = (
             inches
             or _WIDTHS["single" if panel or _is_narrow(results, picture) else "double"]
             / _MM_PER_INCH
         )
-        with drawn(results, picture, panel, inches) as drawing, replacing(path) as partial:
-            drawing.save(partial, path.suffix[1:].lower())
+        with drawn(results, picture, panel, inches) as drawing, replacing(path) as unfinished:
+            drawing.save(unfinished, path.suffix[1:].lower(), Creator=_SIGNATURE)
     return drawing.panels
 
 

@@ -21,16 +21,13 @@ def _more_files(parameters: list[str]) -> list[str]:
 
 
 def require_no_input(output: Path, path: Path, parameters: list[str]) -> None:
-    """Refuse an output that would replace a file that the command reads, or that file's sources."""
+    """Refuse, even with --force, an output that is a file which the command reads."""
     if not output.exists():
         return
     if path.is_dir():
-        from flocktui.engine.workflow.source import original_files
-
         manifest = study_at(path).manifest
         assert manifest
         inputs = [path / name for name in (*manifest.derived, *manifest.stored_files())]
-        inputs += original_files(path, manifest)
     else:
         inputs = files_named([path, *_more_files(parameters)], Path())
     for one in inputs:

@@ -16,7 +16,13 @@ from .camera import box_of
 from .scene import marks
 
 ANIMATIONS, STILLS = (".gif", ".webp", ".mp4"), (".png", ".pdf", ".svg")
+SIGNATURE = "Made by flocktui animate"
+"""In a file's metadata, by which the command knows that it may replace that file."""
 SECONDS, WIDTH = 10, 640
+_XMP = (
+    '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description '
+    f'xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:CreatorTool="{SIGNATURE}"/></rdf:RDF>'
+).encode()
 _FRAME_MS, _LONGEST_HOLD_MS = 40, 2000
 _OVERSAMPLING = 2  # Pillow draws without anti-aliasing
 _INK, _LEADER, _MARK, _QUIET = "#1d2430", "#D55E00", "#0072B2", "#5a6473"
@@ -38,7 +44,8 @@ def write_still(replay: Replay, time: int, output: Path, width: int = WIDTH) -> 
     still = still_of(f"{replay.title}\n{_moment(replay, time)}", replay.run, replay.index(time))
     with house_style(), replacing(output) as partial:
         figure = gallery([still if len(still.x) else "No bird is in this frame."], 1, 4.4)[0]
-        figure.savefig(partial, format=output.suffix[1:].lower(), dpi=width / 4.4)
+        kind, signed = output.suffix[1:].lower(), {"Creator": SIGNATURE}
+        figure.savefig(partial, format=kind, dpi=width / 4.4, metadata=signed)
 
 
 def write_animation(
@@ -73,6 +80,8 @@ def write_animation(
             append_images=rest,
             duration=durations,
             loop=0,
+            comment=SIGNATURE,  # for a GIF
+            xmp=_XMP,  # for WebP
         )
 
 
@@ -82,6 +91,7 @@ def _write_video(
     import av
 
     with av.open(str(path), "w", format="mp4") as video:
+        video.metadata["comment"] = SIGNATURE
         stream = video.add_stream("h264", 1000 // _FRAME_MS)
         codec = stream.codec_context
         codec.width, codec.height = (side // 2 * 2 for side in size)  # players need even sizes

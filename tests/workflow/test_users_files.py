@@ -153,6 +153,43 @@ def test_an_export_never_replaces_what_its_study_was_made_from(tmp_path, name):
     (tmp_path / "mine.py").write_text(PLUGIN.replace("indicator", "indicator(depends='wind.csv')"))
     study = "plugins: [mine.py]\ntracks: {geese: {files: g*.csv, wingspan: 1.4}}"
     folder, _ = store_study(tmp_path / "results", study)
-    assert "which is an input" in command("export", folder, "-o", tmp_path / name, status=1)
+    before = (tmp_path / name).read_bytes()
+    (tmp_path / "mine.yaml").rename(tmp_path / "renamed.yaml")
+    for results in (folder, shutil.copytree(folder, tmp_path / "elsewhere/copy")):
+        for options in ([], ["--tracks", "geese", "--run", 0]):
+            refusal = command("export", results, *options, "-o", tmp_path / name, status=1)
+            assert "add --force to replace it" in refusal
+    assert (tmp_path / name).read_bytes() == before
+    assert "Wrote" in command("export", folder, "-o", tmp_path / name, "--force")
+
+
+def test_an_export_replaces_only_its_own_kind_of_table(stored, tmp_path):
+    output = tmp_path / "out.csv"
+    runs = "export", stored / "demo", "-o", output
+    positions = *runs, "--birds", 35, "--run", 0
+    for arguments in (runs, runs, (*runs, "--per", "bird"), positions, positions):
+        assert "Wrote" in command(*arguments)
+    assert "--force" in command(*runs, status=1), "the positions may be a study's tracks by now"
+    flocktui.table(stored / "demo").assign(notes="mine").to_csv(output, index=False)
+    assert "--force" in command(*runs, status=1)
+
+
+@pytest.mark.parametrize("suffix", ["gif", "webp", "mp4", "png", "pdf", "svg"])
+def test_an_animation_replaces_only_its_own_kind_of_picture(stored, tmp_path, suffix):
+    output = tmp_path / f"birds.{suffix}"
+    animate = "animate", stored / "demo", "--birds", 35, "--seconds", 0.2, "-o", output
+    output.write_bytes(b"a photograph")
+    assert "add --force" in command(*animate, status=1)
+    assert output.read_bytes() == b"a photograph"
+    assert "Wrote" in command(*animate, "--force")
+    assert "Wrote" in command(*animate)
+
+
+def test_a_figure_never_replaces_the_paper_that_includes_it(stored, tmp_path):
+    figure = "figure", stored / "demo", "endings", "-o"
     for _ in range(2):
-        assert "Wrote" in command("export", folder, "-o", tmp_path / "runs.csv")
+        assert "Wrote" in command(*figure, tmp_path / "endings.pdf")
+    paper = b"%PDF-1.5\n" + (tmp_path / "endings.pdf").read_bytes()
+    (tmp_path / "paper.pdf").write_bytes(paper)
+    assert "add --force" in command(*figure, tmp_path / "paper.pdf", status=1)
+    assert (tmp_path / "paper.pdf").read_bytes() == paper
