@@ -15,7 +15,7 @@ from ..core.variables import VALUE_DIMENSIONS
 from ..indicators.frames import Frames
 from ..indicators.measuring import measure_frames, with_bird_names
 from ..indicators.registry import BIRD_AXES, INDICATORS, Per, of_kind
-from ..store.lookup import PART, cells_with
+from ..store.lookup import PART, cells_with, require_sweep
 from ..store.manifest import Cell, Manifest
 from ..store.points import matching_runs, point_conditions
 from ..store.results import Results
@@ -67,13 +67,12 @@ def cell_tables(
         raise InputError(invalid_value_message("per", per, join_with_or(BIRD_AXES)))
     results = Results.open(folder)
     manifest = results.manifest
-    if sweep is not None and sweep not in manifest.sweeps:
-        raise InputError(invalid_value_message("sweep", sweep, join_with_or(manifest.sweeps)))
     chosen: list[tuple[int, dict[str, int]]] = [
         (cell_index, {}) for cell_index in range(len(manifest.cells))
     ]
     most = None
     if sweep is not None:
+        require_sweep(manifest, sweep)
         own = manifest.sweeps[sweep]
         indices = (dict(zip(own.dimensions, index, strict=True)) for index in np.ndindex(own.shape))
         designs = [{key: index[key] for key in own.along} for index in indices]

@@ -102,8 +102,8 @@ def _pop_design_cells(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] 
     indices = {key: wanted.pop(key) for key in (CASE, POINT) if key in wanted}
     if name is None and not indices:
         return None
-    if name is not None and name not in manifest.sweeps:
-        raise InputError(invalid_value_message("sweep", name, join_with_or(manifest.sweeps)))
+    if name is not None:
+        require_sweep(manifest, name)
     sweeps = {
         key: sweep
         for key, sweep in manifest.sweeps.items()
@@ -126,6 +126,12 @@ def _pop_design_cells(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] 
             raise InputError(invalid_value_message(key, typed, f"from 0 to {count - 1}"))
         grid = grid.take([index], list(sweep.dimensions).index(key))
     return [manifest.cells[cell] for cell in dict.fromkeys(grid.flat)]
+
+
+def require_sweep(manifest: Manifest, name: object) -> None:
+    if name not in list(manifest.sweeps):
+        wanted = join_with_or(manifest.sweeps or ["left out, as this study has no sweeps"])
+        raise InputError(invalid_value_message("sweep", name, wanted))
 
 
 def _parts(manifest: Manifest, analysis: Any, part: Any) -> list[Cell]:

@@ -94,7 +94,8 @@ class Cell(BaseModel):
         for file in self.files:
             if run in file.runs:
                 return file
-        raise InputError(f"run is {run}, but this cell has runs 0 to {self.runs - 1}.")
+        first, last = self.files[0].first, self.files[-1].last
+        raise InputError(f"run is {run}, but this cell has runs {first} to {last}.")
 
 
 class Sweep(BaseModel, frozen=True):

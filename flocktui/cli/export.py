@@ -30,7 +30,7 @@ def export(
         require_no_input(output, path, parameters)
     tables: Iterable[pd.DataFrame]
     if run is None and path.is_dir():
-        given = assignments(" ".join(parameters))
+        given = assignments(parameters)
         manifest = study_at(path).finished
         if (
             manifest

@@ -45,7 +45,7 @@ def find_tracks(path: Path, parameters: list[str]) -> Observed | None:
     if path.is_dir() or not (parameters or (path.is_file() and path.suffix != ".nc")):
         return None
     more = _more_files(parameters)
-    settings = assignments(" ".join(parameters[len(more) :]))
+    settings = assignments(parameters[len(more) :])
     if "wingspan" not in settings:
         if path.suffix == ".nc":
             return None
@@ -62,7 +62,7 @@ def find_run(path: Path, run: int | None, parameters: list[str]) -> Replay:
     if tracks := find_tracks(path, parameters):
         return tracks.open()
     if path.is_dir():
-        stored = find_stored(path, assignments(" ".join(parameters)))
+        stored = find_stored(path, assignments(parameters))
         if stored.cell.design:
             raise InputError(f"{path}: these runs are of many points. Say which, with --point.")
         return replay_of(stored.run(stored.cell.files[0].first if run is None else run))

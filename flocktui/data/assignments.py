@@ -1,6 +1,8 @@
 """Parameters as people type them: birds=20 seed=3, or --birds 20 --seed 3."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +22,7 @@ from .replay import Replay
 from .sources import FlownOn, Fresh, Source
 
 _NAME = re.compile(r"(?:^|[\s,]+)(?:--([A-Za-z][\w-]*)(?:\s*=|\s|$)|([A-Za-z][\w-]*)\s*=)")
+_TAKE_A_NAME = ("analysis", "part", "sweep", "tracks", "keypoint")
 
 
 class _OneRun(Sampling):
@@ -79,19 +82,44 @@ def flown_on(
     return FlownOn(fresh.setup, fresh.seed, fresh.run, origin, replay.index(time), start, change)
 
 
-def assignments(text: str) -> dict[str, Any]:
-    before, *parts = _NAME.split(text.strip())
+def assignments(typed: str | Sequence[str]) -> dict[str, Any]:
+    """From a line of text, or from a command's arguments, among which a name may be any text."""
+    names, words = ({}, [typed]) if isinstance(typed, str) else _names_apart(typed)
+    before, *parts = _NAME.split(" ".join(words).strip())
     if before:
         raise InputError(
             f"Cannot read '{before}'. Set a parameter as in model=small or --model small."
         )
-    changes: dict[str, Any] = {}
+    changes: dict[str, Any] = names
     for option, key, value in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         name = (option or key).replace("-", "_")
         if name in changes:
             raise InputError(f"{name} is given twice.")
-        try:
-            changes[name] = yaml.load(value, yaml.BaseLoader)
-        except yaml.YAMLError:
-            changes[name] = value
+        changes[name] = _value(value)
     return changes
+
+
+def _names_apart(arguments: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
+    """The options whose values are names, and all the other arguments."""
+    names: dict[str, Any] = {}
+    others, remaining = [], list(arguments)
+    while remaining:
+        word = remaining.pop(0)
+        key, is_joined, value = word.removeprefix("--").partition("=")
+        if key in _TAKE_A_NAME and key not in names and is_joined:
+            names[key] = value
+        elif key in _TAKE_A_NAME and key not in names and word.startswith("--") and remaining:
+            names[key] = remaining.pop(0)
+        else:
+            others.append(word)
+            continue
+        while remaining and not _NAME.match(remaining[0]):  # a name that was not quoted
+            names[key] += f" {remaining.pop(0)}"
+    return names, others
+
+
+def _value(text: str) -> Any:
+    if " #" not in text or text.lstrip().startswith(tuple("[{'\"")):  # or YAML sees a comment
+        with suppress(yaml.YAMLError):
+            return yaml.load(text, yaml.BaseLoader)
+    return text.strip()

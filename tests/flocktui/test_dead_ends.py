@@ -1,0 +1,42 @@
+"""A command that cannot do as it is asked says so in a sentence, with a way that works."""
+
+import pytest
+
+import flocktui
+from tests.flocktui.test_commands import command
+from tests.studies import store_study
+
+NAMES = ["best", "best #2", "best: [3], seed=1 --run"]
+SEARCH = (
+    "{minimize: depth, birds: 3, points: 8, runs: 2, ranges: {region_depth: {from: 40, to: %d}}}"
+)
+
+
+@pytest.fixture(scope="module")
+def searches(tmp_path_factory):
+    analyses = ", ".join(f'"{name}": {SEARCH % (60 + index)}' for index, name in enumerate(NAMES))
+    study = f"steps: 5\nindicators: [depth]\nanalyses: {{{analyses}}}"
+    return store_study(tmp_path_factory.mktemp("searches") / "results", study)[0]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_names_are_text(searches, name):
+    table = flocktui.table(searches, analysis=name, part="round 1")
+    for options in (["--analysis", name], [f"--analysis={name}"], [f"analysis={name}"]):
+        exported = command("export", searches, *options, "--part", "round", "1")
+        assert [line.split(",")[0] for line in exported.splitlines()[1:]] == list(
+            map(str, table.cell)
+        )
+
+
+def test_a_sweep_of_a_study_that_has_none(searches):
+    for name in ("export", "show"):
+        assert "has no sweeps" in command(name, searches, "--sweep", "a", status=1)
+
+
+def test_a_later_round_names_its_own_runs(searches):
+    where = {"analysis": "best", "part": "round 2"}
+    point = flocktui.table(searches, **where).point[0]
+    with pytest.raises(ValueError, match="run is 0, but this cell has runs 4 to 15"):
+        flocktui.load(searches, point=point, run=0, **where)
+    assert flocktui.load(searches, point=point, run=4, **where).run == 4
