@@ -17,6 +17,7 @@ from flocktui.engine.workflow.config_keys import STUDY
 _PACKAGE = Path(__file__).resolve().parents[1]
 # The workflow is inside the package in a wheel, and beside the package in a checkout.
 WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parent
+_USUAL_OPTIONS = ("--cores", "--dry-run")
 _TAKE_A_YAML_FILE = ("--profile", "--workflow-profile", "--report-metadata")
 
 
@@ -77,6 +78,8 @@ def become_snakemake(arguments: list[str], *, slurm: bool) -> NoReturn:
 
 def snakemake_command(arguments: list[str], *, slurm: bool = False) -> list[str]:
     study, settings, options = _split_arguments(arguments)
+    _require_known_options(options)
+    _require_writable(options)
     if slurm and not find_spec("snakemake_executor_plugin_slurm"):
         raise InputError("--slurm needs the extra: install flocktui as flocktui[slurm].")
     profiles = WORKFLOW / "profiles"
@@ -90,6 +93,33 @@ def snakemake_command(arguments: list[str], *, slurm: bool = False) -> list[str]
         *(f"--{key}" if value is True else f"--{key}={value}" for key, value in defaults.items()),
         *options,
     ]
+
+
+def _require_known_options(options: list[str]) -> None:
+    """Snakemake would answer an unknown one with the whole of its usage."""
+    if all(word.partition("=")[0] in _USUAL_OPTIONS for word in options if word.startswith("--")):
+        return
+    from snakemake.cli import get_argument_parser  # slow to import
+
+    if unknown := get_argument_parser().parse_known_args(options)[1]:
+        raise InputError(
+            f"{unknown[0]} is no option of `flocktui run` or of Snakemake. Settings go in the "
+            "study's file, and a few may be given as in --config runs=50."
+        )
+
+
+def _require_writable(options: list[str]) -> None:
+    parser = ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--directory", "-d", nargs="?", type=Path, default=Path())
+    folder = parser.parse_known_args(options)[0].directory or Path()
+    for path in (folder / ".snakemake", folder):
+        if path.exists():
+            if not os.access(path, os.W_OK):
+                raise InputError(
+                    f"{path.absolute()} is read-only, and a study keeps its results and logs in "
+                    "the folder that it is run from. Run it from a folder of your own."
+                )
+            return
 
 
 def _bundled() -> dict[str, Path]:
@@ -115,9 +145,21 @@ def _split_arguments(arguments: list[str]) -> tuple[Path, list[str], list[str]]:
         is_named = _names_a_study(word) and before not in (*_TAKE_A_YAML_FILE, "--directory", "-d")
         is_study = not word.startswith("-") and (is_named or [word] == arguments[:1])
         (studies if is_study else options).append(word)
+    if "--wingspan" in (word.partition("=")[0] for word in options) or any(
+        map(_is_a_table, studies)
+    ):
+        raise InputError(
+            "`flocktui run` takes a study, so play tracks with `flocktui browse FILE --wingspan "
+            "METRES`, or for a report run a study that has the line  "
+            "tracks: {geese: {files: FILE, wingspan: METRES}}"
+        )
     if len(studies) > 1:
         raise InputError("Give one study at a time: studies are not merged.")
     return _find(studies[0]) if studies else _bundled()["thesis"], settings, options
+
+
+def _is_a_table(word: str) -> bool:
+    return word.lower().endswith((".csv", ".tsv", ".xlsx", ".nc", ".gz", ".zip"))
 
 
 def _names_a_study(word: str) -> bool:

@@ -1,5 +1,8 @@
 """A command that cannot do as it is asked says so in a sentence, with a way that works."""
 
+import os
+import re
+
 import pytest
 
 import flocktui
@@ -40,3 +43,26 @@ def test_a_later_round_names_its_own_runs(searches):
     with pytest.raises(ValueError, match="run is 0, but this cell has runs 4 to 15"):
         flocktui.load(searches, point=point, run=0, **where)
     assert flocktui.load(searches, point=point, run=4, **where).run == 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ("geese.csv --wingspan 1.4", "play tracks with `flocktui browse"),
+        ("geese.csv", "play tracks with `flocktui browse"),
+        ("rivals --birds 5", "--birds is no option .* --config runs=50"),
+    ],
+)
+def test_run_answers_a_wrong_argument_in_one_line(tmp_path, monkeypatch, arguments, advice):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "execv", lambda *_: pytest.fail("Snakemake was started"))
+    (tmp_path / "geese.csv").write_text("bird,time,x,y\n")
+    (line,) = command("run", *arguments.split(), status=1).splitlines()
+    assert re.search(advice, line)
+
+
+def test_run_in_a_read_only_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "execv", lambda *_: pytest.fail("Snakemake was started"))
+    monkeypatch.setattr(os, "access", lambda *_: False)  # as no folder is read-only for root
+    assert "is read-only" in command("run", status=1)
