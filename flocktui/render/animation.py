@@ -39,13 +39,15 @@ def require_format(what: str, output: Path) -> None:
 
 def write_still(replay: Replay, time: int, output: Path, width: int = WIDTH) -> None:
     from flocktui.engine.report.figures.birds import gallery, still_of
+    from flocktui.engine.report.figures.fonts import every_letter_drawn
     from flocktui.engine.report.figures.style import house_style
 
     still = still_of(f"{replay.title}\n{_moment(replay, time)}", replay.run, replay.index(time))
     with house_style(), replacing(output) as partial:
         figure = gallery([still if len(still.x) else "No bird is in this frame."], 1, 4.4)[0]
         kind, signed = output.suffix[1:].lower(), {"Creator": SIGNATURE}
-        figure.savefig(partial, format=kind, dpi=width / 4.4, metadata=signed)
+        with every_letter_drawn(figure, kind):
+            figure.savefig(partial, format=kind, dpi=width / 4.4, metadata=signed)
 
 
 def write_animation(
@@ -108,17 +110,17 @@ def _moment(replay: Replay, time: int) -> str:
 
 
 @cache
-def _font() -> ImageFont.FreeTypeFont:
+def _font(text: str) -> ImageFont.FreeTypeFont:
     """The font of the report's figures. Pillow's default font has no accented letters."""
-    from matplotlib.font_manager import findfont
+    from flocktui.engine.report.figures.fonts import font_file_for
 
-    return ImageFont.truetype(findfont("DejaVu Sans"), 11 * _OVERSAMPLING)
+    return ImageFont.truetype(font_file_for(text), 11 * _OVERSAMPLING)
 
 
 def _picture(replay: Replay, time: int, size: tuple[int, int]) -> Image.Image:
     width, height = (side * _OVERSAMPLING for side in size)
     image = Image.new("RGB", (width, height), "white")
-    pen, font = ImageDraw.Draw(image), _font()
+    pen, font = ImageDraw.Draw(image), _font(replay.title)
     pen.text((10, 8), replay.title, _QUIET, font)
     pen.text((10, height - 8), _moment(replay, time), _QUIET, font, "ld")
 

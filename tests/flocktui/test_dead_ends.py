@@ -4,8 +4,11 @@ import os
 import re
 
 import pytest
+from fontTools.ttLib import TTFont
+from matplotlib import font_manager
 
 import flocktui
+from tests.engine.tracks.flights import flight
 from tests.flocktui.test_commands import command
 from tests.studies import store_study
 
@@ -66,3 +69,38 @@ def test_run_in_a_read_only_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "execv", lambda *_: pytest.fail("Snakemake was started"))
     monkeypatch.setattr(os, "access", lambda *_: False)  # as no folder is read-only for root
     assert "is read-only" in command("run", status=1)
+
+
+@pytest.fixture
+def chinese_tracks(tmp_path, monkeypatch):
+    """A study of tracks called 雁, on a machine with only the fonts that are put in the list."""
+    installed = []
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: installed)
+    flight(birds=5, seconds=2).to_csv(tmp_path / "雁.csv", index=False)
+    folder, _ = store_study(tmp_path / "results", "tracks: {雁: {files: 雁.csv, wingspan: 1.4}}")
+    return folder, installed
+
+
+def font_with(letter, path):
+    """The figures' font, with this letter added as a Q."""
+    with TTFont(font_manager.findfont("DejaVu Sans")) as font:
+        for table in font["cmap"].tables:
+            table.cmap |= {ord(letter): "Q"} if table.isUnicode() else {}
+        for name in font["name"].names:
+            name.string = "Goose"
+        font.save(path)
+    return str(path)
+
+
+def test_a_name_is_never_drawn_as_boxes(chinese_tracks, tmp_path):
+    folder, installed = chinese_tracks
+    figure, animate = ("figure", folder, "real-frames", "-o"), ("animate", folder, "-o")
+    commands = [(*figure, tmp_path / "a.png"), (*animate, tmp_path / "b.png")]
+    commands += [(*animate, tmp_path / "c.gif")]
+    for arguments in commands:
+        assert "No font on this machine has the letters 雁" in command(*arguments, status=1)
+    command(*figure, tmp_path / "a.svg")
+    assert re.search("<text[^>]*>雁", (tmp_path / "a.svg").read_text(encoding="utf-8"))
+    installed.append(font_with("雁", tmp_path / "goose.ttf"))
+    for arguments in commands:
+        assert "Wrote" in command(*arguments)

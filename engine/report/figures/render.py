@@ -13,6 +13,7 @@ from ...store.results import Results
 from ...support.inputs import InputError, invalid_value_message, join_with_or
 from ..contents import Illustration, Sheet
 from .fitting import lay_out, main_axes
+from .fonts import every_letter_drawn
 from .style import PAGE_WIDTH, house_style, legend_below, panels
 
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
@@ -29,9 +30,10 @@ class Drawing(NamedTuple):
 
     def save(self, path: Path, kind: str, **metadata: Any) -> None:
         """It is laid out once, where savefig would draw all of it twice."""
-        lay_out(self.figure)
         dpi = _PRINT_DPI if kind == "png" else None
-        self.figure.savefig(path, format=kind, dpi=dpi, metadata=_NO_DATE[kind] | metadata)
+        with every_letter_drawn(self.figure, kind):
+            lay_out(self.figure)
+            self.figure.savefig(path, format=kind, dpi=dpi, metadata=_NO_DATE[kind] | metadata)
 
 
 @contextmanager
@@ -40,7 +42,7 @@ def drawn(
 ) -> Iterator[Drawing]:
     """It must be saved within the `with` block, where the style holds. `width` is in inches."""
     with house_style(width), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")  # a name may be in any script
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # saving sees to those
         made = picture.draw(results.only(picture.cells, picture.sweep))
         yield _of_sheet(made, panel) if isinstance(made, Sheet) else _of_figure(made, panel)
 
