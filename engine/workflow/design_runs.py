@@ -22,9 +22,12 @@ from ..store.questions import SearchQuestion
 from ..store.run_files import RunReader
 from ..support.arrays import Columns
 from ..support.inputs import InputError, error_context, with_values
+from .pace import PaceNotes
 
 
-def fly_design(folder: Path, manifest: Manifest, cell: Cell, file: RunFile) -> FinalStates:
+def fly_design(
+    folder: Path, manifest: Manifest, cell: Cell, file: RunFile, pace: PaceNotes
+) -> FinalStates:
     assert cell.design
     if cell.stage:
         points = runs_of_points(cell.design, _chosen_points(folder, manifest, cell), file.runs)
@@ -36,7 +39,7 @@ def fly_design(folder: Path, manifest: Manifest, cell: Cell, file: RunFile) -> F
         for states in [RunReader(path).final_states]
         for row, other in zip(rows, others, strict=True)
     }
-    runs = list(_runs(cell, file.runs, points, stored))
+    runs = list(pace.counting(_runs(cell, file.runs, points, stored)))
     require_one_type((cell.setup.model, run.results) for run in runs)
     return FinalStates.of_design(cell.setup, cell.seed, file.runs, runs, points)
 

@@ -1,4 +1,4 @@
-"""A workflow's progress line, worked out from the output files that exist so far."""
+"""A workflow's progress line, worked out from the files so far and the jobs' notes of pace."""
 
 import os
 import shutil
@@ -8,23 +8,61 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 
 from ..support.inputs import counted
 from .forecast import duration
 from .jobs import Batch, Jobs
+from .pace import WARM_UP, Pace, read_pace
 
 _BAR_WIDTH = 24
 _FIRST_PAUSE, _LONGEST_PAUSE = 10, 300  # seconds between lines, where there is no terminal
 
 
-def _expected_files(jobs: Jobs, batch: Batch) -> Iterator[tuple[str, int, float]]:
-    """Yield a batch's files in order of writing, each with its runs and estimated seconds."""
+@dataclass
+class _File:
+    """A file that a job is to make."""
+
+    name: str
+    work: tuple[int, bool]
+    """Its cell, and whether it is flown. Files of the same work go at the same pace."""
+    runs: int
+    is_counted: bool
+    """Whether its runs count as done with it. Those that are flown do not count again."""
+    seconds: float
+    """The plan's guess."""
+    pace: Pace | None = None
+    noted_at: float = 0
+
+    @property
+    def runs_done(self) -> int:
+        return self.pace.runs if self.pace else 0
+
+    def seconds_left(self, slowdown: float, now: float) -> float:
+        each = self.seconds * slowdown / self.runs
+        if self.pace is None:
+            return each * self.runs
+        waited = now - self.noted_at
+        if self.pace.runs > 1:
+            each = self.pace.seconds_per_run
+        else:
+            each = max(each, self.pace.seconds_per_run, 0 if self.pace.runs else waited - WARM_UP)
+        # A run that is overdue is taken to need as long again.
+        return max(0, self.runs - self.pace.runs - 1) * each + abs(each - waited)
+
+
+def _expected_files(jobs: Jobs, batch: Batch) -> Iterator[_File]:
+    """A batch's files, in their order of writing."""
     files = [(jobs.manifest.cells[task.cell].files[task.file], task) for task in batch.tasks]
     is_flying = batch.kind == "simulate"
-    for file, task in files if is_flying else ():
-        yield file.path, len(file.runs), task.seconds - task.measuring
+    if is_flying:
+        for file, task in files:
+            seconds = task.seconds - task.measuring
+            yield _File(file.path, (task.cell, True), len(file.runs), True, seconds)
     for file, task in files:
-        yield file.measures, 0 if is_flying else len(file.runs), task.measuring
+        yield _File(
+            file.measures, (task.cell, False), len(file.runs), not is_flying, task.measuring
+        )
 
 
 def _bar(share: float) -> str:
@@ -35,28 +73,45 @@ class Progress:
     def __init__(self, jobs: Jobs, cores: int) -> None:
         self._jobs, self._cores = jobs, min(cores, len(jobs.batches) or 1)
         self._left = [deque(_expected_files(jobs, batch)) for batch in jobs.batches]
-        self._runs = sum(runs for batch in self._left for _, runs, _ in batch)
-        self._seconds = sum(seconds for batch in self._left for _, _, seconds in batch)
-        self._runs_done, self._seconds_done, self._slowdown = 0, 0.0, 1.0
+        files = [file for batch in self._left for file in batch]
+        self._runs = sum(file.runs for file in files if file.is_counted)
+        self._seconds = sum(file.seconds for file in files)
+        self._runs_done, self._seconds_done = 0, 0.0
+        self._slowdowns: dict[tuple[int, bool], float] = {}
         self._start_time = time.monotonic()
         self._ended, self._write_lock = threading.Event(), threading.Lock()
 
     def line(self) -> str:
-        elapsed, before = time.monotonic() - self._start_time, self._seconds_done
+        now = time.monotonic()
         for batch in self._left:
-            while batch and (self._jobs.folder / batch[0][0]).exists():
-                _, runs, seconds = batch.popleft()
-                self._runs_done += runs
-                self._seconds_done += seconds
-        if not any(self._left):
+            self._update(batch, now)
+        begun = [batch[0] for batch in self._left if batch]
+        if not begun:
             return self._line_of_report()
-        if self._seconds_done > before:  # the initial estimate weighs as much as a minute's work
-            self._slowdown = (elapsed * self._cores + 60) / (self._seconds_done + 60)
-        left = max(0, self._seconds * self._slowdown / self._cores - elapsed)
+        runs = self._runs_done + sum(file.runs_done for file in begun if file.is_counted)
+        done = self._seconds_done + sum(one.seconds * one.runs_done / one.runs for one in begun)
+        elapsed = now - self._start_time
+        slowdown = (elapsed * self._cores + 60) / (done + 60)  # the guess weighs as a minute's work
+        lefts = [
+            sum(file.seconds_left(self._slowdowns.get(file.work, slowdown), now) for file in batch)
+            for batch in self._left
+        ]
+        left = max(*lefts, sum(lefts) / self._cores)
         return (
-            f"{_bar(self._seconds_done / self._seconds)} {self._runs_done:,} of {self._runs:,} "
-            f"runs, about {duration(left + self._jobs.report_seconds)} left"
+            f"{_bar(done / self._seconds)} {runs:,} of {self._runs:,} runs, "
+            f"about {duration(left + self._jobs.report_seconds)} left"
         )
+
+    def _update(self, batch: deque[_File], now: float) -> None:
+        while batch and (self._jobs.folder / batch[0].name).exists():
+            file = batch.popleft()
+            self._runs_done += file.runs if file.is_counted else 0
+            self._seconds_done += file.seconds
+        pace = read_pace(self._jobs.home, batch[0].name) if batch else None
+        if pace and pace != (file := batch[0]).pace:
+            file.pace, file.noted_at = pace, now
+            if pace.runs > 1:
+                self._slowdowns[file.work] = pace.seconds_per_run * file.runs / file.seconds
 
     def _line_of_report(self) -> str:
         drawn, total = self._jobs.figures() or (0, 0)

@@ -27,6 +27,7 @@ from ..support.arrays import Columns, select_rows
 from ..support.inputs import InputError
 from .design_runs import fly_design
 from .jobs import Jobs, Task
+from .pace import PaceNotes
 from .planned_code import PlannedCode
 from .warm import compile_once
 
@@ -46,7 +47,8 @@ def do_tasks(jobs: Jobs, tasks: Sequence[Task]) -> None:
         for cell, file in (pair for _, own in files for pair in sharing[own.path]):
             if (jobs.folder / file.path).exists() and not (jobs.folder / file.measures).exists():
                 wanted = manifest.indicators_of(cell)
-                _measure(StoredCell(jobs.folder, cell), file, wanted, code)
+                pace = PaceNotes(jobs.home, file.measures)
+                _measure(StoredCell(jobs.folder, cell), file, wanted, code, pace)
 
 
 def _simulate(jobs: Jobs, cell: Cell, file: RunFile, code: PlannedCode, *, is_first: bool) -> None:
@@ -54,6 +56,7 @@ def _simulate(jobs: Jobs, cell: Cell, file: RunFile, code: PlannedCode, *, is_fi
     key, path = f"model {model.model}", jobs.folder / file.path
     if is_first:
         compile_once(model)
+    pace = PaceNotes(jobs.home, file.path)
     attributes = provenance(model, cell.seed, code.planned[key], cell.design) | {
         "frames": file.frames
     }
@@ -77,13 +80,15 @@ def _simulate(jobs: Jobs, cell: Cell, file: RunFile, code: PlannedCode, *, is_fi
 
     if cell.design:
         with checking_the_code():
-            states = fly_design(jobs.folder, jobs.manifest, cell, file)
+            states = fly_design(jobs.folder, jobs.manifest, cell, file, pace)
         write_design(path, states, attributes)
     else:
-        write_runs(path, runs(), len(file.runs), attributes)
+        write_runs(path, pace.counting(runs()), len(file.runs), attributes)
 
 
-def _measure(stored: StoredCell, file: RunFile, wanted: Variables, code: PlannedCode) -> None:
+def _measure(
+    stored: StoredCell, file: RunFile, wanted: Variables, code: PlannedCode, pace: PaceNotes
+) -> None:
     states = stored.final_states([file])
     if clashes := states.variables.keys() & wanted.keys():
         raise InputError(f"The name of the indicator {min(clashes)} is in use in the stored runs.")
@@ -91,6 +96,8 @@ def _measure(stored: StoredCell, file: RunFile, wanted: Variables, code: Planned
     lacking = [INDICATORS[name] for name in wanted if name not in columns]
 
     def with_frames(number: int) -> Run:
+        if number != file.first:
+            pace.run_done()
         run = stored.run(number)
         return run if run.has_frames else simulate_again(run)
 

@@ -1,9 +1,11 @@
 """What the user sees of a workflow, and what is left when one dies."""
 
 import re
+import time
 
 import pytest
 
+from flocktui.engine.workflow import tasks
 from flocktui.engine.workflow.derive import derive_and_publish
 from flocktui.engine.workflow.progress import Progress
 from flocktui.engine.workflow.tasks import do_tasks
@@ -30,6 +32,26 @@ def test_the_progress_line_follows_the_files(tmp_path):
         "Gathering the results, and testing them",
         f"[{'#' * 6:.<24}] 1 of 4 figures",
     ]
+
+
+def test_progress_moves_within_a_file_and_its_estimate_follows_the_clock(tmp_path, monkeypatch):
+    """Each run takes a minute on this clock, where the plan guesses a millisecond."""
+    plan = plan_for(tmp_path / "results", "runs: 10\nsteps: 30\nsweeps: {a: {birds: 4}}")
+    now, lines, fly_run = [0.0], [], tasks.fly_run
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    progress = Progress(plan.jobs, 1)
+
+    def slow_run(*arguments, **keywords):
+        lines.append(progress.line())
+        now[0] += 60
+        lines.append(progress.line())
+        return fly_run(*arguments, **keywords)
+
+    monkeypatch.setattr(tasks, "fly_run", slow_run)
+    carry_out(plan)
+    assert lines[1].endswith("] 0 of 10 runs, about 9 minutes left")
+    for done in range(2, 8):
+        assert lines[2 * done].endswith(f"] {done} of 10 runs, about {10 - done} minutes left")
 
 
 def test_the_forecast_counts_a_users_indicator(tmp_path):
