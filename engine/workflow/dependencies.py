@@ -3,12 +3,12 @@
 No plan can know beforehand what a plugin will read. So before a job stores a file, it writes a
 dependency list of the inputs read so far, under that file's revision. A revision is reused only
 while every input in its lists is unchanged. Otherwise the same code gets a new revision, with a
-suffix.
+suffix. So does code whose stored results fail a spot check.
 """
 
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.metadata import packages_distributions
 from pathlib import Path
@@ -43,6 +43,11 @@ class Dependencies(BaseModel, frozen=True):
     """The hashes that make up the revision, so that a later plan can say what has changed."""
     environment: str
     inputs: list[tuple[Input, str]]
+    outcomes: list[str] = []
+    """What the spot checks gave on the plan's machine, when they made it begin this revision.
+
+    A cluster's nodes may round otherwise than that machine, and would then never pass the checks.
+    """
 
 
 class Context(BaseModel, frozen=True):
@@ -74,6 +79,12 @@ class Context(BaseModel, frozen=True):
             return item._replace(name=str(self.study_folder / item.name.removeprefix(_IN_STUDY)))
         return item
 
+    def store_list(self, key: str, revision: str, dependencies: Dependencies) -> None:
+        text = dependencies.model_dump_json(indent=1, exclude_defaults=True)
+        path = self.results / names.dependencies_file(key, revision, digest(text))
+        if not path.exists():
+            write_text(path, text)
+
     @property
     def environment(self) -> str:
         return self.conda or "Python {}.{}".format(*sys.version_info)
@@ -89,18 +100,38 @@ def _describe(item: Input) -> str:
 class StudyRevisions(Revisions):
     """The revisions for a plan. The revision of a user's code also covers the inputs it read."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, latest: Mapping[str, str]) -> None:
+        """Of several stored revisions that fit, the `latest` that the study used is tried first."""
         super().__init__()
-        self.context = context
+        self.context, self._latest = context, latest
         self._chosen = dict(self.built_in)
+        self.rejected: dict[str, list[str]] = {}
+        """By key, the revisions whose stored results no longer come out the same."""
 
     def of(self, key: str) -> str:
         if key not in self._chosen:
-            code = super().of(key)
+            code, rejected = super().of(key), self.rejected.get(key, [])
             stored = self.context.stored_lists(key, f"{code}*")
-            valid = (revision for revision, lists in stored.items() if not self._changes(lists))
-            self._chosen[key] = next(valid, f"{code}.{digest(*stored)[:6]}" if stored else code)
+            ordered = sorted(stored, key=lambda revision: revision != self._latest.get(key))
+            valid = (one for one in ordered if not (one in rejected or self._changes(stored[one])))
+            used = dict.fromkeys([*stored, *rejected])
+            self._chosen[key] = next(valid, f"{code}.{digest(*used)[:6]}" if used else code)
         return self._chosen[key]
+
+    def lists(self, key: str) -> list[Dependencies]:
+        """The stored lists of the revision that is chosen. One that is new has none."""
+        return self.context.stored_lists(key, self.of(key)).get(self.of(key), [])
+
+    def reject(self, keys: Iterable[str]) -> None:
+        """Give up the revisions of a plugin's work. No indicator can have a part in a flight."""
+        files = {key: self.users_code(key).modules for key in keys}
+        for other, code in self.all_users_code().items():
+            concerning = (
+                key for key in files if key.startswith("model") or other.startswith("indicator")
+            )
+            if any(code.location.file in files[key] for key in concerning):
+                self.rejected[other] = [*self.rejected.get(other, []), self.of(other)]
+                del self._chosen[other]
 
     def causes(self, key: str, earlier: str) -> list[str]:
         """What has changed since the revision `earlier`, in words, as far as its lists tell."""
@@ -161,14 +192,12 @@ class Recorder:
 
         # Check before writing the list, so that undoing an edit makes the stored files valid again.
         require_agreement("file")
-        text = Dependencies(
+        listed = Dependencies(
             code=code.sources | code.values,
             environment=context.environment,
             inputs=sorted(ours.items()),
-        ).model_dump_json(indent=1)
-        path = context.results / names.dependencies_file(key, revision, digest(text))
-        if not path.exists():
-            write_text(path, text)
+        )
+        context.store_list(key, revision, listed)
         require_agreement("file", "package")
 
 

@@ -14,6 +14,7 @@ from ..store.points import runs_stored_elsewhere
 from ..support.inputs import InputError, counted
 from .batches import Missing
 from .dependencies import StudyRevisions
+from .spot_checks import Difference
 
 _MOST_CAUSES = 4
 
@@ -81,6 +82,20 @@ def forecast(
         yield f"To measure again: {amount('measure')}{_why_measure(manifest, earlier, revisions)}."
 
 
+def why_not_reused(failed: Sequence[Difference], revisions: StudyRevisions) -> list[str]:
+    """A line for each plugin whose stored work has failed a spot check."""
+    lines: dict[str, str] = {}
+    for difference in sorted(failed, key=lambda one: not one.key.startswith("model")):
+        plugin = Path(revisions.users_code(difference.key).location.file).name
+        work = "runs" if difference.key.startswith("model") else "indicators"
+        lines.setdefault(
+            plugin,
+            f"{difference.words} So data that {plugin} reads have changed, or this machine "
+            f"computes otherwise, and the latest {work} of that plugin are not reused.",
+        )
+    return list(lines.values())
+
+
 def _why_again(
     manifest: Manifest,
     earlier: Manifest | None,
@@ -103,6 +118,8 @@ def _why_again(
     def why_flown(model: str) -> str:
         if earlier.format_version < 3 and f"model {model}" not in revisions.built_in:
             return f"an earlier release may have missed an edit to the model {model}"
+        if earlier.revisions.get(model) in revisions.rejected.get(f"model {model}", ()):
+            return f"the stored runs of the model {model} may be stale"
         causes = revisions.causes(f"model {model}", earlier.revisions.get(model, ""))
         return f"the code of the model {model} has changed{_listed(causes)}"
 

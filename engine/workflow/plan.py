@@ -25,11 +25,12 @@ from ..support.sources import ENGINE, fingerprint
 from .answerable import require_answerable
 from .batches import Costs, Missing, missing_files, share_out
 from .dependencies import Context, StudyRevisions
-from .forecast import duration, forecast, require_room
+from .forecast import duration, forecast, require_room, why_not_reused
 from .jobs import REPORT_CORES, Batch, Jobs, is_a_jobs_log
 from .locks import claim
 from .report_cost import report_seconds
 from .source import copy_root, is_the_copy, source_of, study_copy
+from .spot_checks import first_lists, manifest_without_stale_work
 from .trial import Trial, trials_for, try_out
 from .warm import compiling_seconds
 
@@ -46,8 +47,11 @@ class Plan:
         require_locale_for(os.path.relpath(study.path))
         earlier = _existing_manifests(folder)
         context = Context(results=folder, study_folder=study.path.parent.resolve(), conda=conda)
-        source, revisions = source_of(study, earlier, shipped), StudyRevisions(context)
-        manifest = planned_manifest(study, folder, revisions).model_copy(
+        latest = earlier.plan or earlier.finished
+        revisions = StudyRevisions(context, latest.revisions_by_key() if latest else {})
+        source = source_of(study, earlier, shipped)
+        manifest, failed = manifest_without_stale_work(study, folder, revisions)
+        manifest = manifest.model_copy(
             update={
                 "source": source,
                 "protected_files": _protected_files(study, earlier, revisions)
@@ -88,6 +92,8 @@ class Plan:
         )
         self.published = earlier.finished
         self.forecast = list(forecast(folder, manifest, earlier.finished, missing, revisions))
+        self.forecast[1:1] = why_not_reused(failed, revisions)
+        self._first_lists = first_lists(failed, revisions)
         if not self.jobs.is_current:
             seconds = _PLANNING + _seconds_of(self.jobs.batches, cores) + self.jobs.report_seconds
             seconds += compiling_seconds(
@@ -117,6 +123,8 @@ class Plan:
         # Store real birds' tracks now, as their source files may change while the jobs run.
         for path, tracks in self._unstored.items():
             tracks.store(path, jobs.manifest.seed)
+        for key, listed in self._first_lists.items():
+            jobs.context.store_list(key, jobs.manifest.revisions_by_key()[key], listed)
         write_text(jobs.folder / layout.PLAN, jobs.manifest.to_json())
         write_text(jobs.file, jobs.model_dump_json())
         for name, content in self._copy.items():

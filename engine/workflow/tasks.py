@@ -92,7 +92,7 @@ def _measure(
     states = stored.final_states([file])
     if clashes := states.variables.keys() & wanted.keys():
         raise InputError(f"The name of the indicator {min(clashes)} is in use in the stored runs.")
-    columns = _measured_before(stored.folder / file.measures, states, wanted)
+    columns = measured_before(stored.folder / file.measures, states, wanted)
     lacking = [INDICATORS[name] for name in wanted if name not in columns]
 
     def with_frames(number: int) -> Run:
@@ -114,7 +114,7 @@ def _measure(
     write_measures(stored.folder / file.measures, stored.header(file), states, values)
 
 
-def _measured_before(path: Path, states: FinalStates, wanted: Variables) -> Columns:
+def measured_before(path: Path, states: FinalStates, wanted: Variables) -> Columns:
     """Columns from the cell's other measure files, of the same runs, window and revisions."""
     columns: Columns = {}
     runs, how = states.runs, _how_measured(states.setup)

@@ -187,6 +187,7 @@ def test_a_plan_does_not_hold_its_own_packages_against_those_of_conda(project, i
         return project.run(plan)
 
     run_in_conda(2)
+    assert "this machine computes otherwise" in run_in_conda(2), "but only once"
     assert "of which 2 are cached" in run_in_conda(2, runs=3)
     with pytest.raises(ValueError, match="the version of inner"):
         run_in_conda(30, runs=4)  # the environment was made anew

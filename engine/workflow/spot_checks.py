@@ -1,0 +1,153 @@
+"""Does one run of each stored cell of a plugin again, before a plan reuses that cell.
+
+No record of what Python opens can see what a C library or another program reads. The outcome can.
+"""
+
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.labels import own_label
+from ..core.run import Run, arrays_equal
+from ..indicators.measuring import measure_runs, needs_frames
+from ..indicators.registry import INDICATORS
+from ..models.registry import MODELS
+from ..plugins.generators import refusing_shared_generators
+from ..plugins.revisions import Revisions
+from ..simulation.again import model_of
+from ..simulation.fly import fly_run
+from ..store.cells import StoredCell
+from ..store.manifest import Cell, Manifest, RunFile
+from ..study.files import planned_manifest
+from ..study.resolve import Study
+from ..support.arrays import crc32
+from ..support.inputs import counted, error_context
+from ..support.sources import digest
+from .dependencies import Dependencies, StudyRevisions
+from .tasks import measured_before
+
+_SECONDS_OF_SILENCE = 5
+
+
+class Difference(NamedTuple):
+    """A plugin's stored value that does not come out the same here and now."""
+
+    key: str
+    """Of the model or the indicator, such as "model clumsy"."""
+    words: str
+    outcome: str
+    """A hash of which run it is, and of what that gives now."""
+
+
+def manifest_without_stale_work(
+    study: Study, folder: Path, revisions: StudyRevisions
+) -> tuple[Manifest, list[Difference]]:
+    """A manifest that reuses no work which fails a spot check, and the checks that failed."""
+    failed: list[Difference] = []
+    while True:
+        manifest = planned_manifest(study, folder, revisions)
+        with error_context(study.path):
+            found = list(_differences(folder, manifest, revisions))
+        known = {
+            key: {outcome for stored in revisions.lists(key) for outcome in stored.outcomes}
+            for key in {difference.key for difference in found}
+        }
+        stale = {one.key for one in found if one.outcome not in known[one.key]}
+        if not stale:
+            return manifest, failed
+        revisions.reject(stale)
+        failed += [one for one in found if one.key in revisions.rejected]
+
+
+def first_lists(failed: list[Difference], revisions: StudyRevisions) -> dict[str, Dependencies]:
+    """For each revision that failed checks have begun, a dependency list with their outcomes."""
+    lists = {}
+    for key in {difference.key for difference in failed}:
+        if not revisions.lists(key):
+            code = revisions.users_code(key)
+            lists[key] = Dependencies(
+                code=code.sources | code.values,
+                environment=revisions.context.environment,
+                inputs=[],
+                outcomes=sorted({one.outcome for one in failed if one.key == key}),
+            )
+    return lists
+
+
+def _differences(folder: Path, manifest: Manifest, revisions: Revisions) -> Iterator[Difference]:
+    has_indicators = any(INDICATORS[name].location for name in manifest.indicators)
+    cells = [cell for cell in manifest.cells if has_indicators or _has_users_model(cell)]
+    flown: set[str] = set()
+    for cell in _announced(cells):
+        file = next((file for file in cell.files if (folder / file.path).exists()), None)
+        if file is None:
+            continue
+        stored, found = StoredCell(folder, cell), []
+        with refusing_shared_generators(revisions.users_modules(cell.setup.model)):
+            if _has_users_model(cell) and file.path not in flown:
+                flown.add(file.path)
+                found += _of_model(stored.final_state(file.first))
+            found += _of_indicators(stored, file, manifest)
+        yield from found
+
+
+def _has_users_model(cell: Cell) -> bool:
+    return not cell.observation and MODELS[cell.setup.model].location is not None
+
+
+def _fly(run: Run, *, keep_frames: bool) -> Run:
+    return fly_run(model_of(run.setup), run.seed, run.number, keep_frames=keep_frames)
+
+
+def _of_model(run: Run) -> Iterator[Difference]:
+    now = _fly(run, keep_frames=False)
+    if differing := run.differences(now):
+        words = f"{_name(run)} no longer flies as it is stored, in {differing[0]}."
+        numbers = *now.tracks.values(), *now.traits.values(), *now.results.values()
+        outcome = _outcome(run, [*numbers, now.frames_checksum or 0])
+        yield Difference(f"model {run.setup.model}", words, outcome)
+
+
+def _of_indicators(stored: StoredCell, file: RunFile, manifest: Manifest) -> Iterator[Difference]:
+    """The values may be those of another measure file, from which a job would take them."""
+    wanted = manifest.indicators_of(stored.cell)
+    wanted = {name: variable for name, variable in wanted.items() if INDICATORS[name].location}
+    if not wanted:
+        return
+    states = stored.final_states([file]).select(file.runs[:1])
+    before = measured_before(stored.folder / file.measures, states, wanted)
+    indicators, run = [INDICATORS[name] for name in before], stored.final_state(file.first)
+    if needs_frames(states.setup, indicators):
+        run = stored.run(file.first)
+        whole = run if run.has_frames else _fly(run, keep_frames=True)
+        if whole is not run and run.differences(whole):  # then it has no frames to measure
+            indicators = [one for one in indicators if not needs_frames(states.setup, [one])]
+        run = replace(whole, setup=run.setup)
+    for name, column in measure_runs(states, lambda _: run, indicators).items():
+        if not arrays_equal(before[name], column):
+            words = f"{_name(run)} no longer has the {name} that is stored."
+            yield Difference(f"indicator {name}", words, _outcome(run, [column]))
+
+
+def _name(run: Run) -> str:
+    return f"Run {run.number} of {own_label(run.setup)}"
+
+
+def _outcome(run: Run, numbers: Sequence[Any]) -> str:
+    return digest(_name(run), str(run.seed), str(crc32(map(np.asarray, numbers))))
+
+
+def _announced(cells: list[Cell]) -> Iterator[Cell]:
+    """Says what takes so long, if it does, at ever longer intervals."""
+    began, silence = time.monotonic(), _SECONDS_OF_SILENCE
+    for done, cell in enumerate(cells):
+        if time.monotonic() - began > silence:
+            silence *= 2
+            count = f"{done:,} of {counted(len(cells), 'cell')}"
+            print(f"Checking that stored runs still come out the same: {count}", file=sys.stderr)
+        yield cell
