@@ -2,6 +2,8 @@
 
 import multiprocessing
 import os
+import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
@@ -10,7 +12,7 @@ from ..store.analysis_files import write_analysis
 from ..store.layout import REPORT, analysis_file
 from ..store.results import Results
 from ..support.files import write_text
-from ..support.orphans import end_with_parent
+from ..support.orphans import end_with_parent, not_watching
 from .analysis import Analysis
 from .contents import Illustration, ReportSection
 from .figure_files import draw_figure, reuse_figure
@@ -72,13 +74,22 @@ def _draw_all(
     """Yields once for each figure that is done."""
     global _work
     _work, indices = (results, pictures, into), range(len(pictures))
-    if min(cores, len(pictures)) <= 1:
+    with not_watching():
+        can_fork = min(cores, len(pictures)) > 1 and _is_safe_to_fork()
+    if not can_fork:
         yield from map(_draw, indices)
         return
     # Forked, so that the workers have the summaries, the kernels and the study's plugins.
     context = multiprocessing.get_context("fork")
     with ProcessPoolExecutor(cores, context, end_with_parent, (os.getpid(),)) as pool:
-        yield from (one.result() for one in as_completed([pool.submit(_draw, i) for i in indices]))
+        with not_watching():
+            futures = [pool.submit(_draw, index) for index in indices]
+        yield from (future.result() for future in as_completed(futures))
+
+
+def _is_safe_to_fork() -> bool:
+    """A plugin may have started a thread, and the libraries of macOS have their own."""
+    return sys.platform == "linux" and threading.active_count() == 1
 
 
 def _draw(index: int) -> None:

@@ -85,3 +85,15 @@ def test_a_job_that_is_killed_gets_a_message(tmp_path):
     output = workflow.fail()
     assert "A job was killed. Did it run out of memory, time or disk?\nThe study failed." in output
     assert len(workflow.run_files()) == 2
+
+
+def test_the_report_is_drawn_by_workers_that_are_forked_without_a_thread(tmp_path):
+    workflow = Workflow(tmp_path, study="plugins: [mine.py]\nindicators: [depth]\n" + STUDY)
+    (tmp_path / "mine.py").write_text(
+        "import os, sys, threading\n"
+        "def count(): print('threads:', threading.active_count(), flush=True)\n"
+        "if 'report' in sys.argv: os.register_at_fork(before=count)"
+    )
+    workflow.run()
+    log = (workflow.results / "logs/report-0.log").read_text()
+    assert re.findall(r"threads: (\d+)", log) == ["1", "1"]
