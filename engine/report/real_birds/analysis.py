@@ -5,6 +5,7 @@ from typing import Any
 
 from ...core.variables import Variables
 from ...indicators.registry import FEW_BIRDS, INDICATORS
+from ...inference.contrasts import holm
 from ...inference.neighbours import REACH
 from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
@@ -12,10 +13,10 @@ from ..analysis import Analysis
 from ..contents import Chapter, Illustration, ReportSection
 from ..table import ReportTable
 from . import comparison_figures, flight_figures, sentences, spacing_figures, tables
-from .corrections import Corrected, corrected, corrected_for_views
+from .corrections import Corrected, corrected_for_views
 from .flights import Flight
 from .pooling import Pool
-from .samples import HYPOTHESES, MOST_RUNS, MOST_SIMULATED, Sample, simulated_samples
+from .samples import MOST_RUNS, MOST_SIMULATED, SAVING, Sample, simulated_samples
 
 _MOST_IN_THE_OPENING = 3
 _COURSE = (
@@ -112,8 +113,8 @@ class RealBirds(Analysis):
     def _answer(self) -> list[str]:
         """One flight is tested by itself, and several only together."""
         if pools := self._pools:
-            tests = ({name: pool.beyond_chance(name).p for name in HYPOTHESES} for pool in pools)
-            lines = list(map(sentences.pooled, pools, corrected(tests)))
+            p_values = holm([pool.beyond_chance(SAVING).p for pool in pools])
+            lines = list(map(sentences.pooled, pools, p_values))
             few = self._flights if len(self._flights) <= _MOST_IN_THE_OPENING else []
             return [*lines, *map(sentences.shape, few), sentences.limits(self._flights)]
         views = self._views(self._flights[0])

@@ -24,9 +24,8 @@ from ..sizes import PAIRS_IN_A_NULL_DRAW
 from ..wording import cell_name
 
 MOST_SIMULATED, MOST_RUNS, MOST_WHOLE_RUNS = 6, 1000, 20
-HYPOTHESES = {"drag_saving": "upwash", "spacing_correlation": "view"}
-"""The thesis's two explanations of the V, by the indicator that each predicts."""
-_FOR_THE_TEXT = ("formation", "follows", *ARM_INDICATORS, *HYPOTHESES)
+SAVING = "drag_saving"
+_FOR_THE_TEXT = ("formation", "follows", *ARM_INDICATORS, SAVING)
 _FEWEST_FRAMES = 10
 
 

@@ -5,19 +5,23 @@ from collections.abc import Iterator, Sequence
 
 from ...indicators.delays import why_no_delay
 from ...indicators.kernels.shapes import formation_title
-from ...indicators.registry import INDICATORS
 from ...inference.null_tests import RECIPROCITY, NullResult
 from ...support.inputs import join_with_and
 from ...support.statistics import ALPHA, Estimate
 from ...support.time_series import why_no_interval
-from ..wording import interval, number, with_interval
+from ..wording import difference_text, interval, number, with_interval
 from .corrections import Corrected
 from .flights import Flight
 from .pooling import Pool
-from .samples import HYPOTHESES
+from .samples import SAVING
 
 _SHAPES = {"v": "a V", "j": "a J", "w": "a W", "echelon": "an echelon", "cluster": "a cluster"}
 _SHAPES |= {"inverted_v": "an inverted V"}
+WHY_THEY_SAVE = (
+    "Birds in any staggered line save more than scrambled ones, whatever made them line up, so "
+    "this does not tell whether they seek upwash or a clear view. To compare such rules, fit them "
+    "to the flight, under a study's analyses."
+)
 _TOO_SHORT = "The flight is too short to give its means intervals."
 
 
@@ -43,15 +47,16 @@ def _by_chance(null: NullResult, spec: str, corrected_p: float) -> str:
 def opening(flight: Flight, p: Corrected) -> str:
     if not len(flight.frames):
         return shape(flight)
-    said = shape(flight), upwash(flight, p), view(flight, p), _TOO_SHORT * flight.is_too_short
+    said = shape(flight), saving(flight, p), _TOO_SHORT * flight.is_too_short
     return " ".join(said).strip()
 
 
 def limits(flights: Sequence[Flight]) -> str:
     has_wind = all(one.cell.observation and one.cell.observation.wind for one in flights)
     return (
-        "Each p is corrected over these tests by Holm's method, and brackets hold 95% intervals. "
-        f"The drag saved is a ceiling{'' if has_wind else ', and assumes still air'}."
+        "Brackets on real birds hold 95% intervals, and a p is corrected by Holm's method if there "
+        f"are two views. The drag saved is a ceiling{'' if has_wind else ', and assumes still air'}"
+        f". {WHY_THEY_SAVE}"
     )
 
 
@@ -73,36 +78,24 @@ def shape(flight: Flight) -> str:
     return words
 
 
-def upwash(flight: Flight, p: Corrected) -> str:
-    return _tested(flight, "drag_saving", "The share of induced drag saved is", ".1%", p)
-
-
-def view(flight: Flight, p: Corrected) -> str:
-    if not flight.mean("spacing_correlation").runs:
-        return "Too few birds follow another to test whether they keep each other in view."
-    return _tested(
-        flight, "spacing_correlation", "Sideways spacing and depth correlate at", ".2f", p
+def saving(flight: Flight, p: Corrected) -> str:
+    null, mean = flight.null(SAVING), _mean(flight, flight.mean(SAVING), ".1%")
+    verdict = _verdict(null.observed, null.observed - null.null, p[SAVING])
+    return (
+        f"The share of induced drag saved is {mean}{_by_chance(null, '.1%', p[SAVING])}. {verdict}"
     )
 
 
-def _tested(flight: Flight, name: str, words: str, spec: str, p: Corrected) -> str:
-    null, mean = flight.null(name), _mean(flight, flight.mean(name), spec)
-    verdict = _verdict(name, null.observed, null.observed - null.null, p[name])
-    return f"{words} {mean}{_by_chance(null, spec, p[name])}. {verdict}"
-
-
-def _verdict(name: str, observed: float, beyond_chance: float, p: float) -> str:
-    """Both hypotheses predict a value above 0, and above chance."""
-    hypothesis = f"the {HYPOTHESES[name]} hypothesis"
+def _verdict(saved: float, beyond_chance: float, p: float) -> str:
     if math.isnan(p):
-        return f"There is too little here to test {hypothesis}."
+        return "That was not tested against chance."
     if p > ALPHA:
-        return f"That cannot be told from chance, so it is no evidence for {hypothesis}."
+        return "That cannot be told from chance."
     if beyond_chance < 0:
-        return f"That is below chance, which is the opposite of what {hypothesis} predicts."
-    if observed <= 0:
-        return f"That is above chance but not above zero, so it falls short of {hypothesis}."
-    return f"That is as {hypothesis} predicts."
+        return "So the birds fare worse than scrambled ones would."
+    if saved <= 0:
+        return "So the birds save nothing, but lose less than scrambled ones would."
+    return "So the birds save more than scrambled ones would."
 
 
 def arms(flight: Flight) -> Iterator[str]:
@@ -210,17 +203,14 @@ def wind(flight: Flight) -> str:
     return words
 
 
-def pooled(pool: Pool, p: Corrected) -> str:
+def pooled(pool: Pool, p: float) -> str:
     said = [f"{pool.title}, with each of the {len(pool.flights)} as one observation."]
-    for name in HYPOTHESES:
-        mean, beyond = pool.mean(name), pool.beyond_chance(name).difference
-        variable = INDICATORS[name].variable
-        if beyond.runs > 1:
-            said.append(
-                f"{variable.title} is {with_interval(mean, variable.format)}. In {beyond.runs} "
-                "flights it differs from chance by "
-                f"{with_interval(beyond, '+' + variable.format)}, with a corrected p of "
-                f"{p_text(p[name])}."
-            )
-        said.append(_verdict(name, mean.mean, beyond.mean, p[name]))
-    return " ".join(said)
+    mean, beyond = pool.mean(SAVING), pool.beyond_chance(SAVING).difference
+    if mean.runs:
+        said.append(f"The share of induced drag saved is {with_interval(mean, '.1%')}.")
+    if beyond.runs > 1:
+        said.append(
+            f"In {beyond.runs} flights it differs from chance by {difference_text(beyond, '.1%')}, "
+            f"with a corrected p of {p_text(p)}."
+        )
+    return " ".join([*said, _verdict(mean.mean, beyond.mean, p)])

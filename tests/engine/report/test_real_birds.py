@@ -20,6 +20,7 @@ from flocktui.engine.inference.means import FlightMeans
 from flocktui.engine.inference.neighbours import BIN, neighbour_density
 from flocktui.engine.inference.null_models import NullModel
 from flocktui.engine.inference.turn_order import turn_order
+from flocktui.engine.report.real_birds import sentences
 from tests.engine.inference.flocks import (
     as_run,
     following_a_course,
@@ -53,7 +54,7 @@ def test_a_v_beside_simulated_birds(tmp_path):
         "runs: 5\nsweeps: {model: {birds: 9}}",
         geese=table.replace({"bird": {1: "<b>$1$"}}),
     )
-    assert "That is as the upwash hypothesis predicts." in text
+    assert "So the birds save more than scrambled ones would." in text
     assert re.search(r"A bird is 0.7\d wingspans \(.*?\) to the side .* left arm, and 0.9\d", text)
     assert "assume still air. A crosswind of 1 m/s would turn the headings by 3.8°" in text
     assert "No pair has a turn delay" in text
@@ -70,13 +71,39 @@ def test_a_v_beside_simulated_birds(tmp_path):
     assert "turn_delay" not in flocktui.load(folder, birds=9)
 
 
+def test_birds_that_never_seek_upwash_are_not_said_to(tmp_path):
+    run = flocktui.simulate(
+        model="small_migrants", birds=15, steps=800, gust=0.3, region_depth=82, run=0
+    ).isel(time=slice(-30, None))
+    table = flown(as_run(x=run.x.values / 50, y=run.y.values / 50))
+    _, text = report(tmp_path, "indicators: [drag_saving]", view=table)
+    assert "So the birds save more than scrambled ones would." in text
+    assert "does not tell whether they seek upwash or a clear view" in text
+    assert not re.search("hypothes|no evidence", text)
+
+
+@pytest.mark.parametrize(
+    ("saved", "beyond_chance", "p", "words"),
+    [
+        (0.3, 0.2, 0.2, "cannot be told from chance"),
+        (0.1, -0.2, 0.01, "worse than scrambled"),
+        (-0.1, 0.2, 0.01, "save nothing, but lose less"),
+        (0.3, np.nan, np.nan, "not tested"),
+    ],
+)
+def test_the_verdict_on_the_saving_without_an_effect_and_with_the_opposite(
+    saved, beyond_chance, p, words
+):
+    assert words in sentences._verdict(saved, beyond_chance, p)
+
+
 @pytest.mark.slow
 def test_flights_together_and_heights_that_are_metres_off(tmp_path):
     tables = {f"day{seed}": flown(wanderers(seed, 6, 60 * (1 + seed))) for seed in range(3)}
     tables["day0"]["z"] = tables["day0"].bird * 0.7 + 20 * (tables["day0"].bird == 5)
     folder, text = report(tmp_path, **tables)
     assert "All flights, from above, with each of the 3 as one observation" in text
-    assert "That is as the" not in text
+    assert "So the birds save more" not in text
     assert "5 is 22 m above the flock" in text
     assert re.search(r"With their heights, birds follow another \d+ times", text)
     each = [flocktui.load(folder, tracks=name).depth.item() for name in tables]
@@ -88,11 +115,8 @@ def test_flights_together_and_heights_that_are_metres_off(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_view_hypothesis_and_the_order_of_turning(tmp_path):
-    stretch = np.cumsum(1 + 0.2 * wander(np.random.default_rng(0), (12, 300), 1), axis=0)
-    line = flown(as_run(x=0.9 * stretch, y=-1.3 * stretch))
-    folder, text = report(tmp_path, line=line, winding=following_a_course(0, [0, 0.5, 0.2]))
-    assert "That is as the view hypothesis predicts." in text
+def test_the_order_of_turning(tmp_path):
+    folder, text = report(tmp_path, winding=following_a_course(0, [0, 0.5, 0.2]))
     assert re.search(r"1 turns first. Mean delays.* from \+0.40.* for 1 to −0.35", text)
     assert list(pd.read_csv(folder / "tables/turns-winding.csv").Bird) == [1, 2, 0]
 
