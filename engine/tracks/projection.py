@@ -39,15 +39,19 @@ def _projection(middle: tuple[float, float]) -> Proj:
     return Proj(proj="aeqd", lon_0=middle[0], lat_0=middle[1], datum="WGS84")
 
 
+def in_degrees(middle: tuple[float, float], x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    lon, lat = _projection(middle)(x, y, inverse=True)
+    return lon, lat
+
+
 def wind_along_axes(
     wind: tuple[float, float], middle: tuple[float, float], x: Floats, y: Floats
 ) -> tuple[Floats, Floats]:
     """A wind to the east and north at these places. Away from the middle, x and y point aside."""
-    projection, ones = _projection(middle), np.ones(len(x))
-    lon, lat = projection(x, y, inverse=True)
+    (lon, lat), ones = in_degrees(middle, x, y), np.ones(len(x))
     bearing, speed = math.degrees(math.atan2(*wind)), math.hypot(*wind)
     lon, lat, _ = Geod(ellps="WGS84").fwd(lon, lat, bearing * ones, speed * ones)
-    blown_x, blown_y = projection(lon, lat)
+    blown_x, blown_y = _projection(middle)(lon, lat)
     return blown_x - x, blown_y - y
 
 

@@ -15,7 +15,7 @@ from ..table import ReportTable
 from . import comparison_figures, flight_figures, sentences, spacing_figures, tables
 from .corrections import Corrected, corrected_for_views
 from .flights import Flight
-from .pooling import Pool
+from .pooling import Pool, distinct_flights
 from .samples import MOST_RUNS, MOST_SIMULATED, SAVING, Sample, simulated_samples
 
 _MOST_IN_THE_OPENING = 3
@@ -69,13 +69,17 @@ class RealBirds(Analysis):
     def _samples(self) -> list[Sample]:
         return [*(view for one in self._flights for view in self._views(one)), *self._simulated]
 
+    @cached_property
+    def _distinct(self) -> list[Flight]:
+        return distinct_flights(self._flights)
+
     @property
     def _pools(self) -> list[Pool]:
-        pools = [Pool("All flights", "flights", self._flights)]
+        pools = [Pool("All flights", "flights", self._distinct)]
         if self._has_views_from_above:
-            flights = [flight.from_above for flight in self._flights]
+            flights = [flight.from_above for flight in self._distinct]
             pools.append(Pool("All flights, from above", "above-flights", flights))
-        return pools if len(self._flights) > 1 else []
+        return pools if len(self._distinct) > 1 else []
 
     @cached_property
     def _variables(self) -> Variables:
@@ -112,14 +116,18 @@ class RealBirds(Analysis):
 
     def _answer(self) -> list[str]:
         """One flight is tested by itself, and several only together."""
+        flights = self._distinct
         if pools := self._pools:
             p_values = holm([pool.beyond_chance(SAVING).p for pool in pools])
             lines = list(map(sentences.pooled, pools, p_values))
-            few = self._flights if len(self._flights) <= _MOST_IN_THE_OPENING else []
-            return [*lines, *map(sentences.shape, few), sentences.limits(self._flights)]
-        views = self._views(self._flights[0])
-        lines = list(map(sentences.opening, views, corrected_for_views(views)))
-        return list(filter(None, [*lines, sentences.turn_order(views[0]), sentences.limits(views)]))
+            if len(flights) <= _MOST_IN_THE_OPENING:
+                lines += map(sentences.shape, flights)
+        else:
+            views = self._views(flights[0])
+            lines = list(map(sentences.opening, views, corrected_for_views(views)))
+            lines.append(sentences.turn_order(views[0]))
+        repeats = [flight for flight in self._flights if flight not in flights]
+        return list(filter(None, [*lines, sentences.repeats(repeats), sentences.limits(flights)]))
 
     def _chapter_of(self, flight: Flight, files: dict[str, ReportTable]) -> Chapter:
         course = Illustration(

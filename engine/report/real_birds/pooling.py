@@ -4,12 +4,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from ...core.run import Run
 from ...indicators.registry import INDICATORS
 from ...inference.contrasts import Contrast, contrast
 from ...inference.null_models import Method
+from ...support.arrays import Array
 from ...support.statistics import Estimate, estimate
+from ...tracks.projection import in_degrees
 from .flights import Flight
+
+_SHARED_BY_CHANCE = 0.01  # as a share of a flight's steps
 
 
 class Pool(NamedTuple):
@@ -29,3 +35,32 @@ class Pool(NamedTuple):
         ]
         observed, by_chance = np.reshape([null[:2] for null in nulls], (-1, 2)).T
         return contrast(observed, by_chance, is_paired=True)
+
+
+def distinct_flights(flights: Sequence[Flight]) -> list[Flight]:
+    """Of flights that share fixes, as one file read in two winds does, only the longest counts."""
+    if len(flights) == 1:
+        return list(flights)
+    steps = [_steps(flight.run) for flight in flights]
+    counted: list[int] = []
+    for index in sorted(range(len(flights)), key=lambda index: -len(steps[index])):
+        shared = sum(
+            np.isin(steps[index], steps[other], assume_unique=True).sum() for other in counted
+        )
+        if shared <= _SHARED_BY_CHANCE * len(steps[index]):
+            counted.append(index)
+    return [flights[index] for index in sorted(counted)]
+
+
+def _steps(run: Run) -> Array:
+    """A hash of each step that a bird makes, which no name, wind, period or scale changes."""
+    assert run.setup.observation
+    x, y = run.x, run.y
+    if middle := run.setup.observation.middle:
+        x, y = (degrees.round(9) for degrees in in_degrees(middle, x, y))
+    places = x + 1j * y
+    with np.errstate(all="ignore"):
+        ratios = (places[:, 1:] / places[:, :-1]).ravel()
+    ratios = ratios[np.isfinite(ratios) & (ratios.imag != 0)]
+    parts = pd.DataFrame({"real": ratios.real, "imaginary": np.abs(ratios.imag)}).round(13)
+    return np.unique(pd.util.hash_pandas_object(parts, index=False))

@@ -22,6 +22,7 @@ WHY_THEY_SAVE = (
     "this does not tell whether they seek upwash or a clear view. To compare such rules, fit them "
     "to the flight, under a study's analyses."
 )
+_FINEST_DELAY = 0.02  # seconds, which is how far the method itself may be off
 _TOO_SHORT = "The flight is too short to give its means intervals."
 
 
@@ -57,6 +58,16 @@ def limits(flights: Sequence[Flight]) -> str:
         "Brackets on real birds hold 95% intervals, and a p is corrected by Holm's method if there "
         f"are two views. The drag saved is a ceiling{'' if has_wind else ', and assumes still air'}"
         f". {WHY_THEY_SAVE}"
+    )
+
+
+def repeats(flights: Sequence[Flight]) -> str:
+    if not flights:
+        return ""
+    names = join_with_and(flight.title for flight in flights)
+    return (
+        f"Flights that share fixes count once, so this summary leaves out {names}. Each still has "
+        "its own section."
     )
 
 
@@ -132,7 +143,7 @@ def turn_order(flight: Flight) -> str:
     )
     if math.isnan(earliest.low):
         return f"The flight is too short to tell who turns first. {ends}"
-    if rivals := sum(not own.high < earliest.low for _, own in order[1:]):
+    if rivals := sum(not own.high < earliest.low - _FINEST_DELAY for _, own in order[1:]):
         return f"No bird clearly turns first, as {rivals + 1} of the {len(order)} may. {ends}"
     return f"{first} turns first. {ends}"
 

@@ -21,6 +21,8 @@ from flocktui.engine.inference.neighbours import BIN, neighbour_density
 from flocktui.engine.inference.null_models import NullModel
 from flocktui.engine.inference.turn_order import turn_order
 from flocktui.engine.report.real_birds import sentences
+from flocktui.engine.report.real_birds.analysis import RealBirds
+from flocktui.engine.store.results import Results
 from tests.engine.inference.flocks import (
     as_run,
     following_a_course,
@@ -28,6 +30,7 @@ from tests.engine.inference.flocks import (
     wander,
     wanderers,
 )
+from tests.engine.tracks.flights import in_degrees
 from tests.studies import store_study
 
 
@@ -95,6 +98,33 @@ def test_the_verdict_on_the_saving_without_an_effect_and_with_the_opposite(
     saved, beyond_chance, p, words
 ):
     assert words in sentences._verdict(saved, beyond_chance, p)
+
+
+@pytest.mark.parametrize("are_degrees", [False, True])
+def test_flights_that_share_fixes_count_once(tmp_path, are_degrees):
+    for seed in range(2):
+        table = flown(loose_v(seed, birds=5, seconds=6)).round(3)
+        table = in_degrees(table, 8, 47).round(8) if are_degrees else table
+        table.to_csv(tmp_path / f"day{seed}.csv", index=False)
+    table.query("bird > 0").replace({"bird": {1: 7}}).to_csv(tmp_path / "copy.csv", index=False)
+    tracks = {
+        "first": "files: day0.csv",
+        "east": "files: day0.csv, wind: [1, 0]",
+        "early": "files: day0.csv, period: [1, 3]",
+        "scaled": "files: day0.csv" + ("" if are_degrees else ", scale: 1.1, y_down: true"),
+        "second": "files: day1.csv",
+        "copy": "files: copy.csv",
+    }
+
+    def answer(*names):
+        listed = ", ".join(f"{name}: {{{tracks[name]}, wingspan: 1}}" for name in names)
+        study = f"indicators: [drag_saving]\ntracks: {{{listed}}}"
+        folder, _ = store_study(tmp_path / "results", study)
+        return " ".join(RealBirds(Results.open(folder)).section().answer)
+
+    assert "each of the 2 as one observation" in (text := answer(*tracks))
+    assert "leaves out east, early, scaled and copy" in text
+    assert "as one observation" not in answer("first", "east")
 
 
 @pytest.mark.slow
