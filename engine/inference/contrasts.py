@@ -9,9 +9,7 @@ import numpy as np
 from ..store.manifest import Cell
 from ..store.results import Results
 from ..support.arrays import Array, Floats, is_boolean, mean_of_known
-from ..support.statistics import Estimate, estimate, t_quantile
-
-_ROUNDING = 1e-9  # as a share of the values
+from ..support.statistics import ROUNDING, Estimate, estimate, t_quantile
 
 
 class Contrast(NamedTuple):
@@ -23,11 +21,14 @@ class Contrast(NamedTuple):
 
     @property
     def effect_size(self) -> float:
-        """The difference over the pooled standard deviation."""
+        """The difference over the pooled standard deviation, if that is more than rounding."""
         sets = self.ours, self.baseline
         freedom = sum(one.runs - 1 for one in sets)
         squares = sum((one.runs - 1) * one.sd**2 for one in sets)
-        return self.difference.mean / math.sqrt(squares / freedom) if squares > 0 else math.nan
+        pooled = math.sqrt(squares / freedom) if squares > 0 else 0
+        if pooled <= ROUNDING * max(abs(one.mean) for one in sets):
+            return math.nan
+        return self.difference.mean / pooled if pooled else math.nan
 
     def runs_needed(self, within: float) -> float:
         """How many runs with a value would give an interval of ± `within`, at today's spread."""
@@ -104,7 +105,7 @@ def pseudo_values(values: Floats) -> Floats:
 def paired_difference(values: Floats, baseline: Floats, runs: int) -> tuple[Estimate, float]:
     """With its p. The values have no gaps, but only `runs` of them may be real."""
     differences = values - baseline
-    differences[np.abs(differences) <= _ROUNDING * np.abs(baseline)] = 0
+    differences[np.abs(differences) <= ROUNDING * np.abs(baseline)] = 0
     mean, sd = float(differences.mean()), float(differences.std(ddof=1))
     error = sd / math.sqrt(len(differences))
     margin, p = t_quantile(runs - 1) * error, _p(mean, error, runs - 1)
@@ -118,7 +119,7 @@ def _unpaired(values: Floats, baseline: Floats) -> tuple[Estimate, float]:
     a, b = (float(one.var(ddof=1)) / len(one) for one in (values, baseline))
     freedom = (a + b) ** 2 / (a**2 / (sizes[0] - 1) + b**2 / (sizes[1] - 1)) if a + b else 1
     mean, error = float(values.mean() - baseline.mean()), math.sqrt(a + b)
-    mean = mean if abs(mean) > _ROUNDING * abs(baseline.mean()) else 0
+    mean = mean if abs(mean) > ROUNDING * abs(baseline.mean()) else 0
     margin, p = t_quantile(freedom) * error, _p(mean, error, freedom)
     if _has_ties(both := np.r_[values, baseline]):
         error = float(both.std(ddof=1)) * math.sqrt(1 / sizes[0] + 1 / sizes[1])

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..support.arrays import Floats, Ints, has_value
+from ..support.statistics import never_varies
 
 ACCEPTED, FEWEST_COMPLETE, MOST_HELD_OUT = 100, 200, 1000
 QUANTILES = (0.05, 0.5, 0.95)
@@ -46,13 +47,7 @@ class Posterior(NamedTuple):
 def scales(candidates: Sequence[Simulations]) -> Floats:
     """The standard deviation of each number over all runs, or 1 for one that never varies."""
     columns = np.concatenate([one.values for one in candidates]).T
-    known = [own[has_value(own)] for own in columns]
-    return np.array(
-        [
-            own.std() if len(own) and np.ptp(own) > _TIE_BREAKING * np.abs(own).max() else 1.0
-            for own in known
-        ]
-    )
+    return np.array([1.0 if never_varies(own) else own[has_value(own)].std() for own in columns])
 
 
 def fit_by_rejection(

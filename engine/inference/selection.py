@@ -8,9 +8,7 @@ from ..core.variables import SETTLING, Variables, merge_variables
 from ..indicators.kernels.shapes import SHARES
 from ..indicators.registry import INDICATORS
 from ..store.results import Results
-from ..support.statistics import Moments
-
-_ROUNDING = 1e-9
+from ..support.statistics import ROUNDING, Moments
 
 
 class Selection(NamedTuple):
@@ -56,4 +54,4 @@ def _rank(name: str, named: list[str]) -> int:
 def _is_constant(moments: list[Moments]) -> bool:
     means = np.array([one.mean for one in moments])
     spread = max(np.ptp(means), *(one.sd if one.runs > 1 else 0 for one in moments))
-    return bool(spread <= _ROUNDING * np.abs(means).max())
+    return bool(spread <= ROUNDING * np.abs(means).max())

@@ -7,10 +7,9 @@ import numpy as np
 from ..core.design import Range
 from ..simulation.points import saltelli_block
 from ..support.arrays import Array, Flags, Floats, mean_by_group
-from ..support.statistics import ALPHA
+from ..support.statistics import ALPHA, never_varies
 
 RESAMPLES, BINS = 500, 5
-_ROUNDING = 1e-9  # as a share of the values
 
 
 class Indices(NamedTuple):
@@ -18,10 +17,6 @@ class Indices(NamedTuple):
 
     first_order: Floats
     total: Floats
-
-
-def never_varies(values: Floats) -> bool:
-    return bool(np.ptp(values) <= _ROUNDING * np.abs(values).max())
 
 
 def sobol_indices(values: Floats, parameters: int, rng: np.random.Generator) -> Indices:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from .arrays import is_boolean
 
 ALPHA = 0.05
+ROUNDING = 1e-9
+"""Numbers that differ by less than this share of their size count as the same."""
 _UPPER_QUANTILE = 1 - ALPHA / 2
 Z = NormalDist().inv_cdf(_UPPER_QUANTILE)
 
@@ -61,6 +63,12 @@ class Moments(NamedTuple):
 
 def estimate(values: NDArray[Any]) -> Estimate:
     return Moments.of(values).estimate()
+
+
+def never_varies(values: NDArray[Any]) -> bool:
+    """Whether the values, without their NaNs, are all the same but for rounding."""
+    known = values[~np.isnan(values)].astype(float)
+    return not len(known) or bool(np.ptp(known) <= ROUNDING * np.abs(known).max())
 
 
 @cache

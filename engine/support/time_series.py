@@ -5,12 +5,11 @@ import math
 import numpy as np
 
 from .arrays import Array, Floats, is_boolean, mean_of_known
-from .statistics import Estimate, t_quantile, wilson_interval
+from .statistics import ROUNDING, Estimate, t_quantile, wilson_interval
 
 _BINS = 100
 _FEWEST_BLOCKS, _MOST_BLOCKS = 3, 10
 _SHORTEST_BLOCK, _BEST_BLOCK = 5, 15  # in autocorrelation times
-_ROUNDING = 1e-9
 
 
 def time_mean(series: Array, *, is_too_short: bool = False) -> Estimate:
@@ -23,7 +22,7 @@ def time_mean(series: Array, *, is_too_short: bool = False) -> Estimate:
     if len(known) < 2:
         return Estimate(len(known), float(known[0]) if len(known) else math.nan, *[math.nan] * 3)
     mean, sd = float(known.mean()), float(known.std(ddof=1))
-    if sd <= _ROUNDING * max(1, abs(mean)):
+    if sd <= ROUNDING * max(1, abs(mean)):
         return Estimate(len(known), mean, 0, math.nan, math.nan)
     spans = independent_spans(known[:, None])
     if is_too_short or spans < _FEWEST_BLOCKS * _SHORTEST_BLOCK:
@@ -66,7 +65,7 @@ def independent_spans(series: Floats) -> float:
     for deviations in np.nan_to_num(series - mean_of_known(series, 0)).T:
         # Binning averages out the noise of single frames, which would hide a slow drift.
         binned = _block_means(deviations, bins)
-        if (covariances := np.correlate(binned, binned, "full")[bins - 1 :])[0] > _ROUNDING**2:
+        if (covariances := np.correlate(binned, binned, "full")[bins - 1 :])[0] > ROUNDING**2:
             pooled += covariances / covariances[0]
     positive = pooled[: np.argmax(pooled <= 0)]
     return bins / float(2 * positive.sum() / positive[0] - 1) if len(positive) else bins

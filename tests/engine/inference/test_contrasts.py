@@ -145,3 +145,9 @@ def test_a_share(folder):
 def test_bad_input(folder, indicator, parameters, message):
     with pytest.raises(InputError, match=message):
         flocktui.compare(folder, indicator, **parameters)
+
+
+def test_runs_that_differ_by_rounding_alone_have_no_effect_size():
+    tenths = np.array([0.1 * 3, 0.3] * 10)
+    assert np.isnan(contrast(tenths, tenths + 0.1, is_paired=True).effect_size)
+    assert contrast(tenths + [0.1, -0.1] * 10, tenths + 0.1, is_paired=True).effect_size < -1
