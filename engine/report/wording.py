@@ -8,9 +8,10 @@ from ..core.labels import value_text, varying
 from ..core.setup import Setup
 from ..core.variables import Variable, number_text
 from ..support.inputs import counted
-from ..support.statistics import Estimate
+from ..support.statistics import ROUNDING, Estimate
 
 NO_VALUE = "–"
+_FINEST = 1e-12  # a smaller amount is taken for rounding, and gets no digits
 
 
 def number(value: float, spec: str) -> str:
@@ -21,14 +22,45 @@ def number(value: float, spec: str) -> str:
     return number_text(value, spec.removeprefix("+"), "+" * spec.startswith("+")).replace("-", "−")
 
 
+def showing(spec: str, amount: float, value: float = 0) -> str:
+    """The format, with more digits if its last one would be coarser than `amount` at `value`."""
+    match = re.fullmatch(r"(\+?,?)(?:\.(\d+)([fg%]))?", spec)
+    if not match or not _FINEST <= amount < math.inf:
+        return spec
+    flags, precision, kind = match.groups()
+    needed = math.ceil(round(-math.log10(amount), 9)) - 2 * (kind == "%")
+    if kind in ("f", "%"):
+        return f"{flags}.{max(int(precision), needed)}{kind}"
+    whole_digits = math.floor(math.log10(abs(value))) + 1 if 0 < abs(value) < math.inf else 0
+    shown = int(precision or max(4, whole_digits)) - whole_digits
+    return spec if needed <= shown else f"{flags}.{max(0, needed)}f"
+
+
+def format_for(value: Estimate, spec: str) -> str:
+    """The format, with enough digits to tell the ends of the interval from its middle."""
+    if not _has_interval(value):
+        return spec
+    return showing(spec, (value.high - value.low) / 2, max(abs(value.low), abs(value.high)))
+
+
+def _has_interval(value: Estimate) -> bool:
+    return value.high - value.low > ROUNDING * abs(value.mean)
+
+
+def mean_text(value: Estimate, spec: str) -> str:
+    """The mean, with the digits of its interval."""
+    return number(value.mean, format_for(value, spec))
+
+
 def interval(value: Estimate, spec: str) -> str:
-    if not value.high > value.low:
+    if not _has_interval(value):
         return ""
+    spec = format_for(value, spec)
     return f"({number(value.low, spec)} to {number(value.high, spec)})"
 
 
 def with_interval(value: Estimate, spec: str) -> str:
-    return f"{number(value.mean, spec)} {interval(value, spec)}".strip()
+    return f"{mean_text(value, spec)} {interval(value, spec)}".strip()
 
 
 def of_runs(value: Estimate) -> str:
@@ -93,11 +125,9 @@ def in_a_sentence(variable: Variable) -> str:
 
 
 def precise_format(spec: str, difference: Estimate) -> str:
-    """With more decimals, if those of the indicator would round the interval's nearer end to 0."""
-    nearer = min(abs(difference.low), abs(difference.high)) * (100 if spec.endswith("%") else 1)
-    if not (match := re.fullmatch(r"(,?)\.(\d)([f%])", spec)) or not nearer > 0:
-        return spec
-    return f"{match[1]}.{min(6, max(int(match[2]), math.ceil(-math.log10(nearer))))}{match[3]}"
+    """For a difference and its two sides, with digits that keep its interval's ends from 0."""
+    nearer = min(abs(difference.low), abs(difference.high))
+    return showing(format_for(difference, spec), nearer, difference.mean)
 
 
 def difference_text(difference: Estimate, spec: str) -> str:

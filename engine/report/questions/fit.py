@@ -1,5 +1,6 @@
 """The section and the dataset of a fit."""
 
+import math
 from functools import cached_property, partial
 
 import numpy as np
@@ -212,17 +213,23 @@ class FitAnalysis(QuestionAnalysis):
             )
             return [one.name, key, ends, default, median, low, high, one.coverage(key)]
 
+        estimates = [(one, key) for one in self.fit.explaining for key in one.ranges]
+        digits = 3
+        for one, key in estimates:
+            low, _, high = one.estimate(key)
+            if high > low:  # a narrow interval far from 0 needs more
+                digits = max(digits, 2 + math.ceil(math.log10(max(-low, high) / (high - low))))
+        finest = f".{digits}g"
         columns = [Heading(header) for header in ("Candidate", "Parameter", "Range", "Default")]
         columns += [
-            *(Heading(header, ".3g") for header in ("Median", "5%", "95%")),
+            *(Heading(header, finest) for header in ("Median", "5%", "95%")),
             Heading("Coverage", ".2f"),
         ]
         note = (
             "Coverage is the share of held-out runs whose own 90% interval holds their true value. "
             f"An interval can be trusted if that is at least {LEAST_COVERAGE}."
         )
-        rows = [row(one, key) for one in self.fit.explaining for key in one.ranges]
-        return ReportTable("The estimates", note, columns, rows)
+        return ReportTable("The estimates", note, columns, [row(*pair) for pair in estimates])
 
     def _confusion(self) -> ReportTable:
         candidates = self.fit.candidates

@@ -17,8 +17,7 @@ from ...inference.fits import (
 )
 from ...inference.rejection import FEWEST_COMPLETE
 from ...support.inputs import counted, join_with_and
-from ...support.statistics import Estimate
-from ..wording import in_a_sentence, number, precise_format
+from ..wording import in_a_sentence, number, showing
 from .base import parameter_text, unit_text, with_unit
 
 _NEAR_THE_LIMIT = 0.02  # of adequacy, which is about three of its standard errors
@@ -94,18 +93,17 @@ def _verdict(fit: Fit, one: Candidate) -> str:
 
 
 def _estimate(one: Candidate, key: str) -> str:
-    low, median, high = (_figure(value, one.ranges[key]) for value in one.estimate(key))
+    spec = _estimate_format(one, key)
+    low, median, high = (number(value, spec) for value in one.estimate(key))
     return f"{key} = {with_unit(one.cell.setup, key, median)} ({low} to {high})"
 
 
-def _figure(value: float, ends: tuple[float, float]) -> str:
-    """To about a hundredth of the range."""
-    decimals = (
-        0
-        if isinstance(ends[0], int)
-        else max(0, 1 - int(np.floor(np.log10(ends[1] - ends[0] or 1))))
-    )
-    return number(value, f",.{decimals}f")
+def _estimate_format(one: Candidate, key: str) -> str:
+    """It gives the interval's width two digits, unless the parameter is a whole number."""
+    low, _, high = one.estimate(key)
+    if isinstance(one.ranges[key][0], int):
+        return ",.0f"
+    return showing(",.0f", (high - low or abs(high)) / 10)
 
 
 def _objection(fit: Fit, one: Candidate, objection: Objection) -> str:
@@ -126,7 +124,7 @@ def _objection(fit: Fit, one: Candidate, objection: Objection) -> str:
     medians = {key: float(np.median(one.accepted.columns[key])) for key in fit.scales}
     worst = max(medians, key=lambda key: abs(medians[key] - fit.observed[key]) / fit.scales[key])
     variable, miss = fit.variables[worst], medians[worst] - fit.observed[worst]
-    spec = precise_format(variable.format, Estimate(0, miss, 0, miss, miss))
+    spec = showing(variable.format, abs(miss), medians[worst])
     ours, theirs = (number(value, spec) for value in (medians[worst], fit.observed[worst]))
     return (
         f"Too few of its runs come near, as its adequacy is {one.posterior.adequacy:.3f}. The "

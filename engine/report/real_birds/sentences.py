@@ -9,7 +9,7 @@ from ...inference.null_tests import RECIPROCITY, NullResult
 from ...support.inputs import join_with_and
 from ...support.statistics import ALPHA, Estimate
 from ...support.time_series import why_no_interval
-from ..wording import difference_text, interval, number, with_interval
+from ..wording import difference_text, interval, mean_text, number, with_interval
 from .corrections import Corrected
 from .flights import Flight
 from .pooling import Pool
@@ -31,7 +31,7 @@ def _mean(flight: Flight, mean: Estimate, spec: str, unit: str = "") -> str:
     doubt = interval(mean, spec)
     if not doubt and not flight.is_too_short and why_no_interval(mean) == "too short to tell":
         doubt = "(too little data for an interval)"
-    return f"{number(mean.mean, spec)}{unit} {doubt}".strip()
+    return f"{mean_text(mean, spec)}{unit} {doubt}".strip()
 
 
 def p_text(p: float) -> str:

@@ -10,7 +10,7 @@ from ...inference.null_tests import RECIPROCITY, NullResult
 from ...store.analysis_files import LabelledArrays
 from ...support.time_series import why_no_interval
 from ..table import Entry, Heading, ReportTable
-from ..wording import NO_VALUE, interval, number, with_interval
+from ..wording import NO_VALUE, format_for, interval, number, with_interval
 from .flights import METHODS, Flight
 from .pooling import Pool
 from .samples import MOST_WHOLE_RUNS, Sample
@@ -39,7 +39,8 @@ def findings(samples: Sequence[Sample], variables: Variables) -> LabelledArrays:
 def against_chance(flight: Flight, variables: Variables) -> ReportTable:
     rows: list[list[Entry]] = []
     for name, variable in variables.items():
-        mean, spec = flight.mean(name), variable.format
+        mean = flight.mean(name)
+        spec = format_for(mean, variable.format)
         if not mean.runs or name == RECIPROCITY:
             continue
         doubt = interval(mean, spec)[1:-1] or why_no_interval(mean) * (len(flight.frames) > 1)
