@@ -17,7 +17,7 @@ from ..store.manifest import Cell
 from ..store.questions import FitQuestion
 from ..store.results import Results
 from ..support.arrays import Columns, Floats, has_value
-from ..support.statistics import ALPHA
+from ..support.statistics import ALPHA, never_varies
 from .rejection import FEWEST_COMPLETE, QUANTILES, Posterior, Simulations, fit_by_rejection, scales
 from .selection import is_headline
 
@@ -27,7 +27,7 @@ _END_OF_RANGE, _CROWDING = 0.1, 2
 _NEGLIGIBLE = 0.005  # as a share of a value
 _BARELY_NARROWER = 0.72  # of a range, nine tenths of which the interval covers with no data at all
 
-Objection = Literal["incomplete", "distance", "formation"]
+Objection = Literal["incomplete", "distance", "formation", "untested"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,8 @@ class Candidate:
     formations: Counter[str]
     real_formation: str
     """The flight's commonest formation, or "" for published numbers."""
+    is_tested: bool
+    """Whether any matched number varies between the runs of the fit."""
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:
@@ -65,7 +67,8 @@ class Candidate:
             "distance": self.posterior.adequacy < LEAST_ADEQUACY,
             "formation": self.shape_share < LEAST_SHAPE_SHARE,
         }
-        return [objection for objection, holds in tests.items() if holds]
+        objections = [objection for objection, holds in tests.items() if holds]
+        return objections if objections or self.is_tested else ["untested"]
 
     def known_values(self, name: str) -> Floats:
         """An indicator's values in those accepted runs that have one."""
@@ -149,12 +152,16 @@ class Fit:
         observed = np.array([self.observed[name] for name in question.indicators])
         posteriors = fit_by_rejection(observed, noisy, rng)
         real = str(self._results.column(self.flight, "formation")[0]) if self.flight else ""
+        matched = np.concatenate([one.values for one in self._simulations])
+        is_tested = not all(map(never_varies, matched.T))
         candidates = []
         for (name, cell), posterior in zip(self.cells.items(), posteriors, strict=True):
             values = self._results.values(cell)[posterior.accepted]
             accepted = Values(self._in_wingspans(cell, values), self.variables, values.points)
             formations = Counter(values.columns["formation"].tolist())
-            candidates.append(Candidate(name, cell, posterior, accepted, formations, real))
+            candidates.append(
+                Candidate(name, cell, posterior, accepted, formations, real, is_tested)
+            )
         return candidates
 
     @property

@@ -15,6 +15,8 @@ class _Question(BaseModel, frozen=True):
     """The numbers that it is about. They may be a model's own results too."""
     parts: dict[str, int] = {}
     """The index of each of its cells in the manifest, by the name of a candidate or a round."""
+    limits: dict[str, dict[str, list[float]]] = {}
+    """By part and parameter, the ends of its range beyond which the model takes no value."""
 
 
 class Published(BaseModel, frozen=True):

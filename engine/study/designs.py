@@ -1,5 +1,6 @@
 """Makes the designs of samples and analyses, and checks that their points are valid models."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from ..core.design import Design, Method, Range
+from ..core.setup import Setup
 from ..indicators.registry import Indicator
 from ..models.base import Model
 from ..models.registry import make_model
@@ -45,6 +47,20 @@ def first_points(design: Design, seed: int, count: int) -> Iterator[dict[str, An
     runs = sampled_runs(design.model_copy(update={"runs": 1}), seed, range(count))
     for values in zip(*(runs[name].tolist() for name in design.ranges), strict=True):
         yield dict(zip(design.ranges, values, strict=True))
+
+
+def limits_of(setup: Setup) -> dict[str, list[float]]:
+    """For each range of a design, the ends just beyond which the model refuses a value."""
+    assert setup.design
+    limits: dict[str, list[float]] = {}
+    for name, ends in setup.design.ranges.items():
+        for end, way in zip(ends, (-1, 1), strict=True):
+            beyond = end + way if isinstance(end, int) else math.nextafter(end, way * math.inf)
+            try:
+                make_model(setup.model_parameters | {name: beyond})
+            except InputError:
+                limits.setdefault(name, []).append(end)
+    return limits
 
 
 def checked_design(

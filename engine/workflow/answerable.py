@@ -1,5 +1,6 @@
 """Refuses an analysis before any job, if its real birds or a model lack a number that it needs."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -49,6 +50,25 @@ def require_answerable(study: Study, manifest: Manifest, revisions: Revisions) -
                         refusing_shared_generators(revisions.users_modules(cell.setup.model)),
                     ):
                         _require_numbers(cell, question)
+            if question.kind == "fit" and question.indicators == ["polarization"]:
+                _require_headings(manifest.parts_of(name).values(), revisions)
+
+
+def _require_headings(candidates: Iterable[Cell], revisions: Revisions) -> None:
+    for cell in candidates:
+        with refusing_shared_generators(revisions.users_modules(cell.setup.model)):
+            if "heading" in Frames.of_run(_trial_flight(cell), np.arange(0)).features:
+                return
+    raise InputError(
+        "polarization is always 1 for birds that share a heading, so it cannot test these "
+        "candidates. Match other indicators."
+    )
+
+
+def _trial_flight(cell: Cell) -> Run:
+    model = make_model(cell.setup.model_parameters)
+    run = fly_run(model, cell.seed, 0, keep_frames=False)
+    return replace(run, setup=replace(model.setup, space=cell.setup.space))
 
 
 def _require_values(flight: Run, names: list[str]) -> None:
@@ -78,9 +98,7 @@ def _require_numbers(cell: Cell, question: Question) -> None:
     ]
     if not in_doubt:
         return
-    model = make_model(cell.setup.model_parameters)
-    run = fly_run(model, cell.seed, 0, keep_frames=False)
-    run = replace(run, setup=replace(model.setup, space=cell.setup.space))
+    run = _trial_flight(cell)
     for name in in_doubt:
         if name in INDICATORS:
             _require_needs(name, Frames.of_run(run, np.arange(0)).features | run.results.keys())
@@ -91,7 +109,7 @@ def _require_numbers(cell: Cell, question: Question) -> None:
             owners = [
                 key
                 for key, one in MODELS.items()
-                if name in one.kind.variables and key != model.model
+                if name in one.kind.variables and key != cell.setup.model
             ]
             advice = (
                 f"Did you mean the model {join_with_or(owners)}?"

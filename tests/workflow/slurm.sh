@@ -63,7 +63,7 @@ analyses:
     fit: flock
     points: 2048
     ranges: {region_depth: {from: 25, to: 250}}
-    candidates: {still: {}, gusty: {model: migrants, ranges: {gust: {from: 0, to: 2}}}}
+    candidates: {still: {model: large}, gusty: {model: migrants, ranges: {gust: {from: 0, to: 2}}}}
   best: {maximize: share_v, birds: 5, points: 16, ranges: {region_depth: {from: 25, to: 250}}}
 STUDY
     (cd "$(dirname "$0")/../.." && python -c 'import sys

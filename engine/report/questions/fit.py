@@ -186,7 +186,7 @@ class FitAnalysis(QuestionAnalysis):
                 one.name,
                 fixed_parameters(one.cell.setup),
                 "; ".join(f"{key} {range_text(*ends)}" for key, ends in one.ranges.items()),
-                "no" if one.objections else "yes",
+                "not tested" if "untested" in one.objections else "no" if one.objections else "yes",
                 one.posterior.complete,
                 one.posterior.adequacy,
                 one.shape_share,

@@ -45,19 +45,19 @@ def _subject(fit: Fit) -> str:
 def _overall(fit: Fit) -> str:
     if not fit.candidates[1:]:
         return ""
+    if any("untested" in one.objections for one in fit.candidates):
+        return "This fit cannot tell the candidates apart."
+    unjudged = [f"“{one.name}”" for one in fit.candidates if "incomplete" in one.objections]
+    remark = ""
+    if unjudged:
+        remark = f" But {join_with_and(unjudged)} had too few complete runs to be judged."
     if not fit.explaining:
-        unjudged = [f"“{one.name}”" for one in fit.candidates if "incomplete" in one.objections]
-        remark = (
-            f" But {join_with_and(unjudged)} had too few complete runs to be judged."
-            if unjudged
-            else ""
-        )
         return f"None of these candidates can explain {_subject(fit)}.{remark}"
     best, *others = fit.explaining
     if not others:
         return (
             f"Of the {len(fit.candidates)} candidates, only “{best.name}” can explain "
-            f"{_subject(fit)}."
+            f"{_subject(fit)}.{remark}"
         )
     shares = join_with_and(
         f"{one.posterior.probability:.2f} for “{one.name}”" for one in fit.explaining
@@ -71,11 +71,16 @@ def _overall(fit: Fit) -> str:
     names = join_with_and(f"“{one.name}”" for one in fit.explaining)
     return (
         f"The candidates {names} can explain {_subject(fit)}, and {choice}. The probabilities are "
-        f"{shares}."
+        f"{shares}.{remark}"
     )
 
 
 def _verdict(fit: Fit, one: Candidate) -> str:
+    if "untested" in one.objections:
+        return (
+            f"The candidate “{one.name}” is not tested, as every run has the same "
+            f"{join_with_and(fit.question.indicators)}. Match a number that varies."
+        )
     if one.objections:
         reasons = " ".join(_objection(fit, one, objection) for objection in one.objections)
         doubt = ", or not with these runs" * ("incomplete" in one.objections)
@@ -188,10 +193,11 @@ def _cautions(fit: Fit, one: Candidate) -> Iterator[str]:
     for key in one.ranges:
         subject = f"The estimate of {key} for “{one.name}”"
         for end in one.pressed_ends(key):
-            yield (
-                f"{subject} presses on the end of its range at {parameter_text(end)}, so the best "
-                "value may lie beyond."
-            )
+            if end in fit.question.limits.get(one.name, {}).get(key, ()):
+                remark = "beyond which the model takes no value"
+            else:
+                remark = "so the best value may lie beyond"
+            yield f"{subject} presses on the end of its range at {parameter_text(end)}, {remark}."
         if one.is_barely_narrowed(key):
             yield f"{subject} is barely narrower than its range, so the data say little about it."
         if one.coverage(key) < LEAST_COVERAGE:
@@ -206,7 +212,7 @@ def _trust(fit: Fit) -> str:
     checked = {
         index: one.posterior
         for index, one in enumerate(fit.candidates)
-        if not np.isnan(one.posterior.adequacy)
+        if one.is_tested and not np.isnan(one.posterior.adequacy)
     }
     if not checked:
         return ""
@@ -226,6 +232,8 @@ def _span(shares: np.ndarray) -> str:
 
 
 def _limits(fit: Fit) -> str:
+    if not fit.candidates[0].is_tested:
+        return ""
     if not fit.explaining:
         return "This holds for these ranges and these fixed parameters. Others may do better."
     return (

@@ -15,6 +15,7 @@ from ...indicators.flocks import seen_from_largest_flock
 from ...indicators.frames import Frames
 from ...indicators.registry import INDICATORS
 from ...inference.null_models import evenly_spaced
+from ...inference.rejection import FEWEST_COMPLETE
 from ...models.base import MAX_BIRDS
 from ...models.registry import MODELS, model_name
 from ...models.starts import Snapshot
@@ -62,6 +63,9 @@ class _Published(Settings):
 def read_fit(kind: str, settings: dict[str, Any], study: StudySettings) -> AnalysisRequest:
     points = pop_size(_FitSize, settings, study).points
     tracks = {one.name: one for one in study.tracks}
+    if points < FEWEST_COMPLETE:
+        wanted = f"at least {FEWEST_COMPLETE}, as a fit cannot be judged from fewer runs"
+        raise InputError(invalid_value_message("points", points, wanted))
     question = _question(settings.pop(kind), settings.pop("match", None), list(tracks))
     flight = tracks.get(question.tracks)
     like = _in_wingspans(flight.options.space) if flight else None
@@ -125,17 +129,21 @@ def _published(name: str, given: object) -> Published:
         least, most = (
             INDICATORS[name].bounds(MAX_BIRDS) if name in INDICATORS else (-np.inf, np.inf)
         )
+        advice = ". Write a share as a fraction, such as 0.36" * (most == 1)
         if not least <= published.mean <= most:
             wanted = f"at least {least:g}" if published.mean < least else f"at most {most:g}"
-            wanted += ". Write a share as a fraction, such as 0.36" * (most == 1)
-            raise InputError(invalid_value_message("mean", published.mean, wanted))
+            raise InputError(invalid_value_message("mean", published.mean, wanted + advice))
+        widest = (most - max(least, -most)) / 2  # values between two bounds can spread no more
+        if published.sd > widest:
+            wanted = f"at most {widest:g}, as {name} cannot vary by more"
+            raise InputError(invalid_value_message("sd", published.sd, wanted + advice))
         return published
 
 
 def _candidates(settings: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each takes the fit's own parameters and ranges, unless it sets them itself.
 
-    One that is named after a model is that model, unless `model` says otherwise.
+    One that is named after a model is that model, unless its own `model` says otherwise.
     """
     if "candidates" not in settings:
         yield model_name(settings.get("model", DEFAULT_MODEL)), settings
@@ -147,7 +155,12 @@ def _candidates(settings: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]
         if isinstance(shared.get("ranges"), dict) and isinstance(own.get("ranges", {}), dict):
             own = own | {"ranges": without(shared["ranges"], *own) | own.get("ranges", {})}
         named = {"model": name} if normalize_word(name) in MODELS else {}
-        yield name, named | shared | own
+        if "model" not in shared | named | own:
+            raise InputError(
+                f"candidate {name}: it has no model, and is not named after one. Give it one of "
+                f"{join_with_or(MODELS)}, as in  {name}: {{model: {DEFAULT_MODEL}}}"
+            )
+        yield name, shared | named | own
 
 
 def _in_wingspans(space: Space) -> Space:

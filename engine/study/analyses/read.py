@@ -11,6 +11,7 @@ from ...support.inputs import (
     join_with_or,
     unknown_key_message,
 )
+from ..designs import limits_of
 from ..names import named_entries
 from .fit import read_fit
 from .search import read_search
@@ -40,5 +41,7 @@ def analyses_of(given: object, study: StudySettings) -> dict[str, AnalysisReques
                     raise InputError(unknown_key_message(key, _READERS))
             if len(kinds) != 1:
                 raise InputError(f"it needs exactly one of {join_with_or(_READERS)}, {_EXAMPLE}")
-            analyses[name] = _READERS[kinds[0]](kinds[0], dict(settings), study)
+            question, parts = _READERS[kinds[0]](kinds[0], dict(settings), study)
+            limits = {part: limits_of(cell.setup) for part, cell in parts.items() if cell.design}
+            analyses[name] = AnalysisRequest(question.model_copy(update={"limits": limits}), parts)
     return analyses

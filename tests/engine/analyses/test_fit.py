@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -5,8 +7,8 @@ import flocktui
 from flocktui.engine.inference.fits import Fit
 from flocktui.engine.report.questions.fit_sentences import findings
 from flocktui.engine.store.results import Results
-from tests.engine.analyses.planted import answered, write_flight, write_simulated_flight
-from tests.studies import plan_for, store_study, stored_runs
+from tests.engine.analyses.planted import FORMULAS, answered, write_flight, write_simulated_flight
+from tests.studies import plan_for, store_study, stored_runs, study_from
 
 STUDY = """
 steps: 400
@@ -107,14 +109,14 @@ def test_other_tracks_or_another_match_simulate_nothing(home):
 
 
 def test_published_numbers_are_fitted_with_their_spread(tmp_path):
-    def fit(mean, sd, points=1024):
+    def fit(mean, sd):
         text = f"""
         steps: 400
         analyses:
           explain:
             fit: {{opening_angle: {{mean: {mean}, sd: {sd}}}}}
             birds: 8
-            points: {points}
+            points: 1024
             ranges: {{region_depth: {{from: 30, to: 200}}, memory: {{from: 0, to: 0.1}}}}
         """
         return fitted(tmp_path, text)
@@ -135,4 +137,41 @@ def test_published_numbers_are_fitted_with_their_spread(tmp_path):
         findings(fit(mean_angle(200) - 12, 8))
     )
     assert fit(5, 1).candidates[0].objections == ["distance"]
-    assert "Only 150 of its 150 runs" in findings(fit(angle, 1, points=150))[0]
+
+
+def formula_fit(home, published, model, ranges):
+    (home / "formulas.py").write_text(FORMULAS)
+    analysis = f"fit: {{{published}}}, model: {model}, birds: 1, points: 1024, ranges: {{{ranges}}}"
+    return fitted(home, f"plugins: [formulas.py]\nsteps: 1\nanalyses: {{explain: {{{analysis}}}}}")
+
+
+def test_a_fit_with_too_few_complete_runs_says_so(tmp_path):
+    fit = formula_fit(tmp_path, "scarce: {mean: 1, sd: 1}", "hill", "a: {from: 0, to: 2}")
+    assert re.search(r"Only \d+ of its 1,024 runs have every matched value", findings(fit)[0])
+
+
+def test_a_number_that_never_varies_tests_nothing(tmp_path):
+    fit = formula_fit(tmp_path, "constant: {mean: 3, sd: 1}", "ishigami", "a: {from: 0, to: 2}")
+    assert not fit.explaining
+    assert "is not tested, as every run has the same constant" in findings(fit)[0]
+
+
+def test_a_narrow_interval_gets_its_digits(tmp_path):
+    fit = formula_fit(tmp_path, "exact: {mean: 0.3, sd: 0.01}", "hill", "a: {from: 0, to: 1}")
+    assert re.search(r"a = 0\.(30|29)\d \(0\.2\d\d to 0\.3\d\d\)", findings(fit)[0])
+
+
+@pytest.mark.parametrize(
+    ("least", "remark"),
+    [(0, "at 0, beyond which the model takes no value"), (0.01, "the best value may lie beyond")],
+)
+def test_no_value_is_sought_beyond_a_limit_of_the_model(tmp_path, least, remark):
+    ranges = f"share: {{from: {least}, to: 1}}"
+    fit = formula_fit(tmp_path, "exact: {mean: 0.08, sd: 0.03}", "hill", ranges)
+    assert remark in " ".join(findings(fit))
+
+
+def test_a_candidate_that_is_named_after_a_model_is_that_model(home):
+    text = STUDY.replace("fit: flock", "fit: flock\n    model: large")
+    cells = study_from(home, text).analyses["explain"].parts
+    assert [cell.setup.model for cell in cells.values()] == ["large", "small"]
