@@ -11,9 +11,11 @@ from ..store.manifest import Cell
 from ..store.questions import CONFIRMATION, DEFAULTS, SearchQuestion
 from ..store.results import Results
 from ..support.arrays import Array
-from ..support.statistics import ALPHA, Estimate, estimate
+from ..support.statistics import ALPHA, Estimate, estimate, never_varies
 from .contrasts import Contrast, contrast, holm
 from .search import LEAST_SHARE_WITH_A_VALUE, profile_points
+
+_END_OF_RANGE = 0.02  # as a share of the range
 
 
 class Trial(NamedTuple):
@@ -40,6 +42,30 @@ class Optimum:
         self._settings = results.values(cell)[:: self.runs].points
         self.best: dict[str, float] = {key: self._settings[key][0].item() for key in self.ranges}
         self.value = self._estimate(self._values[0])
+
+    @cached_property
+    def is_constant(self) -> bool:
+        """Whether every run of the search that has a value has the same one."""
+        return never_varies(np.concatenate([self._column(cell) for cell in self.cells.values()]))
+
+    @property
+    def is_found(self) -> bool:
+        return self.value.runs > 0 and not self.is_constant
+
+    @property
+    def fell_short(self) -> bool:
+        """Whether a setting that was tried again is clearly better than the winner."""
+        return any(trial.is_better for trials in self.profiles.values() for trial in trials)
+
+    def has_room_beyond(self, parameter: str) -> bool:
+        """Whether the winner lies at an end of the range, which the model would let it pass."""
+        least, most = self.ranges[parameter]
+        limits = self.question.limits.get(CONFIRMATION, {}).get(parameter, [])
+        return any(
+            abs(self.best[parameter] - end) <= _END_OF_RANGE * (most - least)
+            for end in (least, most)
+            if end not in limits
+        )
 
     @cached_property
     def against_defaults(self) -> Contrast | None:

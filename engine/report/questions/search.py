@@ -11,7 +11,7 @@ from ...inference.optimum import Optimum
 from ...store.analysis_files import LabelledArrays
 from ...store.questions import CONFIRMATION, DEFAULTS
 from ...support.inputs import counted, join_with_and
-from ...support.statistics import estimate
+from ...support.statistics import ALPHA, estimate
 from ..contents import ReportSection, Sheet
 from ..figures.style import BLUE, GREY, INK, ORANGE, PALE, legible, margins, ticks_for
 from ..sizes import MOST_DOTS
@@ -20,6 +20,7 @@ from ..wording import (
     axis_name,
     difference_text,
     in_a_sentence,
+    number,
     precise_format,
     with_interval,
 )
@@ -32,8 +33,6 @@ from .base import (
     unit_text,
     with_unit,
 )
-
-_END_OF_RANGE = 0.02
 
 
 class SearchAnalysis(QuestionAnalysis):
@@ -52,7 +51,6 @@ class SearchAnalysis(QuestionAnalysis):
         default = (
             found.against_defaults.baseline if found.against_defaults else estimate(np.array([]))
         )
-        is_found = found.value.runs > 0
         stretches = [
             next(
                 (ends for ends in found.as_good(key) if ends[0] <= best <= ends[1]),
@@ -66,7 +64,7 @@ class SearchAnalysis(QuestionAnalysis):
                 "parameter": (each, list(found.best), "Parameter"),
                 "best": (
                     each,
-                    [float(one) if is_found else np.nan for one in found.best.values()],
+                    [float(one) if found.is_found else np.nan for one in found.best.values()],
                     "The best setting",
                 ),
                 "value": ([], found.value.mean, f"Mean {found.indicator} there, on fresh seeds"),
@@ -106,7 +104,7 @@ class SearchAnalysis(QuestionAnalysis):
         return self.section_of(
             f"Which setting {found.question.kind}s {in_a_sentence(self._variable)}?",
             findings,
-            findings[: 1 + (0 < found.value.runs < found.runs)],
+            findings[: 1 + (found.is_found and found.value.runs < found.runs)],
             self._method(),
             [self.picture("profile", "Around the best setting", caption, sheet)],
             {"profile": self._table()},
@@ -128,14 +126,27 @@ class SearchAnalysis(QuestionAnalysis):
                 f"{title}."
             )
             return
+        unit = unit_text(variable)
+        if found.is_constant:
+            value = number(found.value.mean, variable.format)
+            yield f"There is no best setting, as {title} is {value}{unit} in every run."
+            return
         against = found.against_defaults
         spec = precise_format(variable.format, against.difference) if against else variable.format
-        unit = unit_text(variable)
-        yield (
-            f"The best setting found is {self._settings(dict(found.best))}. It gives "
-            f"{with_interval(found.value, spec)}{unit} for {title}, in "
+        setting = self._settings(dict(found.best))
+        gives = (
+            f"It gives {with_interval(found.value, spec)}{unit} for {title}, in "
             f"{counted(found.runs, 'run')} with seeds that the search never used."
         )
+        lead, doubt = f"The best setting found is {setting}.", ""
+        if against and against.difference.runs > 1 and found.has_enough(against.baseline):
+            if against.p > ALPHA:
+                doubt = " That is not clearly better than the defaults."
+            elif found.question.sign * against.difference.mean < 0:
+                lead = f"The search's winner, {setting}, is worse than the defaults."
+        if found.fell_short:
+            doubt += " A setting that was tried afterwards is better, so the search fell short."
+        yield f"{lead} {gives}{doubt}"
         if found.value.runs < found.runs:
             doubt = (
                 "" if found.has_enough(found.value) else " That is too few to rely on this setting."
@@ -160,7 +171,7 @@ class SearchAnalysis(QuestionAnalysis):
         if not baseline.runs:
             return f"At the defaults, {defaults}, no run has a value."
         return (
-            f"At the defaults, {defaults}, it is {with_interval(baseline, spec)}. The best setting "
+            f"At the defaults, {defaults}, it is {with_interval(baseline, spec)}. The winner "
             f"differs from that by {difference_text(difference, spec)}."
         )
 
@@ -169,7 +180,7 @@ class SearchAnalysis(QuestionAnalysis):
         trials, (least, most), best = found.profiles[key], found.ranges[key], found.best[key]
         stretches = found.as_good(key)
         if stretches == [(least, most)] and not any(one.is_better for one in trials):
-            return f"No value of {key} can be told from the best, so it hardly matters there."
+            return f"No value of {key} can be told from the best by these runs."
         listed = join_with_and(range_text(*ends) for ends in stretches)
         words = (
             f"Of the {len(trials)} values of {key} that were tried again, those that are not "
@@ -181,16 +192,9 @@ class SearchAnalysis(QuestionAnalysis):
                 "worse."
             )
         if better := [parameter_text(one.setting) for one in trials if one.is_better]:
-            words += (
-                f" At {join_with_and(better)} it is better still, so the search fell short. Raise "
-                "points."
-            )
-        margin = _END_OF_RANGE * (most - least)
-        if min(best - least, most - best) <= margin:
-            words += (
-                " The best lies at an end of its range, so a better value may lie beyond, if the "
-                "model allows one."
-            )
+            words += f" At {join_with_and(better)} it is better still. Raise points."
+        if found.has_room_beyond(key):
+            words += " The best lies at an end of its range, so a better value may lie beyond."
         return words
 
     def _profile(self, key: str, axes: Axes) -> None:
@@ -227,15 +231,16 @@ class SearchAnalysis(QuestionAnalysis):
                     elinewidth=0.8,
                     label=label,
                 )
-        axes.plot(
-            found.best[key],
-            found.value.mean,
-            "*",
-            color=INK,
-            markersize=9,
-            zorder=5,
-            label="The best",
-        )
+        if found.is_found:
+            axes.plot(
+                found.best[key],
+                found.value.mean,
+                "*",
+                color=INK,
+                markersize=9,
+                zorder=5,
+                label="The winner",
+            )
         if found.against_defaults and found.against_defaults.baseline.runs:
             axes.axhline(
                 found.against_defaults.baseline.mean,
@@ -267,7 +272,7 @@ class SearchAnalysis(QuestionAnalysis):
                 found.runs,
                 one.value,
                 one.difference,
-                "the best"
+                "the winner"
                 if one.setting == found.best[key]
                 else "worse"
                 if one.is_worse

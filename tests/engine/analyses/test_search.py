@@ -97,3 +97,32 @@ def test_a_search_goes_on_after_an_interruption_and_an_edit_reruns_its_later_rou
     narrowest = Optimum(Results(*store_study(tmp_path / "results", text)), "best")
     assert narrowest.best["arena"] < 300 < 600 < widest.best["arena"]
     assert narrowest.cells["round 1"].files[0].path == widest.cells["round 1"].files[0].path
+
+
+def headline(tmp_path, *arguments):
+    _, found = answered(tmp_path, study(*arguments))
+    return found["best"].answer.splitlines()[0], found["best"]
+
+
+def test_a_winner_that_is_worse_than_the_defaults_is_not_called_best(tmp_path):
+    said, _ = headline(tmp_path, "maximize: needle", "a: {from: 0, to: 100}", 16, 5)
+    assert "is worse than the defaults" in said
+    assert "the search fell short" in said
+    assert "best setting" not in said
+
+
+def test_a_winner_that_cannot_be_told_from_the_defaults_says_so(tmp_path):
+    said, _ = headline(tmp_path, "maximize: noise", "a: {from: 0, to: 1}", 4, 5)
+    assert said.endswith("That is not clearly better than the defaults.")
+
+
+def test_a_number_that_never_varies_has_no_best_setting(tmp_path):
+    said, found = headline(tmp_path, "maximize: flat", "a: {from: 0, to: 1}", 4, 5)
+    assert said == "There is no best setting, as flat is 0.1 in every run."
+    assert found.best.isnull().all()
+
+
+@pytest.mark.parametrize(("most", "has_room"), [(1, False), (0.5, True)])
+def test_no_better_value_is_sought_beyond_a_limit_of_the_model(tmp_path, most, has_room):
+    _, found = headline(tmp_path, "maximize: exact", f"share: {{from: 0, to: {most}}}", 64, 5)
+    assert ("a better value may lie beyond" in found.answer) == has_room
