@@ -17,6 +17,8 @@ class Indices(NamedTuple):
 
     first_order: Floats
     total: Floats
+    interaction: Floats
+    """The total less the first order, which is what a factor does only together with others."""
 
 
 def sobol_indices(values: Floats, parameters: int, rng: np.random.Generator) -> Indices:
@@ -26,13 +28,17 @@ def sobol_indices(values: Floats, parameters: int, rng: np.random.Generator) -> 
     """
     blocks = values.reshape(-1, saltelli_block(parameters))
     if np.isnan(values).any() or never_varies(values):
-        return Indices(*np.full((2, 3, parameters + 1), np.nan))
+        return Indices(*np.full((3, 3, parameters + 1), np.nan))
+
+    def indices_of(sample: Floats) -> Floats:
+        first_order, total = point_estimate(sample)
+        return np.array([first_order, total, total - first_order])
+
     resampled = [
-        point_estimate(blocks[rng.integers(len(blocks), size=len(blocks))])
-        for _ in range(RESAMPLES)
+        indices_of(blocks[rng.integers(len(blocks), size=len(blocks))]) for _ in range(RESAMPLES)
     ]
     low, high = np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2], axis=0)
-    return Indices(*np.stack([point_estimate(blocks), low, high], axis=1))
+    return Indices(*np.stack([indices_of(blocks), low, high], axis=1))
 
 
 def point_estimate(blocks: Floats) -> Floats:

@@ -73,6 +73,7 @@ class SensitivityAnalysis(QuestionAnalysis):
         titles = {
             "first_order": "Share of the variance that a factor explains alone",
             "total": "Share of the variance in which a factor has a part",
+            "interaction": "The total less the first order",
         }
         indices = {
             kind + suffix: (
@@ -147,7 +148,7 @@ class SensitivityAnalysis(QuestionAnalysis):
                 f"There are no indices for {title}, as {missing:,} of the {len(values):,} runs "
                 f"have no value. {self._where_missing(name) if missing < len(values) else ''}"
             ).strip()
-        first, total = self._indices[name]
+        first, total, interaction = self._indices[name]
         if np.isnan(total[0, 0]):
             return (
                 f"Nothing matters for {title}, which is "
@@ -156,14 +157,14 @@ class SensitivityAnalysis(QuestionAnalysis):
         order, keys = np.argsort(-first[0, :-1], kind="stable"), self._factors
         alone = [one for one in order if first[1, one] > 0 and first[0, one] >= _NEGLIGIBLE]
         others = [one for one in order if one not in alone]
-        joint = [one for one in others if total[1, one] > max(total[2, -1], _NEGLIGIBLE)]
+        partaking = [one for one in others if total[1, one] > max(total[2, -1], _NEGLIGIBLE)]
         shares = (
             join_with_and(f"{keys[one]} alone explains {_share(first[:, one])}" for one in alone)
             if alone
             else ""
         )
         said = [f"Of the variance in {title}, {shares}."]
-        if not alone and total[2, -1] < 1 and not joint:
+        if not alone and total[2, -1] < 1 and not partaking:
             said = [
                 f"These runs are too few to tell which parameters matter for {title}. Raise points."
             ]
@@ -174,11 +175,13 @@ class SensitivityAnalysis(QuestionAnalysis):
                     "runs tell."
                 )
             ]
-        said += (
-            f"Only together with others, {keys[one]} has a part in {_share(total[:, one])}."
-            for one in joint
-        )
-        if alone and (idle := [keys[one] for one in others if one not in joint]):
+        for one in partaking:
+            part = f"{keys[one]} has a part in {_share(total[:, one])}"
+            if interaction[1, one] > 0:
+                said.append(f"Only together with others, {part}.")
+            else:
+                said.append(f"Alone or with others, which these runs cannot tell, {part}.")
+        if alone and (idle := [keys[one] for one in others if one not in partaking]):
             said.append(
                 f"Any effect of {join_with_or(idle)} is too small to note, or to tell from noise."
             )
@@ -211,7 +214,7 @@ class SensitivityAnalysis(QuestionAnalysis):
         rows = np.arange(len(self._factors))
         styles = (-0.2, BLUE, "", "First order"), (0.2, ORANGE, "///", "Total")
         for (estimate, low, high), (shift, colour, hatch, label) in zip(
-            indices, styles, strict=True
+            (indices.first_order, indices.total), styles, strict=True
         ):
             axes.barh(
                 rows + shift,
@@ -254,7 +257,7 @@ class SensitivityAnalysis(QuestionAnalysis):
         ]
         runs = self._cell.runs
         rows: list[list[Entry]] = [
-            [name, key, runs, *(_estimate(own[:, index], runs) for own in self._indices[name])]
+            [name, key, runs, *(_estimate(own[:, index], runs) for own in self._indices[name][:2])]
             for name in names
             for index, key in enumerate(self._factors)
         ]

@@ -34,6 +34,7 @@ class Ishigami(Formula):
             "noisy": value + rng.normal(0, 13.845**0.5),
             "noise": rng.normal(),
             "constant": 3.0,
+            "additive": self.a + 0.17 * (self.b + self.c),
             "gappy": None if self.b > 2 else value,
             "word": "a",
         }

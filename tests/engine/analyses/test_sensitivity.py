@@ -59,3 +59,10 @@ def test_the_design_gives_ishigamis_indices_without_bias():
         values = np.sin(a) + 7 * np.sin(b) ** 2 + 0.1 * c**4 * np.sin(a)
         found.append(point_estimate(values.reshape(-1, 6)))
     np.testing.assert_allclose(np.mean(found, axis=0), [FIRST_ORDER, TOTAL], atol=0.01)
+
+
+def test_no_interaction_is_claimed_where_effects_only_add(tmp_path):
+    text = STUDY.replace("[ishigami, noisy, noise, constant, gappy]", "additive")
+    _, found = answered(tmp_path, text.replace("1024", "256"))
+    assert "Only together" not in found["which"].answer
+    assert "Alone or with others, which these runs cannot tell, " in found["which"].answer
