@@ -173,5 +173,5 @@ def test_no_value_is_sought_beyond_a_limit_of_the_model(tmp_path, least, remark)
 
 def test_a_candidate_that_is_named_after_a_model_is_that_model(home):
     text = STUDY.replace("fit: flock", "fit: flock\n    model: large")
-    cells = study_from(home, text).analyses["explain"].parts
+    cells = study_from(home, text).parts_of("explain")
     assert [cell.setup.model for cell in cells.values()] == ["large", "small"]

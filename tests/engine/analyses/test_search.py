@@ -105,7 +105,7 @@ def headline(tmp_path, *arguments):
 
 
 def test_a_winner_that_is_worse_than_the_defaults_is_not_called_best(tmp_path):
-    said, _ = headline(tmp_path, "maximize: needle", "a: {from: 0, to: 100}", 16, 5)
+    said, _ = headline(tmp_path, "maximize: needle", "a: {from: 0, to: 100}", 16, 20)
     assert "is worse than the defaults" in said
     assert "the search fell short" in said
     assert "best setting" not in said
@@ -124,5 +124,5 @@ def test_a_number_that_never_varies_has_no_best_setting(tmp_path):
 
 @pytest.mark.parametrize(("most", "has_room"), [(1, False), (0.5, True)])
 def test_no_better_value_is_sought_beyond_a_limit_of_the_model(tmp_path, most, has_room):
-    _, found = headline(tmp_path, "maximize: exact", f"share: {{from: 0, to: {most}}}", 64, 5)
+    _, found = headline(tmp_path, "maximize: exact", f"share: {{from: 0, to: {most}}}", 64, 20)
     assert ("a better value may lie beyond" in found.answer) == has_room
