@@ -9,6 +9,7 @@ from ...inference.contrasts import Contrast, holm
 from ...report.table import Entry, Heading, ReportTable
 from ...report.wording import with_interval
 from ...store.results import Results
+from ...support.inputs import join_with_and, join_with_or
 from ...support.statistics import ALPHA, Estimate
 from .series import AS_REAL_BIRDS, Panel, Series
 
@@ -46,6 +47,11 @@ def _last(line: Series, holds: Callable[[float], bool]) -> float | None:
     return last
 
 
+def _if_greatest(line: Series, value: float | None) -> str:
+    """A bound that is only the end of what was tried must not read as a limit."""
+    return ", the most that was tried" if value == max(line.cells) else ""
+
+
 def _points(difference: Estimate) -> str:
     return with_interval(difference, "+.1%").replace("%", "") + " points"
 
@@ -58,13 +64,22 @@ def order(results: Results, is_clear: Judge) -> Answer | None:
     update, delay = Series(results, "update"), Series(results, "delay", update="simultaneous")
     if len(update.cells) < 3 or len(delay.cells) < 2:
         return None
-    settles = all(update.mean(value, "stable").mean >= _SETTLED for value in update.cells)
+    in_turn, *others = sorted(update.cells, key=lambda value: value != "sequential")
+    contrasts = {value: update.gain(value, "share_v", update, in_turn) for value in others}
+    fewer = [value for value, found in contrasts.items() if _verdict(found, is_clear) == "No"]
+    shares = join_with_and(f"{update.text(one, 'share_v')} if {one}" for one in (in_turn, *others))
+    short = "No other order makes clearly fewer Vs."
+    if fewer:
+        short = f"Vs are rarer if the order is {join_with_or(fewer)}."
+    short += f" The share of runs that end as a V is {shares}."
     longest = _last(delay, lambda value: delay.mean(value, "stable").mean >= _SETTLED)
-    most = f"At least {_SETTLED:.0%} of flocks settle"
-    short = (
-        f"No. {most} under every order" if settles else "Under some orders, flocks do not settle"
-    )
-    short += "." if longest is None else f", and with a delay of up to {longest} steps."
+    if longest is None:
+        short += f" Under {_SETTLED:.0%} of flocks settle if all birds act at once."
+    else:
+        short += (
+            f" At least {_SETTLED:.0%} of flocks settle with a delay of up to {longest} steps"
+            f"{_if_greatest(delay, longest)}."
+        )
     return Answer(
         short,
         "",
@@ -97,7 +112,8 @@ def gusts(results: Results, is_clear: Judge) -> Answer | None:
     return Answer(
         f"At a gust of {telling:g} px a step, {gust.text(telling, 'share_v')} of runs are a V by "
         f"the model's own shallow regions, and {gust.text(telling, AS_REAL_BIRDS)} when measured "
-        f"as real birds are. Lines last up to a gust of {lasts or 0:g}. {saving}",
+        f"as real birds are. Lines last up to a gust of {lasts or 0:g}"
+        f"{_if_greatest(gust, lasts)}. {saving}",
         f"Lines last while their share is nearer to that in still air than to the {chance:.2f} of "
         "random positions.",
         "25 birds after 2,000 steps. A bird moves up to 3 px a step.",
@@ -142,7 +158,7 @@ def turns(results: Results, is_clear: Judge) -> Answer | None:
     (best, held_out), kept = stamina.best("range_gain"), stamina.text(None, "range_gain", ".1%")
     short = f"Without turns a flock flies {kept} further than a lone bird"
     if best is None:
-        short = f"No. {short}, and no stamina that was tried does better."
+        short = f"Not clearly. {short}, and no stamina that was tried came out ahead."
     else:
         found = stamina.gain(best, "range_gain", stamina, None, held_out)
         short = (
@@ -169,10 +185,14 @@ def distance(results: Results, is_clear: Judge) -> Answer | None:
     pays = {steps: _verdict(gain, is_clear) == "Yes" for steps, gain in gains.items()}
     last_loss = max((steps for steps in gains if not pays[steps]), default=0)
     paying = [steps for steps in gains if steps > last_loss]
-    short = "Turns pay on no flight that was tried."
+    short = "Turns do not clearly pay on the longest flight that was tried."
     if paying:
         short = f"Turns pay from {paying[0]:,} steps on"
-        short += f", and not at {last_loss:,}." if last_loss else ", the shortest that was tried."
+        short += (
+            f", but not clearly at {last_loss:,}."
+            if last_loss
+            else ", the shortest that was tried."
+        )
     rows: list[list[Entry]] = [
         [f"{steps:,}", gain.difference.runs, gain.difference] for steps, gain in gains.items()
     ]
@@ -223,7 +243,7 @@ def sharing(results: Results, is_clear: Judge) -> Answer | None:
     found = gust.gain(best, "range_gain", gust, 0, held_out)
     against_turns = gust.gain(best, "range_gain", stamina, turn, held_out).difference
     return Answer(
-        f"{_verdict(found, is_clear) if best else 'No'}. With a gust of {best:g} px a step, the "
+        f"{_verdict(found, is_clear) if best else 'Not clearly'}. With a gust of {best:g} px a step, the "
         f"best that was tried, and no turns, a flock flies {with_interval(found.ours, '.1%')} "
         "further than a lone bird.",
         f"{_HELD_OUT} It is {_points(against_turns)} against the best stamina, in "

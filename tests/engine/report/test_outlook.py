@@ -25,6 +25,7 @@ def test_each_question_gets_a_figure_and_an_answer_from_the_runs(tmp_path):
     (chapter,) = added.chapters
     assert len(chapter.pictures) == len(added.answer) - 1 == 7
     assert re.search("rules are ours.* a ceiling", added.answer[-1])
+    assert re.search(r"No other order makes clearly fewer Vs.* if sequential", added.answer[0])
     kept = flocktui.load(folder, birds=15, steps=20_000).range_gain.mean().item()
     assert f"Without turns a flock flies {kept:.1%}" in added.answer[3]
     assert chapter.context["answered"][-1][2].remark.endswith("the best stamina, in 2 runs.")
@@ -40,3 +41,10 @@ def test_a_study_with_some_of_the_cells_gets_only_their_answers(tmp_path):
     assert answer.short.startswith("At a gust of 9 px")
     assert "Lines last up to a gust of 0.2. " in answer.short
     assert not added.question
+
+
+def test_the_strongest_gust_that_was_tried_is_not_called_a_limit(tmp_path):
+    study = "runs: 4\nsweeps: {own: {model: migrants, gust: [0, 0.01, 0.02]}}"
+    added = Outlook(Results(*store_study(tmp_path / "results", study))).section()
+    ((_, _, answer),) = added.chapters[0].context["answered"]
+    assert "up to a gust of 0.02, the most that was tried." in answer.short
