@@ -90,7 +90,7 @@ class FinalStates:
         """For a design, the `Space` by which each run is measured, as a row."""
         if not self.points or not self.setup.like:
             return self.points.get(SPACE)
-        return np.column_stack(Space(*self.points[SPACE].T).like(self.setup.like))
+        return np.column_stack(Space(*self.points[SPACE].T).with_lengths_of(self.setup.like))
 
     def select(self, runs: range) -> Self:
         parts = self.finals, self.traits, self.results, self.points

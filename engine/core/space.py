@@ -9,6 +9,8 @@ LONGEST_WAKE = 10
 """In wingspans along the flight. Birds that share a heading and are nearer than this interfere."""
 _REAL_BIRDS = {"reach": 1.5, "region_depth": 4, "region_height": 1, "flock_radius": LONGEST_WAKE}
 """In wingspans. Real birds fly further apart than the thesis's."""
+MEASURING_LENGTHS = tuple(_REAL_BIRDS)
+"""Those that one may choose. The wingspan and the torus belong to the birds and their world."""
 
 
 class Space(NamedTuple):
@@ -77,6 +79,15 @@ class Space(NamedTuple):
     def with_wingspan(self, wingspan: float) -> "Space":
         """The same lengths in wingspans."""
         return self.scaled(wingspan / self.wingspan)._replace(wingspan=wingspan)
+
+    def in_wingspans(self) -> "Space":
+        """Rounded, so that spaces which differ only in their wingspan come out the same."""
+        return Space(*(float(on_grid(length)) for length in self.with_wingspan(1)))
+
+    def with_lengths_of(self, other: "Space") -> "Space":
+        """As `like`, but a length that the other leaves out stays as it is."""
+        like = self.like(other)
+        return self._replace(**{name: getattr(like, name) for name in other.stated()})
 
     def like(self, other: "Space") -> "Space":
         """The other's lengths in wingspans, for birds that keep this wingspan and this torus."""

@@ -11,7 +11,7 @@ _OF_STUDIES = (
     "name seed tracks runs trajectories cores plugin plugins study sweep cell case cases point"
 )
 _OF_TABLES = "sample indicator count mean sd ci_low ci_high ascii help output moving"
-_OF_MEASURING = "window indicators like per number space results regions direction"
+_OF_MEASURING = "window indicators like lengths per number space results regions direction"
 _OWN = {*f"{_OF_STUDIES} {_OF_TABLES} {_OF_MEASURING}".split()}
 _OWN |= {*COORDINATES, *POSITIONS, *SETTLING}
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,59}", re.IGNORECASE)

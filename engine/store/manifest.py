@@ -142,6 +142,8 @@ class Manifest(BaseModel, frozen=True):
     track_settings: dict[str, str] = {}
     """A hash of what the study says of each set of tracks."""
     chapters: list[str] = []
+    lengths: str = ""
+    """In words, the lengths that measure all its cells, if the study sets any."""
     sweeps: dict[str, Sweep]
     analyses: dict[str, Question] = {}
     cells: list[Cell]

@@ -80,6 +80,7 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
         indicators=indicators,
         named_indicators=study.named_indicators,
         chapters=study.chapters,
+        lengths=study.lengths,
         only_for_real_birds=only_for_real_birds,
         track_settings={tracks.name: tracks.settings for tracks in study.tracks},
         sweeps={name: _sweep(sweep, swept_index) for name, sweep in study.sweeps.items()},
@@ -98,7 +99,7 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
 
 
 def _parts(study: Study, indicators: Variables) -> dict[tuple[str, str], CellRequest]:
-    """The cells of the analyses. An indicator's code decides which points a search goes on with."""
+    """The cells of the analyses. How runs are measured decides which points a search keeps."""
     parts = {}
     for name, (question, own) in study.analyses.items():
         target = question.indicators[0]
@@ -106,7 +107,8 @@ def _parts(study: Study, indicators: Variables) -> dict[tuple[str, str], CellReq
         for part, request in own.items():
             parts[name, part] = request
             if request.design and request.stage and deciding:
-                identity = digest(request.design.identity, deciding.revision)
+                lengths = [str(request.like)] if request.like else []
+                identity = digest(request.design.identity, deciding.revision, *lengths)
                 design = request.design.model_copy(update={"identity": identity})
                 parts[name, part] = request._replace(design=design)
     return parts

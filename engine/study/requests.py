@@ -29,5 +29,5 @@ class CellRequest(NamedTuple):
     @property
     def setup(self) -> Setup:
         own = self.model.setup.over(self.design)
-        space = own.space.like(self.like) if self.like else own.space
+        space = own.space.with_lengths_of(self.like) if self.like else own.space
         return replace(own, space=space, window=self.window, like=self.like)

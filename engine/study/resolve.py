@@ -1,7 +1,7 @@
 """Reads and checks a study: its plugins, its sweeps, and how many runs each cell gets."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -13,6 +13,7 @@ from ..models.registry import make_model, models_with
 from ..plugins.loading import load_plugins
 from ..simulation.sampling import Sampling
 from ..store.manifest import CHAPTERS
+from ..store.questions import FitQuestion
 from ..support.inputs import (
     InputError,
     error_context,
@@ -25,6 +26,7 @@ from .analyses.read import analyses_of
 from .analyses.settings import AnalysisRequest, StudySettings
 from .analyses.targets import indicators_for
 from .document import EXAMPLE, name_in, read_document
+from .lengths import StudyLengths
 from .names import named_entries, study_name
 from .observed import StoredTracks, Tracks, tracks_of
 from .ranges import require_few_cells
@@ -33,6 +35,7 @@ from .starts import with_snapshots
 from .sweeps import Combinations, expand
 
 _SETTINGS = ("name", "steps", *Sampling.model_fields)
+_SECTIONS = ("plugins", "sweeps", "tracks", "analyses", "indicators", "chapters", "lengths")
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Study:
     chapters: list[str]
     for_real_birds: list[Indicator]
     """What its small real flights store besides, if it does not name its indicators."""
+    lengths: str = ""
+    """In words, the lengths that measure all its cells, if it sets any."""
 
     @property
     def cells(self) -> dict[tuple[str, Window], CellRequest]:
@@ -77,12 +82,13 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         plugins = dict(zip(typed, load_plugins(typed, path.parent), strict=True))
         _check_settings(
             document,
-            (*_SETTINGS, "plugins", "sweeps", "tracks", "analyses", "indicators", "chapters"),
+            (*_SETTINGS, *_SECTIONS),
         )
         indicators = _chosen_indicators(named := document.pop("indicators", None))
         chapters = _chapters(document.pop("chapters", None))
         name = name_in(document, path, overrides.pop("name", None))
         document.pop("name", None)
+        lengths = document.pop("lengths", None)
         tracks = list(tracks_of(document.pop("tracks", None), path))
         given, asked = (
             with_snapshots(document.pop(key, None), tracks) for key in ("sweeps", "analyses")
@@ -105,7 +111,7 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         if one.is_default_for_real_birds and tracks and not named
         if one not in indicators
     ]
-    return Study(
+    study = Study(
         path=path,
         content=content,
         name=name,
@@ -119,6 +125,35 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         named_indicators=indicator_names(named or []),
         chapters=chapters,
         for_real_birds=for_real_birds,
+    )
+    with error_context(path), error_context("lengths"):
+        return study if lengths is None else _measured_alike(study, StudyLengths(lengths, tracks))
+
+
+def _measured_alike(study: Study, lengths: StudyLengths) -> Study:
+    if study.chapters:
+        raise InputError("the chapters need each model's own lengths. Leave out one of the two.")
+    sweeps = {
+        name: replace(sweep, cells=list(map(lengths.for_cell, sweep.cells)))
+        for name, sweep in study.sweeps.items()
+    }
+    cells = [cell for sweep in sweeps.values() for cell in sweep.cells]
+    cells += (cell for analysis in study.analyses.values() for cell in analysis.parts.values())
+    tracks = {flight.name: lengths.for_tracks(flight, cells) for flight in study.tracks}
+    analyses = {}
+    for name, (question, parts) in study.analyses.items():
+        if isinstance(question, FitQuestion) and question.tracks:  # measured as its flight is
+            like = tracks[question.tracks].options.space.in_wingspans()
+            parts = {part: cell._replace(like=like) for part, cell in parts.items()}
+        else:
+            parts = {part: lengths.for_cell(cell) for part, cell in parts.items()}
+        analyses[name] = AnalysisRequest(question, parts)
+    return replace(
+        study,
+        sweeps=sweeps,
+        tracks=list(tracks.values()),
+        analyses=analyses,
+        lengths=lengths.description,
     )
 
 
@@ -172,7 +207,7 @@ def _sweeps(
     expanded: dict[str, Combinations] = {}
     for name, settings in named_entries(sweeps, "sweeps", "sweep", EXAMPLE):
         with error_context(f"sweep {name}"):
-            for key in {"seed", "indicators", "chapters"} & settings.keys():
+            for key in {"seed", "indicators", "chapters", "lengths"} & settings.keys():
                 raise InputError(f"{key} is set once for the whole study, outside the sweeps.")
             expanded[name] = expand(settings, defaults, overrides, indicators)
             require_few_cells(sum(len(other.cells) for other in expanded.values()))

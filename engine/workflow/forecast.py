@@ -143,6 +143,8 @@ def _why_measure(manifest: Manifest, earlier: Manifest | None, revisions: StudyR
         return ""
     if earlier.format_version < manifest.format_version:
         return ", as an earlier release stored them"
+    if earlier.lengths != manifest.lengths:
+        return ", as the study's lengths have changed"
     changed = [
         name for name, one in manifest.indicators.items() if earlier.indicators.get(name) != one
     ]

@@ -243,9 +243,10 @@ class FitAnalysis(QuestionAnalysis):
 
     def _method(self) -> str:
         fit = self.fit
+        lengths = self.results.manifest.lengths or "their model's own lengths"
         measured = (
-            "They were measured by their model's own lengths, and noise with the published "
-            "standard deviation was added to each."
+            f"They were measured by {lengths}, and noise with the published standard deviation "
+            "was added to each."
         )
         if fit.flight:
             measured = (

@@ -243,9 +243,8 @@ def sharing(results: Results, is_clear: Judge) -> Answer | None:
     found = gust.gain(best, "range_gain", gust, 0, held_out)
     against_turns = gust.gain(best, "range_gain", stamina, turn, held_out).difference
     return Answer(
-        f"{_verdict(found, is_clear) if best else 'Not clearly'}. With a gust of {best:g} px a step, the "
-        f"best that was tried, and no turns, a flock flies {with_interval(found.ours, '.1%')} "
-        "further than a lone bird.",
+        f"{_verdict(found, is_clear)}. With a gust of {best:g} px a step, the best that was tried, "
+        f"and no turns, a flock flies {with_interval(found.ours, '.1%')} further than a lone bird.",
         f"{_HELD_OUT} It is {_points(against_turns)} against the best stamina, in "
         f"{against_turns.runs:,} runs.",
         "15 birds for 20,000 steps, none of which ever yields the lead.",

@@ -10,7 +10,6 @@ from pydantic import Field
 
 from ...core.run import Run
 from ...core.setup import DEFAULT_MODEL
-from ...core.space import Space
 from ...indicators.flocks import seen_from_largest_flock
 from ...indicators.frames import Frames
 from ...indicators.registry import INDICATORS
@@ -23,7 +22,6 @@ from ...store.questions import (
     FitQuestion,
     Published,
 )
-from ...support.arrays import on_grid
 from ...support.inputs import (
     InputError,
     Settings,
@@ -68,7 +66,7 @@ def read_fit(kind: str, settings: dict[str, Any], study: StudySettings) -> Analy
         raise InputError(invalid_value_message("points", points, wanted))
     question = _question(settings.pop(kind), settings.pop("match", None), list(tracks))
     flight = tracks.get(question.tracks)
-    like = _in_wingspans(flight.options.space) if flight else None
+    like = flight.options.space.in_wingspans() if flight else None
     defaults, overrides = (without(one, "window") for one in (study.defaults, study.overrides))
     study, parts = replace(study, defaults=defaults, overrides=overrides), {}
     has_candidates = "candidates" in settings
@@ -161,11 +159,6 @@ def _candidates(settings: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]
                 f"{join_with_or(MODELS)}, as in  {name}: {{model: {DEFAULT_MODEL}}}"
             )
         yield name, shared | named | own
-
-
-def _in_wingspans(space: Space) -> Space:
-    """Rounded, so that flights which differ only in their wingspan share their measure files."""
-    return Space(*map(float, on_grid(np.array(space.with_wingspan(1)))))
 
 
 def _usual_flock_size(flight: Run) -> int:

@@ -29,6 +29,7 @@ _POINTS_CHECKED = 256
 _NO_SUCH_SETTING = {
     "seed": "seed is set once for the whole study, outside the analyses.",
     "indicators": "indicators is set once for the whole study, outside the analyses.",
+    "lengths": "lengths is set once for the whole study, outside the analyses.",
     "trajectories": "an analysis keeps only final frames, and flies a run again to play it.",
     "runs": "each point has one run here. For more runs, raise points.",
     "window": "a fit holds the real birds against final frames, so it takes no window.",
@@ -100,7 +101,7 @@ def pop_size(kind: type[_Size], settings: dict[str, Any], study: StudySettings) 
 
 
 def refuse_settings(settings: Mapping[str, Any], *others: str) -> None:
-    for key in ("seed", "indicators", "trajectories", *others):
+    for key in ("seed", "indicators", "lengths", "trajectories", *others):
         if key in settings:
             raise InputError(_NO_SUCH_SETTING[key])
 

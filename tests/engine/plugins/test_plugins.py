@@ -51,15 +51,15 @@ def test_the_manuals_study(plugin, tmp_path):
 
 
 def test_the_manuals_selfish_birds_find_the_upwash(plugin, tmp_path):
-    source, naming_shapes = blocks("wake.md", "python")
+    (source,) = blocks("wake.md", "python")
     plugin(source)
     study = blocks("wake.md", "yaml")[0].replace("selfish.py", "mine.py")
-    folder, _ = store_study(tmp_path / "results", study, "selfish", runs=2, steps=60)
+    folder, manifest = store_study(tmp_path / "results", study, "selfish", runs=2, steps=60)
     start = {"x": [0, 20, 200], "y": [0, -40, -60]}
     run = flocktui.simulate(model="selfish", start=start, steps=60, run=0)
     assert run.power.sel(bird=1).isel(time=-1) < 1 < run.power.sel(bird=1, time=1)
     assert flocktui.load(folder, model="selfish", needs_view=True).drag_saving.min() > 0
-    assert "formation" in python(tmp_path, "-c", naming_shapes)
+    assert {cell.space["region_depth"] for cell in manifest.cells} == {200}
 
 
 def test_the_manuals_model_from_nothing(plugin):

@@ -1,0 +1,79 @@
+"""A study's `lengths`, by which all its cells are measured alike. They never change a flight."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import Field, create_model
+
+from ..core.space import MEASURING_LENGTHS, Space
+from ..support.inputs import (
+    InputError,
+    Settings,
+    invalid_value_message,
+    join_with_and,
+    join_with_or,
+)
+from .names import checked_name
+from .observed import StoredTracks, Tracks
+from .requests import CellRequest
+
+_LENGTH: Any = (float | None, Field(None, gt=0))
+_Lengths = create_model("_Lengths", __base__=Settings, **dict.fromkeys(MEASURING_LENGTHS, _LENGTH))
+
+
+class StudyLengths:
+    """They are either in px, or those of one set of tracks in wingspans."""
+
+    def __init__(self, given: object, tracks: Sequence[Tracks | StoredTracks]) -> None:
+        spaces = {flight.name: flight.options.space for flight in tracks}
+        self._px: dict[str, float] = {}
+        self._of_tracks: Space | None = None
+        if isinstance(given, dict):
+            self._px = _Lengths.checked(given).model_dump(exclude_none=True)
+            listed = (f"{name} = {size:g} px" for name, size in self._px.items())
+            self.description = join_with_and(listed) if self._px else ""
+        elif isinstance(given, str) and (name := checked_name("it", given)) in spaces:
+            self._of_tracks = spaces[name].in_wingspans()
+            self.description = f"the lengths of {name}, in wingspans"
+        if not (self._px or self._of_tracks):
+            wanted = "lengths in px, such as {region_depth: 200}"
+            if spaces:
+                wanted += f", or the name of the study's tracks ({join_with_or(spaces)})"
+            raise InputError(invalid_value_message("it", given, wanted))
+
+    def for_cell(self, cell: CellRequest) -> CellRequest:
+        if self._px and cell.design and "wingspan" in cell.design.varied:
+            raise InputError("lengths in px cannot measure birds whose wingspan has a range.")
+        like = self._of_tracks or Space(cell.model.setup.space.wingspan, **self._px)
+        cell = cell._replace(like=like)
+        if fault := cell.setup.space.fault():
+            raise InputError(f"the model {cell.model.model} cannot be measured so: {fault}.")
+        return cell
+
+    def for_tracks(
+        self, flight: Tracks | StoredTracks, cells: Sequence[CellRequest]
+    ) -> Tracks | StoredTracks:
+        """`cells` are the study's simulated ones, whose wingspan says what a px is."""
+        like = self._of_tracks or Space(_shared_wingspan(cells), **self._px)
+        options, changed = flight.options, {}
+        space = options.space.with_lengths_of(like)
+        for name in MEASURING_LENGTHS:
+            if not math.isclose(getattr(space, name), getattr(options.space, name), rel_tol=1e-6):
+                if getattr(options, name) is not None:
+                    raise InputError(
+                        f"the tracks {flight.name} set another {name}. Give it in one place only."
+                    )
+                changed[name] = float(getattr(space, name))
+        return replace(flight, options=options.model_copy(update=changed)) if changed else flight
+
+
+def _shared_wingspan(cells: Sequence[CellRequest]) -> float:
+    wingspans = {cell.model.setup.space.wingspan for cell in cells}
+    if len(wingspans) != 1:
+        raise InputError(
+            "lengths in px can measure real birds only beside simulated ones of one wingspan. Give "
+            "the lengths in metres under tracks, and the name of those tracks here."
+        )
+    return wingspans.pop()
