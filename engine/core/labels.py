@@ -8,6 +8,13 @@ from ..support.sources import digest
 from .design import is_listed_range
 from .setup import Setup
 
+LENGTH_UNIT = "length_unit"
+"""A table has this column if its cells differ in it, as simulated and real birds do."""
+
+
+def has_mixed_units(setups: Iterable[Setup]) -> bool:
+    return len({setup.units["length"] for setup in setups}) > 1
+
 
 def parameter_names(setups: Iterable[Setup]) -> list[str]:
     return list(dict.fromkeys(name for setup in setups for name in setup.parameters))

@@ -10,7 +10,9 @@ from ..models.registry import models_with
 _OF_STUDIES = (
     "name seed tracks runs trajectories cores plugin plugins study sweep cell case cases point"
 )
-_OF_TABLES = "sample indicator count mean sd ci_low ci_high ascii help output moving"
+_OF_TABLES = (
+    "sample indicator count mean sd ci_low ci_high unit length_unit ascii help output moving"
+)
 _OF_MEASURING = "window indicators like lengths per number space results regions direction"
 _OWN = {*f"{_OF_STUDIES} {_OF_TABLES} {_OF_MEASURING}".split()}
 _OWN |= {*COORDINATES, *POSITIONS, *SETTLING}

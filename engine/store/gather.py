@@ -12,7 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.design import POINT, POINT_SEED, is_listed_range
-from ..core.labels import parameter_names, table_value, value_text, varying
+from ..core.labels import (
+    LENGTH_UNIT,
+    has_mixed_units,
+    parameter_names,
+    table_value,
+    value_text,
+    varying,
+)
 from ..core.setup import Setup
 from ..core.variables import COORDINATES, Variable, Variables, merge_variables
 from ..indicators.kernels.shapes import SHARES
@@ -105,12 +112,13 @@ def read_gathered(folder: Path, index: int, runs: int) -> Values:
 
 def _summary_rows(cells: list[Cell], summaries: Sequence[Summary]) -> Iterator[list[object]]:
     names = parameter_names(cell.setup for cell in cells)
-    yield ["cell", *names, "indicator", "count", "mean", "sd", "ci_low", "ci_high"]
+    yield ["cell", *names, "indicator", "count", "mean", "sd", "ci_low", "ci_high", "unit"]
     for cell_index, (cell, summary) in enumerate(zip(cells, summaries, strict=False)):
         values = [_one_value(cell.parameters.get(name, "")) for name in names]
         for name, moments in summary.moments.items():
             if moments.runs or name not in SHARES:
-                yield [cell_index, *values, name, *summary.mean(name)]
+                unit = summary.variables[name].unit
+                yield [cell_index, *values, name, *summary.mean(name), unit]
 
 
 def _cell_coordinates(writer: Writer, cells: list[Cell]) -> list[str]:
@@ -121,7 +129,11 @@ def _cell_coordinates(writer: Writer, cells: list[Cell]) -> list[str]:
     names = parameter_names(setups)
     for name in names:
         writer.add(name, parameter_column(setups, name), ["cell"], _about(setups, name))
-    return ["runs", *names]
+    if not has_mixed_units(setups):
+        return ["runs", *names]
+    units = [setup.units["length"] for setup in setups]
+    writer.add(LENGTH_UNIT, units, ["cell"], Variable("Unit of the cell's lengths").attributes())
+    return ["runs", *names, LENGTH_UNIT]
 
 
 def _sweep_coordinates(writer: Writer, manifest: Manifest, sweep: Sweep) -> list[str]:

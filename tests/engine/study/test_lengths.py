@@ -1,6 +1,8 @@
 """A study's `lengths` measure all its cells alike, and change no flight."""
 
+import pandas as pd
 import pytest
+import xarray as xr
 
 import flocktui
 from flocktui.engine.support.inputs import InputError
@@ -88,3 +90,11 @@ def test_other_lengths_repeat_only_the_later_rounds_of_a_search(tmp_path):
 def test_refusals(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         study_from(tmp_path, text)
+
+
+def test_tables_say_which_rows_are_in_px_and_which_in_metres(tmp_path):
+    folder, _ = store_study(tmp_path / "results", GUSTY % "" + TRACKS % "", report=True)
+    summary = pd.read_csv(folder / "summary.csv").query("indicator == 'compactness'")
+    assert summary[["model", "unit"]].values.tolist() == [["migrants", "px"], ["observed", "m"]]
+    assert flocktui.table(folder).groupby("model").length_unit.first().tolist() == ["px", "m"]
+    assert xr.load_dataset(folder / "indicators.nc").length_unit.values.tolist() == ["px", "m"]
