@@ -81,4 +81,4 @@ class JoinGuard(xr.Index):
 
 
 def has_new_join_defaults() -> bool:
-    return bool(xr.get_options().get("use_new_combine_kwarg_defaults", True))
+    return bool(xr.get_options().get("use_new_combine_kwarg_defaults", True))  # type: ignore[no-untyped-call]

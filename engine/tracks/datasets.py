@@ -62,12 +62,12 @@ def table_of_dataset(dataset: xr.Dataset, chosen: Chosen, keypoint: str | None) 
         if several and usual_axis(name.lower()):
             raise InputError(f"it has several values of {several[0]}. Select one, with .sel().")
         if not several:
-            arrays.setdefault(name, array.squeeze([d for d in array.dims if d not in shape]))
+            arrays.setdefault(name, array.squeeze([d for d in array.dims if d not in shape]))  # type: ignore[no-untyped-call]
     units = {name: array.attrs.get("units") for name, array in arrays.items()}
     units["time"] = dataset.attrs.get("time_unit") or units["time"]
     units["time"] = units["time"] if "time" in dataset.variables else "frames"
     table = pd.DataFrame(
-        {name: array.set_dims(shape).values.ravel() for name, array in arrays.items()}
+        {name: array.set_dims(shape).values.ravel() for name, array in arrays.items()}  # type: ignore[no-untyped-call]
     )
     return table.set_axis(_headers_with_units(list(arrays), list(units.values()), chosen), axis=1)
 

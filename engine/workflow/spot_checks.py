@@ -87,7 +87,8 @@ def _differences(folder: Path, manifest: Manifest, revisions: Revisions) -> Iter
         file = next((file for file in cell.files if (folder / file.path).exists()), None)
         if file is None:
             continue
-        stored, found = StoredCell(folder, cell), []
+        stored = StoredCell(folder, cell)
+        found: list[Difference] = []
         with refusing_shared_generators(revisions.users_modules(cell.setup.model)):
             if _has_users_model(cell) and file.path not in flown:
                 flown.add(file.path)

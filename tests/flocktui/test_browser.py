@@ -237,10 +237,11 @@ async def test_the_workflow_may_add_delete_and_replace_files(results):
         await terminal.press("n")
         await terminal.shows(r"it\s+holds\s+other\s+runs")
         file.unlink()
-        store_study(results, DEMO.replace("170", "120"), "demo")
         await terminal.press("escape", "escape")
+        await terminal.shows(old_row := "15 +2000 +170 ")
+        store_study(results, DEMO.replace("170", "120"), "demo")
         await terminal.shows("15 +2000 +120 ")
-        assert "2000  170" not in terminal.text
+        assert not re.search(old_row, terminal.text)
         shutil.rmtree(results)
         await terminal.shows("does not exist")
 

@@ -105,6 +105,7 @@ async def test_layers_zoom_and_pan(stored):
         assert widths[0] == pytest.approx(widths[1] / 2, abs=1.5)
         await terminal.press("plus", "plus")
         assert terminal.sky() == plain
+        assert "leaders" in terminal.text
         await terminal.press("i")
         assert "leaders" not in terminal.text
 
