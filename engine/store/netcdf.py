@@ -28,7 +28,7 @@ from . import format1
 from .chunks import Chunks, compressed
 from .version import FORMAT_VERSION, require_known_format
 
-_LIBRARY_LOCK = threading.Lock()  # the NetCDF library is not thread-safe
+_LIBRARY_LOCK = threading.RLock()  # the NetCDF library is not thread-safe
 MARKS_COORDINATES = "coordinates"  # as the CF conventions have it
 _CHECKSUMS = "checksums"
 _FLAG_MEANINGS = "flag_meanings"
@@ -130,7 +130,7 @@ def created(path: Path, attributes: Mapping[str, Any]) -> Iterator[Writer]:
     """Create a NetCDF file atomically: it appears at `path` only once it is complete."""
     with replacing(path) as partial, TemporaryFile(dir=path.parent) as scratch:
         chunks = Chunks(scratch)
-        with netCDF4.Dataset(partial.absolute(), "w") as file:
+        with _LIBRARY_LOCK, netCDF4.Dataset(partial.absolute(), "w") as file:
             file.setncatts({"format_version": FORMAT_VERSION, **attributes})
             writer = Writer(file, chunks)
             yield writer
