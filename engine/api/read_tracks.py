@@ -33,9 +33,10 @@ def read_tracks(files: Tracks, **settings: Any) -> xr.Dataset:
         each bird; or a dataset of flocktui or of the movement package.
     **settings
         `wingspan`, in metres, is required. `columns`, `keypoint`, `scale`, `y_down`, `rate` and
-        `time_format` say how to read the table, and `longest_gap`, `shortest`, `min_speed` and
-        `max_speed` what to leave out. `wind` is in m/s to the east and north. `region_depth`,
-        `reach`, `region_height` and `flock_radius` are the lengths to measure by, in metres.
+        `time_format` say how to read the table, and `period`, `longest_gap`, `shortest`,
+        `min_confidence`, `min_speed` and `max_speed` what to leave out. `wind` is in m/s to the
+        east and north. `region_depth`, `reach`, `region_height` and `flock_radius` are the lengths
+        to measure by, in metres.
 
     Returns
     -------
