@@ -88,9 +88,8 @@ def _space_labels(x: xr.DataArray) -> tuple[list[str], Ints]:
             "`space`, and give model and its lengths."
         )
     of_frames = by_frame + xr.Variable(list(frames), np.zeros(list(frames.values()), int))
-    return space_labels(labels, coordinate.attrs) or [""], np.maximum(
-        of_frames.transpose(*frames).values.ravel(), 0
-    )
+    indices = np.maximum(of_frames.transpose(*frames).values.ravel(), 0)
+    return space_labels(labels, coordinate.attrs) or [""], indices
 
 
 def _require_one_run(x: xr.DataArray) -> None:

@@ -5,16 +5,15 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import xarray as xr
-from pydantic import Field, create_model
+from pydantic import Field
 
 from ..core.setup import DEFAULT_MODEL
-from ..core.space import Space
+from ..core.space import MeasuringLengths, Space
 from ..models.base import Model
 from ..models.registry import MODELS, make_model, model_name, models_with
 from ..support.arrays import Ints, on_grid
 from ..support.inputs import (
     InputError,
-    Settings,
     join_with_or,
     unknown_key_message,
 )
@@ -27,8 +26,12 @@ _IF_CROWDED = (
     "Are the axes swapped (birds go last)? Are the positions in degrees, or in metres with no "
     'wingspan given? To measure them as they are, name a model, as in model="large".'
 )
-_LENGTH: Any = (float | None, Field(None, gt=0))
-_Lengths = create_model("_Lengths", __base__=Settings, **dict.fromkeys(Space._fields, _LENGTH))
+
+
+class _Lengths(MeasuringLengths):
+    wingspan: float | None = Field(None, gt=0)
+    torus_width: float | None = Field(None, gt=0)
+    torus_height: float | None = Field(None, gt=0)
 
 
 class ScaledSpace(NamedTuple):

@@ -3,14 +3,24 @@
 import math
 from typing import Any, NamedTuple
 
+from pydantic import Field
+
 from ..support.arrays import on_grid
+from ..support.inputs import Settings
 
 LONGEST_WAKE = 10
 """In wingspans along the flight. Birds that share a heading and are nearer than this interfere."""
 _REAL_BIRDS = {"reach": 1.5, "region_depth": 4, "region_height": 1, "flock_radius": LONGEST_WAKE}
 """In wingspans. Real birds fly further apart than the thesis's."""
-MEASURING_LENGTHS = tuple(_REAL_BIRDS)
-"""Those that one may choose. The wingspan and the torus belong to the birds and their world."""
+
+
+class MeasuringLengths(Settings):
+    """The lengths that one may choose. The wingspan and the torus come with the birds."""
+
+    reach: float | None = Field(None, gt=0)
+    region_depth: float | None = Field(None, gt=0)
+    region_height: float | None = Field(None, gt=0)
+    flock_radius: float | None = Field(None, gt=0)
 
 
 class Space(NamedTuple):

@@ -3,14 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from pydantic import Field, create_model
-
-from ..core.space import MEASURING_LENGTHS, Space
+from ..core.space import MeasuringLengths, Space
 from ..support.inputs import (
     InputError,
-    Settings,
     invalid_value_message,
     join_with_and,
     join_with_or,
@@ -18,9 +14,6 @@ from ..support.inputs import (
 from .names import checked_name
 from .observed import StoredTracks, Tracks
 from .requests import CellRequest
-
-_LENGTH: Any = (float | None, Field(None, gt=0))
-_Lengths = create_model("_Lengths", __base__=Settings, **dict.fromkeys(MEASURING_LENGTHS, _LENGTH))
 
 
 class StudyLengths:
@@ -31,7 +24,7 @@ class StudyLengths:
         self._px: dict[str, float] = {}
         self._of_tracks: Space | None = None
         if isinstance(given, dict):
-            self._px = _Lengths.checked(given).model_dump(exclude_none=True)
+            self._px = MeasuringLengths.checked(given).model_dump(exclude_none=True)
             listed = (f"{name} = {size:g} px" for name, size in self._px.items())
             self.description = join_with_and(listed) if self._px else ""
         elif isinstance(given, str) and (name := checked_name("it", given)) in spaces:
@@ -59,7 +52,7 @@ class StudyLengths:
         like = self._of_tracks or Space(_shared_wingspan(cells), **self._px)
         options, changed = flight.options, {}
         space = options.space.with_lengths_of(like)
-        for name in MEASURING_LENGTHS:
+        for name in MeasuringLengths.model_fields:
             if not math.isclose(getattr(space, name), getattr(options.space, name), rel_tol=1e-6):
                 if getattr(options, name) is not None:
                     raise InputError(
