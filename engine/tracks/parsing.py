@@ -15,6 +15,7 @@ from .files import naming_damage
 from .fixes import Fixes, first_few
 from .layout import Layout
 from .numbers import Numbers, first_row
+from .periods import first_time
 from .rates import are_shared_seconds, require_no_hhmmss, require_no_serial_dates, units_per_second
 from .settings import TrackOptions
 from .sources import Given, Source, sources_of
@@ -57,9 +58,7 @@ def read_fixes(given: Given, options: TrackOptions) -> Fixes:
         fixes.are_whole_seconds = bool(options.rate) and are_shared_seconds(fixes)
         rate = None if fixes.are_whole_seconds else options.rate
         fixes.per_second = units_per_second(fixes.headers["time"], rate)
-    times = fixes.table.time
-    is_placed = fixes.table.filter(["x", "lon"]).notna().any(axis=1)
-    fixes.first_time = times[is_placed & ~fixes.table.marked & np.isfinite(times)].min()
+    fixes.first_time = first_time(fixes)
     return fixes
 
 

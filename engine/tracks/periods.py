@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from ..support.inputs import InputError, counted, error_context
+from ..support.inputs import InputError, counted, error_context, invalid_value_message
 from .fixes import Fixes
 from .settings import Period
 from .times import clock_times
@@ -34,20 +34,27 @@ def is_within(fixes: Fixes, period: Period) -> pd.Series:
 
 def _of_clock_times(fixes: Fixes, start: str, end: str) -> tuple[float, float]:
     """The ends in the table's time. A date alone stands for the whole of that day."""
-    origin, time = fixes.origin, fixes.table.time
+    origin = fixes.origin
     if origin is None:
         raise InputError("these tracks have no clock times. Give seconds from the first fix.")
     texts = [_with_clock(start, "0:00"), _with_clock(end, "23:59:59.999")]
     if any(re.match(r"\d+[-./]", text) and not _DATE.match(text) for text in texts):
         raise InputError("write dates with the year first, as in 2020-06-01 10:00:00.")
-    typed = clock_times(pd.Series(texts), None, lambda index: ("its start", "its end")[index])
-    if origin.was_converted and not typed.origin.has_zone and not _DATE.fullmatch(start):
-        raise InputError(f"the tracks are not in UTC, so name the zone, as in {start} UTC.")
+    try:
+        typed = clock_times(pd.Series(texts), None, str)
+    except InputError:  # its advice is for a column of times
+        wanted = "clock times such as 2020-06-01 10:00, or with a zone 2020-06-01 10:00 +02:00"
+        raise InputError(invalid_value_message("it", [start, end], wanted)) from None
+    if origin.was_converted and not typed.origin.has_zone:
+        example = f"[{texts[0]} +02:00, {_with_clock(end, '23:59:59')} +02:00]"
+        raise InputError(f"the tracks are not in UTC, so name the zone, as in {example}.")
+    if typed.origin.was_converted and not origin.has_zone:
+        raise InputError("the tracks name no zone, so write the times as they are in the file.")
     low, high = typed.seconds + (typed.origin.moment - origin.moment).total_seconds()
     if typed.origin.has_date and not origin.has_date:
         raise InputError("these tracks have no clear dates. Leave the dates out, or give seconds.")
     if not typed.origin.has_date:
-        if time.max() - fixes.first_time > _DAY:
+        if _usual_times(fixes).max() - fixes.first_time > _DAY:
             raise InputError("the tracks span more than a day, so give the dates too.")
         high += _DAY * (high < low)  # it passes midnight
         days = math.ceil((fixes.first_time - high) / _DAY)
@@ -59,17 +66,33 @@ def _with_clock(text: str, clock: str) -> str:
     return f"{text} {clock}" if _DATE.fullmatch(text) else text
 
 
-def leave_out_stray_times(fixes: Fixes) -> None:
-    """Leave out a few fixes that are days from all others, as when a logger's clock is not set."""
+def first_time(fixes: Fixes) -> float:
+    return float(_usual_times(fixes).min())
+
+
+def _usual_times(fixes: Fixes) -> pd.Series:
+    """The times of a table that is not yet cleaned, without those of fixes that will not count."""
     table = fixes.table
-    if table.time.max() - table.time.min() <= _DAY * fixes.per_second:
-        return
-    ordered = table.time.sort_values()
-    group = (ordered.diff() > _DAY * fixes.per_second).cumsum()
+    is_placed = table.filter(["x", "lon"]).notna().any(axis=1)
+    table = table.loc[is_placed & ~table.marked & np.isfinite(table.time), ["bird", "time"]]
+    return table.time[~_are_stray(fixes, table)]
+
+
+def leave_out_stray_times(fixes: Fixes) -> None:
+    why = "its time is over a day from those of all other fixes"
+    fixes.leave_out(_are_stray(fixes, fixes.table), why)
+
+
+def _are_stray(fixes: Fixes, table: pd.DataFrame) -> pd.Series:
+    """A few fixes may be days from all others, as when a logger's clock is not set."""
+    none, day = pd.Series(False, table.index), _DAY * fixes.per_second
+    if not table.time.max() - table.time.min() > day:
+        return none
+    group = (table.time.sort_values().diff() > day).cumsum()
     sizes = table.groupby([group, table.bird], observed=True).time.transform("size")
     is_stray = sizes.groupby(group).transform("max") < _FEWEST_FIXES
-    if fixes.are_few(is_stray):
-        fixes.leave_out(is_stray, "its time is over a day from those of all other fixes")
+    are_few = fixes.are_few(is_stray.reindex(fixes.table.index, fill_value=False))
+    return is_stray if are_few else none
 
 
 def period_advice(fixes: Fixes, gaps: dict[str, float], min_speed: float) -> str:

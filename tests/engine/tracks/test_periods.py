@@ -57,7 +57,7 @@ def test_the_refusal_lists_periods_that_each_give_their_flight(read, saved):
         datetime.date(2015, 8, 4),
         ["2015-08-01", "2015-08-04"],
         ["2015-08-04 10:00", "2015-08-04T10:00:08"],
-        ["2015-08-04 12:00 CEST", "2015-08-04 12:01 CEST"],
+        ["2015-08-04 10:00 UTC", "2015-08-04 10:01 UTC"],
         (pd.Timestamp("2015-08-04 09:00"), pd.Timestamp("2015-08-04 11:00")),
         [60 * DAY, 60 * DAY + 8],
     ],
@@ -83,7 +83,9 @@ def test_times_of_day_that_pass_midnight(read, form):
         (dated(ISO), [0, "2015-08-04"], "must be a start and an end"),
         (dated(ISO), ["10:00", "11:00"], "give the dates too"),
         (dated(ISO), ["04/08/2015 10:00", "04/08/2015 11:00"], "year first"),
-        (dated(ISO), ["2015-08-04 25:00", "2015-08-04 26:00"], "its start: .* not a time of day"),
+        (dated(ISO), ["2015-08-04 25:00", "2015-08-04 26:00"], "must be clock times such as"),
+        (dated(ISO), ["2015-08-04 12:00 CEST"] * 2, "the tracks name no zone"),
+        (dated(f"{ISO}%z", "Australia/Sydney"), "2015-08-04", "name the zone"),
         (dated(f"{ISO}%z", "Europe/Berlin"), ["2015-08-04 12:00"] * 2, "name the zone"),
         (lambda table: table, "2015-08-04", "no clock times"),
     ],
@@ -91,6 +93,20 @@ def test_times_of_day_that_pass_midnight(read, form):
 def test_periods_that_cannot_be_used(read, saved, period, message):
     with pytest.raises(InputError, match=message):
         read(saved(season()), period=period)
+
+
+@pytest.mark.parametrize("zone", ["CEST", "+02:00"])
+def test_a_period_in_the_zone_of_the_tracks(read, zone):
+    period = [f"2015-08-04 0:00 {zone}", f"2015-08-04 23:59:59 {zone}"]
+    assert_same(read(dated(f"{ISO}%z", "Europe/Berlin")(season()), period=period), flight(1))
+
+
+@pytest.mark.parametrize("period", [[0, 3], ["10:00:00", "10:00:03"]])
+def test_a_period_does_not_count_from_a_fix_whose_clock_was_not_set(read, period):
+    table = dated(ISO)(flight())
+    clean = read(table, period=period)
+    stray = table.iloc[[3]].assign(time="1970-01-01 00:00:00")
+    xr.testing.assert_equal(read(pd.concat([stray, table]), period=period), clean)
 
 
 def test_a_fix_whose_clock_was_not_set(read):
