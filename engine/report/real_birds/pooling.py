@@ -15,7 +15,7 @@ from ...support.statistics import Estimate, estimate
 from ...tracks.projection import in_degrees
 from .flights import Flight
 
-_SHARED_BY_CHANCE = 0.01  # as a share of a flight's steps
+_SHARED_BY_CHANCE = 0.01  # as a share of a flight's marks
 
 
 class Pool(NamedTuple):
@@ -41,26 +41,30 @@ def distinct_flights(flights: Sequence[Flight]) -> list[Flight]:
     """Of flights that share fixes, as one file read in two winds does, only the longest counts."""
     if len(flights) == 1:
         return list(flights)
-    steps = [_steps(flight.run) for flight in flights]
+    marks = [_marks(flight.run) for flight in flights]
     counted: list[int] = []
-    for index in sorted(range(len(flights)), key=lambda index: -len(steps[index])):
+    for index in sorted(range(len(flights)), key=lambda index: -len(marks[index])):
         shared = sum(
-            np.isin(steps[index], steps[other], assume_unique=True).sum() for other in counted
+            np.isin(marks[index], marks[other], assume_unique=True).sum() for other in counted
         )
-        if shared <= _SHARED_BY_CHANCE * len(steps[index]):
+        if shared <= _SHARED_BY_CHANCE * len(marks[index]):
             counted.append(index)
     return [flights[index] for index in sorted(counted)]
 
 
-def _steps(run: Run) -> Array:
-    """A hash of each step that a bird makes, which no name, wind, period or scale changes."""
+def _marks(run: Run) -> Array:
+    """Hashes of pairs of positions, which no name, wind, period or scale changes.
+
+    A bird's steps are kept in a copy with fewer birds, and pairs of birds in one with fewer frames.
+    """
     assert run.setup.observation
     x, y = run.x, run.y
     if middle := run.setup.observation.middle:
         x, y = (degrees.round(9) for degrees in in_degrees(middle, x, y))
     places = x + 1j * y
+    across = np.sort(places, axis=0)
     with np.errstate(all="ignore"):
-        ratios = (places[:, 1:] / places[:, :-1]).ravel()
+        ratios = np.r_[(places[:, 1:] / places[:, :-1]).ravel(), (across[1:] / across[:-1]).ravel()]
     ratios = ratios[np.isfinite(ratios) & (ratios.imag != 0)]
     parts = pd.DataFrame({"real": ratios.real, "imaginary": np.abs(ratios.imag)}).round(13)
     return np.unique(pd.util.hash_pandas_object(parts, index=False))

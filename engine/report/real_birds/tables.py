@@ -10,7 +10,7 @@ from ...inference.null_tests import RECIPROCITY, NullResult
 from ...store.analysis_files import LabelledArrays
 from ...support.time_series import why_no_interval
 from ..table import Entry, Heading, ReportTable
-from ..wording import NO_VALUE, format_for, interval, number, with_interval
+from ..wording import NO_VALUE, difference_text, format_for, interval, number, with_interval
 from .flights import METHODS, Flight
 from .pooling import Pool
 from .samples import MOST_WHOLE_RUNS, Sample
@@ -121,7 +121,7 @@ def pooled(pool: Pool, variables: Variables) -> ReportTable:
     for name, about in variables.items():
         if (mean := pool.mean(name)).runs:
             beyond = (
-                with_interval(pool.beyond_chance(name, one).difference, f"+{about.format}")
+                difference_text(pool.beyond_chance(name, one).difference, about.format)
                 for one in METHODS
             )
             rows.append([about.label, str(mean.runs), with_interval(mean, about.format), *beyond])

@@ -107,6 +107,7 @@ def test_flights_that_share_fixes_count_once(tmp_path, are_degrees):
         table = in_degrees(table, 8, 47).round(8) if are_degrees else table
         table.to_csv(tmp_path / f"day{seed}.csv", index=False)
     table.query("bird > 0").replace({"bird": {1: 7}}).to_csv(tmp_path / "copy.csv", index=False)
+    table[table.time.round(6) % 1 == 0].to_csv(tmp_path / "thinned.csv", index=False)
     tracks = {
         "first": "files: day0.csv",
         "east": "files: day0.csv, wind: [1, 0]",
@@ -114,6 +115,7 @@ def test_flights_that_share_fixes_count_once(tmp_path, are_degrees):
         "scaled": "files: day0.csv" + ("" if are_degrees else ", scale: 1.1, y_down: true"),
         "second": "files: day1.csv",
         "copy": "files: copy.csv",
+        "thinned": "files: thinned.csv",
     }
 
     def answer(*names):
@@ -123,7 +125,7 @@ def test_flights_that_share_fixes_count_once(tmp_path, are_degrees):
         return " ".join(RealBirds(Results.open(folder)).section().answer)
 
     assert "each of the 2 as one observation" in (text := answer(*tracks))
-    assert "leaves out east, early, scaled and copy" in text
+    assert "leaves out east, early, scaled, copy and thinned" in text
     assert "as one observation" not in answer("first", "east")
 
 
@@ -147,7 +149,8 @@ def test_flights_together_and_heights_that_are_metres_off(tmp_path):
 @pytest.mark.slow
 def test_the_order_of_turning(tmp_path):
     folder, text = report(tmp_path, winding=following_a_course(0, [0, 0.5, 0.2]))
-    assert re.search(r"1 turns first. Mean delays.* from \+0.40.* for 1 to −0.35", text)
+    delays = re.search(r"1 turns first. Mean delays.* from \+(\S+) .* for 1 to −(\S+) ", text)
+    assert list(map(float, delays.groups())) == pytest.approx([0.40, 0.35], abs=0.005)
     assert list(pd.read_csv(folder / "tables/turns-winding.csv").Bird) == [1, 2, 0]
 
 
