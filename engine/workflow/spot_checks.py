@@ -32,6 +32,7 @@ from .dependencies import Dependencies, StudyRevisions
 from .tasks import measured_before
 
 _SECONDS_OF_SILENCE = 5
+_SECONDS_FOR_MORE_RUNS = 0.5
 
 
 class Difference(NamedTuple):
@@ -52,7 +53,7 @@ def manifest_without_stale_work(
     while True:
         manifest = planned_manifest(study, folder, revisions)
         with error_context(study.path):
-            found = list(_differences(folder, manifest, revisions))
+            found = _differences(folder, manifest, revisions)
         known = {
             key: {outcome for stored in revisions.lists(key) for outcome in stored.outcomes}
             for key in {difference.key for difference in found}
@@ -79,22 +80,45 @@ def first_lists(failed: list[Difference], revisions: StudyRevisions) -> dict[str
     return lists
 
 
-def _differences(folder: Path, manifest: Manifest, revisions: Revisions) -> Iterator[Difference]:
+def _differences(folder: Path, manifest: Manifest, revisions: Revisions) -> list[Difference]:
     has_indicators = any(INDICATORS[name].location for name in manifest.indicators)
     cells = [cell for cell in manifest.cells if has_indicators or _has_users_model(cell)]
     flown: set[str] = set()
+    files: list[tuple[Cell, RunFile]] = []
+    found: list[Difference] = []
     for cell in _announced(cells):
         file = next((file for file in cell.files if (folder / file.path).exists()), None)
         if file is None:
             continue
         stored = StoredCell(folder, cell)
-        found: list[Difference] = []
         with refusing_shared_generators(revisions.users_modules(cell.setup.model)):
             if _has_users_model(cell) and file.path not in flown:
                 flown.add(file.path)
                 found += _of_model(stored.final_state(file.first))
-            found += _of_indicators(stored, file, manifest)
-        yield from found
+            found += _of_indicators(stored, file, file.runs[:1], manifest)
+        files.append((cell, file))
+    if has_indicators and not found:
+        return _in_more_runs(folder, files, manifest)
+    return found
+
+
+def _in_more_runs(
+    folder: Path, files: list[tuple[Cell, RunFile]], manifest: Manifest
+) -> list[Difference]:
+    """A count, or a yes or no, may stay the same in one run. So more final frames are measured.
+
+    The order is fixed, so that a machine which computes otherwise meets the same difference again.
+    """
+    deadline, start = time.monotonic() + _SECONDS_FOR_MORE_RUNS, 1
+    while files := [(cell, file) for cell, file in files if file.runs[start:]]:
+        for cell, file in files:
+            if time.monotonic() > deadline:
+                return []
+            runs = file.runs[start : 2 * start]
+            if found := list(_of_indicators(StoredCell(folder, cell), file, runs, manifest)):
+                return found
+        start *= 2
+    return []
 
 
 def _has_users_model(cell: Cell) -> bool:
@@ -114,25 +138,37 @@ def _of_model(run: Run) -> Iterator[Difference]:
         yield Difference(f"model {run.setup.model}", words, outcome)
 
 
-def _of_indicators(stored: StoredCell, file: RunFile, manifest: Manifest) -> Iterator[Difference]:
+def _of_indicators(
+    stored: StoredCell, file: RunFile, runs: range, manifest: Manifest
+) -> Iterator[Difference]:
     """The values may be those of another measure file, from which a job would take them."""
     wanted = manifest.indicators_of(stored.cell)
     wanted = {name: variable for name, variable in wanted.items() if INDICATORS[name].location}
     if not wanted:
         return
-    states = stored.final_states([file]).select(file.runs[:1])
+    states = stored.final_states([file]).select(runs)
     before = measured_before(stored.folder / file.measures, states, wanted)
-    indicators, run = [INDICATORS[name] for name in before], stored.final_state(file.first)
-    if needs_frames(states.setup, indicators):
-        run = stored.run(file.first)
-        whole = run if run.has_frames else _fly(run, keep_frames=True)
-        if whole is not run and run.differences(whole):  # then it has no frames to measure
-            indicators = [one for one in indicators if not needs_frames(states.setup, [one])]
-        run = replace(whole, setup=run.setup)
-    for name, column in measure_runs(states, lambda _: run, indicators).items():
-        if not arrays_equal(before[name], column):
-            words = f"{_name(run)} no longer has the {name} that is stored."
-            yield Difference(f"indicator {name}", words, _outcome(run, [column]))
+    indicators, whole = [INDICATORS[name] for name in before], None
+    if runs[0] == file.first and needs_frames(states.setup, indicators):
+        whole = _with_frames(stored.run(file.first))
+    if whole is None:
+        indicators = [one for one in indicators if not needs_frames(states.setup, [one])]
+    whole_run = {file.first: whole}.__getitem__ if whole else stored.run
+    for name, column in measure_runs(states, whole_run, indicators).items():
+        for row, number in enumerate(runs):
+            if not arrays_equal(before[name][row : row + 1], column[row : row + 1]):
+                run = stored.final_state(number)
+                words = f"{_name(run)} no longer has the {name} that is stored."
+                yield Difference(f"indicator {name}", words, _outcome(run, [column[row]]))
+                break
+
+
+def _with_frames(run: Run) -> Run | None:
+    """None if its frames were not kept, and it no longer flies as it did."""
+    if run.has_frames:
+        return run
+    whole = _fly(run, keep_frames=True)
+    return None if run.differences(whole) else replace(whole, setup=run.setup)
 
 
 def _name(run: Run) -> str:

@@ -6,6 +6,8 @@ from contextlib import closing
 import netCDF4
 import pytest
 
+import flocktui
+from flocktui.engine.workflow import spot_checks
 from tests.engine.plugins.edits import HEAD
 from tests.engine.plugins.test_dependencies import Project, model
 from tests.studies import stored_runs
@@ -118,3 +120,17 @@ def test_jobs_that_compute_otherwise_than_the_plan_are_redone_only_once(project)
     set_k(project, 3)
     project.run()
     assert project.values("k") == [6, 6, 9, 9]
+
+
+def test_a_yes_or_no_that_stays_the_same_in_the_first_run(project, monkeypatch):
+    monkeypatch.setattr(spot_checks, "_SECONDS_FOR_MORE_RUNS", 600)
+    first = flocktui.simulate(birds=2, steps=1, run=0).x_final[0].item()
+    is_set = f"bool(view.x[0] == {first} or by_a_program() > 2)"
+    project.write({"mine.py": HEAD + READERS + INDICATOR.format("", is_set)})
+    project.study("birds: 2, steps: 1")
+    set_k(project, 2)
+    project.run()
+    assert project.values("k") == [True, False]
+    set_k(project, 3)
+    assert "Run 1 of" in project.run()
+    assert project.values("k") == [True, True]
