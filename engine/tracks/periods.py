@@ -47,7 +47,7 @@ def _of_clock_times(fixes: Fixes, start: str, end: str) -> tuple[float, float]:
         raise InputError(invalid_value_message("it", [start, end], wanted)) from None
     if origin.was_converted and not typed.origin.has_zone:
         example = f"[{texts[0]} +02:00, {_with_clock(end, '23:59:59')} +02:00]"
-        raise InputError(f"the tracks are not in UTC, so name the zone, as in {example}.")
+        raise InputError(f"the tracks are not in UTC, so name their zone, as in {example}.")
     if typed.origin.was_converted and not origin.has_zone:
         raise InputError("the tracks name no zone, so write the times as they are in the file.")
     low, high = typed.seconds + (typed.origin.moment - origin.moment).total_seconds()

@@ -39,9 +39,10 @@ def derive_and_publish(jobs: Jobs, cores: int, *, with_report: bool = True) -> N
         last = last_manifest(jobs.folder)
         published = last.derived if last else {}
         empty = build_report(results, jobs.staging, cores, ANALYSES, published, jobs.note_figures)
-        for name in jobs.manifest.analyses:
+        for name, question in jobs.manifest.analyses.items():
             answer = read_analysis(jobs.staging / layout.analysis_file(name))[1]
-            jobs.say(f"{name}: {answer[0]}")
+            for line in answer[: len(question.indicators) if question.kind == "sensitivity" else 1]:
+                jobs.say(f"{name}: {line}")
         if empty:
             jobs.tell("The study lacks the cells or the indicators for these chapters", empty)
     with lock(jobs.folder / layout.DERIVING_LOCK, wait=True):

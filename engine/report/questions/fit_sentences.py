@@ -100,7 +100,8 @@ def _verdict(fit: Fit, one: Candidate) -> str:
 def _estimate(one: Candidate, key: str) -> str:
     spec = _estimate_format(one, key)
     low, median, high = (number(value, spec) for value in one.estimate(key))
-    return f"{key} = {with_unit(one.cell.setup, key, median)} ({low} to {high})"
+    doubt = ", which is most of its range" if one.is_barely_narrowed(key) else ""
+    return f"{key} = {with_unit(one.cell.setup, key, median)} ({low} to {high}{doubt})"
 
 
 def _estimate_format(one: Candidate, key: str) -> str:

@@ -106,8 +106,8 @@ class SearchAnalysis(QuestionAnalysis):
             findings,
             findings[: 1 + (found.is_found and found.value.runs < found.runs)],
             self._method(),
-            [self.picture("profile", "Around the best setting", caption, sheet)],
-            {"profile": self._table()},
+            [self.picture("profile", "Around the search's winner", caption, sheet)],
+            {"profile": self._table()} if found.is_found else {},
         )
 
     def _settings(self, values: dict[str, object]) -> str:

@@ -135,7 +135,7 @@ class SensitivityAnalysis(QuestionAnalysis):
         return self.section_of(
             "Which parameters matter?",
             findings,
-            findings[: min(2, len(names))],
+            findings[: len(names)],
             self._method(),
             pictures,
             tables,

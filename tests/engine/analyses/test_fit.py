@@ -132,6 +132,7 @@ def test_published_numbers_are_fitted_with_their_spread(tmp_path):
     said = " ".join(findings(fit(angle, 1)))
     assert "so the fit assumes 8 birds" in said
     assert "memory for “large” is barely narrower than its range" in said
+    assert re.search(r"memory = \S+ \(\S+ to \S+, which is most of its range\)", said)
     assert "region_depth for “large” is barely" not in said
     assert "presses on the end of its range at 200" in " ".join(
         findings(fit(mean_angle(200) - 12, 8))

@@ -85,8 +85,8 @@ def test_times_of_day_that_pass_midnight(read, form):
         (dated(ISO), ["04/08/2015 10:00", "04/08/2015 11:00"], "year first"),
         (dated(ISO), ["2015-08-04 25:00", "2015-08-04 26:00"], "must be clock times such as"),
         (dated(ISO), ["2015-08-04 12:00 CEST"] * 2, "the tracks name no zone"),
-        (dated(f"{ISO}%z", "Australia/Sydney"), "2015-08-04", "name the zone"),
-        (dated(f"{ISO}%z", "Europe/Berlin"), ["2015-08-04 12:00"] * 2, "name the zone"),
+        (dated(f"{ISO}%z", "Australia/Sydney"), "2015-08-04", "name their zone"),
+        (dated(f"{ISO}%z", "Europe/Berlin"), ["2015-08-04 12:00"] * 2, "name their zone"),
         (lambda table: table, "2015-08-04", "no clock times"),
     ],
 )
