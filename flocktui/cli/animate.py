@@ -7,6 +7,7 @@ from flocktui.engine.support.inputs import InputError
 
 from ..data.replay import Replay
 from ..render.animation import STILLS, write_animation, write_still
+from ..render.clock import Clock
 from ..render.text import printable
 from .finding import step_at
 from .progress import with_progress
@@ -14,11 +15,13 @@ from .progress import with_progress
 
 def animate(replay: Replay, output: Path, time: float | None, seconds: float, width: int) -> None:
     replay.is_prepared = True  # so leaders are drawn, even if that waits for a kernel
+    clock = Clock.of(replay.setup)
     if output.suffix.lower() in STILLS:
         write_still(replay, step := step_at(replay, time), output, width)
-        print(f"Wrote {printable(output)}: run {replay.run.number}, step {step}.")
+        when = f"{clock.words(step)} s" if clock.flight else f"step {step}"
     elif time is not None:
         raise InputError(f"--time picks one frame, so write a {', '.join(STILLS)} file.")
     else:
         write_animation(replay, output, seconds, width, partial(with_progress, heading="Drawing"))
-        print(f"Wrote {printable(output)}: run {replay.run.number}, steps 0 to {replay.last}.")
+        when = f"0 to {clock.words(replay.last)} s" if clock.flight else f"steps 0 to {replay.last}"
+    print(f"Wrote {printable(output)}: run {replay.run.number}, {when}.")

@@ -31,14 +31,17 @@ Plugins = Annotated[
     ),
 ]
 Time = Annotated[
-    float | None, typer.Option(help="The step, or for real birds the second. By default, the last.")
+    float | None,
+    typer.Option(
+        help="The step, by default the last. For real birds the second, by default one with most birds."
+    ),
 ]
 _TAKES_PARAMETERS: dict[str, Any] = {
     "context_settings": _ALLOW_EXTRA_ARGS,
     "options_metavar": "[OPTIONS] [--PARAMETER VALUE]...",
 }
 Run = Annotated[int | None, typer.Option(help="The run's number. By default, the first.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace a file that it did not write.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the output, whatever it is.")]
 Ascii = Annotated[bool, typer.Option("--ascii", help="Draw with ASCII only, whatever the locale.")]
 
 

@@ -82,4 +82,7 @@ def step_at(replay: Replay, time: float | None) -> int:
         raise InputError(
             invalid_value_message("--time", time, f"from 0 to {setup.time_of(setup.steps):g}")
         )
+    if time is not None and abs(setup.time_of(step) - time) > setup.interval:
+        start, end = setup.time_of(step), setup.time_of(step + 1)
+        raise InputError(f"--time is {time:g}, but no bird has a fix from {start:g} to {end:g} s.")
     return setup.steps if replay.only_the_end else step

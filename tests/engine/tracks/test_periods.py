@@ -150,5 +150,9 @@ def test_times_after_a_pause_in_a_study_and_in_commands(tmp_path):
     by_hand = flocktui.simulate(start=geese.sel(time=DAY + 2), steps=1, run=0)
     np.testing.assert_array_equal(flocktui.load(folder, model="large", run=0).x, by_hand.x)
     assert "86402.0 of 86408.0 s" in command("show", folder, "--tracks", "geese", "--time", DAY + 2)
+    in_the_pause = command("show", folder, "--tracks", "geese", "--time", 3000, status=1)
+    assert "no bird has a fix from" in in_the_pause
+    still = command("animate", folder, "--tracks", "geese", "--time", 2, "-o", tmp_path / "a.png")
+    assert still.endswith("run 0, 2.0 s.\n")
     shown = command("show", tmp_path / "geese.csv", "--wingspan", 1.4, "--period", "[86400, 86404]")
     assert "of 4.0 s" in shown
