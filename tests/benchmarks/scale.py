@@ -11,6 +11,7 @@ import yaml
 
 from tests.benchmarks.measuring import heading, row, run
 from tests.conftest import ROOT
+from tests.engine.plugins.examples import PLUGIN, blocks
 
 
 def workflow(folder):
@@ -52,7 +53,16 @@ def a_thousand_cells(folder):
     row("Again, with nothing to do", f"{again:.1f} s", "under 10", again < 10)
 
 
+def the_manuals_plugin(folder):
+    heading("The manual's plugin, whose stored runs are checked before they are reused")
+    (folder / "mine.py").write_text(PLUGIN)
+    (folder / "study.yaml").write_text(blocks("extending.md", "yaml")[0])
+    workflow(folder)
+    again = min(workflow(folder).wall for _ in range(3))
+    row("Again, with nothing to do", f"{again:.1f} s", "at most 4.7", again <= 4.7)
+
+
 if __name__ == "__main__":
-    for benchmark in (a_thousand_cells, ten_times_the_thesis):
+    for benchmark in (the_manuals_plugin, a_thousand_cells, ten_times_the_thesis):
         with tempfile.TemporaryDirectory() as scratch:
             benchmark(Path(scratch))
