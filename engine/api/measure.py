@@ -15,7 +15,7 @@ from ..plugins.kernel import refresh_kernels
 from ..simulation.sampling import Sampling
 from ..support.inputs import InputError
 from .positions import Positions, tracks_of, with_space_coordinate
-from .space_keys import JOIN_GUARD
+from .space_keys import JOIN_GUARD, with_idle_guard
 
 
 def measure(
@@ -100,5 +100,6 @@ def measure(
             dataset[name].attrs["note"] = reason
             print(f"{name} has no value. {reason}", file=sys.stderr)
     dataset = dataset if window is None else dataset.drop_dims("time", errors="ignore")
-    has_other_lengths = like is not None or parameters
-    return dataset.drop_vars([SPACE, JOIN_GUARD], errors="ignore") if has_other_lengths else dataset
+    if like is not None or parameters:
+        return dataset.drop_vars([SPACE, JOIN_GUARD], errors="ignore")
+    return with_idle_guard(dataset)

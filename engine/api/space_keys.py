@@ -80,5 +80,13 @@ class JoinGuard(xr.Index):
         return True
 
 
+def with_idle_guard(measured: xr.Dataset) -> xr.Dataset:
+    """Indicators have their run's coordinates, but may be joined whatever their lengths were."""
+    if JOIN_GUARD not in measured.coords:
+        return measured
+    guard = xr.Coordinates({JOIN_GUARD: xr.Variable((), 0)}, {JOIN_GUARD: JoinGuard("")})
+    return measured.drop_vars(JOIN_GUARD).assign_coords(guard)
+
+
 def has_new_join_defaults() -> bool:
     return bool(xr.get_options().get("use_new_combine_kwarg_defaults", True))  # type: ignore[no-untyped-call]

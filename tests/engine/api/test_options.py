@@ -231,3 +231,15 @@ def test_a_join_with_birds_that_have_headings_leaves_the_others_as_they_were():
 def test_no_frames_give_no_values(runs, geese):
     for run in (runs, geese):
         assert flocktui.measure(run.isel(time=slice(0))).follows.size == 0
+
+
+def test_measured_indicators_equal_the_runs_and_can_be_joined_whatever_their_lengths():
+    chosen = ["leaders", "across"]
+    runs = [
+        flocktui.simulate(birds=5, steps=5, run=0, region_depth=depth, indicators=chosen)
+        for depth in (50, 150)
+    ]
+    measured = [flocktui.measure(run, indicators=chosen, window=1) for run in runs]
+    assert all(measured[0][name].equals(runs[0][name]) for name in chosen)
+    with xr.set_options(use_new_combine_kwarg_defaults=True):
+        assert xr.concat(measured, "run").leaders.size == 2
