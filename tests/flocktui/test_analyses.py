@@ -92,6 +92,7 @@ async def test_an_unfinished_analysis_shows_its_progress(tmp_path):
         await terminal.shows(r"best \(unfinished\)(.|\n)*34 of 86 runs")
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_a_model_flies_on_from_a_frame_of_real_birds(folder):
     real = flocktui.load(folder, tracks="flock")

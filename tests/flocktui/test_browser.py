@@ -85,6 +85,7 @@ async def test_next_run_follows_the_table_and_the_table_follows_back(stored):
         await terminal.shows("^> +9 ")
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_the_first_screen_shows_birds_and_six_parameters(tmp_path):
     lists = "birds: [4, 5], search_angle: [170, 180], region_depth: [40, 50], body_length: [0, 9], "

@@ -144,6 +144,7 @@ async def test_selecting_with_keys_and_the_mouse(stored):
         )
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_two_runs_on_one_clock(stored):
     async with browsing(stored, (161, 40)) as terminal:
@@ -262,6 +263,7 @@ async def test_the_formation_is_named_and_the_python_call_gives_the_run(stored):
         )
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_saving_a_frame_and_an_animation(stored, tmp_path):
     async with browsing(stored, (120, 30)) as terminal:

@@ -31,6 +31,7 @@ def test_the_results_are_the_same_on_any_number_of_cores(tmp_path):
     assert "Nothing to be done" in one.output
 
 
+@pytest.mark.slow
 def test_the_tutorial_finds_the_model_and_the_parameters_that_it_planted(tmp_path):
     making, reading = blocks("fitting.md", "python")
     python(tmp_path, "-c", making)

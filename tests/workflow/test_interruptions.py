@@ -62,6 +62,7 @@ def test_a_full_disk(tmp_path, uninterrupted):
     assert_recovers(workflow, uninterrupted)
 
 
+@pytest.mark.slow
 def test_a_second_workflow_is_refused(tmp_path, uninterrupted):
     workflow = Workflow(tmp_path, study=STUDY)
     with workflow.start() as first:

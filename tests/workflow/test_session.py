@@ -87,6 +87,7 @@ def test_a_job_that_is_killed_gets_a_message(tmp_path):
     assert len(workflow.run_files()) == 2
 
 
+@pytest.mark.slow
 def test_the_report_is_drawn_by_workers_that_are_forked_without_a_thread(tmp_path):
     workflow = Workflow(tmp_path, study="plugins: [mine.py]\nindicators: [depth]\n" + STUDY)
     (tmp_path / "mine.py").write_text(

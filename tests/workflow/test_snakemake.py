@@ -54,11 +54,13 @@ def test_nothing_to_do_and_a_dry_run_change_nothing(original, workflow):
     assert workflow.contents() == original.contents()
 
 
+@pytest.mark.slow
 def test_a_result_that_is_asked_for_by_name_is_never_stale(original, workflow):
     assert workflow.run("results/mine/summary.csv", "--config", "seed=1") == BOTH
     assert workflow.contents()["summary.csv"] != original.contents()["summary.csv"]
 
 
+@pytest.mark.slow
 def test_it_says_where_it_kept_a_file_of_the_users(workflow):
     (workflow.results / "summary.csv").write_text("my notes")
     workflow.run("--config", "runs=3")

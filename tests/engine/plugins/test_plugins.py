@@ -31,6 +31,7 @@ def plugin(tmp_path):
     return load
 
 
+@pytest.mark.slow
 def test_the_manuals_study(plugin, tmp_path):
     plugin(PLUGIN)
     folder, _ = store_study(

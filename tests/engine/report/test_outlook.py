@@ -16,6 +16,7 @@ def test_the_shipped_studies_are_valid_and_have_enough_runs(path, tmp_path):
     assert min(cell.runs for cell in study_from(tmp_path, path.read_bytes()).cells) >= 100
 
 
+@pytest.mark.slow
 def test_each_question_gets_a_figure_and_an_answer_from_the_runs(tmp_path):
     study = yaml.safe_load((ROOT / "config/outlook.yaml").read_bytes()) | {"trajectories": 0}
     study["runs"], study["sweeps"]["sharing"]["runs"] = 8, 4
