@@ -185,14 +185,15 @@ def distance(results: Results, is_clear: Judge) -> Answer | None:
     pays = {steps: _verdict(gain, is_clear) == "Yes" for steps, gain in gains.items()}
     last_loss = max((steps for steps in gains if not pays[steps]), default=0)
     paying = [steps for steps in gains if steps > last_loss]
-    short = "Turns do not clearly pay on the longest flight that was tried."
-    if paying:
-        short = f"Turns pay from {paying[0]:,} steps on"
-        short += (
-            f", but not clearly at {last_loss:,}."
-            if last_loss
-            else ", the shortest that was tried."
-        )
+    if not last_loss:
+        short = f"Turns pay from {paying[0]:,} steps on, the shortest that was tried."
+    else:
+        are_costly = _verdict(gains[last_loss], is_clear) == "No"
+        effect = "cost range" if are_costly else "do not clearly pay"
+        if paying:
+            short = f"Turns pay from {paying[0]:,} steps on. At {last_loss:,} they {effect}."
+        else:
+            short = f"Turns {effect} on the longest flight that was tried."
     rows: list[list[Entry]] = [
         [f"{steps:,}", gain.difference.runs, gain.difference] for steps, gain in gains.items()
     ]

@@ -49,3 +49,11 @@ def test_the_strongest_gust_that_was_tried_is_not_called_a_limit(tmp_path):
     added = Outlook(Results(*store_study(tmp_path / "results", study))).section()
     ((_, _, answer),) = added.chapters[0].context["answered"]
     assert "up to a gust of 0.02, the most that was tried." in answer.short
+
+
+def test_turns_that_clearly_cost_range_are_not_said_to_be_unclear(tmp_path):
+    sweep = "model: migrants, birds: 15, stamina: [null, 300], steps: [500, 1000]"
+    study = f"runs: 100\ntrajectories: 0\nsweeps: {{own: {{{sweep}}}}}"
+    added = Outlook(Results(*store_study(tmp_path / "results", study))).section()
+    ((_, _, answer),) = added.chapters[0].context["answered"]
+    assert answer.short == "Turns cost range on the longest flight that was tried."
