@@ -82,7 +82,7 @@ class Setup:
     design: Design | None = None
     """If there is one, `parameters` holds its ranges, and `space` is that of their middle."""
     like: Space | None = None
-    """In wingspans, the lengths by which its runs are measured in place of their model's."""
+    """Lengths that measure its runs in place of their model's, once scaled to their wingspan."""
 
     @property
     def model_parameters(self) -> dict[str, Any]:

@@ -26,9 +26,9 @@ class Contrast(NamedTuple):
         freedom = sum(one.runs - 1 for one in sets)
         squares = sum((one.runs - 1) * one.sd**2 for one in sets)
         pooled = math.sqrt(squares / freedom) if squares > 0 else 0
-        if pooled <= ROUNDING * max(abs(one.mean) for one in sets):
-            return math.nan
-        return self.difference.mean / pooled if pooled else math.nan
+        if pooled > ROUNDING * max(abs(one.mean) for one in sets):
+            return self.difference.mean / pooled
+        return math.nan
 
     def runs_needed(self, within: float) -> float:
         """How many runs with a value would give an interval of ± `within`, at today's spread."""

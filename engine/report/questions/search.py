@@ -126,27 +126,13 @@ class SearchAnalysis(QuestionAnalysis):
                 f"{title}."
             )
             return
-        unit = unit_text(variable)
         if found.is_constant:
-            value = number(found.value.mean, variable.format)
-            yield f"There is no best setting, as {title} is {value}{unit} in every run."
+            value = number(found.value.mean, variable.format) + unit_text(variable)
+            yield f"There is no best setting, as {title} is {value} in every run."
             return
         against = found.against_defaults
         spec = precise_format(variable.format, against.difference) if against else variable.format
-        setting = self._settings(dict(found.best))
-        gives = (
-            f"It gives {with_interval(found.value, spec)}{unit} for {title}, in "
-            f"{counted(found.runs, 'run')} with seeds that the search never used."
-        )
-        lead, doubt = f"The best setting found is {setting}.", ""
-        if against and against.difference.runs > 1 and found.has_enough(against.baseline):
-            if against.p > ALPHA:
-                doubt = " That is not clearly better than the defaults."
-            elif found.question.sign * against.difference.mean < 0:
-                lead = f"The search's winner, {setting}, is worse than the defaults."
-        if found.fell_short:
-            doubt += " A setting that was tried afterwards is better, so the search fell short."
-        yield f"{lead} {gives}{doubt}"
+        yield self._winner(spec)
         if found.value.runs < found.runs:
             doubt = (
                 "" if found.has_enough(found.value) else " That is too few to rely on this setting."
@@ -159,6 +145,25 @@ class SearchAnalysis(QuestionAnalysis):
         for key in found.best if found.has_enough(found.value) else ():
             yield self._as_good(key)
         yield "Brackets hold 95% intervals. A setting between those that were tried may do as well."
+
+    def _winner(self, spec: str) -> str:
+        found, variable = self.optimum, self._variable
+        against = found.against_defaults
+        setting = self._settings(dict(found.best))
+        gives = (
+            f"It gives {with_interval(found.value, spec)}{unit_text(variable)} for "
+            f"{in_a_sentence(variable)}, in {counted(found.runs, 'run')} with seeds that the "
+            "search never used."
+        )
+        lead, doubt = f"The best setting found is {setting}.", ""
+        if against and against.difference.runs > 1 and found.has_enough(against.baseline):
+            if against.p > ALPHA:
+                doubt = " That is not clearly better than the defaults."
+            elif found.question.sign * against.difference.mean < 0:
+                lead = f"The search's winner, {setting}, is worse than the defaults."
+        if found.fell_short:
+            doubt += " A setting that was tried afterwards is better, so the search fell short."
+        return f"{lead} {gives}{doubt}"
 
     def _defaults(self, spec: str) -> str:
         found = self.optimum

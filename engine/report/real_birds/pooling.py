@@ -15,7 +15,7 @@ from ...support.statistics import Estimate, estimate
 from ...tracks.projection import in_degrees
 from .flights import Flight
 
-_SHARED_BY_CHANCE = 0.01  # as a share of a flight's marks
+_SHARED_BY_CHANCE = 0.01  # as a share of a flight's hashes
 
 
 class Pool(NamedTuple):
@@ -41,18 +41,18 @@ def distinct_flights(flights: Sequence[Flight]) -> list[Flight]:
     """Of flights that share fixes, as one file read in two winds does, only the longest counts."""
     if len(flights) == 1:
         return list(flights)
-    marks = [_marks(flight.run) for flight in flights]
+    hashes = [_position_hashes(flight.run) for flight in flights]
     counted: list[int] = []
-    for index in sorted(range(len(flights)), key=lambda index: -len(marks[index])):
+    for index in sorted(range(len(flights)), key=lambda index: -len(hashes[index])):
         shared = sum(
-            np.isin(marks[index], marks[other], assume_unique=True).sum() for other in counted
+            np.isin(hashes[index], hashes[other], assume_unique=True).sum() for other in counted
         )
-        if shared <= _SHARED_BY_CHANCE * len(marks[index]):
+        if shared <= _SHARED_BY_CHANCE * len(hashes[index]):
             counted.append(index)
     return [flights[index] for index in sorted(counted)]
 
 
-def _marks(run: Run) -> Array:
+def _position_hashes(run: Run) -> Array:
     """Hashes of pairs of positions, which no name, wind, period or scale changes.
 
     A bird's steps are kept in a copy with fewer birds, and pairs of birds in one with fewer frames.
