@@ -19,6 +19,7 @@ dependencies:
   - pip:
       # The same builds as without conda.
       - h5py>=3.12
+      - lazy-loader>=0.6
       - netCDF4>=1.7
       - pyproj>=3.7
       - xarray>=2025.11
