@@ -1,6 +1,6 @@
-"""In a checkout, this module replaces itself with the package in engine/, at the top.
+"""Stands in for the link flocktui/engine in a copy that has lost it, such as an unpacked zip.
 
-A wheel has that package in this place, and so claims no name but flocktui.
+This module replaces itself with the package in engine/. Where the link exists, it is never run.
 """
 
 import sys

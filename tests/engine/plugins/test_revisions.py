@@ -86,6 +86,7 @@ def test_every_module_that_computes_a_stored_number_is_covered(tmp_path, monkeyp
         ("_simulate", f"model {model}", "simulation/fly.py"),
         ("_measure", "indicator leaders", "indicators/measuring.py"),
     ):
-        files = {path for path in map(Path, ran[step]) if path.is_relative_to(ENGINE)}
+        paths = (Path(file).resolve() for file in ran[step])
+        files = {path for path in paths if path.is_relative_to(ENGINE)}
         assert ENGINE / one_of_them in files
         assert files - covered[key].keys() == set()
