@@ -31,6 +31,9 @@ RECORD = Path(__file__).with_name("revisions.json")
 UNSAVED = "unsaved"
 """The revision of a definition that is in no file."""
 _PLUGINS = "plugins"
+_FLYING = ("simulation/fly.py", "simulation/points.py")
+_MEASURING = ("indicators/measuring.py", "indicators/built_in.py")
+_FOR_PLUGINS = ("plugins/define.py", "plugins/kernel.py", "plugins/wake.py")
 
 
 def definitions() -> dict[str, Entry | Indicator]:
@@ -42,12 +45,11 @@ def definitions() -> dict[str, Entry | Indicator]:
 def built_in_files() -> dict[str, dict[Path, str]]:
     """For each key in the record, the files that may have a part in its stored numbers.
 
-    Those are all that a job imports to make a file. Only the indicators cannot matter to a model,
-    and the models to an indicator.
+    Those are the code that flies or measures, and all that it imports. The indicators cannot matter
+    to a model, nor the models to an indicator. The store only keeps what they compute.
     """
-    job = ENGINE / "workflow" / "tasks.py"
-    flying = engine_files(job, without="indicators")
-    measuring = engine_files(job, ENGINE / "indicators" / "built_in.py", without="models")
+    flying = engine_files(*(ENGINE / name for name in _FLYING), without="indicators")
+    measuring = engine_files(*(ENGINE / name for name in _MEASURING), without="models")
     files = {
         f"model {name}": flying | engine_files(Path(inspect.getfile(entry.kind)))
         for name, entry in MODELS.items()
@@ -56,7 +58,8 @@ def built_in_files() -> dict[str, dict[Path, str]]:
     files |= {
         f"indicator {name}": measuring for name, one in INDICATORS.items() if not one.location
     }
-    return files | {_PLUGINS: engine_files(job, ENGINE / "plugins" / "kernel.py")}
+    interface = (ENGINE / name for name in (*_FLYING, *_MEASURING, *_FOR_PLUGINS))
+    return files | {_PLUGINS: engine_files(*interface)}
 
 
 def built_in_code() -> dict[str, str]:

@@ -19,8 +19,9 @@ from ..support.global_random import borrowed_global_generators, seed_global_gene
 from ..support.inputs import InputError
 from ..support.source_locations import location_of, users_code
 from ..support.sources import is_library
-from .sampling import MAX_KEPT_POSITIONS
 
+MAX_KEPT_POSITIONS = 10_000_000
+"""birds × steps in a run that keeps its frames. They must fit in memory together."""
 _KNOWN = {name: variable.in_units() for name, variable in (POSITIONS | SETTLING).items()}
 
 

@@ -11,12 +11,11 @@ from ..indicators.measuring import needs_frames
 from ..indicators.registry import Indicator, require_few_pairs
 from ..models.base import Model
 from ..support.inputs import InputError, Settings, invalid_value_message
+from .fly import MAX_KEPT_POSITIONS
 
 DEFAULT_SEED = 2007
 MAX_RUNS = 1_000_000
 MAX_RUN_NUMBER = 10**9
-MAX_KEPT_POSITIONS = 10_000_000
-"""birds × steps in a run that keeps its frames. They must fit in memory together."""
 
 
 class Sampling(Settings):

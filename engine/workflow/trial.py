@@ -18,8 +18,7 @@ from ..models.registry import MODELS, make_model
 from ..plugins.generators import refusing_shared_generators
 from ..plugins.needs import require_known_needs
 from ..plugins.revisions import Revisions
-from ..simulation.fly import fly_run
-from ..simulation.sampling import MAX_KEPT_POSITIONS
+from ..simulation.fly import MAX_KEPT_POSITIONS, fly_run
 from ..store.cells import StoredCell
 from ..store.chunks import compressed
 from ..store.manifest import Cell, Manifest
