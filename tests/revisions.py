@@ -1,19 +1,23 @@
 """Renews the record of revisions: python -m tests.revisions [CHANGED ...]
 
-Run it after any edit to code that a job imports. Where the golden numbers are
+Run it after any edit to code that flies or measures. Where the golden numbers are
 as recorded, the revision stays, and users' stored runs stay in use. Where they are not, it refuses,
 unless you name that entry, as in "model large". It then gets a new revision, and belongs in the
 changelog.
 
 Sines and cosines differ between maths libraries and processors, so numbers that use them are
-recorded for each kind of machine. On a new kind, run this once before you edit.
+recorded for each kind of machine. On a new kind, it takes them from the commit that last changed
+the record.
 """
 
 import hashlib
 import json
 import platform
+import subprocess
 import sys
+import tempfile
 from functools import cache
+from pathlib import Path
 
 import llvmlite.binding as llvm
 import numpy as np
@@ -30,6 +34,7 @@ from flocktui.engine.models.registry import make_model
 from flocktui.engine.models.starts import place
 from flocktui.engine.plugins.revisions import RECORD, built_in_code
 from flocktui.engine.simulation.fly import fly_run
+from flocktui.engine.support.sources import ENGINE
 from tests.engine.cases import golden_models
 
 MACHINE = " ".join([platform.machine(), llvm.get_host_cpu_name(), *platform.libc_ver()])
@@ -123,6 +128,25 @@ def golden(key):
     return {ANY_MACHINE: digest(plugins_interface())}
 
 
+def with_this_machine(record):
+    """The record, with the numbers that the code which it describes gives on this machine."""
+    is_edited = any(
+        record.get(key, {}).get("code") != code for key, code in built_in_code().items()
+    )
+    if not is_edited or any(MACHINE in entry["golden"] for entry in record.values()):
+        return record
+    root = ENGINE.parent
+    log = ["git", "log", "-1", "--format=%H", "--", RECORD.resolve()]
+    commit = subprocess.run(log, cwd=root, capture_output=True, text=True).stdout.strip()
+    if not commit:
+        return record
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.run(["git", "archive", commit], cwd=root, capture_output=True).stdout
+        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+        subprocess.run([sys.executable, "-m", "tests.revisions"], cwd=folder, check=True)
+        return json.loads(Path(folder, RECORD.resolve().relative_to(root)).read_bytes())
+
+
 def renewed(record, changed):
     entries, faults = {}, []
     for key, code in built_in_code().items():
@@ -139,7 +163,7 @@ def renewed(record, changed):
 
 
 if __name__ == "__main__":
-    entries, faults = renewed(json.loads(RECORD.read_bytes()), sys.argv[1:])
+    entries, faults = renewed(with_this_machine(json.loads(RECORD.read_bytes())), sys.argv[1:])
     if faults:
         sys.exit("\n".join(faults))
     RECORD.write_text(json.dumps(entries, indent=1) + "\n", encoding="utf-8")

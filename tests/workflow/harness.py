@@ -36,6 +36,17 @@ def copy_checkout(folder):
     return folder
 
 
+def git(checkout, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    subprocess.run(["git", *identity, *arguments], cwd=checkout, check=True)
+
+
+def commit_everything(checkout):
+    git(checkout, "init", "--quiet")
+    git(checkout, "add", ".")
+    git(checkout, "commit", "--quiet", "--no-gpg-sign", "--message=Everything")
+
+
 class Workflow:
     def __init__(self, folder, checkout=ROOT, study=TINY):
         folder.mkdir(exist_ok=True)

@@ -8,7 +8,7 @@ import venv
 import pytest
 
 from tests.engine.plugins.examples import PLUGIN
-from tests.workflow.harness import copy_checkout, python
+from tests.workflow.harness import commit_everything, copy_checkout, git, python
 
 STUDY = "plugins: [mine.py]\nruns: 2\nsteps: 20\nsweeps: {a: {model: clumsy, trajectories: 0}}"
 
@@ -17,17 +17,10 @@ STUDY = "plugins: [mine.py]\nruns: 2\nsteps: 20\nsweeps: {a: {model: clumsy, tra
 def sources(tmp_path_factory):
     """What a user may give to pip, by name."""
     checkout = copy_checkout(tmp_path_factory.mktemp("checkout"))
-
-    def git(*arguments):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
-        subprocess.run(["git", *identity, *arguments], cwd=checkout, check=True)
-
-    git("init", "--quiet")
-    git("add", ".")
-    git("commit", "--quiet", "--no-gpg-sign", "--message=Everything")
+    commit_everything(checkout)
     python(checkout, "-m", "build", "--no-isolation")  # the wheel is made from the sdist
-    git("archive", "--prefix=flocktui-main/", "--output=dist/main.zip", "HEAD")
-    git("clone", "--quiet", "--config=core.symlinks=false", ".", "dist/clone")
+    git(checkout, "archive", "--prefix=flocktui-main/", "--output=dist/main.zip", "HEAD")
+    git(checkout, "clone", "--quiet", "--config=core.symlinks=false", ".", "dist/clone")
     return {
         "wheel": list(checkout.glob("dist/*.whl")),
         "sdist": list(checkout.glob("dist/*.tar.gz")),
