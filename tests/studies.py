@@ -4,8 +4,8 @@ from flocktui.engine.plugins.revisions import Revisions
 from flocktui.engine.store.manifest import read_manifest
 from flocktui.engine.study.files import planned_manifest
 from flocktui.engine.study.resolve import read_study
-from flocktui.engine.workflow.derive import derive_and_publish
 from flocktui.engine.workflow.plan import Plan
+from flocktui.engine.workflow.publish import derive_and_publish
 from flocktui.engine.workflow.tasks import do_tasks
 
 DEMO = """

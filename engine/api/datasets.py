@@ -12,9 +12,8 @@ from ..core.final_states import FinalStates
 from ..core.run import Run
 from ..core.variables import COORDINATES, SPACE, VALUE_DIMENSIONS
 from ..indicators.summary import Values
-from ..store.point_labels import point_coordinates
-from ..store.run_files import TRACK_DIMENSIONS, final_variables, track_attributes
-from ..store.version import FORMAT_VERSION
+from ..store.layout import FORMAT_VERSION
+from ..store.run_files import TRACK_DIMENSIONS, final_variables, point_coordinates, track_attributes
 from ..support.arrays import Array, Columns, as_exported
 from .space_keys import JOIN_GUARD, JoinGuard, space_keys
 

@@ -15,7 +15,7 @@ from ..inference.null_tests import RECIPROCITY, NullResult, NullSettings, compar
 from ..plugins.kernel import refresh_kernels
 from ..support.inputs import InputError, invalid_value_message
 from ..support.time_series import why_no_interval
-from .positions import Positions, tracks_of, with_space_coordinate
+from .measure import Positions, tracks_of, with_space_coordinate
 
 _DEFAULTS = NullSettings()
 

@@ -33,7 +33,7 @@ from ..support.inputs import InputError, error_context, unknown_key_message
 from ..support.jit import announcing
 from ..support.stopping import map_in_threads, stop_flag
 from .datasets import run_dataset
-from .positions import Positions, tracks_of, with_space_coordinate
+from .measure import Positions, tracks_of, with_space_coordinate
 
 _RUNS_PER_BATCH = 100
 _POSITIONS_PER_BATCH = 1_000_000

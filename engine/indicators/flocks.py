@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..core.space import COLUMNS, Space
-from ..core.turning import turned_up
 from ..support.arrays import NOBODY, Columns, Flags, Floats, Ints, mean_of_known, on_grid
 from .frames import Frames
 
@@ -186,3 +185,17 @@ def _in_own_frame(tracks: Columns, space: Space, scale: float) -> Columns:
         x, y, heading = turned_up(x, y, tracks["heading"])
         return tracks | {"x": x, "y": y, "heading": heading}
     return tracks | {"x": x, "y": y}
+
+
+def turned_up(
+    x: Floats, y: Floats, heading: Floats, flock: Flags | bool = True
+) -> tuple[Floats, Floats, Floats]:
+    """Turns each frame about the origin, so that the mean heading of the birds in `flock` is +y.
+
+    Birds are on the last axis. A frame in which none of them has a heading becomes NaN.
+    """
+    known = ~np.isnan(heading + x) & flock
+    mean = np.exp(1j * np.where(known, heading, 0)).sum(axis=-1, keepdims=True, where=known)
+    turn = np.where(known.any(axis=-1, keepdims=True), np.pi / 2 - np.angle(mean), np.nan)
+    cosine, sine = np.cos(turn), np.sin(turn)
+    return x * cosine - y * sine, x * sine + y * cosine, heading + turn

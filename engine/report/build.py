@@ -1,25 +1,45 @@
-"""Runs a study's analyses, and writes their datasets, figures and tables, and the page."""
+"""Writes a report: the datasets, figures and tables of its parts, and the page."""
 
+import base64
+import json
 import multiprocessing
 import os
+import shlex
+import shutil
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
 
+import jinja2
+import matplotlib
+
+from .. import __version__
+from ..core.labels import value_text, varying
+from ..plugins.loading import is_a_file
+from ..store import layout
 from ..store.analysis_files import write_analysis
 from ..store.layout import REPORT, analysis_file
+from ..store.manifest import Manifest
 from ..store.results import Results
-from ..support.files import write_text
+from ..store.run_files import read_header
+from ..support.files import checksum, write_text
 from ..support.orphans import end_with_parent, not_watching
+from ..support.sources import ENGINE, digest
+from ..support.statistics import Estimate
+from . import wording
 from .analysis import Analysis
-from .contents import Illustration, ReportSection
-from .figure_files import draw_figure, reuse_figure
-from .page import page
-from .table import WRITERS
+from .contents import Chapter, Illustration, ReportSection, figure_file
+from .figures.render import drawn
+from .table import WRITERS, ReportTable
 
 _work: tuple[Results, list[Illustration], Path]
+_DECIDING = {"seed", "indicators", "named_indicators", "sweeps", "cells", "derived_by"}
+"""What in a manifest can change a figure. The names of a cell's files stand for their contents."""
 
 
 def build_report(
@@ -95,3 +115,153 @@ def _is_safe_to_fork() -> bool:
 def _draw(index: int) -> None:
     results, pictures, into = _work
     draw_figure(results, pictures[index], into)
+
+
+class FigureFile(NamedTuple):
+    key: str
+    panels: list[str]
+    remarks: list[str]
+    inches: float
+
+    @classmethod
+    def read(cls, path: Path) -> "FigureFile":
+        with path.open("rb") as file:
+            elements = (element for _, element in ElementTree.iterparse(file))
+            about = next(one for one in elements if one.tag.endswith("}description"))
+        return cls(**json.loads(about.text or ""))
+
+
+def draw_figure(results: Results, picture: Illustration, into: Path) -> None:
+    path = into / figure_file(picture.file)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with drawn(results, picture) as drawing:
+        remarks, inches = list(drawing.remarks), drawing.figure.get_figwidth()
+        about = FigureFile(_key(results, picture), drawing.panels, remarks, inches)
+        drawing.save(path, "svg", Description=json.dumps(about._asdict()))
+
+
+def reuse_figure(
+    results: Results, picture: Illustration, into: Path, published: dict[str, str]
+) -> bool:
+    """Takes the published file, if it is unedited and from the same data and code."""
+    name = figure_file(picture.file)
+    path = results.folder / name
+    with suppress(OSError):
+        is_ours = name in published and checksum(path) == published[name]
+        if is_ours and FigureFile.read(path).key == _key(results, picture):
+            (into / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(path, into / name)
+            return True
+    return False
+
+
+def _key(results: Results, picture: Illustration) -> str:
+    manifest = results.only(picture.cells, picture.sweep).manifest
+    models = [cell.setup.description.model_dump_json() for cell in manifest.cells]
+    data = manifest.model_dump_json(include=_DECIDING)
+    return digest(
+        picture.file, picture.settings, data, *dict.fromkeys(models), matplotlib.__version__
+    )
+
+
+def page(
+    results: Results,
+    folder: Path,
+    opening: Illustration,
+    sections: list[ReportSection],
+    tables: dict[str, ReportTable],
+    empty_chapters: list[str],
+) -> str:
+    def embedded(picture: Illustration) -> str:
+        """As an image, an SVG keeps its ids to itself, and can run nothing."""
+        return base64.b64encode((folder / figure_file(picture.file)).read_bytes()).decode()
+
+    def about(picture: Illustration) -> FigureFile:
+        return FigureFile.read(folder / figure_file(picture.file))
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(sorted(ENGINE.glob("*/templates"))),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(embedded=embedded, about=about, value=value_text)
+    environment.tests["estimate"] = lambda entry: isinstance(entry, Estimate)
+    environment.globals.update(wording=wording, varying=varying, results=results)
+    leading = [section for section in sections if section.question] or sections
+    return environment.get_template("report.html").render(
+        manifest=results.manifest,
+        question=leading[0].question,
+        answer=[line for one in leading for line in one.answer],
+        opening=opening,
+        empty_chapters=empty_chapters,
+        chapters=[
+            *(chapter for section in sections for chapter in section.chapters),
+            Chapter("tables", "Tables", "tables.html", context={"tables": tables}),
+            Chapter("terms", "Terms", "terms.html"),
+            Chapter(
+                "provenance",
+                "Citing and reproducing",
+                "provenance.html",
+                context={
+                    "facts": _provenance(results),
+                    "version": __version__,
+                    **commands(results.manifest, [folder, results.folder]),
+                },
+            ),
+        ],
+    )
+
+
+def _provenance(results: Results) -> dict[str, str]:
+    """The code and versions that the run files name. Files of different ages may name several."""
+    facts: dict[str, dict[str, None]] = {}
+    for path in results.manifest.by_run_file():
+        header = read_header(results.folder / path)
+        model, attributes = header.setup.model, header.attributes
+        for name, value in {
+            f"Code fingerprint, {model}": attributes["code_fingerprint"],
+            f"Random numbers, {model}": attributes["generator"],
+            **json.loads(attributes["versions"]),
+        }.items():
+            facts.setdefault(name, {})[value] = None
+    return {name: "; ".join(sorted(facts[name])) for name in sorted(facts)}
+
+
+def commands(manifest: Manifest, places: Sequence[Path]) -> dict[str, str]:
+    """The copy lies in one of these `places`, and the commands have it at results/<name>."""
+    folder = layout.RESULTS / manifest.name
+    study = folder / _copy_of_study(manifest, places)
+    settings = [f"{key}={value}" for key, value in manifest.overrides.items()]
+    plugins = _plugins_beside(manifest, study)
+    return {
+        name: shlex.join(["flocktui", *words])
+        for name, words in {
+            "afresh": ["run", str(study), "--config", f"name={manifest.name}-again", *settings],
+            "verify": ["verify", str(folder), "--all", *plugins],
+            "figure": ["figure", str(folder), *plugins],
+        }.items()
+    }
+
+
+def plugin_options(manifest: Manifest, folder: Path) -> list[str]:
+    return _plugins_beside(manifest, folder / _copy_of_study(manifest, [folder]))
+
+
+def _copy_of_study(manifest: Manifest, places: Sequence[Path]) -> Path:
+    copies = (
+        path.relative_to(place)
+        for place in places
+        for path in sorted((place / layout.STUDY_COPY).rglob("*.yaml"))
+        if path.stem == manifest.name
+    )
+    return next(copies, Path(layout.STUDY_COPY, f"{manifest.name}.yaml"))
+
+
+def _plugins_beside(manifest: Manifest, study: Path) -> list[str]:
+    options = []
+    for typed in manifest.plugins:
+        is_copied = is_a_file(typed) and not typed.startswith("~")
+        options += ["--plugin", os.path.normpath(study.parent / typed) if is_copied else typed]
+    return options

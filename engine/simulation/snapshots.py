@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.run import Run
-from ..core.turning import turned_up
 from ..core.variables import POSITIONS
-from ..indicators.flocks import seen_from_largest_flock
+from ..indicators.flocks import seen_from_largest_flock, turned_up
 from ..indicators.frames import Frames
 from ..models.starts import Snapshot
 from ..support.inputs import InputError, invalid_value_message, parse_float

@@ -1,15 +1,18 @@
-"""Finds the studies and run files under a folder."""
+"""Finds the studies and run files under a folder, and tells a workflow's files from a user's."""
 
 import os
+import shutil
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..support.inputs import InputError
-from . import layout
+from . import format1, layout
 from .manifest import Manifest, read_manifest
 
 _SECONDS_TO_PUBLISH = 1
+UNKNOWN_CHECKSUM = ""
+"""Stands in for a checksum that an earlier release did not keep."""
 
 
 @dataclass
@@ -119,3 +122,32 @@ def _wait_for_publishing(folder: Path) -> None:
                 "the old. No run is lost: run the study again to finish that."
             )
         time.sleep(0.05)
+
+
+def protected_files(study: Collection) -> list[str]:
+    """The stored files of the full study, if its last workflow was a trial with `--config`."""
+    listed = [name for one in (study.finished, study.plan) if one for name in one.protected_files]
+    full = read_if_there(study.folder / format1.FULL_PLAN)
+    return [*listed, *(full.stored_files() if full else ())]
+
+
+def needed_files(study: Collection) -> set[str] | None:
+    """The run and measure files that a study still uses, or None if nothing tells."""
+    manifests = [one for one in (study.finished, study.plan) if one]
+    has_plan = study.plan or (study.folder / format1.FULL_PLAN).exists()
+    if not has_plan and any(one.format_version == 1 for one in manifests):
+        return None  # copied without .workflow/, so the manifest may be a trial's
+    return {*protected_files(study), *(name for one in manifests for name in one.stored_files())}
+
+
+def derived_checksums(folder: Path, manifest: Manifest) -> dict[str, str]:
+    """The files that a finished workflow made from its runs, with their checksums."""
+    unlisted = (
+        format1.derived_files(folder, list(manifest.sweeps)) if manifest.format_version == 1 else []
+    )
+    return dict.fromkeys(unlisted, UNKNOWN_CHECKSUM) | manifest.derived
+
+
+def remove_obsolete_files(folder: Path) -> None:
+    shutil.rmtree(folder / format1.STAMPS, ignore_errors=True)
+    (folder / format1.FULL_PLAN).unlink(missing_ok=True)

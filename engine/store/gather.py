@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from ..core.design import POINT, POINT_SEED, is_listed_range
 from ..core.labels import (
@@ -30,12 +31,12 @@ from ..support.spreadsheets import csv_text
 from . import layout
 from .manifest import Cell, Manifest, Sweep
 from .netcdf import Writer, created, opened, stored_type
-from .point_labels import point_coordinates
 from .results import Results
-from .summaries import write_summaries
+from .run_files import point_coordinates
 
 _RUNS_PER_CHUNK = 1000
 _Types = dict[str, np.dtype[Any]]
+_FILE = TypeAdapter(list[Summary], config=ConfigDict(ser_json_inf_nan="strings"))
 
 
 class _Target(NamedTuple):
@@ -208,3 +209,15 @@ def _define(
         dtype = np.result_type(*{own.get(name, np.dtype(float)) for own in types})
         attributes = {**variables[name].attributes(), "coordinates": " ".join(coordinates)}
         writer.define(name, dtype, [*dimensions, "run"], attributes, chunks)
+
+
+def write_summaries(folder: Path, summaries: list[Summary]) -> None:
+    write_text(folder / layout.SUMMARIES, _FILE.dump_json(summaries).decode())
+
+
+def read_summaries(folder: Path) -> list[Summary]:
+    """Each cell's summary, or [] if the file is unreadable. The measure files hold the data too."""
+    try:
+        return _FILE.validate_json((folder / layout.SUMMARIES).read_bytes())
+    except (OSError, ValidationError):
+        return []

@@ -16,8 +16,8 @@ from ..indicators.kernels.shapes import SHARES
 from ..indicators.registry import is_small_real_flight
 from ..support.inputs import InputError
 from . import format1
+from .layout import FORMAT_VERSION, NewerFormatError, require_known_format
 from .questions import Question
-from .version import FORMAT_VERSION, NewerFormatError, require_known_format
 
 CASE = "case"
 """The dimension along which a sweep's `cases` lie."""

@@ -26,7 +26,7 @@ from ..support.files import replacing
 from ..support.inputs import InputError
 from . import format1
 from .chunks import Chunks, compressed
-from .version import FORMAT_VERSION, require_known_format
+from .layout import FORMAT_VERSION, require_known_format
 
 _LIBRARY_LOCK = threading.RLock()  # the NetCDF library is not thread-safe
 MARKS_COORDINATES = "coordinates"  # as the CF conventions have it

@@ -13,7 +13,7 @@ from ..core.run import Run
 from ..indicators.summary import Values
 from ..support.arrays import Columns, Flags, Ints
 from ..support.inputs import InputError, invalid_value_message, parse_float, parse_int
-from . import names
+from . import layout
 from .cells import StoredCell
 from .manifest import Cell, RunFile
 from .run_files import Header
@@ -130,8 +130,8 @@ def runs_stored_elsewhere(
     rows, place = np.array(file.runs), (folder / file.path).parent
     points, runs = np.divmod(rows, cell.design.runs)
     is_lacking = np.ones(len(rows), bool)
-    for name in names.run_files_in(place):
-        each, held = int(name["each"] or 0), names.runs_in(name)
+    for name in layout.run_files_in(place):
+        each, held = int(name["each"] or 0), layout.runs_in(name)
         theirs = points * each + runs
         is_there = is_lacking & (runs < each) & (held.start <= theirs) & (theirs < held.stop)
         if each != cell.design.runs and is_there.any():

@@ -1,7 +1,7 @@
-"""A run file holds consecutive runs of one cell, and all that it takes to read them."""
+"""A run file holds consecutive runs of one cell, and a measure file their indicators."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,13 @@ import numpy as np
 from ..core.final_states import FinalStates
 from ..core.run import Run, arrays_equal
 from ..core.setup import Setup
-from ..core.variables import COORDINATES, FINAL, SPACE, Variable
+from ..core.space import Space
+from ..core.variables import COORDINATES, FINAL, POINT_LABELS, SPACE, VALUE_DIMENSIONS, Variable
 from ..indicators.summary import Values
-from ..support.arrays import Columns
+from ..support.arrays import Array, Columns
 from ..support.inputs import InputError
 from . import format1
 from .netcdf import MARKS_COORDINATES, DamagedError, Reader, Writer, created, opened
-from .point_labels import read_points, write_points
 
 TRACK_DIMENSIONS = ("run", "bird", "time")
 _FRAMES_CHECKSUMS = "frames_checksums"
@@ -203,3 +203,54 @@ def _final_states(reader: Reader, header: Header) -> FinalStates:
         read_points(reader, with_lengths=True),
     )
     return FinalStates(header.setup, header.seed, header.runs, *parts)
+
+
+def write_measures(path: Path, source: Header, states: FinalStates, values: Values) -> None:
+    """`source` is the header of the run file that `states` are from."""
+    setup = replace(states.setup, parameters=source.setup.parameters)
+    kept = {key: source.attributes[key] for key in ("parameters", "seed", "code_fingerprint")}
+    labels = {"run": np.array(states.runs), **setup.coordinates()}
+    with created(path, setup.attributes() | kept) as writer:
+        for name in VALUE_DIMENSIONS[: max(column.ndim for column in values.columns.values())]:
+            writer.add(name, labels[name], [name], COORDINATES[name].attributes())
+        write_points(
+            writer, setup, {name: own for name, own in states.points.items() if name != SPACE}
+        )
+        for name, column in values.columns.items():
+            dimensions = VALUE_DIMENSIONS[: column.ndim]
+            writer.add(name, column, dimensions, values.variables[name].attributes())
+
+
+def point_coordinates(setup: Setup, points: Columns) -> Iterator[tuple[str, Array, dict[str, str]]]:
+    """The name, the values and the attributes of each, as files and datasets hold them."""
+    for name, values in points.items():
+        if name == SPACE:
+            # To np.unique, no two rows with a NaN are alike. A label leaves out inf and NaN both.
+            finite = np.where(np.isnan(values), np.inf, values)
+            distinct, index = np.unique(finite, axis=0, return_inverse=True)
+            labels = [setup.space_label(Space(*row)) for row in distinct.tolist()]
+            yield name, np.array(labels, object)[index.ravel()], COORDINATES[name].attributes()
+        else:
+            about = POINT_LABELS.get(name) or setup.describe(name).variable()
+            yield name, values, about.attributes()
+
+
+def write_points(writer: Writer, setup: Setup, points: Columns) -> None:
+    for name, values, about in point_coordinates(setup, points):
+        writer.add(name, values.astype(str) if name == SPACE else values, ["run"], about)
+    if points:
+        writer.file.setncattr(MARKS_COORDINATES, " ".join(points))
+
+
+def read_points(reader: Reader, *, with_lengths: bool = False) -> Columns:
+    """It is empty unless the file is a design's."""
+    names = reader.coordinates if "design" in reader.attributes else []
+    points = {name: reader.read(name) for name in names if name != SPACE}
+    if with_lengths and names:
+        labels, index = np.unique(reader.read(SPACE), return_inverse=True)
+        points[SPACE] = np.array(list(map(_space, labels)))[index]
+    return points
+
+
+def _space(label: str) -> Space:
+    return Space(**{name: size for name, size in json.loads(label).items() if name != "unit"})

@@ -12,7 +12,7 @@ from ..core.variables import Variables
 from ..indicators.kernels.shapes import SHARES
 from ..plugins.revisions import Revisions
 from ..simulation.points import SECONDS_PER_POINT
-from ..store import layout, names
+from ..store import layout
 from ..store.manifest import Cell, Manifest, RunFile, Sweep, stored_indicators
 from ..support.inputs import InputError, error_context
 from ..support.sources import digest
@@ -60,7 +60,7 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
 
     def simulated(request: CellRequest, analysis: str = "") -> Cell:
         setup, own = request.setup, sharing[request.flights]
-        name = names.cell_folder(setup, request.seed, revisions.model(setup.model))
+        name = layout.cell_folder(setup, request.seed, revisions.model(setup.model))
         largest = max(own, key=lambda one: one.runs)
         size = _Size(largest.runs, max(one.with_frames for one in own), runs_per_file(largest))
         others = {"analysis": analysis, "stage": request.stage}
@@ -155,7 +155,7 @@ def _files(
             first=runs[0],
             last=runs[-1],
             frames=_kept(runs, size),
-            measures=names.measure_file(name, runs, indicators, setup),
+            measures=layout.measure_file(name, runs, indicators, setup),
         )
         for path, held in _cover(folder, name, size, setup.design)
         if (runs := held[: max(0, count - held.start)])
@@ -184,14 +184,14 @@ def _cover(
         else:
             end = min(size.runs, (first // size.runs_per_file + 1) * size.runs_per_file)
             runs = range(first, next((run for run in range(first, end) if run in stored), end))
-            yield names.run_file(cell, runs, _kept(runs, size), design), runs
+            yield layout.run_file(cell, runs, _kept(runs, size), design), runs
         first = runs.stop
 
 
 def _stored(folder: Path, design: Design | None) -> Iterator[tuple[range, int, str]]:
     """The runs, the number of those with frames, and the name of each file that may serve."""
-    for name in names.run_files_in(folder):
-        held = names.runs_in(name)
+    for name in layout.run_files_in(folder):
+        held = layout.runs_in(name)
         if not design:
             yield held, int(name["frames"] or len(held)), name[0]
         elif int(name["each"] or 0) == design.runs:

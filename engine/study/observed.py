@@ -1,8 +1,8 @@
-"""A study's `tracks`: real flights, each of which is a cell with one run."""
+"""A study's `tracks`: real flights, each a cell with one run, from which runs may also start."""
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
@@ -12,17 +12,25 @@ from typing import Any
 from .. import __version__
 from ..core.run import Run
 from ..core.setup import OBSERVED, Setup
-from ..store import layout, names
+from ..simulation.snapshots import snapshot_at
+from ..store import layout
 from ..store.cells import StoredCell, with_hint
 from ..store.discover import read_if_there
 from ..store.run_files import read_header, write_runs
 from ..support.files import checksum, replacing
-from ..support.inputs import InputError, error_context, invalid_value_message
+from ..support.inputs import (
+    InputError,
+    error_context,
+    invalid_value_message,
+    join_with_or,
+    unknown_key_message,
+)
 from ..support.sources import ENGINE, digest, fingerprint
 from ..tracks.settings import MissingFileError, TrackOptions, files_named, short_names
 from .names import checked_name
 
 _EXAMPLE = "such as  tracks: {geese: {files: geese.csv, wingspan: 1.4}}"
+_KEYS = ("tracks", "time")
 
 
 def _reader_fingerprint() -> str:
@@ -61,8 +69,8 @@ class Tracks:
         """The cell's folder name, setup and seed. Tracks are parsed only if not yet stored."""
         with error_context(f"tracks {self.name}"):
             identity = self._identity(seed)
-            name = f"{names.as_label(f'{OBSERVED}-{self.name}')}-{identity}"
-            stored = names.run_file(name, range(1), 1)
+            name = f"{layout.as_label(f'{OBSERVED}-{self.name}')}-{identity}"
+            stored = layout.run_file(name, range(1), 1)
             if (folder / stored).exists():
                 with with_hint(folder, stored):
                     return name, read_header(folder / stored).setup, seed
@@ -156,3 +164,28 @@ def _stored_flight(study: Path, name: str, settings: str, missing: MissingFileEr
                     "settings, so it cannot stand in."
                 )
     raise missing
+
+
+def with_snapshots(
+    settings: Any, tracks: Sequence[Tracks | StoredTracks], key: object = None
+) -> Any:
+    """Any part of a study file, with each such `start` replaced by the frame that it names."""
+    if isinstance(settings, list):
+        return [with_snapshots(one, tracks, key) for one in settings]
+    if not isinstance(settings, dict):
+        return settings
+    if key != "start" or not any(isinstance(settings.get(one), str) for one in _KEYS):
+        return {name: with_snapshots(own, tracks, name) for name, own in settings.items()}
+    with error_context("start"):
+        for name in (name for name in settings if name not in _KEYS):
+            raise InputError(unknown_key_message(name, _KEYS))
+        flights, typed = {one.name: one for one in tracks}, settings.get("tracks")
+        if not typed or checked_name("tracks", typed) not in flights:
+            known = f": {join_with_or(flights)}" if flights else ", of which it has none"
+            raise InputError(
+                invalid_value_message("tracks", typed, f"one of the study's tracks{known}")
+            )
+        flight, time = flights[checked_name("tracks", typed)].run, settings.get("time", 0)
+        if isinstance(time, list):
+            return [snapshot_at(flight, one) for one in time]
+        return snapshot_at(flight, time)

@@ -28,10 +28,9 @@ from .analyses.targets import indicators_for
 from .document import EXAMPLE, name_in, read_document
 from .lengths import StudyLengths
 from .names import named_entries, study_name
-from .observed import StoredTracks, Tracks, tracks_of
+from .observed import StoredTracks, Tracks, tracks_of, with_snapshots
 from .ranges import require_few_cells
 from .requests import CellRequest
-from .starts import with_snapshots
 from .sweeps import Combinations, expand
 
 _SETTINGS = ("name", "steps", *Sampling.model_fields)

@@ -3,9 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
-from ..store import layout, names
-from ..store.discover import Collection, study_at
-from ..store.ownership import needed_files
+from ..store import layout
+from ..store.discover import Collection, needed_files, study_at
 from ..store.run_files import read_header
 from ..support.inputs import InputError
 from .locks import claim
@@ -22,7 +21,10 @@ def unused(study: Collection) -> list[Path]:
     wanted = {study.folder / name for name in needed}
     return [
         path
-        for part, pattern in ((layout.RUNS, names.RUN_FILE), (layout.MEASURES, names.MEASURE_FILE))
+        for part, pattern in (
+            (layout.RUNS, layout.RUN_FILE),
+            (layout.MEASURES, layout.MEASURE_FILE),
+        )
         for path in sorted(study.folder.glob(f"{part}/*/*.nc"))
         if path not in wanted and pattern.fullmatch(path.name) and _is_workflow_file(path)
     ]
@@ -33,7 +35,7 @@ def _is_workflow_file(path: Path) -> bool:
     with suppress(InputError):
         header = read_header(path)
         setup, revision = header.setup, header.attributes["code_fingerprint"]
-        return path.parent.name == names.cell_folder(setup, header.seed, revision)
+        return path.parent.name == layout.cell_folder(setup, header.seed, revision)
     return False
 
 

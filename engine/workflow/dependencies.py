@@ -18,7 +18,7 @@ from pydantic import BaseModel, ValidationError
 from ..plugins.loading import PLUGIN_FILES
 from ..plugins.revisions import Revisions, UsersCode
 from ..plugins.snapshot import group_of, snapshot
-from ..store import names
+from ..store import layout
 from ..support.external_inputs import Input
 from ..support.files import write_text
 from ..support.inputs import InputError
@@ -61,7 +61,7 @@ class Context(BaseModel, frozen=True):
     def stored_lists(self, key: str, revision: str) -> dict[str, list[Dependencies]]:
         """The stored dependency lists, by revision. `revision` is a glob pattern."""
         found: dict[str, list[Dependencies]] = {}
-        for path in sorted(self.results.glob(names.dependencies_file(key, revision, "*"))):
+        for path in sorted(self.results.glob(layout.dependencies_file(key, revision, "*"))):
             try:
                 stored = Dependencies.model_validate_json(path.read_bytes())
             except ValidationError:
@@ -81,7 +81,7 @@ class Context(BaseModel, frozen=True):
 
     def store_list(self, key: str, revision: str, dependencies: Dependencies) -> None:
         text = dependencies.model_dump_json(indent=1, exclude_defaults=True)
-        path = self.results / names.dependencies_file(key, revision, digest(text))
+        path = self.results / layout.dependencies_file(key, revision, digest(text))
         if not path.exists():
             write_text(path, text)
 

@@ -12,10 +12,9 @@ from rich.filesize import decimal
 from ..plugins.loading import is_a_file
 from ..plugins.revisions import Revisions
 from ..store import layout
-from ..store.discover import Collection, read_if_there
+from ..store.discover import Collection, protected_files, read_if_there
+from ..store.layout import NewerFormatError
 from ..store.manifest import Manifest
-from ..store.ownership import protected_files
-from ..store.version import NewerFormatError
 from ..study.files import planned_manifest
 from ..study.names import require_locale_for
 from ..study.resolve import Study, read_study

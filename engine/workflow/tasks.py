@@ -11,25 +11,80 @@ from ..core.variables import Variables
 from ..indicators.measuring import measure_runs
 from ..indicators.registry import INDICATORS
 from ..indicators.summary import Values
-from ..models.registry import make_model
+from ..models.registry import MODELS, make_model
 from ..plugins.generators import refusing_shared_generators
+from ..plugins.revisions import Revisions, code_part
 from ..plugins.values import require_one_type
 from ..simulation.again import simulate_again
 from ..simulation.fly import fly_run
 from ..simulation.provenance import provenance
-from ..store import names
+from ..store import layout
 from ..store.cells import StoredCell
 from ..store.manifest import Cell, RunFile
-from ..store.measure_files import write_measures
 from ..store.netcdf import UnreadableError
-from ..store.run_files import read_values, write_design, write_runs
+from ..store.run_files import read_values, write_design, write_measures, write_runs
 from ..support.arrays import Columns, select_rows
 from ..support.inputs import InputError
+from .dependencies import Recorder, changed_meanwhile
 from .design_runs import fly_design
 from .jobs import Jobs, Task
 from .pace import PaceNotes
-from .planned_code import PlannedCode
+from .trial import try_out
 from .warm import compile_once
+
+
+class PlannedCode:
+    """Checks that a job runs the planned code, so that no result gets a wrong revision."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        """Raises InputError unless the plugins that this process has imported are as planned."""
+        self._jobs, self.planned = jobs, jobs.manifest.revisions_by_key()
+        self.revisions, self._recorder = Revisions(), Recorder(jobs.context)
+        self.check_built_in(self.revisions)
+        has_indicators = jobs.manifest.indicators.keys() <= INDICATORS.keys()
+        if not (has_indicators and jobs.manifest.revisions.keys() <= MODELS.keys()):
+            raise changed_meanwhile("the plugins define other names")
+        unsteady: list[str] = []
+        for key, planned in jobs.code.items():
+            code = self.revisions.users_code(key)
+            if code.revision != code_part(self.planned[key]):
+                for name in (
+                    name for name in code.sources if code.sources[name] != planned.get(name)
+                ):
+                    raise changed_meanwhile(name)
+                unsteady += (name for name in code.values if code.values[name] != planned.get(name))
+        if unsteady:
+            self._require_the_same_trials(unsteady[0])
+
+    def _require_the_same_trials(self, unsteady: str) -> None:
+        """Rerun the plan's trial runs, and raise InputError if their results differ.
+
+        A global, such as a clock time, may differ in each process without affecting any result.
+        """
+        jobs = self._jobs
+        for trial in jobs.trials:
+            if (
+                try_out(trial, jobs.folder, jobs.manifest, self.revisions).checksum
+                != trial.checksum
+            ):
+                raise InputError(
+                    f"A job got other numbers than the plan did, as {unsteady} has another value "
+                    "in it. Give it the same value at every import: seed what is random."
+                )
+
+    def check_built_in(self, now: Revisions | None = None) -> None:
+        """Raise InputError if flocktui's own code has changed since the plan was made.
+
+        Kernels are imported only when they first run, so call this again after that.
+        """
+        for key, revision in (now or Revisions()).built_in.items():
+            if self.planned.get(key, revision) != revision:
+                raise changed_meanwhile(f"flocktui's {key}")
+
+    def note_inputs(self, *keys: str) -> None:
+        """Record what these models or indicators have read. Call this before storing results."""
+        for key in self._jobs.code.keys() & keys:
+            self._recorder.note(key, self.planned[key], self.revisions.users_code(key))
 
 
 def do_tasks(jobs: Jobs, tasks: Sequence[Task]) -> None:
@@ -119,8 +174,8 @@ def measured_before(path: Path, states: FinalStates, wanted: Variables) -> Colum
     columns: Columns = {}
     runs, how = states.runs, _how_measured(states.setup)
     for other in sorted(path.parent.glob("*.nc")):
-        match = names.MEASURE_FILE.fullmatch(other.name)
-        if match and {runs[0], runs[-1]} <= set(names.runs_in(match)):
+        match = layout.MEASURE_FILE.fullmatch(other.name)
+        if match and {runs[0], runs[-1]} <= set(layout.runs_in(match)):
             with suppress(UnreadableError):  # then they are measured afresh
                 header, values = read_values(other, with_arrays=True)
                 if _how_measured(header.setup) != how:

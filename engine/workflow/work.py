@@ -20,7 +20,7 @@ def main(home: str, job: str, argument: str) -> None:
         jobs = Jobs.read(Path(home))
         load_plugins(jobs.plugins, Path())
         if job == "report":
-            from .derive import derive_and_publish
+            from .publish import derive_and_publish
 
             derive_and_publish(jobs, int(argument))
         else:

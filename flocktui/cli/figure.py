@@ -8,10 +8,8 @@ from pathlib import Path
 
 from flocktui.engine.indicators.registry import INDICATORS
 from flocktui.engine.plugins.revisions import is_as_stored
-from flocktui.engine.report.build import applicable, pictures_of
-from flocktui.engine.report.commands import plugin_options
+from flocktui.engine.report.build import FigureFile, applicable, pictures_of, plugin_options
 from flocktui.engine.report.contents import Illustration, figure_file
-from flocktui.engine.report.figure_files import FigureFile
 from flocktui.engine.report.figures.render import drawn
 from flocktui.engine.store.results import Results
 from flocktui.engine.support.files import checksum, replacing, unused_name

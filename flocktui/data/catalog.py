@@ -13,11 +13,10 @@ from flocktui.engine.indicators.summary import Values
 from flocktui.engine.store import layout
 from flocktui.engine.store.cells import StoredCell
 from flocktui.engine.store.discover import Collection, discover
-from flocktui.engine.store.gather import read_gathered
+from flocktui.engine.store.gather import read_gathered, read_summaries
 from flocktui.engine.store.manifest import Manifest
 from flocktui.engine.store.netcdf import UnreadableError
 from flocktui.engine.store.run_files import read_header
-from flocktui.engine.store.summaries import read_summaries
 from flocktui.engine.support.inputs import InputError
 
 from .analysis_tabs import with_findings

@@ -6,8 +6,8 @@ import time
 import pytest
 
 from flocktui.engine.workflow import tasks
-from flocktui.engine.workflow.derive import derive_and_publish
 from flocktui.engine.workflow.progress import Progress
+from flocktui.engine.workflow.publish import derive_and_publish
 from flocktui.engine.workflow.tasks import do_tasks
 from tests.studies import carry_out, plan_for
 from tests.workflow.harness import Workflow

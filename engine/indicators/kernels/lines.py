@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.geometry import offset
 from ...core.space import Space
-from ...core.torus import offset
 from ...support.arrays import NOBODY, Floats, Ints
 from ...support.jit import compiled, inlined
 

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from ...core.region import in_region
+from ...core.geometry import in_region, offset
 from ...core.space import Space
-from ...core.torus import offset
 from ...support.arrays import NOBODY, Floats, Ints
 from ...support.jit import compiled, inlined
 

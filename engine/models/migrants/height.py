@@ -2,7 +2,7 @@
 
 import math
 
-from ...core.region import in_region
+from ...core.geometry import in_region
 from ...support.arrays import NOBODY
 from ...support.jit import inlined
 from ..thesis.flock import Flock, SortedBirds, position

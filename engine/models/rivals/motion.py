@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.torus import shortest
+from ...core.geometry import shortest
 from ...support.arrays import Floats
 from ...support.jit import inlined
 from .settings import World

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...core.region import in_region
+from ...core.geometry import in_region
 from ...support.arrays import FARTHEST, NOBODY, Floats
 from .flock import LEFT, RIGHT, Flock, lined_up
 from .gaps import is_gap, next_seen, obstruction, opening, station

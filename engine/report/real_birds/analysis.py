@@ -13,10 +13,18 @@ from ..analysis import Analysis
 from ..contents import Chapter, Illustration, ReportSection
 from ..table import ReportTable
 from . import comparison_figures, flight_figures, sentences, spacing_figures, tables
-from .corrections import Corrected, corrected_for_views
-from .flights import Flight
-from .pooling import Pool, distinct_flights
-from .samples import MOST_RUNS, MOST_SIMULATED, SAVING, Sample, simulated_samples
+from .samples import (
+    MOST_RUNS,
+    MOST_SIMULATED,
+    SAVING,
+    Corrected,
+    Flight,
+    Pool,
+    Sample,
+    corrected_for_views,
+    distinct_flights,
+    simulated_samples,
+)
 
 _MOST_IN_THE_OPENING = 3
 _COURSE = (

@@ -16,8 +16,7 @@ from ..contents import Sheet
 from ..figures.mix import stacked_shares
 from ..figures.style import BLUE, GREY, ORANGE, PALE, legible, margins, ticks_for
 from ..wording import shortened
-from .flights import METHODS, Flight
-from .samples import Sample
+from .samples import METHODS, Flight, Sample
 
 _UNITS = ("runs", "frames")
 _NULL_STYLES = ((-0.24, GREY, 2, "Rotated, 95% of draws"), (0.24, PALE, 3.5, "Shifted in time"))

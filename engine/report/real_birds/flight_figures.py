@@ -15,7 +15,7 @@ from ..contents import Sheet
 from ..figures.birds import gallery, still_of
 from ..figures.style import BLUE, INK, ORANGE, PALE, margins, say_missing, ticks_for
 from ..wording import shortened
-from .flights import Flight
+from .samples import Flight
 
 _MOST_POINTS, _SPANS, MOST_BIRDS = 5000, 200, 30
 

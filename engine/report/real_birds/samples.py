@@ -1,25 +1,32 @@
 """Real and simulated flocks, measured alike so that they can stand side by side."""
 
+import math
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple, Self, get_args
 
 import numpy as np
+import pandas as pd
 
 from ...core.run import Run
 from ...core.space import Space
 from ...indicators.frames import Frames
 from ...indicators.measuring import concatenate_values, measure_flight, measure_frames
 from ...indicators.registry import INDICATORS, Indicator, of_kind, select_indicators
-from ...inference.arms import ARM_INDICATORS
-from ...inference.null_tests import NullSettings
+from ...inference.contrasts import Contrast, contrast, holm
+from ...inference.means import ARM_INDICATORS, Arms, FlightMeans, arms_of, turn_order
+from ...inference.null_models import KEPT_INDICATORS, Method, evenly_spaced
+from ...inference.null_tests import RECIPROCITY, NullResult, NullSettings, compare_with_null
 from ...store.manifest import Cell
 from ...store.results import Results
 from ...support.arrays import Array, Columns
 from ...support.source_locations import PluginError
 from ...support.statistics import Estimate, estimate
+from ...tracks.projection import in_degrees
 from ..sizes import PAIRS_IN_A_NULL_DRAW
 from ..wording import cell_name
 
@@ -27,6 +34,13 @@ MOST_SIMULATED, MOST_RUNS, MOST_WHOLE_RUNS = 6, 1000, 20
 SAVING = "drag_saving"
 _FOR_THE_TEXT = ("formation", "follows", *ARM_INDICATORS, SAVING)
 _FEWEST_FRAMES = 10
+METHODS: tuple[Method, ...] = get_args(Method)
+_MOST_LINKS_LOST = 1 / 3
+_ENOUGH_FRAMES = 2000
+_ODD_HEIGHT = 10  # metres
+_SHARED_BY_CHANCE = 0.01  # as a share of a flight's hashes
+Corrected = dict[str, float]
+"""p-values by the indicator's name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,3 +160,178 @@ def _simulated(results: Results, like: Space, remark: str) -> Iterator[Sample]:
         name = cell_name(cell.setup, without=["window"])
         title = f"Simulated: {name}{remark}".replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
         yield Sample(title, "", "", cell, replace(frames, space=setup.space), chosen, runs)
+
+
+@dataclass(frozen=True, eq=False)
+class Flight(Sample):
+    seed: int
+    stored: Columns
+    """The run's stored indicators, with those of each bird and pair."""
+
+    @classmethod
+    def of(cls, results: Results, cell: Cell) -> Self:
+        run, name = results.run(cell, 0), str(cell.parameters["tracks"])
+        chosen = loaded_indicators(results, cell)
+        columns = results.stored(cell).values(with_arrays=True).columns
+        stored = {key: column[0] for key, column in columns.items()}
+        frames = Frames.of_run(run).in_window(cell.window)
+        return cls(
+            name, name, f"{{}}-{name}", cell, frames, chosen, [run], results.manifest.seed, stored
+        )
+
+    @property
+    def run(self) -> Run:
+        return self.runs[0]
+
+    @property
+    def seconds(self) -> float:
+        return len(self.frames) * self.run.setup.interval
+
+    @cached_property
+    def from_above(self) -> "Flight":
+        """The flight without its heights."""
+        if "z" not in self.run.tracks:
+            return self
+        run = replace(self.run, tracks=_without_heights(self.run.tracks))
+        frames = replace(self.frames, tracks=_without_heights(self.frames.tracks))
+        title, pattern = f"{self.title}, from above", f"above-{self.file_pattern}"
+        return replace(
+            self, title=title, label=title, file_pattern=pattern, frames=frames, runs=[run]
+        )
+
+    @property
+    def links(self) -> int:
+        return int((~np.isnan(self.values["across"])).sum())
+
+    @property
+    def heights_remove_many_links(self) -> bool:
+        return self.links < (1 - _MOST_LINKS_LOST) * self.from_above.links
+
+    def odd_heights(self) -> dict[int, float]:
+        """The birds whose median height above or below the flock suggests a faulty logger."""
+        heights = evenly_spaced(self.frames, _ENOUGH_FRAMES).tracks["z"]
+        with warnings.catch_warnings(action="ignore"):  # a frame or a bird may have no height
+            offsets = np.nanmedian(heights - np.nanmedian(heights, axis=1)[:, None], axis=0)
+        return {int(bird): offsets[bird] for bird in np.flatnonzero(np.abs(offsets) > _ODD_HEIGHT)}
+
+    @cached_property
+    def _over_time(self) -> FlightMeans:
+        return FlightMeans(self.frames)
+
+    @property
+    def is_too_short(self) -> bool:
+        """For any interval."""
+        return self._over_time.is_too_short
+
+    def _mean(self, values: Array) -> Estimate:
+        return self._over_time.of(values)
+
+    def null_settings(self, method: Method) -> NullSettings:
+        return NullSettings(method=method, seed=self.seed, frames=self.frames_for_nulls or 1)
+
+    @cached_property
+    def _nulls(self) -> dict[Method, dict[str, NullResult]]:
+        tested = of_kind(self.frame_indicators, "frame", "flock")
+        tested = [one for one in tested if one.name not in KEPT_INDICATORS]
+        reciprocity = [one for one in self.indicators if one.name == RECIPROCITY]
+        return {
+            method: compare_with_null(self.frames, own, self.null_settings(method), failures={})
+            for method, own in zip(METHODS, (tested, tested + reciprocity), strict=True)
+            if self.frames_for_nulls
+        }
+
+    def null(self, name: str, method: Method = "rotation") -> NullResult:
+        """With a length in wingspans."""
+        *values, p = self._nulls.get(method, {}).get(name, NullResult())
+        return NullResult._make([*(value / self._unit(name) for value in values), p])
+
+    @cached_property
+    def arms(self) -> Arms | None:
+        return arms_of(self.frames, self.values, self._over_time)
+
+    @cached_property
+    def turn_order(self) -> dict[int, Estimate]:
+        delays = self.stored.get("turn_delay")
+        return {} if delays is None else turn_order(self.run, delays)
+
+    def in_crosswinds(self) -> "Crosswinds":
+        """The flight as it would be measured in a wind of 1 m/s from each side."""
+        speeds = np.hypot(np.diff(self.run.x), np.diff(self.run.y)) / self.run.setup.interval
+        speeds = speeds[~np.isnan(speeds)]
+        angle = math.atan2(1, np.median(speeds)) if len(speeds) else math.nan
+        frames = evenly_spaced(self.frames, _ENOUGH_FRAMES)
+        turned = (
+            replace(frames, tracks=frames.tracks | {"heading": frames.tracks["heading"] + turn})
+            for turn in (angle, -angle)
+        )
+        left, right = (replace(self, frames=one, indicators=[], runs=[]) for one in turned)
+        return Crosswinds(math.degrees(angle), left, right)
+
+
+class Crosswinds(NamedTuple):
+    degrees: float
+    from_left: Flight
+    from_right: Flight
+
+
+def _without_heights(tracks: Columns) -> Columns:
+    return {name: track for name, track in tracks.items() if name != "z"}
+
+
+class Pool(NamedTuple):
+    title: str
+    file: str
+    flights: Sequence[Flight]
+
+    def mean(self, name: str) -> Estimate:
+        means = [flight.mean(name).mean for flight in self.flights]
+        birds = max(flight.frames.birds for flight in self.flights)
+        return estimate(np.array(means)).within(INDICATORS[name].bounds(birds))
+
+    def beyond_chance(self, name: str, method: Method = "rotation") -> Contrast:
+        """Each flight is paired with its own null."""
+        nulls = [
+            null for flight in self.flights if not np.isnan((null := flight.null(name, method)).p)
+        ]
+        observed, by_chance = np.reshape([null[:2] for null in nulls], (-1, 2)).T
+        return contrast(observed, by_chance, is_paired=True)
+
+
+def distinct_flights(flights: Sequence[Flight]) -> list[Flight]:
+    """Of flights that share fixes, as one file read in two winds does, only the longest counts."""
+    if len(flights) == 1:
+        return list(flights)
+    hashes = [_position_hashes(flight.run) for flight in flights]
+    counted: list[int] = []
+    for index in sorted(range(len(flights)), key=lambda index: -len(hashes[index])):
+        shared = sum(
+            np.isin(hashes[index], hashes[other], assume_unique=True).sum() for other in counted
+        )
+        if shared <= _SHARED_BY_CHANCE * len(hashes[index]):
+            counted.append(index)
+    return [flights[index] for index in sorted(counted)]
+
+
+def _position_hashes(run: Run) -> Array:
+    """Hashes of pairs of positions, which no name, wind, period or scale changes.
+
+    A bird's steps are kept in a copy with fewer birds, and pairs of birds in one with fewer frames.
+    """
+    assert run.setup.observation
+    x, y = run.x, run.y
+    if middle := run.setup.observation.middle:
+        x, y = (degrees.round(9) for degrees in in_degrees(middle, x, y))
+    places = x + 1j * y
+    across = np.sort(places, axis=0)
+    with np.errstate(all="ignore"):
+        ratios = np.r_[(places[:, 1:] / places[:, :-1]).ravel(), (across[1:] / across[:-1]).ravel()]
+    ratios = ratios[np.isfinite(ratios) & (ratios.imag != 0)]
+    parts = pd.DataFrame({"real": ratios.real, "imaginary": np.abs(ratios.imag)}).round(13)
+    return np.unique(pd.util.hash_pandas_object(parts, index=False))
+
+
+def corrected_for_views(views: Sequence[Flight]) -> list[Corrected]:
+    """For one flight, with heights and from above. Reciprocity is a question of its own."""
+    savings = holm([view.null(SAVING).p for view in views])
+    turns = holm([view.null(RECIPROCITY, "time_shift").p for view in views])
+    return [{SAVING: one, RECIPROCITY: other} for one, other in zip(savings, turns, strict=True)]

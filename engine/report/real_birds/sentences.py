@@ -10,10 +10,7 @@ from ...support.inputs import join_with_and
 from ...support.statistics import ALPHA, Estimate
 from ...support.time_series import why_no_interval
 from ..wording import difference_text, interval, mean_text, number, with_interval
-from .corrections import Corrected
-from .flights import Flight
-from .pooling import Pool
-from .samples import SAVING
+from .samples import SAVING, Corrected, Flight, Pool
 
 _SHAPES = {"v": "a V", "j": "a J", "w": "a W", "echelon": "an echelon", "cluster": "a cluster"}
 _SHAPES |= {"inverted_v": "an inverted V"}

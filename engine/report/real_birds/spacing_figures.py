@@ -18,8 +18,7 @@ from ...support.arrays import Floats
 from ...support.statistics import Estimate
 from ..contents import Sheet
 from ..figures.style import BLUE, INK, ORANGE, RED, margins, say_missing, series
-from .flights import Flight
-from .samples import Sample
+from .samples import Flight, Sample
 
 _VORTEX_SPAN = math.pi / 4
 """In wingspans, how far apart the tip vortices are. A wing tip is best placed on one."""

@@ -11,9 +11,7 @@ from ...store.analysis_files import LabelledArrays
 from ...support.time_series import why_no_interval
 from ..table import Entry, Heading, ReportTable
 from ..wording import NO_VALUE, difference_text, format_for, interval, number, with_interval
-from .flights import METHODS, Flight
-from .pooling import Pool
-from .samples import MOST_WHOLE_RUNS, Sample
+from .samples import METHODS, MOST_WHOLE_RUNS, Flight, Pool, Sample
 from .sentences import p_text
 
 _STATISTICS = ["mean", "low", "high", "count"]

@@ -11,8 +11,8 @@ import flocktui
 from flocktui.data.replay import Replay
 from flocktui.engine.api import simulate as simulating
 from flocktui.engine.api.read_tracks import observed_run
-from flocktui.engine.store.measure_files import write_measures
 from flocktui.engine.store.results import find_stored
+from flocktui.engine.store.run_files import write_measures
 from tests.engine.tracks.flights import flight
 from tests.flocktui.terminal import asynchronous, browsing
 from tests.flocktui.test_commands import command

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import flocktui
-from flocktui.engine.report.figure_files import FigureFile
+from flocktui.engine.report.build import FigureFile
 from tests.studies import store_study
 
 HEAD = "import flocktui\nimport numpy as np\n"

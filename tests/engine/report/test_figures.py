@@ -10,7 +10,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 from flocktui.engine.report import build
-from flocktui.engine.report.figure_files import FigureFile
+from flocktui.engine.report.build import FigureFile
 from flocktui.engine.report.figures.fitting import lay_out
 from flocktui.engine.report.figures.render import drawn
 from flocktui.engine.store.results import Results

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 import flocktui
-from flocktui.engine.report.figure_files import draw_figure
+from flocktui.engine.report.build import draw_figure
 from flocktui.engine.reproduction.outlook.analysis import Outlook
 from flocktui.engine.store.results import Results
 from tests.conftest import ROOT

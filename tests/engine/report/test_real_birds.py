@@ -15,11 +15,9 @@ from flocktui.engine.indicators.delays import turn_delay
 from flocktui.engine.indicators.frames import Frames
 from flocktui.engine.indicators.measuring import measure_frames
 from flocktui.engine.indicators.registry import select_indicators
-from flocktui.engine.inference.arms import ARM_INDICATORS, arms_of
-from flocktui.engine.inference.means import FlightMeans
+from flocktui.engine.inference.means import ARM_INDICATORS, FlightMeans, arms_of, turn_order
 from flocktui.engine.inference.neighbours import BIN, neighbour_density
 from flocktui.engine.inference.null_models import NullModel
-from flocktui.engine.inference.turn_order import turn_order
 from flocktui.engine.report.real_birds import sentences
 from flocktui.engine.report.real_birds.analysis import RealBirds
 from flocktui.engine.store.results import Results

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import flocktui
-from flocktui.engine.report.figure_files import FigureFile, draw_figure
+from flocktui.engine.report.build import FigureFile, draw_figure
 from flocktui.engine.report.figures.style import legible
 from flocktui.engine.report.sweeps import Sweeps
 from flocktui.engine.report.table import Heading, ReportTable, to_csv, to_latex, to_markdown

@@ -12,7 +12,7 @@ from scipy import stats
 import flocktui
 from flocktui.engine.indicators.registry import select_indicators
 from flocktui.engine.store.cells import StoredCell
-from flocktui.engine.store.names import cell_folder
+from flocktui.engine.store.layout import cell_folder
 from flocktui.engine.support.files import replacing
 from flocktui.engine.support.inputs import InputError
 from tests.studies import run_file, store_study

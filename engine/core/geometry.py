@@ -1,9 +1,25 @@
-"""Distances on a plane that may wrap around."""
+"""The region behind a bird, and distances on a plane that may wrap around, for kernels."""
+
+from typing import Protocol
 
 import numpy as np
 
 from ..support.arrays import Floats
 from ..support.jit import inlined
+
+
+class Region(Protocol):
+    @property
+    def reach(self) -> float: ...
+
+    @property
+    def region_depth(self) -> float: ...
+
+
+@inlined
+def in_region(region: Region, dx: float, dy: float) -> bool:
+    """Whether a bird is in the region of another bird, which is at (dx, dy) from the first."""
+    return (dy > 0) & (dy < region.region_depth) & (abs(dx) <= region.reach)
 
 
 @inlined
