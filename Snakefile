@@ -26,7 +26,7 @@ onerror:
 
 rule all:
     input:
-        session.reported or jobs.last_mark(),
+        session.reported or jobs.last_marker(),
 
 
 # Any result that is asked for by name stands for the whole study, so that it is never stale.
@@ -36,15 +36,15 @@ for target in session.asked_for:
         name:
             target
         input:
-            jobs.last_mark(),
+            jobs.last_marker(),
 
 
 rule simulate:
     """Simulates some run files, and measures each."""
     input:
-        jobs.earlier_marks,
+        jobs.earlier_markers,
     output:
-        touch(jobs.mark("simulate")),
+        touch(jobs.marker_path("simulate")),
     log:
         jobs.log("simulate"),
     conda:
@@ -61,7 +61,7 @@ rule simulate:
 rule measure:
     """Measures run files that are already stored."""
     output:
-        touch(jobs.mark("measure")),
+        touch(jobs.marker_path("measure")),
     log:
         jobs.log("measure"),
     conda:
@@ -78,10 +78,10 @@ rule measure:
 rule report:
     """Gathers the indicators, draws the report, and puts both in the place of the last."""
     input:
-        jobs.marks(),
+        jobs.marker_paths(),
     output:
         [report(path, category=session.category(path)) for path in session.reported]
-        or touch(jobs.mark("report", 0)),
+        or touch(jobs.marker_path("report", 0)),
     log:
         jobs.log("report", 0),
     conda:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from pydantic import Field
 
-from ..core.labels import own_label, table_value
+from ..core.labels import setup_label, table_value
 from ..indicators.kernels.shapes import SHARES
 from ..indicators.summary import Values
 from ..inference.contrasts import contrast, share_starts
@@ -28,7 +28,7 @@ from ..support.inputs import (
 _EXAMPLE = "as in search_angle=[180, 170]"
 
 
-class _Options(Settings):
+class _Precision(Settings):
     within: float | None = Field(ge=1e-9)
 
 
@@ -64,7 +64,7 @@ def compare(
     >>> found.index.tolist(), int(found.runs[170]), bool(found.difference[170] > 0)
     ([170], 12, True)
     """
-    within = _Options.checked({"within": within}).within
+    within = _Precision.checked({"within": within}).within
     if not isinstance(study, str | PathLike) or not isinstance(indicator, str):
         raise InputError(
             'Give a study\'s folder and one indicator\'s name, as in "results/mine", "leaders".'
@@ -127,7 +127,7 @@ def _cell(
 def _require_number(manifest: Manifest, cell: Cell, values: Values, indicator: str) -> None:
     if indicator in values.numbers.columns:
         if not has_value(values.numbers.columns[indicator]).any():
-            raise InputError(f"no run of {own_label(cell.setup)} has a value of {indicator}.")
+            raise InputError(f"no run of {setup_label(cell.setup)} has a value of {indicator}.")
     elif indicator in manifest.indicators:
         raise InputError(
             f"{indicator} is not one number for each run. For a formation, compare share_v and "

@@ -15,7 +15,7 @@ from ..inference.null_tests import RECIPROCITY, NullResult, NullSettings, compar
 from ..plugins.kernel import refresh_kernels
 from ..support.inputs import InputError, invalid_value_message
 from ..support.time_series import why_no_interval
-from .measure import Positions, tracks_of, with_space_coordinate
+from .measure import LabelledPositions, tracks_of, with_space_coordinate
 
 _DEFAULTS = NullSettings()
 
@@ -116,7 +116,7 @@ def _flight(run: xr.Dataset, lengths: dict[str, Any]) -> Frames:
         raise InputError(invalid_value_message("run", run, "from read_tracks, simulate or load"))
     refresh_kernels()
     like = lengths.pop("like", None)
-    return Positions.of(tracks_of(with_space_coordinate(run)), like, lengths).flight()
+    return LabelledPositions.of(tracks_of(with_space_coordinate(run)), like, lengths).flight()
 
 
 def _of_frames(names: Iterable[str] | None, also: Iterable[str] = ()) -> list[Indicator]:

@@ -94,7 +94,7 @@ def measure(
     chosen = select_indicators(indicators, window or 1)
     given = tracks_of(x) if isinstance(x, xr.Dataset) else {"x": x, "y": y}
     given |= {name: one for name, one in (("heading", heading), ("z", z)) if one is not None}
-    positions = Positions.of(given, like, parameters)
+    positions = LabelledPositions.of(given, like, parameters)
     of_frames = [one for one in chosen if one.of == "frame"]
     of_flights = [one for one in chosen if one.of == "flight"]
     if of_flights and not (isinstance(x, xr.Dataset) and "time" in positions.x.dims):
@@ -166,7 +166,7 @@ def _interval(runs: xr.Dataset) -> float:
 
 
 @dataclass(frozen=True)
-class Positions:
+class LabelledPositions:
     """Labelled positions as a flat list of frames, each with its space."""
 
     x: xr.DataArray
@@ -176,7 +176,9 @@ class Positions:
     space_of_frame: Ints
 
     @classmethod
-    def of(cls, given: dict[str, Any], like: object, parameters: dict[str, Any]) -> "Positions":
+    def of(
+        cls, given: dict[str, Any], like: object, parameters: dict[str, Any]
+    ) -> "LabelledPositions":
         arrays, parameters = aligned(given), dict(parameters)
         # Beside a model, `scale` may be one of its parameters.
         has_scale = parameters.keys() & {"scale", "wingspan", "model"} == {"scale", "wingspan"}

@@ -33,7 +33,7 @@ from ..support.inputs import InputError, error_context, unknown_key_message
 from ..support.jit import announcing
 from ..support.stopping import map_in_threads, stop_flag
 from .datasets import run_dataset
-from .measure import Positions, tracks_of, with_space_coordinate
+from .measure import LabelledPositions, tracks_of, with_space_coordinate
 
 _RUNS_PER_BATCH = 100
 _POSITIONS_PER_BATCH = 1_000_000
@@ -136,7 +136,9 @@ def _snapshot(frame: xr.Dataset) -> Snapshot:
         frame = with_space_coordinate(frame)
         for name in (name for name in ("time", "run") if frame.sizes.get(name, 1) > 1):
             raise InputError(f"it must be one frame. Select one, as in .isel({name}=0).")
-        return snapshot_of(Positions.of(tracks_of(frame), None, {}).one_frame(), "this frame")
+        return snapshot_of(
+            LabelledPositions.of(tracks_of(frame), None, {}).one_frame(), "this frame"
+        )
 
 
 def _measured_batches(

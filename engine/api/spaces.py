@@ -69,7 +69,7 @@ def origins_of_frames(
 def space_of(like: object) -> Space:
     """The lengths of another run, or of its positions."""
     if isinstance(like, Space):
-        if fault := like.fault():
+        if fault := like.validation_error():
             raise InputError(f"like cannot be used: {fault}.")
         return like
     if isinstance(like, xr.Dataset | xr.DataArray):
@@ -187,7 +187,7 @@ def _scaled_space(
     space, scale = _own_space(origin, parameters, lengths.pop("wingspan", None), has_height)
     space = space if like is None else space.like(space_of(like))
     space = space._replace(**{name: on_grid(own * scale) / scale for name, own in lengths.items()})
-    if fault := space.fault():
+    if fault := space.validation_error():
         raise InputError(f"This space cannot be used: {fault}.")
     return ScaledSpace(space, scale, "as the positions" if "wingspan" in given else origin.unit)
 

@@ -14,7 +14,7 @@ from ..models.registry import MODELS, make_model
 from ..plugins.revisions import code_part, is_as_stored, loaded_revisions
 from ..simulation.fly import fly_run
 from ..store.cells import StoredCell
-from ..store.discover import Collection
+from ..store.discover import ResultsFolder
 from ..store.manifest import RunFile
 from ..store.netcdf import opened
 from ..store.run_files import Header
@@ -80,7 +80,7 @@ class FileCheck:
         return found
 
 
-def file_checks(found: Collection) -> list[FileCheck]:
+def file_checks(found: ResultsFolder) -> list[FileCheck]:
     if found.manifest is None:
         return [FileCheck(path) for path in found.loose]
     return [
@@ -90,7 +90,7 @@ def file_checks(found: Collection) -> list[FileCheck]:
     ]
 
 
-def derived_faults(found: Collection) -> Iterator[str]:
+def derived_faults(found: ResultsFolder) -> Iterator[str]:
     for name, expected in (found.finished.derived if found.finished else {}).items():
         path = found.folder / name
         try:

@@ -88,9 +88,11 @@ class FinalStates:
     @cached_property
     def lengths(self) -> Floats | None:
         """For a design, the `Space` by which each run is measured, as a row."""
-        if not self.points or not self.setup.like:
+        if not self.points or not self.setup.reference_space:
             return self.points.get(SPACE)
-        return np.column_stack(Space(*self.points[SPACE].T).with_lengths_of(self.setup.like))
+        return np.column_stack(
+            Space(*self.points[SPACE].T).with_lengths_of(self.setup.reference_space)
+        )
 
     def select(self, runs: range) -> Self:
         parts = self.finals, self.traits, self.results, self.points

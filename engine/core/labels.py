@@ -67,17 +67,17 @@ def label(setup: Setup, names: Iterable[str]) -> str:
     return " ".join([setup.model, *pairs])
 
 
-def own_parameters(setup: Setup) -> list[str]:
+def distinguishing_parameters(setup: Setup) -> list[str]:
     """The names of the flock size and of every other parameter that is not at its default."""
     names = dict.fromkeys(["birds", *varying([setup], or_not_default=True)])
     return [name for name in names if name != "model"]
 
 
-def own_label(setup: Setup) -> str:
-    return label(setup, own_parameters(setup))
+def setup_label(setup: Setup) -> str:
+    return label(setup, distinguishing_parameters(setup))
 
 
 def run_title(setup: Setup, seed: int, run: int) -> str:
     if setup.observation:
         return f"{setup.parameters['tracks']}: {setup.birds} observed bird{'s' * (setup.birds > 1)}"
-    return f"{own_label(setup)}  seed {seed}  run {run}"
+    return f"{setup_label(setup)}  seed {seed}  run {run}"

@@ -81,7 +81,7 @@ class Setup:
     window: Window = 1
     design: Design | None = None
     """If there is one, `parameters` holds its ranges, and `space` is that of their middle."""
-    like: Space | None = None
+    reference_space: Space | None = None
     """Lengths that measure its runs in place of their model's, once scaled to their wingspan."""
 
     @property
@@ -91,7 +91,7 @@ class Setup:
         own = {name: value for name, value in self.parameters.items() if name not in left_out}
         return own | self.design.middle if self.design else own
 
-    def over(self, design: Design | None) -> "Setup":
+    def with_design(self, design: Design | None) -> "Setup":
         """The setup of a design whose middle has this setup."""
         ranges = design.as_parameters() if design else {}
         return replace(self, parameters=self.parameters | ranges, design=design)
@@ -99,7 +99,7 @@ class Setup:
     def at_point(self, values: Mapping[str, Any], space: Space) -> "Setup":
         """The setup of one of a design's points."""
         parameters = self.parameters | dict(values)
-        return replace(self, parameters=parameters, space=space, design=None, like=None)
+        return replace(self, parameters=parameters, space=space, design=None, reference_space=None)
 
     @property
     def model(self) -> str:
@@ -163,7 +163,7 @@ class Setup:
 
     def space_label(self, space: Space) -> str:
         """A value of the coordinate `space`."""
-        return json.dumps(space.stated() | {"unit": self.units["length"]})
+        return json.dumps(space.to_dict() | {"unit": self.units["length"]})
 
     def bird_name(self, bird: int) -> str:
         return self.observation.birds[bird] if self.observation else str(bird)
@@ -181,8 +181,8 @@ class Setup:
 
     def measuring_attributes(self) -> dict[str, str]:
         window = {} if self.window == 1 else {WINDOW: str(self.window)}
-        like = {"like": json.dumps(self.like.stated())} if self.like else {}
-        return {SPACE: json.dumps(self.space.stated()), **window, **like}
+        like = {"like": json.dumps(self.reference_space.to_dict())} if self.reference_space else {}
+        return {SPACE: json.dumps(self.space.to_dict()), **window, **like}
 
     @classmethod
     def from_attributes(cls, attributes: dict[str, Any]) -> Self:

@@ -97,7 +97,7 @@ class Space(NamedTuple):
     def with_lengths_of(self, other: "Space") -> "Space":
         """As `like`, but a length that the other leaves out stays as it is."""
         like = self.like(other)
-        return self._replace(**{name: getattr(like, name) for name in other.stated()})
+        return self._replace(**{name: getattr(like, name) for name in other.to_dict()})
 
     def like(self, other: "Space") -> "Space":
         """The other's lengths in wingspans, for birds that keep this wingspan and this torus."""
@@ -107,13 +107,13 @@ class Space(NamedTuple):
             wingspan=self.wingspan, torus_width=self.torus_width, torus_height=self.torus_height
         )
 
-    def stated(self) -> dict[str, float]:
+    def to_dict(self) -> dict[str, float]:
         """The lengths that are given, as JSON can hold them."""
         return {name: float(size) for name, size in self._asdict().items() if math.isfinite(size)}
 
-    def fault(self) -> str:
+    def validation_error(self) -> str:
         """Why no flock could be measured by these lengths, or "" if one can."""
-        stated = self.stated()
+        stated = self.to_dict()
         if "wingspan" not in stated or min(stated.values()) <= 0:
             return "its lengths must be positive"
         for one, other in (("reach", "region_depth"), ("torus_width", "torus_height")):

@@ -19,7 +19,7 @@ _MOST_VALUES, _FEWEST_RUNS = 500_000, 50  # of one indicator, for a whole sweep 
 _FEWEST_FOR_HALVES, _FEWEST_VALUES = 6, 3
 
 
-class Side(NamedTuple):
+class Levels(NamedTuple):
     """Some values of a parameter, in their order, and a cell that has the first of them."""
 
     values: Sequence[Any]
@@ -33,8 +33,8 @@ class Effect(NamedTuple):
     parameter: str
     """A dimension of the sweep, or a parameter that it samples."""
     indicator: str
-    ours: Side
-    baseline: Side
+    ours: Levels
+    baseline: Levels
     contrast: Contrast
     corrected_p: float = np.nan
 
@@ -124,7 +124,8 @@ class SweepValues:
                 splits = [*splits[-1:], *_splits_of_range(order)]
             for ours, theirs in splits:
                 one, other = (
-                    Side([levels[level] for level in own], cells[own[0]]) for own in (ours, theirs)
+                    Levels([levels[level] for level in own], cells[own[0]])
+                    for own in (ours, theirs)
                 )
                 if len(self._cells) == len(cells) and len(ours) == len(theirs) == 1:
                     is_paired = share_starts(one.cell, other.cell)  # as `compare` has it
@@ -140,7 +141,7 @@ class SweepValues:
             for key, (ours, theirs) in product(self.tested, splits):
                 found = contrast(columns[key][ours], columns[key][theirs], is_paired=False)
                 one, other = (
-                    Side(columns[parameter][own[[0, -1]]].tolist(), self._cells[0])
+                    Levels(columns[parameter][own[[0, -1]]].tolist(), self._cells[0])
                     for own in (ours, theirs)
                 )
                 yield Effect(self.name, parameter, key, one, other, found)

@@ -175,7 +175,9 @@ class Fit:
         """The other numbers that vary in the runs, and that the flight has, if there is one."""
         return [
             name
-            for name, variable in self._results.shown(list(self.cells.values())).items()
+            for name, variable in self._results.informative_variables(
+                list(self.cells.values())
+            ).items()
             if name not in self.question.indicators
             and is_headline(name)
             and variable.unit != UNITS["time"]

@@ -29,7 +29,10 @@ def select(results: Results, sweep: str) -> Selection:
     summaries = [results.summary(cell, runs) for cell in cells]
     every = merge_variables(summary.variables for summary in summaries)
     # One that only repeats another is of no interest, unless the study names it.
-    wanted = [*results.shown(cells, runs), *(name for name in named if name in every)]
+    wanted = [
+        *results.informative_variables(cells, runs),
+        *(name for name in named if name in every),
+    ]
     wanted = [name for name in wanted if not named or name in named or name not in SETTLING]
     if any(summary.formations for summary in summaries):
         wanted.append("share_v")

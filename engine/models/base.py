@@ -243,7 +243,7 @@ class Model(Settings):
     @cached_property
     def setup(self) -> Setup:
         space = Space(*map(float, self.space()))
-        if fault := space.fault():
+        if fault := space.validation_error():
             raise InputError(f"The space of the model {self.model} cannot be used: {fault}.")
         return Setup(_description(type(self)), self.parameters(), space)
 

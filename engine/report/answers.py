@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from ..indicators.summary import possible_values
-from ..inference.effects import Effect, Side, SweepValues, corrected
+from ..inference.effects import Effect, Levels, SweepValues, corrected
 from ..inference.selection import is_headline, select
 from ..store.manifest import Sweep
 from ..store.results import Results
@@ -165,7 +165,7 @@ def _basis(sweep: Sweep) -> str:
     return f"{counted(sweep.runs, 'run')} a cell"
 
 
-def _values(sweep: Sweep, effect: Effect, side: Side) -> str:
+def _values(sweep: Sweep, effect: Effect, side: Levels) -> str:
     is_listed = effect.parameter in sweep.dimensions
     if is_listed and len(side.values) == 1:
         return settings_text(sweep, side.cell, [effect.parameter])

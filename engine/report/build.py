@@ -32,12 +32,11 @@ from ..support.orphans import end_with_parent, not_watching
 from ..support.sources import ENGINE, digest
 from ..support.statistics import Estimate
 from . import wording
-from .analysis import Analysis
-from .contents import Chapter, Illustration, ReportSection, figure_file
+from .contents import Chapter, FigureSpec, ReportPart, ReportSection, figure_file
 from .figures.render import drawn
 from .table import WRITERS, ReportTable
 
-_work: tuple[Results, list[Illustration], Path]
+_work: tuple[Results, list[FigureSpec], Path]
 _DECIDING = {"seed", "indicators", "named_indicators", "sweeps", "cells", "derived_by"}
 """What in a manifest can change a figure. The names of a cell's files stand for their contents."""
 
@@ -46,7 +45,7 @@ def build_report(
     results: Results,
     into: Path,
     cores: int,
-    kinds: Iterable[type[Analysis]],
+    kinds: Iterable[type[ReportPart]],
     published: dict[str, str],
     on_progress: Callable[[int, int], None],
 ) -> list[str]:
@@ -76,11 +75,11 @@ def build_report(
     return empty
 
 
-def applicable(results: Results, kinds: Iterable[type[Analysis]]) -> list[Analysis]:
+def applicable(results: Results, kinds: Iterable[type[ReportPart]]) -> list[ReportPart]:
     return [one for kind in kinds for one in kind.of_study(results) if one.applies]
 
 
-def pictures_of(sections: Sequence[ReportSection]) -> list[Illustration]:
+def pictures_of(sections: Sequence[ReportSection]) -> list[FigureSpec]:
     """The one with which the report opens comes first."""
     leading = sorted(sections, key=lambda section: not section.question)
     opening = next(section.opening for section in leading if section.opening)
@@ -89,7 +88,7 @@ def pictures_of(sections: Sequence[ReportSection]) -> list[Illustration]:
 
 
 def _draw_all(
-    results: Results, pictures: list[Illustration], into: Path, cores: int
+    results: Results, pictures: list[FigureSpec], into: Path, cores: int
 ) -> Iterator[None]:
     """Yields once for each figure that is done."""
     global _work
@@ -131,7 +130,7 @@ class FigureFile(NamedTuple):
         return cls(**json.loads(about.text or ""))
 
 
-def draw_figure(results: Results, picture: Illustration, into: Path) -> None:
+def draw_figure(results: Results, picture: FigureSpec, into: Path) -> None:
     path = into / figure_file(picture.file)
     path.parent.mkdir(parents=True, exist_ok=True)
     with drawn(results, picture) as drawing:
@@ -141,7 +140,7 @@ def draw_figure(results: Results, picture: Illustration, into: Path) -> None:
 
 
 def reuse_figure(
-    results: Results, picture: Illustration, into: Path, published: dict[str, str]
+    results: Results, picture: FigureSpec, into: Path, published: dict[str, str]
 ) -> bool:
     """Takes the published file, if it is unedited and from the same data and code."""
     name = figure_file(picture.file)
@@ -155,7 +154,7 @@ def reuse_figure(
     return False
 
 
-def _key(results: Results, picture: Illustration) -> str:
+def _key(results: Results, picture: FigureSpec) -> str:
     manifest = results.only(picture.cells, picture.sweep).manifest
     models = [cell.setup.description.model_dump_json() for cell in manifest.cells]
     data = manifest.model_dump_json(include=_DECIDING)
@@ -167,16 +166,16 @@ def _key(results: Results, picture: Illustration) -> str:
 def page(
     results: Results,
     folder: Path,
-    opening: Illustration,
+    opening: FigureSpec,
     sections: list[ReportSection],
     tables: dict[str, ReportTable],
     empty_chapters: list[str],
 ) -> str:
-    def embedded(picture: Illustration) -> str:
+    def embedded(picture: FigureSpec) -> str:
         """As an image, an SVG keeps its ids to itself, and can run nothing."""
         return base64.b64encode((folder / figure_file(picture.file)).read_bytes()).decode()
 
-    def about(picture: Illustration) -> FigureFile:
+    def about(picture: FigureSpec) -> FigureFile:
         return FigureFile.read(folder / figure_file(picture.file))
 
     environment = jinja2.Environment(

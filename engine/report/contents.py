@@ -1,18 +1,20 @@
-"""The parts of a report: sections, chapters and figures."""
+"""What a report is made of: parts, with their sections, chapters and figures."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..store.manifest import Cell
+from ..store.analysis_files import LabelledArrays
+from ..store.manifest import CHAPTERS, Cell
 from ..store.results import Results
 from .table import ReportTable
 
 
-class Sheet(NamedTuple):
+class PanelGrid(NamedTuple):
     """Panels that are drawn together in the report, and each by itself on request."""
 
     panels: Mapping[str, Callable[[Axes], None]]
@@ -24,11 +26,11 @@ class Sheet(NamedTuple):
     """How many of the panels the report shows, if not all."""
 
 
-class Illustration(NamedTuple):
+class FigureSpec(NamedTuple):
     file: str
     title: str
     caption: str
-    draw: Callable[[Results], Figure | Sheet]
+    draw: Callable[[Results], Figure | PanelGrid]
     cells: Sequence[Cell] = ()
     """All that it is drawn from. `draw` sees no others, so it is redrawn only when these change."""
     sweep: str = ""
@@ -45,7 +47,7 @@ class Chapter:
     title: str
     template: str
     """The name of a file in any folder of templates."""
-    pictures: list[Illustration] = field(default_factory=list)
+    pictures: list[FigureSpec] = field(default_factory=list)
     context: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -58,10 +60,46 @@ class ReportSection:
     question: str = ""
     """The report's title, set if the study is about this analysis. The section then comes first."""
     answer: Sequence[str | ReportTable] = ()
-    opening: Illustration | None = None
+    opening: FigureSpec | None = None
     findings: Sequence[str] = ()
     """The whole answer in words. It is stored with the dataset, for the terminal to show."""
 
 
 def figure_file(name: str) -> str:
     return f"figures/{name}.svg"
+
+
+class ReportPart(ABC):
+    """Says which runs it needs, reduces them to a dataset, and gives its section of the report."""
+
+    name: str
+    """Its dataset is stored as analyses/<name>.nc."""
+    indicators: ClassVar[tuple[str, ...]] = ()
+    """In a study that does not measure all of these, the analysis is left out."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+
+    @classmethod
+    def of_study(cls, results: Results) -> list[Self]:
+        """The analyses of this kind that a study may have. Most kinds have just one."""
+        return [cls(results)]
+
+    @abstractmethod
+    def cells(self) -> list[Cell]:
+        """The study's cells that it is about. If there are none, it is left out."""
+
+    @abstractmethod
+    def dataset(self) -> LabelledArrays | None:
+        """Its findings as labelled arrays, or None if it adds nothing to the study's own files."""
+
+    @abstractmethod
+    def section(self) -> ReportSection: ...
+
+    @property
+    def applies(self) -> bool:
+        manifest = self.results.manifest
+        is_wanted = self.name in manifest.chapters or self.name not in CHAPTERS
+        return (
+            is_wanted and bool(self.cells()) and set(self.indicators) <= manifest.indicators.keys()
+        )

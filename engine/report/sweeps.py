@@ -10,16 +10,15 @@ from ..inference.selection import is_headline, select
 from ..store.manifest import Cell
 from ..store.results import Results
 from ..support.inputs import counted
-from .analysis import Analysis
 from .answers import Answers
-from .contents import Chapter, Illustration, ReportSection
+from .contents import Chapter, FigureSpec, ReportPart, ReportSection
 from .figures import final_states, mix, over_time, samples, sweeps
 from .figures.grid import Grid, case_texts
 from .sizes import MOST_CELLS_OVER_TIME, MOST_DOTS
 from .tables import tables
 
 
-class Sweeps(Analysis):
+class Sweeps(ReportPart):
     name = "sweeps"
 
     def cells(self) -> list[Cell]:
@@ -48,19 +47,17 @@ class Sweeps(Analysis):
             [Chapter("sweeps", "Sweeps", "sweeps.html", pictures, context)],
             tables(results) | ({"effects": answers.table()} if answers.effects else {}),
             answer=answers.opening(),
-            opening=Illustration(
-                "endings", "Typical endings", caption, final_states.typical, shown
-            ),
+            opening=FigureSpec("endings", "Typical endings", caption, final_states.typical, shown),
         )
 
 
-def _pictures(results: Results, name: str) -> Iterator[Illustration]:
+def _pictures(results: Results, name: str) -> Iterator[FigureSpec]:
     sweep, cells = results.manifest.sweeps[name], results.cells_of(name)
     varying, runs = select(results, name).varying, counted(sweep.runs, "run")
     caveat = f" {DRAG_CAVEAT}" if "drag_saving" in varying else ""
 
-    def picture(kind: str, title: str, caption: str, draw: Callable[..., Any]) -> Illustration:
-        return Illustration(f"{kind}-{name}", title, caption, partial(draw, name), sweep=name)
+    def picture(kind: str, title: str, caption: str, draw: Callable[..., Any]) -> FigureSpec:
+        return FigureSpec(f"{kind}-{name}", title, caption, partial(draw, name), sweep=name)
 
     if sweep.has_points:
         runs = counted(sweep.runs // sweep.points, "run")

@@ -69,7 +69,7 @@ def _of_samples(cells: list[Cell]) -> str:
 
 def _means(results: Results, without: tuple[str, ...]) -> ReportTable:
     cells = results.manifest.simulated
-    variables = results.shown(cells)
+    variables = results.informative_variables(cells)
     named = results.manifest.named_indicators
     unasked = [name for name in SETTLING if named and name not in named]
     names = [name for name in variables if name not in (*without, *unasked, *SHARES)]

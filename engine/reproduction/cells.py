@@ -5,7 +5,7 @@ from typing import Any
 
 from ..core.variables import SETTLING, Variable
 from ..indicators.registry import INDICATORS
-from ..report.contents import Illustration
+from ..report.contents import FigureSpec
 from ..report.wording import runs_text
 from ..store.results import CellQuery, Results
 
@@ -35,9 +35,7 @@ def rival(model: str, start: str = "random") -> CellQuery:
     return {"model": model, "start": start, **({"heading_spread": 15} if start == "line" else {})}
 
 
-def with_cells(
-    picture: Illustration, results: Results, wanted: Iterable[CellQuery]
-) -> Illustration:
+def with_cells(picture: FigureSpec, results: Results, wanted: Iterable[CellQuery]) -> FigureSpec:
     """Gives a figure those of these cells that the study has, and their runs for {runs}."""
     cells = list({id(cell): cell for cell in map(results.find, wanted) if cell}.values())
     caption = picture.caption.replace("{runs}", runs_text(cell.runs for cell in cells))

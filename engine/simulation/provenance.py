@@ -17,8 +17,8 @@ def provenance(
 
     For a design, `model` is that of its middle.
     """
-    setup = model.setup.over(design)
-    lengths = {} if design else setup.space.stated()
+    setup = model.setup.with_design(design)
+    lengths = {} if design else setup.space.to_dict()
     return {
         **setup.attributes(),
         "seed": seed,

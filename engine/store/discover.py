@@ -16,7 +16,7 @@ UNKNOWN_CHECKSUM = ""
 
 
 @dataclass
-class Collection:
+class ResultsFolder:
     """A study's folder, or the run files that belong to no study."""
 
     folder: Path
@@ -34,14 +34,14 @@ class Collection:
         return self.finished or self.plan
 
 
-def discover(root: Path) -> list[Collection]:
+def discover(root: Path) -> list[ResultsFolder]:
     """Find the studies and loose run files under `root`.
 
     Raises InputError if there are none, with advice on how to make results.
     """
     if root.is_file():
-        return [Collection(root.parent, loose=[root])]
-    studies, rest = [], Collection(root)
+        return [ResultsFolder(root.parent, loose=[root])]
+    studies, rest = [], ResultsFolder(root)
     visited = set()
     for name, subfolders, files in os.walk(root, followlinks=True):
         folder = Path(name)
@@ -71,8 +71,8 @@ def _is_study(folder: Path) -> bool:
     )
 
 
-def _study(folder: Path) -> Collection:
-    study = Collection(folder)
+def _study(folder: Path) -> ResultsFolder:
+    study = ResultsFolder(folder)
     try:
         study = study_at(folder)
     except (InputError, OSError) as error:
@@ -99,7 +99,7 @@ def read_if_there(path: Path) -> Manifest | None:
         return None
 
 
-def study_at(folder: Path) -> Collection:
+def study_at(folder: Path) -> ResultsFolder:
     """Read a study's manifests. Raises InputError if there is no study, or one is unreadable."""
     if not _is_study(folder) and not (folder / layout.MANIFEST).is_file():
         studies = ", ".join(
@@ -109,7 +109,7 @@ def study_at(folder: Path) -> Collection:
         raise InputError(f"{folder} is not the folder of a study. {advice}")
     _wait_for_publishing(folder)
     finished = read_if_there(folder / layout.MANIFEST)
-    return Collection(folder, finished, read_if_there(folder / layout.PLAN))
+    return ResultsFolder(folder, finished, read_if_there(folder / layout.PLAN))
 
 
 def _wait_for_publishing(folder: Path) -> None:
@@ -124,14 +124,14 @@ def _wait_for_publishing(folder: Path) -> None:
         time.sleep(0.05)
 
 
-def protected_files(study: Collection) -> list[str]:
+def protected_files(study: ResultsFolder) -> list[str]:
     """The stored files of the full study, if its last workflow was a trial with `--config`."""
     listed = [name for one in (study.finished, study.plan) if one for name in one.protected_files]
     full = read_if_there(study.folder / format1.FULL_PLAN)
     return [*listed, *(full.stored_files() if full else ())]
 
 
-def needed_files(study: Collection) -> set[str] | None:
+def needed_files(study: ResultsFolder) -> set[str] | None:
     """The run and measure files that a study still uses, or None if nothing tells."""
     manifests = [one for one in (study.finished, study.plan) if one]
     has_plan = study.plan or (study.folder / format1.FULL_PLAN).exists()

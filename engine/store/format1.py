@@ -82,7 +82,7 @@ def manifest(stored: dict[str, Any]) -> dict[str, Any]:
     """Upgrade a format 1 manifest with the fields that the current format adds."""
     setups = [setup(cell["parameters"], {}) for cell in stored["cells"]]
     cells = [
-        {**cell, "space": own.space.stated()}
+        {**cell, "space": own.space.to_dict()}
         for cell, own in zip(stored["cells"], setups, strict=True)
     ]
     gathered = [layout.INDICATORS, layout.SUMMARY, *map(layout.sweep_file, stored["sweeps"])]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.design import Design, is_listed_range
-from ..core.labels import own_parameters, table_value
+from ..core.labels import distinguishing_parameters, table_value
 from ..core.setup import Setup
 from ..core.variables import Variables
 from ..support.inputs import InputError
@@ -91,7 +91,7 @@ def folder_label(setup: Setup) -> str:
             return f"given-{digest(table_value(value))[:4]}"
         return f"{value:.10g}" if isinstance(value, float) else str(value)
 
-    pairs = (f"{name}_{text(setup.parameters[name])}" for name in own_parameters(setup))
+    pairs = (f"{name}_{text(setup.parameters[name])}" for name in distinguishing_parameters(setup))
     return as_label("-".join([setup.model, *pairs]))
 
 
@@ -107,8 +107,8 @@ def run_file(cell: str, runs: range, frames: int, design: Design | None = None) 
 
 
 def measure_file(cell: str, runs: range, indicators: Variables, setup: Setup) -> str:
-    how = setup.space.stated(), setup.window, [[name, *one] for name, one in indicators.items()]
-    design = [json.dumps([setup.design.runs, setup.like])] if setup.design else []
+    how = setup.space.to_dict(), setup.window, [[name, *one] for name, one in indicators.items()]
+    design = [json.dumps([setup.design.runs, setup.reference_space])] if setup.design else []
     identity = digest(json.dumps(how), *design)
     return f"{MEASURES}/{cell}/{runs[0]:04}-{runs[-1]:04}-{identity}.nc"
 

@@ -65,14 +65,14 @@ class Cell(BaseModel):
         cell = cls(
             parameters=setup.parameters,
             seed=seed,
-            space=setup.space.stated(),
+            space=setup.space.to_dict(),
             window=setup.window,
             runs=sum(len(file.runs) for file in files),
             trajectories=sum(file.frames for file in files),
             files=files,
             observation=setup.observation,
             design=setup.design,
-            like=setup.like.stated() if setup.like else None,
+            like=setup.reference_space.to_dict() if setup.reference_space else None,
             **others,
         )
         cell._description = setup.description

@@ -101,7 +101,7 @@ class Results:
         seen = self.values(cell).numbers.columns[name] if mean.low < 0 <= mean.mean else None
         return mean.within(possible_values(name, cell.setup, seen))
 
-    def shown(self, cells: list[Cell], runs: int | None = None) -> Variables:
+    def informative_variables(self, cells: list[Cell], runs: int | None = None) -> Variables:
         """The numbers that say something of at least one of these cells."""
         summaries = [self.summary(cell, runs) for cell in cells]
         telling = {name for summary in summaries for name in summary.shown}

@@ -107,7 +107,7 @@ def _parts(study: Study, indicators: Variables) -> dict[tuple[str, str], CellReq
         for part, request in own.items():
             parts[name, part] = request
             if request.design and request.stage and deciding:
-                lengths = [str(request.like)] if request.like else []
+                lengths = [str(request.reference_space)] if request.reference_space else []
                 identity = digest(request.design.identity, deciding.revision, *lengths)
                 design = request.design.model_copy(update={"identity": identity})
                 parts[name, part] = request._replace(design=design)

@@ -40,8 +40,8 @@ class StudyLengths:
         if self._px and cell.design and "wingspan" in cell.design.varied:
             raise InputError("lengths in px cannot measure birds whose wingspan has a range.")
         like = self._of_tracks or Space(cell.model.setup.space.wingspan, **self._px)
-        cell = cell._replace(like=like)
-        if fault := cell.setup.space.fault():
+        cell = cell._replace(reference_space=like)
+        if fault := cell.setup.space.validation_error():
             raise InputError(f"the model {cell.model.model} cannot be measured so: {fault}.")
         return cell
 

@@ -17,7 +17,7 @@ class CellRequest(NamedTuple):
     runs: int
     with_frames: int = 0
     design: Design | None = None
-    like: Space | None = None
+    reference_space: Space | None = None
     stage: int = 0
 
     @property
@@ -28,6 +28,8 @@ class CellRequest(NamedTuple):
 
     @property
     def setup(self) -> Setup:
-        own = self.model.setup.over(self.design)
-        space = own.space.with_lengths_of(self.like) if self.like else own.space
-        return replace(own, space=space, window=self.window, like=self.like)
+        own = self.model.setup.with_design(self.design)
+        space = (
+            own.space.with_lengths_of(self.reference_space) if self.reference_space else own.space
+        )
+        return replace(own, space=space, window=self.window, reference_space=self.reference_space)

@@ -143,7 +143,7 @@ def _measured_alike(study: Study, lengths: StudyLengths) -> Study:
     for name, (question, parts) in study.analyses.items():
         if isinstance(question, FitQuestion) and question.tracks:  # measured as its flight is
             like = tracks[question.tracks].options.space.in_wingspans()
-            parts = {part: cell._replace(like=like) for part, cell in parts.items()}
+            parts = {part: cell._replace(reference_space=like) for part, cell in parts.items()}
         else:
             parts = {part: lengths.for_cell(cell) for part, cell in parts.items()}
         analyses[name] = AnalysisRequest(question, parts)

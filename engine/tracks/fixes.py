@@ -7,7 +7,7 @@ import pandas as pd
 from ..support.arrays import Flags
 from ..support.inputs import InputError
 from .sources import Source
-from .times import Origin
+from .times import TimeOrigin
 
 _FEW_FLAWS = 0.01  # as a share of the fixes
 
@@ -29,7 +29,7 @@ class Fixes:
     """The time of the first fix, as it was read. A `period` in seconds counts from there."""
     time_zero: float = 0
     """Likewise of the first fix that is kept, once the table's times count from that."""
-    origin: Origin | None = None
+    origin: TimeOrigin | None = None
     middle: tuple[float, float] | None = None
     """The longitude and latitude of x = y = 0, if the positions are projected from degrees."""
     has_unit: bool = False

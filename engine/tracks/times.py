@@ -64,7 +64,7 @@ class BadTimesError(InputError):
         self.is_bad = is_bad
 
 
-class Origin(NamedTuple):
+class TimeOrigin(NamedTuple):
     moment: pd.Timestamp
     has_date: bool
     has_zone: bool = False
@@ -80,7 +80,7 @@ class Origin(NamedTuple):
 class ClockTimes(NamedTuple):
     seconds: Floats
     """From the origin."""
-    origin: Origin
+    origin: TimeOrigin
     notes: list[str]
 
 
@@ -97,7 +97,7 @@ def clock_times(texts: pd.Series, time_format: str | None, where: Where) -> Cloc
     seconds = (moments - origin).dt.total_seconds().to_numpy()
     was_converted = any(re.search("[1-9]", offset) for offset in parser.offsets)
     return ClockTimes(
-        seconds, Origin(origin, has_date, bool(parser.offsets), was_converted), parser.notes
+        seconds, TimeOrigin(origin, has_date, bool(parser.offsets), was_converted), parser.notes
     )
 
 

@@ -4,13 +4,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..store import layout
-from ..store.discover import Collection, needed_files, study_at
+from ..store.discover import ResultsFolder, needed_files, study_at
 from ..store.run_files import read_header
 from ..support.inputs import InputError
 from .locks import claim
 
 
-def unused(study: Collection) -> list[Path]:
+def unused(study: ResultsFolder) -> list[Path]:
     """The run and measure files that a workflow made, and that the study no longer needs.
 
     A file is needed if the finished manifest, the unfinished plan or the study without its

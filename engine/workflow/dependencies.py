@@ -50,7 +50,7 @@ class Dependencies(BaseModel, frozen=True):
     """
 
 
-class Context(BaseModel, frozen=True):
+class PluginEnvironment(BaseModel, frozen=True):
     """Where a study's plugins run."""
 
     results: Path
@@ -86,7 +86,7 @@ class Context(BaseModel, frozen=True):
             write_text(path, text)
 
     @property
-    def environment(self) -> str:
+    def runtime(self) -> str:
         return self.conda or "Python {}.{}".format(*sys.version_info)
 
 
@@ -100,10 +100,10 @@ def _describe(item: Input) -> str:
 class StudyRevisions(Revisions):
     """The revisions for a plan. The revision of a user's code also covers the inputs it read."""
 
-    def __init__(self, context: Context, latest: Mapping[str, str]) -> None:
+    def __init__(self, environment: PluginEnvironment, latest: Mapping[str, str]) -> None:
         """Of several stored revisions that fit, the `latest` that the study used is tried first."""
         super().__init__()
-        self.context, self._latest = context, latest
+        self.environment, self._latest = environment, latest
         self._chosen = dict(self.built_in)
         self.rejected: dict[str, list[str]] = {}
         """By key, the revisions whose stored results no longer come out the same."""
@@ -111,7 +111,7 @@ class StudyRevisions(Revisions):
     def of(self, key: str) -> str:
         if key not in self._chosen:
             code, rejected = super().of(key), self.rejected.get(key, [])
-            stored = self.context.stored_lists(key, f"{code}*")
+            stored = self.environment.stored_lists(key, f"{code}*")
             ordered = sorted(stored, key=lambda revision: revision != self._latest.get(key))
             valid = (one for one in ordered if not (one in rejected or self._changes(stored[one])))
             used = dict.fromkeys([*stored, *rejected])
@@ -120,7 +120,7 @@ class StudyRevisions(Revisions):
 
     def lists(self, key: str) -> list[Dependencies]:
         """The stored lists of the revision that is chosen. One that is new has none."""
-        return self.context.stored_lists(key, self.of(key)).get(self.of(key), [])
+        return self.environment.stored_lists(key, self.of(key)).get(self.of(key), [])
 
     def reject(self, keys: Iterable[str]) -> None:
         """Give up the revisions of a plugin's work. No indicator can have a part in a flight."""
@@ -135,7 +135,7 @@ class StudyRevisions(Revisions):
 
     def causes(self, key: str, earlier: str) -> list[str]:
         """What has changed since the revision `earlier`, in words, as far as its lists tell."""
-        lists = self.context.stored_lists(key, earlier).get(earlier, [])
+        lists = self.environment.stored_lists(key, earlier).get(earlier, [])
         if not lists or key in self.built_in:
             return []
         code, old = self.users_code(key), lists[0].code
@@ -144,13 +144,13 @@ class StudyRevisions(Revisions):
         return [*sources, *self._changes(lists)] or values
 
     def _changes(self, lists: list[Dependencies]) -> list[str]:
-        context, states = self.context, dict[Input, str]()
-        changed = [_ENVIRONMENT for job in lists if job.environment != context.environment]
+        environment, states = self.environment, dict[Input, str]()
+        changed = [_ENVIRONMENT for job in lists if job.environment != environment.runtime]
         for item, state in (pair for job in lists for pair in job.inputs):
             if item not in states:
                 # Only jobs can see a conda environment's packages, so compare the jobs' lists.
-                is_hidden = context.conda and item.kind == "package"
-                states[item] = state if is_hidden else context.local(item).state()
+                is_hidden = environment.conda and item.kind == "package"
+                states[item] = state if is_hidden else environment.local(item).state()
             changed += [_describe(item)] if states[item] != state else []
         return list(dict.fromkeys(changed))
 
@@ -162,8 +162,8 @@ def _differing(old: dict[str, str | None] | dict[str, str], new: dict[str, str])
 class Recorder:
     """Writes the dependency lists of a job: the inputs that a user's code has read so far."""
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, environment: PluginEnvironment) -> None:
+        self._environment = environment
         self._listed: dict[str, tuple[int, dict[Input, str]]] = {}
 
     def note(self, key: str, revision: str, code: UsersCode) -> None:
@@ -177,15 +177,17 @@ class Recorder:
             self._store(key, revision, code, self._listed[key][1])
         for item, state in self._listed[key][1].items():
             if item.kind == "file" and item.state() != state and not _is_written(item):
-                raise changed_meanwhile(_describe(self._context.portable(item)))
+                raise changed_meanwhile(_describe(self._environment.portable(item)))
 
     def _store(self, key: str, revision: str, code: UsersCode, inputs: dict[Input, str]) -> None:
-        context = self._context
-        ours = {context.portable(item): state for item, state in inputs.items()}
-        settled = {context.portable(item): inputs[item] for item in inputs if not _is_written(item)}
+        environment = self._environment
+        ours = {environment.portable(item): state for item, state in inputs.items()}
+        settled = {
+            environment.portable(item): inputs[item] for item in inputs if not _is_written(item)
+        }
 
         def require_agreement(*kinds: str) -> None:
-            for other in context.stored_lists(key, revision).get(revision, []):
+            for other in environment.stored_lists(key, revision).get(revision, []):
                 for item, state in other.inputs:
                     if item.kind in kinds and settled.get(item, state) != state:
                         raise changed_meanwhile(_describe(item))
@@ -194,10 +196,10 @@ class Recorder:
         require_agreement("file")
         listed = Dependencies(
             code=code.sources | code.values,
-            environment=context.environment,
+            environment=environment.runtime,
             inputs=sorted(ours.items()),
         )
-        context.store_list(key, revision, listed)
+        environment.store_list(key, revision, listed)
         require_agreement("file", "package")
 
 
@@ -246,13 +248,15 @@ def _distributions(*search_path: str) -> Mapping[str, list[str]]:
     return packages_distributions()
 
 
-def files_read(context: Context, revisions: dict[str, str]) -> Iterator[tuple[Path, str]]:
+def files_read(
+    environment: PluginEnvironment, revisions: dict[str, str]
+) -> Iterator[tuple[Path, str]]:
     """The files in the dependency lists of these revisions, each with its recorded state.
 
     `revisions` maps a key, such as "model large", to a revision.
     """
     for key, revision in revisions.items():
-        for job in context.stored_lists(key, revision).get(revision, []):
+        for job in environment.stored_lists(key, revision).get(revision, []):
             for item, state in job.inputs:
                 if item.kind == "file":
-                    yield Path(context.local(item).path), state
+                    yield Path(environment.local(item).path), state

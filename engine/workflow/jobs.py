@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from ..store import layout
 from ..store.manifest import Manifest
 from ..support.files import write_text
-from .dependencies import Context
+from .dependencies import PluginEnvironment
 from .trial import Trial
 
 Kind = Literal["simulate", "measure"]
@@ -62,7 +62,7 @@ class Jobs(BaseModel, frozen=True):
     home: Path
     manifest: Manifest
     plugins: list[str]
-    context: Context
+    environment: PluginEnvironment
     code: dict[str, dict[str, str]]
     """What makes up the revision of each of the user's models and indicators."""
     trials: list[Trial]
@@ -92,12 +92,12 @@ class Jobs(BaseModel, frozen=True):
         """The file in which the last job leaves any message for the user."""
         return self.home / "notice.txt"
 
-    def tell(self, words: str, names: list[str]) -> None:
+    def add_file_notice(self, words: str, names: list[str]) -> None:
         """Adds a line about these files to the notice."""
         listed = ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")
-        self.say(f"{words}: {listed}.")
+        self.add_notice(f"{words}: {listed}.")
 
-    def say(self, line: str) -> None:
+    def add_notice(self, line: str) -> None:
         """Adds a line to the notice."""
         with self.notice.open("a", encoding="utf-8", errors="replace") as file:
             print(line, file=file)
@@ -113,27 +113,31 @@ class Jobs(BaseModel, frozen=True):
             return drawn, total
         return None
 
-    def mark(self, kind: str, batch: object = "{batch}") -> str:
+    def marker_path(self, kind: str, batch: object = "{batch}") -> str:
         return str(self.home / f"{kind}-{batch}.done")
 
     def log(self, kind: str, batch: object = "{batch}") -> str:
         return str(self.folder / layout.log_file(f"{kind}-{batch}"))
 
-    def marks(self) -> list[str]:
-        return [self.mark(batch.kind, number) for number, batch in enumerate(self.batches)]
+    def marker_paths(self) -> list[str]:
+        return [self.marker_path(batch.kind, number) for number, batch in enumerate(self.batches)]
 
-    def earlier_marks(self, wildcards: dict[str, str]) -> list[str]:
+    def earlier_markers(self, wildcards: dict[str, str]) -> list[str]:
         stage = self.batches[int(wildcards["batch"])].stage
         return [
-            mark for mark, one in zip(self.marks(), self.batches, strict=True) if one.stage < stage
+            marker
+            for marker, one in zip(self.marker_paths(), self.batches, strict=True)
+            if one.stage < stage
         ]
 
-    def last_mark(self) -> list[str]:
-        return [str(self.folder / layout.MANIFEST) if self.is_current else self.mark("report", 0)]
+    def last_marker(self) -> list[str]:
+        return [
+            str(self.folder / layout.MANIFEST) if self.is_current else self.marker_path("report", 0)
+        ]
 
     def command(self) -> list[str]:
         """The command that starts a job. The caller appends the job's name and argument."""
-        python = "python" if self.context.conda else sys.executable
+        python = "python" if self.environment.conda else sys.executable
         launch, package = Path(__file__).with_name("launch.py"), sys.modules["flocktui"].__file__
         return [python, "-P", str(launch), str(package), str(self.home)]
 

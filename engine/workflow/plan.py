@@ -12,7 +12,7 @@ from rich.filesize import decimal
 from ..plugins.loading import is_a_file
 from ..plugins.revisions import Revisions
 from ..store import layout
-from ..store.discover import Collection, protected_files, read_if_there
+from ..store.discover import ResultsFolder, protected_files, read_if_there
 from ..store.layout import NewerFormatError
 from ..store.manifest import Manifest
 from ..study.files import planned_manifest
@@ -23,7 +23,7 @@ from ..support.inputs import InputError, counted, error_context
 from ..support.sources import ENGINE, fingerprint
 from .answerable import require_answerable
 from .batches import Costs, Missing, missing_files, share_out
-from .dependencies import Context, StudyRevisions
+from .dependencies import PluginEnvironment, StudyRevisions
 from .forecast import duration, forecast, require_room, why_not_reused
 from .jobs import REPORT_CORES, Batch, Jobs, is_a_jobs_log
 from .locks import claim
@@ -45,9 +45,11 @@ class Plan:
         folder = results / study.name
         require_locale_for(os.path.relpath(study.path))
         earlier = _existing_manifests(folder)
-        context = Context(results=folder, study_folder=study.path.parent.resolve(), conda=conda)
+        environment = PluginEnvironment(
+            results=folder, study_folder=study.path.parent.resolve(), conda=conda
+        )
         latest = earlier.plan or earlier.finished
-        revisions = StudyRevisions(context, latest.revisions_by_key() if latest else {})
+        revisions = StudyRevisions(environment, latest.revisions_by_key() if latest else {})
         source = source_of(study, earlier, shipped)
         manifest, failed = manifest_without_stale_work(study, folder, revisions)
         manifest = manifest.model_copy(
@@ -79,7 +81,7 @@ class Plan:
                 str(module.__file__) if is_a_file(typed) else typed
                 for typed, module in study.plugins.items()
             ],
-            context=context,
+            environment=environment,
             code={key: code.sources | code.values for key, code in own.items() if key in used},
             trials=trials,
             batches=share_out(missing, costs, cores),
@@ -123,7 +125,7 @@ class Plan:
         for path, tracks in self._unstored.items():
             tracks.store(path, jobs.manifest.seed)
         for key, listed in self._first_lists.items():
-            jobs.context.store_list(key, jobs.manifest.revisions_by_key()[key], listed)
+            jobs.environment.store_list(key, jobs.manifest.revisions_by_key()[key], listed)
         write_text(jobs.folder / layout.PLAN, jobs.manifest.to_json())
         write_text(jobs.file, jobs.model_dump_json())
         for name, content in self._copy.items():
@@ -145,7 +147,7 @@ def _seconds_of(batches: list[Batch], cores: int) -> float:
     return sum(max([*own, sum(own) / cores]) for own in loads.values())
 
 
-def _existing_manifests(folder: Path) -> Collection:
+def _existing_manifests(folder: Path) -> ResultsFolder:
     """The existing manifest and plan. A damaged file is ignored, but a newer format raises."""
     manifests = []
     for name in (layout.MANIFEST, layout.PLAN):
@@ -155,10 +157,10 @@ def _existing_manifests(folder: Path) -> Collection:
             raise
         except InputError:
             manifests.append(None)
-    return Collection(folder, manifests[0], manifests[1])
+    return ResultsFolder(folder, manifests[0], manifests[1])
 
 
-def _protected_files(trial: Study, earlier: Collection, revisions: Revisions) -> list[str]:
+def _protected_files(trial: Study, earlier: ResultsFolder, revisions: Revisions) -> list[str]:
     """The full study's stored files, which `clean` must keep after a run with overrides."""
     folder, last = earlier.folder, earlier.finished
     names = last.stored_files() if last and not last.overrides else []
@@ -184,7 +186,7 @@ def _run_trials(
     return [try_out(trial, folder, manifest, revisions) for trial in trials]
 
 
-def _is_published(earlier: Collection, manifest: Manifest) -> bool:
+def _is_published(earlier: ResultsFolder, manifest: Manifest) -> bool:
     last, folder = earlier.finished, earlier.folder
     return (
         last is not None

@@ -53,9 +53,11 @@ def derive_and_publish(jobs: Jobs, cores: int, *, with_report: bool = True) -> N
         for name, question in jobs.manifest.analyses.items():
             answer = read_analysis(jobs.staging / layout.analysis_file(name))[1]
             for line in answer[: len(question.indicators) if question.kind == "sensitivity" else 1]:
-                jobs.say(f"{name}: {line}")
+                jobs.add_notice(f"{name}: {line}")
         if empty:
-            jobs.tell("The study lacks the cells or the indicators for these chapters", empty)
+            jobs.add_file_notice(
+                "The study lacks the cells or the indicators for these chapters", empty
+            )
     with lock(jobs.folder / layout.DERIVING_LOCK, wait=True):
         if not jobs.file.exists():  # a cluster's job may outlive its workflow
             raise InputError("A newer workflow has taken over this study.")
@@ -64,7 +66,7 @@ def derive_and_publish(jobs: Jobs, cores: int, *, with_report: bool = True) -> N
 
 def _copy_what_plugins_read(jobs: Jobs, root: Path) -> None:
     """The plan copied the study and its plugins, but only the jobs know the rest."""
-    read = files_read(jobs.context, jobs.manifest.revisions_by_key())
+    read = files_read(jobs.environment, jobs.manifest.revisions_by_key())
     paths = [path for path, state in read if Input("file", str(path)).state() == state]
     paths += map(Path, IMPORTED)
     names = names_in_copy(paths, root)
@@ -79,7 +81,7 @@ def _copy_what_plugins_read(jobs: Jobs, root: Path) -> None:
         if not any(folder.name.startswith(".") for folder in path.parents)  # a library's settings
     }
     if lacking:
-        jobs.tell(
+        jobs.add_file_notice(
             f"To run elsewhere, the copy in {layout.STUDY_COPY}/ needs these too", sorted(lacking)
         )
 
@@ -103,7 +105,9 @@ def publish(jobs: Jobs) -> None:
     for path in (*(folder / name for name in new), *(kept / name for name in conflicts)):
         path.parent.mkdir(parents=True, exist_ok=True)
     if conflicts:
-        jobs.tell(f"Kept in {kept}/, as you may have made or changed them", sorted(conflicts))
+        jobs.add_file_notice(
+            f"Kept in {kept}/, as you may have made or changed them", sorted(conflicts)
+        )
     checksums = {name: [one[name] for one in (ours, new) if name in one] for name in ours | new}
     with _uninterrupted():
         write_text(folder / layout.PUBLISHING, json.dumps(checksums))

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..plugins.loading import IMPORTED, is_a_file
 from ..plugins.revisions import Revisions
 from ..store import layout
-from ..store.discover import Collection
+from ..store.discover import ResultsFolder
 from ..study.document import parse_document, read_document
 from ..study.names import checked_name
 from ..study.resolve import Study
@@ -22,7 +22,7 @@ def is_the_copy(study: Study, folder: Path) -> bool:
     return study.path.resolve().is_relative_to(folder.resolve() / layout.STUDY_COPY)
 
 
-def source_of(study: Study, earlier: Collection, shipped: Path) -> str:
+def source_of(study: Study, earlier: ResultsFolder, shipped: Path) -> str:
     """The reference to the study file that the manifest stores as its `source`.
 
     Raises InputError if the results belong to another study file that still exists.

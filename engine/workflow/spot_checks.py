@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.labels import own_label
+from ..core.labels import setup_label
 from ..core.run import Run, arrays_equal
 from ..indicators.measuring import measure_runs, needs_frames
 from ..indicators.registry import INDICATORS
@@ -73,7 +73,7 @@ def first_lists(failed: list[Difference], revisions: StudyRevisions) -> dict[str
             code = revisions.users_code(key)
             lists[key] = Dependencies(
                 code=code.sources | code.values,
-                environment=revisions.context.environment,
+                environment=revisions.environment.runtime,
                 inputs=[],
                 outcomes=sorted({one.outcome for one in failed if one.key == key}),
             )
@@ -172,7 +172,7 @@ def _with_frames(run: Run) -> Run | None:
 
 
 def _name(run: Run) -> str:
-    return f"Run {run.number} of {own_label(run.setup)}"
+    return f"Run {run.number} of {setup_label(run.setup)}"
 
 
 def _outcome(run: Run, numbers: Sequence[Any]) -> str:

@@ -39,7 +39,7 @@ class PlannedCode:
     def __init__(self, jobs: Jobs) -> None:
         """Raises InputError unless the plugins that this process has imported are as planned."""
         self._jobs, self.planned = jobs, jobs.manifest.revisions_by_key()
-        self.revisions, self._recorder = Revisions(), Recorder(jobs.context)
+        self.revisions, self._recorder = Revisions(), Recorder(jobs.environment)
         self.check_built_in(self.revisions)
         has_indicators = jobs.manifest.indicators.keys() <= INDICATORS.keys()
         if not (has_indicators and jobs.manifest.revisions.keys() <= MODELS.keys()):

@@ -9,7 +9,7 @@ from pathlib import Path
 from flocktui.engine.indicators.registry import INDICATORS
 from flocktui.engine.plugins.revisions import is_as_stored
 from flocktui.engine.report.build import FigureFile, applicable, pictures_of, plugin_options
-from flocktui.engine.report.contents import Illustration, figure_file
+from flocktui.engine.report.contents import FigureSpec, figure_file
 from flocktui.engine.report.figures.render import drawn
 from flocktui.engine.store.results import Results
 from flocktui.engine.support.files import checksum, replacing, unused_name
@@ -83,7 +83,7 @@ def figure(
         raise InputError("\n".join(filter(None, faults)))
 
 
-def _plugin_fault(results: Results, picture: Illustration, panel: str) -> str:
+def _plugin_fault(results: Results, picture: FigureSpec, panel: str) -> str:
     """Why a figure would lack a user's indicators, or have those of other code, if it would."""
     manifest, stored = results.manifest, _stored(results, picture)
     for name, variable in manifest.indicators.items() if picture.runs_indicators else ():
@@ -101,7 +101,7 @@ def _plugin_fault(results: Results, picture: Illustration, panel: str) -> str:
 
 def _write(
     results: Results,
-    picture: Illustration,
+    picture: FigureSpec,
     panel: str,
     inches: float | None,
     path: Path,
@@ -122,12 +122,12 @@ def _write(
     return drawing.panels
 
 
-def _is_narrow(results: Results, picture: Illustration) -> bool:
+def _is_narrow(results: Results, picture: FigureSpec) -> bool:
     stored = _stored(results, picture)
     return stored is not None and stored.inches <= _WIDEST_FOR_ONE_COLUMN
 
 
-def _stored(results: Results, picture: Illustration) -> FigureFile | None:
+def _stored(results: Results, picture: FigureSpec) -> FigureFile | None:
     """Results of an earlier release have no such file, and a user may have edited one."""
     name = figure_file(picture.file)
     with suppress(OSError):
@@ -136,14 +136,14 @@ def _stored(results: Results, picture: Illustration) -> FigureFile | None:
     return None
 
 
-def _listing(results: Results, pictures: dict[str, Illustration]) -> Iterator[str]:
+def _listing(results: Results, pictures: dict[str, FigureSpec]) -> Iterator[str]:
     for name, picture in pictures.items():
         stored = _stored(results, picture)
         yield f"{name}: {' '.join(stored.panels)}" if stored and stored.panels else name
     yield "Name a figure, or one of its panels as FIGURE/PANEL, or give --all."
 
 
-def _find(pictures: dict[str, Illustration], typed: str) -> tuple[Illustration, str]:
+def _find(pictures: dict[str, FigureSpec], typed: str) -> tuple[FigureSpec, str]:
     """It also takes a name as a path has it, such as figures/sweep-a.svg."""
     name = typed.removeprefix("figures/")
     for suffix in () if name in pictures else _FORMATS:

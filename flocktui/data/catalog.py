@@ -12,7 +12,7 @@ from flocktui.engine.indicators.registry import of_kind, select_indicators
 from flocktui.engine.indicators.summary import Values
 from flocktui.engine.store import layout
 from flocktui.engine.store.cells import StoredCell
-from flocktui.engine.store.discover import Collection, discover
+from flocktui.engine.store.discover import ResultsFolder, discover
 from flocktui.engine.store.gather import read_gathered, read_summaries
 from flocktui.engine.store.manifest import Manifest
 from flocktui.engine.store.netcdf import UnreadableError
@@ -76,7 +76,9 @@ class Catalog:
         contents.problems = [(self._name(path), reason) for path, reason in dict(problems).items()]
         return contents
 
-    def _tabs(self, found: Collection, manifest: Manifest, at_a_glance: bool) -> list[StudyEntry]:
+    def _tabs(
+        self, found: ResultsFolder, manifest: Manifest, at_a_glance: bool
+    ) -> list[StudyEntry]:
         """A tab for the study's sweeps and real flights, and then one for each of its analyses."""
         folder, is_finished = found.folder, manifest is found.finished
         cells, listed = (

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from flocktui.engine.core.labels import own_label
+from flocktui.engine.core.labels import setup_label
 from flocktui.engine.core.run import Run
 from flocktui.engine.core.setup import Setup
 from flocktui.engine.indicators.summary import Summary, Values
@@ -42,7 +42,7 @@ class CellEntry:
 
     @property
     def label(self) -> str:
-        return f"{self.title}: {own_label(self.setup)}" if self.title else own_label(self.setup)
+        return f"{self.title}: {setup_label(self.setup)}" if self.title else setup_label(self.setup)
 
     @property
     def count(self) -> int:

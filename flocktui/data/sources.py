@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from flocktui.engine.core.labels import own_parameters
+from flocktui.engine.core.labels import distinguishing_parameters
 from flocktui.engine.core.run import Run
 from flocktui.engine.core.setup import Setup
 from flocktui.engine.support.inputs import error_context
@@ -100,7 +100,8 @@ class FlownOn(Fresh):
         own = {
             name: value
             for name, value in self.setup.parameters.items()
-            if name in ("model", *own_parameters(self.setup)) and name not in ("birds", "start")
+            if name in ("model", *distinguishing_parameters(self.setup))
+            and name not in ("birds", "start")
         }
         start = f"start={self.origin.python()}.isel(time={self.time})"
         return (
@@ -226,7 +227,9 @@ def model_for(setup: Setup) -> Model:
 
 
 def _arguments(setup: Setup, **others: Any) -> str:
-    values = {name: setup.parameters[name] for name in ("model", *own_parameters(setup))} | others
+    values = {
+        name: setup.parameters[name] for name in ("model", *distinguishing_parameters(setup))
+    } | others
     return _keywords(values)
 
 

@@ -10,7 +10,7 @@ from .parameters import Rival, cosine_of_half, flake_length, weight
 from .settings import BoidSettings, World
 
 if TYPE_CHECKING:
-    from .motion import Birds
+    from .motion import Boids
 
 
 @built_in("reynolds")
@@ -53,7 +53,7 @@ class Reynolds(Rival):
     def flock_radius(self) -> float:
         return self.copy_radius
 
-    def advance(self, birds: "Birds", world: World, steps: int, frames: Floats) -> None:
+    def advance(self, birds: "Boids", world: World, steps: int, frames: Floats) -> None:
         from .steering import fly
 
         fly(birds, world, self.settings(), steps, frames, stop_flag())

@@ -11,7 +11,7 @@ from .parameters import Rival, flake_length, weight
 from .settings import FuzzySettings, World
 
 if TYPE_CHECKING:
-    from .motion import Birds
+    from .motion import Boids
 
 
 @built_in("fuzzy")
@@ -45,7 +45,7 @@ class Fuzzy(Rival):
     def flock_radius(self) -> float:
         return self.visual_range
 
-    def advance(self, birds: "Birds", world: World, steps: int, frames: Floats) -> None:
+    def advance(self, birds: "Boids", world: World, steps: int, frames: Floats) -> None:
         from .inference import fly
 
         settings = FuzzySettings(

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...support.arrays import NOBODY, Flags, Floats
 from ...support.jit import inlined, kernel
-from .motion import Birds, displacement, move_forward, record, within_angle
+from .motion import Boids, displacement, move_forward, record, within_angle
 from .settings import FuzzySettings, World
 
 MAX_SPEED = 1.0
@@ -43,7 +43,7 @@ class _Neighbour(NamedTuple):
 
 @kernel
 def fly(
-    birds: Birds, world: World, settings: FuzzySettings, steps: int, frames: Floats, stop: Flags
+    birds: Boids, world: World, settings: FuzzySettings, steps: int, frames: Floats, stop: Flags
 ) -> None:
     turns, accelerations = np.empty(len(birds.x)), np.empty(len(birds.x))
     move_forward(birds, world, 0.0)  # brings given positions onto the torus
@@ -64,7 +64,7 @@ def fly(
 
 
 @inlined
-def _decide(birds: Birds, world: World, settings: FuzzySettings, i: int) -> tuple[float, float]:
+def _decide(birds: Boids, world: World, settings: FuzzySettings, i: int) -> tuple[float, float]:
     """Bird i's turn to the left and its acceleration, each from -1 to 1."""
     attraction = repulsion = alignment = _Action(0.0, 0.0, 0.0, 0.0)
     first, end = 0, len(birds.x)
@@ -164,7 +164,7 @@ def _clipped_ramp(truth: float) -> tuple[float, float]:
 
 
 @inlined
-def _distance_if_seen(birds: Birds, world: World, settings: FuzzySettings, i: int, j: int) -> float:
+def _distance_if_seen(birds: Boids, world: World, settings: FuzzySettings, i: int, j: int) -> float:
     dx, dy = displacement(birds, world, i, j)
     if i == j or dx * dx + dy * dy > settings.visual_range**2:
         return math.inf
@@ -173,7 +173,7 @@ def _distance_if_seen(birds: Birds, world: World, settings: FuzzySettings, i: in
 
 
 @inlined
-def _nearest(birds: Birds, world: World, settings: FuzzySettings, i: int) -> int:
+def _nearest(birds: Boids, world: World, settings: FuzzySettings, i: int) -> int:
     nearest, min_distance = NOBODY, math.inf
     for j in range(len(birds.x)):
         distance = _distance_if_seen(birds, world, settings, i, j)
@@ -183,7 +183,7 @@ def _nearest(birds: Birds, world: World, settings: FuzzySettings, i: int) -> int
 
 
 @inlined
-def _perceive(birds: Birds, world: World, settings: FuzzySettings, i: int, j: int) -> _Neighbour:
+def _perceive(birds: Boids, world: World, settings: FuzzySettings, i: int, j: int) -> _Neighbour:
     dx, dy = displacement(birds, world, i, j)
     return _Neighbour(
         100 * math.sqrt(dx * dx + dy * dy) / settings.visual_range,
@@ -194,6 +194,6 @@ def _perceive(birds: Birds, world: World, settings: FuzzySettings, i: int, j: in
 
 
 @inlined
-def _degrees_left(birds: Birds, i: int, dx: float, dy: float) -> float:
+def _degrees_left(birds: Boids, i: int, dx: float, dy: float) -> float:
     east, north = birds.east[i], birds.north[i]
     return math.degrees(math.atan2(east * dy - north * dx, east * dx + north * dy))

@@ -11,7 +11,7 @@ from ...support.jit import inlined
 from .settings import World
 
 
-class Birds(NamedTuple):
+class Boids(NamedTuple):
     x: Floats
     y: Floats
     east: Floats
@@ -20,12 +20,12 @@ class Birds(NamedTuple):
     speed: Floats
 
 
-def initial_birds(x: Floats, y: Floats, heading: Floats) -> Birds:
-    return Birds(x, y, np.cos(heading), np.sin(heading), np.ones(len(x)))
+def initial_boids(x: Floats, y: Floats, heading: Floats) -> Boids:
+    return Boids(x, y, np.cos(heading), np.sin(heading), np.ones(len(x)))
 
 
 @inlined
-def displacement(birds: Birds, world: World, i: int, j: int) -> tuple[float, float]:
+def displacement(birds: Boids, world: World, i: int, j: int) -> tuple[float, float]:
     return shortest(birds.x[j] - birds.x[i], world.width), shortest(
         birds.y[j] - birds.y[i], world.height
     )
@@ -33,14 +33,14 @@ def displacement(birds: Birds, world: World, i: int, j: int) -> tuple[float, flo
 
 @inlined
 def within_angle(
-    birds: Birds, i: int, dx: float, dy: float, distance: float, cosine: float
+    birds: Boids, i: int, dx: float, dy: float, distance: float, cosine: float
 ) -> bool:
     """Whether (dx, dy) is within the angle with this cosine of i's heading. (0, 0) always is."""
     return distance == 0 or bool(dx * birds.east[i] + dy * birds.north[i] >= cosine * distance)
 
 
 @inlined
-def move_forward(birds: Birds, world: World, time: float) -> None:
+def move_forward(birds: Boids, world: World, time: float) -> None:
     for i in range(len(birds.x)):
         birds.x[i] = _wrapped(birds.x[i] + time * birds.speed[i] * birds.east[i], world.width)
         birds.y[i] = _wrapped(birds.y[i] + time * birds.speed[i] * birds.north[i], world.height)
@@ -52,7 +52,7 @@ def _wrapped(position: float, period: float) -> float:
 
 
 @inlined
-def record(birds: Birds, frames: Floats, step: int, steps: int) -> None:
+def record(birds: Boids, frames: Floats, step: int, steps: int) -> None:
     if frames.shape[2] > 1 or step == steps:
         frame = min(step, frames.shape[2] - 1)
         for i in range(len(birds.x)):

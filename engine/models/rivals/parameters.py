@@ -15,7 +15,7 @@ from ..starts import Positions, place
 from .settings import World
 
 if TYPE_CHECKING:
-    from .motion import Birds
+    from .motion import Boids
 
 FLAKE_UNITS = "Flake units"
 
@@ -57,7 +57,7 @@ class Rival(Model):
         """The distance within which birds belong to one flock, in Flake's units."""
 
     @abstractmethod
-    def advance(self, birds: "Birds", world: World, steps: int, frames: Floats) -> None:
+    def advance(self, birds: "Boids", world: World, steps: int, frames: Floats) -> None:
         """Fly `steps` steps, and fill `frames`, whose axes are (x y heading, bird, frame).
 
         If `frames` has room for only one frame, it gets the final frame.
@@ -104,15 +104,15 @@ class Rival(Model):
         self, start: Floats, numbers: Ints, streams: Streams, steps: int, keep_frames: bool
     ) -> Flight:
         """Fly from `start`, whose rows are x and y in Flake's units, and the heading."""
-        from .motion import Birds, initial_birds
+        from .motion import Boids, initial_boids
 
-        fresh = np.array(initial_birds(*start))
+        fresh = np.array(initial_boids(*start))
         state = streams.resume(numbers, birds=fresh.copy(), final_state=start.copy())
         # Frames are rounded. A bird that starts as the last frame showed it keeps its exact state.
         changed = (start != state.arrays["final_state"])[[0, 1, 2, 2]]
         np.copyto(state.arrays["birds"][:4], fresh[:4], where=changed)
         frames = np.empty((3, len(numbers), steps + 1 if keep_frames else 1))
-        self.advance(Birds(*state.arrays["birds"]), self.shared_settings(), steps, frames)
+        self.advance(Boids(*state.arrays["birds"]), self.shared_settings(), steps, frames)
         x, y = on_grid(frames[:2] * self.scale())
         state.step += steps
         state.arrays["final_state"][:] = (

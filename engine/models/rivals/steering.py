@@ -6,13 +6,13 @@ import numpy as np
 
 from ...support.arrays import Flags, Floats
 from ...support.jit import inlined, kernel
-from .motion import Birds, displacement, move_forward, record, within_angle
+from .motion import Boids, displacement, move_forward, record, within_angle
 from .settings import BoidSettings, World
 
 
 @kernel
 def fly(
-    birds: Birds, world: World, settings: BoidSettings, steps: int, frames: Floats, stop: Flags
+    birds: Boids, world: World, settings: BoidSettings, steps: int, frames: Floats, stop: Flags
 ) -> None:
     steering = np.empty(len(birds.x), np.complex128)
     move_forward(birds, world, 0.0)  # brings given positions onto the torus
@@ -33,7 +33,7 @@ def fly(
 
 
 @inlined
-def _steering(birds: Birds, world: World, settings: BoidSettings, i: int) -> complex:
+def _steering(birds: Boids, world: World, settings: BoidSettings, i: int) -> complex:
     """Bird i's steering vector: the weighted sum of the four rules."""
     avoid = view = centre = copy = 0j
     centre_count = 0
@@ -69,7 +69,7 @@ def _steering(birds: Birds, world: World, settings: BoidSettings, i: int) -> com
 
 
 @inlined
-def _view_steering(birds: Birds, i: int, toward: complex, distance: float) -> complex:
+def _view_steering(birds: Boids, i: int, toward: complex, distance: float) -> complex:
     """Steer away from a bird that blocks i's view, and sideways on the side that i is heading."""
     across = toward * 1j * (1 / distance)
     if across.real * birds.east[i] + across.imag * birds.north[i] < 0:
@@ -78,7 +78,7 @@ def _view_steering(birds: Birds, i: int, toward: complex, distance: float) -> co
 
 
 @inlined
-def _velocity(birds: Birds, i: int) -> complex:
+def _velocity(birds: Boids, i: int) -> complex:
     return complex(birds.speed[i] * birds.east[i], birds.speed[i] * birds.north[i])
 
 

@@ -13,7 +13,7 @@ from matplotlib.ticker import PercentFormatter
 from ...indicators.kernels.shapes import SHARES, formation_title
 from ...store.manifest import Cell
 from ...store.results import Results
-from ..contents import Sheet
+from ..contents import PanelGrid
 from .grid import Grid, settings_text
 from .style import legend_below, panels
 from .sweeps import mean_of
@@ -35,9 +35,13 @@ _LETTER_WIDTH = 0.05  # inches
 _MOST_BARS, _LETTERS_IN_A_LINE = 30, 45
 
 
-def formations(name: str, results: Results) -> Figure | Sheet:
+def formations(name: str, results: Results) -> Figure | PanelGrid:
     sweep, cells = results.manifest.sweeps[name], results.cells_of(name)
-    shown = {key: one for key, one in results.shown(cells, sweep.runs).items() if key in SHARES}
+    shown = {
+        key: one
+        for key, one in results.informative_variables(cells, sweep.runs).items()
+        if key in SHARES
+    }
     grid = Grid(results.manifest, name) if len(cells) > 1 else None
     if grid is None or not (grid.is_heat_map or len(cells) > _MOST_BARS):
         return _bars(name, results, {SHARES[key]: key for key in shown})
@@ -50,7 +54,7 @@ def formations(name: str, results: Results) -> Figure | Sheet:
         drawn[key] = partial(
             grid.plot, variable, partial(mean_of, results, name, key), is_share=True
         )
-    return Sheet(drawn, *grid.sheet_shape)
+    return PanelGrid(drawn, *grid.sheet_shape)
 
 
 def _commonest(grid: Grid, counts: Callable[[Cell], Counter[str]], axes: Axes) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...core.labels import own_label
+from ...core.labels import setup_label
 from ...core.run import Run
 from ...core.setup import Setup
 from ...core.variables import POSITIONS, SETTLING, Variable, Variables
@@ -25,7 +25,7 @@ from ...support.arrays import Columns, Ints, stack_rows
 from ...support.inputs import counted
 from ...support.source_locations import PluginError
 from ...support.statistics import estimate
-from ..contents import Sheet
+from ..contents import PanelGrid
 from ..sizes import FRAMES_OVER_TIME, RUNS_OVER_TIME
 from ..wording import runs_text
 from .grid import settings_text
@@ -48,7 +48,7 @@ def has_panels(results: Results, name: str) -> bool:
     return _shows_settling(results, name) or (has_frames and bool(_indicators(results, name)))
 
 
-def curves(name: str, results: Results) -> Sheet:
+def curves(name: str, results: Results) -> PanelGrid:
     sweep = results.manifest.sweeps[name]
     cells = {settings_text(sweep, cell, varied(sweep)): cell for cell in results.cells_of(name)}
     panels: dict[str, Callable[[Axes], None]] = {}
@@ -85,7 +85,7 @@ def curves(name: str, results: Results) -> Sheet:
         )
     remarks += [f"These never change: {', '.join(unchanging)}."] if unchanging else []
     panels = panels or {"none": lambda axes: say_missing(axes, "Nothing changes over time.")}
-    return Sheet(panels, remarks=(*remarks, *faults.values()))
+    return PanelGrid(panels, remarks=(*remarks, *faults.values()))
 
 
 def _asked_for(results: Results, name: str) -> Variables:
@@ -148,7 +148,7 @@ def _measured(
 
 def _fault(run: Run, times: Ints, indicator: Indicator, error: PluginError) -> str:
     """Names the first step at which it fails."""
-    where = f"in run {run.number} of {own_label(run.setup)}"
+    where = f"in run {run.number} of {setup_label(run.setup)}"
     for time in times:
         try:
             measure_frames(Frames.of_run(run, np.array([time])), [indicator])

@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 
 from ...store.results import Results
 from ...support.inputs import InputError, invalid_value_message, join_with_or
-from ..contents import Illustration, Sheet
-from .fitting import lay_out, main_axes
+from ..contents import FigureSpec, PanelGrid
 from .fonts import every_letter_drawn
+from .label_layout import lay_out, main_axes
 from .style import PAGE_WIDTH, house_style, legend_below, panels
 
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
@@ -38,27 +38,27 @@ class Drawing(NamedTuple):
 
 @contextmanager
 def drawn(
-    results: Results, picture: Illustration, panel: str = "", width: float | None = None
+    results: Results, picture: FigureSpec, panel: str = "", width: float | None = None
 ) -> Iterator[Drawing]:
     """It must be saved within the `with` block, where the style holds. `width` is in inches."""
     with house_style(width), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # saving sees to those
         made = picture.draw(results.only(picture.cells, picture.sweep))
-        yield _of_sheet(made, panel) if isinstance(made, Sheet) else _of_figure(made, panel)
+        yield _of_grid(made, panel) if isinstance(made, PanelGrid) else _of_figure(made, panel)
 
 
-def _of_sheet(sheet: Sheet, panel: str) -> Drawing:
-    names = list(sheet.panels)
+def _of_grid(grid: PanelGrid, panel: str) -> Drawing:
+    names = list(grid.panels)
     _require_panel(panel, names)
-    shown = [panel] if panel else names[: sheet.most]
-    columns = min(len(shown), sheet.columns)
-    width = PAGE_WIDTH * max(1 / 2, columns / sheet.columns)
-    height = max(sheet.row_height, _PANEL_SHAPE * width * (len(shown) == 1))
+    shown = [panel] if panel else names[: grid.most]
+    columns = min(len(shown), grid.columns)
+    width = PAGE_WIDTH * max(1 / 2, columns / grid.columns)
+    height = max(grid.row_height, _PANEL_SHAPE * width * (len(shown) == 1))
     figure, axes = panels(len(shown), columns, height, width)
     for one, name in zip(axes, shown, strict=True):
-        sheet.panels[name](one)
+        grid.panels[name](one)
     legend_below(figure, axes)
-    return Drawing(figure, names, sheet.remarks)
+    return Drawing(figure, names, grid.remarks)
 
 
 def _of_figure(figure: Figure, panel: str) -> Drawing:

@@ -15,7 +15,7 @@ from ...store.results import Results
 from ...store.rows import varied
 from ...support.arrays import Columns, Flags, Floats, Ints, has_value
 from ...support.statistics import ALPHA
-from ..contents import Sheet
+from ..contents import PanelGrid
 from ..sizes import MOST_DOTS, MOST_PANELS_OF_A_SAMPLE
 from ..wording import axis_name, number, shortened
 from .grid import settings_text
@@ -72,7 +72,7 @@ def _is_clear(correlations: Floats, points: Ints) -> Flags:
     return np.reshape(holm((2 * stdtr(freedom, -t)).ravel()), t.shape) <= ALPHA
 
 
-def trends(name: str, results: Results) -> Sheet:
+def trends(name: str, results: Results) -> PanelGrid:
     sweep, cells, values = (
         results.manifest.sweeps[name],
         results.cells_of(name),
@@ -104,7 +104,7 @@ def trends(name: str, results: Results) -> Sheet:
         )
     rows_of_each = -(-len(parameters) // _MOST_COLUMNS)
     columns = -(-len(parameters) // rows_of_each) if len(parameters) > 1 else 3
-    return Sheet(drawn, columns, 1.8, remarks, count * len(parameters))
+    return PanelGrid(drawn, columns, 1.8, remarks, count * len(parameters))
 
 
 def _scatter(

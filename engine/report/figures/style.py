@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import Formatter, FuncFormatter, ScalarFormatter
 
 from ...support.statistics import Estimate
-from .fitting import letters_in, wrapped
+from .label_layout import letters_in, wrapped
 
 PAGE_WIDTH = 7.2  # inches, which is two columns of a journal
 _FILLS_THE_PAGE = 6  # inches

@@ -15,7 +15,7 @@ from ...store.manifest import Cell
 from ...store.results import Results
 from ...support.arrays import Array, is_boolean
 from ...support.statistics import Estimate
-from ..contents import Sheet
+from ..contents import PanelGrid
 from ..wording import runs_text
 from .grid import Grid
 from .style import BLUE, GREY, legible, ticks_for
@@ -44,7 +44,7 @@ def fewer_runs(results: Results, sweep: str, variables: Variables) -> tuple[str,
     )
 
 
-def indicators(sweep: str, results: Results) -> Sheet:
+def indicators(sweep: str, results: Results) -> PanelGrid:
     cells, runs = results.cells_of(sweep), results.manifest.sweeps[sweep].runs
     shown = {
         name: one for name, one in select(results, sweep).varying.items() if name not in SHARES
@@ -58,7 +58,7 @@ def indicators(sweep: str, results: Results) -> Sheet:
             name: partial(_histogram, columns[name], one, chance.get(name))
             for name, one in shown.items()
         }
-        return Sheet(panels, 3, 1.7, remarks)
+        return PanelGrid(panels, 3, 1.7, remarks)
     grid = Grid(results.manifest, sweep)
     panels = {
         name: partial(
@@ -75,7 +75,7 @@ def indicators(sweep: str, results: Results) -> Sheet:
         remarks += (f"Random positions have a share of {span} in lines.",)
     elif "line_share" in panels:
         panels["line_share"] = partial(_with_chance, grid, panels["line_share"])
-    return Sheet(panels, *grid.sheet_shape, remarks)
+    return PanelGrid(panels, *grid.sheet_shape, remarks)
 
 
 def _with_chance(grid: Grid, draw: Callable[[Axes], None], axes: Axes) -> None:

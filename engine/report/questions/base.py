@@ -6,20 +6,19 @@ from typing import Any, ClassVar, Self
 
 from matplotlib.figure import Figure
 
-from ...core.labels import own_parameters
+from ...core.labels import distinguishing_parameters
 from ...core.setup import Setup
 from ...core.variables import Variable, default_title
 from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
 from ...store.results import Results
 from ...support.inputs import join_with_and
-from ..analysis import Analysis
-from ..contents import Chapter, Illustration, ReportSection, Sheet
+from ..contents import Chapter, FigureSpec, PanelGrid, ReportPart, ReportSection
 from ..table import ReportTable
 from ..wording import rounded
 
 
-class QuestionAnalysis(Analysis):
+class QuestionAnalysis(ReportPart):
     kinds: ClassVar[tuple[str, ...]]
     """The study's keys that ask for this analysis."""
 
@@ -40,11 +39,11 @@ class QuestionAnalysis(Analysis):
         return self.results.summary(cell).variables.get(name, Variable(default_title(name)))
 
     def picture(
-        self, kind: str, title: str, caption: str, draw: Callable[[], Figure | Sheet]
-    ) -> Illustration:
+        self, kind: str, title: str, caption: str, draw: Callable[[], Figure | PanelGrid]
+    ) -> FigureSpec:
         question = self.question
         settings = f"{question.model_dump_json(exclude={'parts'})} {list(question.parts)}"
-        return Illustration(
+        return FigureSpec(
             f"{kind}-{self.name}", title, caption, lambda _: draw(), self.cells(), settings=settings
         )
 
@@ -54,7 +53,7 @@ class QuestionAnalysis(Analysis):
         findings: Sequence[str],
         headlines: Sequence[str],
         method: str,
-        pictures: list[Illustration],
+        pictures: list[FigureSpec],
         tables: dict[str, ReportTable],
     ) -> ReportSection:
         """The `headlines` open the report, and the `findings` open the analysis's chapter."""
@@ -77,7 +76,7 @@ class QuestionAnalysis(Analysis):
 def fixed_parameters(setup: Setup) -> str:
     """A design's model, and those of its fixed parameters that are not at their defaults."""
     varied = setup.design.varied if setup.design else ()
-    names = [name for name in own_parameters(setup) if name not in varied]
+    names = [name for name in distinguishing_parameters(setup) if name not in varied]
     return ", ".join(
         [setup.title, *(f"{name} = {parameter_text(setup.parameters[name])}" for name in names)]
     )

@@ -11,7 +11,7 @@ from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
 from ...support.arrays import NOBODY, padded
 from ...support.inputs import counted, join_with_and
-from ..contents import Illustration, ReportSection
+from ..contents import FigureSpec, ReportSection
 from ..table import Entry, Heading, ReportTable
 from . import fit_figures, fit_sentences
 from .base import (
@@ -124,7 +124,7 @@ class FitAnalysis(QuestionAnalysis):
             question, findings, headlines, self._method(), self._pictures(), tables
         )
 
-    def _pictures(self) -> list[Illustration]:
+    def _pictures(self) -> list[FigureSpec]:
         fit = self.fit
         real = (
             "The real flock, in a frame with the most birds in the air, and the"

@@ -12,7 +12,7 @@ from ...indicators.kernels.shapes import formation_title
 from ...inference.fits import Candidate, Fit
 from ...inference.rejection import QUANTILES
 from ...store.results import Results
-from ..contents import Sheet
+from ..contents import PanelGrid
 from ..figures.birds import Still, gallery, still_of
 from ..figures.style import BLUE, GREY, INK, ORANGE, SKY, legible, ticks_for
 from ..wording import axis_name, shortened
@@ -47,13 +47,13 @@ def _in_wingspans(title: str, run: Run, time: int = -1) -> Still | str:
     return still._replace(space=still.space.with_wingspan(1), x=x, y=y, z=z, unit="wingspans")
 
 
-def estimates(fit: Fit) -> Sheet:
+def estimates(fit: Fit) -> PanelGrid:
     panels = {
         f"{one.name}-{key}": partial(_accepted, one, key)
         for one in fit.explaining
         for key in one.ranges
     }
-    return Sheet(panels, 3, 1.8)
+    return PanelGrid(panels, 3, 1.8)
 
 
 def _accepted(one: Candidate, key: str, axes: Axes) -> None:
@@ -71,9 +71,9 @@ def _accepted(one: Candidate, key: str, axes: Axes) -> None:
     axes.set(title=one.name, xlabel=axis_name(one.cell.setup, key), ylabel="Accepted runs")
 
 
-def indicators(fit: Fit, names: list[str]) -> Sheet:
+def indicators(fit: Fit, names: list[str]) -> PanelGrid:
     panels = {name: partial(_against_observed, fit, name) for name in names}
-    return Sheet(panels, 3, 0.8 + 0.22 * max(2, len(fit.candidates)))
+    return PanelGrid(panels, 3, 0.8 + 0.22 * max(2, len(fit.candidates)))
 
 
 def _against_observed(fit: Fit, name: str, axes: Axes) -> None:

@@ -12,7 +12,7 @@ from ...store.analysis_files import LabelledArrays
 from ...store.questions import CONFIRMATION, DEFAULTS
 from ...support.inputs import counted, join_with_and
 from ...support.statistics import ALPHA, estimate
-from ..contents import ReportSection, Sheet
+from ..contents import PanelGrid, ReportSection
 from ..figures.style import BLUE, GREY, INK, ORANGE, PALE, legible, margins, ticks_for
 from ..sizes import MOST_DOTS
 from ..table import Entry, Heading, ReportTable
@@ -99,7 +99,7 @@ class SearchAnalysis(QuestionAnalysis):
             "points of the search's first round, each from few runs, and in them every parameter "
             "varies."
         )
-        sheet = partial(Sheet, {key: partial(self._profile, key) for key in found.best}, 2, 2.3)
+        sheet = partial(PanelGrid, {key: partial(self._profile, key) for key in found.best}, 2, 2.3)
         findings = list(self._findings())
         return self.section_of(
             f"Which setting {found.question.kind}s {in_a_sentence(self._variable)}?",

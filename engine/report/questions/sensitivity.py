@@ -15,7 +15,7 @@ from ...store.questions import CHANCE
 from ...support.arrays import Floats
 from ...support.inputs import counted, join_with_and, join_with_or
 from ...support.statistics import Estimate
-from ..contents import ReportSection, Sheet
+from ..contents import PanelGrid, ReportSection
 from ..figures.style import BLUE, ORANGE, PALE, say_missing, series, ticks_for
 from ..table import Entry, Heading, ReportTable
 from ..wording import in_a_sentence, number, with_interval
@@ -123,10 +123,10 @@ class SensitivityAnalysis(QuestionAnalysis):
             "reshuffles a run's luck has a total too, which is at most that of chance."
         )
         height = 0.75 + 0.3 * len(self._factors)
-        bars = partial(Sheet, {name: partial(self._bars, name) for name in names}, 2, height)
+        bars = partial(PanelGrid, {name: partial(self._bars, name) for name in names}, 2, height)
         pictures = [self.picture("indices", "What matters", caption, bars)]
         if lacking := [name for name in names if np.isnan(self._values[name]).any()]:
-            gaps = partial(Sheet, {name: partial(self._gaps, name) for name in lacking}, 2)
+            gaps = partial(PanelGrid, {name: partial(self._gaps, name) for name in lacking}, 2)
             caption = (
                 "The share of runs that have no value, in each fifth of each parameter's range."
             )

@@ -9,8 +9,7 @@ from ...inference.contrasts import holm
 from ...inference.neighbours import REACH
 from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
-from ..analysis import Analysis
-from ..contents import Chapter, Illustration, ReportSection
+from ..contents import Chapter, FigureSpec, ReportPart, ReportSection
 from ..table import ReportTable
 from . import comparison_figures, flight_figures, sentences, spacing_figures, tables
 from .samples import (
@@ -18,8 +17,8 @@ from .samples import (
     MOST_SIMULATED,
     SAVING,
     Corrected,
-    Flight,
     Pool,
+    RealFlight,
     Sample,
     corrected_for_views,
     distinct_flights,
@@ -50,22 +49,22 @@ _LEADERSHIP = (
 )
 
 
-class RealBirds(Analysis):
+class RealBirds(ReportPart):
     name = "real-birds"
 
     def cells(self) -> list[Cell]:
         return self.results.manifest.observed
 
     @cached_property
-    def _flights(self) -> list[Flight]:
-        return [Flight.of(self.results, cell) for cell in self.cells()]
+    def _flights(self) -> list[RealFlight]:
+        return [RealFlight.of(self.results, cell) for cell in self.cells()]
 
     @cached_property
     def _has_views_from_above(self) -> bool:
         """If one flight needs it, all get it, so that they can be pooled alike."""
         return any(flight.heights_remove_many_links for flight in self._flights)
 
-    def _views(self, flight: Flight) -> list[Flight]:
+    def _views(self, flight: RealFlight) -> list[RealFlight]:
         has_two = self._has_views_from_above and flight.from_above is not flight
         return [flight, flight.from_above] if has_two else [flight]
 
@@ -78,7 +77,7 @@ class RealBirds(Analysis):
         return [*(view for one in self._flights for view in self._views(one)), *self._simulated]
 
     @cached_property
-    def _distinct(self) -> list[Flight]:
+    def _distinct(self) -> list[RealFlight]:
         return distinct_flights(self._flights)
 
     @property
@@ -92,7 +91,7 @@ class RealBirds(Analysis):
     @cached_property
     def _variables(self) -> Variables:
         """The indicators that say something of a real flight, with lengths in wingspans."""
-        shown = {*self.results.shown(self.cells()), "share_v"}
+        shown = {*self.results.informative_variables(self.cells()), "share_v"}
         return {
             name: own._replace(unit="wingspans", format=".2f")
             if own.unit == "length"
@@ -119,7 +118,7 @@ class RealBirds(Analysis):
             files,
             "How do the real birds fly?",
             self._answer(),
-            Illustration("real-frames", "In flight", caption, draw, self.cells()),
+            FigureSpec("real-frames", "In flight", caption, draw, self.cells()),
         )
 
     def _answer(self) -> list[str]:
@@ -137,8 +136,8 @@ class RealBirds(Analysis):
         repeats = [flight for flight in self._flights if flight not in flights]
         return list(filter(None, [*lines, sentences.repeats(repeats), sentences.limits(flights)]))
 
-    def _chapter_of(self, flight: Flight, files: dict[str, ReportTable]) -> Chapter:
-        course = Illustration(
+    def _chapter_of(self, flight: RealFlight, files: dict[str, ReportTable]) -> Chapter:
+        course = FigureSpec(
             flight.file_pattern.format("tracks"),
             flight.title,
             _COURSE,
@@ -154,7 +153,7 @@ class RealBirds(Analysis):
         if len(flight.frames) and {"turn_delay", "time_behind"} & flight.stored.keys():
             draw = partial(flight_figures.leadership, flight)
             leadership = [
-                Illustration(
+                FigureSpec(
                     flight.file_pattern.format("turns"), "Turns", _LEADERSHIP, draw, [flight.cell]
                 )
             ]
@@ -177,7 +176,9 @@ class RealBirds(Analysis):
             context,
         )
 
-    def _view(self, flight: Flight, p: Corrected, files: dict[str, ReportTable]) -> dict[str, Any]:
+    def _view(
+        self, flight: RealFlight, p: Corrected, files: dict[str, ReportTable]
+    ) -> dict[str, Any]:
         table = tables.against_chance(flight, self._variables)
         files |= {flight.file_pattern.format("chance"): table} if table.rows else {}
         arms = []
@@ -185,7 +186,7 @@ class RealBirds(Analysis):
             name = flight.file_pattern.format("arms")
             files[name] = places
             arms = [
-                Illustration(
+                FigureSpec(
                     name, "Arms", _ARMS, partial(spacing_figures.arms, flight), [flight.cell]
                 )
             ]
@@ -208,7 +209,7 @@ class RealBirds(Analysis):
             f"Means with 95% intervals, where they can be told, beside each flight's nulls.{key}"
         )
         pictures = [
-            Illustration(
+            FigureSpec(
                 "real-formations",
                 "Formations",
                 "How often each occurs. Each label gives the lengths, in wingspans, within which a "
@@ -220,7 +221,7 @@ class RealBirds(Analysis):
         if variables:
             draw = partial(comparison_figures.indicators, samples, variables)
             pictures.append(
-                Illustration(
+                FigureSpec(
                     "real-indicators", "Indicators", caption, draw, cells, runs_indicators=True
                 )
             )
@@ -235,9 +236,9 @@ class RealBirds(Analysis):
         return Chapter("tracks", "Side by side", "side_by_side.html", pictures, context)
 
 
-def _neighbours(sample: Sample, measured_like: list[Cell]) -> list[Illustration]:
+def _neighbours(sample: Sample, measured_like: list[Cell]) -> list[FigureSpec]:
     if not sample.frames_for_nulls:
         return []
     name, cells = sample.file_pattern.format("neighbours"), [sample.cell, *measured_like]
     draw = partial(spacing_figures.neighbours, sample)
-    return [Illustration(name, sample.title, _NEIGHBOURS, draw, cells)]
+    return [FigureSpec(name, sample.title, _NEIGHBOURS, draw, cells)]

@@ -12,11 +12,11 @@ from ...core.variables import Variable, Variables
 from ...indicators.kernels.shapes import FORMATIONS
 from ...inference.selection import is_headline
 from ...store.results import Results
-from ..contents import Sheet
+from ..contents import PanelGrid
 from ..figures.mix import stacked_shares
 from ..figures.style import BLUE, GREY, ORANGE, PALE, legible, margins, ticks_for
 from ..wording import shortened
-from .samples import METHODS, Flight, Sample
+from .samples import METHODS, RealFlight, Sample
 
 _UNITS = ("runs", "frames")
 _NULL_STYLES = ((-0.24, GREY, 2, "Rotated, 95% of draws"), (0.24, PALE, 3.5, "Shifted in time"))
@@ -29,28 +29,30 @@ def formations(samples: Sequence[Sample], results: Results) -> Figure:
         if any(one.formations[name] for one in samples)
     }
     labels = [
-        f"{one.title}\n{len(one.frames):,} {_UNITS[isinstance(one, Flight)]}; {one.lengths}"
+        f"{one.title}\n{len(one.frames):,} {_UNITS[isinstance(one, RealFlight)]}; {one.lengths}"
         for one in samples
     ]
     return stacked_shares(labels, shares, "Share of frames, or of simulated runs")
 
 
-def indicators(samples: Sequence[Sample], variables: Variables, results: Results) -> Sheet:
+def indicators(samples: Sequence[Sample], variables: Variables, results: Results) -> PanelGrid:
     panels = {
         name: partial(_means, samples, name, variable)
         for name, variable in variables.items()
         if is_headline(name)
     }
-    return Sheet(panels, 3, 0.65 + 0.22 * len(samples))
+    return PanelGrid(panels, 3, 0.65 + 0.22 * len(samples))
 
 
 def _means(samples: Sequence[Sample], name: str, variable: Variable, axes: Axes) -> None:
     for row, sample in enumerate(samples):
-        mean, is_real = sample.mean(name), isinstance(sample, Flight)
+        mean, is_real = sample.mean(name), isinstance(sample, RealFlight)
         marker, colour, label = ("o", BLUE, "Real") if is_real else ("s", ORANGE, "Simulated")
         axes.errorbar(mean.mean, row, xerr=margins([mean]), fmt=marker, color=colour, label=label)
         for method, (offset, shade, width, words) in zip(METHODS, _NULL_STYLES, strict=True):
-            if isinstance(sample, Flight) and not np.isnan((null := sample.null(name, method)).p):
+            if isinstance(sample, RealFlight) and not np.isnan(
+                (null := sample.null(name, method)).p
+            ):
                 ends, height = [null.null_low, null.null_high], [row + offset] * 2
                 axes.plot(ends, height, "-|", color=shade, lw=width, ms=width, label=words)
     axes.set_yticks(range(len(samples)), [shortened(one.label, 20) for one in samples])

@@ -11,16 +11,16 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from ...indicators.kernels.shapes import FORMATIONS, formation_title
 from ...store.results import Results
 from ...support.arrays import NOBODY, Floats, Ints
-from ..contents import Sheet
+from ..contents import PanelGrid
 from ..figures.birds import gallery, still_of
 from ..figures.style import BLUE, INK, ORANGE, PALE, margins, say_missing, ticks_for
 from ..wording import shortened
-from .samples import Flight
+from .samples import RealFlight
 
 _MOST_POINTS, _SPANS, MOST_BIRDS = 5000, 200, 30
 
 
-def stills(flights: Sequence[Flight], results: Results) -> Figure:
+def stills(flights: Sequence[RealFlight], results: Results) -> Figure:
     shown = [
         still_of(f"{one.title}, at {one.run.setup.time_of(frame):,.1f} s", one.run, frame)
         for one in flights
@@ -29,30 +29,34 @@ def stills(flights: Sequence[Flight], results: Results) -> Figure:
     return gallery(shown, len(shown), 2.4 * max(1.6, len(shown)), one_scale=False)[0]
 
 
-def course(flight: Flight, results: Results) -> Sheet:
+def course(flight: RealFlight, results: Results) -> PanelGrid:
     panels = {"from-above": _from_above, "shapes": _shapes, "roles": _roles}
-    return Sheet({name: partial(draw, flight) for name, draw in panels.items()}, 3, _height(flight))
+    return PanelGrid(
+        {name: partial(draw, flight) for name, draw in panels.items()}, 3, _height(flight)
+    )
 
 
-def leadership(flight: Flight, results: Results) -> Sheet:
+def leadership(flight: RealFlight, results: Results) -> PanelGrid:
     panels = {"delays": _delays, "time-behind": _time_behind, "reciprocity": _reciprocity}
-    return Sheet({name: partial(draw, flight) for name, draw in panels.items()}, 3, _height(flight))
+    return PanelGrid(
+        {name: partial(draw, flight) for name, draw in panels.items()}, 3, _height(flight)
+    )
 
 
-def _height(flight: Flight) -> float:
+def _height(flight: RealFlight) -> float:
     return max(2.5, 0.6 + 0.11 * min(MOST_BIRDS, flight.run.setup.birds))
 
 
-def _most_present(flight: Flight) -> Ints:
+def _most_present(flight: RealFlight) -> Ints:
     frames = (~np.isnan(flight.frames.tracks["x"])).sum(axis=0)
     return np.sort(np.argsort(-frames, kind="stable")[:MOST_BIRDS])
 
 
-def _names(flight: Flight, birds: Iterable[int]) -> list[str]:
+def _names(flight: RealFlight, birds: Iterable[int]) -> list[str]:
     return [shortened(flight.run.setup.bird_name(bird), 14) for bird in birds]
 
 
-def _from_above(flight: Flight, axes: Axes) -> None:
+def _from_above(flight: RealFlight, axes: Axes) -> None:
     run = flight.run
     flying = run.with_birds(1)
     shown = slice(flying[0], flying[-1] + 1, -(-len(flying) // _MOST_POINTS))
@@ -65,7 +69,7 @@ def _from_above(flight: Flight, axes: Axes) -> None:
         axis.set_major_locator(MaxNLocator(3))
 
 
-def _shapes(flight: Flight, axes: Axes) -> None:
+def _shapes(flight: RealFlight, axes: Axes) -> None:
     run = flight.run
     if not len(flight.frames):
         say_missing(axes, "No two birds fly at once.")
@@ -91,7 +95,7 @@ def _shapes(flight: Flight, axes: Axes) -> None:
     axes.set(xlabel="Time (s)", title="Shapes")
 
 
-def _roles(flight: Flight, axes: Axes) -> None:
+def _roles(flight: RealFlight, axes: Axes) -> None:
     follows = np.nan_to_num(flight.values["follows"], nan=NOBODY).astype(int)
     there = ~np.isnan(flight.frames.tracks["x"])
     followed = np.zeros_like(there)
@@ -116,7 +120,7 @@ def _roles(flight: Flight, axes: Axes) -> None:
     axes.xaxis.set_major_formatter(PercentFormatter(1))
 
 
-def _delays(flight: Flight, axes: Axes) -> None:
+def _delays(flight: RealFlight, axes: Axes) -> None:
     shown = set(_most_present(flight))
     order = {bird: delay for bird, delay in flight.turn_order.items() if bird in shown}
     if not order:
@@ -130,7 +134,7 @@ def _delays(flight: Flight, axes: Axes) -> None:
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="Mean turn delay (s)", title="Who turns first")
 
 
-def _shares_behind(flight: Flight, axes: Axes) -> Floats | None:
+def _shares_behind(flight: RealFlight, axes: Axes) -> Floats | None:
     shares = flight.stored.get("time_behind")
     if shares is None or not (shares > 0).any():
         say_missing(axes, "No time behind another.")
@@ -138,7 +142,7 @@ def _shares_behind(flight: Flight, axes: Axes) -> Floats | None:
     return shares
 
 
-def _time_behind(flight: Flight, axes: Axes) -> None:
+def _time_behind(flight: RealFlight, axes: Axes) -> None:
     if (shares := _shares_behind(flight, axes)) is None:
         return
     birds = _most_present(flight)
@@ -151,7 +155,7 @@ def _time_behind(flight: Flight, axes: Axes) -> None:
     axes.figure.colorbar(image, ax=axes, format=ticks_for("%"))
 
 
-def _reciprocity(flight: Flight, axes: Axes) -> None:
+def _reciprocity(flight: RealFlight, axes: Axes) -> None:
     if (shares := _shares_behind(flight, axes)) is None:
         return
     pairs = np.triu_indices(len(shares), 1)

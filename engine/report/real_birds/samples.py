@@ -163,7 +163,7 @@ def _simulated(results: Results, like: Space, remark: str) -> Iterator[Sample]:
 
 
 @dataclass(frozen=True, eq=False)
-class Flight(Sample):
+class RealFlight(Sample):
     seed: int
     stored: Columns
     """The run's stored indicators, with those of each bird and pair."""
@@ -188,7 +188,7 @@ class Flight(Sample):
         return len(self.frames) * self.run.setup.interval
 
     @cached_property
-    def from_above(self) -> "Flight":
+    def from_above(self) -> "RealFlight":
         """The flight without its heights."""
         if "z" not in self.run.tracks:
             return self
@@ -270,8 +270,8 @@ class Flight(Sample):
 
 class Crosswinds(NamedTuple):
     degrees: float
-    from_left: Flight
-    from_right: Flight
+    from_left: RealFlight
+    from_right: RealFlight
 
 
 def _without_heights(tracks: Columns) -> Columns:
@@ -281,7 +281,7 @@ def _without_heights(tracks: Columns) -> Columns:
 class Pool(NamedTuple):
     title: str
     file: str
-    flights: Sequence[Flight]
+    flights: Sequence[RealFlight]
 
     def mean(self, name: str) -> Estimate:
         means = [flight.mean(name).mean for flight in self.flights]
@@ -297,7 +297,7 @@ class Pool(NamedTuple):
         return contrast(observed, by_chance, is_paired=True)
 
 
-def distinct_flights(flights: Sequence[Flight]) -> list[Flight]:
+def distinct_flights(flights: Sequence[RealFlight]) -> list[RealFlight]:
     """Of flights that share fixes, as one file read in two winds does, only the longest counts."""
     if len(flights) == 1:
         return list(flights)
@@ -330,7 +330,7 @@ def _position_hashes(run: Run) -> Array:
     return np.unique(pd.util.hash_pandas_object(parts, index=False))
 
 
-def corrected_for_views(views: Sequence[Flight]) -> list[Corrected]:
+def corrected_for_views(views: Sequence[RealFlight]) -> list[Corrected]:
     """For one flight, with heights and from above. Reciprocity is a question of its own."""
     savings = holm([view.null(SAVING).p for view in views])
     turns = holm([view.null(RECIPROCITY, "time_shift").p for view in views])

@@ -10,7 +10,7 @@ from ...support.inputs import join_with_and
 from ...support.statistics import ALPHA, Estimate
 from ...support.time_series import why_no_interval
 from ..wording import difference_text, interval, mean_text, number, with_interval
-from .samples import SAVING, Corrected, Flight, Pool
+from .samples import SAVING, Corrected, Pool, RealFlight
 
 _SHAPES = {"v": "a V", "j": "a J", "w": "a W", "echelon": "an echelon", "cluster": "a cluster"}
 _SHAPES |= {"inverted_v": "an inverted V"}
@@ -23,7 +23,7 @@ _FINEST_DELAY = 0.02  # seconds, which is how far the method itself may be off
 _TOO_SHORT = "The flight is too short to give its means intervals."
 
 
-def _mean(flight: Flight, mean: Estimate, spec: str, unit: str = "") -> str:
+def _mean(flight: RealFlight, mean: Estimate, spec: str, unit: str = "") -> str:
     """If the whole flight is too short for intervals, the paragraph says that once."""
     doubt = interval(mean, spec)
     if not doubt and not flight.is_too_short and why_no_interval(mean) == "too short to tell":
@@ -42,14 +42,14 @@ def _by_chance(null: NullResult, spec: str, corrected_p: float) -> str:
     return f", against {number(null.null, spec)} by chance (corrected p = {p_text(corrected_p)})"
 
 
-def opening(flight: Flight, p: Corrected) -> str:
+def opening(flight: RealFlight, p: Corrected) -> str:
     if not len(flight.frames):
         return shape(flight)
     said = shape(flight), saving(flight, p), _TOO_SHORT * flight.is_too_short
     return " ".join(said).strip()
 
 
-def limits(flights: Sequence[Flight]) -> str:
+def limits(flights: Sequence[RealFlight]) -> str:
     has_wind = all(one.cell.observation and one.cell.observation.wind for one in flights)
     return (
         "Brackets on real birds hold 95% intervals, and a p is corrected by Holm's method if there "
@@ -58,7 +58,7 @@ def limits(flights: Sequence[Flight]) -> str:
     )
 
 
-def repeats(flights: Sequence[Flight]) -> str:
+def repeats(flights: Sequence[RealFlight]) -> str:
     if not flights:
         return ""
     names = join_with_and(flight.title for flight in flights)
@@ -68,7 +68,7 @@ def repeats(flights: Sequence[Flight]) -> str:
     )
 
 
-def shape(flight: Flight) -> str:
+def shape(flight: RealFlight) -> str:
     if not len(flight.frames):
         return f"{flight.title}: no two birds are in the air at once."
     name = flight.formations.most_common(1)[0][0] or "cluster"
@@ -86,7 +86,7 @@ def shape(flight: Flight) -> str:
     return words
 
 
-def saving(flight: Flight, p: Corrected) -> str:
+def saving(flight: RealFlight, p: Corrected) -> str:
     null, mean = flight.null(SAVING), _mean(flight, flight.mean(SAVING), ".1%")
     verdict = _verdict(null.observed, null.observed - null.null, p[SAVING])
     return (
@@ -106,7 +106,7 @@ def _verdict(saved: float, beyond_chance: float, p: float) -> str:
     return "So the birds save more than scrambled ones would."
 
 
-def arms(flight: Flight) -> Iterator[str]:
+def arms(flight: RealFlight) -> Iterator[str]:
     if not flight.arms:
         yield "The flock has arms in too few frames to measure them."
         return
@@ -129,7 +129,7 @@ def arms(flight: Flight) -> Iterator[str]:
         )
 
 
-def turn_order(flight: Flight) -> str:
+def turn_order(flight: RealFlight) -> str:
     order = [(flight.run.setup.bird_name(bird), own) for bird, own in flight.turn_order.items()]
     if not order:
         return ""
@@ -145,13 +145,13 @@ def turn_order(flight: Flight) -> str:
     return f"{first} turns first. {ends}"
 
 
-def why_no_turn_order(flight: Flight) -> str:
+def why_no_turn_order(flight: RealFlight) -> str:
     reason = why_no_delay(flight.run.setup)
     reason = reason or "That needs headings which are alike, and which vary by 10° or more."
     return f"No pair has a turn delay. {reason}"
 
 
-def reciprocity(flight: Flight, corrected: Corrected) -> str:
+def reciprocity(flight: RealFlight, corrected: Corrected) -> str:
     null, p = flight.null(RECIPROCITY, "time_shift"), corrected[RECIPROCITY]
     if math.isnan(p):
         return ""
@@ -165,7 +165,7 @@ def reciprocity(flight: Flight, corrected: Corrected) -> str:
     )
 
 
-def heights(flight: Flight) -> str:
+def heights(flight: RealFlight) -> str:
     if not flight.heights_remove_many_links:
         return "Heights remove many links in another flight, so this one is given from above too."
     odd = [
@@ -184,7 +184,7 @@ def heights(flight: Flight) -> str:
     )
 
 
-def wind(flight: Flight) -> str:
+def wind(flight: RealFlight) -> str:
     assert flight.cell.observation
     if flight.cell.observation.wind or not len(flight.frames):
         return ""

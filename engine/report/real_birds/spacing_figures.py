@@ -16,9 +16,9 @@ from ...inference.null_models import NullModel, evenly_spaced
 from ...store.results import Results
 from ...support.arrays import Floats
 from ...support.statistics import Estimate
-from ..contents import Sheet
+from ..contents import PanelGrid
 from ..figures.style import BLUE, INK, ORANGE, RED, margins, say_missing, series
-from .samples import Flight, Sample
+from .samples import RealFlight, Sample
 
 _VORTEX_SPAN = math.pi / 4
 """In wingspans, how far apart the tip vortices are. A wing tip is best placed on one."""
@@ -27,7 +27,7 @@ DRAWS = 40
 _BINS = 30
 
 
-def neighbours(sample: Sample, results: Results) -> Sheet:
+def neighbours(sample: Sample, results: Results) -> PanelGrid:
     model = NullModel(evenly_spaced(sample.frames, sample.frames_for_nulls))
     observed, tips = neighbour_density(model.observed), _tips(sample, model.observed)
     by_chance, null_tips = 0 * observed, 0 * tips
@@ -40,7 +40,7 @@ def neighbours(sample: Sample, results: Results) -> Sheet:
         "rotated": partial(_map, sample, "Rotated at random", by_chance, norm, has_key=True),
         "tip-spacing": partial(_histogram, sample, tips, null_tips),
     }
-    return Sheet(panels, 3, 2.35)
+    return PanelGrid(panels, 3, 2.35)
 
 
 def _region(sample: Sample) -> tuple[float, float]:
@@ -91,7 +91,7 @@ def _histogram(sample: Sample, counts: Floats, by_chance: Floats, axes: Axes) ->
     )
 
 
-def arms(flight: Flight, results: Results) -> Sheet:
+def arms(flight: RealFlight, results: Results) -> PanelGrid:
     assert flight.arms
     across, along = flight.arms.across, flight.arms.along
     panels = {
@@ -100,7 +100,7 @@ def arms(flight: Flight, results: Results) -> Sheet:
         "depth": partial(_by_place, "Depth", along.means),
         "depth-deviation": partial(_by_place, "Its mean deviation", along.deviations),
     }
-    return Sheet(panels, 4, 1.9)
+    return PanelGrid(panels, 4, 1.9)
 
 
 def _by_place(title: str, by_place: dict[int, Estimate], axes: Axes) -> None:

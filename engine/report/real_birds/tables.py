@@ -11,7 +11,7 @@ from ...store.analysis_files import LabelledArrays
 from ...support.time_series import why_no_interval
 from ..table import Entry, Heading, ReportTable
 from ..wording import NO_VALUE, difference_text, format_for, interval, number, with_interval
-from .samples import METHODS, MOST_WHOLE_RUNS, Flight, Pool, Sample
+from .samples import METHODS, MOST_WHOLE_RUNS, Pool, RealFlight, Sample
 from .sentences import p_text
 
 _STATISTICS = ["mean", "low", "high", "count"]
@@ -22,7 +22,7 @@ def findings(samples: Sequence[Sample], variables: Variables) -> LabelledArrays:
     def row(sample: Sample, name: str) -> list[float]:
         mean = sample.mean(name)
         own = [mean.mean, mean.low, mean.high, mean.runs]
-        if isinstance(sample, Flight):
+        if isinstance(sample, RealFlight):
             own += (value for method in METHODS for value in sample.null(name, method))
         return own + [np.nan] * (len(_STATISTICS) - len(own))
 
@@ -34,7 +34,7 @@ def findings(samples: Sequence[Sample], variables: Variables) -> LabelledArrays:
     return arrays | {name: ([name], own, {}) for name, own in labels.items()}
 
 
-def against_chance(flight: Flight, variables: Variables) -> ReportTable:
+def against_chance(flight: RealFlight, variables: Variables) -> ReportTable:
     rows: list[list[Entry]] = []
     for name, variable in variables.items():
         mean = flight.mean(name)
@@ -65,7 +65,7 @@ def against_chance(flight: Flight, variables: Variables) -> ReportTable:
     return ReportTable(f"{flight.title}, against chance", tests, columns, rows)
 
 
-def by_place(flight: Flight) -> ReportTable | None:
+def by_place(flight: RealFlight) -> ReportTable | None:
     if not (arms := flight.arms) or not arms.across.means:
         return None
     rows: list[list[Entry]] = [
@@ -86,7 +86,7 @@ def by_place(flight: Flight) -> ReportTable | None:
     return ReportTable(f"{flight.title}, by place on the arm", note, columns, rows)
 
 
-def turn_order(flight: Flight) -> ReportTable | None:
+def turn_order(flight: RealFlight) -> ReportTable | None:
     rows: list[list[Entry]] = [
         [flight.run.setup.bird_name(bird), delay.mean, delay.low, delay.high, delay.runs]
         for bird, delay in flight.turn_order.items()

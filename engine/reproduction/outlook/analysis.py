@@ -4,14 +4,13 @@ from functools import partial
 
 from ...core.variables import Variable
 from ...indicators.field_savings import DRAG_CAVEAT
-from ...report.analysis import Analysis
-from ...report.contents import Chapter, Illustration, ReportSection
+from ...report.contents import Chapter, FigureSpec, ReportPart, ReportSection
 from ...report.figures.final_states import typical
 from ...report.wording import runs_text
 from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
 from .questions import QUESTIONS, answers
-from .series import AS_REAL_BIRDS, V_AS_REAL_BIRDS, Series, cells_of, sheet, tables
+from .series import AS_REAL_BIRDS, V_AS_REAL_BIRDS, Series, cells_of, panel_grid, tables
 
 _OURS = (
     "The thesis proposes these questions (§7.2) but gives no rules for them, so the rules are "
@@ -21,7 +20,7 @@ _MODELS = ("migrants", "small_migrants")
 _GUSTS_SHOWN = (0, 1, 3)
 
 
-class Outlook(Analysis):
+class Outlook(ReportPart):
     name = "outlook"
     indicators = ("formation", "line_share", "drag_saving", "height_spread")
 
@@ -57,8 +56,8 @@ class Outlook(Analysis):
             )
             runs = runs_text(cell.runs for cell in cells)
             caption = f"{answer.caption} Means of {runs} a cell, with 95% intervals."
-            draw = partial(sheet, answer.panels)
-            pictures.append(Illustration(f"outlook-{name}", title, caption, draw, cells))
+            draw = partial(panel_grid, answer.panels)
+            pictures.append(FigureSpec(f"outlook-{name}", title, caption, draw, cells))
             by_name[name] = [*tables(answer.panels, question), *answer.more_tables]
         files = {
             f"outlook-{name}-{count}": table
@@ -86,7 +85,7 @@ class Outlook(Analysis):
                 *(f"{question} {answer.short}" for question, _, answer in answered),
                 f"{_OURS} {_basis(self.cells())}",
             ],
-            opening=Illustration("endings", "Typical endings", caption, typical, cells),
+            opening=FigureSpec("endings", "Typical endings", caption, typical, cells),
         )
 
 

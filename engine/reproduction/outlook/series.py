@@ -15,7 +15,7 @@ from ...indicators.frames import Frames
 from ...indicators.measuring import measure_frames
 from ...indicators.registry import INDICATORS
 from ...inference.contrasts import Contrast, best_of, contrast_of_cells
-from ...report.contents import Sheet
+from ...report.contents import PanelGrid
 from ...report.figures.style import PALE, margins, series, ticks_for
 from ...report.table import Entry, Heading, ReportTable
 from ...report.wording import axis_name, with_interval
@@ -109,9 +109,9 @@ def tables(panels: Sequence[Panel], title: str) -> list[ReportTable]:
     return made
 
 
-def sheet(panels: Sequence[Panel], results: Results) -> Sheet:
+def panel_grid(panels: Sequence[Panel], results: Results) -> PanelGrid:
     drawn = {panel.lines[0][2]: partial(_draw, panel) for panel in panels}
-    return Sheet(drawn, len(panels), 2.3)
+    return PanelGrid(drawn, len(panels), 2.3)
 
 
 def _draw(panel: Panel, axes: Axes) -> None:

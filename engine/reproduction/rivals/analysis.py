@@ -5,8 +5,7 @@ from functools import cached_property, partial
 from ...indicators.by_chance import random_line_share
 from ...indicators.field_savings import DRAG_CAVEAT
 from ...inference.contrasts import best_of
-from ...report.analysis import Analysis
-from ...report.contents import Chapter, Illustration, ReportSection
+from ...report.contents import Chapter, FigureSpec, ReportPart, ReportSection
 from ...report.figures.final_states import typical
 from ...report.table import Entry, Heading, ReportTable
 from ...report.wording import cell_name, with_interval
@@ -26,16 +25,16 @@ _STARTS = {
     "2.8": ("line", "a line"),
 }
 _FIGURES = (
-    (list(map(rival, RIVALS)), figures.COMPARED, Illustration(
+    (list(map(rival, RIVALS)), figures.COMPARED, FigureSpec(
         "rivals", "The models compared",
         f"At their default settings, in {{runs}} a cell, with 95% intervals. {DRAG_CAVEAT}",
         figures.comparison)),
-    ([rival("reynolds")], [], Illustration(
+    ([rival("reynolds")], [], FigureSpec(
         "figure-2.5", "Figure 2.5",
         "The largest flock at the end of Reynolds's first three runs, turned to fly upward.",
         figures.school)),
     *(
-        ([rival("reynolds", start), rival("fuzzy", start)], [rival("flake", start)], Illustration(
+        ([rival("reynolds", start), rival("fuzzy", start)], [rival("flake", start)], FigureSpec(
             f"figure-{number}", f"Figure {number}", f"From {words}. {_STRIP}",
             partial(figures.strips, start)))
         for number, (start, words) in _STARTS.items()
@@ -44,7 +43,7 @@ _FIGURES = (
 """The cells that each figure needs, those that it uses if they are there, and the figure."""
 
 
-class Rivals(Analysis):
+class Rivals(ReportPart):
     name = "rivals"
     indicators = ("formation", "line_share", "drag_saving", "polarization", "flocks")
 
@@ -96,7 +95,7 @@ class Rivals(Analysis):
             f"Of the thesis's {verdicts.tally(findings)}",
         ]
         caption = "How 25 birds end under the thesis's rules, and in run 0 of two rivals."
-        opening = Illustration("endings", "Endings", caption, typical, [cells[0], *cells[2:]])
+        opening = FigureSpec("endings", "Endings", caption, typical, [cells[0], *cells[2:]])
         return ReportSection(
             chapters, tables, "Do the earlier models make birds fly in lines?", answer, opening
         )

@@ -2,8 +2,7 @@
 
 from functools import cached_property
 
-from ...report.analysis import Analysis
-from ...report.contents import Chapter, Illustration, ReportSection
+from ...report.contents import Chapter, FigureSpec, ReportPart, ReportSection
 from ...report.figures.final_states import typical
 from ...report.tables import parameters
 from ...report.wording import with_interval
@@ -33,7 +32,7 @@ _CHAPTERS = (
 _PARAMETER_TABLES = {"large": "4.1", "small": "6.1"}
 
 
-class Thesis(Analysis):
+class Thesis(ReportPart):
     name = "thesis"
     indicators = (
         *FIVE_INDICATORS[1:],
@@ -110,7 +109,7 @@ class Thesis(Analysis):
                 _means(compared),
                 f"Of the thesis's {verdicts.tally(findings)}",
             ],
-            Illustration("endings", "Typical endings", caption, typical, cells),
+            FigureSpec("endings", "Typical endings", caption, typical, cells),
         )
 
 

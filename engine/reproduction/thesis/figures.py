@@ -6,7 +6,7 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from ...indicators.field_savings import DRAG_CAVEAT
-from ...report.contents import Illustration
+from ...report.contents import FigureSpec
 from ...store.results import CellQuery, Results
 from ..cells import grid, large, small, with_cells
 from . import cases, charts, diagrams, energy, examples
@@ -18,8 +18,8 @@ def _figure(
     draw: Callable[[Results], Figure],
     needs: list[CellQuery],
     caption: str,
-) -> tuple[str, list[CellQuery], Illustration]:
-    return chapter, needs, Illustration(f"figure-{number}", f"Figure {number}", caption, draw)
+) -> tuple[str, list[CellQuery], FigureSpec]:
+    return chapter, needs, FigureSpec(f"figure-{number}", f"Figure {number}", caption, draw)
 
 
 _FIRST = "Each is the lowest-numbered run that fits."
@@ -85,11 +85,11 @@ _FIGURES = (
             "The vertical flow far behind a bird with elliptic lift, relative to its downwash."),
     _figure("2.4", "energy", energy.saving_by_gap, [large()],
             f"What evenly spaced birds save. {DRAG_CAVEAT}"),
-    ("energy", [large()], Illustration("drag-saving", "Drag saved",
+    ("energy", [large()], FigureSpec("drag-saving", "Drag saved",
             f"The final formations of 25 birds, in {{runs}} a cell, with 95% intervals. "
             f"{DRAG_CAVEAT}",
             energy.savings)),
-    ("claims", grid("large"), Illustration("settling", "Large birds that have settled",
+    ("claims", grid("large"), FigureSpec("settling", "Large birds that have settled",
             "The share of each cell's {runs} in which no bird will move again, by each step.",
             charts.settling)),
 )  # fmt: skip
@@ -98,7 +98,7 @@ _FIGURES = (
 _USES_IF_THERE = {"figure-2.2": examples.CATALOGUE, "drag-saving": energy.SAVINGS}
 
 
-def pictures(results: Results, chapter: str) -> list[Illustration]:
+def pictures(results: Results, chapter: str) -> list[FigureSpec]:
     return [
         with_cells(picture, results, [*needs, *_USES_IF_THERE.get(picture.file, ())])
         for own, needs, picture in _FIGURES

@@ -83,7 +83,9 @@ def read_fit(kind: str, settings: dict[str, Any], study: StudySettings) -> Analy
                         "published numbers do not say how large a flock is. Give birds."
                     )
                 own["birds"] = _usual_flock_size(flight.run)
-            parts[name] = design_cell(own, "sobol", points, question, study)._replace(like=like)
+            parts[name] = design_cell(own, "sobol", points, question, study)._replace(
+                reference_space=like
+            )
             for other in (
                 one for one in parts if one != name and parts[one].flights == parts[name].flights
             ):

@@ -86,7 +86,7 @@ def test_a_search_goes_on_after_an_interruption_and_an_edit_reruns_its_later_rou
     (tmp_path / "mine.py").write_text(plugin.format(""))
     plan = plan_for(tmp_path / "results", text)
     assert [batch.stage for batch in plan.jobs.batches] == [0, 1, 2]
-    assert plan.jobs.earlier_marks({"batch": "2"}) == plan.jobs.marks()[:2]
+    assert plan.jobs.earlier_markers({"batch": "2"}) == plan.jobs.marker_paths()[:2]
     carry_out(plan, batches=2)
     before = stored_runs(tmp_path / "results")
     widest = Optimum(Results(*store_study(tmp_path / "results", text)), "best")

@@ -11,7 +11,7 @@ from PIL import Image
 
 from flocktui.engine.report import build
 from flocktui.engine.report.build import FigureFile
-from flocktui.engine.report.figures.fitting import lay_out
+from flocktui.engine.report.figures.label_layout import lay_out
 from flocktui.engine.report.figures.render import drawn
 from flocktui.engine.store.results import Results
 from flocktui.engine.workflow.analyses import ANALYSES
