@@ -11,7 +11,7 @@ from pydantic import Field
 from ..core.labels import setup_label, table_value
 from ..indicators.kernels.shapes import SHARES
 from ..indicators.summary import Values
-from ..inference.contrasts import contrast, share_starts
+from ..inference.contrasts import contrast
 from ..store.manifest import Cell, Manifest
 from ..store.results import Results, find_in
 from ..support.arrays import has_value
@@ -81,7 +81,7 @@ def compare(
         )
     rows, (baseline, theirs) = [], cells[0]
     for cell, own in cells[1:]:
-        is_paired = share_starts(cell, baseline)
+        is_paired = cell.shares_starts_with(baseline)
         found = contrast(
             own.numbers.columns[indicator], theirs.numbers.columns[indicator], is_paired=is_paired
         )

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..store.manifest import Cell
-from ..store.results import Results
 from ..support.arrays import Array, Floats, is_boolean, mean_of_known
 from ..support.statistics import ROUNDING, Estimate, estimate, t_quantile
 
@@ -40,34 +38,6 @@ class Contrast(NamedTuple):
         while needed < 10**6 and t_quantile(needed - 1) * spread / math.sqrt(needed) > within:
             needed += 1
         return needed
-
-
-def share_starts(one: Cell, other: Cell) -> bool:
-    """Whether run r of each begins with the same birds in the same places."""
-    names = one.parameters.keys() | other.parameters.keys()
-    deciding = [name for name in names if name in ("birds", "start") or name.startswith("arena")]
-    return one.seed == other.seed and all(
-        one.parameters.get(name) == other.parameters.get(name) for name in deciding
-    )
-
-
-def contrast_of_cells(
-    results: Results, cell: Cell, baseline: Cell, name: str, runs: slice = slice(None)
-) -> Contrast:
-    ours, theirs = (results.values(one).numbers.columns[name][runs] for one in (cell, baseline))
-    return contrast(ours, theirs, is_paired=share_starts(cell, baseline))
-
-
-def best_of(
-    results: Results, cells: Sequence[Cell], name: str, runs: int | None = None
-) -> tuple[Cell, slice]:
-    """The cell with the greatest mean in the first half of the runs, and the other half.
-
-    The greatest of many means is partly luck, so only the other runs give a fair estimate of it.
-    """
-    half = max(1, (runs or min(cell.runs for cell in cells)) // 2)
-    means = [results.summary(cell, half).average(name) for cell in cells]
-    return cells[int(np.argmax(np.nan_to_num(means, nan=-np.inf)))], slice(half, None)
 
 
 def contrast(values: Array, baseline: Array, *, is_paired: bool) -> Contrast:

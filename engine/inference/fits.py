@@ -10,6 +10,7 @@ import numpy as np
 from ..core.space import Space
 from ..core.variables import SPACE, UNITS, Variable, Variables, merge_variables
 from ..indicators.frames import Frames
+from ..indicators.kernels.shapes import is_headline
 from ..indicators.measuring import measure_frames
 from ..indicators.registry import INDICATORS
 from ..indicators.summary import Values
@@ -19,7 +20,6 @@ from ..store.results import Results
 from ..support.arrays import Columns, Floats, has_value
 from ..support.statistics import ALPHA, never_varies
 from .rejection import FEWEST_COMPLETE, QUANTILES, Posterior, Simulations, fit_by_rejection, scales
-from .selection import is_headline
 
 LEAST_ADEQUACY, LEAST_SHAPE_SHARE, LEAST_COVERAGE = ALPHA, 0.05, 0.85
 _END_OF_RANGE, _CROWDING = 0.1, 2

@@ -3,16 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ..indicators.summary import possible_values
-from ..inference.effects import Effect, Levels, SweepValues, corrected
-from ..inference.selection import is_headline, select
-from ..store.manifest import Sweep
-from ..store.results import Results
-from ..store.rows import varied
-from ..support.inputs import counted, join_with_and
-from .figures.grid import settings_text
-from .table import Entry, Heading, ReportTable
-from .wording import (
+from ..core.wording import (
     difference_text,
     in_a_sentence,
     number,
@@ -21,6 +12,16 @@ from .wording import (
     sentence_label,
     with_interval,
 )
+from ..indicators.kernels.shapes import is_headline
+from ..indicators.summary import possible_values
+from ..store.manifest import Sweep
+from ..store.results import Results
+from ..store.rows import varied
+from ..support.inputs import counted, join_with_and
+from .effects import Effect, Levels, SweepValues, corrected
+from .figures.grid import settings_text
+from .selection import select
+from .table import Entry, Heading, ReportTable
 
 _MOST_SWEEPS, _FEW_RUNS = 6, 10
 

@@ -19,6 +19,7 @@ import jinja2
 import matplotlib
 
 from .. import __version__
+from ..core import wording
 from ..core.labels import value_text, varying
 from ..plugins.loading import is_a_file
 from ..store import layout
@@ -31,7 +32,6 @@ from ..support.files import checksum, write_text
 from ..support.orphans import end_with_parent, not_watching
 from ..support.sources import ENGINE, digest
 from ..support.statistics import Estimate
-from . import wording
 from .contents import Chapter, FigureSpec, ReportPart, ReportSection, figure_file
 from .figures.render import drawn
 from .table import WRITERS, ReportTable

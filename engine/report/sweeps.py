@@ -5,8 +5,7 @@ from functools import partial
 from typing import Any
 
 from ..indicators.field_savings import DRAG_CAVEAT
-from ..indicators.kernels.shapes import SHARES
-from ..inference.selection import is_headline, select
+from ..indicators.kernels.shapes import SHARES, is_headline
 from ..store.manifest import Cell
 from ..store.results import Results
 from ..support.inputs import counted
@@ -14,6 +13,7 @@ from .answers import Answers
 from .contents import Chapter, FigureSpec, ReportPart, ReportSection
 from .figures import final_states, mix, over_time, samples, sweeps
 from .figures.grid import Grid, case_texts
+from .selection import select
 from .sizes import MOST_CELLS_OVER_TIME, MOST_DOTS
 from .tables import tables
 

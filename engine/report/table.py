@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ..core.wording import number, of_runs, with_interval
 from ..support.spreadsheets import csv_text
 from ..support.statistics import Estimate
-from .wording import number, of_runs, with_interval
 
 Entry = str | float | Estimate
 

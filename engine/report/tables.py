@@ -5,6 +5,7 @@ import numpy as np
 from ..core.design import POINT, is_listed_range
 from ..core.labels import value_text
 from ..core.variables import SETTLING, Variables
+from ..core.wording import cell_name
 from ..indicators.by_chance import random_line_share
 from ..indicators.field_savings import DRAG_CAVEAT
 from ..indicators.kernels.shapes import FORMATIONS, SHARES, formation_title
@@ -13,7 +14,6 @@ from ..store.results import Results
 from ..support.arrays import NULLABLE_BOOL, has_value, mean_by_group
 from ..support.statistics import Estimate, estimate
 from .table import Entry, Heading, ReportTable
-from .wording import cell_name
 
 IN_LINES = 0.9
 """A run has formed lines if its `line_share` reaches this."""

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..core.variables import SETTLING, Variable
+from ..core.wording import runs_text
 from ..indicators.registry import INDICATORS
 from ..report.contents import FigureSpec
-from ..report.wording import runs_text
 from ..store.results import CellQuery, Results
 
 SIZES = (15, 25, 35)

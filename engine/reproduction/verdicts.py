@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ..core.labels import varying
 from ..core.setup import Setup
-from ..inference.contrasts import contrast_of_cells
+from ..core.wording import cell_name, number, of_runs, setting, with_interval
+from ..report.effects import contrast_of_cells
 from ..report.table import Heading, ReportTable
-from ..report.wording import cell_name, number, of_runs, setting, with_interval
 from ..store.analysis_files import LabelledArrays
 from ..store.manifest import Cell
 from ..store.results import CellQuery, Results

@@ -90,6 +90,14 @@ class Cell(BaseModel):
             Space(**self.like) if self.like else None,
         )
 
+    def shares_starts_with(self, other: "Cell") -> bool:
+        """Whether run r of each cell begins with the same birds in the same places."""
+        return self.seed == other.seed and all(
+            self.parameters.get(name) == other.parameters.get(name)
+            for name in self.parameters | other.parameters
+            if name in ("birds", "start") or name.startswith("arena")
+        )
+
     def file_of(self, run: int) -> RunFile:
         for file in self.files:
             if run in file.runs:

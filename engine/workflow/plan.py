@@ -199,4 +199,4 @@ def _is_published(earlier: ResultsFolder, manifest: Manifest) -> bool:
 def _report_fingerprint() -> str:
     drawing = (path for part in ("report", "reproduction") for path in (ENGINE / part).rglob("*"))
     files = (path for path in drawing if path.suffix in (".py", ".html", ".csv"))
-    return fingerprint(ENGINE / "store/gather.py", ENGINE / "workflow/analyses.py", *files)
+    return fingerprint(ENGINE / "store/gather.py", ENGINE / "workflow/report_parts.py", *files)

@@ -27,9 +27,9 @@ from ..support.external_inputs import Input
 from ..support.files import checksum, lock, replacing, unused_name, write_text
 from ..support.inputs import InputError
 from ..support.orphans import UNINTERRUPTED
-from .analyses import ANALYSES
 from .dependencies import files_read
 from .jobs import Jobs
+from .report_parts import REPORT_PARTS
 from .source import names_in_copy
 
 
@@ -49,7 +49,9 @@ def derive_and_publish(jobs: Jobs, cores: int, *, with_report: bool = True) -> N
     if with_report:
         last = last_manifest(jobs.folder)
         published = last.derived if last else {}
-        empty = build_report(results, jobs.staging, cores, ANALYSES, published, jobs.note_figures)
+        empty = build_report(
+            results, jobs.staging, cores, REPORT_PARTS, published, jobs.note_figures
+        )
         for name, question in jobs.manifest.analyses.items():
             answer = read_analysis(jobs.staging / layout.analysis_file(name))[1]
             for line in answer[: len(question.indicators) if question.kind == "sensitivity" else 1]:

@@ -22,7 +22,7 @@ from flocktui.engine.support.inputs import (
     parse_float,
     unknown_key_message,
 )
-from flocktui.engine.workflow.analyses import ANALYSES
+from flocktui.engine.workflow.report_parts import REPORT_PARTS
 
 from ..render.text import printable
 from .finding import require_no_input
@@ -50,7 +50,7 @@ def figure(
 ) -> None:
     inches, kind = _inches(width), _format(kind, output)
     results = Results.open(folder)
-    sections = [analysis.section() for analysis in applicable(results, ANALYSES)]
+    sections = [analysis.section() for analysis in applicable(results, REPORT_PARTS)]
     pictures = {picture.file: picture for picture in pictures_of(sections)}
     if not (names or everything):
         print(*map(printable, _listing(results, pictures)), sep="\n")

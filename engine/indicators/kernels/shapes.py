@@ -23,3 +23,8 @@ _TITLES = {"v": "V", "j": "J", "w": "W", "inverted_v": "Inverted V"}
 
 def formation_title(formation: str) -> str:
     return _TITLES.get(formation, formation.capitalize())
+
+
+def is_headline(name: str) -> bool:
+    """The shares of the formations add up to one, and the V's stands for them all."""
+    return name == "share_v" or name not in SHARES

@@ -5,10 +5,10 @@ import textwrap
 from matplotlib.figure import Figure
 
 from ...core.labels import varying
+from ...core.wording import setting, shortened
 from ...indicators.kernels.shapes import formation_title
 from ...store.results import Results
 from ...support.inputs import counted
-from ..wording import setting, shortened
 from .birds import Still, gallery, still_of
 
 _LETTERS = 24

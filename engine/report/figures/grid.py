@@ -9,10 +9,10 @@ from matplotlib.image import AxesImage
 
 from ...core.labels import value_text
 from ...core.variables import Variable
+from ...core.wording import axis_name, setting, shortened
 from ...store.manifest import CASE, Cell, Manifest, Sweep
 from ...store.rows import are_numbers, rows_along, varied
 from ...support.statistics import Estimate
-from ..wording import axis_name, setting, shortened
 from .style import PALE, SERIES, legible, margins, series, ticks_for
 
 _MOST_TICKS, _LONGEST_TICK = 7, 24

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator
 
-from ..wording import shortened
+from ...core.wording import shortened
 
 _LETTER_WIDTH = 0.56  # of the font's size, on average
 _MOST_LINES, _MOST_LAYOUTS = 4, 3

@@ -12,12 +12,12 @@ from ...core.labels import setup_label
 from ...core.run import Run
 from ...core.setup import Setup
 from ...core.variables import POSITIONS, SETTLING, Variable, Variables
+from ...core.wording import runs_text
 from ...indicators.frames import Frames
 from ...indicators.kernels.shapes import SHARES
 from ...indicators.measuring import measure_frames
 from ...indicators.registry import INDICATORS, Indicator, of_kind
 from ...indicators.summary import possible_values
-from ...inference.selection import select
 from ...store.manifest import Cell
 from ...store.results import Results
 from ...store.rows import varied
@@ -26,8 +26,8 @@ from ...support.inputs import counted
 from ...support.source_locations import PluginError
 from ...support.statistics import estimate
 from ..contents import PanelGrid
+from ..selection import select
 from ..sizes import FRAMES_OVER_TIME, RUNS_OVER_TIME
-from ..wording import runs_text
 from .grid import settings_text
 from .style import PALE, say_missing, series, ticks_for
 

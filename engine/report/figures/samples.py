@@ -8,16 +8,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ...core.variables import Variable, Variables
+from ...core.wording import axis_name, number, shortened
+from ...indicators.kernels.shapes import is_headline
 from ...inference.contrasts import holm
-from ...inference.effects import SweepValues
-from ...inference.selection import is_headline, select
 from ...store.results import Results
 from ...store.rows import varied
 from ...support.arrays import Columns, Flags, Floats, Ints, has_value
 from ...support.statistics import ALPHA
 from ..contents import PanelGrid
+from ..effects import SweepValues
+from ..selection import select
 from ..sizes import MOST_DOTS, MOST_PANELS_OF_A_SAMPLE
-from ..wording import axis_name, number, shortened
 from .grid import settings_text
 from .style import GREY, PALE, SERIES, panels, series, ticks_for
 from .sweeps import fewer_runs

@@ -8,15 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from ...core.variables import Variable, Variables
+from ...core.wording import runs_text
 from ...indicators.by_chance import random_line_share
 from ...indicators.kernels.shapes import SHARES
-from ...inference.selection import select
 from ...store.manifest import Cell
 from ...store.results import Results
 from ...support.arrays import Array, is_boolean
 from ...support.statistics import Estimate
 from ..contents import PanelGrid
-from ..wording import runs_text
+from ..selection import select
 from .grid import Grid
 from .style import BLUE, GREY, legible, ticks_for
 

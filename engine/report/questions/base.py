@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 from ...core.labels import distinguishing_parameters
 from ...core.setup import Setup
 from ...core.variables import Variable, default_title
+from ...core.wording import rounded
 from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
 from ...store.results import Results
 from ...support.inputs import join_with_and
 from ..contents import Chapter, FigureSpec, PanelGrid, ReportPart, ReportSection
 from ..table import ReportTable
-from ..wording import rounded
 
 
 class QuestionAnalysis(ReportPart):

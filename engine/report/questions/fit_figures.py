@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ...core.run import Run
+from ...core.wording import axis_name, shortened
 from ...indicators.kernels.shapes import formation_title
 from ...inference.fits import Candidate, Fit
 from ...inference.rejection import QUANTILES
@@ -15,7 +16,6 @@ from ...store.results import Results
 from ..contents import PanelGrid
 from ..figures.birds import Still, gallery, still_of
 from ..figures.style import BLUE, GREY, INK, ORANGE, SKY, legible, ticks_for
-from ..wording import axis_name, shortened
 
 _LONGEST_NAME, _BARS = 16, 20
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.variables import Variable
+from ...core.wording import in_a_sentence, number, showing
 from ...indicators.kernels.shapes import formation_title
 from ...inference.fits import (
     LEAST_ADEQUACY,
@@ -17,7 +18,6 @@ from ...inference.fits import (
 )
 from ...inference.rejection import FEWEST_COMPLETE
 from ...support.inputs import counted, join_with_and
-from ..wording import in_a_sentence, number, showing
 from .base import parameter_text, unit_text, with_unit
 
 _NEAR_THE_LIMIT = 0.02  # of adequacy, which is about three of its standard errors

@@ -7,6 +7,14 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...core.variables import Variable
+from ...core.wording import (
+    axis_name,
+    difference_text,
+    in_a_sentence,
+    number,
+    precise_format,
+    with_interval,
+)
 from ...inference.optimum import Optimum
 from ...store.analysis_files import LabelledArrays
 from ...store.questions import CONFIRMATION, DEFAULTS
@@ -16,14 +24,6 @@ from ..contents import PanelGrid, ReportSection
 from ..figures.style import BLUE, GREY, INK, ORANGE, PALE, legible, margins, ticks_for
 from ..sizes import MOST_DOTS
 from ..table import Entry, Heading, ReportTable
-from ..wording import (
-    axis_name,
-    difference_text,
-    in_a_sentence,
-    number,
-    precise_format,
-    with_interval,
-)
 from .base import (
     QuestionAnalysis,
     design_sentence,

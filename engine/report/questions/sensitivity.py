@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from ...core.design import Range
 from ...core.variables import Variable
+from ...core.wording import in_a_sentence, number, with_interval
 from ...inference.sensitivity import BINS, RESAMPLES, Indices, missing_by_bin, sobol_indices
 from ...simulation.points import saltelli_block
 from ...store.analysis_files import LabelledArrays
@@ -18,7 +19,6 @@ from ...support.statistics import Estimate
 from ..contents import PanelGrid, ReportSection
 from ..figures.style import BLUE, ORANGE, PALE, say_missing, series, ticks_for
 from ..table import Entry, Heading, ReportTable
-from ..wording import in_a_sentence, number, with_interval
 from .base import QuestionAnalysis, design_sentence, labelled, range_text
 
 _NEGLIGIBLE = 0.005  # of the variance, which rounds to 0%

@@ -9,13 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ...core.variables import Variable, Variables
-from ...indicators.kernels.shapes import FORMATIONS
-from ...inference.selection import is_headline
+from ...core.wording import shortened
+from ...indicators.kernels.shapes import FORMATIONS, is_headline
 from ...store.results import Results
 from ..contents import PanelGrid
 from ..figures.mix import stacked_shares
 from ..figures.style import BLUE, GREY, ORANGE, PALE, legible, margins, ticks_for
-from ..wording import shortened
 from .samples import METHODS, RealFlight, Sample
 
 _UNITS = ("runs", "frames")

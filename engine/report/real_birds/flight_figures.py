@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from ...core.wording import shortened
 from ...indicators.kernels.shapes import FORMATIONS, formation_title
 from ...store.results import Results
 from ...support.arrays import NOBODY, Floats, Ints
 from ..contents import PanelGrid
 from ..figures.birds import gallery, still_of
 from ..figures.style import BLUE, INK, ORANGE, PALE, margins, say_missing, ticks_for
-from ..wording import shortened
 from .samples import RealFlight
 
 _MOST_POINTS, _SPANS, MOST_BIRDS = 5000, 200, 30

@@ -14,6 +14,7 @@ import pandas as pd
 
 from ...core.run import Run
 from ...core.space import Space
+from ...core.wording import cell_name
 from ...indicators.frames import Frames
 from ...indicators.measuring import concatenate_values, measure_flight, measure_frames
 from ...indicators.registry import INDICATORS, Indicator, of_kind, select_indicators
@@ -28,7 +29,6 @@ from ...support.source_locations import PluginError
 from ...support.statistics import Estimate, estimate
 from ...tracks.projection import in_degrees
 from ..sizes import PAIRS_IN_A_NULL_DRAW
-from ..wording import cell_name
 
 MOST_SIMULATED, MOST_RUNS, MOST_WHOLE_RUNS = 6, 1000, 20
 SAVING = "drag_saving"

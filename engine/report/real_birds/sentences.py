@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from ...core.wording import difference_text, interval, mean_text, number, with_interval
 from ...indicators.delays import why_no_delay
 from ...indicators.kernels.shapes import formation_title
 from ...inference.null_tests import RECIPROCITY, NullResult
 from ...support.inputs import join_with_and
 from ...support.statistics import ALPHA, Estimate
 from ...support.time_series import why_no_interval
-from ..wording import difference_text, interval, mean_text, number, with_interval
 from .samples import SAVING, Corrected, Pool, RealFlight
 
 _SHAPES = {"v": "a V", "j": "a J", "w": "a W", "echelon": "an echelon", "cluster": "a cluster"}

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.variables import Variables
+from ...core.wording import NO_VALUE, difference_text, format_for, interval, number, with_interval
 from ...indicators.field_savings import DRAG_CAVEAT
 from ...inference.null_tests import RECIPROCITY, NullResult
 from ...store.analysis_files import LabelledArrays
 from ...support.time_series import why_no_interval
 from ..table import Entry, Heading, ReportTable
-from ..wording import NO_VALUE, difference_text, format_for, interval, number, with_interval
 from .samples import METHODS, MOST_WHOLE_RUNS, Pool, RealFlight, Sample
 from .sentences import p_text
 

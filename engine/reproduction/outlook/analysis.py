@@ -3,10 +3,10 @@
 from functools import partial
 
 from ...core.variables import Variable
+from ...core.wording import runs_text
 from ...indicators.field_savings import DRAG_CAVEAT
 from ...report.contents import Chapter, FigureSpec, ReportPart, ReportSection
 from ...report.figures.final_states import typical
-from ...report.wording import runs_text
 from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
 from .questions import QUESTIONS, answers

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from ...core.wording import with_interval
 from ...indicators.by_chance import random_line_share
 from ...indicators.field_savings import FIELD_RANGE, FIELD_SAVINGS
 from ...inference.contrasts import Contrast, holm
 from ...report.table import Entry, Heading, ReportTable
-from ...report.wording import with_interval
 from ...store.results import Results
 from ...support.inputs import join_with_and, join_with_or
 from ...support.statistics import ALPHA, Estimate

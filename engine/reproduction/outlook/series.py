@@ -11,14 +11,15 @@ from matplotlib.axes import Axes
 from ...core.labels import value_text
 from ...core.space import Space
 from ...core.variables import Variable
+from ...core.wording import axis_name, with_interval
 from ...indicators.frames import Frames
 from ...indicators.measuring import measure_frames
 from ...indicators.registry import INDICATORS
-from ...inference.contrasts import Contrast, best_of, contrast_of_cells
+from ...inference.contrasts import Contrast
 from ...report.contents import PanelGrid
+from ...report.effects import best_of, contrast_of_cells
 from ...report.figures.style import PALE, margins, series, ticks_for
 from ...report.table import Entry, Heading, ReportTable
-from ...report.wording import axis_name, with_interval
 from ...store.manifest import Cell
 from ...store.results import Results
 from ...support.statistics import Estimate, estimate

@@ -2,13 +2,13 @@
 
 from functools import cached_property, partial
 
+from ...core.wording import cell_name, with_interval
 from ...indicators.by_chance import random_line_share
 from ...indicators.field_savings import DRAG_CAVEAT
-from ...inference.contrasts import best_of
 from ...report.contents import Chapter, FigureSpec, ReportPart, ReportSection
+from ...report.effects import best_of
 from ...report.figures.final_states import typical
 from ...report.table import Entry, Heading, ReportTable
-from ...report.wording import cell_name, with_interval
 from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
 from ...support.inputs import counted

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 
+from ...core.wording import cell_name, with_interval
 from ...indicators.by_chance import random_line_share
 from ...report.tables import IN_LINES, in_lines
-from ...report.wording import cell_name, with_interval
 from ...store.manifest import Cell
 from ...support.statistics import Estimate
 from ..cells import rival

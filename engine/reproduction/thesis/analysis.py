@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
+from ...core.wording import with_interval
 from ...report.contents import Chapter, FigureSpec, ReportPart, ReportSection
 from ...report.figures.final_states import typical
 from ...report.tables import parameters
-from ...report.wording import with_interval
 from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
 from ...store.results import Results

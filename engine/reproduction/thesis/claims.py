@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...core.wording import cell_name, with_interval
 from ...indicators.kernels.shapes import formation_title
 from ...inference.contrasts import contrast
-from ...report.wording import cell_name, with_interval
 from ...support.arrays import Flags, Floats
 from ..cells import SIZES, grid, large, small
 from ..verdicts import ALIKE, FEWEST_RUNS, Check, Claims, Evidence, alike, every_run, larger, unlike

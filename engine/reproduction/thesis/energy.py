@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ...core.wake import pair_interference
+from ...core.wording import cell_name
 from ...indicators.field_savings import FIELD_SAVINGS
 from ...report.figures.style import BLUE, GREY, INK, ORANGE, PALE, SERIES, SKY, margins, panels
-from ...report.wording import cell_name
 from ...store.results import Results
 from ...support.arrays import Floats
 from ..cells import large, small, variable_of

@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ...core.run import Run
+from ...core.wording import cell_name
 from ...indicators.kernels.shapes import FORMATIONS, formation_title
 from ...models.thesis.large import LargeBirds
 from ...report.figures.birds import Still, draw_birds, frame, gallery, still_of
 from ...report.figures.style import GREY, panels
-from ...report.wording import cell_name
 from ...store.results import CellQuery, Results
 from ..cells import large, small
 

@@ -1,7 +1,7 @@
 """Compares the thesis's birds with field measurements of real birds."""
 
+from ...core.wording import with_interval
 from ...report.table import Entry, Heading, ReportTable
-from ...report.wording import with_interval
 from ...store.results import Results
 from ..cells import large
 

@@ -14,7 +14,7 @@ from flocktui.engine.report.build import FigureFile
 from flocktui.engine.report.figures.label_layout import lay_out
 from flocktui.engine.report.figures.render import drawn
 from flocktui.engine.store.results import Results
-from flocktui.engine.workflow.analyses import ANALYSES
+from flocktui.engine.workflow.report_parts import REPORT_PARTS
 from tests.conftest import DATA
 from tests.flocktui.test_commands import command
 from tests.studies import store_study
@@ -73,7 +73,7 @@ sweeps:
 
 
 def pictures_of(results):
-    return build.pictures_of([one.section() for one in build.applicable(results, ANALYSES)])
+    return build.pictures_of([one.section() for one in build.applicable(results, REPORT_PARTS)])
 
 
 def misplaced_texts(figure):

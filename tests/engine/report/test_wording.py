@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from flocktui.engine.report.wording import with_interval
+from flocktui.engine.core.wording import with_interval
 from flocktui.engine.support.statistics import Estimate
 
 

@@ -1,4 +1,4 @@
-"""Every analysis that a study may get, in the order of their sections in the report."""
+"""Every part that a report may have, in the order of their sections."""
 
 from ..report.questions.fit import FitAnalysis
 from ..report.questions.search import SearchAnalysis
@@ -9,7 +9,7 @@ from ..reproduction.outlook.analysis import Outlook
 from ..reproduction.rivals.analysis import Rivals
 from ..reproduction.thesis.analysis import Thesis
 
-ANALYSES = (
+REPORT_PARTS = (
     FitAnalysis,
     SensitivityAnalysis,
     SearchAnalysis,

@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Iterable
 
-from ..core.labels import value_text, varying
-from ..core.setup import Setup
-from ..core.variables import Variable, number_text
 from ..support.inputs import counted
 from ..support.statistics import ROUNDING, Estimate
+from .labels import value_text, varying
+from .setup import Setup
+from .variables import Variable, number_text
 
 NO_VALUE = "–"
 _FINEST = 1e-12  # a smaller amount is taken for rounding, and gets no digits

@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..indicators.kernels.shapes import is_headline
 from ..indicators.summary import Values
+from ..inference.contrasts import Contrast, contrast, holm, paired_difference, pseudo_values
 from ..store.manifest import Cell
 from ..store.results import Results
 from ..store.rows import are_numbers, varied
 from ..support.arrays import NULLABLE_BOOL, Array, Columns, Flags, Ints, mean_of_known
 from ..support.statistics import ALPHA, Estimate, estimate
-from .contrasts import Contrast, contrast, holm, paired_difference, pseudo_values, share_starts
-from .selection import is_headline, select
+from .selection import select
 
 _MOST_VALUES, _FEWEST_RUNS = 500_000, 50  # of one indicator, for a whole sweep in memory
 _FEWEST_FOR_HALVES, _FEWEST_VALUES = 6, 3
@@ -128,7 +129,7 @@ class SweepValues:
                     for own in (ours, theirs)
                 )
                 if len(self._cells) == len(cells) and len(ours) == len(theirs) == 1:
-                    is_paired = share_starts(one.cell, other.cell)  # as `compare` has it
+                    is_paired = one.cell.shares_starts_with(other.cell)  # as `compare` has it
                     found = contrast(values[ours[0], 0], values[theirs[0], 0], is_paired=is_paired)
                 else:
                     found = _averaged_contrast(values[ours], values[theirs])
@@ -181,3 +182,22 @@ def corrected(effects: list[Effect]) -> list[Effect]:
     effects = [one for one in effects if not np.isnan(one.contrast.p)]
     adjusted = holm([one.contrast.p for one in effects])
     return [one._replace(corrected_p=p) for one, p in zip(effects, adjusted, strict=True)]
+
+
+def contrast_of_cells(
+    results: Results, cell: Cell, baseline: Cell, name: str, runs: slice = slice(None)
+) -> Contrast:
+    ours, theirs = (results.values(one).numbers.columns[name][runs] for one in (cell, baseline))
+    return contrast(ours, theirs, is_paired=cell.shares_starts_with(baseline))
+
+
+def best_of(
+    results: Results, cells: Sequence[Cell], name: str, runs: int | None = None
+) -> tuple[Cell, slice]:
+    """The cell with the greatest mean in the first half of the runs, and the other half.
+
+    The greatest of many means is partly luck, so only the other runs give a fair estimate of it.
+    """
+    half = max(1, (runs or min(cell.runs for cell in cells)) // 2)
+    means = [results.summary(cell, half).average(name) for cell in cells]
+    return cells[int(np.argmax(np.nan_to_num(means, nan=-np.inf)))], slice(half, None)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.variables import SETTLING, Variables, merge_variables
-from ..indicators.kernels.shapes import SHARES
 from ..indicators.registry import INDICATORS
 from ..store.results import Results
 from ..support.statistics import ROUNDING, Moments
@@ -16,11 +15,6 @@ class Selection(NamedTuple):
     """The study's own concerns come first."""
     constant: Variables
     """Those with one value in every run that has any."""
-
-
-def is_headline(name: str) -> bool:
-    """The shares of the formations add up to one, and the V's stands for them all."""
-    return name == "share_v" or name not in SHARES
 
 
 def select(results: Results, sweep: str) -> Selection:
