@@ -14,7 +14,6 @@ from .contents import Chapter, FigureSpec, ReportPart, ReportSection
 from .figures import final_states, mix, over_time, samples, sweeps
 from .figures.grid import Grid, case_texts
 from .selection import select
-from .sizes import MOST_CELLS_OVER_TIME, MOST_DOTS
 from .tables import tables
 
 
@@ -69,7 +68,9 @@ def _pictures(results: Results, name: str) -> Iterator[FigureSpec]:
                 "parameters can pass for that of a third."
             )
             yield picture("correlations", "Correlations", caption, samples.correlations)
-            some = f" The first {MOST_DOTS} points have a dot." * (sweep.points > MOST_DOTS)
+            some = f" The first {samples.MOST_DOTS} points have a dot." * (
+                sweep.points > samples.MOST_DOTS
+            )
             caption = (
                 f"Each dot is one sampled point, the mean of {runs}, and each line a least-squares "
                 f"trend over all the points.{some}{caveat}"
@@ -92,7 +93,7 @@ def _pictures(results: Results, name: str) -> Iterator[FigureSpec]:
         caption += " A run that never settles counts as its full length."
     if varying.keys() - SHARES.keys():
         yield picture("sweep", "Indicators", caption + caveat, sweeps.indicators)
-    if len(cells) <= MOST_CELLS_OVER_TIME and over_time.has_panels(results, name):
+    if len(cells) <= over_time.MOST_CELLS and over_time.has_panels(results, name):
         yield picture(
             "time", "Over time", "How each cell gets to its end.", over_time.curves
         )._replace(runs_indicators=True)

@@ -19,6 +19,7 @@ from .jobs import Batch, Kind, Task
 from .trial import CostFactor
 
 _SHORTEST_JOB, _LONGEST_JOB = 3, 120  # seconds. Starting one takes about 1.
+_SECONDS_TO_DRAW_A_PART = 3
 _JOBS_PER_CORE = 2  # so that a wrong guess does not leave cores idle for long
 
 
@@ -42,7 +43,7 @@ def missing_files(folder: Path, manifest: Manifest) -> list[Missing]:
     return [missing for _, missing in widest.values()]
 
 
-def frame_seconds(birds: int, cost_factor: CostFactor) -> float:
+def _frame_seconds(birds: int, cost_factor: CostFactor) -> float:
     """To measure one frame. A user's indicators were timed on few birds, and are scaled up."""
     return 2e-5 + 5e-8 * birds**2 + cost_factor.per_frame * math.sqrt(birds / cost_factor.birds)
 
@@ -79,7 +80,7 @@ class Costs:
     def seconds(self, missing: Missing) -> float:
         if math.prod(size := self._observed(missing)):
             cost_factor = self._cost_factors.get(OBSERVED, CostFactor())
-            return 0.1 + size[1] * (frame_seconds(size[0], cost_factor) + cost_factor.per_flight)
+            return 0.1 + size[1] * (_frame_seconds(size[0], cost_factor) + cost_factor.per_flight)
         model, file, cost_factor = self._of(missing)
         runs, positions = len(file.runs), model.birds * model.steps
         flying = model.seconds_per_run() * cost_factor.seconds + 1e-4
@@ -88,11 +89,22 @@ class Costs:
         seconds = runs * flying + file.frames * storing if missing.kind == "simulate" else 0
         for cell, own in self._sharing[file.path]:
             frames = model.steps if cell.window == "all" else cell.window
-            seconds += 0.02 + len(own.runs) * frames * frame_seconds(model.birds, cost_factor)
+            seconds += 0.02 + len(own.runs) * frames * _frame_seconds(model.birds, cost_factor)
             seconds += len(own.runs) * model.steps * cost_factor.per_flight
             if self._needs_frames(cell):
                 reading = len(own.runs) * (4e-8 * positions + 2e-3)
                 seconds += (len(own.runs) - own.frames) * flying + reading
+        return seconds
+
+    def report_seconds(self, missing: Sequence[Missing], cores: int) -> float:
+        """A rough guess for the last job, which draws only what the missing files change."""
+        manifest, changed = self._manifest, {file.cell for file in missing}
+        sweeps = sum(not changed.isdisjoint(sweep.cells) for sweep in manifest.sweeps.values())
+        parts = sweeps + len(manifest.analyses) + 2 * len([*manifest.observed, *manifest.chapters])
+        seconds = 2.5 + 0.012 * len(self._sharing) + _SECONDS_TO_DRAW_A_PART * parts / cores
+        for flight in manifest.observed:  # its frames are measured again, and its nulls too
+            cost_factor = self._cost_factors.get(OBSERVED, CostFactor())
+            seconds += 5 + 3 * flight.setup.steps * _frame_seconds(flight.setup.birds, cost_factor)
         return seconds
 
     def bytes(self, missing: Missing) -> float:

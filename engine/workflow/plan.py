@@ -27,7 +27,6 @@ from .dependencies import PluginEnvironment, StudyRevisions
 from .forecast import duration, forecast, require_room, why_not_reused
 from .jobs import REPORT_CORES, Batch, Jobs, is_a_jobs_log
 from .locks import claim
-from .report_cost import report_seconds
 from .source import copy_root, is_the_copy, source_of, study_copy
 from .spot_checks import first_lists, manifest_without_stale_work
 from .trial import Trial, trials_for, try_out
@@ -85,9 +84,7 @@ class Plan:
             code={key: code.sources | code.values for key, code in own.items() if key in used},
             trials=trials,
             batches=share_out(missing, costs, cores),
-            report_seconds=report_seconds(
-                manifest, earlier.finished, cost_factors, min(cores, REPORT_CORES)
-            ),
+            report_seconds=costs.report_seconds(missing, min(cores, REPORT_CORES)),
             is_current=is_current,
             copy_root=None if is_from_copy else copy_root(study),
         )

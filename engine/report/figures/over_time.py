@@ -27,11 +27,11 @@ from ...support.source_locations import PluginError
 from ...support.statistics import estimate
 from ..contents import PanelGrid
 from ..selection import select
-from ..sizes import FRAMES_OVER_TIME, RUNS_OVER_TIME
 from .grid import settings_text
 from .style import PALE, say_missing, series, ticks_for
 
-_FEWEST_RUNS = 3
+MOST_CELLS = 12
+_FEWEST_RUNS, _MOST_RUNS, _FRAMES = 3, 20, 41
 _MOST_PAIRS = 100_000_000  # of birds, over a cell's frames
 
 
@@ -61,9 +61,7 @@ def curves(name: str, results: Results) -> PanelGrid:
     variables = {one.name: asked_for[one.name] for one in indicators}
     faults: dict[str, str] = {}
     measured = {
-        label: _measured(
-            results, cell, min(RUNS_OVER_TIME, sweep.runs), indicators, variables, faults
-        )
+        label: _measured(results, cell, min(_MOST_RUNS, sweep.runs), indicators, variables, faults)
         for label, cell in cells.items()
     }
     unchanging = []
@@ -125,9 +123,7 @@ def _measured(
     faults: dict[str, str],
 ) -> _Curves:
     """It adds the model's own tracks to `variables`, and to `faults` why one is left out."""
-    times = np.unique(
-        (np.linspace(0, 1, FRAMES_OVER_TIME) ** 2 * cell.setup.steps).round().astype(int)
-    )
+    times = np.unique((np.linspace(0, 1, _FRAMES) ** 2 * cell.setup.steps).round().astype(int))
     most = min(most, max(2, _MOST_PAIRS // (len(times) * cell.setup.birds**2)))
     rows = []
     for run in results.with_frames(cell, most):

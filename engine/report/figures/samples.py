@@ -18,12 +18,12 @@ from ...support.statistics import ALPHA
 from ..contents import PanelGrid
 from ..effects import SweepValues
 from ..selection import select
-from ..sizes import MOST_DOTS, MOST_PANELS_OF_A_SAMPLE
 from .grid import settings_text
 from .style import GREY, PALE, SERIES, panels, series, ticks_for
 from .sweeps import fewer_runs
 
-_MOST_COLUMNS = 4
+MOST_DOTS = 400
+_MOST_PANELS, _MOST_COLUMNS = 24, 4
 _NUMBER_WIDTH = 0.36  # inches
 _LONGEST_NAME, _FEWEST_POINTS = 32, 10
 
@@ -96,7 +96,7 @@ def trends(name: str, results: Results) -> PanelGrid:
         for key, variable in shown.items()
         for parameter in parameters
     }
-    count = max(1, MOST_PANELS_OF_A_SAMPLE // len(parameters))
+    count = max(1, _MOST_PANELS // len(parameters))
     remarks = fewer_runs(results, name, dict(list(shown.items())[:count]))
     if count < len(shown):
         remarks += (

@@ -21,8 +21,8 @@ from ...store.questions import CONFIRMATION, DEFAULTS
 from ...support.inputs import counted, join_with_and
 from ...support.statistics import ALPHA, estimate
 from ..contents import PanelGrid, ReportSection
+from ..figures.samples import MOST_DOTS
 from ..figures.style import BLUE, GREY, INK, ORANGE, PALE, legible, margins, ticks_for
-from ..sizes import MOST_DOTS
 from ..table import Entry, Heading, ReportTable
 from .base import (
     QuestionAnalysis,

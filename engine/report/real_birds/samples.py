@@ -28,12 +28,12 @@ from ...support.arrays import Array, Columns
 from ...support.source_locations import PluginError
 from ...support.statistics import Estimate, estimate
 from ...tracks.projection import in_degrees
-from ..sizes import PAIRS_IN_A_NULL_DRAW
 
 MOST_SIMULATED, MOST_RUNS, MOST_WHOLE_RUNS = 6, 1000, 20
 SAVING = "drag_saving"
 _FOR_THE_TEXT = ("formation", "follows", *ARM_INDICATORS, SAVING)
 _FEWEST_FRAMES = 10
+_PAIRS_IN_A_NULL_DRAW = 1_000_000
 METHODS: tuple[Method, ...] = get_args(Method)
 _MOST_LINKS_LOST = 1 / 3
 _ENOUGH_FRAMES = 2000
@@ -106,7 +106,7 @@ class Sample:
         """Fewer for more birds, so that a report stays quick, and none if too few would be left."""
         present = int((~np.isnan(self.frames.tracks["x"])).sum(axis=1).max(initial=1))
         frames = min(
-            NullSettings().frames, PAIRS_IN_A_NULL_DRAW // max(present**2, 20 * self.frames.birds)
+            NullSettings().frames, _PAIRS_IN_A_NULL_DRAW // max(present**2, 20 * self.frames.birds)
         )
         return frames if frames >= _FEWEST_FRAMES and len(self.frames) else 0
 
