@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import yaml
 
 from ..support.inputs import NO_THOUSANDS, InputError, error_context, format_value
-from .names import study_name
+from ..support.names import study_name
 
 EXAMPLE = "such as  sweeps: {mine: {birds: [15, 25]}}"
 

@@ -11,12 +11,12 @@ from ..core.setup import WINDOW, Setup, Window
 from ..core.variables import Variables
 from ..indicators.kernels.shapes import SHARES
 from ..plugins.revisions import Revisions
+from ..simulation.designs import CellRequest
 from ..simulation.points import SECONDS_PER_POINT
 from ..store import layout
 from ..store.manifest import Cell, Manifest, RunFile, Sweep, stored_indicators
 from ..support.inputs import InputError, error_context
 from ..support.sources import digest
-from .requests import CellRequest
 from .resolve import Study
 from .sweeps import Combinations
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..core.space import MeasuringLengths, Space
+from ..simulation.designs import CellRequest
 from ..support.inputs import (
     InputError,
     invalid_value_message,
     join_with_and,
     join_with_or,
 )
-from .names import checked_name
+from ..support.names import checked_name
 from .observed import StoredTracks, Tracks
-from .requests import CellRequest
 
 
 class StudyLengths:

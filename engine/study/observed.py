@@ -25,9 +25,9 @@ from ..support.inputs import (
     join_with_or,
     unknown_key_message,
 )
+from ..support.names import checked_name, named_entries
 from ..support.sources import ENGINE, digest, fingerprint
 from ..tracks.settings import MissingFileError, TrackOptions, files_named, short_names
-from .names import checked_name
 
 _EXAMPLE = "such as  tracks: {geese: {files: geese.csv, wingspan: 1.4}}"
 _KEYS = ("tracks", "time")
@@ -117,19 +117,8 @@ class StoredTracks:
 
 
 def tracks_of(given: object, study: Path) -> Iterator[Tracks | StoredTracks]:
-    if not isinstance(given, dict | None):
-        raise InputError(
-            invalid_value_message("tracks", given, f"one or more named sets, {_EXAMPLE}")
-        )
-    seen = set()
-    for typed_name, settings in (given or {}).items():
-        name = checked_name("the name of tracks", typed_name)
+    for name, settings in named_entries(given or None, "tracks", "tracks", _EXAMPLE):
         with error_context(f"tracks {name}"):
-            if name.casefold() in seen:
-                raise InputError("other tracks have this name, or one that differs only in case.")
-            seen.add(name.casefold())
-            if not isinstance(settings, dict):
-                raise InputError(invalid_value_message("it", settings, f"a mapping, {_EXAMPLE}"))
             files = settings.get("files")
             options = TrackOptions.checked(
                 {key: settings[key] for key in settings if key != "files"}

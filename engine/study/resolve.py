@@ -11,6 +11,8 @@ from ..indicators.kernels.shapes import SHARES
 from ..indicators.registry import INDICATORS, Indicator, indicator_names, select_indicators
 from ..models.registry import make_model, models_with
 from ..plugins.loading import load_plugins
+from ..simulation.designs import CellRequest
+from ..simulation.ranges import require_few_cells
 from ..simulation.sampling import Sampling
 from ..store.manifest import CHAPTERS
 from ..store.questions import FitQuestion
@@ -22,15 +24,13 @@ from ..support.inputs import (
     normalize_word,
     unknown_key_message,
 )
+from ..support.names import named_entries, study_name
 from .analyses.read import analyses_of
 from .analyses.settings import AnalysisRequest, StudySettings
 from .analyses.targets import indicators_for
 from .document import EXAMPLE, name_in, read_document
 from .lengths import StudyLengths
-from .names import named_entries, study_name
 from .observed import StoredTracks, Tracks, tracks_of, with_snapshots
-from .ranges import require_few_cells
-from .requests import CellRequest
 from .sweeps import Combinations, expand
 
 _SETTINGS = ("name", "steps", *Sampling.model_fields)

@@ -13,6 +13,21 @@ from ..core.setup import DEFAULT_MODEL
 from ..indicators.registry import Indicator
 from ..models.base import Model
 from ..models.registry import MODELS, make_model, model_name, models_with
+from ..simulation.designs import (
+    CellRequest,
+    checked_design,
+    corners,
+    first_points,
+    make_design,
+    points_field,
+)
+from ..simulation.ranges import (
+    integer_parameters,
+    is_range,
+    parse_ranges,
+    range_values,
+    require_few_cells,
+)
 from ..simulation.sampling import Sampling
 from ..store.manifest import CASE
 from ..support.inputs import (
@@ -23,9 +38,6 @@ from ..support.inputs import (
     invalid_value_message,
     unknown_key_message,
 )
-from .designs import checked_design, corners, first_points, make_design, points_field
-from .ranges import integer_parameters, is_range, parse_ranges, range_values, require_few_cells
-from .requests import CellRequest
 
 Axis = list[dict[str, Any]]
 """The parameter values that each index along a dimension sets."""

@@ -16,10 +16,10 @@ from ..store.discover import ResultsFolder, protected_files, read_if_there
 from ..store.layout import NewerFormatError
 from ..store.manifest import Manifest
 from ..study.files import planned_manifest
-from ..study.names import require_locale_for
 from ..study.resolve import Study, read_study
 from ..support.files import PARTIAL, write_text
 from ..support.inputs import InputError, counted, error_context
+from ..support.names import require_locale_for
 from ..support.sources import ENGINE, fingerprint
 from .answerable import require_answerable
 from .batches import Costs, Missing, missing_files, share_out

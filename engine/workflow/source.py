@@ -10,9 +10,9 @@ from ..plugins.revisions import Revisions
 from ..store import layout
 from ..store.discover import ResultsFolder
 from ..study.document import parse_document, read_document
-from ..study.names import checked_name
 from ..study.resolve import Study
 from ..support.inputs import InputError
+from ..support.names import checked_name
 
 _SHIPPED = "flocktui:"
 _LARGEST_COPY = 50 * 2**20

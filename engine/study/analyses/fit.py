@@ -18,6 +18,7 @@ from ...inference.rejection import FEWEST_COMPLETE
 from ...models.base import MAX_BIRDS
 from ...models.registry import MODELS, model_name
 from ...models.starts import Snapshot
+from ...simulation.designs import points_field
 from ...store.questions import (
     FitQuestion,
     Published,
@@ -31,8 +32,7 @@ from ...support.inputs import (
     join_with_or,
     normalize_word,
 )
-from ..designs import points_field
-from ..names import checked_name, named_entries
+from ...support.names import checked_name, named_entries
 from .settings import (
     AnalysisRequest,
     StudySettings,

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Callable
 from typing import Any
 
+from ...simulation.designs import limits_of
 from ...store.manifest import CHAPTERS
 from ...support.inputs import (
     InputError,
@@ -11,8 +12,7 @@ from ...support.inputs import (
     join_with_or,
     unknown_key_message,
 )
-from ..designs import limits_of
-from ..names import named_entries
+from ...support.names import named_entries
 from .fit import read_fit
 from .search import read_search
 from .sensitivity import read_sensitivity

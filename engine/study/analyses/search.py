@@ -8,6 +8,7 @@ from pydantic import Field
 from ...core.design import Method
 from ...inference.search import PROFILE_POINTS, rounds_of
 from ...models.registry import make_model
+from ...simulation.designs import CellRequest, points_field
 from ...simulation.sampling import MAX_RUNS
 from ...store.questions import (
     CONFIRMATION,
@@ -20,8 +21,6 @@ from ...support.inputs import (
     invalid_value_message,
 )
 from ...support.sources import ENGINE, digest, fingerprint
-from ..designs import points_field
-from ..requests import CellRequest
 from .settings import (
     AnalysisRequest,
     StudySettings,

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...simulation.designs import points_field
 from ...simulation.points import saltelli_block
 from ...store.questions import (
     CHANCE,
@@ -12,7 +13,6 @@ from ...support.inputs import (
     Settings,
     invalid_value_message,
 )
-from ..designs import points_field
 from .settings import (
     AnalysisRequest,
     StudySettings,

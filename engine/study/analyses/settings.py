@@ -8,6 +8,8 @@ from ...core.design import Method
 from ...core.setup import DEFAULT_MODEL
 from ...indicators.registry import Indicator
 from ...models.registry import model_class, models_with
+from ...simulation.designs import CellRequest, checked_design, corners, first_points, make_design
+from ...simulation.ranges import integer_parameters, is_range, parse_ranges
 from ...simulation.sampling import Sampling
 from ...store.questions import (
     Question,
@@ -17,10 +19,7 @@ from ...support.inputs import (
     Settings,
     unknown_key_message,
 )
-from ..designs import checked_design, corners, first_points, make_design
 from ..observed import StoredTracks, Tracks
-from ..ranges import integer_parameters, is_range, parse_ranges
-from ..requests import CellRequest
 from .targets import indicators_for
 
 _Size = TypeVar("_Size", bound=Settings)

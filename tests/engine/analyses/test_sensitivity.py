@@ -3,8 +3,8 @@ import pytest
 
 import flocktui
 from flocktui.engine.inference.sensitivity import point_estimate
+from flocktui.engine.simulation.designs import make_design
 from flocktui.engine.simulation.points import sampled_runs
-from flocktui.engine.study.designs import make_design
 from tests.engine.analyses.planted import answered
 
 PI = "{from: -3.14159265, to: 3.14159265}"

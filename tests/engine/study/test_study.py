@@ -88,7 +88,7 @@ def test_ordinary_files_give_the_same_study(tmp_path, text):
         ("runs:\xa05\nsteps: 5", "The file has non-breaking spaces"),
         ("name: ../up\nsweeps: {a: {}}", "name is '../up', but must be"),
         ("name: ..\nsweeps: {a: {}}", "name is '..', but must be"),
-        ("sweeps: {/etc/x: {}}", "the name of a sweep is '/etc/x', but must be"),
+        ("sweeps: {/etc/x: {}}", "a name under sweeps is '/etc/x', but must be"),
         ("sweeps: {a: {}, A: {}}", "differs only in case"),
         ("sweeps: {a: [1]}", "a mapping of settings"),
         ("sweeps: {a: {brids: 5}}", "sweep a: 'brids' is not a known key. Did you mean birds?"),

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from ..support.inputs import InputError, error_context, invalid_value_message
+from .inputs import InputError, error_context, invalid_value_message
 
 _LONGEST = 100  # bytes
 _FORBIDDEN = "/\\{}"  # Snakemake takes braces for wildcards
@@ -49,17 +49,17 @@ def require_locale_for(file_name: str) -> None:
 def named_entries(
     given: object, key: str, thing: str, example: str
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The checked names and the settings in a mapping of things, such as a study's analyses."""
-    if given is not None and not (given and isinstance(given, dict)):
+    """Yield the checked names and the settings in a mapping, such as a study's analyses."""
+    if given is None:
+        return
+    if not (given and isinstance(given, dict)):
         raise InputError(invalid_value_message(key, given, f"one or more named {key}, {example}"))
     seen = set()
-    for typed_name, settings in given.items() if isinstance(given, dict) else ():
-        name = checked_name(f"the name of {'an' if thing[0] == 'a' else 'a'} {thing}", typed_name)
+    for typed_name, settings in given.items():
+        name = checked_name(f"a name under {key}", typed_name)
         with error_context(f"{thing} {name}"):
             if name.casefold() in seen:
-                raise InputError(
-                    f"another {thing} has this name, or one that differs only in case."
-                )
+                raise InputError(f"{key} has this name twice, or one that differs only in case.")
             if not isinstance(settings, dict | None):
                 raise InputError(
                     invalid_value_message("it", settings, f"a mapping of settings, {example}")

@@ -1,24 +1,52 @@
-"""Makes the designs of samples and analyses, and checks that their points are valid models."""
+"""The runs that are asked of a cell, and the design of its points if its parameters vary."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice, product
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
 from ..core.design import Design, Method, Range
-from ..core.setup import Setup
+from ..core.setup import Setup, Window
+from ..core.space import Space
 from ..indicators.registry import Indicator
 from ..models.base import Model
 from ..models.registry import make_model
-from ..simulation.points import sampled_runs
-from ..simulation.sampling import Sampling
 from ..support.inputs import InputError, error_context, with_values
 from ..support.sources import digest
+from .points import sampled_runs
+from .sampling import Sampling
 
 MAX_POINTS = 1_000_000
 _MOST_CORNERS, _POINTS_IN_THE_IDENTITY = 4096, 16
+
+
+class CellRequest(NamedTuple):
+    model: Model
+    """For a design, the model in the middle of its ranges."""
+    seed: int
+    window: Window
+    runs: int
+    with_frames: int = 0
+    design: Design | None = None
+    reference_space: Space | None = None
+    stage: int = 0
+
+    @property
+    def flights(self) -> str:
+        """A key. Cells with the same key have the same flights, and so share their run files."""
+        design = self.design.model_dump_json() if self.design else ""
+        return f"{self.seed} {self.model.model_dump_json()} {design}"
+
+    @property
+    def setup(self) -> Setup:
+        own = self.model.setup.with_design(self.design)
+        space = (
+            own.space.with_lengths_of(self.reference_space) if self.reference_space else own.space
+        )
+        return replace(own, space=space, window=self.window, reference_space=self.reference_space)
 
 
 def points_field(**default: int) -> Any:
