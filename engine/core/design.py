@@ -1,15 +1,74 @@
 """A design makes a cell's parameters vary from run to run, so that many points share a file."""
 
-from typing import Any, Literal
+import math
+from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, StrictInt
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BaseModel, StrictInt, field_serializer
+
+from ..support.arrays import Array, Floats
 
 POINT, POINT_SEED, POINT_RUN = "point", "point_seed", "point_run"
 """For each run of a design: its point, and the seed and run number that decide its flight."""
 
 Method = Literal["sobol", "latin_hypercube", "saltelli", "round", "confirmation"]
-Range = tuple[StrictInt, StrictInt] | tuple[float, float]
-"""The least and the greatest value. A parameter that takes whole numbers has integers."""
+_DIGITS = 5
+"""Sampled values are rounded to 10 ** -_DIGITS of their range, or finer."""
+
+
+class Range(NamedTuple):
+    """The least and the greatest value. A parameter that takes whole numbers has integers."""
+
+    low: StrictInt | float
+    high: StrictInt | float
+    is_log: bool = False
+    """Whether its values are spread evenly in their logarithm."""
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    @property
+    def is_whole(self) -> bool:
+        return isinstance(self.low, int)
+
+    @property
+    def middle(self) -> float:
+        if self.is_log:
+            middle: float = self.values_at(np.array([0.5])).item()
+            return middle
+        return (self.low + self.high) // 2 if self.is_whole else (self.low + self.high) / 2
+
+    def edges_at(self, shares: Floats) -> Floats:
+        """The exact places at these shares. A whole number n takes up the part from n to n + 1."""
+        if self.is_log:
+            return np.asarray(self.low * ((self.high + self.is_whole) / self.low) ** shares)
+        return self.low + shares * (self.high - self.low + self.is_whole)
+
+    def values_at(self, shares: Floats) -> Array:
+        """The values at these shares of the way through, rounded so that they can be typed."""
+        exact = self.edges_at(shares)
+        if self.is_whole:
+            return np.floor(exact).astype(int).clip(max=self.high)
+        widths = np.full(len(exact), self.high - self.low)
+        if self.is_log:
+            widths = exact * math.log(self.high / self.low)
+        rounded = [
+            round(value, _DIGITS - math.floor(math.log10(width or 1)))
+            for value, width in zip(exact.tolist(), widths.tolist(), strict=True)
+        ]
+        return np.array(rounded).clip(self.low, self.high)
+
+    def shares_of(self, values: ArrayLike) -> Floats:
+        """How far through the range these values lie, from 0 to 1."""
+        scale: Any = np.log if self.is_log else np.asarray
+        low, high = scale([self.low, self.high + self.is_whole])
+        return np.asarray((scale(np.add(values, self.is_whole / 2)) - low) / (high - low or 1))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The range as a study writes it, and as a cell lists it among its parameters."""
+        return {"from": self.low, "to": self.high} | ({"log": True} if self.is_log else {})
 
 
 class Design(BaseModel, frozen=True):
@@ -35,15 +94,18 @@ class Design(BaseModel, frozen=True):
     @property
     def middle(self) -> dict[str, float]:
         """The middle of each range, which stands for the points where one model must."""
-        return {
-            name: (low + high) // 2 if isinstance(low, int) else (low + high) / 2
-            for name, (low, high) in self.ranges.items()
-        }
+        return {name: bounds.middle for name, bounds in self.ranges.items()}
 
-    def as_parameters(self) -> dict[str, dict[str, float]]:
-        """The ranges, as a cell lists them among its parameters."""
-        return {name: {"from": low, "to": high} for name, (low, high) in self.ranges.items()}
+    def as_parameters(self) -> dict[str, dict[str, Any]]:
+        return {name: bounds.to_dict() for name, bounds in self.ranges.items()}
+
+    @field_serializer("ranges")
+    def _without_default_scale(self, ranges: dict[str, Range]) -> dict[str, tuple[Any, ...]]:
+        """Stored runs are found by a hash of this JSON, in which a linear range is a pair."""
+        return {
+            name: tuple(bounds) if bounds.is_log else bounds.ends for name, bounds in ranges.items()
+        }
 
 
 def is_listed_range(value: Any) -> bool:
-    return isinstance(value, dict) and value.keys() == {"from", "to"}
+    return isinstance(value, dict) and value.keys() - {"log"} == {"from", "to"}

@@ -48,7 +48,8 @@ def table_value(value: Any) -> Any:
 def value_text(value: Any) -> str:
     """A parameter's value as short text. Different values give different texts."""
     if is_listed_range(value):
-        return "..".join(map(value_text, value.values()))
+        ends = f"{value_text(value['from'])}..{value_text(value['to'])}"
+        return f"{ends} (log)" if value.get("log") else ends
     if is_real_frame(value):
         return str(table_value(value))
     if isinstance(value, dict | list):

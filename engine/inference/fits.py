@@ -46,7 +46,7 @@ class Candidate:
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:
         assert self.cell.design
-        return dict(self.cell.design.ranges)
+        return {name: bounds.ends for name, bounds in self.cell.design.ranges.items()}
 
     @property
     def shape_share(self) -> float:

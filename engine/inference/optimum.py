@@ -37,7 +37,8 @@ class Optimum:
         self.cells = results.manifest.parts_of(name)
         cell = self.cells[CONFIRMATION]
         assert cell.design
-        self.ranges, self.runs = cell.design.ranges, cell.design.runs
+        self.ranges = {name: bounds.ends for name, bounds in cell.design.ranges.items()}
+        self.runs = cell.design.runs
         self._values = self._column(cell).reshape(-1, self.runs)
         self._settings = results.values(cell)[:: self.runs].points
         self.best: dict[str, float] = {key: self._settings[key][0].item() for key in self.ranges}

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.design import Range
-from ..simulation.points import values_at
 from ..support.arrays import Array, Columns, Floats, Ints, has_value, mean_by_group
 
 LEAST_SHARE_WITH_A_VALUE = 0.5
@@ -60,8 +59,8 @@ def profile_points(parameter: int) -> range:
 
 
 def _along(best: float, bounds: Range) -> Array:
-    low, high = bounds
+    low, high = bounds.ends
     is_whole = isinstance(low, int)
     share = (best - low + is_whole / 2) / (high - low + is_whole or 1)
     shares = np.r_[_ACROSS_THE_RANGE, np.clip(share + _BESIDE_THE_BEST, 0, 1)]
-    return values_at(np.sort(shares), bounds)
+    return bounds.values_at(np.sort(shares))

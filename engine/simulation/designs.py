@@ -66,7 +66,7 @@ def make_design(
 
 def corners(design: Design) -> Iterator[dict[str, Any]]:
     """The combinations of the ranges' ends. If those are valid, what lies between mostly is."""
-    ends = design.ranges.values()
+    ends = [bounds.ends for bounds in design.ranges.values()]
     for values in (*islice(product(*ends), _MOST_CORNERS), [high for _, high in ends]):
         yield dict(zip(design.ranges, values, strict=True))
 
@@ -81,8 +81,8 @@ def limits_of(setup: Setup) -> dict[str, list[float]]:
     """For each range of a design, the ends just beyond which the model refuses a value."""
     assert setup.design
     limits: dict[str, list[float]] = {}
-    for name, ends in setup.design.ranges.items():
-        for end, way in zip(ends, (-1, 1), strict=True):
+    for name, bounds in setup.design.ranges.items():
+        for end, way in zip(bounds.ends, (-1, 1), strict=True):
             beyond = end + way if isinstance(end, int) else math.nextafter(end, way * math.inf)
             try:
                 make_model(setup.model_parameters | {name: beyond})

@@ -1,17 +1,14 @@
 """The points of a design, and the seed and run number of each of their runs."""
 
-import math
 import warnings
 
 import numpy as np
 
-from ..core.design import POINT, POINT_RUN, POINT_SEED, Design, Range
-from ..support.arrays import Array, Columns, Floats, Ints
+from ..core.design import POINT, POINT_RUN, POINT_SEED, Design
+from ..support.arrays import Columns, Floats, Ints
 
 SECONDS_PER_POINT = 3e-4
 """A guess of the time to seed a point and to check its parameters."""
-_DIGITS = 5
-"""Sampled values are rounded to 10 ** -_DIGITS of their range, or finer."""
 
 
 def point_seed(seed: int, point: int) -> int:
@@ -32,8 +29,8 @@ def sampled_runs(design: Design, seed: int, rows: range) -> Columns:
     else:
         shares, streams = _shares(design, seed, points), points
     values = {
-        name: values_at(own, bounds)
-        for own, (name, bounds) in zip(shares.T, design.ranges.items(), strict=True)
+        name: bounds.values_at(column)
+        for column, (name, bounds) in zip(shares.T, design.ranges.items(), strict=True)
     }
     seeds = np.array([point_seed(seed, stream) for stream in streams.tolist()])
     return runs_of_points(design, {POINT: points, POINT_SEED: seeds, **values}, rows, points[0])
@@ -45,16 +42,6 @@ def runs_of_points(design: Design, points: Columns, rows: range, first: int = 0)
     labels = {name: points[name][index - first] for name in (POINT, POINT_SEED)}
     values = {name: points[name][index - first] for name in design.ranges}
     return labels | {POINT_RUN: design.first_run + run} | values
-
-
-def values_at(shares: Floats, bounds: Range) -> Array:
-    """The values that lie these shares of the way through a range."""
-    low, high = bounds
-    if isinstance(low, int):  # each whole number, the ends too, is as likely as any other
-        return np.asarray(low + shares * (high - low + 1) // 1, int).clip(max=high)
-    decimals = _DIGITS - math.floor(math.log10(high - low or 1))
-    exact = (low + shares * (high - low)).tolist()
-    return np.array([round(value, decimals) for value in exact]).clip(low, high)
 
 
 def saltelli_block(parameters: int) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
 from typing import Any, get_args
 
+import numpy as np
 from pydantic import Field
 
 from ..core.design import Range
@@ -20,7 +21,7 @@ from ..support.inputs import (
 )
 
 MAX_CELLS = 10_000
-_RANGE_KEYS = ("from", "to", "step", "count")
+_RANGE_KEYS = ("from", "to", "step", "count", "log")
 
 
 def require_few_cells(cells: int) -> None:
@@ -34,7 +35,9 @@ def is_range(value: object) -> bool:
 
 def range_values(given: Mapping[str, Any], *, is_whole: bool) -> list[float]:
     """A range's values, both ends included, rounded to the decimals that a person would type."""
-    low, high = _bounds(given, _RANGE_KEYS, is_whole=is_whole)
+    low, high, is_log = _bounds(given, _RANGE_KEYS, is_whole=is_whole)
+    if is_log:
+        return _log_values(given, float(low), float(high), is_whole=is_whole)
     if ("step" in given) == ("count" in given):
         raise InputError("a range needs either step or count, as in {from: 1, to: 9, step: 2}.")
     if "count" in given:
@@ -59,8 +62,27 @@ def range_values(given: Mapping[str, Any], *, is_whole: bool) -> list[float]:
     return [*(float(f"{value:.15g}") for value in inner), float(high)]
 
 
+def _log_values(
+    given: Mapping[str, Any], low: float, high: float, *, is_whole: bool
+) -> list[float]:
+    """Values in equal ratios. The inner ones are rounded to 6 digits, or to whole numbers."""
+    if "step" in given or "count" not in given:
+        raise InputError("a log range needs count, as in {from: 1, to: 100, count: 5, log: true}.")
+    count = _Count.checked({"count": given["count"]}).count
+    require_few_cells(count)
+    inner = np.geomspace(low, high, count)[1:-1].tolist()
+    values = [low, *(round(value) if is_whole else float(f"{value:.6g}") for value in inner), high]
+    if len(set(values)) < count:
+        raise InputError(f"{count} values from {low:g} to {high:g} are not all different.")
+    return values
+
+
 class _Count(Settings):
     count: int = Field(ge=2)
+
+
+class _Scale(Settings):
+    log: bool = False
 
 
 def parse_ranges(
@@ -74,11 +96,10 @@ def parse_ranges(
     for name in sorted(given, key=str):
         with error_context(name):
             is_whole = name in whole_names
-            ends = (
-                dict.fromkeys(("from", "to"), overrides[name]) if name in overrides else given[name]
-            )
-            low, high = sorted(_bounds(ends, ("from", "to"), is_whole=is_whole))
-            ranges[name] = (int(low), int(high)) if is_whole else (float(low), float(high))
+            typed = (overrides[name],) * 2 if name in overrides else given[name]
+            *ends, is_log = _bounds(typed, ("from", "to", "log"), is_whole=is_whole)
+            low, high = sorted(map(int if is_whole else float, ends))
+            ranges[name] = Range(low, high, bool(is_log))
     return ranges
 
 
@@ -92,14 +113,25 @@ def integer_parameters(models: Iterable[object]) -> set[str]:
     }
 
 
-def _bounds(given: object, known: tuple[str, ...], *, is_whole: bool) -> tuple[Decimal, Decimal]:
+def _bounds(
+    given: object, known: tuple[str, ...], *, is_whole: bool
+) -> tuple[Decimal, Decimal, bool]:
+    """The two ends of a range, and whether its scale is logarithmic."""
+    if isinstance(given, tuple) and len(given) == 2:
+        given = {"from": given[0], "to": given[1]}
     if not isinstance(given, Mapping):
-        raise InputError(invalid_value_message("it", given, "a range, such as {from: 5, to: 40}"))
+        wanted = "a range, such as {from: 5, to: 40}, or in Python (5, 40)"
+        raise InputError(invalid_value_message("it", given, wanted))
     for key in given:
         if key not in known:
             raise InputError(unknown_key_message(key, known))
     low, high = (_number(key, given.get(key), is_whole=is_whole) for key in ("from", "to"))
-    return low, high
+    is_log = _Scale.checked({"log": given.get("log", False)}).log
+    if is_log and min(low, high) <= 0:
+        raise InputError(
+            f"a log range must lie above 0, but reaches {format_value(min(low, high))}."
+        )
+    return low, high, is_log
 
 
 def _number(key: str, value: object, *, is_whole: bool) -> Decimal:

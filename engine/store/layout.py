@@ -86,7 +86,7 @@ def cell_folder(setup: Setup, seed: int, revision: str) -> str:
 def folder_label(setup: Setup) -> str:
     def text(value: Any) -> str:
         if is_listed_range(value):
-            return "..".join(map(text, value.values()))
+            return f"{text(value['from'])}..{text(value['to'])}"
         if isinstance(value, dict | list):
             return f"given-{digest(table_value(value))[:4]}"
         return f"{value:.10g}" if isinstance(value, float) else str(value)

@@ -85,7 +85,7 @@ def fixed_parameters(setup: Setup) -> str:
 def design_sentence(setup: Setup) -> str:
     """A design's model, its fixed parameters and its ranges."""
     assert setup.design
-    ranges = (f"{key} from {range_text(*ends)}" for key, ends in setup.design.ranges.items())
+    ranges = (f"{key} from {range_text(*ends[:2])}" for key, ends in setup.design.ranges.items())
     return f"The model is {fixed_parameters(setup)}, with {join_with_and(ranges)}."
 
 

@@ -235,7 +235,7 @@ class SensitivityAnalysis(QuestionAnalysis):
 
     def _gaps(self, name: str, axes: Axes) -> None:
         for index, (key, (_, shares)) in enumerate(self._missing(name).items()):
-            label = f"{key}, {range_text(*self._ranges[key])}"
+            label = f"{key}, {range_text(*self._ranges[key].ends)}"
             axes.plot((np.arange(BINS) + 0.5) / BINS, shares, label=label, **series(index))
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(ticks_for(".0%"))

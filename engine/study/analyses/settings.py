@@ -69,7 +69,7 @@ def design_cell(
         if isinstance(fixed.get(key), list) or is_range(fixed.get(key)):
             raise InputError(f"{key} must have one value here. To vary it, put it under ranges.")
     ranges = parse_ranges(settings.get("ranges"), integer_parameters([model]), study.overrides)
-    for name, (low, high) in ranges.items():
+    for name, (low, high, _) in ranges.items():
         if name in settings:
             raise InputError(f"{name} is set twice: to one value, and under ranges.")
         if low == high and name not in study.overrides:

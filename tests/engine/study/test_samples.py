@@ -183,3 +183,41 @@ class Roomy(flocktui.LargeBirds):
     runs = flocktui.table(folder := store_study(tmp_path / "results", text)[0])
     assert runs.arena.tolist() == (100 * runs.birds).tolist()
     assert "Differing: 0." in command("verify", folder, "--all")
+
+
+def test_a_log_range_has_as_many_points_in_each_decade(tmp_path):
+    ranges = "{birds: {from: 1, to: 999, log: true}, memory: {from: 0.0001, to: 0.1, log: yes}}"
+    birds, memory = np.array(sampled(tmp_path, "latin_hypercube", 300, ranges)).T
+    assert np.histogram(birds, [1, 10, 100, 1000])[0].tolist() == [100, 100, 100]
+    assert np.histogram(memory, [1e-4, 1e-3, 1e-2, 0.1])[0].tolist() == [100, 100, 100]
+    assert len(set(memory)) == 300
+
+
+def test_a_log_range_and_a_linear_one_share_no_runs(tmp_path):
+    linear, log = (
+        study_from(tmp_path, sample(4, ranges=f"{{arena: {{from: 90, to: 900, log: {log}}}}}"))
+        for log in ("false", "true")
+    )
+    assert linear.cells[0].files[0].path != log.cells[0].files[0].path
+    assert log.cells[0].parameters["arena"] == {"from": 90, "to": 900, "log": True}
+
+
+def test_a_sweep_takes_a_count_of_values_in_equal_ratios(tmp_path):
+    manifest = study_from(
+        tmp_path, "sweeps: {a: {arena: {from: 10, to: 1000, count: 5, log: true}}}"
+    )
+    assert manifest.sweeps["a"].dimensions["arena"] == [10, 31.6228, 100, 316.228, 1000]
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("memory: {from: 0, to: 0.5, count: 3, log: true}", "must lie above 0, but reaches 0"),
+        ("arena: {from: 10, to: 90, step: 10, log: true}", "a log range needs count"),
+        ("arena: {from: 10, to: 90, count: 3, log: 10}", "log is 10, but must be true or false"),
+        ("birds: {from: 1, to: 4, count: 9, log: true}", "are not all different"),
+    ],
+)
+def test_a_log_range_that_cannot_be(tmp_path, setting, message):
+    with pytest.raises(InputError, match=message):
+        study_from(tmp_path, f"sweeps: {{a: {{{setting}}}}}")
