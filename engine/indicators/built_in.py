@@ -34,7 +34,7 @@ _BOUNDS: dict[str, dict[str, Any]] = {
 def _add(
     name: str, variable: Variable, compute: Callable[[Flocks], Array] | None = None, **others: Any
 ) -> None:
-    """Without `compute`, it is one of the scores that a single kernel gives."""
+    """Registers an indicator. Without `compute`, it is a score that a single kernel gives."""
     bounds = _BOUNDS.get(name, {})
     register(Indicator(name, variable, compute or partial(_score, name), **bounds, **others))
 
@@ -122,7 +122,10 @@ _add(
 
 
 def _add_of_flight(compute: Callable[[Any], Any], variable: Variable, **others: Any) -> None:
-    """These take every frame, so they are not measured for each of many simulated runs unasked."""
+    """Registers an indicator of a whole flight.
+
+    These take every frame, so they are not measured for each of many simulated runs unasked.
+    """
     others |= {"of": "flight", "is_default": False, "is_default_for_real_birds": True}
     _add(compute.__name__, variable, compute, **others)
 

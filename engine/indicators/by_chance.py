@@ -15,7 +15,7 @@ _PAIRS = 1_000_000  # of birds, over all the frames: enough for two decimals
 
 
 def random_line_share(setup: Setup) -> Estimate:
-    """For as many birds, uniformly at random on the model's torus, or else in a square."""
+    """The line share of as many birds, uniformly at random on the model's torus or in a square."""
     space = setup.space
     return _random_line_share(
         setup.birds, space.torus_height / space.torus_width if space.on_torus else None

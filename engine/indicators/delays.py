@@ -11,7 +11,10 @@ from ..support.inputs import InputError
 
 _LONGEST_SECONDS, _LONGEST_STEPS = 2, 20  # a model's step has no duration
 _LONGEST_INTERVAL = 0.4
-"""In seconds. With fewer frames, the parabola misses a sharp turn's delay by over 0.02 s."""
+"""The longest time between frames, in seconds.
+
+With fewer frames, the parabola misses a sharp turn's delay by over 0.02 s.
+"""
 _FARTHEST = 150  # wingspans
 _LOWEST_PEAK = 0.5
 _LEAST_TURNING = math.radians(10)
@@ -27,7 +30,7 @@ def why_no_delay(setup: Setup) -> str:
 
 
 def longest_lag(run: Run) -> int:
-    """In frames."""
+    """The longest delay that is looked for, in frames."""
     if not run.setup.interval > 0:
         raise InputError(
             "turn_delay needs evenly spaced frames, in order. To leave some out, use .where() and "
@@ -48,7 +51,7 @@ def mean_turn_delay(run: Run) -> Floats:
 
 
 def turn_delay_within(run: Run, frames: slice) -> Floats:
-    """(bird, other), in the run's unit of time. It is positive where `bird` turns first."""
+    """The (bird, other) delays, in the run's unit of time: positive where `bird` turns first."""
     from scipy import fft  # slow to import
 
     birds, most, space = run.setup.birds, longest_lag(run), run.setup.space
@@ -57,14 +60,16 @@ def turn_delay_within(run: Run, frames: slice) -> Floats:
     directions = np.exp(1j * np.where(is_there, heading, 0)) * is_there
     size, lags = fft.next_fast_len(x.shape[1] + most), np.arange(-most, most + 1)
     delays = np.full((birds, birds), np.nan)
-    for other in range(birds) if most else ():
+    if not most:
+        return delays
+    for other in range(birds):
         turns, presence = fft.fft(directions[other], size), fft.rfft(is_there[other], size)
         for bird in np.delete(np.arange(birds), other):
             dx = _shortest(x[bird] - x[other], space.torus_width)
             dy = _shortest(y[bird] - y[other], space.torus_height)
             is_near = dx**2 + dy**2 <= (_FARTHEST * space.wingspan) ** 2
             is_near &= is_there[bird] & is_there[other]
-            if all(_is_turning(directions[one][is_near]) for one in (bird, other)):
+            if all(_is_turning(directions[member][is_near]) for member in (bird, other)):
                 # Cross-correlation by FFT gives the sum of the cosines at every lag at once.
                 cosines = fft.ifft(fft.fft(directions[bird] * is_near, size).conj() * turns).real
                 counts = fft.irfft(fft.rfft(is_near, size).conj() * presence, size)[lags].round()
@@ -77,7 +82,7 @@ def _shortest(offsets: Floats, period: float) -> Floats:
 
 
 def _is_turning(directions: Array) -> bool:
-    """By the circular standard deviation. In straight flight, any peak is noise."""
+    """Whether a bird turns, by the circular SD. In straight flight, any peak is noise."""
     return len(directions) > 0 and abs(directions.mean()) <= math.exp(-(_LEAST_TURNING**2) / 2)
 
 

@@ -28,7 +28,7 @@ class Flocks:
     """
 
     tracks: Columns
-    """(flock, member) arrays. No member is absent."""
+    """The tracks, as (flock, member) arrays. No member is absent."""
     space: Space
     lengths: Floats
     """Each flock's own `Space`, as a row."""
@@ -70,8 +70,8 @@ class Flocks:
         links = {"above": 0 * wingspan}
         for name, axis in {"across": "x", "along": "y", "above": "z"}.items():
             if axis in tracks:
-                own = on_grid(tracks[axis])
-                links[name] = (own.take(ahead) - own) / wingspan
+                positions = on_grid(tracks[axis])
+                links[name] = (positions.take(ahead) - positions) / wingspan
         return links
 
     @cached_property
@@ -115,7 +115,7 @@ def split_into_flocks(frames: Frames) -> Iterator[Flocks]:
 
 
 def seen_from_largest_flock(frames: Frames) -> tuple[Columns, Flags]:
-    """For drawing: every bird's tracks, and which birds are in their frame's largest flock.
+    """Every bird's tracks for drawing, and which birds are in their frame's largest flock.
 
     Birds with headings and regions are centred on that flock, and turned so that it flies along +y.
     """
@@ -154,7 +154,7 @@ def _flock_sizes(labels: Ints) -> tuple[Ints, Ints]:
 
 
 def _in_largest_flock(labels: Ints) -> Flags:
-    """Of flocks that are equally large, the one with the lowest-numbered bird counts."""
+    """Which birds are in the largest flock. In a tie, the lowest-numbered bird's flock counts."""
     member = _flock_sizes(labels)[1].argmax(axis=1, keepdims=True)
     return np.asarray((labels == np.take_along_axis(labels, member, 1)) & (labels != NOBODY))
 

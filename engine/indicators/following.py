@@ -31,7 +31,7 @@ def reciprocity(run: Run) -> float:
 
 
 def shares_behind(batches: Iterable[Flocks], birds: int) -> Floats:
-    """(bird, other): of the frames in which they share a flock, those in which `bird` follows."""
+    """(bird, other): the share of their frames in one flock in which `bird` follows `other`."""
     behind, together = np.zeros((2, birds, birds))
     for flocks in batches:
         is_member = np.zeros((len(flocks), birds))

@@ -18,7 +18,7 @@ class Frames:
     """Any number of frames: those of one run, or the final ones of many runs."""
 
     tracks: Columns
-    """(frame, bird) arrays, with x and y among them. A trait is the same in each frame."""
+    """The (frame, bird) tracks, with x and y among them. A trait is the same in each frame."""
     space: Space
     scale: float = 1
     """How many of a model's px make one unit of these positions and lengths."""
@@ -80,7 +80,10 @@ class Frames:
         """The frames that differ from the one before, and the index that restores the others."""
         is_new = np.zeros(len(self), bool)
         is_new[:1] = True
-        for track in (*self.tracks.values(), *([] if self.lengths is None else [self.lengths])):
+        compared = list(self.tracks.values())
+        if self.lengths is not None:
+            compared.append(self.lengths)
+        for track in compared:
             if is_new.all():
                 return self, slice(None)
             now, before = track[1:], track[:-1]

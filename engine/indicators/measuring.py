@@ -42,39 +42,41 @@ def measure_runs(
     `with_frames` gives a run by its number. It is called only if the final frames are not enough.
     """
     setup = states.setup
-    of_whole_runs = [one for one in indicators if needs_frames(setup, [one])]
-    others = [one for one in indicators if one not in of_whole_runs]
+    of_whole_runs = [indicator for indicator in indicators if needs_frames(setup, [indicator])]
+    others = [indicator for indicator in indicators if indicator not in of_whole_runs]
     columns = measure_frames(Frames.of_final_states(states), others)
     if of_whole_runs:
-        runs = (replace(with_frames(one), setup=states.run(one).setup) for one in states.runs)
+        runs = (replace(with_frames(run), setup=states.run(run).setup) for run in states.runs)
         parts = (_measure_run(run, of_whole_runs) for run in runs)
         columns |= concatenate_values([_for_birds(setup.birds, part) for part in parts])
-    ordered = {one.name: columns[one.name] for one in indicators}
+    ordered = {indicator.name: columns[indicator.name] for indicator in indicators}
     return with_bird_names(ordered, setup.bird_labels())
 
 
 def _for_birds(birds: int, row: Columns) -> Columns:
-    """The flocks of a design may differ in size. The birds that one lacks have no value."""
+    """Pads a row with no value for the birds that it lacks, as a design's flocks differ in size."""
     return {
         name: padded(
-            own.astype(NULLABLE_BOOL)
-            if own.dtype == bool and own.size < birds ** (own.ndim - 1)
-            else own,
+            column.astype(NULLABLE_BOOL)
+            if column.dtype == bool and column.size < birds ** (column.ndim - 1)
+            else column,
             birds,
-            tuple(range(1, own.ndim)),
+            tuple(range(1, column.ndim)),
         )
-        for name, own in row.items()
+        for name, column in row.items()
     }
 
 
 def needs_frames(setup: Setup, indicators: Sequence[Indicator]) -> bool:
     """Whether measuring a run takes more than its final frame."""
-    return any(setup.window != 1 or one.of == "flight" for one in indicators)
+    return any(setup.window != 1 or indicator.of == "flight" for indicator in indicators)
 
 
 def _measure_run(run: Run, indicators: Sequence[Indicator]) -> Columns:
-    values = measure_flight(run, [one for one in indicators if one.of == "flight"])
-    if of_frames := [one for one in indicators if one.of == "frame"]:
+    values = measure_flight(
+        run, [indicator for indicator in indicators if indicator.of == "flight"]
+    )
+    if of_frames := [indicator for indicator in indicators if indicator.of == "frame"]:
         values |= measure_window(Frames.of_run(run).in_window(run.setup.window), of_frames)
     return values
 
@@ -83,17 +85,21 @@ def measure_flight(run: Run, indicators: Sequence[Indicator]) -> Columns:
     """Indicators of a whole flight, as columns of one row."""
     features = Frames.of_run(run, np.arange(0)).features | run.results.keys()
     return {
-        one.name: np.asarray(one.compute(run))[None]
-        if features.issuperset(one.needs) and not one.why_no_value(run.setup)
-        else np.full((1, *one.shape(run.setup.birds)), one.no_value)
-        for one in indicators
+        indicator.name: np.asarray(indicator.compute(run))[None]
+        if features.issuperset(indicator.needs) and not indicator.why_no_value(run.setup)
+        else np.full((1, *indicator.shape(run.setup.birds)), indicator.no_value)
+        for indicator in indicators
     }
 
 
 def measure_window(frames: Frames, indicators: Sequence[Indicator]) -> Columns:
     """Sums frames up as columns of one row: numbers by their mean, and words by the commonest."""
-    values = {one.name: _mean_of_pairs(frames, one) for one in indicators if one.per == "pair"}
-    others = [one for one in indicators if one.per != "pair"]
+    values = {
+        indicator.name: _mean_of_pairs(frames, indicator)
+        for indicator in indicators
+        if indicator.per == "pair"
+    }
+    others = [indicator for indicator in indicators if indicator.per != "pair"]
     for indicator, column in zip(others, measure_frames(frames, others).values(), strict=True):
         summary = _commonest if indicator.gives_bird or column.dtype.kind == "U" else _mean
         by_bird = column.T if indicator.per == "bird" else [column]
@@ -112,7 +118,7 @@ def _commonest(values: Array) -> object:
 
 
 def _mean_of_pairs(frames: Frames, indicator: Indicator) -> Array:
-    """In chunks, as every pair in every frame of a long flight would not fit in memory."""
+    """Each pair's mean, taken in chunks, as all frames of a long flight would not fit in memory."""
     total, count = np.zeros((2, *indicator.shape(frames.birds)))
     for _, chunk in frames.chunks(_PAIRS_PER_CHUNK // frames.birds**2):
         values = measure_frames(chunk, [indicator])[indicator.name]
@@ -139,17 +145,20 @@ def measure_flocks(
     indicators: Sequence[Indicator],
     failures: dict[str, PluginError] | None = None,
 ) -> Columns:
-    """As `measure_frames`, for frames that are already split into these flocks."""
+    """Measures as `measure_frames` does, for frames that are already split into these flocks."""
     features = frames.features
     pieces: dict[Indicator, list[_Piece]] = {
-        one: [] for one in indicators if features.issuperset(one.needs)
+        indicator: [] for indicator in indicators if features.issuperset(indicator.needs)
     }
-    for flocks in batches if pieces else ():
-        for indicator in [one for one in pieces if flocks.is_largest or one.per != "flock"]:
-            with _noting_failure(indicator, failures):
-                pieces[indicator].append(_piece(flocks, indicator))
-            if indicator.name in (failures or ()):
-                del pieces[indicator]
+    if pieces:
+        for flocks in batches:
+            for indicator in list(pieces):
+                if indicator.per == "flock" and not flocks.is_largest:
+                    continue
+                with _noting_failure(indicator, failures):
+                    pieces[indicator].append(_piece(flocks, indicator))
+                if indicator.name in (failures or ()):
+                    del pieces[indicator]
     columns = {}
     for indicator in indicators:
         with _noting_failure(indicator, failures):
@@ -199,10 +208,10 @@ def concatenate_values(parts: Sequence[Columns]) -> Columns:
     """Joins the columns of indicators, and refuses one that has both words and numbers."""
     columns: Columns = {}
     for name in parts[0]:
-        own = [part[name] for part in parts]
+        pieces = [part[name] for part in parts]
         if location := INDICATORS[name].location:
-            WordsOrNumbers(f"indicator {name}", location).add(own)
-        columns |= concatenate([{name: one} for one in own], list(map(len, own)))
+            WordsOrNumbers(f"indicator {name}", location).add(pieces)
+        columns |= concatenate([{name: piece} for piece in pieces], list(map(len, pieces)))
     return columns
 
 

@@ -26,7 +26,7 @@ BIRD_AXES: dict[Per, int] = {"flock": 0, "bird": 1, "pair": 2}
 MOST_PAIRS = 100_000_000
 """The most values that an indicator of pairs may have in one array, which must fit in memory."""
 FEW_BIRDS = 100
-"""In a real flight of more birds, the costly indicators of pairs are measured only on request."""
+"""The most birds in a real flight for which the costly indicators of pairs are measured unasked."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +34,11 @@ class Indicator:
     name: str
     variable: Variable
     compute: Callable[[Any], Any]
-    """If it is of a frame, from Flocks to a row for each. If of a flight, from a Run to a value."""
+    """Its function: for a frame, from Flocks to a row each; for a flight, from a Run to a value."""
     of: Literal["frame", "flight"] = "frame"
     per: Per = "flock"
     needs: tuple[str, ...] = ()
-    """Tracks, traits, or "regions", "flocks" or "direction". Without one, it has no value."""
+    """What a run must have for a value: tracks, traits, "regions", "flocks" or "direction"."""
     no_value: Any = np.nan
     why_no_value: Callable[[Setup], str] = lambda setup: ""
     """For one of a whole flight: why a run cannot give a right value, or "" if it can."""
@@ -74,12 +74,12 @@ def select_indicators(names: object = None, window: Window = 1) -> list[Indicato
     Over a window, `formation` brings the share of frames in each formation with it.
     """
     if names is None:
-        chosen = {name for name, one in INDICATORS.items() if one.is_default}
+        chosen = {name for name, indicator in INDICATORS.items() if indicator.is_default}
     else:
         chosen = set(indicator_names(names))
     if window != 1 and "formation" in chosen:
         chosen |= SHARES.keys()
-    return [one for name, one in INDICATORS.items() if name in chosen]
+    return [indicator for name, indicator in INDICATORS.items() if name in chosen]
 
 
 def indicator_names(typed: object) -> list[str]:
@@ -92,7 +92,7 @@ def is_small_real_flight(setup: Setup) -> bool:
 
 
 def of_kind(indicators: Iterable[Indicator], of: str, per: Per) -> list[Indicator]:
-    return [one for one in indicators if (one.of, one.per) == (of, per)]
+    return [indicator for indicator in indicators if (indicator.of, indicator.per) == (of, per)]
 
 
 def _as_list(names: object) -> Iterable[object]:
@@ -119,7 +119,7 @@ def _known_name(typed: object) -> str:
 
 
 def require_few_pairs(indicators: Iterable[Indicator], rows: int, birds: int, what: str) -> None:
-    """`what` names the rows: runs or frames."""
+    """Refuses an indicator of pairs with too many values. `what` names the rows: runs or frames."""
     for indicator in indicators:
         if indicator.per == "pair" and rows * birds**2 > MOST_PAIRS:
             raise InputError(

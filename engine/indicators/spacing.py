@@ -7,7 +7,7 @@ from .flocks import Flocks
 
 _WITH_ARMS = ("v", "j", "echelon", "branched")
 _NO_SPREAD = 1e-6
-"""In wingspans. A smaller standard deviation is only the rounding of the positions."""
+"""The standard deviation, in wingspans, below which it is only the rounding of the positions."""
 _FEWEST_TO_CORRELATE = 3  # two links always lie on a line
 
 

@@ -36,7 +36,8 @@ class Values:
 
     def __getitem__(self, rows: slice | Array) -> "Values":
         columns, points = (
-            {name: own[rows] for name, own in part.items()} for part in (self.columns, self.points)
+            {name: column[rows] for name, column in part.items()}
+            for part in (self.columns, self.points)
         )
         return Values(columns, self.variables, points)
 
@@ -60,7 +61,9 @@ class Values:
     def numbers(self) -> "Values":
         """The columns that have a mean."""
         every = self.with_shares()
-        columns = {name: own for name, own in every.columns.items() if own.dtype.kind != "U"}
+        columns = {
+            name: column for name, column in every.columns.items() if column.dtype.kind != "U"
+        }
         return Values(columns, {name: every.variables[name] for name in columns}, self.points)
 
     def by_point(self) -> "Values":
@@ -69,11 +72,11 @@ class Values:
         _, first, groups = np.unique(self.points[POINT], return_index=True, return_inverse=True)
         if len(first) == len(groups):
             return numbers
-        means = {name: mean_by_group(own, groups) for name, own in numbers.columns.items()}
+        means = {name: mean_by_group(column, groups) for name, column in numbers.columns.items()}
         return replace(numbers[first], columns=means)
 
     def summary(self) -> "Summary":
-        """The runs of one point are alike, so the means of a design count each point once."""
+        """The means of the runs. In a design each point counts once, as its runs are alike."""
         has_points = len(self.points.get(POINT, ())) and np.ptp(self.points[POINT])
         numbers = self.by_point() if has_points else self.numbers
         return Summary(

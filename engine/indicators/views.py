@@ -35,7 +35,7 @@ class _View:
         raise NotImplementedError
 
     def __getattr__(self, name: str) -> Any:
-        """Each array is a copy, so that an indicator cannot change what the next one sees."""
+        """An array by name, as a copy, so that an indicator cannot change what the next sees."""
         if name in self._names or name in LINKS:
             values = self._array(name)
         elif name == "z":
@@ -70,7 +70,7 @@ class Frame(_View):
 
 
 class WholeFlight(_View):
-    """As Frame, but for all birds, as (bird, time) over the ground, with NaN where one is absent.
+    """A Frame's arrays for all birds, as (bird, time) over the ground, with NaN for the absent.
 
     `results` has the model's own results, and `interval` the time from one frame to the next.
     """

@@ -24,7 +24,7 @@ def bird_savings(
             dy = y[j] - y[i]
             is_near = abs(dy) < LONGEST_WAKE * wingspan if one_heading else flock[i] == flock[j]
             if is_near and not (apart[i] or apart[j]):
-                own, other = added_drags(x[j] - x[i], dy, z[j] - z[i], wingspan)
-                saving[i] -= own
-                saving[j] -= other
+                added_to_i, added_to_j = added_drags(x[j] - x[i], dy, z[j] - z[i], wingspan)
+                saving[i] -= added_to_i
+                saving[j] -= added_to_j
     return saving

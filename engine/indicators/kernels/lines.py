@@ -17,7 +17,7 @@ STRAIGHT = math.cos(math.radians(30)) - 1e-12
 
 
 class _Tree(NamedTuple):
-    """Each array gives a bird for each bird, or NOBODY."""
+    """A spanning tree of the birds. Each array gives a bird for each bird, or NOBODY."""
 
     parent: Ints
     first_child: Ints

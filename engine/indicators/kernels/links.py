@@ -67,8 +67,8 @@ def compactness(x: Floats, y: Floats, z: Floats, space: Space) -> float:
 
 @inlined
 def space_in_row(lengths: Floats, row: int) -> Space:
-    own = lengths[row]
-    return Space(own[0], own[1], own[2], own[3], own[4], own[5], own[6])
+    sizes = lengths[row]
+    return Space(sizes[0], sizes[1], sizes[2], sizes[3], sizes[4], sizes[5], sizes[6])
 
 
 def plain_seconds(frames: int, birds: int) -> float:

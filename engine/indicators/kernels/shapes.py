@@ -26,5 +26,5 @@ def formation_title(formation: str) -> str:
 
 
 def is_headline(name: str) -> bool:
-    """The shares of the formations add up to one, and the V's stands for them all."""
+    """Whether an indicator is a headline. Of the shares, which add up to one, only the V's is."""
     return name == "share_v" or name not in SHARES
