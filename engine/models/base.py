@@ -229,7 +229,7 @@ class Model(Settings):
         return "fixed"
 
     def seconds_per_run(self) -> float:
-        """An estimate from the parameters alone, used to split a cell's runs into files."""
+        """A run's duration, estimated from the parameters alone, to split a cell into files."""
         return self.steps * self.birds * (5e-6 + 5e-9 * self.birds)
 
     def bytes_per_run(self) -> float:

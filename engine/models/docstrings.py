@@ -27,11 +27,15 @@ def _entry(name: str, field: FieldInfo) -> str:
     symbol, unit, allowed = (field_extra(field, key) for key in ("symbol", "unit", "allowed"))
     has_default = not (field.is_required() or field.default_factory)
     heading = f"{name} : {_type_name(field.annotation)}"
-    heading += f", default {field.default!r}" if has_default else ""
+    if has_default:
+        heading += f", default {field.default!r}"
     meaning = (field.description or name).rstrip(".")
-    meaning += f" ({symbol})" if symbol else ""
-    meaning += f", in {'degrees' if unit == '°' else unit}" if unit else ""
-    meaning += f": {allowed}" if allowed else ""
+    if symbol:
+        meaning += f" ({symbol})"
+    if unit:
+        meaning += f", in {'degrees' if unit == '°' else unit}"
+    if allowed:
+        meaning += f": {allowed}"
     return "\n    ".join([heading, *textwrap.wrap(f"{meaning}.", width=88)])
 
 

@@ -27,7 +27,7 @@ class Positions(Settings):
     y: Coordinates
     z: Coordinates | None = None
     heading: Coordinates | None = None
-    """In radians, anticlockwise from +x."""
+    """The headings, in radians anticlockwise from +x."""
 
     @model_validator(mode="after")
     def _one_of_each_for_every_bird(self) -> Self:
@@ -57,7 +57,7 @@ class Snapshot:
         return self.name
 
     def positions(self, space: Space, *, is_flat: bool, has_headings: bool) -> dict[str, Any]:
-        """In px, with only the tracks that the model takes. On a torus, they go in the middle."""
+        """The start in px, with only the tracks that the model takes. On a torus, it is centred."""
         lengths = {
             axis: self.tracks[axis] * space.wingspan
             for axis in "xyz"[: 3 - is_flat]
@@ -68,11 +68,10 @@ class Snapshot:
                 lengths["x"] + space.torus_width / 2,
                 lengths["y"] + space.torus_height / 2,
             )
-        own = {axis: on_grid(values) for axis, values in lengths.items()}
-        own |= (
-            {"heading": self.tracks["heading"]} if has_headings and "heading" in self.tracks else {}
-        )
-        return self.source | {name: values.tolist() for name, values in own.items()}
+        tracks = {axis: on_grid(values) for axis, values in lengths.items()}
+        if has_headings and "heading" in self.tracks:
+            tracks["heading"] = self.tracks["heading"]
+        return self.source | {name: values.tolist() for name, values in tracks.items()}
 
 
 Start = Literal["random", "circle", "line"] | Positions

@@ -20,12 +20,15 @@ class Effort(NamedTuple):
     power: Floats
     near: Ints
     work: Floats
-    """These two are the buffers of `_update_every_power`, and are empty if that is not used."""
+    """`near` and `work` are the buffers of `_update_every_power`, and empty if that is not used."""
 
 
 @compiled
 def initial_effort(birds: int, is_batched: bool) -> Effort:
-    """`is_batched` says that the birds fly in a plane, and that all of them move in every step."""
+    """The effort at the start, with every power yet to be computed.
+
+    `is_batched` says that the birds fly in a plane, and that all of them move in every step.
+    """
     pairs = birds * (birds - 1) // 2 if is_batched and birds <= _MOST_BIRDS_IN_A_BATCH else 0
     near, work = np.empty(pairs, np.int64), np.empty((_BUFFERS, pairs))
     effort = Effort(
@@ -91,11 +94,11 @@ def _update_every_power(
     for i in range(birds):
         drag[i], pair = 1, 0
     for i in range(birds):  # each bird's terms are added in the order of the others' numbers
-        own = drag[i]
+        total = drag[i]
         for j in range(i + 1, birds):
             is_apart = dropping[i] | dropping[j] | (abs(dys[pair]) >= LONGEST_WAKE * wingspan)
             sigma = 0.0 if is_apart else sigmas[pair]
-            own += sigma * (1 + staggers[pair])
+            total += sigma * (1 + staggers[pair])
             drag[j] += sigma * (1 - staggers[pair])
             pair += 1
-        effort.power[i] = relative_power(own, induced)
+        effort.power[i] = relative_power(total, induced)

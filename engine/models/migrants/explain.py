@@ -72,7 +72,7 @@ def sight_in_height(
     """The birds that a bird sees, from left to right, and its station if it has one."""
     view, scratch = _view_of(now)
     offsets = (now - now[:, [bird]]).T.tolist()
-    seen = (int(one) for one in view.flock.by_x.number[1:-1] if sees(geometry, *offsets[one]))
+    seen = (int(other) for other in view.flock.by_x.number[1:-1] if sees(geometry, *offsets[other]))
     rule = decide_in_height(view, scratch, geometry, height, bird, 0.0)[0]
     if rule not in (Rule.ON_STATION, Rule.SLIDE, Rule.BLOCKED):
         return tuple(seen), None
@@ -80,7 +80,7 @@ def sight_in_height(
 
 
 def _view_of(now: Floats) -> tuple[View, Flock]:
-    """With a scratch flock. A bird that is not seen has NaN in `now`."""
+    """The view of the positions, and a scratch flock. A bird that is not seen has NaN in `now`."""
     positions = np.where(np.isnan(now[0]), np.array([[0], [OUT_OF_SIGHT], [0]]), now)
     return initial_view(positions), lined_up(positions[0], positions[1])
 

@@ -57,7 +57,7 @@ def fly(
     gusts: np.random.Generator,
     steps: int,
     keep_frames: bool,
-    own: OwnTurn | None,
+    own_turn: OwnTurn | None,
 ) -> Flight:
     assert state.random is not None
     arrays = dict(state.arrays)
@@ -69,9 +69,9 @@ def fly(
     start = birds, geometry, height, settings, state.random, state.order, history
     can_rest = bool(not settings.gust and np.isinf(stamina).all())
     remembered: Columns = {}
-    if own:
+    if own_turn:
         at_rest, last_move, remembered = fly_in_turns(
-            start, gusts, state, steps, frames, own, can_rest
+            start, gusts, state, steps, frames, own_turn, can_rest
         )
     else:
         at_rest, last_move = _run(*start, gusts, state.step, steps, frames, stop_flag())
@@ -82,13 +82,14 @@ def fly(
         if name != "z" or height.is_used
     }
     tracks[DROPPING_BACK] = tracks[DROPPING_BACK] == 1
-    for name in tracks.keys() & remembered.keys():
-        raise InputError(
-            f"bird.state has the key {name}, which is a track of the migrants. Rename it."
-        )
+    for name in remembered:
+        if name in tracks:
+            raise InputError(
+                f"bird.state has the key {name}, which is a track of the migrants. Rename it."
+            )
     tracks |= remembered
     results = {"stable": can_rest and at_rest, "stabilization_time": last_move}
-    results = results if own is None or own.settles else {}
+    results = results if own_turn is None or own_turn.settles else {}
     return Flight.of(
         tracks, {"is_young": is_young}, results | _effort_results(birds, is_young, state.step)
     )

@@ -25,9 +25,9 @@ Start = tuple[parts.Birds, Geometry, Height, MigrationSettings, State, Ints, Flo
 
 
 class _MigrantRunner(TurnRunner):
-    def __init__(self, own: OwnTurn, start: Start, state: FlightState, frames: int) -> None:
+    def __init__(self, own_turn: OwnTurn, start: Start, state: FlightState, frames: int) -> None:
         birds, self._geometry, self._height, self._settings = start[:4]
-        super().__init__(own, state, birds.positions, self._geometry.wingspan, frames)
+        super().__init__(own_turn, state, birds.positions, self._geometry.wingspan, frames)
         self.loop, self.has_height = _start(*start), self._height.is_used
         self._at_step_start = birds.positions.copy(), birds.dropping.copy()
         self._decide = bound(_decide, self.loop, self._geometry, self._height, example=(0,))
@@ -36,7 +36,7 @@ class _MigrantRunner(TurnRunner):
         self._rules_move: Move | Move3D | None = None
 
     def begin_step(self) -> None:
-        """The gusts may have moved every bird."""
+        """Reads every position afresh, as the gusts may have moved every bird."""
         for bird, position in zip(self.birds, self.positions.T.tolist(), strict=True):
             bird.x, bird.y, bird.z = position
         self._at_step_start[0][:], self._at_step_start[1][:] = (
@@ -45,7 +45,10 @@ class _MigrantRunner(TurnRunner):
         )
 
     def take_turn(self, acting: int) -> tuple[bool, bool]:
-        """Returns whether the bird moved, and if not, whether chance or memory may yet move it."""
+        """Gives a bird its turn.
+
+        Returns whether the bird moved, and if not, whether chance or memory may yet move it.
+        """
         bird = self.birds[acting]
         if self.loop.birds.dropping[acting]:  # it has no choice, so `turn` is not asked
             self._move(acting, 0, 0.0, 0.0, 0.0)
@@ -98,7 +101,10 @@ class _MigrantRunner(TurnRunner):
         return seen
 
     def wake_makers(self) -> tuple[Floats, Flags]:
-        """A bird feels the wakes as they are, however old its view. But birds may act at once."""
+        """The wakes' makers as they are now, or if all birds act at once, as the step began.
+
+        A bird feels the wakes as they are, however old its view.
+        """
         if self._settings.update == SIMULTANEOUS:
             return self._at_step_start
         return self.positions, self.loop.birds.dropping
@@ -110,7 +116,7 @@ def fly_in_turns(
     state: FlightState,
     steps: int,
     frames: Floats,
-    own: OwnTurn,
+    own_turn: OwnTurn,
     can_rest: bool,
 ) -> tuple[bool, int, Columns]:
     """Fills `frames`. Returns whether the flock settled, its last move, and the birds' own tracks.
@@ -118,7 +124,8 @@ def fly_in_turns(
     A flock that has settled takes no more turns, but flies on for its accounts.
     """
     _, geometry, height, settings = start[:4]
-    flock, keep_frames = _MigrantRunner(own, start, state, frames.shape[2]), frames.shape[2] > 1
+    flock = _MigrantRunner(own_turn, start, state, frames.shape[2])
+    keep_frames = frames.shape[2] > 1
     begin_step = bound(_begin_step, flock.loop, settings, frames, example=(0, 0))
     end_step = bound(_end_step, flock.loop, geometry, height, settings, gusts)
     last_move, resting, has_settled = 0, set[int](), False
@@ -127,13 +134,14 @@ def fly_in_turns(
         flock.step = state.step + step
         begin_step(flock.step - 1, step - 1)
         flock.begin_step()
-        for bird in () if has_settled else state.order.tolist():
-            has_moved, waits = flock.take_turn(bird)
-            if has_moved:
-                last_move, resting = step, set()
-            elif not waits and (not last_move or step > last_move + settings.delay):
-                resting.add(bird)
-        has_settled = own.settles and can_rest and len(resting) == len(flock.birds)
+        if not has_settled:
+            for bird in state.order.tolist():
+                has_moved, waits = flock.take_turn(bird)
+                if has_moved:
+                    last_move, resting = step, set()
+                elif not waits and (not last_move or step > last_move + settings.delay):
+                    resting.add(bird)
+        has_settled = own_turn.settles and can_rest and len(resting) == len(flock.birds)
         end_step()
         states = flock.record_states(step * keep_frames)
     _finish(flock.loop, frames, state.step + steps, steps * keep_frames)

@@ -10,7 +10,7 @@ class Height(NamedTuple):
     region: float
     body: float
     level: float
-    """Only birds within this height of a bird count for its clear view and its gaps."""
+    """The height within which other birds count for a bird's clear view and its gaps."""
     seeks_level: bool
 
 

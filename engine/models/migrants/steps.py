@@ -128,7 +128,7 @@ def move_of(loop: Migration, geometry: Geometry, decision: Decision) -> tuple[fl
 
 @inlined
 def make_move(loop: Migration, bird: int, rule: Rule, dx: float, dy: float, dz: float) -> bool:
-    """Returns whether the bird moved."""
+    """Makes a bird's move, and returns whether the bird moved."""
     birds = loop.birds
     birds.leading[bird] = rule == Rule.LEAD
     birds.slides[bird] = dx if rule == Rule.SLIDE else 0.0

@@ -42,7 +42,10 @@ def must_repeat(
 
 @inlined
 def _is_certain(flock: Flock, geometry: Geometry, frames: Floats, frame: int, movers: Ints) -> bool:
-    """A bird acts after some subset of the step's movers has moved, so every subset is tried."""
+    """Whether the step from `frame` gives the next frame in every order of turns.
+
+    A bird acts after some subset of the step's movers has moved, so every subset is tried.
+    """
     count = 0
     for bird in range(frames.shape[1]):
         move_to(flock, bird, frames[0, bird, frame], frames[1, bird, frame])
@@ -75,6 +78,6 @@ def _surely_moves_by(flock: Flock, geometry: Geometry, bird: int, dx: float, dy:
 
 
 @inlined
-def _differs(frames: Floats, bird: int, one: int, other: int) -> bool:
+def _differs(frames: Floats, bird: int, frame: int, other_frame: int) -> bool:
     x, y = frames[0, bird], frames[1, bird]
-    return bool(x[one] != x[other] or y[one] != y[other])
+    return bool(x[frame] != x[other_frame] or y[frame] != y[other_frame])

@@ -46,7 +46,7 @@ class Flock(NamedTuple):
     by_y: SortedBirds
     """The birds from back to front."""
     walls: Walls | None
-    """A small flock has None, and numba then leaves out the code that uses them."""
+    """The walls. A small flock has None, and numba then leaves out the code that uses them."""
 
 
 @kernel

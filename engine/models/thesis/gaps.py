@@ -161,7 +161,7 @@ def _cuts(geometry: Geometry, dx: float, dy: float, low: float, high: float, dep
 def _is_hidden(
     flock: Flock, walls: Walls | None, geometry: Geometry, i: int, left: int, right: int, side: int
 ) -> bool:
-    """In a large flock, it first tries the bird that hid i's last gap on this side."""
+    """Whether a gap is hidden. A large flock first tries what hid i's last gap on this side."""
     if walls is None:
         return obstruction(flock, geometry, i, left, right) != NOBODY
     row, slot = flock.by_x, (flock.by_x.number[i], side_index(side))

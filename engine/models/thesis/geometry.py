@@ -18,5 +18,5 @@ class Geometry(NamedTuple):
     """cot(α/2): the edge of the search sector rises this much for each px sideways."""
     memory: float
     content_within: float
-    """A bird stays put if it sees no bird nearer than this in x. Infinite for large birds."""
+    """The distance in x within which a seen bird makes a bird move. Infinite for large birds."""
     skips_hidden_gaps: bool

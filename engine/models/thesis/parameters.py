@@ -149,7 +149,7 @@ class ThesisModel(Model):
         return self._with_remark(explain_turn(self.geometry, x[:, now], y[:, now], bird, slide))
 
     def _with_remark(self, explanation: Any) -> object:
-        """An explanation is of the built-in rules, so it says if the model has its own."""
+        """Adds a remark if the model has its own turn, as only the built-in rules are explained."""
         remark = "This is the thesis's move, which the model's own turn may change."
         if not self.has_own_turn():
             return explanation

@@ -41,10 +41,10 @@ class TurnRunner(ABC):
     has_height = False
 
     def __init__(
-        self, own: OwnTurn, state: FlightState, positions: Floats, wingspan: float, frames: int
+        self, own_turn: OwnTurn, state: FlightState, positions: Floats, wingspan: float, frames: int
     ) -> None:
-        """`positions` has the rows x, y and z, and the subclass keeps it up to date."""
-        self.own, self.numbers, self.positions = own, state.numbers, positions
+        """Makes the birds. `positions` has the rows x, y and z, and the subclass updates it."""
+        self.own_turn, self.numbers, self.positions = own_turn, state.numbers, positions
         self.step, self.acting = state.step, 0
         self.birds = [
             Bird(self, *fields)
@@ -54,7 +54,7 @@ class TurnRunner(ABC):
             bird.state.update(remembered or {})
         self.tracks: dict[str, Floats] = {}
         self._track_shape = len(self.birds), frames
-        self._wake = float(wingspan), float(own.induced_share)
+        self._wake = float(wingspan), float(own_turn.induced_share)
         self._power_at: Callable[..., float] | None = None
         self._snapshot: FlockPositions | FlockPositions3D | None = None
 
@@ -81,7 +81,7 @@ class TurnRunner(ABC):
     def flock(self) -> FlockPositions | FlockPositions3D:
         """A copy of the positions, which a bird may keep. It is reused until `forget_flock`."""
         if self._snapshot is None:
-            positions = np.full((3, self.own.birds), np.nan)
+            positions = np.full((3, self.own_turn.birds), np.nan)
             positions[:, self.numbers] = self.seen_positions()
             positions.flags.writeable = False
             self._snapshot = (
@@ -100,9 +100,9 @@ class TurnRunner(ABC):
 
     def ask(self, acting: int) -> tuple[float, float, float]:
         """Calls `turn`, and returns its move on the grid. The move is not yet made."""
-        self.acting, bird, turn = acting, self.birds[acting], self.own.turn
+        self.acting, bird, turn = acting, self.birds[acting], self.own_turn.turn
         x, y, z = bird.x, bird.y, bird.z
-        move = turn(bird, self.own.rng)
+        move = turn(bird, self.own_turn.rng)
         if bird.x != x or bird.y != y or bird.z != z:
             raise location_of(turn).error("turn set the bird's x or y. Return a Move instead.")
         if move is STAY:

@@ -16,18 +16,18 @@ _SLIDE = Rule.SLIDE.value
 
 
 class _ThesisRunner(TurnRunner):
-    """The thesis's move is computed at most once in a turn, and only if it is asked for."""
+    """Runs a turn. The thesis's move is computed at most once in it, and only if asked for."""
 
     def __init__(
         self,
-        own: OwnTurn,
+        own_turn: OwnTurn,
         x: Floats,
         y: Floats,
         geometry: Geometry,
         state: FlightState,
         frames: int,
     ) -> None:
-        super().__init__(own, state, np.array([x, y, 0 * x]), geometry.wingspan, frames)
+        super().__init__(own_turn, state, np.array([x, y, 0 * x]), geometry.wingspan, frames)
         assert state.random is not None
         self._packed = pack(x, y, geometry)
         self.random, self._has_memory = state.random, geometry.memory != 0
@@ -78,13 +78,13 @@ def fly_in_turns(
     steps: int,
     state: FlightState,
     keep_frames: bool,
-    own: OwnTurn,
+    own_turn: OwnTurn,
 ) -> Flight:
     """Fly the present birds by calling their own `turn`."""
     frames = np.empty((2, len(x), steps + 1 if keep_frames else 1))
     frames[:, :, 0] = x, y
     flock, order, before = (
-        _ThesisRunner(own, x, y, geometry, state, frames.shape[2]),
+        _ThesisRunner(own_turn, x, y, geometry, state, frames.shape[2]),
         state.order,
         state.step,
     )
@@ -94,17 +94,17 @@ def fly_in_turns(
         flock.step = before + step
         reshuffle(flock.random, order)
         outcome = max([flock.take_turn(bird) for bird in order.tolist()], default=RESTS)
-        if own.settles and outcome == RESTS:
+        if own_turn.settles and outcome == RESTS:
             break
         state.step, last_move = flock.step, step if outcome == MOVES else last_move
         frames[:, :, step * keep_frames] = flock.positions[:2]
         states = flock.record_states(step * keep_frames)
     state.arrays["slides"][:], state.arrays["states"][:] = flock.slides, states
-    stable, end = own.settles and outcome == RESTS, state.step - before + 1
+    stable, end = own_turn.settles and outcome == RESTS, state.step - before + 1
     results = {"stable": stable, "stabilization_time": last_move if stable else steps}
     return Flight(
         frames[0, :, :end],
         frames[1, :, :end],
         tracks={name: track[:, :end] for name, track in flock.tracks.items()},
-        results=results if own.settles else {},
+        results=results if own_turn.settles else {},
     )

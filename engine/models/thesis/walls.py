@@ -49,7 +49,10 @@ def find_walls(row: SortedBirds, walls: Walls | None, geometry: Geometry) -> Non
 
 @inlined
 def _find_fronts(row: SortedBirds, walls: Walls, width: float) -> int:
-    """Each column begins at the first bird that does not fit in the last. Returns their number."""
+    """Cuts the flock into columns, finds their fronts, and returns the number of columns.
+
+    Each column begins at the first bird that does not fit in the last.
+    """
     columns, before, first, previous = 0, 1, 1, 1
     while is_bird(row, first):
         front = end = first
@@ -69,7 +72,7 @@ def _find_fronts(row: SortedBirds, walls: Walls, width: float) -> int:
 def _link_fronts(
     row: SortedBirds, walls: Walls, geometry: Geometry, columns: int, side: int
 ) -> None:
-    """Goes inward from the outermost column on this side, so that each link builds on the last."""
+    """Links the fronts, inward from the outermost on this side, so each link builds on the last."""
     way, step, outer = side_index(side), geometry.lateral_step, NOBODY
     for count in range(columns - 1):
         column = columns - 1 - count if side == RIGHT else count
@@ -89,7 +92,7 @@ def _link_fronts(
 
 @inlined
 def _level(geometry: Geometry, side: int, x: float, y: float) -> float:
-    """A bird sees those to this side of it whose level is above its own."""
+    """The level of a place. A bird sees those to this side of it whose level is above its own."""
     return y - geometry.view_slope * side * x
 
 
