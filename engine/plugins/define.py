@@ -180,8 +180,8 @@ def indicator(
         if not FORMAT.fullmatch(format):
             raise location.error(f"format is {format!r}, but must be like .2f, ,.0f, .3g or .1%.")
         title = (inspect.getdoc(function) or default_title(name)).splitlines()[0].rstrip(".")
-        own = UsersFunction(function, location, per)
-        compute = own.of_flocks if of == "frame" else own.of_flight
+        users_function = UsersFunction(function, location, per)
+        compute = users_function.of_flocks if of == "frame" else users_function.of_flight
         defined = indicators.Indicator(
             name,
             Variable(title, str(unit), str(short), format),
@@ -204,7 +204,10 @@ def _names(given: Any) -> tuple[str, ...]:
 
 
 def _require_replaceable(what: str, old: SourceLocation | None, new: SourceLocation) -> None:
-    """In a notebook a new definition replaces the old. Among a study's plugins it is a mistake."""
+    """Refuses a name that is built in, or that a study's plugins define twice.
+
+    In a notebook, a new definition replaces the old.
+    """
     if old is None:
         raise new.error(f"{what} is built in. Choose another name.")
     if is_loading() and old != new:

@@ -52,7 +52,7 @@ def kernel(function: Function) -> Function:
 
 @cache
 def _wake_fingerprint() -> str:
-    """A user's kernel may have flocktui's `interference` compiled into it."""
+    """The fingerprint of `interference`, which a user's kernel may have compiled into it."""
     return fingerprint(Path(wake.__file__))
 
 

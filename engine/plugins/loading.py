@@ -96,8 +96,9 @@ def _require_no_name_clash(module: Module) -> None:
 
     Python keeps one module for each name, so the plugin would silently get the wrong file.
     """
-    is_in_a_package = bool(module.namespace.get("__package__"))
-    for name in () if is_in_a_package else module.imports([module.tree]):
+    if module.namespace.get("__package__"):
+        return
+    for name in module.imports([module.tree]):
         beside = Path(module.file).with_name(f"{name}.py")
         found = getattr(find_spec(name), "origin", None) if beside.is_file() else None
         if found and Path(found).is_file() and not is_library(found) and not beside.samefile(found):

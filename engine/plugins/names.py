@@ -1,4 +1,4 @@
-"""One name stands for one thing, in every table, file and command."""
+"""Checks the names that users give, so that each means one thing in any table, file or command."""
 
 import keyword
 import re
@@ -14,8 +14,8 @@ _OF_TABLES = (
     "sample indicator count mean sd ci_low ci_high unit length_unit ascii help output moving"
 )
 _OF_MEASURING = "window indicators like lengths per number space results regions direction"
-_OWN = {*f"{_OF_STUDIES} {_OF_TABLES} {_OF_MEASURING}".split()}
-_OWN |= {*COORDINATES, *POSITIONS, *SETTLING}
+_RESERVED = {*f"{_OF_STUDIES} {_OF_TABLES} {_OF_MEASURING}".split()}
+_RESERVED |= {*COORDINATES, *POSITIONS, *SETTLING}
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,59}", re.IGNORECASE)
 
 
@@ -23,7 +23,7 @@ def name_problem(name: object, *, as_a: str) -> str:
     """Why a parameter, an indicator or a model's own variable cannot have this name, if so."""
     if not isinstance(name, str) or not _NAME.fullmatch(name) or keyword.iskeyword(name):
         return "is not made of letters, digits and _, with a letter first"
-    if name in _OWN or name.endswith((FINAL, "_letters")):
+    if name in _RESERVED or name.endswith((FINAL, "_letters")):
         return "is one that flocktui uses itself"
     if as_a != "indicator" and name in INDICATORS:
         return "is in use for an indicator"

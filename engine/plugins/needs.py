@@ -33,7 +33,7 @@ def require_known_needs(indicator: Indicator, recorded: Iterable[str] = ()) -> N
 
 
 def recorded_names() -> set[object]:
-    """Among these are the names of all that the user's models record."""
+    """The constants in the user's models, among which are the names of all that they record."""
     return {name for entry in MODELS.values() if entry.location for name in _constants(entry.kind)}
 
 
@@ -42,8 +42,10 @@ def _constants(kind: type[Model]) -> set[object]:
     """The constants in a model's methods, among which are the names of what it records."""
 
     def constants(value: object) -> Iterator[object]:
-        if isinstance(value, CodeType | tuple):
-            for inner in value.co_consts if isinstance(value, CodeType) else value:
+        if isinstance(value, CodeType):
+            yield from constants(value.co_consts)
+        elif isinstance(value, tuple):
+            for inner in value:
                 yield from constants(inner)
         else:
             yield value

@@ -77,17 +77,29 @@ class Module:
         words = {getattr(node, key, "") for node in ast.walk(self.tree) for key in ("id", "attr")}
         # A module that imports by a computed name may get whatever any plugin has loaded.
         anything = not words.isdisjoint(_IMPORT_BY_NAME)
-        records = [one for (file, _), one in list(RECORDS.items()) if anything or file == self.file]
-        names = {*self.imports([self.tree]), *(name for one in records for name in one.modules)}
+        records = [
+            record for (file, _), record in list(RECORDS.items()) if anything or file == self.file
+        ]
+        names = {
+            *self.imports([self.tree]),
+            *(name for record in records for name in record.modules),
+        }
         names.discard("__mp_main__")  # multiprocessing gives the running script this name too
         held = (part for parts in self.contents.values() for part in parts)
         namespaces = map(_namespace_of, (*map(sys.modules.get, names), *held))
-        return {one["__file__"]: one for one in namespaces if "__file__" in one and is_users(one)}
+        return {
+            namespace["__file__"]: namespace
+            for namespace in namespaces
+            if "__file__" in namespace and is_users(namespace)
+        }
 
 
 def snapshot(files: Iterable[str]) -> dict[str, Module]:
     """The modules of these files, and all the user's modules that they reach, by file."""
-    loaded = {one.get("__file__"): one for one in map(_namespace_of, list(sys.modules.values()))}
+    loaded = {
+        namespace.get("__file__"): namespace
+        for namespace in map(_namespace_of, list(sys.modules.values()))
+    }
     return with_neighbours(
         Module(file, loaded.get(file) or vars(sys.modules["__main__"])) for file in files
     )
@@ -110,9 +122,9 @@ def group_of(files: Iterable[str], modules: dict[str, Module]) -> dict[str, Modu
     """
     group, size = set(files), 0
     while size < (size := len(group)):
-        for one in modules.values():
-            if not group.isdisjoint([one.file, *one.neighbours]):
-                group |= {one.file, *one.neighbours}
+        for module in modules.values():
+            if not group.isdisjoint([module.file, *module.neighbours]):
+                group |= {module.file, *module.neighbours}
     return {name: modules[name] for name in sorted(group)}
 
 
@@ -207,5 +219,8 @@ def _version(package: object) -> object:
 
 
 def _bytecode(code: CodeType) -> object:
-    constants = [_bytecode(one) if isinstance(one, CodeType) else one for one in code.co_consts]
+    constants = [
+        _bytecode(constant) if isinstance(constant, CodeType) else constant
+        for constant in code.co_consts
+    ]
     return code.co_code, code.co_names, code.co_varnames, constants

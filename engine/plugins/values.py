@@ -45,8 +45,9 @@ def as_array(value: object, shape: tuple[int, ...]) -> Array:
     if values.dtype.kind not in "biufU":
         items = [as_scalar(item) for item in values.flat]
         if any(isinstance(item, str) for item in items):
-            for item in (item for item in items if not isinstance(item, str) and item == item):
-                raise ValueError(f"both words and the value {item}. Give None for no value.")
+            for item in items:
+                if not isinstance(item, str) and item == item:
+                    raise ValueError(f"both words and the value {item}. Give None for no value.")
         values = stack_rows([{"": item} for item in items])[""].reshape(shape)
     elif values.dtype.kind in "iuf":
         values = values.astype(float)
@@ -58,7 +59,7 @@ def as_array(value: object, shape: tuple[int, ...]) -> Array:
 
 
 def _in_order_of_birds(value: Any) -> Any:
-    """A pandas or xarray object may be sorted otherwise. Its whole-number labels name the birds."""
+    """Sorts a pandas or xarray object by its whole-number labels, which name the birds."""
     value = value.to_pandas() if hasattr(value, "to_pandas") and value.ndim in (1, 2) else value
     for axis, labels in enumerate(getattr(value, "axes", ())):
         value = value.sort_index(axis=axis) if labels.dtype.kind in "iu" else value
