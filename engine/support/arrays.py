@@ -14,8 +14,8 @@ Array = NDArray[Any]
 Columns = dict[str, Array]
 
 NULLABLE_BOOL = np.dtype(np.float32)
-"""Holds true, false and no value as 1, 0 and NaN. Numbers are always float64, so this type tells
-that the mean of a column is a share."""
+"""A type that holds true, false and no value as 1, 0 and NaN. Numbers are always float64, so it
+tells that the mean of a column is a share."""
 
 NOBODY = -1
 """Stands in for a bird where there is none."""
@@ -34,12 +34,12 @@ def on_grid(length: Length) -> Length:
 
 
 def has_value(values: Array) -> Flags:
-    """NaN stands for no number, and "" for no word."""
+    """Which entries have a value. NaN stands for no number, and "" for no word."""
     return np.asarray(values != "" if values.dtype.kind == "U" else ~np.isnan(values))
 
 
 def mean_of_known(values: Array, axis: int) -> Floats:
-    """As np.nanmean, but it gives NaN without a warning where no value is known."""
+    """The mean as np.nanmean gives it, but NaN without a warning where no value is known."""
     known = ~np.isnan(values)
     with np.errstate(invalid="ignore"):
         return np.asarray(values.sum(axis, float, where=known) / known.sum(axis))
@@ -64,7 +64,7 @@ def is_boolean(values: Array) -> bool:
 
 
 def as_exported(values: Array) -> Array:
-    """NULLABLE_BOOL stays inside flocktui, as a user's own mean of it would lose digits."""
+    """The values with NULLABLE_BOOL as float64, as a user's own mean of it would lose digits."""
     return values.astype(float) if values.dtype == NULLABLE_BOOL else values
 
 
@@ -82,7 +82,7 @@ def concatenate(parts: Sequence[Columns], rows: Sequence[int]) -> Columns:
             pieces = [as_words(piece) for piece in pieces]
         column = columns[name] = np.concatenate(pieces)
         if column.dtype == float and any(map(is_boolean, pieces)):
-            has_numbers = any(has_value(one).any() for one in pieces if not is_boolean(one))
+            has_numbers = any(has_value(piece).any() for piece in pieces if not is_boolean(piece))
             columns[name] = column if has_numbers else column.astype(NULLABLE_BOOL)
     return columns
 
@@ -111,7 +111,7 @@ def as_words(values: Array) -> Array:
 
 
 def padded(values: Array, birds: int, axes: tuple[int, ...] = (0,)) -> Array:
-    """With absent birds added at the end of these axes, up to `birds`."""
+    """The values with absent birds added at the end of these axes, up to `birds`."""
     if all(values.shape[axis] == birds for axis in axes):
         return values
     shape = [birds if axis in axes else size for axis, size in enumerate(values.shape)]

@@ -39,7 +39,7 @@ def write_text(path: Path, text: str) -> None:
 def unused_name(path: Path) -> Path:
     """The path itself, or else the first of name-2, name-3 and so on that does not exist."""
     others = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
-    return next(one for one in chain([path], others) if not os.path.lexists(one))
+    return next(candidate for candidate in chain([path], others) if not os.path.lexists(candidate))
 
 
 def checksum(path: Path) -> str:

@@ -72,9 +72,10 @@ def parse_as(value: object, kind: Any) -> object:
     if NoneType in options and normalize_word(value) in (None, "none"):
         return None
     for option in options:
-        for choice in get_args(option) if get_origin(option) is Literal else ():
-            if normalize_word(str(choice)) == normalize_word(str(to_builtin(value))):
-                return choice
+        if get_origin(option) is Literal:
+            for choice in get_args(option):
+                if normalize_word(str(choice)) == normalize_word(str(to_builtin(value))):
+                    return choice
     if float in options:
         return parse_float(value)
     return parse_int(value) if int in options else to_builtin(value)
@@ -176,7 +177,7 @@ def format_value(value: object) -> str:
 
 
 def with_values(values: Mapping[str, object]) -> str:
-    """Such as "with birds=5, memory=0.5", for an error about one combination among many."""
+    """Words such as "with birds=5, memory=0.5", for an error about one combination among many."""
     return f"with {', '.join(f'{name}={format_value(value)}' for name, value in values.items())}"
 
 

@@ -133,9 +133,8 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
         case "os.listdir" | "os.scandir" if _is_called_by_user():
             _record_access("listing", arguments[0] or ".")
         case "pathlib.Path.glob" | "pathlib.Path.rglob":
-            _record_access(
-                "listing", arguments[0], "**/" * event.endswith("rglob") + str(arguments[1])
-            )
+            prefix = "**/" if event.endswith("rglob") else ""
+            _record_access("listing", arguments[0], prefix + str(arguments[1]))
         case "glob.glob/2":
             parts = Path(arguments[2] or "", os.fsdecode(arguments[0])).parts
             first = next((at for at, part in enumerate(parts) if glob.has_magic(part)), -1)

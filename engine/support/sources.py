@@ -12,7 +12,7 @@ ENGINE = Path(__file__).resolve().parents[1]
 _VERSION = ENGINE / "__init__.py"  # a new version number alone changes no result
 _LITERAL = ast.Constant | ast.MatchSingleton
 _LIBRARIES = [
-    *(Path(one).resolve() for one in (sysconfig.get_path("stdlib"), site.getusersitepackages())),
+    *(Path(path).resolve() for path in (sysconfig.get_path("stdlib"), site.getusersitepackages())),
     ENGINE,
     ENGINE.parent if (ENGINE.parent / "__init__.py").exists() else ENGINE.with_name("flocktui"),
 ]
@@ -71,7 +71,7 @@ def engine_files(*roots: Path, without: str = "") -> dict[Path, str]:
         file = pending.pop()
         if file not in hashes:
             hashes[file], imported = _read(file, file.read_text(encoding="utf-8"))
-            pending += (one for one in imported if one.parts[len(ENGINE.parts)] != without)
+            pending += (path for path in imported if path.parts[len(ENGINE.parts)] != without)
     return hashes
 
 
@@ -102,7 +102,7 @@ def _imported_modules(file: Path, tree: ast.AST) -> Iterator[Path]:
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """Unlike `ast.walk`, this skips expressions, which are most of a tree and import nothing."""
+    """A tree's nodes without its expressions, which are most of a tree and import nothing."""
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.expr):
             yield child

@@ -79,7 +79,7 @@ def t_quantile(freedom: float) -> float:
 
 
 def wilson_interval(share: float, z2_over_n: float) -> tuple[float, float]:
-    """For a share of n trials, where z is the normal quantile."""
+    """Wilson's interval for a share of n trials, where z is the normal quantile."""
     half = math.sqrt(z2_over_n * share * (1 - share) + z2_over_n**2 / 4)
     low, high = ((share + z2_over_n / 2 + way * half) / (1 + z2_over_n) for way in (-1, 1))
     return low if share > 0 else 0.0, high if share < 1 else 1.0  # exactly, despite rounding

@@ -22,14 +22,14 @@ _thread = _Thread()
 
 
 def stop_flag() -> Flags:
-    """A long loop ends early once this holds true. Nobody wants its result then."""
+    """This thread's flag that ends a long loop early, once nobody wants its result."""
     return _thread.stop
 
 
 def map_in_threads(
     work: Callable[[Item], Result], items: Iterable[Item], cores: int
 ) -> Generator[Result, None, None]:
-    """Like `map`, working a few items ahead. Closing it, as Ctrl-C does, raises the stop flag."""
+    """Maps in threads, a few items ahead. Closing it, as Ctrl-C does, raises the stop flag."""
     stop = np.zeros(1, bool)
     pool = ThreadPoolExecutor(cores, initializer=lambda: setattr(_thread, "stop", stop))
     pending: deque[Future[Result]] = deque()

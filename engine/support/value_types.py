@@ -1,4 +1,4 @@
-"""A column holds either words or numbers, as it could hold both only as text."""
+"""Checks that a column has either words or numbers, as it could hold both only as text."""
 
 from collections.abc import Iterable
 
