@@ -12,12 +12,12 @@ from .units import name_and_unit
 
 _SAME_PLACE = 5  # metres
 _MIN_CONFIDENCE = 0.6
-"""The default of DeepLabCut's pcutoff, and of movement's filter_by_confidence."""
+"""The default min_confidence, as in DeepLabCut's pcutoff and movement's filter_by_confidence."""
 _FEW_REPEATS = 0.2  # as a share of a bird's fixes
 
 
 def clean(fixes: Fixes, options: TrackOptions) -> None:
-    """Afterwards the table is in order of bird and time."""
+    """Leaves out the fixes that cannot be used, and puts the table in order of bird and time."""
     axes = [axis for axis in AXES if axis in fixes.table]
     if name_and_unit(fixes.headers.get("bird", ""), "bird")[0] in MOVEBANK_BIRDS:
         fixes.leave_out(fixes.table.bird.isin(["", "NA"]), "the tag was on no bird")
@@ -26,7 +26,9 @@ def clean(fixes: Fixes, options: TrackOptions) -> None:
     for role in ("bird", "time"):
         _leave_out_empty(fixes, role)
     table = fixes.table
-    for label in table.index[table.bird.str.contains("\N{REPLACEMENT CHARACTER}")][:1]:
+    is_garbled = table.bird.str.contains("\N{REPLACEMENT CHARACTER}")
+    if is_garbled.any():
+        label = is_garbled.idxmax()
         raise InputError(f"{fixes.where(label)}: the bird's name is not UTF-8. Save as CSV UTF-8.")
     if options.rate and fixes.are_whole_seconds:
         _spread_over_seconds(fixes, options.rate, axes)
@@ -45,7 +47,10 @@ def clean(fixes: Fixes, options: TrackOptions) -> None:
 
 
 def _leave_out_empty(fixes: Fixes, role: str) -> None:
-    """A few empty cells are flaws. Many may mean "as above", which only the user can tell."""
+    """Leaves out the few fixes whose cell for this role is empty, and refuses many.
+
+    A few empty cells are flaws. Many may mean "as above", which only the user can tell.
+    """
     table, header = fixes.table, fixes.headers.get(role, role)
     is_empty = table.bird == "" if role == "bird" else table.time.isna()
     is_empty &= table.is_placed & ~table.marked
@@ -58,7 +63,7 @@ def _leave_out_empty(fixes: Fixes, role: str) -> None:
 
 
 def _leave_out_unsure(fixes: Fixes, given: float | None) -> None:
-    """A tracker reports a position also where it could not see the bird, with a low score."""
+    """Leaves out fixes with a low score, which a tracker gives where it could not see the bird."""
     scores, least = fixes.table.confidence, _MIN_CONFIDENCE if given is None else given
     if not (scores > 0).any():  # the tracker gave none
         return
@@ -96,7 +101,9 @@ def _spread_over_seconds(fixes: Fixes, rate: float, axes: list[str]) -> None:
     table, size = fixes.table, sizes()
     step = np.sign(table.groupby(["source", "bird"], observed=True).time.diff())
     direction = np.sign(step.groupby([table.source, table.bird], observed=True).transform("sum"))
-    for label in table.index[step * direction < 0][:1]:
+    is_out_of_order = step * direction < 0
+    if is_out_of_order.any():
+        label = is_out_of_order.idxmax()
         raise InputError(
             f"{fixes.where(label)} is out of order, so the order of the fixes that share a second "
             "cannot be told."

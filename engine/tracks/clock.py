@@ -41,14 +41,14 @@ def longest_gaps(fixes: Fixes, interval: float, longest_gap: float | None) -> di
     """For each bird, the longest time without a fix that its track bridges."""
     birds = fixes.table.bird
     steps = fixes.table.time.groupby(birds, observed=True).diff().groupby(birds, observed=True)
-    own = steps.median().where(steps.count() >= _FEWEST_STEPS, interval)
-    slow = own[own > 1.5 * interval]
+    usual_steps = steps.median().where(steps.count() >= _FEWEST_STEPS, interval)
+    slow = usual_steps[usual_steps > 1.5 * interval]
     if len(slow):
         fixes.notes.append(
             f"Interpolated between fixes that are up to {slow.max():,.4g} s apart as a rule: "
             f"{first_few(list(slow.index))}."
         )
-    return {bird: longest_gap or _GAP * step for bird, step in own.items()}
+    return {bird: longest_gap or _GAP * step for bird, step in usual_steps.items()}
 
 
 def count_frames(fixes: Fixes, interval: float) -> int:

@@ -48,8 +48,9 @@ MOVEBANK_BIRDS = ("individual_local_identifier", "individual_id", "animal_id")
 
 def checked_choice(chosen: Chosen) -> Chosen:
     """The choice with one column for each role, and numbers as integers."""
-    for role in chosen.keys() - _USUAL_NAMES.keys():
-        raise InputError(f"columns: {unknown_key_message(role, _USUAL_NAMES)}")
+    for role in chosen:
+        if role not in _USUAL_NAMES:
+            raise InputError(f"columns: {unknown_key_message(role, _USUAL_NAMES)}")
     time = chosen.get("time")
     if isinstance(time, list) and len(time) == 2:
         chosen = {**chosen, "date": time[0], "time": time[1]}
@@ -67,7 +68,7 @@ def checked_choice(chosen: Chosen) -> Chosen:
 def numbered_positions(chosen: Chosen) -> list[int]:
     """The indices of the two position columns, if the user gave both by number."""
     for pair in PAIRS:
-        indices = [one - 1 for one in map(chosen.get, pair) if isinstance(one, int)]
+        indices = [number - 1 for number in map(chosen.get, pair) if isinstance(number, int)]
         if len(indices) == 2:
             return indices
     return []
@@ -165,7 +166,8 @@ def require_one_column(role: str, indices: Sequence[int], headers: Sequence[str]
 
 def listing(headers: Sequence[str]) -> str:
     names = [header[:40] for header in headers if header]
-    return f"Its columns are {', '.join(names[:40])}{' and more' * (len(names) > 40)}."
+    more = " and more" if len(names) > 40 else ""
+    return f"Its columns are {', '.join(names[:40])}{more}."
 
 
 def columns_hint(*roles: str) -> str:

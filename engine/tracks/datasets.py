@@ -36,7 +36,7 @@ def observation_of(dataset: xr.Dataset) -> Observation | None:
 
 
 def as_dataset(array: xr.DataArray) -> xr.Dataset:
-    """An array of positions, as movement's `position` is."""
+    """An array of positions, such as movement's `position`, as a dataset."""
     if "space" not in array.dims:
         raise InputError(
             "it is one array, with no dimension `space` for x and y. Give the whole dataset."
@@ -45,7 +45,7 @@ def as_dataset(array: xr.DataArray) -> xr.Dataset:
 
 
 def table_of_dataset(dataset: xr.Dataset, chosen: Chosen, keypoint: str | None) -> pd.DataFrame:
-    """Its headers name the units that the dataset states."""
+    """The dataset as a table of fixes, whose headers name the units that the dataset states."""
     dataset = _with_an_array_for_each_axis(_of_one_keypoint(dataset, keypoint))
     birds = [name for name in _BIRDS if name in dataset.dims][:1]
     has_times = "time" in dataset.variables or "time" in dataset.dims
@@ -55,7 +55,8 @@ def table_of_dataset(dataset: xr.Dataset, chosen: Chosen, keypoint: str | None) 
     shape = {str(name): dataset.sizes[name] for name in (*birds, *along)}
     require_few_fixes(int(np.prod(list(shape.values()))))
     arrays = {"time": dataset["time"].variable}
-    arrays |= {"bird": dataset[birds[0]].variable} if birds else {}
+    if birds:
+        arrays["bird"] = dataset[birds[0]].variable
     for name in _names_along(dataset, str(along[0]), chosen):
         array = dataset.variables[name]
         several = [other for other in array.dims if other not in shape and array.sizes[other] > 1]
@@ -73,7 +74,7 @@ def table_of_dataset(dataset: xr.Dataset, chosen: Chosen, keypoint: str | None) 
 
 
 def _with_an_array_for_each_axis(dataset: xr.Dataset) -> xr.Dataset:
-    """movement has x, y and z in one array, along `space`."""
+    """Splits an array that has x, y and z along `space`, as movement's does."""
     joined = [name for name, array in dataset.data_vars.items() if "space" in array.dims]
     if "position" not in joined and len(joined) != 1:
         return dataset
@@ -101,7 +102,7 @@ def _names_along(dataset: xr.Dataset, dimension: str, chosen: Chosen) -> list[st
 
 
 def _headers_with_units(names: list[str], units: Sequence[object], chosen: Chosen) -> list[str]:
-    """A unit counts for the role that its variable plays, whatever the variable is called."""
+    """The names with their units, judged by the role of each variable, whatever it is called."""
     found = find_columns(names, chosen)
     roles = {index: role for role in (*AXES, "time") for index in found[role]}
     with suppress(InputError):  # the table gets this error later
@@ -123,10 +124,11 @@ def _headers_with_units(names: list[str], units: Sequence[object], chosen: Chose
 
 
 def _of_one_keypoint(dataset: xr.Dataset, keypoint: str | None) -> xr.Dataset:
-    for dimension in (name for name in _KEYPOINTS if name in dataset.dims):
-        names = [str(name) for name in dataset[dimension].values]
-        if keypoint not in names and (keypoint or len(names) > 1):
-            wanted = f"the one that stands for a bird's body: {join_with_or(names)}"
-            raise InputError(invalid_value_message("keypoint", keypoint, wanted))
-        return dataset.isel({dimension: names.index(keypoint) if keypoint else 0})
-    return dataset
+    dimension = next((name for name in _KEYPOINTS if name in dataset.dims), None)
+    if dimension is None:
+        return dataset
+    names = [str(name) for name in dataset[dimension].values]
+    if keypoint not in names and (keypoint or len(names) > 1):
+        wanted = f"the one that stands for a bird's body: {join_with_or(names)}"
+        raise InputError(invalid_value_message("keypoint", keypoint, wanted))
+    return dataset.isel({dimension: names.index(keypoint) if keypoint else 0})

@@ -35,14 +35,15 @@ def opener_of(path: Path) -> Opener:
 
 
 def count_bytes_and_lines(opener: Opener, earlier_bytes: int) -> tuple[int, int]:
-    """Count before parsing, so that a file past a limit is refused within seconds."""
+    """Counts a file's bytes and lines before parsing, so that one past a limit is refused soon."""
     size = feeds = returns = 0
     with opener() as file:
         while block := file.read(_BLOCK):
             size += len(block)
             require_few_bytes(earlier_bytes + size)
             feeds += block.count(b"\n")
-            returns += 0 if feeds else block.count(b"\r")
+            if not feeds:
+                returns += block.count(b"\r")
     return size, feeds or returns
 
 
@@ -66,9 +67,10 @@ def _require_packed_table(path: Path) -> None:
 def _table_in_archive(path: Path) -> str:
     with zipfile.ZipFile(path) as archive:
         members = [
-            one
-            for one in archive.infolist()
-            if not one.is_dir() and not Path(one.filename).name.startswith(".")  # as macOS adds
+            member
+            for member in archive.infolist()
+            if not member.is_dir()
+            and not Path(member.filename).name.startswith(".")  # as macOS adds
         ]
     if len(members) != 1:
         raise InputError(

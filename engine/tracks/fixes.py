@@ -14,7 +14,7 @@ _FEW_FLAWS = 0.01  # as a share of the fixes
 
 @dataclass
 class Fixes:
-    """Its table has the columns source, row, bird, time and marked, and some of the axes."""
+    """The fixes, as a table with the columns source, row, bird, time, marked, and some axes."""
 
     sources: list[Source]
     table: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -22,13 +22,13 @@ class Fixes:
     """The column that each role was read from."""
     has_clock_times: bool = False
     are_whole_seconds: bool = False
-    """If so, `rate` says how many fixes share each second."""
+    """Whether the times are whole seconds. If so, `rate` says how many fixes share each."""
     per_second: float = 1
     """How many units of the table's times make a second, until they are converted."""
     first_time: float = 0
     """The time of the first fix, as it was read. A `period` in seconds counts from there."""
     time_zero: float = 0
-    """Likewise of the first fix that is kept, once the table's times count from that."""
+    """The time, as it was read, of the first fix that is kept, once times count from that."""
     origin: TimeOrigin | None = None
     middle: tuple[float, float] | None = None
     """The longitude and latitude of x = y = 0, if the positions are projected from degrees."""

@@ -43,8 +43,10 @@ class Layout:
                 raise InputError(
                     f"it has no column of times. {listing(headers)} {columns_hint('time')}"
                 )
+        roles += ["visible", "valid"]
         # A satellite receiver's "confidence" is no tracker's score.
-        roles += ["visible", "valid", *([] if "lon" in roles else ["confidence"])]
+        if "lon" not in roles:
+            roles.append("confidence")
         for role in roles:
             require_one_column(role, found[role], headers)
         shared = {role: found[role][0] for role in roles if found[role]}
@@ -71,7 +73,7 @@ class Layout:
         names = {"time": ROW_ORDER} if "time" not in self.shared else {}
         names |= {role: self.headers[index] for role, index in self.shared.items()}
         for axis in AXES:
-            columns = [own[axis] for own in self.birds.values() if axis in own]
+            columns = [axes[axis] for axes in self.birds.values() if axis in axes]
             for index, unit in columns:
                 names.setdefault(axis, self.headers[index])
                 if unit != columns[0][1]:
@@ -81,24 +83,28 @@ class Layout:
     def unit_headers(self) -> dict[str, str]:
         """For each axis, a header that names its unit and no bird."""
         wide = {
-            axis: f"{axis} {unit}" for own in self.birds.values() for axis, (_, unit) in own.items()
+            axis: f"{axis} {unit}"
+            for axes in self.birds.values()
+            for axis, (_, unit) in axes.items()
         }
         return {axis: name for axis, name in self.names().items() if axis in AXES} | wide
 
     def fixes(self, chunks: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         """Tables with a row for each fix and a column for each role, indexed as the chunks are."""
-        for chunk in chunks if "time" in self.shared else self._numbered(chunks):
+        if "time" not in self.shared:
+            chunks = self._numbered(chunks)
+        for chunk in chunks:
             table = pd.DataFrame({role: chunk[index] for role, index in self.shared.items()})
             if self.birds:
                 table = self._stacked(table, chunk)
-            yield _without_empty_rows(table, ignored=["bird"] * bool(self.birds))
+            yield _without_empty_rows(table, ignored=["bird"] if self.birds else [])
 
     def _stacked(self, shared: pd.DataFrame, chunk: pd.DataFrame) -> pd.DataFrame:
         shared = shared if "time" in self.shared else shared.assign(time=chunk["frame"])
         rows, birds = np.indices((len(chunk), len(self.birds))).reshape(2, -1)
         table = shared.iloc[rows].assign(bird=pd.Categorical.from_codes(birds, list(self.birds)))
         for axis in (*AXES, "confidence"):
-            indices = [own.get(axis, (-1, ""))[0] for own in self.birds.values()]
+            indices = [axes.get(axis, (-1, ""))[0] for axes in self.birds.values()]
             if max(indices) >= 0:  # a bird without this axis gets an empty column
                 table[axis] = chunk.reindex(columns=indices).to_numpy().ravel()
         return table

@@ -48,12 +48,14 @@ class Numbers:
             words = words.str.strip().str.replace("\N{MINUS SIGN}", "-")
             words = words.mask(is_missing(words))
         is_no_number = words.notna() & pd.to_numeric(words, errors="coerce").isna()
-        for place, word in first_row(typed[is_no_number]):
+        if is_no_number.any():
+            place, word = first_row(typed[is_no_number])
             raise InputError(f"{place}: {name} is {format_value(word)}, not a number.{advice}")
         return words
 
     def _note(self, mark: str, words: pd.Series, name: str) -> None:
-        for place, word in first_row(words):
+        if len(words):
+            place, word = first_row(words)
             self._marks.setdefault(mark, f"{place} has {word} for {name}")
 
     def require_one_mark(self) -> None:
@@ -72,6 +74,7 @@ def is_missing(column: pd.Series) -> pd.Series:
     return column.isna() | column.astype(str).str.strip().str.lower().isin(_MISSING)
 
 
-def first_row(column: pd.Series) -> list[tuple[str, object]]:
-    """The place and the value of the column's first row, if it has any."""
-    return [(f"{column.index.name} {row}", value) for row, value in column.head(1).items()]
+def first_row(column: pd.Series) -> tuple[str, object]:
+    """The place and the value of the column's first row."""
+    row, value = next(iter(column.items()))
+    return f"{column.index.name} {row}", value

@@ -60,7 +60,7 @@ def other_format(suffix: str) -> str:
 
 
 def other_format_of_file(path: Path) -> str:
-    """As `other_format`, but HDF5 files are told apart by what they hold."""
+    """What `other_format` says of a file, but HDF5 files are told apart by what they hold."""
     if path.suffix.lower() in (".h5", ".hdf5"):
         import h5py  # slow to import
 

@@ -34,21 +34,25 @@ def read_fixes(given: Given, options: TrackOptions) -> Fixes:
     without_rows = []
     for index, source in enumerate(fixes.sources):
         with error_context(source.label), naming_damage():
-            own = list(_parts(source, source.layout, fixes, options)) if source.layout else []
-        parts += (part.assign(source=np.int32(index)) for part in own)
-        without_rows += [] if own else [source.name]
+            source_parts = (
+                list(_parts(source, source.layout, fixes, options)) if source.layout else []
+            )
+        parts += (part.assign(source=np.int32(index)) for part in source_parts)
+        if not source_parts:
+            without_rows.append(source.name)
     if not parts:
         raise InputError(f"{fixes.sources[0].label}: it has no rows of data.")
     if without_rows:
         fixes.notes.append(f"Left out for having no rows: {first_few(without_rows)}.")
-    for column in ("bird", *["time"] * fixes.has_clock_times):
+    categorical = ["bird", "time"] if fixes.has_clock_times else ["bird"]
+    for column in categorical:
         words = pd.Index(
             sorted(set().union(*(part[column].cat.categories.tolist() for part in parts)))
         )
         for part in parts:
             part[column] = part[column].cat.set_categories(words)
     fixes.table = pd.concat(parts, ignore_index=True)
-    del parts, own  # a second copy of every fix
+    del parts, source_parts  # a second copy of every fix
     if fixes.has_clock_times:
         _read_clock_times(fixes, options)
         fixes.are_whole_seconds = not (fixes.table.time % 1 > 0).any()
@@ -102,14 +106,14 @@ def _parts(
 
 def _require_alike(names: dict[str, str], fixes: Fixes) -> None:
     ours, earlier = (
-        ", ".join(axis for axis in AXES if axis in one) for one in (names, fixes.headers)
+        ", ".join(axis for axis in AXES if axis in headers) for headers in (names, fixes.headers)
     )
     if ours != earlier:
         raise InputError(
             f"its positions are {ours}, but those of an earlier file are {earlier}. "
             f"{_WITHOUT_HEIGHTS}"
         )
-    rates = {str(stated_rate(one["time"]) or 1) for one in (names, fixes.headers)}
+    rates = {str(stated_rate(headers["time"]) or 1) for headers in (names, fixes.headers)}
     if len(rates) > 1 and not fixes.has_clock_times:
         raise InputError(
             f"its times are {names['time']}, but those of an earlier file are "
@@ -154,7 +158,10 @@ def _states_unit(layout: Layout) -> bool:
 
 
 def _is_bare_altitude(header: str) -> bool:
-    """A column called z is in the unit of x and y, but an altitude may well be in metres."""
+    """Whether a header is of an altitude with no unit, which may well be in metres.
+
+    A column called z is in the unit of x and y.
+    """
     name, unit = name_and_unit(header, "z")
     return not unit and name.startswith(("alt", "height", "ele"))
 
@@ -176,13 +183,15 @@ def _as_categories(column: pd.Series) -> pd.Series:
 
 
 def _is_marked(table: pd.DataFrame, names: dict[str, str]) -> Flags:
-    """Movebank's rule: a fix is out if hidden, or if marked as an outlier and not as valid."""
+    """Which fixes Movebank's rule leaves out: the hidden, and outliers not marked as valid."""
 
     def says(role: str, answer: bool) -> Flags:
         if role not in table:
             return np.zeros(len(table), bool)
         words = _as_categories(table[role]).str.lower()
-        for place, word in first_row(words[~words.isin(_TRUTH)]):
+        is_unknown = ~words.isin(_TRUTH)
+        if is_unknown.any():
+            place, word = first_row(words[is_unknown])
             raise InputError(
                 f"{place}: {invalid_value_message(names[role], word, 'true or false')}"
             )
@@ -202,7 +211,7 @@ def _with_dates(times: pd.Series, dates: pd.Series | None) -> pd.Series:
 
 
 def _read_clock_times(fixes: Fixes, options: TrackOptions) -> None:
-    """A few times that are impossible cost only their rows."""
+    """Parses the clock times into seconds. A few that are impossible cost only their rows."""
     texts = fixes.table.time.astype("category")
     is_bad = pd.Series(False, texts.index)
     while True:

@@ -25,7 +25,7 @@ def is_within(fixes: Fixes, period: Period) -> pd.Series:
         if isinstance(start, str) and isinstance(end, str):
             low, high = _of_clock_times(fixes, start, end)
         else:
-            low, high = (fixes.first_time + float(one) * fixes.per_second for one in period)
+            low, high = (fixes.first_time + float(seconds) * fixes.per_second for seconds in period)
         if high < low:
             raise InputError("it ends before it starts.")
     slack = 1e-6 * fixes.per_second
@@ -84,7 +84,7 @@ def leave_out_stray_times(fixes: Fixes) -> None:
 
 
 def _are_stray(fixes: Fixes, table: pd.DataFrame) -> pd.Series:
-    """A few fixes may be days from all others, as when a logger's clock is not set."""
+    """Which fixes, if few, are days from all others, as when a logger's clock is not set."""
     none, day = pd.Series(False, table.index), _DAY * fixes.per_second
     if not table.time.max() - table.time.min() > day:
         return none

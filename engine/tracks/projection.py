@@ -10,7 +10,7 @@ from ..support.inputs import InputError
 from .fixes import Fixes
 
 _FARTHEST_KM = 2000
-"""At this distance from the middle, the projection stretches lengths by under 2%."""
+"""The farthest that a fix may be from the middle. There, lengths stretch by under 2%."""
 
 
 def project(fixes: Fixes) -> None:
@@ -48,9 +48,11 @@ def wind_along_axes(
     wind: tuple[float, float], middle: tuple[float, float], x: Floats, y: Floats
 ) -> tuple[Floats, Floats]:
     """A wind to the east and north at these places. Away from the middle, x and y point aside."""
-    (lon, lat), ones = in_degrees(middle, x, y), np.ones(len(x))
+    lon, lat = in_degrees(middle, x, y)
     bearing, speed = math.degrees(math.atan2(*wind)), math.hypot(*wind)
-    lon, lat, _ = Geod(ellps="WGS84").fwd(lon, lat, bearing * ones, speed * ones)
+    lon, lat, _ = Geod(ellps="WGS84").fwd(
+        lon, lat, np.full(len(x), bearing), np.full(len(x), speed)
+    )
     blown_x, blown_y = _projection(middle)(lon, lat)
     return blown_x - x, blown_y - y
 

@@ -59,10 +59,11 @@ def require_no_hhmmss(fixes: Fixes) -> None:
     if np.median(steps) < 30 and (is_next_minute.any() or is_midnight):
         step = is_next_minute.argmax() if is_next_minute.any() else -1
         label = fixes.table.index[fixes.table.time == times[step + 1]][0]
+        fraction = ".%f" if (times % 1).any() else ""
         raise InputError(
             f"{fixes.where(label)}: {header} steps from {times[step]:.10g} to "
             f"{times[step + 1]:.10g}, as hours, minutes and seconds do. If it is those, set "
-            f'time_format: "%H%M%S{".%f" * bool((times % 1).any())}". If it is seconds, add (s) to '
+            f'time_format: "%H%M%S{fraction}". If it is seconds, add (s) to '
             "the column's name."
         )
 

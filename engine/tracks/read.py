@@ -96,7 +96,8 @@ def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
 def _what_was_read(fixes: Fixes) -> str:
     used = ", ".join(f"{role.split()[0]} from {header}" for role, header in fixes.headers.items())
     is_wide = any(source.layout and source.layout.birds for source in fixes.sources)
-    return f"Read {len(fixes.table):,} fixes: {used}{', and so on for each bird' * is_wide}."
+    and_so_on = ", and so on for each bird" if is_wide else ""
+    return f"Read {len(fixes.table):,} fixes: {used}{and_so_on}."
 
 
 def _natural_sort_key(name: str) -> tuple[list[str], str]:
@@ -121,7 +122,7 @@ def _leave_out_short_tracks(fixes: Fixes, shortest: float, interval: float) -> N
 def _resample_tracks(
     fixes: Fixes, gaps: dict[str, float], clock: Floats, interval: float, options: TrackOptions
 ) -> Columns:
-    """`gaps` has the birds in their order, each with its longest gap."""
+    """The tracks at the clock's times. `gaps` has the birds in order, each with its longest gap."""
     table, birds = fixes.table, list(gaps)
     if "z" in table and table.z.isna().all():
         table = table.drop(columns="z")
@@ -129,9 +130,11 @@ def _resample_tracks(
     axes = [axis for axis in "xyz" if axis in table]
     tracks = {name: np.empty((len(birds), len(clock))) for name in (*axes, "heading")}
     speeds = np.empty_like(tracks["x"])
-    for name, own in table.groupby("bird", observed=True):
-        row, time, gap = birds.index(name), own.time.to_numpy(), gaps[name]
-        track = {axis: resampled(time, own[axis].to_numpy(), clock, interval, gap) for axis in axes}
+    for name, rows in table.groupby("bird", observed=True):
+        row, time, gap = birds.index(name), rows.time.to_numpy(), gaps[name]
+        track = {
+            axis: resampled(time, rows[axis].to_numpy(), clock, interval, gap) for axis in axes
+        }
         vx, vy = velocity(track, interval)
         speeds[row] = np.hypot(vx, vy)  # over the ground, on which a bird that has landed is still
         wind: tuple[Any, Any] = options.wind or (0, 0)
@@ -173,7 +176,7 @@ def _keep_flying(
     ):
         if which.any():
             fixes.notes.append(f"{which.sum():,} of {which.size:,} positions {words}.")
-    if grounded := [bird for bird, own in zip(gaps, flying, strict=True) if not own.any()]:
+    if grounded := [bird for bird, flies in zip(gaps, flying, strict=True) if not flies.any()]:
         fixes.notes.append(f"Never in the air: {first_few(grounded)}.")
     for values in tracks.values():
         values[~flying] = np.nan

@@ -18,7 +18,7 @@ MOST_BYTES, MOST_FIXES, MOST_BIRDS = 2 * 10**9, 20_000_000, 5000
 MOST_POSITIONS = 30_000_000
 _STRONGEST_WIND, _WIDEST = 50, 10  # m/s, and metres
 _WIDEST_BIRD = 4
-"""In metres. Beside a `scale`, a greater wingspan is likely in the unit of the positions."""
+"""The widest wingspan, in metres. With a `scale`, a wider one is likely in the positions' unit."""
 _SPLIT = "Make each flight a set of its own."
 _WIND = "the air's speed in m/s to the east and to the north, such as [5, 0]"
 _COLUMNS = "a mapping such as {bird: ring, time: [date, clock], x: east, y: north}"
@@ -95,7 +95,7 @@ class TrackOptions(Settings):
 
 
 def files_named(names: Iterable[str | os.PathLike[str]], folder: Path) -> list[Path]:
-    """Each name is a file, or else a pattern."""
+    """The files that these names stand for. Each name is a file, or else a pattern."""
     found: dict[Path, Path] = {}
     for name in map(os.path.expanduser, names):
         if (folder / name).is_dir():
@@ -118,7 +118,7 @@ def short_names(files: list[Path]) -> list[str]:
 
 
 def bird_names(files: list[Path]) -> list[str]:
-    """For a file each: their stems, unless two are the same."""
+    """The birds' names where each has a file: the files' stems, unless two are the same."""
     stems = list(map(stem_of, files))
     return stems if len(set(stems)) == len(stems) else short_names(files)
 

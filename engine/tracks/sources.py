@@ -26,13 +26,13 @@ Given: TypeAlias = list[Path] | pd.DataFrame | xr.Dataset | xr.DataArray
 
 class Source(NamedTuple):
     label: str
-    """For messages."""
+    """What messages call it."""
     name: str
-    """For notes, which are stored, and so must not depend on where the file lies."""
+    """What notes call it. They are stored, so it must not depend on where the file lies."""
     bird: str
     """The name of its bird, if no column names one."""
     layout: Layout | None = None
-    """None for an empty file."""
+    """Its columns, or None for an empty file."""
     chunks: Callable[[], Iterable[pd.DataFrame]] = tuple
     rows: int = 0
     separator: str = ","
@@ -149,12 +149,13 @@ def _in_memory(source: Source, table: pd.DataFrame, chosen: Chosen) -> Source:
 def _layout(
     headers: list[str], chunks: Callable[[], Iterable[pd.DataFrame]], chosen: Chosen
 ) -> Layout:
-    """Of several columns of heights, as Movebank has, those that are empty are passed over."""
+    """The layout. Of several columns of heights, as Movebank has, empty ones are skipped."""
     heights = [] if "z" in chosen else height_columns(headers)
     empty = heights if len(heights) > 1 else []
-    for chunk in chunks() if empty else ():
-        empty = [index for index in empty if is_missing(chunk[index].drop_duplicates()).all()]
-        if not empty:
-            break
+    if empty:
+        for chunk in chunks():
+            empty = [index for index in empty if is_missing(chunk[index].drop_duplicates()).all()]
+            if not empty:
+                break
     empty = empty[1:] if empty == heights else empty
     return Layout.of(["" if at in empty else name for at, name in enumerate(headers)], chosen)

@@ -10,7 +10,7 @@ from ..support.arrays import Columns, Flags, Floats
 from ..support.inputs import InputError
 
 _CROWDED = 0.1
-"""In wingspans. No flock has most of its birds so near to another."""
+"""A distance in wingspans. No flock has most of its birds so near to another."""
 _FEWEST_FOLLOWERS = 0.1  # as a share of the birds
 _MOST_FRAMES, _MOST_POSITIONS, _NEIGHBOURS = 1000, 20_000, 8
 
@@ -18,8 +18,9 @@ _MOST_FRAMES, _MOST_POSITIONS, _NEIGHBOURS = 1000, 20_000, 8
 def require_plausible_spacing(
     tracks: Columns, space: Space, *, has_unit: bool, if_crowded: str
 ) -> None:
-    """`tracks` are (frame, bird) arrays, and `if_crowded` is the advice for birds that are.
+    """Refuses birds that are too close together, or too far apart, for their wingspan.
 
+    `tracks` are (frame, bird) arrays, and `if_crowded` is the advice for crowded birds.
     Birds do fly far apart, so that is refused only in positions whose unit is not known.
     """
     is_present = ~np.isnan(tracks["x"] + tracks["y"])
@@ -28,7 +29,7 @@ def require_plausible_spacing(
         return
     most = int(np.clip(_MOST_POSITIONS / is_present.sum(axis=1).max(), 10, _MOST_FRAMES))
     frames = frames[:: -(-len(frames) // most)]
-    tracks, is_present = {name: one[frames] for name, one in tracks.items()}, is_present[frames]
+    tracks, is_present = {name: track[frames] for name, track in tracks.items()}, is_present[frames]
     offsets = _offsets_to_neighbours(tracks, is_present)
     nearest = np.full(is_present.shape, np.nan)
     nearest[is_present] = np.linalg.norm(offsets[:, 0], axis=-1) / space.wingspan
@@ -54,7 +55,7 @@ def require_plausible_spacing(
 
 
 def _offsets_to_neighbours(tracks: Columns, is_present: Flags) -> Floats:
-    """(position, neighbour, axis), the nearest first, and NaN where a frame has no more birds."""
+    """The (position, neighbour, axis) offsets, nearest first, and NaN past a frame's last bird."""
     from scipy.spatial import KDTree  # slow to import
 
     axes = [axis for axis in "xyz" if axis in tracks]
@@ -68,7 +69,10 @@ def _offsets_to_neighbours(tracks: Columns, is_present: Flags) -> Floats:
 
 
 def _is_behind_one(offsets: Floats, headings: Floats, space: Space) -> Flags:
-    """As seen from above, by the usual lengths for real birds, or by larger ones if given."""
+    """Which birds are behind another, as seen from above.
+
+    It goes by the usual lengths for real birds, or by larger ones if given.
+    """
     usual = Space.of_real_birds(space.wingspan)
     reach, depth = np.fmax([usual.reach, usual.region_depth], [space.reach, space.region_depth])
     turned = (offsets[..., 0] + 1j * offsets[..., 1]) * np.exp(-1j * headings)[..., None]

@@ -42,7 +42,7 @@ def require_flock_speed(fixes: Fixes, interval: float, options: TrackOptions) ->
 
 
 def leave_out_strays(fixes: Fixes, gaps: dict[str, float], max_speed: float) -> None:
-    """`gaps` has the longest time that each bird's track bridges."""
+    """Leaves out fixes too far from their track. `gaps` has the longest time that each bridges."""
     table = fixes.table
     bird, time = table.bird.cat.codes.to_numpy(), table.time.to_numpy()
     axes, seconds = [axis for axis in "xyz" if axis in table], np.diff(time)
@@ -76,10 +76,11 @@ def leave_out_strays(fixes: Fixes, gaps: dict[str, float], max_speed: float) -> 
 def _stray_pieces(
     pieces: list[range], time: Floats, places: Floats, middle: Floats, max_speed: float
 ) -> Iterator[range]:
-    """A track falls into pieces at its impossible steps. Long pieces are trusted.
+    """The stray pieces of a track, which falls into pieces at its impossible steps.
 
-    A short one is kept only if it joins the trusted pieces around it, as the good fixes between
-    two strays do. Without a long piece, the one nearest to the middle of all tracks is trusted.
+    Long pieces are trusted. A short one is kept only if it joins the trusted pieces around it, as
+    the good fixes between two strays do. Without a long piece, the one nearest to the middle of all
+    tracks is trusted.
     """
 
     def joins(before: range | None, after: range | None) -> bool:
@@ -103,5 +104,5 @@ def _stray_pieces(
 
 
 def _length(steps: Floats) -> Floats:
-    """An unknown height adds nothing."""
+    """The length of each step. An unknown height adds nothing."""
     return np.asarray(np.sqrt(np.nansum(steps**2, axis=-1)))

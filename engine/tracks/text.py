@@ -95,7 +95,7 @@ def _naming_positions(lines: Sequence[str], chosen: Chosen) -> TableHeader:
     if not found and (markup := re.match(r'\s*(<[?!\w])|[\s\[]*\{\s*"', "".join(lines[:5]))):
         raise InputError(other_format(".xml" if markup[1] else ".json"))
     found = found or max(others, key=lambda header: len(header.names), default=None)
-    if not found or 2 * sum(bool(_NUMBER.fullmatch(one)) for one in found.names) >= len(
+    if not found or 2 * sum(bool(_NUMBER.fullmatch(name)) for name in found.names) >= len(
         found.names
     ):
         raise InputError(
@@ -106,15 +106,17 @@ def _naming_positions(lines: Sequence[str], chosen: Chosen) -> TableHeader:
 
 
 def _before_numbers(lines: Sequence[str], positions: list[int]) -> TableHeader:
-    """The data begin where these columns hold numbers. The line before may name them."""
+    """Finds where these columns begin to hold numbers. The line before may name them."""
     for number, line in enumerate(lines):
-        for mark in () if _is_comment(line) else _SEPARATORS:
+        if _is_comment(line):
+            continue
+        for mark in _SEPARATORS:
             fields = _fields(line, mark)
             if len(fields) > max(positions) and all(
                 _NUMBER.fullmatch(fields[i]) for i in positions
             ):
-                above = (_names(one, mark) for one in reversed(lines[:number]))
-                fitting = (one for one in above if len(one) == len(fields) and one[positions[0]])
+                above = (_names(earlier, mark) for earlier in reversed(lines[:number]))
+                fitting = (row for row in above if len(row) == len(fields) and row[positions[0]])
                 numbers = [f"column {index + 1}" for index in range(len(fields))]
                 return TableHeader(next(fitting, numbers), mark, number)
     raise InputError(f"no line has numbers in columns {positions[0] + 1} and {positions[1] + 1}.")
@@ -183,9 +185,9 @@ def _parser_fault(message: str, header: TableHeader) -> str:
 
 
 def _too_many_fields(line: int, header: TableHeader) -> str:
-    advice = "Decimal commas need semicolons or tabs between the fields. " * (
-        header.separator == ","
-    )
+    advice = ""
+    if header.separator == ",":
+        advice = "Decimal commas need semicolons or tabs between the fields. "
     return (
         f"line {line} has more fields than the table's {len(header.names)}. {advice}"
         "If it is a comment, move it above the table."
@@ -197,7 +199,7 @@ def _data_rows(part: pd.DataFrame, header: TableHeader) -> pd.DataFrame:
     if any("\n" in "".join(part[column].to_numpy()) for column in range(width)):
         _require_no_row_in_quotes(part, header)
     firsts = pd.unique(part[0].to_numpy())
-    if odd := [one for one in firsts if one[:1] in _COMMENTS or one == header.names[0]]:
+    if odd := [cell for cell in firsts if cell[:1] in _COMMENTS or cell == header.names[0]]:
         suspects = part[part[0].isin(odd)]
         is_repeat = (suspects.iloc[:, 1:width] == header.names[1:]).all(axis=1)
         is_comment = (suspects[0] != "") & suspects[0].str[:1].isin([*_COMMENTS])
@@ -206,13 +208,13 @@ def _data_rows(part: pd.DataFrame, header: TableHeader) -> pd.DataFrame:
         is_comment &= ~has_numbers | suspects[0].isin([*_COMMENTS])
         part = part.drop(suspects.index[is_repeat | is_comment])
     is_too_long = np.any([part[spare].to_numpy() != "" for spare in part.columns[width:]], axis=0)
-    for line in part.index[is_too_long][:1]:
-        raise InputError(_too_many_fields(line, header))
+    if is_too_long.any():
+        raise InputError(_too_many_fields(part.index[is_too_long][0], header))
     return part
 
 
 def _require_no_row_in_quotes(part: pd.DataFrame, header: TableHeader) -> None:
-    """A remark in quotes may span lines, but two ditto marks swallow the rows between them."""
+    """Refuses two ditto marks, which swallow the rows between them. A remark may span lines."""
     line_breaks = 0
     for line, *cells in part.itertuples():
         for cell in (cell for cell in cells if "\n" in cell):

@@ -73,19 +73,19 @@ class TimeOrigin(NamedTuple):
 
     def after(self, seconds: float) -> str:
         moment = (self.moment + pd.Timedelta(seconds=seconds)).round("ms")
-        text: str = moment.strftime("%Y-%m-%d " * self.has_date + "%H:%M:%S.%f")
+        text: str = moment.strftime("%Y-%m-%d %H:%M:%S.%f" if self.has_date else "%H:%M:%S.%f")
         return text.rstrip("0").rstrip(".") + (" UTC" if self.was_converted else "")
 
 
 class ClockTimes(NamedTuple):
     seconds: Floats
-    """From the origin."""
+    """The times, in seconds from the origin."""
     origin: TimeOrigin
     notes: list[str]
 
 
 def clock_times(texts: pd.Series, time_format: str | None, where: Where) -> ClockTimes:
-    """Times with a UTC offset, or the name of a zone, are converted to UTC."""
+    """Parses texts as times. Those with a UTC offset, or a zone's name, are converted to UTC."""
     parser = _Parser(texts, where)
     if time_format:
         moments, has_date = parser.by_format(time_format)
@@ -102,13 +102,13 @@ def clock_times(texts: pd.Series, time_format: str | None, where: Where) -> Cloc
 
 
 class _Parser:
-    """Each way of parsing gives the moments, and whether their date is known."""
+    """Parses texts as times. Each method gives the moments, and whether their date is known."""
 
     def __init__(self, texts: pd.Series, where: Where) -> None:
         self._texts, self._where = texts, where
         self.notes: list[str] = []
         self.offsets: list[str] = []
-        """Those from UTC that the texts state."""
+        """The offsets from UTC that the texts state."""
 
     def by_format(self, time_format: str) -> tuple[pd.Series, bool]:
         texts, dates = self._texts.str.replace(AFTER_DATE, " "), None

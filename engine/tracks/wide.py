@@ -43,7 +43,7 @@ def bird_columns(headers: Sequence[str], chosen: Chosen) -> BirdColumns:
         return {}
     first = next(iter(birds.values()))
     examples = " and ".join(headers[index] for index, _ in list(first.values())[:2])
-    taken = {index for own in birds.values() for index, _ in own.values()}
+    taken = {index for axes in birds.values() for index, _ in axes.values()}
     others = ["" if index in taken else header for index, header in enumerate(headers)]
     has_plain_pair = has_positions(others, {})
     if named := candidates("bird", headers, chosen):
@@ -63,10 +63,10 @@ def bird_columns(headers: Sequence[str], chosen: Chosen) -> BirdColumns:
     if has_plain_pair or len(birds) < 2:
         return {}
     pair = next(pair for pair in PAIRS if first.keys() >= set(pair))
-    for bird, own in found.items():
-        if own.keys() - {"z"} not in (set(pair), set()):
+    for bird, axes in found.items():
+        if axes.keys() - {"z"} not in (set(pair), set()):
             raise InputError(
-                f"the bird {bird} has {' and '.join(own)}, but each bird needs "
+                f"the bird {bird} has {' and '.join(axes)}, but each bird needs "
                 f"{' and '.join(pair)} alone, with or without z."
             )
     if "confidence" not in chosen:
@@ -108,12 +108,15 @@ def _split(header: str) -> tuple[str, str, str] | None:
         return None
     readings = [(with_unit[1], (with_unit[2] or with_unit[3]).lower())] if with_unit else []
     for text, unit in (*readings, (header, "")):
-        for match in filter(None, (pattern.fullmatch(text) for pattern in _PATTERNS)):
-            return match["bird"].strip(" ._"), usual_axis(match["axis"].lower()), unit
+        for pattern in _PATTERNS:
+            if match := pattern.fullmatch(text):
+                return match["bird"].strip(" ._"), usual_axis(match["axis"].lower()), unit
     return None
 
 
 def _complete(birds: BirdColumns) -> BirdColumns:
     return {
-        bird: own for bird, own in birds.items() if any(own.keys() >= set(pair) for pair in PAIRS)
+        bird: axes
+        for bird, axes in birds.items()
+        if any(axes.keys() >= set(pair) for pair in PAIRS)
     }
