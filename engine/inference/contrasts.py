@@ -14,17 +14,17 @@ class Contrast(NamedTuple):
     ours: Estimate
     baseline: Estimate
     difference: Estimate
-    """Its `runs` counts those with a value, in the set that has fewer."""
+    """Ours minus the baseline. Its `runs` counts those with a value, in the set that has fewer."""
     p: float
 
     @property
     def effect_size(self) -> float:
         """The difference over the pooled standard deviation, if that is more than rounding."""
         sets = self.ours, self.baseline
-        freedom = sum(one.runs - 1 for one in sets)
-        squares = sum((one.runs - 1) * one.sd**2 for one in sets)
+        freedom = sum(sample.runs - 1 for sample in sets)
+        squares = sum((sample.runs - 1) * sample.sd**2 for sample in sets)
         pooled = math.sqrt(squares / freedom) if squares > 0 else 0
-        if pooled > ROUNDING * max(abs(one.mean) for one in sets):
+        if pooled > ROUNDING * max(abs(sample.mean) for sample in sets):
             return self.difference.mean / pooled
         return math.nan
 
@@ -41,8 +41,9 @@ class Contrast(NamedTuple):
 
 
 def contrast(values: Array, baseline: Array, *, is_paired: bool) -> Contrast:
-    """The interval is Student's for pairs and Welch's otherwise, or for two shares Newcombe's.
+    """The difference between two sets of runs, with its interval and its p.
 
+    The interval is Student's for pairs and Welch's otherwise, or for two shares Newcombe's.
     Each mean is of all its runs with a value. Whole pairs alone would be a biased choice of runs.
     """
     if is_paired:
@@ -73,7 +74,7 @@ def pseudo_values(values: Floats) -> Floats:
 
 
 def paired_difference(values: Floats, baseline: Floats, runs: int) -> tuple[Estimate, float]:
-    """With its p. The values have no gaps, but only `runs` of them may be real."""
+    """The mean difference and its p. The values have no gaps, but only `runs` may be real."""
     differences = values - baseline
     differences[np.abs(differences) <= ROUNDING * np.abs(baseline)] = 0
     mean, sd = float(differences.mean()), float(differences.std(ddof=1))
@@ -86,7 +87,7 @@ def paired_difference(values: Floats, baseline: Floats, runs: int) -> tuple[Esti
 
 def _unpaired(values: Floats, baseline: Floats) -> tuple[Estimate, float]:
     sizes = len(values), len(baseline)
-    a, b = (float(one.var(ddof=1)) / len(one) for one in (values, baseline))
+    a, b = (float(sample.var(ddof=1)) / len(sample) for sample in (values, baseline))
     freedom = (a + b) ** 2 / (a**2 / (sizes[0] - 1) + b**2 / (sizes[1] - 1)) if a + b else 1
     mean, error = float(values.mean() - baseline.mean()), math.sqrt(a + b)
     mean = mean if abs(mean) > ROUNDING * abs(baseline.mean()) else 0
@@ -98,8 +99,9 @@ def _unpaired(values: Floats, baseline: Floats) -> tuple[Estimate, float]:
 
 
 def _has_ties(values: Floats) -> bool:
-    """A few counts or shares often agree by chance, which the t-test takes for certainty.
+    """Whether any two values are the same, but for rounding.
 
+    A few counts or shares often agree by chance, which the t-test takes for certainty.
     So these get the score test, whose error is the one that would hold with no effect.
     """
     return len(np.unique(values.round(9))) < len(values)

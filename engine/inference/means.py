@@ -23,8 +23,9 @@ _RARE = 0.1  # as a share of the frames
 
 
 class FlightMeans:
-    """An indicator may flicker, and so seem to forget its past, while the birds have hardly moved.
+    """Takes means over a flight's frames, with no interval if the flight is too short.
 
+    An indicator may flicker, and so seem to forget its past, while the birds have hardly moved.
     So a flight is also too short if its birds' places in the flock have not had time to change.
     """
 
@@ -32,18 +33,20 @@ class FlightMeans:
         self.is_too_short = not len(frames) or _spans_of_places(frames) < _FEWEST_SPANS
 
     def of(self, series: Array) -> Estimate:
-        """`series` has a value, or NaN, for each frame."""
+        """The mean of a series, which has a value, or NaN, for each frame."""
         return time_mean(series, is_too_short=self.is_too_short)
 
 
 def _spans_of_places(frames: Frames) -> float:
     tracks, is_member = seen_from_largest_flock(evenly_spaced(frames, _FRAMES))
     axes = (np.where(is_member, tracks[axis], np.nan) for axis in "xy")
-    return independent_spans(np.hstack([own - mean_of_known(own, 1)[:, None] for own in axes]))
+    return independent_spans(
+        np.hstack([places - mean_of_known(places, 1)[:, None] for places in axes])
+    )
 
 
 def turn_order(run: Run, delays: Floats) -> dict[int, Estimate]:
-    """By bird, the first to turn first. `delays` is the run's `turn_delay`.
+    """Each bird's mean turn delay, the first to turn first. `delays` is the run's `turn_delay`.
 
     The interval comes from the delays in separate parts of the flight. `runs` counts the partners.
     """
@@ -51,7 +54,7 @@ def turn_order(run: Run, delays: Floats) -> dict[int, Estimate]:
     count = min(_MOST_PARTS, len(frames) // max(1, _SHORTEST_PART * longest_lag(run)))
     parts = np.array_split(frames, count) if count and not np.isnan(means).all() else []
     in_parts = np.reshape(
-        [mean_of_known(turn_delay_within(run, slice(one[0], one[-1] + 1)), 1) for one in parts],
+        [mean_of_known(turn_delay_within(run, slice(part[0], part[-1] + 1)), 1) for part in parts],
         (len(parts), len(means)),
     )
     order, longest = {}, longest_lag(run) * run.setup.interval
@@ -69,9 +72,9 @@ class Spacing(NamedTuple):
     left: Estimate
     right: Estimate
     difference: Estimate
-    """The right arm's minus the left's, frame by frame."""
+    """The right arm's distance minus the left's, frame by frame."""
     means: dict[int, Estimate]
-    """By place, which is negative on the left."""
+    """The mean at each place, which is negative on the left."""
     deviations: dict[int, Estimate]
     """By place, the mean absolute deviation from that place's own mean."""
     growth: Estimate
@@ -85,7 +88,7 @@ class Arms(NamedTuple):
 
 
 def arms_of(frames: Frames, values: Columns, means: FlightMeans) -> Arms | None:
-    """From the frames in which the largest flock has arms. `values` has ARM_INDICATORS."""
+    """The spacing in the frames where the largest flock has arms. `values` has ARM_INDICATORS."""
     has_arms = ~np.isnan(values["opening_angle"])
     count = int(has_arms.sum())
     if count < np.clip(_RARE * len(frames), _FEWEST_FRAMES, _PLENTY_OF_FRAMES):
@@ -98,7 +101,9 @@ def arms_of(frames: Frames, values: Columns, means: FlightMeans) -> Arms | None:
         if place and (places == place).any(axis=1).mean() >= _RARE
     ]
     across, along = np.abs(values["across"][has_arms]), values["along"][has_arms]
-    return Arms(count, *(_spacing(one, places, common, means) for one in (across, along)))
+    return Arms(
+        count, *(_spacing(distances, places, common, means) for distances in (across, along))
+    )
 
 
 def _spacing(distances: Floats, places: Ints, common: list[int], means: FlightMeans) -> Spacing:

@@ -18,7 +18,7 @@ from ..support.arrays import Array, Columns, Floats, mean_of_known
 _FITTING_ROUNDS = 30
 Method = Literal["rotation", "time_shift"]
 KEPT_INDICATORS = ("flocks", "polarization", "height_spread")
-"""Every null flock has these from the observed one, so a test says nothing of them."""
+"""The indicators that a null flock keeps from the observed one, so a test says nothing of them."""
 
 
 def evenly_spaced(frames: Frames, most: int) -> Frames:
@@ -37,13 +37,13 @@ class NullModel:
         self._space, shape = frames.space, (len(frames), frames.birds)
         self._is_member = np.zeros(shape, bool)
         tracks = {
-            name: np.full(shape, np.nan if own.dtype.kind == "f" else 0, own.dtype)
-            for name, own in frames.tracks.items()
+            name: np.full(shape, np.nan if track.dtype.kind == "f" else 0, track.dtype)
+            for name, track in frames.tracks.items()
         }
         for flocks in self.observed:
             self._is_member[flocks.frames[:, None], flocks.birds] = True
-            for name, own in flocks.tracks.items():
-                tracks[name][flocks.frames[:, None], flocks.birds] = own
+            for name, track in flocks.tracks.items():
+                tracks[name][flocks.frames[:, None], flocks.birds] = track
         self._split(tracks)
 
     def _split(self, tracks: Columns) -> None:
@@ -51,14 +51,14 @@ class NullModel:
         (x, dx), (y, dy) = (
             _about_mean(tracks.pop(axis), period) for axis, period in _periods(self._space).items()
         )
-        self._means, self._own = {"place": x + 1j * y}, tracks
+        self._means, self._relative = {"place": x + 1j * y}, tracks
         self._course: Array | float = 1.0
         for name, period in {"z": np.inf, "heading": 2 * np.pi}.items():
             if name in tracks:
-                self._means[name], self._own[name] = _about_mean(tracks[name], period)
+                self._means[name], self._relative[name] = _about_mean(tracks[name], period)
         if "heading" in tracks:
             self._course = np.exp(1j * np.nan_to_num(self._means["heading"]))
-        self._own["place"] = (dx + 1j * dy) * np.conj(self._course)
+        self._relative["place"] = (dx + 1j * dy) * np.conj(self._course)
 
     def draws(self, method: Method, count: int, seed: int) -> Iterator[list[Flocks]]:
         rng = np.random.default_rng(seed)
@@ -68,26 +68,28 @@ class NullModel:
             yield self._flocks(moved)
 
     def _rotated(self, shares: Floats) -> Columns:
-        return self._own | {"place": self._own["place"] * np.exp(2j * np.pi * shares)}
+        return self._relative | {"place": self._relative["place"] * np.exp(2j * np.pi * shares)}
 
     def _shifted(self, shares: Floats) -> Columns:
         source = np.indices(self._is_member.shape)[0]
         for bird, share in enumerate(shares):
             present = np.flatnonzero(self._is_member[:, bird])
             source[present, bird] = np.roll(present, int(share * len(present)))
-        return {name: np.take_along_axis(own, source, 0) for name, own in self._paths.items()}
+        return {name: np.take_along_axis(track, source, 0) for name, track in self._paths.items()}
 
     @cached_property
     def _paths(self) -> Columns:
-        own = self._own
-        x, y = (_as_independent_paths(axis) for axis in (own["place"].real, own["place"].imag))
-        heights = {"z": _as_independent_paths(own["z"])} if "z" in own else {}
-        return own | heights | {"place": x + 1j * y}
+        relative = self._relative
+        x, y = (
+            _as_independent_paths(axis) for axis in (relative["place"].real, relative["place"].imag)
+        )
+        heights = {"z": _as_independent_paths(relative["z"])} if "z" in relative else {}
+        return relative | heights | {"place": x + 1j * y}
 
     def _flocks(self, moved: Columns) -> list[Flocks]:
         tracks = dict(moved)
         for name, mean in self._means.items():
-            offsets = _with_spread_of(self._own[name], moved[name])
+            offsets = _with_spread_of(self._relative[name], moved[name])
             tracks[name] = mean + (offsets * self._course if name == "place" else offsets)
         place = tracks.pop("place")
         for (axis, period), values in zip(
@@ -98,7 +100,8 @@ class NullModel:
             replace(
                 flocks,
                 tracks={
-                    name: own[flocks.frames[:, None], flocks.birds] for name, own in tracks.items()
+                    name: track[flocks.frames[:, None], flocks.birds]
+                    for name, track in tracks.items()
                 },
             )
             for flocks in self.observed
@@ -106,7 +109,7 @@ class NullModel:
 
 
 def _periods(space: Space) -> dict[str, float]:
-    """A flock that was separated from the others has already been taken off its torus."""
+    """The period of each axis. A flock that was separated from the others is off its torus."""
     sizes = (np.inf, np.inf) if space.separates_flocks else (space.torus_width, space.torus_height)
     return dict(zip("xy", sizes, strict=True))
 
@@ -141,6 +144,8 @@ def _with_spread_of(observed: Array, moved: Array) -> Array:
     centre = mean_of_known(moved.real, 1)
     centre = centre + 1j * mean_of_known(moved.imag, 1) if np.iscomplexobj(moved) else centre
     centred = moved - centre[:, None]
-    wanted, actual = (mean_of_known(np.abs(one) ** 2, 1)[:, None] for one in (observed, centred))
+    wanted, actual = (
+        mean_of_known(np.abs(offsets) ** 2, 1)[:, None] for offsets in (observed, centred)
+    )
     can_scale = actual > 1e-18 * wanted  # if not, the birds fell on one point
     return np.where(can_scale, centred * np.sqrt(wanted / np.where(can_scale, actual, 1)), observed)

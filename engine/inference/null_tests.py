@@ -50,18 +50,22 @@ def compare_with_null(
     model = NullModel(frames)
 
     def means(batches: list[Flocks], wanted: Iterable[Indicator]) -> dict[str, float]:
-        of_frames = [one for one in wanted if one.name != RECIPROCITY]
+        of_frames = [indicator for indicator in wanted if indicator.name != RECIPROCITY]
         found = {
             name: float(mean_of_known(column, 0))
             for name, column in measure_flocks(batches, frames, of_frames, failures).items()
             if column.dtype.kind != "U"
         }
-        if any(one.name == RECIPROCITY for one in wanted):
+        if any(indicator.name == RECIPROCITY for indicator in wanted):
             found[RECIPROCITY] = reciprocity_of(shares_behind(batches, frames.birds))
         return found
 
     observed = means(model.observed, indicators)
-    tested = [one for one in indicators if not math.isnan(observed.get(one.name, math.nan))]
+    tested = [
+        indicator
+        for indicator in indicators
+        if not math.isnan(observed.get(indicator.name, math.nan))
+    ]
     draws = model.draws(settings.method, settings.draws if tested else 0, settings.seed)
     drawn = [means(batches, tested) for batches in draws]
     return {
