@@ -31,16 +31,18 @@ class Answers:
         self._results = results
         self._values = {name: SweepValues(results, name) for name in results.manifest.sweeps}
         self._variables = {name: select(results, name).varying for name in self._values}
-        self.effects = corrected([one for own in self._values.values() for one in own.effects()])
+        self.effects = corrected(
+            [effect for values in self._values.values() for effect in values.effects()]
+        )
 
     def opening(self) -> list[str]:
         names = list(self._values)[:_MOST_SWEEPS]
         lines = {name: list(self.of_sweep(name)) for name in names}
-        said = [f"{name}: {' '.join(own)}" for name, own in lines.items() if own]
+        said = [f"{name}: {' '.join(sentences)}" for name, sentences in lines.items() if sentences]
         said = lines[names[0]] if len(names) == 1 else said
         if more := max(0, len(self._values) - _MOST_SWEEPS):
             said.append(f"The findings of {counted(more, 'more sweep')} are under Sweeps.")
-        if self.effects and not any(one.is_clear for one in self.effects):
+        if self.effects and not any(effect.is_clear for effect in self.effects):
             said.insert(
                 0,
                 "Nothing in this study can be told from noise. More runs may show an effect that "
@@ -49,39 +51,41 @@ class Answers:
         return [*said, *self.method()]
 
     def method(self) -> list[str]:
-        clear = sum(one.is_clear for one in self.effects)
+        clear = sum(effect.is_clear for effect in self.effects)
+        stay = "stays" if clear == 1 else "stay"
         words = (
-            f"Of {counted(len(self.effects), 'test')}, {clear:,} stay{'s' * (clear == 1)} "
+            f"Of {counted(len(self.effects), 'test')}, {clear:,} {stay} "
             "significant at 5% after Holm's correction over them all. Brackets hold 95% intervals, "
             "each by itself. An effect is averaged over its sweep's other parameters."
         )
         return [words] if self.effects else []
 
     def of_sweep(self, name: str) -> Iterator[str]:
-        own = [one for one in self.effects if one.sweep == name]
+        effects = [effect for effect in self.effects if effect.sweep == name]
         sweep, unclear = self._results.manifest.sweeps[name], []
-        for parameter, tests in groupby(own, key=lambda one: one.parameter):
-            if clear := [one for one in tests if one.is_clear]:
+        for parameter, tests in groupby(effects, key=lambda effect: effect.parameter):
+            if clear := [effect for effect in tests if effect.is_clear]:
                 yield self._depends(sweep, clear)
             else:
                 unclear.append(parameter)
         if unclear:
             names = join_with_and(unclear)
             is_small = sweep.runs < _FEW_RUNS and not sweep.has_points
-            advice = " So few runs can hardly show one." * is_small
+            advice = " So few runs can hardly show one." if is_small else ""
             yield f"No effect of {names} can be told from noise, in {_basis(sweep)}.{advice}"
-        if not own and (varied(sweep) or sweep.has_points) and self._values[name].tested:
+        if not effects and (varied(sweep) or sweep.has_points) and self._values[name].tested:
             yield "Too few runs or cells have a value to test anything."
-        if not any(one.is_clear for one in own):
+        if not any(effect.is_clear for effect in effects):
             yield from self._overall(name)
 
     def _depends(self, sweep: Sweep, clear: Sequence[Effect]) -> str:
-        """It quotes the first planned contrast that is clear, and never the largest."""
+        """What depends on a parameter, by the first clear planned contrast, never the largest."""
         first, variables = clear[0], self._variables[clear[0].sweep]
         variable, found = variables[first.indicator], first.contrast
         spec = precise_format(variable.format, found.difference)
         names = [
-            in_a_sentence(variables[key]) for key in dict.fromkeys(one.indicator for one in clear)
+            in_a_sentence(variables[key])
+            for key in dict.fromkeys(effect.indicator for effect in clear)
         ]
         difference = difference_text(found.difference, spec)
         units = counted(found.difference.runs, "point" if sweep.has_points else "run")
@@ -110,7 +114,8 @@ class Answers:
                 if values.sweep.has_points
                 else "in its one cell"
             )
-            where += " with enough values" * (count < len(cells))
+            if count < len(cells):
+                where += " with enough values"
             units = counted(mean.runs, "point" if values.sweep.has_points else "run")
             value = with_interval(mean, variable.format)
             yield f"{sentence_label(variable)} is {value} {where}, from {units}."
@@ -122,9 +127,8 @@ class Answers:
         for key, variable in select(self._results, name).constant.items():
             means = (self._results.summary(cell, runs).mean(key) for cell in cells)
             value = next(mean.mean for mean in means if mean.runs)
-            said += [f"{in_a_sentence(variable)}, {number(value, variable.format)}"] * is_headline(
-                key
-            )
+            if is_headline(key):
+                said.append(f"{in_a_sentence(variable)}, {number(value, variable.format)}")
         start = (
             "The same in every run that has a value" if len(cells) * runs > 1 else "Its one run has"
         )
@@ -143,10 +147,15 @@ class Answers:
     def table(self) -> ReportTable:
         sweeps = self._results.manifest.sweeps
         rows: list[list[Entry]] = []
-        for one in sorted(self.effects, key=lambda one: not one.is_clear):
-            sides = (_values(sweeps[one.sweep], one, own) for own in (one.ours, one.baseline))
-            found, label = one.contrast, self._variables[one.sweep][one.indicator].label
-            rows.append([one.sweep, label, *sides, found.difference, found.p, one.corrected_p])
+        for effect in sorted(self.effects, key=lambda effect: not effect.is_clear):
+            sides = (
+                _values(sweeps[effect.sweep], effect, side)
+                for side in (effect.ours, effect.baseline)
+            )
+            found, label = effect.contrast, self._variables[effect.sweep][effect.indicator].label
+            rows.append(
+                [effect.sweep, label, *sides, found.difference, found.p, effect.corrected_p]
+            )
         columns = [Heading(header) for header in ("Sweep", "Indicator", "With", "Against")]
         columns += [Heading("Difference", "+"), Heading("p", ".2g"), Heading("p by Holm", ".2g")]
         note = (

@@ -69,12 +69,15 @@ class SweepValues:
     def columns(self) -> Columns:
         columns = {key: np.full((len(self._cells), self.units), np.nan) for key in self.tested}
         for row, cell in enumerate(self._cells):
-            own = self.of_cell(cell).columns
-            for key in columns.keys() & own.keys():
-                columns[key][row] = own[key]
+            of_cell = self.of_cell(cell).columns
+            for key in columns.keys() & of_cell.keys():
+                columns[key][row] = of_cell[key]
         summaries = (self._results.summary(cell, self.sweep.runs) for cell in self._cells)
         not_shares = {
-            key for one in summaries for key, own in one.moments.items() if not own.is_share
+            key
+            for summary in summaries
+            for key, moments in summary.moments.items()
+            if not moments.is_share
         }
         return {
             key: column.reshape(*self.sweep.shape, -1).astype(
@@ -87,8 +90,8 @@ class SweepValues:
         """The sampled parameters, and each point's numbers as means over the sweep's cells."""
         points = self.of_cell(self._cells[0]).points
         means = {
-            key: mean_of_known(own.reshape(-1, self.units), 0)
-            for key, own in self.columns().items()
+            key: mean_of_known(column.reshape(-1, self.units), 0)
+            for key, column in self.columns().items()
         }
         return means | {name: points[name] for name in self.sweep.sampled}
 
@@ -101,7 +104,7 @@ class SweepValues:
         return estimate(pseudo_values(rows.astype(float)).mean(axis=0)), len(rows)
 
     def effects(self) -> Iterator[Effect]:
-        """For each parameter and indicator, in the order in which a reader should hear of them."""
+        """The effects of each parameter on each indicator, in the order that a reader needs."""
         columns = self.columns() if len(self._cells) > 1 else {}
         grid = np.arange(len(self._cells)).reshape(self.sweep.shape)
         for dimension in (key for key in self._dimensions if key in varied(self.sweep)):
@@ -124,16 +127,17 @@ class SweepValues:
             if are_numbers(self.sweep, dimension):
                 splits = [*splits[-1:], *_splits_of_range(order)]
             for ours, theirs in splits:
-                one, other = (
-                    Levels([levels[level] for level in own], cells[own[0]])
-                    for own in (ours, theirs)
+                our_levels, their_levels = (
+                    Levels([levels[level] for level in side], cells[side[0]])
+                    for side in (ours, theirs)
                 )
                 if len(self._cells) == len(cells) and len(ours) == len(theirs) == 1:
-                    is_paired = one.cell.shares_starts_with(other.cell)  # as `compare` has it
+                    # Paired as `compare` has it.
+                    is_paired = our_levels.cell.shares_starts_with(their_levels.cell)
                     found = contrast(values[ours[0], 0], values[theirs[0], 0], is_paired=is_paired)
                 else:
                     found = _averaged_contrast(values[ours], values[theirs])
-                yield Effect(self.name, dimension, key, one, other, found)
+                yield Effect(self.name, dimension, key, our_levels, their_levels, found)
 
     def _of_points(self) -> Iterator[Effect]:
         columns = self.by_point()
@@ -141,15 +145,15 @@ class SweepValues:
             splits = list(_splits_of_range(np.argsort(columns[parameter], kind="stable")))
             for key, (ours, theirs) in product(self.tested, splits):
                 found = contrast(columns[key][ours], columns[key][theirs], is_paired=False)
-                one, other = (
-                    Levels(columns[parameter][own[[0, -1]]].tolist(), self._cells[0])
-                    for own in (ours, theirs)
+                our_levels, their_levels = (
+                    Levels(columns[parameter][side[[0, -1]]].tolist(), self._cells[0])
+                    for side in (ours, theirs)
                 )
-                yield Effect(self.name, parameter, key, one, other, found)
+                yield Effect(self.name, parameter, key, our_levels, their_levels, found)
 
 
 def _splits_of_range(order: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """The upper half against the lower finds a trend, and the middle against the ends a peak."""
+    """The sides to contrast: upper and lower half for a trend, and middle and ends for a peak."""
     half, third = len(order) // 2, max(1, len(order) // 3)
     if len(order) >= _FEWEST_FOR_HALVES:
         yield order[-half:], order[:half]
@@ -163,7 +167,7 @@ def _has_enough(values: Array) -> Flags:
 
 
 def _averaged_contrast(ours: Array, theirs: Array) -> Contrast:
-    """Of (level, other cell, unit) values, over the other cells that have some on both sides."""
+    """The contrast of (level, other cell, unit) values, over the cells with some on both sides."""
     is_shared = _has_enough(ours).any(axis=0) & _has_enough(theirs).any(axis=0)
     sides, runs = [], ours.shape[-1]
     for values in (ours[:, is_shared].astype(float), theirs[:, is_shared].astype(float)):
@@ -178,16 +182,16 @@ def _averaged_contrast(ours: Array, theirs: Array) -> Contrast:
 
 
 def corrected(effects: list[Effect]) -> list[Effect]:
-    """Without those that could not be tested."""
-    effects = [one for one in effects if not np.isnan(one.contrast.p)]
-    adjusted = holm([one.contrast.p for one in effects])
-    return [one._replace(corrected_p=p) for one, p in zip(effects, adjusted, strict=True)]
+    """The effects with Holm's corrected p, without those that could not be tested."""
+    effects = [effect for effect in effects if not np.isnan(effect.contrast.p)]
+    adjusted = holm([effect.contrast.p for effect in effects])
+    return [effect._replace(corrected_p=p) for effect, p in zip(effects, adjusted, strict=True)]
 
 
 def contrast_of_cells(
     results: Results, cell: Cell, baseline: Cell, name: str, runs: slice = slice(None)
 ) -> Contrast:
-    ours, theirs = (results.values(one).numbers.columns[name][runs] for one in (cell, baseline))
+    ours, theirs = (results.values(side).numbers.columns[name][runs] for side in (cell, baseline))
     return contrast(ours, theirs, is_paired=cell.shares_starts_with(baseline))
 
 

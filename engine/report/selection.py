@@ -12,9 +12,9 @@ from ..support.statistics import ROUNDING, Moments
 
 class Selection(NamedTuple):
     varying: Variables
-    """The study's own concerns come first."""
+    """The numbers that vary, with the study's own concerns first."""
     constant: Variables
-    """Those with one value in every run that has any."""
+    """The numbers with one value in every run that has any."""
 
 
 def select(results: Results, sweep: str) -> Selection:
@@ -33,14 +33,16 @@ def select(results: Results, sweep: str) -> Selection:
     selection = Selection({}, {})
     for name in sorted(dict.fromkeys(wanted), key=lambda name: _rank(name, named)):
         if known := [
-            one.moments[name] for one in summaries if name in one.moments and one.moments[name].runs
+            summary.moments[name]
+            for summary in summaries
+            if name in summary.moments and summary.moments[name].runs
         ]:
             (selection.constant if _is_constant(known) else selection.varying)[name] = every[name]
     return selection
 
 
 def _rank(name: str, named: list[str]) -> int:
-    """The named ones, a user's or a model's own, the share of Vs, and then the rest."""
+    """A sort key: the named numbers, a user's or a model's own, the share of Vs, then the rest."""
     typed = "formation" if name == "share_v" and name not in named else name
     if typed in named:
         return named.index(typed) - len(named)
@@ -49,6 +51,6 @@ def _rank(name: str, named: list[str]) -> int:
 
 
 def _is_constant(moments: list[Moments]) -> bool:
-    means = np.array([one.mean for one in moments])
-    spread = max(np.ptp(means), *(one.sd if one.runs > 1 else 0 for one in moments))
+    means = np.array([of_cell.mean for of_cell in moments])
+    spread = max(np.ptp(means), *(of_cell.sd if of_cell.runs > 1 else 0 for of_cell in moments))
     return bool(spread <= ROUNDING * np.abs(means).max())

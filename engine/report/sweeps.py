@@ -24,12 +24,12 @@ class Sweeps(ReportPart):
         return self.results.manifest.simulated
 
     def dataset(self) -> None:
-        """The sweep files hold its numbers, and the table of effects its tests."""
+        """No dataset, as the sweep files hold its numbers and the table of effects its tests."""
 
     def section(self) -> ReportSection:
         results, answers = self.results, Answers(self.results)
         by_sweep = {name: list(_pictures(results, name)) for name in results.manifest.sweeps}
-        pictures = [picture for own in by_sweep.values() for picture in own]
+        pictures = [picture for of_sweep in by_sweep.values() for picture in of_sweep]
         caption = (
             "How runs end in the first, the middle and the last cell, with wings to scale and "
             "leaders as orange triangles. Each is the lowest-numbered run of its cell's commonest "
@@ -68,9 +68,9 @@ def _pictures(results: Results, name: str) -> Iterator[FigureSpec]:
                 "parameters can pass for that of a third."
             )
             yield picture("correlations", "Correlations", caption, samples.correlations)
-            some = f" The first {samples.MOST_DOTS} points have a dot." * (
-                sweep.points > samples.MOST_DOTS
-            )
+            some = ""
+            if sweep.points > samples.MOST_DOTS:
+                some = f" The first {samples.MOST_DOTS} points have a dot."
             caption = (
                 f"Each dot is one sampled point, the mean of {runs}, and each line a least-squares "
                 f"trend over all the points.{some}{caveat}"
@@ -84,7 +84,7 @@ def _pictures(results: Results, name: str) -> Iterator[FigureSpec]:
             caption = f"share of the window's frames in each formation, over each cell's {runs}."
         caption = f"The commonest formation, and then the {caption}" if is_map else f"The {caption}"
         yield picture("formations", "Formations", caption, mix.formations)
-    caption = f"Means of {runs} a cell{', with 95% intervals' * (not is_map)}."
+    caption = f"Means of {runs} a cell{'' if is_map else ', with 95% intervals'}."
     caption = caption if len(cells) > 1 else f"How the {runs} ended."
     if (window := cells[0].window) != 1:
         frames = "all its frames" if window == "all" else f"its last {window:,} frames"

@@ -16,7 +16,7 @@ from ..support.statistics import Estimate, estimate
 from .table import Entry, Heading, ReportTable
 
 IN_LINES = 0.9
-"""A run has formed lines if its `line_share` reaches this."""
+"""The `line_share` from which a run counts as having formed lines."""
 _CELL_HEADINGS = [Heading("Cell"), Heading("Runs", ",d")]
 _LINES_AND_DRAG = ("line_share", "drag_saving", "polarization", "flocks")
 
@@ -48,7 +48,7 @@ def parameters(results: Results, model: str) -> ReportTable:
             )
     headers = ("Parameter", "Symbol", "Meaning", "Unit", "Default", "In this study")
     return ReportTable(
-        f"Parameters of the model {model}", "", [Heading(one) for one in headers], rows
+        f"Parameters of the model {model}", "", [Heading(header) for header in headers], rows
     )
 
 
@@ -64,7 +64,7 @@ def _units(cell: Cell) -> int:
 
 def _of_samples(cells: list[Cell]) -> str:
     has_samples = any(_units(cell) < cell.runs for cell in cells)
-    return " In a sample, the mean of each point counts as one run." * has_samples
+    return " In a sample, the mean of each point counts as one run." if has_samples else ""
 
 
 def _means(results: Results, without: tuple[str, ...]) -> ReportTable:

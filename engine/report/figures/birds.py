@@ -114,11 +114,11 @@ def gallery(
     figure, axes = panels(
         len(stills), columns, (width / columns - 0.55) * along / across + 0.7 + 0.15 * lines, width
     )
-    for index, (one, still) in enumerate(zip(axes, stills, strict=True)):
+    for index, (panel, still) in enumerate(zip(axes, stills, strict=True)):
         if isinstance(still, str):
-            say_missing(one, still)
+            say_missing(panel, still)
             continue
-        draw_flock(one, still)
+        draw_flock(panel, still)
         view = shown[0] if one_view else still
         spare = 2.4 * still.space.wingspan
         zoom = (
@@ -126,6 +126,6 @@ def gallery(
             if one_scale
             else max((np.ptp(still.x) + spare) / across, (np.ptp(still.y) + spare) / along)
         )
-        frame(one, around(view.x, across * zoom), around(view.y, along * zoom), still.unit)
-        one.set_title(lettered(index, still.title) if len(stills) > 1 else still.title)
+        frame(panel, around(view.x, across * zoom), around(view.y, along * zoom), still.unit)
+        panel.set_title(lettered(index, still.title) if len(stills) > 1 else still.title)
     return figure, axes

@@ -27,14 +27,14 @@ def typical(results: Results) -> Figure:
             else results.runs_where(cell)
         )
         sampled = cell.design.ranges if cell.design else {}
-        own = [
+        settings = [
             setting(run.setup, name)
             for name in dict.fromkeys([*names, *sampled])
             if name in cell.parameters
         ]
         parts = [
-            shortened(one, _LETTERS).replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
-            for one in own
+            shortened(words, _LETTERS).replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
+            for words in settings
         ]
         where = textwrap.wrap(", ".join(parts), _LETTERS + 1, max_lines=3, placeholder=" …")
         what = [

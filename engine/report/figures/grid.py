@@ -108,7 +108,9 @@ class Grid:
         if self._is_numbered(key):
             return "Case"
         names = self.sweep.along.get(key, [key])
-        owners = {name: next(one for one in setups if name in one.parameters) for name in names}
+        owners = {
+            name: next(setup for setup in setups if name in setup.parameters) for name in names
+        }
         return ", ".join(
             axis_name(owners[name], name, short=short or len(names) > 1) for name in names
         )

@@ -21,16 +21,15 @@ def letters_in(inches: float, font_size: float) -> int:
 
 
 def wrapped(text: str, width: int) -> str:
-    """A name breaks after its underscores, and what is still too long loses its middle."""
+    """Wraps a text, also after underscores. What is still too long loses its middle."""
     lines = []
     for line in text.split("\n"):
         # textwrap breaks only at spaces and hyphens, so a marked space follows each underscore.
         parts = textwrap.wrap(shortened(line, _MOST_LINES * width).replace("_", "_\0 "), width + 1)
-        lines += (
-            [part.replace("\0 ", "").replace("\0", "") for part in parts]
-            if len(line) > width
-            else [line]
-        )
+        if len(line) > width:
+            lines += [part.replace("\0 ", "").replace("\0", "") for part in parts]
+        else:
+            lines.append(line)
     return "\n".join(lines)
 
 
@@ -46,23 +45,23 @@ def lay_out(figure: Figure) -> None:
     """
     panels, engine = main_axes(figure), figure.get_layout_engine()
     assert engine
-    texts = [(one.get_xlabel(), one.get_ylabel(), one.get_title("left")) for one in panels]
-    for axes, own in zip(panels, texts, strict=True):
+    texts = [(axes.get_xlabel(), axes.get_ylabel(), axes.get_title("left")) for axes in panels]
+    for axes, labels in zip(panels, texts, strict=True):
         place = axes.get_subplotspec()
         assert place
         rows, columns, *_ = place.get_geometry()
         width, height = figure.get_figwidth() / columns, figure.get_figheight() / rows
         longest = _wrap_ticks(axes.yaxis, 0.4 * width, height - _MARGIN)
         width -= max(_MARGIN, longest + 0.25) + _MARGIN * (len(figure.axes) > len(panels))
-        _wrap_labels(axes, own, width, height - _MARGIN)
+        _wrap_labels(axes, labels, width, height - _MARGIN)
     for _ in range(_MOST_LAYOUTS):
         engine.execute(figure)
         overflowing = [
             pair for pair in zip(panels, texts, strict=True) if _overflows(figure, pair[0])
         ]
-        for axes, own in overflowing:
+        for axes, labels in overflowing:
             width, height = axes.bbox.width / figure.dpi, axes.bbox.height / figure.dpi
-            _wrap_labels(axes, own, width - 0.1, height - 0.1)
+            _wrap_labels(axes, labels, width - 0.1, height - 0.1)
         if not overflowing:
             break
     figure.set_layout_engine(None)

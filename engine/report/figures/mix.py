@@ -38,8 +38,8 @@ _MOST_BARS, _LETTERS_IN_A_LINE = 30, 45
 def formations(name: str, results: Results) -> Figure | PanelGrid:
     sweep, cells = results.manifest.sweeps[name], results.cells_of(name)
     shown = {
-        key: one
-        for key, one in results.informative_variables(cells, sweep.runs).items()
+        key: variable
+        for key, variable in results.informative_variables(cells, sweep.runs).items()
         if key in SHARES
     }
     grid = Grid(results.manifest, name) if len(cells) > 1 else None
@@ -58,7 +58,7 @@ def formations(name: str, results: Results) -> Figure | PanelGrid:
 
 
 def _commonest(grid: Grid, counts: Callable[[Cell], Counter[str]], axes: Axes) -> None:
-    """Each is named on the map too, so that it does not rest on colour."""
+    """Maps each cell's commonest formation, with its letter so that it does not rest on colour."""
     names = [
         [next(iter(counts(cell).most_common(1)), ("",))[0] for cell in row] for row in grid.rows
     ]
@@ -111,20 +111,20 @@ def stacked_shares(labels: list[str], shares: dict[str, list[float]], of_what: s
     lines = max(label.count("\n") + -(-len(label) // _LETTERS_IN_A_LINE) for label in labels)
     figure, (bars,) = panels(1, 1, 0.65 + (0.13 + 0.12 * min(4, lines)) * len(labels))
     rows, left = range(len(labels)), np.zeros(len(labels))
-    for key, own in shares.items():
+    for key, widths in shares.items():
         colour, ink = _COLOURS[key]
         drawn = bars.barh(
             rows,
-            own,
+            widths,
             left=left,
             color=colour,
             edgecolor="white",
             linewidth=0.5,
             label=formation_title(key),
         )
-        words = [_words(key, value, figure.get_figwidth()) for value in own]
+        words = [_words(key, value, figure.get_figwidth()) for value in widths]
         bars.bar_label(drawn, words, label_type="center", color=ink, fontsize=6.5)
-        left = left + own
+        left = left + widths
     bars.set_yticks(rows, labels)
     bars.set(xlim=(0, 1), ylim=(len(labels) - 0.5, -0.5), xlabel=of_what)
     bars.xaxis.set_major_formatter(PercentFormatter(1))
@@ -133,7 +133,7 @@ def stacked_shares(labels: list[str], shares: dict[str, list[float]], of_what: s
 
 
 def _words(formation: str, share: float, figure_width: float) -> str:
-    """As much as fits in a bar, when the labels take up to half of the figure."""
+    """As much of its text as fits in a bar, when the labels take up to half of the figure."""
     room = share * figure_width / 2 / _LETTER_WIDTH
     options = f"{formation_title(formation)} {share:.0%}", formation_title(formation), ""
     return next((words for words in options if len(words) + 1 <= room), "")

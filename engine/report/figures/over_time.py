@@ -40,7 +40,7 @@ class _Curves(NamedTuple):
     times: Ints
     runs: int
     columns: Columns
-    """(run, time)"""
+    """Each indicator's values, as a (run, time) array."""
 
 
 def has_panels(results: Results, name: str) -> bool:
@@ -58,7 +58,7 @@ def curves(name: str, results: Results) -> PanelGrid:
         remarks.append(f"The share that has settled for good is of {counted(sweep.runs, 'run')}.")
     indicators = _indicators(results, name)
     asked_for = _asked_for(results, name)
-    variables = {one.name: asked_for[one.name] for one in indicators}
+    variables = {indicator.name: asked_for[indicator.name] for indicator in indicators}
     faults: dict[str, str] = {}
     measured = {
         label: _measured(results, cell, min(_MOST_RUNS, sweep.runs), indicators, variables, faults)
@@ -66,7 +66,7 @@ def curves(name: str, results: Results) -> PanelGrid:
     }
     unchanging = []
     for key, variable in variables.items():
-        values = [own.columns[key].ravel() for own in measured.values() if key in own.columns]
+        values = [curve.columns[key].ravel() for curve in measured.values() if key in curve.columns]
         known = np.concatenate([[], *values])
         if key in faults or not len(known := known[~np.isnan(known)]):
             continue
@@ -75,19 +75,20 @@ def curves(name: str, results: Results) -> PanelGrid:
         else:
             unchanging.append(variable.title)
     if counts := [
-        own.runs for own in measured.values() if own.runs and panels.keys() - {"settled"}
+        curve.runs for curve in measured.values() if curve.runs and panels.keys() - {"settled"}
     ]:
         remarks.append(
             f"Indicators are means of each cell's first {runs_text(counts)} with frames, and bands "
             f"are 95% intervals. Where under {_FEWEST_RUNS} runs have a value, there is no band."
         )
-    remarks += [f"These never change: {', '.join(unchanging)}."] if unchanging else []
+    if unchanging:
+        remarks.append(f"These never change: {', '.join(unchanging)}.")
     panels = panels or {"none": lambda axes: say_missing(axes, "Nothing changes over time.")}
     return PanelGrid(panels, remarks=(*remarks, *faults.values()))
 
 
 def _asked_for(results: Results, name: str) -> Variables:
-    """A number that is the same at the end of every run may still change on the way there."""
+    """The numbers that the study asks for, even those that end alike, as they may change first."""
     varying, constant = select(results, name)
     return varying | constant
 
@@ -99,7 +100,11 @@ def _shows_settling(results: Results, name: str) -> bool:
 def _indicators(results: Results, name: str) -> list[Indicator]:
     """The study's indicators that give one number for each frame, and whose code is loaded."""
     names = _asked_for(results, name).keys() - SHARES.keys()
-    return [one for one in of_kind(INDICATORS.values(), "frame", "flock") if one.name in names]
+    return [
+        indicator
+        for indicator in of_kind(INDICATORS.values(), "frame", "flock")
+        if indicator.name in names
+    ]
 
 
 def draw_settled(results: Results, cells: Mapping[str, Cell], runs: int | None, axes: Axes) -> None:
@@ -122,7 +127,10 @@ def _measured(
     variables: Variables,
     faults: dict[str, str],
 ) -> _Curves:
-    """It adds the model's own tracks to `variables`, and to `faults` why one is left out."""
+    """Measures a cell's first runs over time.
+
+    It adds the model's own tracks to `variables`, and to `faults` why an indicator is left out.
+    """
     times = np.unique((np.linspace(0, 1, _FRAMES) ** 2 * cell.setup.steps).round().astype(int))
     most = min(most, max(2, _MOST_PAIRS // (len(times) * cell.setup.birds**2)))
     rows = []
@@ -130,7 +138,9 @@ def _measured(
         frames = Frames.of_run(run, times)
         failures: dict[str, PluginError] = {}  # an indicator need only work on the final frames
         row = measure_frames(
-            frames, [one for one in indicators if one.name not in faults], failures
+            frames,
+            [indicator for indicator in indicators if indicator.name not in faults],
+            failures,
         )
         for name, error in failures.items():
             faults[name] = _fault(run, times, INDICATORS[name], error)
@@ -143,7 +153,7 @@ def _measured(
 
 
 def _fault(run: Run, times: Ints, indicator: Indicator, error: PluginError) -> str:
-    """Names the first step at which it fails."""
+    """Says why an indicator's panel is left out, with the first step at which it fails."""
     where = f"in run {run.number} of {setup_label(run.setup)}"
     for time in times:
         try:

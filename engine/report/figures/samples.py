@@ -29,13 +29,17 @@ _LONGEST_NAME, _FEWEST_POINTS = 32, 10
 
 
 def _shown(results: Results, name: str) -> Variables:
-    return {key: one for key, one in select(results, name).varying.items() if is_headline(key)}
+    return {
+        key: variable for key, variable in select(results, name).varying.items() if is_headline(key)
+    }
 
 
 def correlations(name: str, results: Results) -> Figure:
     parameters, shown = results.manifest.sweeps[name].sampled, _shown(results, name)
     table = SweepValues(results, name).by_point()
-    values = np.array([[_spearman(table[key], table[one]) for one in parameters] for key in shown])
+    values = np.array(
+        [[_spearman(table[key], table[parameter]) for parameter in parameters] for key in shown]
+    )
     names = [shortened(key, _LONGEST_NAME) for key in parameters]
     height = 0.4 + 0.24 * len(shown) + 0.045 * max(map(len, names))
     figure, (axes,) = panels(1, 1, max(2.2, height + 0.3))
@@ -44,11 +48,13 @@ def correlations(name: str, results: Results) -> Figure:
         np.where(is_clear, values, 0), "RdBu_r", clim=(-1, 1), aspect="auto", interpolation="none"
     )
     has_room = figure.get_figwidth() / 2 > _NUMBER_WIDTH * len(parameters)
-    for (row, column), value in np.ndenumerate(values) if has_room else ():
-        ink = GREY if not is_clear[row, column] else "white" if abs(value) > 0.6 else "black"
-        axes.text(column, row, number(value, ".2f"), ha="center", va="center", color=ink, size=6.5)
+    if has_room:
+        for (row, column), value in np.ndenumerate(values):
+            ink = GREY if not is_clear[row, column] else "white" if abs(value) > 0.6 else "black"
+            text = number(value, ".2f")
+            axes.text(column, row, text, ha="center", va="center", color=ink, size=6.5)
     axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
-    axes.set_yticks(range(len(shown)), [one.title for one in shown.values()])
+    axes.set_yticks(range(len(shown)), [variable.title for variable in shown.values()])
     figure.colorbar(image, ax=axes, label="Rank correlation")
     return figure
 
@@ -59,13 +65,13 @@ def _spearman(values: Floats, parameter: Floats) -> float:
     pair = values[has_value(values)], parameter[has_value(values)]
     return (
         float(spearmanr(*pair).statistic)
-        if all(len(np.unique(one)) > 1 for one in pair)
+        if all(len(np.unique(column)) > 1 for column in pair)
         else np.nan
     )
 
 
 def _is_clear(correlations: Floats, points: Ints) -> Flags:
-    """By the t-test of a correlation, with Holm's correction over the figure."""
+    """Which correlations are significant by a t-test, with Holm's correction over the figure."""
     from scipy.special import stdtr
 
     freedom = np.where(points >= _FEWEST_POINTS, points - 2, np.nan)
@@ -83,9 +89,9 @@ def trends(name: str, results: Results) -> PanelGrid:
         {"The mean of all cells": values.by_point()}
         if len(cells) > len(SERIES)
         else {
-            settings_text(sweep, cell, varied(sweep)): own.columns | own.points
+            settings_text(sweep, cell, varied(sweep)): numbers.columns | numbers.points
             for cell in cells
-            for own in [values.of_cell(cell)]
+            for numbers in [values.of_cell(cell)]
         }
     )
     shown, parameters = _shown(results, name), sweep.sampled

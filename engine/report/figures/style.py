@@ -55,7 +55,10 @@ SETTINGS: dict[str, Any] = {
 
 @contextmanager
 def house_style(width: float | None = None) -> Iterator[None]:
-    """With a `width` in inches, every figure is laid out for that, with text of the same size."""
+    """A context in which figures have the report's style.
+
+    With a `width` in inches, every figure is laid out for that, with text of the same size.
+    """
     token = _width.set(width)
     try:
         with matplotlib.style.context(["default", SETTINGS]):
@@ -67,7 +70,10 @@ def house_style(width: float | None = None) -> Iterator[None]:
 def panels(
     count: int, columns: int, row_height: float, width: float = PAGE_WIDTH
 ) -> tuple[Figure, list[Axes]]:
-    """At another width, there are more or fewer columns, so that a panel keeps about its size."""
+    """A figure with a grid of panels.
+
+    At another width, there are more or fewer columns, so that a panel keeps about its size.
+    """
     if wanted := _width.get():
         panel_width = width / columns
         columns = max(1, min(count, round(wanted / panel_width)))
@@ -120,8 +126,8 @@ def legend_below(figure: Figure, axes: Sequence[Axes]) -> None:
     room = letters_in(figure.get_figwidth(), SETTINGS["legend.fontsize"])
     entries = {
         label: handle
-        for one in axes
-        for handle, label in zip(*one.get_legend_handles_labels(), strict=True)
+        for panel in axes
+        for handle, label in zip(*panel.get_legend_handles_labels(), strict=True)
     }
     if not entries:
         return

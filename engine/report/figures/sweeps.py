@@ -29,14 +29,14 @@ def mean_of(results: Results, sweep: str, name: str, cell: Cell) -> Estimate:
 
 def fewer_runs(results: Results, sweep: str, variables: Variables) -> tuple[str, ...]:
     """Says which means rest on fewer runs than the caption gives."""
-    own, titles = results.manifest.sweeps[sweep], dict[str, list[str]]()
-    unit, units = ("point", own.points) if own.has_points else ("run", own.runs)
-    summaries = [results.summary(cell, own.runs) for cell in results.cells_of(sweep)]
+    plan, titles = results.manifest.sweeps[sweep], dict[str, list[str]]()
+    unit, units = ("point", plan.points) if plan.has_points else ("run", plan.runs)
+    summaries = [results.summary(cell, plan.runs) for cell in results.cells_of(sweep)]
     for name, variable in variables.items():
-        counts = [one.moments[name].runs for one in summaries if name in one.moments]
+        counts = [summary.moments[name].runs for summary in summaries if name in summary.moments]
         if min(counts) < units:
             titles.setdefault(runs_text(counts, unit), []).append(variable.title)
-    said = "; ".join(f"{', '.join(own)} ({words})" for words, own in titles.items())
+    said = "; ".join(f"{', '.join(group)} ({words})" for words, group in titles.items())
     return (
         (f"Only some {unit}s of a cell have a value for: {said}. A cell with none is blank.",)
         if titles
@@ -47,7 +47,9 @@ def fewer_runs(results: Results, sweep: str, variables: Variables) -> tuple[str,
 def indicators(sweep: str, results: Results) -> PanelGrid:
     cells, runs = results.cells_of(sweep), results.manifest.sweeps[sweep].runs
     shown = {
-        name: one for name, one in select(results, sweep).varying.items() if name not in SHARES
+        name: variable
+        for name, variable in select(results, sweep).varying.items()
+        if name not in SHARES
     }
     remarks = fewer_runs(results, sweep, shown)
     panels: dict[str, Callable[[Axes], None]]
@@ -55,19 +57,19 @@ def indicators(sweep: str, results: Results) -> PanelGrid:
         columns = results.columns(cells[0], runs)
         chance = {"line_share": random_line_share(cells[0].setup).mean}
         panels = {
-            name: partial(_histogram, columns[name], one, chance.get(name))
-            for name, one in shown.items()
+            name: partial(_histogram, columns[name], variable, chance.get(name))
+            for name, variable in shown.items()
         }
         return PanelGrid(panels, 3, 1.7, remarks)
     grid = Grid(results.manifest, sweep)
     panels = {
         name: partial(
             grid.plot,
-            one,
+            variable,
             partial(mean_of, results, sweep, name),
             is_share=name in ("stable", "line_share"),
         )
-        for name, one in shown.items()
+        for name, variable in shown.items()
     }
     if "line_share" in panels and grid.is_heat_map:
         shares = sorted(f"{random_line_share(cell.setup).mean:.2f}" for cell in cells)

@@ -61,7 +61,7 @@ class RealBirds(ReportPart):
 
     @cached_property
     def _has_views_from_above(self) -> bool:
-        """If one flight needs it, all get it, so that they can be pooled alike."""
+        """Whether flights are seen from above too. If one needs it, all are, to be pooled alike."""
         return any(flight.heights_remove_many_links for flight in self._flights)
 
     def _views(self, flight: RealFlight) -> list[RealFlight]:
@@ -74,7 +74,10 @@ class RealBirds(ReportPart):
 
     @property
     def _samples(self) -> list[Sample]:
-        return [*(view for one in self._flights for view in self._views(one)), *self._simulated]
+        return [
+            *(view for flight in self._flights for view in self._views(flight)),
+            *self._simulated,
+        ]
 
     @cached_property
     def _distinct(self) -> list[RealFlight]:
@@ -93,12 +96,12 @@ class RealBirds(ReportPart):
         """The indicators that say something of a real flight, with lengths in wingspans."""
         shown = {*self.results.informative_variables(self.cells()), "share_v"}
         return {
-            name: own._replace(unit="wingspans", format=".2f")
-            if own.unit == "length"
-            else own.in_units(self.cells()[0].setup.units)
+            name: variable._replace(unit="wingspans", format=".2f")
+            if variable.unit == "length"
+            else variable.in_units(self.cells()[0].setup.units)
             for name in self.results.manifest.indicators
             if name in shown and name in INDICATORS
-            for own in [INDICATORS[name].variable]
+            for variable in [INDICATORS[name].variable]
         }
 
     def dataset(self) -> LabelledArrays:
@@ -122,7 +125,7 @@ class RealBirds(ReportPart):
         )
 
     def _answer(self) -> list[str]:
-        """One flight is tested by itself, and several only together."""
+        """The report's answer. One flight is tested by itself, and several only together."""
         flights = self._distinct
         if pools := self._pools:
             p_values = holm([pool.beyond_chance(SAVING).p for pool in pools])
@@ -167,7 +170,10 @@ class RealBirds(ReportPart):
             "sentences": sentences,
             "few_birds": FEW_BIRDS,
         }
-        pictures = [course, *(one for view in views for one in view["neighbours"] + view["arms"])]
+        pictures = [
+            course,
+            *(picture for view in views for picture in view["neighbours"] + view["arms"]),
+        ]
         return Chapter(
             flight.file_pattern.format("flight"),
             flight.title,
@@ -180,7 +186,8 @@ class RealBirds(ReportPart):
         self, flight: RealFlight, p: Corrected, files: dict[str, ReportTable]
     ) -> dict[str, Any]:
         table = tables.against_chance(flight, self._variables)
-        files |= {flight.file_pattern.format("chance"): table} if table.rows else {}
+        if table.rows:
+            files[flight.file_pattern.format("chance")] = table
         arms = []
         if places := tables.by_place(flight):
             name = flight.file_pattern.format("arms")
@@ -200,11 +207,13 @@ class RealBirds(ReportPart):
 
     def _comparison(self, files: dict[str, ReportTable]) -> Chapter:
         samples, variables = self._samples, self._variables
-        cells = [one.cell for one in samples]
+        cells = [sample.cell for sample in samples]
         files["real-birds"] = table = tables.side_by_side(samples, variables)
         pooled = [(pool, tables.pooled(pool, variables)) for pool in self._pools]
-        files |= {pool.file: own for pool, own in pooled if own.rows}
-        key = "".join(f" {one.label}: {one.title.partition(': ')[2]}." for one in self._simulated)
+        files |= {pool.file: pool_table for pool, pool_table in pooled if pool_table.rows}
+        key = "".join(
+            f" {sample.label}: {sample.title.partition(': ')[2]}." for sample in self._simulated
+        )
         caption = (
             f"Means with 95% intervals, where they can be told, beside each flight's nulls.{key}"
         )
@@ -226,7 +235,7 @@ class RealBirds(ReportPart):
                 )
             )
         pictures += (
-            picture for one in self._simulated for picture in _neighbours(one, self.cells())
+            picture for sample in self._simulated for picture in _neighbours(sample, self.cells())
         )
         context = {
             "table": table,

@@ -23,13 +23,14 @@ _NULL_STYLES = ((-0.24, GREY, 2, "Rotated, 95% of draws"), (0.24, PALE, 3.5, "Sh
 
 def formations(samples: Sequence[Sample], results: Results) -> Figure:
     shares = {
-        name: [one.formations[name] / max(1, len(one.frames)) for one in samples]
+        name: [sample.formations[name] / max(1, len(sample.frames)) for sample in samples]
         for name in FORMATIONS
-        if any(one.formations[name] for one in samples)
+        if any(sample.formations[name] for sample in samples)
     }
     labels = [
-        f"{one.title}\n{len(one.frames):,} {_UNITS[isinstance(one, RealFlight)]}; {one.lengths}"
-        for one in samples
+        f"{sample.title}\n{len(sample.frames):,} {_UNITS[isinstance(sample, RealFlight)]}; "
+        f"{sample.lengths}"
+        for sample in samples
     ]
     return stacked_shares(labels, shares, "Share of frames, or of simulated runs")
 
@@ -54,7 +55,7 @@ def _means(samples: Sequence[Sample], name: str, variable: Variable, axes: Axes)
             ):
                 ends, height = [null.null_low, null.null_high], [row + offset] * 2
                 axes.plot(ends, height, "-|", color=shade, lw=width, ms=width, label=words)
-    axes.set_yticks(range(len(samples)), [shortened(one.label, 20) for one in samples])
+    axes.set_yticks(range(len(samples)), [shortened(sample.label, 20) for sample in samples])
     axes.set(
         ylim=(len(samples) - 0.5, -0.5),
         xlim=legible(*axes.get_xlim()),

@@ -22,9 +22,9 @@ _MOST_POINTS, _SPANS, MOST_BIRDS = 5000, 200, 30
 
 def stills(flights: Sequence[RealFlight], results: Results) -> Figure:
     shown = [
-        still_of(f"{one.title}, at {one.run.setup.time_of(frame):,.1f} s", one.run, frame)
-        for one in flights
-        for frame in [one.run.representative_frame]
+        still_of(f"{flight.title}, at {flight.run.setup.time_of(frame):,.1f} s", flight.run, frame)
+        for flight in flights
+        for frame in [flight.run.representative_frame]
     ]
     return gallery(shown, len(shown), 2.4 * max(1.6, len(shown)), one_scale=False)[0]
 
@@ -128,7 +128,7 @@ def _delays(flight: RealFlight, axes: Axes) -> None:
         return
     delays, rows = list(order.values()), range(len(order))
     axes.axvline(0, color=PALE, linewidth=0.8)
-    axes.errorbar([one.mean for one in delays], rows, xerr=margins(delays), fmt="o", color=BLUE)
+    axes.errorbar([delay.mean for delay in delays], rows, xerr=margins(delays), fmt="o", color=BLUE)
     axes.set_yticks(rows, _names(flight, order))
     axes.xaxis.set_major_locator(MaxNLocator(4))
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="Mean turn delay (s)", title="Who turns first")

@@ -40,7 +40,7 @@ _ENOUGH_FRAMES = 2000
 _ODD_HEIGHT = 10  # metres
 _SHARED_BY_CHANCE = 0.01  # as a share of a flight's hashes
 Corrected = dict[str, float]
-"""p-values by the indicator's name."""
+"""Corrected p-values by the indicator's name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,36 +55,37 @@ class Sample:
     cell: Cell
     frames: Frames
     indicators: Sequence[Indicator]
-    """Those that its cell stores."""
+    """The indicators that its cell stores."""
     runs: Sequence[Run]
-    """For the indicators of a whole flight."""
+    """The runs on which the indicators of a whole flight are measured."""
 
     @cached_property
     def frame_indicators(self) -> list[Indicator]:
-        names = [one.name for one in of_kind(self.indicators, "frame", "flock")]
+        names = [indicator.name for indicator in of_kind(self.indicators, "frame", "flock")]
         return select_indicators([*names, *_FOR_THE_TEXT], window="all")
 
     @cached_property
     def values(self) -> Columns:
-        """A user's indicator may not be made for these frames, and then it has no value."""
+        """The indicators in each frame. A user's that is not made for these frames has no value."""
         return measure_frames(self.frames, self.frame_indicators, failures={})
 
     @cached_property
     def _means(self) -> dict[str, Estimate]:
-        """Of the indicators that give one number."""
+        """The means of the indicators that give one number."""
         columns = dict(self.values)
-        for indicator in of_kind(self.indicators, "flight", "flock") if self.runs else ():
-            with suppress(PluginError):
-                parts = [measure_flight(run, [indicator]) for run in self.runs]
-                columns |= concatenate_values(parts)
+        if self.runs:
+            for indicator in of_kind(self.indicators, "flight", "flock"):
+                with suppress(PluginError):
+                    parts = [measure_flight(run, [indicator]) for run in self.runs]
+                    columns |= concatenate_values(parts)
         return {
-            name: self._mean(own)
-            for name, own in columns.items()
-            if own.ndim == 1 and own.dtype.kind != "U"
+            name: self._mean(column)
+            for name, column in columns.items()
+            if column.ndim == 1 and column.dtype.kind != "U"
         }
 
     def mean(self, name: str) -> Estimate:
-        """With a length in wingspans, so that birds of any size can be compared."""
+        """An indicator's mean, with a length in wingspans so that birds of any size compare."""
         is_in_steps = INDICATORS[name].variable.unit == "time" and not self.cell.observation
         if name not in self._means or is_in_steps:  # a step has no duration
             return estimate(np.array([]))
@@ -103,7 +104,10 @@ class Sample:
 
     @cached_property
     def frames_for_nulls(self) -> int:
-        """Fewer for more birds, so that a report stays quick, and none if too few would be left."""
+        """How many frames the null tests use.
+
+        More birds get fewer, so that a report stays quick, and none if too few would be left.
+        """
         present = int((~np.isnan(self.frames.tracks["x"])).sum(axis=1).max(initial=1))
         frames = min(
             NullSettings().frames, _PAIRS_IN_A_NULL_DRAW // max(present**2, 20 * self.frames.birds)
@@ -118,7 +122,7 @@ class Sample:
 
 
 def loaded_indicators(results: Results, cell: Cell) -> list[Indicator]:
-    """`flocktui figure` has a user's code only if it is given the plugin."""
+    """A cell's indicators whose code is loaded. `flocktui figure` needs a plugin for a user's."""
     return [INDICATORS[name] for name in results.manifest.indicators_of(cell) if name in INDICATORS]
 
 
@@ -131,25 +135,27 @@ def simulated_samples(results: Results) -> list[Sample]:
     samples = [
         sample
         for name, space in spaces.items()
-        for sample in _simulated(results, space, f", measured like {name}" * (len(spaces) > 1))
+        for sample in _simulated(
+            results, space, f", measured like {name}" if len(spaces) > 1 else ""
+        )
     ]
     return [
-        replace(one, label=f"Simulated {count}", file_pattern=f"simulated-{{}}-{count}")
-        for count, one in enumerate(samples, 1)
+        replace(sample, label=f"Simulated {count}", file_pattern=f"simulated-{{}}-{count}")
+        for count, sample in enumerate(samples, 1)
     ]
 
 
-def _are_alike(one: Space, other: Space) -> bool:
-    return np.allclose(one.like(other), one, equal_nan=True)
+def _are_alike(space: Space, other: Space) -> bool:
+    return np.allclose(space.like(other), space, equal_nan=True)
 
 
 def _simulated(results: Results, like: Space, remark: str) -> Iterator[Sample]:
     # Cells that differ only in their window have the same final frames.
     by_runs = sorted(results.manifest.fixed, key=lambda cell: cell.runs)
     largest = {cell.files[0].path: cell for cell in by_runs}
-    cells = [one for one in results.manifest.fixed if largest[one.files[0].path] is one]
+    cells = [cell for cell in results.manifest.fixed if largest[cell.files[0].path] is cell]
     for cell in cells[:MOST_SIMULATED]:
-        files = [one for one in cell.files if one.first < MOST_RUNS]
+        files = [file for file in cell.files if file.first < MOST_RUNS]
         frames = Frames.of_final_states(results.stored(cell).final_states(files))[:MOST_RUNS]
         if "direction" not in frames.features:
             continue
@@ -220,7 +226,7 @@ class RealFlight(Sample):
 
     @property
     def is_too_short(self) -> bool:
-        """For any interval."""
+        """Whether the flight is too short for any interval."""
         return self._over_time.is_too_short
 
     def _mean(self, values: Array) -> Estimate:
@@ -232,16 +238,18 @@ class RealFlight(Sample):
     @cached_property
     def _nulls(self) -> dict[Method, dict[str, NullResult]]:
         tested = of_kind(self.frame_indicators, "frame", "flock")
-        tested = [one for one in tested if one.name not in KEPT_INDICATORS]
-        reciprocity = [one for one in self.indicators if one.name == RECIPROCITY]
+        tested = [indicator for indicator in tested if indicator.name not in KEPT_INDICATORS]
+        reciprocity = [indicator for indicator in self.indicators if indicator.name == RECIPROCITY]
         return {
-            method: compare_with_null(self.frames, own, self.null_settings(method), failures={})
-            for method, own in zip(METHODS, (tested, tested + reciprocity), strict=True)
+            method: compare_with_null(
+                self.frames, indicators, self.null_settings(method), failures={}
+            )
+            for method, indicators in zip(METHODS, (tested, tested + reciprocity), strict=True)
             if self.frames_for_nulls
         }
 
     def null(self, name: str, method: Method = "rotation") -> NullResult:
-        """With a length in wingspans."""
+        """An indicator's test against a null model, with a length in wingspans."""
         *values, p = self._nulls.get(method, {}).get(name, NullResult())
         return NullResult._make([*(value / self._unit(name) for value in values), p])
 
@@ -264,7 +272,7 @@ class RealFlight(Sample):
             replace(frames, tracks=frames.tracks | {"heading": frames.tracks["heading"] + turn})
             for turn in (angle, -angle)
         )
-        left, right = (replace(self, frames=one, indicators=[], runs=[]) for one in turned)
+        left, right = (replace(self, frames=in_wind, indicators=[], runs=[]) for in_wind in turned)
         return Crosswinds(math.degrees(angle), left, right)
 
 
@@ -289,7 +297,7 @@ class Pool(NamedTuple):
         return estimate(np.array(means)).within(INDICATORS[name].bounds(birds))
 
     def beyond_chance(self, name: str, method: Method = "rotation") -> Contrast:
-        """Each flight is paired with its own null."""
+        """The flights' contrast with chance, in which each is paired with its own null."""
         nulls = [
             null for flight in self.flights if not np.isnan((null := flight.null(name, method)).p)
         ]
@@ -298,7 +306,7 @@ class Pool(NamedTuple):
 
 
 def distinct_flights(flights: Sequence[RealFlight]) -> list[RealFlight]:
-    """Of flights that share fixes, as one file read in two winds does, only the longest counts."""
+    """The flights that count: of those that share fixes (one file in two winds), the longest."""
     if len(flights) == 1:
         return list(flights)
     hashes = [_position_hashes(flight.run) for flight in flights]
@@ -331,7 +339,9 @@ def _position_hashes(run: Run) -> Array:
 
 
 def corrected_for_views(views: Sequence[RealFlight]) -> list[Corrected]:
-    """For one flight, with heights and from above. Reciprocity is a question of its own."""
+    """A flight's p-values, corrected over its views. Reciprocity is a question of its own."""
     savings = holm([view.null(SAVING).p for view in views])
     turns = holm([view.null(RECIPROCITY, "time_shift").p for view in views])
-    return [{SAVING: one, RECIPROCITY: other} for one, other in zip(savings, turns, strict=True)]
+    return [
+        {SAVING: saving, RECIPROCITY: turn} for saving, turn in zip(savings, turns, strict=True)
+    ]

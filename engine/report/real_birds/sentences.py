@@ -24,7 +24,7 @@ _TOO_SHORT = "The flight is too short to give its means intervals."
 
 
 def _mean(flight: RealFlight, mean: Estimate, spec: str, unit: str = "") -> str:
-    """If the whole flight is too short for intervals, the paragraph says that once."""
+    """A mean with its interval. If the flight is too short for any, its paragraph says so once."""
     doubt = interval(mean, spec)
     if not doubt and not flight.is_too_short and why_no_interval(mean) == "too short to tell":
         doubt = "(too little data for an interval)"
@@ -32,7 +32,7 @@ def _mean(flight: RealFlight, mean: Estimate, spec: str, unit: str = "") -> str:
 
 
 def p_text(p: float) -> str:
-    """No p is rounded to 0, or to the level."""
+    """A p-value as text, which is never rounded to 0 or to the level."""
     return number(p, ".2g" if p < 0.005 else ".3f" if 0.045 <= p < 0.055 else ".2f")
 
 
@@ -45,12 +45,12 @@ def _by_chance(null: NullResult, spec: str, corrected_p: float) -> str:
 def opening(flight: RealFlight, p: Corrected) -> str:
     if not len(flight.frames):
         return shape(flight)
-    said = shape(flight), saving(flight, p), _TOO_SHORT * flight.is_too_short
+    said = shape(flight), saving(flight, p), _TOO_SHORT if flight.is_too_short else ""
     return " ".join(said).strip()
 
 
 def limits(flights: Sequence[RealFlight]) -> str:
-    has_wind = all(one.cell.observation and one.cell.observation.wind for one in flights)
+    has_wind = all(flight.cell.observation and flight.cell.observation.wind for flight in flights)
     return (
         "Brackets on real birds hold 95% intervals, and a p is corrected by Holm's method if there "
         f"are two views. The drag saved is a ceiling{'' if has_wind else ', and assumes still air'}"
@@ -116,7 +116,7 @@ def arms(flight: RealFlight) -> Iterator[str]:
             f"A bird is {_mean(flight, across.left, '.2f', ' wingspans')} to the side of the one "
             f"ahead on the left arm, and {_mean(flight, across.right, '.2f')} on the right. Frame "
             f"by frame, right minus left is {_mean(flight, across.difference, '.2f')}. A slight "
-            f"crosswind makes the arms differ too. {_TOO_SHORT * flight.is_too_short}"
+            f"crosswind makes the arms differ too. {_TOO_SHORT if flight.is_too_short else ''}"
         )
     if across.growth.runs:
         finding = "This flight cannot tell."
@@ -130,7 +130,7 @@ def arms(flight: RealFlight) -> Iterator[str]:
 
 
 def turn_order(flight: RealFlight) -> str:
-    order = [(flight.run.setup.bird_name(bird), own) for bird, own in flight.turn_order.items()]
+    order = [(flight.run.setup.bird_name(bird), delay) for bird, delay in flight.turn_order.items()]
     if not order:
         return ""
     (first, earliest), (last, latest) = order[0], order[-1]
@@ -140,7 +140,7 @@ def turn_order(flight: RealFlight) -> str:
     )
     if math.isnan(earliest.low):
         return f"The flight is too short to tell who turns first. {ends}"
-    if rivals := sum(not own.high < earliest.low - _FINEST_DELAY for _, own in order[1:]):
+    if rivals := sum(not delay.high < earliest.low - _FINEST_DELAY for _, delay in order[1:]):
         return f"No bird clearly turns first, as {rivals + 1} of the {len(order)} may. {ends}"
     return f"{first} turns first. {ends}"
 
@@ -192,15 +192,15 @@ def wind(flight: RealFlight) -> str:
     degrees, *blown = flight.in_crosswinds()
     if math.isnan(degrees):
         return words
-    still, left, right = (number(one.mean("drag_saving").mean, ".1%") for one in (flight, *blown))
+    still, left, right = (number(view.mean("drag_saving").mean, ".1%") for view in (flight, *blown))
     words += (
         f" A crosswind of 1 m/s would turn the headings by {degrees:.1f}°. In place of {still}, "
         f"the drag saved would be {left} with the wind from the left, and {right} from the right."
     )
     spacings = [
-        f"{one.arms.across.left.mean:.2f} and {one.arms.across.right.mean:.2f}"
-        for one in blown
-        if one.arms and one.arms.across.difference.runs
+        f"{view.arms.across.left.mean:.2f} and {view.arms.across.right.mean:.2f}"
+        for view in blown
+        if view.arms and view.arms.across.difference.runs
     ]
     if len(spacings) == 2 and flight.arms:
         across = flight.arms.across

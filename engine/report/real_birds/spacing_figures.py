@@ -21,7 +21,7 @@ from ..figures.style import BLUE, INK, ORANGE, RED, margins, say_missing, series
 from .samples import RealFlight, Sample
 
 _VORTEX_SPAN = math.pi / 4
-"""In wingspans, how far apart the tip vortices are. A wing tip is best placed on one."""
+"""How far apart the tip vortices are, in wingspans. A wing tip is best placed on one."""
 _BEST_ACROSS = (1 + _VORTEX_SPAN) / 2
 DRAWS = 40
 _BINS = 30
@@ -105,12 +105,12 @@ def arms(flight: RealFlight, results: Results) -> PanelGrid:
 
 def _by_place(title: str, by_place: dict[int, Estimate], axes: Axes) -> None:
     for index, (label, side) in enumerate({"Left arm": -1, "Right arm": 1}.items()):
-        own = {side * place: mean for place, mean in by_place.items() if side * place > 0}
-        means = list(own.values())
+        on_arm = {side * place: mean for place, mean in by_place.items() if side * place > 0}
+        means = list(on_arm.values())
         if means:
             style = series(index)
             axes.errorbar(
-                list(own), [one.mean for one in means], margins(means), label=label, **style
+                list(on_arm), [mean.mean for mean in means], margins(means), label=label, **style
             )
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     axes.set(xlabel="Place on the arm", ylabel="Wingspans", title=title)

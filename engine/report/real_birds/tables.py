@@ -21,17 +21,21 @@ _STATISTICS += [f"{method}_{field}" for method in METHODS for field in NullResul
 def findings(samples: Sequence[Sample], variables: Variables) -> LabelledArrays:
     def row(sample: Sample, name: str) -> list[float]:
         mean = sample.mean(name)
-        own = [mean.mean, mean.low, mean.high, mean.runs]
+        values = [mean.mean, mean.low, mean.high, mean.runs]
         if isinstance(sample, RealFlight):
-            own += (value for method in METHODS for value in sample.null(name, method))
-        return own + [np.nan] * (len(_STATISTICS) - len(own))
+            values += (value for method in METHODS for value in sample.null(name, method))
+        return values + [np.nan] * (len(_STATISTICS) - len(values))
 
     arrays: LabelledArrays = {
-        name: (("flock", "statistic"), [row(one, name) for one in samples], about.attributes())
+        name: (
+            ("flock", "statistic"),
+            [row(sample, name) for sample in samples],
+            about.attributes(),
+        )
         for name, about in variables.items()
     }
-    labels = {"flock": [one.title for one in samples], "statistic": _STATISTICS}
-    return arrays | {name: ([name], own, {}) for name, own in labels.items()}
+    labels = {"flock": [sample.title for sample in samples], "statistic": _STATISTICS}
+    return arrays | {name: ([name], texts, {}) for name, texts in labels.items()}
 
 
 def against_chance(flight: RealFlight, variables: Variables) -> ReportTable:
@@ -41,7 +45,9 @@ def against_chance(flight: RealFlight, variables: Variables) -> ReportTable:
         spec = format_for(mean, variable.format)
         if not mean.runs or name == RECIPROCITY:
             continue
-        doubt = interval(mean, spec)[1:-1] or why_no_interval(mean) * (len(flight.frames) > 1)
+        doubt = interval(mean, spec)[1:-1]
+        if not doubt and len(flight.frames) > 1:
+            doubt = why_no_interval(mean)
         tested = number(flight.null(name).observed, spec)
         rows.append([variable.label, number(mean.mean, spec), doubt, f"{mean.runs:,}", tested])
         for null in (flight.null(name, method) for method in METHODS):
@@ -71,12 +77,12 @@ def by_place(flight: RealFlight) -> ReportTable | None:
     rows: list[list[Entry]] = [
         ["left" if place < 0 else "right", abs(place), mean.runs]
         + [
-            own[place].mean
-            for one in (arms.across, arms.along)
-            for own in (one.means, one.deviations)
+            by_arm_place[place].mean
+            for spacing in (arms.across, arms.along)
+            for by_arm_place in (spacing.means, spacing.deviations)
         ]
         for place, mean in sorted(
-            arms.across.means.items(), key=lambda one: (one[0] > 0, abs(one[0]))
+            arms.across.means.items(), key=lambda item: (item[0] > 0, abs(item[0]))
         )
     ]
     numbers = "Sideways", "Its mean deviation", "Depth", "Its mean deviation "
@@ -98,10 +104,10 @@ def turn_order(flight: RealFlight) -> ReportTable | None:
 
 
 def side_by_side(samples: Sequence[Sample], variables: Variables) -> ReportTable:
-    rows: list[list[Entry]] = [["Frames", *(f"{len(one.frames):,}" for one in samples)]]
+    rows: list[list[Entry]] = [["Frames", *(f"{len(sample.frames):,}" for sample in samples)]]
     for name, about in variables.items():
         rows.append(
-            [about.label, *(with_interval(one.mean(name), about.format) for one in samples)]
+            [about.label, *(with_interval(sample.mean(name), about.format) for sample in samples)]
         )
     return ReportTable(
         "Real birds",
@@ -109,7 +115,7 @@ def side_by_side(samples: Sequence[Sample], variables: Variables) -> ReportTable
         "two birds or more. Simulated birds are measured by the real birds' lengths, in the final "
         f"frame of each run, or for an indicator of a whole flight, in up to {MOST_WHOLE_RUNS} "
         f"runs that kept their frames. {DRAG_CAVEAT}",
-        [Heading("Indicator"), *(Heading(one.title, "") for one in samples)],
+        [Heading("Indicator"), *(Heading(sample.title, "") for sample in samples)],
         rows,
     )
 
@@ -119,8 +125,8 @@ def pooled(pool: Pool, variables: Variables) -> ReportTable:
     for name, about in variables.items():
         if (mean := pool.mean(name)).runs:
             beyond = (
-                difference_text(pool.beyond_chance(name, one).difference, about.format)
-                for one in METHODS
+                difference_text(pool.beyond_chance(name, method).difference, about.format)
+                for method in METHODS
             )
             rows.append([about.label, str(mean.runs), with_interval(mean, about.format), *beyond])
     headers = "Indicator", "Flights", "Mean", "Minus the rotated", "Minus the shifted in time"
