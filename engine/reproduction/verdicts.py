@@ -22,11 +22,11 @@ HOLDS, IN_PART, FAILS, NOT_TESTED = "holds", "holds in part", "fails", "not test
 BY_DEFINITION, TOO_FEW_RUNS = "by definition", "too few runs to tell"
 
 ALIKE = 0.1
-"""Two means are much the same if they differ by less than this share."""
+"""The share within which two means are much the same."""
 RUNS_TO_RULE_OUT = 3000
-"""An event that never occurs in this many runs is rarer than 1 in 1,000, with 95% confidence."""
+"""The runs without an event that show it to be rarer than 1 in 1,000, with 95% confidence."""
 FEWEST_RUNS = 20
-"""A check ignores cells with fewer runs, as a few runs that happen to agree would look certain."""
+"""The fewest runs of a cell that a check uses, as a few that happen to agree would look certain."""
 
 
 class Check(NamedTuple):
@@ -179,8 +179,10 @@ def tally(findings: list[Finding]) -> str:
         for verdict, plural in plurals.items()
         if counts[verdict]
     ]
-    parts += [f"{counts[TOO_FEW_RUNS]} had {TOO_FEW_RUNS}"] if counts[TOO_FEW_RUNS] else []
-    parts += [f"{counts[NOT_TESTED]} could not be tested"] if counts[NOT_TESTED] else []
+    if counts[TOO_FEW_RUNS]:
+        parts.append(f"{counts[TOO_FEW_RUNS]} had {TOO_FEW_RUNS}")
+    if counts[NOT_TESTED]:
+        parts.append(f"{counts[NOT_TESTED]} could not be tested")
     decided = counts[BY_DEFINITION]
     apart = f" Our rules and names decide {decided} more beforehand." if decided else ""
     listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
@@ -198,7 +200,10 @@ def claims_table(findings: list[Finding]) -> ReportTable:
                 finding.claim.section,
                 finding.claim.text,
                 finding.claim.criterion,
-                "; ".join(f"{one.subject}: {one.numbers} ({one.outcome})" for one in finding.checks)
+                "; ".join(
+                    f"{check.subject}: {check.numbers} ({check.outcome})"
+                    for check in finding.checks
+                )
                 or f"It needs the thesis's cells, with at least {FEWEST_RUNS} runs each.",
                 finding.verdict,
             ]
@@ -217,5 +222,7 @@ def claims_dataset(findings: list[Finding]) -> LabelledArrays | None:
         "verdict": [finding.verdict for finding in findings],
     }
     for name, outcome in {"passed": True, "failed": False, "undecided": None}.items():
-        columns[name] = [sum(one.passed == outcome for one in own.checks) for own in findings]
+        columns[name] = [
+            sum(check.passed == outcome for check in finding.checks) for finding in findings
+        ]
     return {name: (["claim"], column, {}) for name, column in columns.items()}

@@ -61,8 +61,8 @@ class Outlook(ReportPart):
             by_name[name] = [*tables(answer.panels, question), *answer.more_tables]
         files = {
             f"outlook-{name}-{count}": table
-            for name, own in by_name.items()
-            for count, table in enumerate(own, 1)
+            for name, of_question in by_name.items()
+            for count, table in enumerate(of_question, 1)
         }
         context = {"answered": answered, "tables": by_name, "ours": _OURS}
         chapters = [

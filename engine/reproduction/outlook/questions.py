@@ -1,4 +1,4 @@
-"""Each question's answer is computed from the cells that a study has for it."""
+"""The questions, each answered from the cells that a study has for it."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -15,10 +15,10 @@ from .series import AS_REAL_BIRDS, Panel, Series
 
 _LONG = {"birds": 15, "steps": 20_000}
 _SETTLED = 0.9
-"""Flocks settle if at least this share of runs do."""
+"""The least share of runs that must settle, to say that flocks do."""
 _STAMINA = 300
 _RARE = 0.05
-"""The answer on gusts quotes the weakest gust at which under this share of runs are a V."""
+"""The share of runs under which Vs are rare. The answer quotes the weakest gust where they are."""
 _HELD_OUT = "The best was picked in the first half of the runs, and is given for the second half."
 
 Judge = Callable[[Contrast], bool]
@@ -48,7 +48,7 @@ def _last(line: Series, holds: Callable[[float], bool]) -> float | None:
 
 
 def _if_greatest(line: Series, value: float | None) -> str:
-    """A bound that is only the end of what was tried must not read as a limit."""
+    """A remark for a bound that is only the end of what was tried, lest it read as a limit."""
     return ", the most that was tried" if value == max(line.cells) else ""
 
 
@@ -67,7 +67,9 @@ def order(results: Results, is_clear: Judge) -> Answer | None:
     in_turn, *others = sorted(update.cells, key=lambda value: value != "sequential")
     contrasts = {value: update.gain(value, "share_v", update, in_turn) for value in others}
     fewer = [value for value, found in contrasts.items() if _verdict(found, is_clear) == "No"]
-    shares = join_with_and(f"{update.text(one, 'share_v')} if {one}" for one in (in_turn, *others))
+    shares = join_with_and(
+        f"{update.text(value, 'share_v')} if {value}" for value in (in_turn, *others)
+    )
     short = "No other order makes clearly fewer Vs."
     if fewer:
         short = f"Vs are rarer if the order is {join_with_or(fewer)}."
@@ -174,7 +176,9 @@ def turns(results: Results, is_clear: Judge) -> Answer | None:
 
 
 def distance(results: Results, is_clear: Judge) -> Answer | None:
-    taking, keeping = (Series(results, "steps", birds=15, stamina=own) for own in (_STAMINA, None))
+    taking, keeping = (
+        Series(results, "steps", birds=15, stamina=stamina) for stamina in (_STAMINA, None)
+    )
     gains = {
         steps: taking.gain(steps, "range_gain", keeping, steps)
         for steps in taking.cells

@@ -74,7 +74,7 @@ class Series:
 
 
 class Panel(NamedTuple):
-    """Each line is its name in the legend, its cells, and what to plot of them."""
+    """A panel of lines. Each is its name in the legend, its cells, and what to plot of them."""
 
     lines: Sequence[tuple[str, Series, str]]
     title: str = ""
@@ -88,18 +88,18 @@ def cells_of(panels: Sequence[Panel]) -> list[Cell]:
 def tables(panels: Sequence[Panel], title: str) -> list[ReportTable]:
     """The numbers of the panels, with a table for each parameter that they are drawn against."""
     by_key: dict[str, list[tuple[str, Series, str]]] = {}
-    for one in (one for panel in panels for one in panel.lines):
-        by_key.setdefault(one[1].key, []).append(one)
+    for panel in panels:
+        for label, line, name in panel.lines:
+            by_key.setdefault(line.key, []).append((label, line, name))
     made = []
     for key, lines in by_key.items():
         first = lines[0][1]
         columns = [Heading(axis_name(cells_of(panels)[0].setup, key)), Heading("Runs", ",d")]
         for label, line, name in lines:
             variable = line.variable(name)
-            is_told_apart = [one[2] for one in lines].count(name) > 1
-            columns.append(
-                Heading(variable.label + f", {label.lower()}" * is_told_apart, variable.format)
-            )
+            is_told_apart = [entry[2] for entry in lines].count(name) > 1
+            header = f"{variable.label}, {label.lower()}" if is_told_apart else variable.label
+            columns.append(Heading(header, variable.format))
         rows: list[list[Entry]] = []
         for value, cell in first.cells.items():
             means = (
@@ -116,12 +116,12 @@ def panel_grid(panels: Sequence[Panel], results: Results) -> PanelGrid:
 
 
 def _draw(panel: Panel, axes: Axes) -> None:
-    """The values are evenly spaced, as they span magnitudes and include none."""
+    """Draws a panel, with the values evenly spaced, as they span magnitudes and include none."""
     _, first, name = panel.lines[0]
     values = list(first.cells)
-    for index, (label, line, own) in enumerate(panel.lines):
+    for index, (label, line, indicator) in enumerate(panel.lines):
         known = [value for value in values if value in line.cells]
-        means = [line.mean(value, own) for value in known]
+        means = [line.mean(value, indicator) for value in known]
         style: dict[str, Any] = series(index) | (
             {"linestyle": ""} if isinstance(values[0], str) else {}
         )

@@ -31,7 +31,7 @@ COMPARED: list[CellQuery] = [{"model": name, "birds": birds} for name in _MODELS
 
 def comparison(results: Results) -> Figure:
     figure, axes = panels(3, 3, 2.9)
-    cells = {(one["model"], one["birds"]): results.find(one) for one in COMPARED}
+    cells = {(query["model"], query["birds"]): results.find(query) for query in COMPARED}
     titles = {
         name: cell.setup.title.removesuffix(" birds") for (name, _), cell in cells.items() if cell
     }
@@ -47,8 +47,8 @@ def comparison(results: Results) -> Figure:
             [in_lines(results, cell) for cell in found.values()],
             [summary.mean("drag_saving") for summary in summaries],
         )
-        for one, means in zip(axes, series, strict=True):
-            one.errorbar(
+        for panel, means in zip(axes, series, strict=True):
+            panel.errorbar(
                 list(found),
                 [mean.mean for mean in means],
                 margins(means),
@@ -64,12 +64,12 @@ def comparison(results: Results) -> Figure:
         f"Runs that reach {IN_LINES}",
         variable_of("drag_saving").label,
     )
-    for index, (one, label) in enumerate(zip(axes, labels, strict=True)):
-        one.set_xticks(range(len(titles)), titles.values(), rotation=30, ha="right")
-        one.set(title=lettered(index, label), ylabel=label)
-        one.axhline(0, color=INK, linewidth=0.4)
+    for index, (panel, label) in enumerate(zip(axes, labels, strict=True)):
+        panel.set_xticks(range(len(titles)), titles.values(), rotation=30, ha="right")
+        panel.set(title=lettered(index, label), ylabel=label)
+        panel.axhline(0, color=INK, linewidth=0.4)
         if index:
-            one.yaxis.set_major_formatter(PercentFormatter(1))
+            panel.yaxis.set_major_formatter(PercentFormatter(1))
     legend_below(figure, axes)
     return figure
 
@@ -79,10 +79,10 @@ def school(results: Results) -> Figure:
     flocks = [_largest_flock(results.run(cell, run)) for run in range(min(3, cell.runs))]
     size = max(max(np.ptp(x), np.ptp(y)) for x, y, _ in flocks) + 3 * cell.setup.space.wingspan
     figure, axes = panels(len(flocks), 3, 2.55)
-    for run, (one, (x, y, heading)) in enumerate(zip(axes, flocks, strict=True)):
-        draw_headed(one, x, y, heading, cell.setup.space.wingspan, 0.9)
-        frame(one, around(x, size), around(y, size))
-        one.set_title(lettered(run, f"Run {run}: {len(x)} of {cell.setup.birds} birds"))
+    for run, (panel, (x, y, heading)) in enumerate(zip(axes, flocks, strict=True)):
+        draw_headed(panel, x, y, heading, cell.setup.space.wingspan, 0.9)
+        frame(panel, around(x, size), around(y, size))
+        panel.set_title(lettered(run, f"Run {run}: {len(x)} of {cell.setup.birds} birds"))
     return figure
 
 
@@ -108,13 +108,13 @@ def strips(start: str, results: Results) -> Figure:
 
 def _strip(axes: list[Axes], cell: Cell, stored: Run) -> None:
     model, space = cell.setup, cell.setup.space
-    for one, time in zip(axes, np.linspace(0, model.steps, _MOMENTS).astype(int), strict=True):
+    for panel, time in zip(axes, np.linspace(0, model.steps, _MOMENTS).astype(int), strict=True):
         if not stored.has_frames:
-            say_missing(one, "No frames were kept.")
+            say_missing(panel, "No frames were kept.")
             continue
         x, y, heading = (stored.tracks[name][:, time] for name in ("x", "y", "heading"))
-        draw_headed(one, x, y, heading, space.wingspan, 0.7)
-        frame(one, (0, space.torus_width), (0, space.torus_height))
-        one.set_title(f"{model.title}, t = {time}")
-        one.spines[:].set_visible(True)
-        one.label_outer()
+        draw_headed(panel, x, y, heading, space.wingspan, 0.7)
+        frame(panel, (0, space.torus_width), (0, space.torus_height))
+        panel.set_title(f"{model.title}, t = {time}")
+        panel.spines[:].set_visible(True)
+        panel.label_outer()

@@ -86,8 +86,8 @@ class Thesis(ReportPart):
             beside = {"words": angle_words(results), "table": tables["field"]}
             chapters.append(Chapter("field", "Beside real birds", "field.html", context=beside))
         for chapter, title, template in _CHAPTERS:
-            if own := pictures(results, chapter):
-                chapters.append(Chapter(chapter, title, template, own))
+            if figures := pictures(results, chapter):
+                chapters.append(Chapter(chapter, title, template, figures))
         for model, number in _PARAMETER_TABLES.items():
             if model in results.manifest.models and pictures(results, model):
                 title = f"Table {number}: parameters of {model} birds"

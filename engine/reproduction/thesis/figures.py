@@ -101,6 +101,6 @@ _USES_IF_THERE = {"figure-2.2": examples.CATALOGUE, "drag-saving": energy.SAVING
 def pictures(results: Results, chapter: str) -> list[FigureSpec]:
     return [
         with_cells(picture, results, [*needs, *_USES_IF_THERE.get(picture.file, ())])
-        for own, needs, picture in _FIGURES
-        if own == chapter and all(map(results.find, needs))
+        for its_chapter, needs, picture in _FIGURES
+        if its_chapter == chapter and all(map(results.find, needs))
     ]
