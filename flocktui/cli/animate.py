@@ -1,4 +1,4 @@
-"""flocktui animate."""
+"""flocktui animate: a run as an animation, or one frame as a picture."""
 
 from functools import partial
 from pathlib import Path

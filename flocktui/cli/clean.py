@@ -1,4 +1,4 @@
-"""flocktui clean."""
+"""flocktui clean: deletes the run files that no study uses."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""flocktui export."""
+"""flocktui export: a study's runs, or one run's positions, as CSV."""
 
 import sys
 from collections.abc import Iterable

@@ -30,8 +30,8 @@ def require_no_input(output: Path, path: Path, parameters: list[str]) -> None:
         inputs = [path / name for name in (*manifest.derived, *manifest.stored_files())]
     else:
         inputs = files_named([path, *_more_files(parameters)], Path())
-    for one in inputs:
-        if one.exists() and one.samefile(output):
+    for file in inputs:
+        if file.exists() and file.samefile(output):
             raise InputError(
                 f"--output would replace {output}, which is an input. Name another file."
             )

@@ -1,4 +1,4 @@
-"""flocktui show."""
+"""flocktui show: one frame and its indicators as plain text."""
 
 import math
 import shutil
@@ -21,8 +21,8 @@ def frame_as_text(replay: Replay, time: int) -> str:
     picture = Scene(replay, time, fitted_view(replay, time, columns, rows)).draw(Layers()).lines()
     measured, clock = replay.values(time), Clock.of(replay.setup)
     values = {
-        one.name: with_unit(measured[one.name], replay.variables[one.name])
-        for one in replay.indicators
+        indicator.name: with_unit(measured[indicator.name], replay.variables[indicator.name])
+        for indicator in replay.indicators
     }
     when = f"{clock.words(time)} of {clock.words(clock.steps)}"
     lines = [

@@ -1,4 +1,4 @@
-"""flocktui verify."""
+"""flocktui verify: checks stored results by measuring and simulating them again."""
 
 from functools import partial
 from pathlib import Path

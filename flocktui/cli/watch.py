@@ -1,4 +1,4 @@
-"""flocktui browse and flocktui fly."""
+"""flocktui browse and flocktui fly: the commands that start the terminal UI."""
 
 import os
 import sys
