@@ -50,8 +50,8 @@ def amended(source: Source | None, text: str, **given: Any) -> Fresh:
         kept.pop("birds", None)
     model, choice = make_model({**kept, **changes}), _OneRun.checked({"seed": seed, "run": run})
     choice.runs_with_frames(model)
-    own: dict[str, Any] = {"setup": model.setup, "seed": choice.seed, "run": choice.run}
-    return replace(what_if, **own) if what_if else Fresh(**own)
+    chosen: dict[str, Any] = {"setup": model.setup, "seed": choice.seed, "run": choice.run}
+    return replace(what_if, **chosen) if what_if else Fresh(**chosen)
 
 
 def flown_on(
@@ -83,7 +83,7 @@ def flown_on(
 
 
 def assignments(typed: str | Sequence[str]) -> dict[str, Any]:
-    """From a line of text, or from a command's arguments, among which a name may be any text."""
+    """The parameters in a line of text, or in a command's arguments, where a name is any text."""
     names, words = ({}, [typed]) if isinstance(typed, str) else _names_apart(typed)
     before, *parts = _NAME.split(" ".join(words).strip())
     if before:

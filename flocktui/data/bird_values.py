@@ -17,12 +17,14 @@ from flocktui.engine.support.source_locations import PluginError
 
 _FRAMES_TRIED = 5
 _BUILT_IN = tuple(
-    one.name for one in of_kind(INDICATORS.values(), "frame", "bird") if not one.location
+    indicator.name
+    for indicator in of_kind(INDICATORS.values(), "frame", "bird")
+    if not indicator.location
 )
 
 
 class BirdValues:
-    """Each method takes a frame's index."""
+    """The values of each bird in a run. Each method takes a frame's index."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -32,21 +34,26 @@ class BirdValues:
         self._measured = lru_cache(16)(self._measure)
 
     def prepare(self, stored: Values, times: Ints) -> None:
-        """`stored` stands in for indicators whose code is not loaded. `times` span the run."""
-        run, arrays = self._run, [one for one in INDICATORS.values() if one.per != "flock"]
+        """Finds the indicators that have a value.
+
+        `stored` stands in for indicators whose code is not loaded. `times` span the run.
+        """
+        run = self._run
+        arrays = [indicator for indicator in INDICATORS.values() if indicator.per != "flock"]
         tried = times[np.linspace(0, len(times) - 1, _FRAMES_TRIED).astype(int)]
         variables = {}
-        for one in arrays:
-            is_wanted = one.is_default or is_small_real_flight(run.setup)
-            if one.name in stored.columns and one.of == "flight" and not one.location:
-                self._constant[one.name] = stored.columns[one.name]
-            elif one.of == "flight" and run.has_frames and is_wanted:
+        for indicator in arrays:
+            name = indicator.name
+            is_wanted = indicator.is_default or is_small_real_flight(run.setup)
+            if name in stored.columns and indicator.of == "flight" and not indicator.location:
+                self._constant[name] = stored.columns[name]
+            elif indicator.of == "flight" and run.has_frames and is_wanted:
                 with suppress(PluginError):
-                    self._constant[one.name] = measure_flight(run, [one])[one.name][0]
-            if one.of == "frame" or one.name in self._constant:
+                    self._constant[name] = measure_flight(run, [indicator])[name][0]
+            if indicator.of == "frame" or name in self._constant:
                 frames = run.representative_frame, *tried
-                if any(has_value(self.values(one.name, frame)).any() for frame in frames):
-                    variables[one.name] = one.variable.in_units(run.setup.units)
+                if any(has_value(self.values(name, frame)).any() for frame in frames):
+                    variables[name] = indicator.variable.in_units(run.setup.units)
         for name, variable in stored.variables.items():
             if name not in INDICATORS or (
                 INDICATORS[name].of == "flight" and name not in self._constant

@@ -28,7 +28,7 @@ class CellEntry:
     remark: str = ""
     summary: Summary = field(default_factory=Values({}, {}).summary)
     title: str = ""
-    """In the tab of an analysis, the name of its candidate or its part."""
+    """The name of its candidate or its part, in the tab of an analysis."""
     beside: "CellEntry | None" = None
     """The real flight beside which its runs play."""
 
@@ -52,14 +52,14 @@ class CellEntry:
         return any(run in runs for runs in self.runs)
 
     def name_of(self, number: int) -> str:
-        """Such as "run 3", or in a design "point 12"."""
+        """A run's name, such as "run 3", or in a design "point 12"."""
         design = self.setup.design
         if design is None:
             return f"run {number}"
         if design.method == "round":  # only its files know which points it kept
             return "a run"
         point, run = divmod(number, design.runs)
-        return f"point {point}{f' run {run}' * (design.runs > 1)}"
+        return f"point {point} run {run}" if design.runs > 1 else f"point {point}"
 
     def stills(self, numbers: list[int]) -> list[Run]:
         """The numbered runs, each with only its representative frame."""
@@ -76,7 +76,9 @@ class CellEntry:
         file = self.stored.cell.file_of(number)
         with suppress(UnreadableError):
             values, row = self.stored.values([file], with_arrays=True), file.runs.index(number)
-            arrays = {name: own[row] for name, own in values.columns.items() if own.ndim > 1}
+            arrays = {
+                name: column[row] for name, column in values.columns.items() if column.ndim > 1
+            }
             return Values(arrays, {name: values.variables[name] for name in arrays})
         return Values({}, {})
 
@@ -91,6 +93,6 @@ class StudyEntry:
     """The number of runs planned, if the workflow has not finished. Otherwise 0."""
     modified: float = 0
     answer: list[str] = field(default_factory=list)
-    """If this is the tab of an analysis, what that analysis found."""
+    """What the analysis found, if this is the tab of one."""
     is_study: bool = True
-    """If not, these are run files that belong to no study."""
+    """Whether this is a study, and not run files that belong to none."""

@@ -47,7 +47,8 @@ def matching(text: str | list[re.Match[str]], columns: Columns, variables: Varia
     """A mask of the rows that meet every condition and have any of the formations named."""
     fits = np.ones(len(next(iter(columns.values()))), bool)
     formations = []
-    for term in terms_of(text) if isinstance(text, str) else text:
+    terms = terms_of(text) if isinstance(text, str) else text
+    for term in terms:
         if term["word"] in FORMATIONS and not term["negated"] and not term["sign"]:
             formations.append(term["word"])
         else:

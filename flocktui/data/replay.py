@@ -99,11 +99,10 @@ class Replay:
         if self.setup.observation:
             return int(self.with_birds[-1])
         tracks = (self.run.tracks[name] for name in POSITIONS if name in self.run.tracks)
+        pairs = ((track[:, 1:], track[:, :-1]) for track in tracks)
         changes = [
-            (~((one[:, 1:] == one[:, :-1]) | np.isnan(one[:, 1:]) & np.isnan(one[:, :-1]))).any(
-                axis=0
-            )
-            for one in tracks
+            (~((now == before) | np.isnan(now) & np.isnan(before))).any(axis=0)
+            for now, before in pairs
         ]
         settled = int(np.flatnonzero(np.r_[True, np.any(changes, axis=0)])[-1])
         return (
@@ -116,7 +115,7 @@ class Replay:
 
     @cached_property
     def tags(self) -> list[str]:
-        """To write beside birds: their numbers, or their names without what all of them share."""
+        """The tags beside birds: their numbers, or their names without what all of them share."""
         names = [self.setup.bird_name(bird) for bird in range(self.setup.birds)]
         shared = min(len(commonprefix(names)), min(map(len, names)) - 1)  # noqa: RUF071
         return [name[shared:][:_LONGEST_TAG] for name in names]
@@ -131,7 +130,7 @@ class Replay:
 
     @property
     def positions(self) -> Columns:
-        """(frame, bird). Birds that share a heading are turned so that they fly up the screen."""
+        """The (frame, bird) positions. Birds with a shared heading are turned to fly upward."""
         return self._from_largest_flock[0]
 
     @property
@@ -142,7 +141,7 @@ class Replay:
         now = {name: track[self.index(time)] for name, track in self.positions.items()}
         return BirdPositions(now["x"], now["y"], now.get("heading"))
 
-    def own(self, time: int) -> Columns:
+    def model_values(self, time: int) -> Columns:
         """The model's other tracks, and its traits."""
         tracks = {name: track[:, self.index(time)] for name, track in self.run.tracks.items()}
         return {
@@ -150,7 +149,7 @@ class Replay:
         } | self.run.traits
 
     def leading(self, time: int) -> Flags:
-        """Birds without regions have no leaders."""
+        """Which birds lead. Birds without regions have no leaders."""
         there = ~np.isnan(self.frame(time).x)
         if not self.space.has_regions or not (self.is_prepared or KERNELS_LOADED.is_set()):
             return np.zeros_like(there)
@@ -174,10 +173,15 @@ class Replay:
 
     @cached_property
     def variables(self) -> Variables:
-        """Of all that `values` gives. A track of the model's own is the mean of the birds."""
-        measured = {one.name: one.variable.in_units(self.setup.units) for one in self.indicators}
-        own = {name: self.run.variables[name] for name in self.run.tracks if name not in POSITIONS}
-        return {**measured, "moving": Variable("Birds that moved"), **own}
+        """The variables of all that `values` gives. A model's own track is the birds' mean."""
+        measured = {
+            indicator.name: indicator.variable.in_units(self.setup.units)
+            for indicator in self.indicators
+        }
+        of_model = {
+            name: self.run.variables[name] for name in self.run.tracks if name not in POSITIONS
+        }
+        return {**measured, "moving": Variable("Birds that moved"), **of_model}
 
     def values(self, time: int) -> dict[str, Any]:
         return {name: column[0] for name, column in self._measure(np.array([time])).items()}
@@ -226,7 +230,7 @@ class Replay:
 
 
 def _import_engine() -> None:
-    """One thread at a time, as Python's own locks can deadlock over large packages."""
+    """Imports the engine one thread at a time, as Python's locks can deadlock on large packages."""
     with _IMPORTING:
         for name in (
             "indicators.kernels.scores",
@@ -237,7 +241,7 @@ def _import_engine() -> None:
 
 
 def load_kernels() -> None:
-    """While the user reads, so that the first run opens at once."""
+    """Loads the kernels while the user reads, so that the first run opens at once."""
     _import_engine()
     from flocktui.engine.indicators.kernels import scores
     from flocktui.engine.models.thesis.flock import lined_up
@@ -250,7 +254,7 @@ def load_kernels() -> None:
 
 
 def replay_of(stored: Run) -> Replay:
-    """A run whose frames were not kept is simulated again, and checked against its stored end."""
+    """A stored run's replay. One without frames is simulated again, and checked against its end."""
     if stored.has_frames:
         return Replay(stored)
     from flocktui.engine.simulation.again import simulate_again

@@ -80,15 +80,13 @@ def runs_of(cells: Sequence[CellEntry]) -> RunList:
     first = ["run"]
     if values.points:
         in_design = ~np.isnan(values.points[POINT])
-        for name, own in {"run": POINT_RUN, **dict(zip(sampled, sampled, strict=True))}.items():
-            is_varied = in_design & has_value(values.points[own])
-            labels[name] = np.where(is_varied, values.points[own], labels[name])
+        for name, key in {"run": POINT_RUN, **dict(zip(sampled, sampled, strict=True))}.items():
+            is_varied = in_design & has_value(values.points[key])
+            labels[name] = np.where(is_varied, values.points[key], labels[name])
         labels[POINT] = values.points[POINT]
-        first = [
-            *[DISTANCE] * (DISTANCE in values.columns),
-            POINT,
-            *["run"] * bool(labels["run"].any()),
-        ]
+        first = [DISTANCE, POINT] if DISTANCE in values.columns else [POINT]
+        if labels["run"].any():
+            first.append("run")
     return RunList(
         cells,
         index,
@@ -109,11 +107,15 @@ def most_unusual(runs: RunList) -> RunList:
     scores, reasons = np.zeros(len(runs.cell)), np.full(len(runs.cell), "", object)
     for index, cell in enumerate(runs.cells):
         rows = np.flatnonzero(runs.cell == index)
-        for name in runs.shown if len(rows) >= _MIN_SAMPLE_SIZE else ():
+        if len(rows) < _MIN_SAMPLE_SIZE:
+            continue
+        for name in runs.shown:
             if name not in ("run", POINT, *cell.setup.parameters):
-                own, words = _outlier_scores(runs.columns[name][rows], runs.variables[name], name)
-                for row in np.flatnonzero(own > np.maximum(scores[rows], 2)):
-                    scores[rows[row]], reasons[rows[row]] = own[row], words(int(row))
+                column_scores, words = _outlier_scores(
+                    runs.columns[name][rows], runs.variables[name], name
+                )
+                for row in np.flatnonzero(column_scores > np.maximum(scores[rows], 2)):
+                    scores[rows[row]], reasons[rows[row]] = column_scores[row], words(int(row))
     order = np.argsort(-scores, kind="stable")[: min(_MOST_UNUSUAL, np.count_nonzero(scores))]
     if not len(order):
         raise InputError("No run stands out from its cell.")
@@ -149,7 +151,9 @@ def _outlier_scores(
     z_scores = np.nan_to_num(np.abs(values - median) / max(known.std(), abs(median) / 100, 1e-12))
 
     def words(row: int) -> str:
-        own, others = (number_text(float(f"{one:.3g}"), "") for one in (values[row], median))
-        return f"{short} {own}, mostly {others}"
+        its_value, others = (
+            number_text(float(f"{value:.3g}"), "") for value in (values[row], median)
+        )
+        return f"{short} {its_value}, mostly {others}"
 
     return np.where(z_scores > 3, 3 + np.log(np.maximum(z_scores - 2, 1)), z_scores), words

@@ -97,16 +97,15 @@ class FlownOn(Fresh):
     def python(self) -> str:
         if self.change:
             return super().python()
-        own = {
+        parameters = {
             name: value
             for name, value in self.setup.parameters.items()
             if name in ("model", *distinguishing_parameters(self.setup))
             and name not in ("birds", "start")
         }
         start = f"start={self.origin.python()}.isel(time={self.time})"
-        return (
-            f"flocktui.simulate({start}, {_keywords(own | {'seed': self.seed, 'run': self.run})})"
-        )
+        keywords = _keywords(parameters | {"seed": self.seed, "run": self.run})
+        return f"flocktui.simulate({start}, {keywords})"
 
 
 @dataclass(frozen=True)
@@ -163,7 +162,10 @@ class WhatIf:
         dx, dy = self.move or (np.nan, np.nan)
         x[self.bird], y[self.bird] = x[self.bird] + dx, y[self.bird] + dy
         earlier = self.origin.disturbances() if isinstance(self.origin, WhatIf) else []
-        return [*(one for one in earlier if one.time < self.time), Disturbance(self.time, x, y)]
+        return [
+            *(disturbance for disturbance in earlier if disturbance.time < self.time),
+            Disturbance(self.time, x, y),
+        ]
 
     def open(self) -> Replay:
         from flocktui.engine.simulation.again import simulate_what_if
@@ -215,7 +217,7 @@ Source = Stored | OfPoint | Fresh | WhatIf | Observed
 
 
 def stored_source(cell: CellEntry, number: int) -> Source:
-    """Raises InputError if the run is a design's, and its file cannot be read."""
+    """A stored run's source. Raises InputError for a design's run whose file cannot be read."""
     return OfPoint(cell.run(number)) if cell.setup.design else Stored(cell, number)
 
 

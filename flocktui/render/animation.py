@@ -17,7 +17,7 @@ from .scene import marks
 
 ANIMATIONS, STILLS = (".gif", ".webp", ".mp4"), (".png", ".pdf", ".svg")
 SIGNATURE = "Made by flocktui animate"
-"""In a file's metadata, by which the command knows that it may replace that file."""
+"""The mark in a file's metadata by which the command knows that it may replace that file."""
 SECONDS, WIDTH = 10, 640
 _XMP = (
     '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description '
@@ -73,7 +73,7 @@ def write_animation(
         if output.suffix.lower() == ".mp4":
             _write_video(partial, pictures, size, hold)
             return
-        first, *rest = (one.quantize(32, dither=Image.Dither.NONE) for one in pictures)
+        first, *rest = (picture.quantize(32, dither=Image.Dither.NONE) for picture in pictures)
         durations = [_FRAME_MS] * len(rest) + [hold * _FRAME_MS]
         first.save(
             partial,
@@ -146,15 +146,15 @@ def _picture(replay: Replay, time: int, size: tuple[int, int]) -> Image.Image:
             (width / 2 - across, height / 2 - down, width / 2 + across, height / 2 + down),
             outline=_QUIET,
         )
-    own = replay.own(time)
-    letters = {name: letter for name, letter in marks(replay).items() if own[name].any()}
+    model_values = replay.model_values(time)
+    letters = {name: letter for name, letter in marks(replay).items() if model_values[name].any()}
     legend = (
         f"{letter}: {replay.run.variables[name].title.lower()}" for name, letter in letters.items()
     )
     pen.text((width / 2, height - 8), "   ".join(legend), _MARK, font, "md")
     for bird in np.flatnonzero(~np.isnan(x)):
         position, forward, is_leader = positions[bird], ahead[bird], leads[bird]
-        mark = "".join(letter for name, letter in letters.items() if own[name][bird])
+        mark = "".join(letter for name, letter in letters.items() if model_values[name][bird])
         pen.text((position.real, position.imag + 8), mark, _MARK, font, "ma")
         colour = _MARK if mark else _LEADER if is_leader else _INK
         wings, body = (

@@ -22,7 +22,7 @@ class BirdLabels(NamedTuple):
 
 
 def bird_labels(replay: Replay, name: str, time: int, selected: int | None) -> BirdLabels:
-    """For an indicator of pairs, each bird shows the value from the selected bird to it."""
+    """Each bird's label. For an indicator of pairs, it is the value from the selected bird."""
     texts, inks = [""] * replay.setup.birds, np.full(replay.setup.birds, Ink.FAINT)
     if name not in replay.birds.variables:
         return BirdLabels(texts, inks, [(f"{name}: no values", Ink.PLAIN)])

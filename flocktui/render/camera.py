@@ -17,7 +17,7 @@ from flocktui.engine.support.arrays import Floats
 from ..data.replay import Replay
 
 CELL_SHAPE = 2
-"""A character is about twice as tall as it is wide."""
+"""A character's height over its width, roughly."""
 _SMOOTHING = 30  # steps before and after, in the camera's moving average
 _ZOOMS_PER_DOUBLING = 6
 _MAX_WINGSPAN_COLUMNS = 7  # the most columns per wingspan, unless the user zooms in
@@ -62,7 +62,7 @@ def box_of(replay: Replay, time: int, side: Side = Side.ABOVE) -> Box:
 
 
 def framing(x: Floats, y: Floats, space: Space) -> Floats:
-    """For (time, bird) arrays, a Box at each time that holds every bird and changes smoothly."""
+    """A Box at each time of (time, bird) arrays, which holds every bird and changes smoothly."""
     if space.on_torus:
         size = np.array([space.torus_width, space.torus_height])
         return np.broadcast_to(np.r_[size / 2, size], (len(x), 4))
@@ -115,7 +115,7 @@ class Viewport:
 
 
 def one_scale(scales: Sequence[float], setups: Sequence[Setup]) -> list[float]:
-    """For runs side by side, the scale of each at which all of them fit.
+    """The scale of each of several runs side by side, at which all of them fit.
 
     Where metres stand beside px, a wingspan is drawn alike in each.
     """

@@ -40,7 +40,9 @@ def identities(cells: Sequence[CellEntry], width: int) -> list[Listing]:
         is_default = cell.setup.parameters[name] == cell.setup.describe(name).default
         return _SAME if is_narrow and is_default and len(words) > _LONG else printable(words)
 
-    listings = [Listing("model", np.arange(len(cells)), [printable(one.model) for one in setups])]
+    listings = [
+        Listing("model", np.arange(len(cells)), [printable(setup.model) for setup in setups])
+    ]
     if cells[0].title:
         titles = [printable(cell.title) for cell in cells]
         return [Listing("part", np.arange(len(cells)), titles), *listings]
@@ -63,7 +65,7 @@ def shown_variables(cells: Sequence[CellEntry]) -> Variables:
     """
     variables = merge_variables(cell.summary.variables for cell in cells)
     shown = [set(cell.summary.shown) for cell in cells if cell.count]
-    names = [name for name in variables if any(name in own for own in shown)]
+    names = [name for name in variables if any(name in of_cell for of_cell in shown)]
 
     def rank(name: str) -> tuple[bool, bool, bool]:
         return (

@@ -23,7 +23,7 @@ class Clock:
     playing: bool = False
     speed: int = FRAMES_PER_SECOND
     flight: Setup | None = None
-    """That of real birds, whose steps are shown as seconds."""
+    """The setup of real birds, whose steps are shown as seconds."""
     with_birds: Ints = field(default_factory=lambda: np.arange(0))
     """The steps at which any bird is present. Playback skips the steps between them."""
     _time: float = 0

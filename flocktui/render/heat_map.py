@@ -40,8 +40,9 @@ def draw_heat_map(
         line = top + int(np.flatnonzero(rows == row).mean())
         canvas.write(1, line, up[1][row].rjust(left - 2))
         texts = [value_words(mean, variable, mean=True) for mean in means[row]]
-        for column, text in enumerate(texts if max(map(len, texts)) + 2 <= cell_width else ()):
-            canvas.write(left + column * cell_width + (cell_width - len(text)) // 2, line, text)
+        if max(map(len, texts)) + 2 <= cell_width:
+            for column, text in enumerate(texts):
+                canvas.write(left + column * cell_width + (cell_width - len(text)) // 2, line, text)
     bottom = top + len(rows)
     for column, start in zip(*np.unique(columns, return_index=True), strict=True):
         text = across[1][column]

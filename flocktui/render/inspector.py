@@ -30,30 +30,32 @@ def turn_of(replay: Replay, time: int, bird: int) -> Turn | None:
 
 
 def describe(replay: Replay, time: int, bird: int) -> list[Line]:
-    """The most useful lines come first, as a small screen shows only those."""
+    """The lines about a bird, the most useful first, as a small screen shows only those."""
     frame = replay.frame(time)
     if math.isnan(frame.x[bird]):
         return [(f"Bird {_name(replay, bird)} is absent from this frame.", Ink.LEADER)]
     if not replay.is_prepared:
         return [(f"Bird {_name(replay, bird)}.", Ink.LEADER)]
     lines = [(_whereabouts(replay, time, bird), Ink.LEADER)]
-    own = [
+    sentences = [
         f"{replay.run.variables[name].title}: "
         f"{with_unit(values[bird], replay.run.variables[name])}."
-        for name, values in replay.own(time).items()
+        for name, values in replay.model_values(time).items()
         if values.dtype != bool or values[bird]
     ]
     for name, variable in replay.birds.variables.items():
         is_users = name not in INDICATORS or INDICATORS[name].location
         if is_users and (values := replay.birds.values(name, replay.index(time))).ndim == 1:
-            own.append(f"{variable.title}: {with_unit(values[bird], variable)}.")
-    lines += [(printable(" ".join(own)), Ink.GUIDE)] if own else []
+            sentences.append(f"{variable.title}: {with_unit(values[bird], variable)}.")
+    if sentences:
+        lines.append((printable(" ".join(sentences)), Ink.GUIDE))
     turn = turn_of(replay, time, bird)
     if turn is None:
         words = replay.explanation(time, bird)
         said = [(printable(line), Ink.PLAIN) for line in str(words or "").splitlines()]
         return [*lines, *said, *_company(replay, time, bird)]
-    lines += [(turn.remark, Ink.BAD)] if turn.remark else []
+    if turn.remark:
+        lines.append((turn.remark, Ink.BAD))
     lines.append((_rule(turn, frame.x[bird]), Ink.PLAIN))
     before = turn_of(replay, time - 1, bird)
     if before and (change := _change(before, turn, swings=replay.swinging(time)[bird])):

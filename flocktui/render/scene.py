@@ -38,7 +38,7 @@ class Layers:
     regions: bool = False
     trails: bool = False
     indicator: str = ""
-    """The one by which birds are coloured and labelled, if any."""
+    """The indicator by which birds are coloured and labelled, if any."""
 
 
 def fitted_view(replay: Replay, time: int, columns: int, rows: int) -> Viewport:
@@ -49,10 +49,12 @@ def fitted_view(replay: Replay, time: int, columns: int, rows: int) -> Viewport:
 def marks(replay: Replay) -> dict[str, str]:
     """A letter of its own for each yes-or-no track and trait, so that none rests on colour."""
     letters: dict[str, str] = {}
-    for name, values in replay.own(0).items():
+    for name, values in replay.model_values(0).items():
         if values.dtype == bool:
-            free = (one for one in name.removeprefix("is_").upper() + "#%&" if one not in "AO_")
-            letters[name] = next((one for one in free if one not in letters.values()), "#")
+            free = (
+                letter for letter in name.removeprefix("is_").upper() + "#%&" if letter not in "AO_"
+            )
+            letters[name] = next((letter for letter in free if letter not in letters.values()), "#")
     return letters
 
 
@@ -96,14 +98,14 @@ class Scene:
         return int(np.nan_to_num(np.hypot(across, down * CELL_SHAPE), nan=np.inf).argmin())
 
     def _legend(self, labels: BirdLabels | None) -> None:
-        own = self.replay.own(self.time)
+        model_values = self.replay.model_values(self.time)
         words = (
             [] if self.side is Side.ABOVE else [f"from {self.side.name.lower()}, with height up"]
         )
         words += [
             f"{letter} {self.replay.run.variables[name].title.lower()}"
             for name, letter in marks(self.replay).items()
-            if own[name].any()
+            if model_values[name].any()
         ]
         if others := np.sum(
             ~np.isnan(self.x) & ~self.replay.in_largest_flock[self.replay.index(self.time)]
@@ -118,7 +120,7 @@ class Scene:
             column += len(text) + 1
 
     def _positions(self, time: int) -> tuple[Floats, Floats]:
-        """On a torus, the image of each bird that is nearest to the middle of the view."""
+        """The birds' positions: on a torus, each one's image nearest to the middle of the view."""
         x, y = (self.replay.positions[axis][self.replay.index(time)] for axis in self.side.value)
         if not self.space.on_torus:
             return x, y
@@ -167,7 +169,7 @@ class Scene:
             self._mark(*self._positions(time), ".", Ink.FAINT)
 
     def _decision(self, bird: int, turn: Turn) -> None:
-        """The edges of the search sector, each gap's opening, and the station."""
+        """Draws the edges of the search sector, each gap's opening, and the station."""
         xs, y = self.view.xs(), self.y[bird]
         rise = np.abs(xs - self.x[bird]) * turn.view_slope
         self._mark(xs[::2], (y + rise)[::2], ".", Ink.FAINT)
@@ -196,9 +198,9 @@ class Scene:
             seen = np.isin(np.arange(len(bodies)), turn.sees)
             bodies, inks = np.where(seen, SEEN, bodies), np.where(seen, Ink.GUIDE, inks)
         inks = labels.inks if labels else inks
-        own = self.replay.own(self.time)
+        model_values = self.replay.model_values(self.time)
         for name, letter in reversed(marks(self.replay).items()):
-            bodies = np.where(own[name], letter, bodies)
+            bodies = np.where(model_values[name], letter, bodies)
         # Wings are counted in cells from the body, so that they keep their length as it moves.
         span = (np.full(len(self.x), np.pi / 2) if heading is None else heading) - np.pi / 2
         cells = min(500, int(self.space.wingspan / self.view.scale / 2 + 0.3))

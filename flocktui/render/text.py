@@ -85,8 +85,8 @@ CONTEXT = f"Random positions have about a quarter of their birds in lines. {DRAG
 
 def column_notes(variables: Variables) -> str:
     lines = (
-        f"{short_name(name, variables):10} {printable(one.label)}"
-        for name, one in variables.items()
-        if one.title != name
+        f"{short_name(name, variables):10} {printable(variable.label)}"
+        for name, variable in variables.items()
+        if variable.title != name
     )
     return "\n".join([*lines, "", CONTEXT])
