@@ -14,7 +14,7 @@ THREAD_NAME = "flocktui background"
 
 
 async def in_background(work: Callable[[], Result]) -> Result:
-    """Like asyncio.to_thread, but quitting does not wait for a simulation or a compiler."""
+    """Runs work like asyncio.to_thread, but quitting waits for no simulation or compiler."""
     future: Future[Result] = Future()
 
     def run() -> None:

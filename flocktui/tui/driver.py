@@ -22,8 +22,9 @@ class TolerantDriver(LinuxDriver):
                 data = _OLD_MOUSE.sub(b"", held + self._read())
                 begun = _OLD_MOUSE_BEGUN.search(data)
                 data, held = (data[: begun.start()], begun[0]) if begun else (data, b"")
-                for message in parser.feed(text) if (text := decoder.decode(data)) else ():
-                    self.process_message(message)
+                if text := decoder.decode(data):
+                    for message in parser.feed(text):
+                        self.process_message(message)
             for message in parser.tick():
                 self.process_message(message)
 

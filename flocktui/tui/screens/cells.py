@@ -102,8 +102,8 @@ class CellsScreen(FilteredPage):
         folders = [study.folder for study in contents.studies]
         stays = self.study is not None and self.study.folder in folders
         if self.study and stays:
-            own = self.study
-            self._tab = names.index(own.name) if own.name in names else folders.index(own.folder)
+            name, folder = self.study.name, self.study.folder
+            self._tab = names.index(name) if name in names else folders.index(folder)
         elif first or self.study or not contents.problems:
             self._tab = max(
                 range(len(names)),
@@ -172,18 +172,18 @@ class CellsScreen(FilteredPage):
         else:
             named, files, reasons = (
                 [],
-                *([printable(one[part]) for one in problems] for part in (0, 1)),
+                *([printable(problem[part]) for problem in problems] for part in (0, 1)),
             )
             columns = [
                 text_column("file", files, 36),
-                text_column("reason", [one[:39] for one in reasons]),
+                text_column("reason", [reason[:39] for reason in reasons]),
             ]
         self.table.fill(columns, afresh=afresh, pinned=max(1, len(named)))
         self.filtered(complain=False)
         self.table.styles.height = max(
             3, min(len(columns[0].values) + 1, (self.size.height - 6) * 11 // 20)
         )
-        names = [printable(one.name) for one in self.contents.studies]
+        names = [printable(entry.name) for entry in self.contents.studies]
         self._tabs.show(names + ([f"Unreadable ({len(problems)})"] if problems else []), self._tab)
         self._answer.update(_opening(study.answer if study else [], self.size))
         self._answer.display = bool(study and study.answer)
@@ -209,7 +209,9 @@ class CellsScreen(FilteredPage):
                 if not is_about(term, parameters.columns, parameters.variables)
             ]:
                 self.run_worker(
-                    self._list_runs("Runs of", runs_of, " ".join(one.strip() for one in others))
+                    self._list_runs(
+                        "Runs of", runs_of, " ".join(condition.strip() for condition in others)
+                    )
                 )
 
     async def action_unusual(self) -> None:

@@ -28,12 +28,12 @@ _MOST_DOTS = 300
 
 class _Axes(NamedTuple):
     sweep: str
-    """It is empty for the points within one cell."""
+    """The sweep's name, which is empty for the points within one cell."""
     dimension: str
     parameter: str
     """What is along x: the dimension itself, or one of the parameters of a sample."""
     upward: str = ""
-    """For a heat map, its second dimension."""
+    """The second dimension of a heat map."""
 
 
 class ChartScreen(Page):
@@ -53,13 +53,13 @@ class ChartScreen(Page):
     def __init__(self, study: StudyEntry, cell: CellEntry) -> None:
         super().__init__()
         self._study, self._cell, self._cell_index = study, cell, study.cells.index(cell)
-        own = {
+        sweeps = {
             name: sweep for name, sweep in study.sweeps.items() if self._cell_index in sweep.cells
         }
         sampled = cell.setup.design.ranges if cell.setup.design else ()
         self._axes = [_Axes("", POINT, name) for name in sampled]
-        self._axes += (axes for name in own for axes in self._axes_of(name))
-        peers = [study.cells[index] for sweep in own.values() for index in sweep.cells]
+        self._axes += (axes for name in sweeps for axes in self._axes_of(name))
+        peers = [study.cells[index] for sweep in sweeps.values() for index in sweep.cells]
         self._variables = shown_variables([cell, *peers]) or cell.summary.variables
         self._axis = self._indicator = 0
         self._runs: Values | str = "Loading…"
@@ -70,9 +70,9 @@ class ChartScreen(Page):
         sweep = self._study.sweeps[name]
         keys = varied(sweep)[::-1]
         lines = [
-            _Axes(name, key, one)
+            _Axes(name, key, parameter)
             for key in keys
-            for one in (sweep.along[key] if key == POINT else [key])
+            for parameter in (sweep.along[key] if key == POINT else [key])
         ]
         numeric = [key for key in keys if are_numbers(sweep, key)]
         if len(numeric) < 2:
@@ -139,14 +139,15 @@ class ChartScreen(Page):
             )
 
     def _draw_points(self, name: str, short: str) -> None:
-        """The cell's own points, along one of the parameters that it varies."""
+        """Draws the cell's own points, along one of the parameters that it varies."""
         if isinstance(self._runs, str) or name not in self._runs.columns or not self._runs.points:
             self._means.say("There are no values to draw yet.")
             return
         every, parameter = self._runs.by_point(), self._axes[self._axis].parameter
         count, some = len(every.columns[name]), every[:_MOST_DOTS]
         dots = ChartLine("", [Estimate(1, mean, *[np.nan] * 3) for mean in some.columns[name]])
-        title = f"{short}, {f'{_MOST_DOTS} of ' * (count > _MOST_DOTS)}{counted(count, 'point')}"
+        first = f"{_MOST_DOTS} of " if count > _MOST_DOTS else ""
+        title = f"{short}, {first}{counted(count, 'point')}"
         values = some.points[parameter].tolist()
         self._means.lines(title, parameter, values, [dots], self._variables[name], dots=True)
 

@@ -46,9 +46,8 @@ class PaletteScreen(Dialog[Command]):
 
     def on_input_changed(self) -> None:
         words = self.query_one(Input).value.lower().split()
-        self._table.keep(
-            np.array([all(word in one.lower() for word in words) for one in self._descriptions])
-        )
+        fits = [all(word in text.lower() for word in words) for text in self._descriptions]
+        self._table.keep(np.array(fits))
 
     def on_input_submitted(self) -> None:
         self.on_input_changed()

@@ -24,14 +24,16 @@ class PickScreen(Dialog[Source]):
     ) -> None:
         super().__init__()
         self._run = source.run
-        own = source.cell if isinstance(source, Stored) else None
+        current = source.cell if isinstance(source, Stored) else None
         others = [
             (study, cell)
             for study in studies
             for cell in study.cells
-            if cell is not own and not cell.setup.design
+            if cell is not current and not cell.setup.design
         ]
-        others.sort(key=lambda other: (_dissimilarity(source, other[1]), own not in other[0].cells))
+        others.sort(
+            key=lambda other: (_dissimilarity(source, other[1]), current not in other[0].cells)
+        )
         self._choices: list[tuple[str, str, Source]] = [
             (
                 cell.label,

@@ -83,10 +83,11 @@ class PlayerScreen(RunActions):
         studies: Sequence[StudyEntry] = (),
         beside: Source | None = None,
     ) -> None:
-        """`listed` gives the run at each index of the list that the source is from."""
+        """Makes a player. `listed` gives the run at each index of the source's list."""
         super().__init__()
         self.panes, self.clock, self.overlays = [Pane(source)], Clock.of(source.setup), Layers()
-        self.panes += [Pane(beside, classes="-second")] if beside else []
+        if beside:
+            self.panes.append(Pane(beside, classes="-second"))
         self.clock.playing = True
         self._listed, self.index, self.studies = listed, index, studies
         self._sparklines, self._at_final = True, False
@@ -101,7 +102,7 @@ class PlayerScreen(RunActions):
         yield self.footer()
 
     def draw(self) -> None:
-        """Also starts or stops the ticker, so that nothing runs while we are paused or covered."""
+        """Draws, and starts or stops the ticker so that nothing runs while paused or covered."""
         replays = [pane.replay for pane in self.panes if pane.replay]
         # A redraw may come before the clock has a new run's horizon, and a tick would then pause.
         is_ready = bool(replays) and all(replay.last <= self.clock.horizon for replay in replays)
@@ -149,7 +150,9 @@ class PlayerScreen(RunActions):
             self.clock.steps = max(replay.setup.steps for replay in replays)
             self.clock.flight = Clock.of(replays[0].setup).flight
             self.clock.horizon = max(replay.last for replay in replays)
-            self.clock.with_birds = np.unique(np.concatenate([one.with_birds for one in replays]))
+            self.clock.with_birds = np.unique(
+                np.concatenate([replay.with_birds for replay in replays])
+            )
             self.clock.seek(self.clock.horizon if self._at_final else self.clock.time)
             if all(replay.only_the_end for replay in replays):
                 self._pause_at(self.clock.steps)
@@ -214,7 +217,7 @@ class PlayerScreen(RunActions):
         return first.at(listed.run) if listed and isinstance(first, Fresh) else listed
 
     def action_run(self, way: int) -> None:
-        """A second pane with the same run goes along. One with another run stays put."""
+        """Goes to the next or previous run. A second pane goes along if it has the same run."""
         first, *others = self.panes
         source = self._neighbour(way)
         if source is None:
@@ -272,7 +275,7 @@ class PlayerScreen(RunActions):
 
     def action_label(self, way: int) -> None:
         replays = (pane.replay for pane in self.panes if pane.replay)
-        names = ["", *dict.fromkeys(name for one in replays for name in one.birds.variables)]
+        names = ["", *dict.fromkeys(name for replay in replays for name in replay.birds.variables)]
         now = names.index(self.overlays.indicator) if self.overlays.indicator in names else 0
         self.overlays.indicator = names[(now + way) % len(names)]
         if len(names) == 1:

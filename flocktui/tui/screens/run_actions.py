@@ -57,7 +57,7 @@ class RunActions(Page):
     async def _fly_on(
         self, pane: Pane, bird: int | None = None, move: tuple[float, float] | None = None
     ) -> None:
-        """Real birds have no model, so a what-if first asks for one."""
+        """Asks for a model and flies on with it, as real birds have none for a what-if."""
         from ...data.assignments import flown_on
 
         if pane.replay:
@@ -166,14 +166,14 @@ class RunActions(Page):
     async def _save(self, replay: Replay, time: int, path: Path) -> None:
         from ...render.animation import STILLS, write_animation, write_still
 
-        own = Replay(replay.run, is_prepared=True)  # a copy, as the player still uses `replay`
+        copy = Replay(replay.run, is_prepared=True)  # as the player still uses `replay`
         is_still = path.suffix.lower() in STILLS
         self.notify(printable(f"Writing {path}…"), markup=False, timeout=2)
         try:
             await in_background(
-                partial(write_still, own, time, path)
+                partial(write_still, copy, time, path)
                 if is_still
-                else partial(write_animation, own, path)
+                else partial(write_animation, copy, path)
             )
             self.notify(printable(f"Wrote {path}."), markup=False)
         except (InputError, OSError) as error:
