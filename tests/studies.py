@@ -42,14 +42,14 @@ def plan_for(results, text, name="mine", cores=1, **overrides):
     return Plan(study, results, results.parent / "shipped", cores)
 
 
-def carry_out(plan, *, report=False, batches=None):
-    """With `batches`, it stops after so many, as a workflow that is interrupted."""
+def carry_out(plan, *, report=False, batches=None, tasks=None):
+    """With `batches` or `tasks`, it stops after so many, as a workflow that is interrupted."""
     jobs = plan.jobs
     plan.start()
     try:
         for batch in jobs.batches[:batches]:
-            do_tasks(jobs, batch.tasks)
-        if batches is None:
+            do_tasks(jobs, batch.tasks[:tasks])
+        if batches is None and tasks is None:
             derive_and_publish(jobs, 1, with_report=report)
     finally:
         plan.finish()

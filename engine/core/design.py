@@ -1,4 +1,4 @@
-"""A design makes a cell's parameters vary from run to run, so that many points share a file."""
+"""Designs, which make a cell's parameters vary from run to run, and the analyses that use them."""
 
 import math
 from typing import Any, Literal, NamedTuple
@@ -13,6 +13,7 @@ POINT, POINT_SEED, POINT_RUN = "point", "point_seed", "point_run"
 """For each run of a design: its point, and the seed and run number that decide its flight."""
 
 Method = Literal["sobol", "latin_hypercube", "saltelli", "round", "confirmation"]
+"""The first three are sampled. An analysis chooses the points of the others."""
 _DIGITS = 5
 """Sampled values are rounded to 10 ** -_DIGITS of their range, or finer."""
 
@@ -81,11 +82,15 @@ class Design(BaseModel, frozen=True):
     runs: int = 1
     """Of each point."""
     first_run: int = 0
-    """A later round of a search goes on where the runs of the earlier rounds ended."""
+    """Only a search of format 3 sets it, but it is in the hash that names every design's runs."""
     points: int = 0
     """Set only for a Latin hypercube, in which every point depends on how many there are."""
     derived: list[str] = []
     """Parameters that a model works out from those with ranges, and that therefore vary too."""
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.method not in ("round", "confirmation")
 
     @property
     def varied(self) -> list[str]:
@@ -105,6 +110,23 @@ class Design(BaseModel, frozen=True):
         return {
             name: tuple(bounds) if bounds.is_log else bounds.ends for name, bounds in ranges.items()
         }
+
+
+class Analysis(BaseModel, frozen=True):
+    """What an analysis asks, as a manifest records it."""
+
+    kind: str
+    """The key that asks for it, such as "fit" or "maximize"."""
+    indicators: list[str]
+    """The numbers that it is about. They may be a model's own results too."""
+    tracks: str = ""
+    """The name of the real birds that it is about, if any."""
+    settings: dict[str, Any] = {}
+    """Whatever else its kind needs in order to answer."""
+    parts: dict[str, int] = {}
+    """The index of each of its cells in the manifest, by the name of a candidate or a round."""
+    limits: dict[str, dict[str, list[float]]] = {}
+    """By part and parameter, the ends of its range beyond which the model takes no value."""
 
 
 def is_listed_range(value: Any) -> bool:

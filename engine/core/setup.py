@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from ..support.arrays import Array, Columns
-from .design import Design, is_listed_range
+from .design import Design, Range, is_listed_range
 from .space import Space
 from .variables import SPACE, UNITS, Variable
 
@@ -100,6 +100,10 @@ class Setup:
         """The setup of one of a design's points."""
         parameters = self.parameters | dict(values)
         return replace(self, parameters=parameters, space=space, design=None, reference_space=None)
+
+    @property
+    def ranges(self) -> dict[str, Range]:
+        return self.design.ranges if self.design else {}
 
     @property
     def model(self) -> str:

@@ -1,13 +1,13 @@
-"""Numbers and cells as the report writes them."""
+"""Numbers and cells as reports and answers write them."""
 
 import math
 import re
 from collections.abc import Iterable
 
-from ..support.inputs import counted
+from ..support.inputs import counted, join_with_and
 from ..support.statistics import ROUNDING, Estimate
-from .labels import value_text, varying
-from .setup import Setup
+from .labels import distinguishing_parameters, value_text, varying
+from .setup import WINDOW, Setup
 from .variables import Variable, number_text
 
 NO_VALUE = "–"
@@ -134,3 +134,40 @@ def difference_text(difference: Estimate, spec: str) -> str:
     """With its sign and its interval. A difference of two percentages is in points."""
     text = with_interval(difference, f"+{spec}")
     return text.replace("%", " points", 1).replace("%", "") if spec.endswith("%") else text
+
+
+def parameter_text(value: object) -> str:
+    """A parameter's value in a sentence."""
+    return re.sub("^-", "−", rounded(value))
+
+
+def range_text(low: float, high: float, is_log: bool = False) -> str:
+    text = " to ".join(dict.fromkeys(map(parameter_text, (low, high))))
+    return f"{text} (log scale)" if is_log else text
+
+
+def with_unit(text: str, unit: str) -> str:
+    """A parameter's value with its unit."""
+    return f"{text}{unit}" if unit == "°" else f"{text} {unit}".strip()
+
+
+def unit_text(variable: Variable) -> str:
+    """What follows a value of this variable in a sentence."""
+    return {"1": "", "degree": " degrees"}.get(variable.unit, f" {variable.unit}")
+
+
+def fixed_parameters(setup: Setup) -> str:
+    """A design's model, and those of its fixed parameters that are not at their defaults."""
+    left_out = WINDOW, *(setup.design.varied if setup.design else ())
+    names = [name for name in distinguishing_parameters(setup) if name not in left_out]
+    values = {name: setup.parameters[name] for name in names}
+    if setup.window != 1:
+        values[WINDOW] = setup.window
+    pairs = (f"{name} = {parameter_text(value)}" for name, value in values.items())
+    return ", ".join([setup.title, *pairs])
+
+
+def design_sentence(setup: Setup) -> str:
+    """A design's model, its fixed parameters and its ranges."""
+    ranges = (f"{name} from {range_text(*bounds)}" for name, bounds in setup.ranges.items())
+    return f"The model is {fixed_parameters(setup)}, with {join_with_and(ranges)}."

@@ -1,15 +1,23 @@
 """The values of many runs, and their means."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..core.design import POINT
+from ..core.final_states import FinalStates
+from ..core.run import Run
 from ..core.setup import Setup
-from ..core.variables import Variables, informative_columns, merge_variables
+from ..core.variables import (
+    Variable,
+    Variables,
+    default_title,
+    informative_columns,
+    merge_variables,
+)
 from ..support.arrays import NULLABLE_BOOL, Array, Columns, concatenate, mean_by_group, select_rows
 from ..support.statistics import Estimate, Moments
 from .kernels.shapes import SHARES, formation_title
@@ -85,6 +93,28 @@ class Values:
             informative_columns(numbers.columns, numbers.variables),
             Counter(filter(None, self.columns.get("formation", np.array([])).tolist())),
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """The runs of one cell as an analysis reads them, which is alike from memory and from disk."""
+
+    setup: Setup
+    seed: int
+    values: Values
+    final_states: Callable[[], FinalStates]
+    run: Callable[[int], Run]
+    """Gives a run by its row, with its frames if those were kept."""
+
+    def __len__(self) -> int:
+        return len(self.values.columns["stable"])
+
+    def number(self, name: str) -> Array:
+        """A numeric result or indicator of each run. It is NaN if no run has it."""
+        return self.values.numbers.columns.get(name, np.full(len(self), np.nan))
+
+    def variable(self, name: str) -> Variable:
+        return self.values.numbers.variables.get(name, Variable(default_title(name)))
 
 
 @dataclass(frozen=True)

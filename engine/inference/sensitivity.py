@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.design import Range
 from ..simulation.points import saltelli_block
-from ..support.arrays import Array, Flags, Floats, mean_by_group
+from ..support.arrays import Flags, Floats, mean_by_group
 from ..support.statistics import ALPHA, never_varies
 
 RESAMPLES, BINS = 500, 5
@@ -53,8 +52,7 @@ def point_estimate(blocks: Floats) -> Floats:
     return np.array([found.first_order, found.total_order])
 
 
-def missing_by_bin(is_missing: Flags, values: Array, bounds: Range) -> tuple[Floats, Floats]:
-    """The edges of equal parts of a range, and the share of runs with no value in each part."""
-    edges = np.linspace(bounds[0], bounds[1], BINS + 1)
-    shares = mean_by_group(is_missing.astype(float), np.digitize(values, edges[1:-1]))
-    return edges, np.r_[shares, np.full(BINS - len(shares), np.nan)]
+def missing_by_bin(is_missing: Flags, shares: Floats) -> Floats:
+    """The share of runs with no value in equal parts of a range, through which they lie so far."""
+    means = mean_by_group(is_missing.astype(float), (shares * BINS).astype(int).clip(max=BINS - 1))
+    return np.asarray(np.r_[means, np.full(BINS - len(means), np.nan)])

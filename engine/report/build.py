@@ -55,11 +55,11 @@ def build_report(
     figures that are drawn so far, and the number that must be.
     """
     sections, empty = [], list(results.manifest.chapters)
-    for analysis in applicable(results, kinds):
-        sections.append(section := analysis.section())
-        if (dataset := analysis.dataset()) is not None:
-            write_analysis(into / analysis_file(analysis.name), dataset, section.findings)
-        empty = [name for name in empty if name != analysis.name or not section.chapters]
+    for part in applicable(results, kinds):
+        sections.append(section := part.section())
+        if (dataset := part.dataset()) is not None:
+            write_analysis(into / analysis_file(part.name), dataset, section.attributes)
+        empty = [name for name in empty if name != part.name or not section.chapters]
     tables = {name: table for section in sections for name, table in section.tables.items()}
     for name, table in tables.items():
         for suffix, writer in WRITERS.items():

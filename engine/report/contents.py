@@ -38,7 +38,15 @@ class FigureSpec(NamedTuple):
     runs_indicators: bool = False
     """Whether it has a panel for each indicator that it measures itself, a user's too."""
     settings: str = ""
-    """Whatever else decides it, such as the question of its analysis."""
+    """Whatever else decides it, such as the settings of its analysis."""
+
+
+class AnswerFigure(NamedTuple):
+    """A figure that is drawn from an analysis's dataset alone."""
+
+    title: str
+    caption: str
+    draw: Callable[[], Figure | PanelGrid]
 
 
 @dataclass(frozen=True)
@@ -53,16 +61,16 @@ class Chapter:
 
 @dataclass(frozen=True)
 class ReportSection:
-    """An analysis's part of the report."""
+    """What one part puts on the page."""
 
     chapters: list[Chapter] = field(default_factory=list)
     tables: dict[str, ReportTable] = field(default_factory=dict)
     question: str = ""
-    """The report's title, set if the study is about this analysis. The section then comes first."""
+    """The report's title, set if the study is about this part. The section then comes first."""
     answer: Sequence[str | ReportTable] = ()
     opening: FigureSpec | None = None
-    findings: Sequence[str] = ()
-    """The whole answer in words. It is stored with the dataset, for the terminal to show."""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    """The attributes of its dataset, such as its answer in words."""
 
 
 def figure_file(name: str) -> str:
@@ -70,19 +78,19 @@ def figure_file(name: str) -> str:
 
 
 class ReportPart(ABC):
-    """Says which runs it needs, reduces them to a dataset, and gives its section of the report."""
+    """A part of a report: the runs that it needs, their dataset, and its section of the page."""
 
     name: str
     """Its dataset is stored as analyses/<name>.nc."""
     indicators: ClassVar[tuple[str, ...]] = ()
-    """In a study that does not measure all of these, the analysis is left out."""
+    """In a study that does not measure all of these, the part is left out."""
 
     def __init__(self, results: Results) -> None:
         self.results = results
 
     @classmethod
     def of_study(cls, results: Results) -> list[Self]:
-        """The analyses of this kind that a study may have. Most kinds have just one."""
+        """The parts of this kind that a study may have. Most kinds have just one."""
         return [cls(results)]
 
     @abstractmethod

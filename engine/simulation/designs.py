@@ -3,19 +3,23 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice, product
 from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from ..core.design import Design, Method, Range
+from ..core.design import POINT_RUN, POINT_SEED, Design, Method, Range
+from ..core.run import Run
 from ..core.setup import Setup, Window
 from ..core.space import Space
 from ..indicators.registry import Indicator
 from ..models.base import Model
 from ..models.registry import make_model
+from ..support.arrays import Columns
 from ..support.inputs import InputError, error_context, with_values
 from ..support.sources import digest
+from .fly import fly_run
 from .points import sampled_runs
 from .sampling import Sampling
 
@@ -122,3 +126,22 @@ def checked_design(
             "a start from real birds is scaled once, so its scale cannot have a range."
         )
     return model, design.model_copy(update={"derived": derived})
+
+
+def fly_points(
+    setup: Setup, points: Columns, *, keep_frames: bool, stored: Mapping[int, Run] = {}
+) -> Iterator[Run]:
+    """Fly a run for each row of a design's points, but for those that are `stored`, by row."""
+    fixed, names = setup.model_parameters, list(setup.ranges)
+    model_at = lru_cache(1)(
+        lambda *values: make_model(fixed | dict(zip(names, values, strict=True)))
+    )
+    columns = (points[name].tolist() for name in (POINT_SEED, POINT_RUN, *names))
+    for row, (seed, number, *values) in enumerate(zip(*columns, strict=True)):
+        try:
+            yield stored.get(row) or fly_run(
+                model_at(*values), seed, number, keep_frames=keep_frames
+            )
+        except InputError:
+            with error_context(with_values(dict(zip(names, values, strict=True)) | {"seed": seed})):
+                raise

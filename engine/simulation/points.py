@@ -33,15 +33,9 @@ def sampled_runs(design: Design, seed: int, rows: range) -> Columns:
         for column, (name, bounds) in zip(shares.T, design.ranges.items(), strict=True)
     }
     seeds = np.array([point_seed(seed, stream) for stream in streams.tolist()])
-    return runs_of_points(design, {POINT: points, POINT_SEED: seeds, **values}, rows, points[0])
-
-
-def runs_of_points(design: Design, points: Columns, rows: range, first: int = 0) -> Columns:
-    """Repeats each point for its runs. `points` begins at the design's point number `first`."""
-    index, run = np.divmod(np.arange(rows.start, rows.stop), design.runs)
-    labels = {name: points[name][index - first] for name in (POINT, POINT_SEED)}
-    values = {name: points[name][index - first] for name in design.ranges}
-    return labels | {POINT_RUN: design.first_run + run} | values
+    point, run = np.divmod(np.arange(rows.start, rows.stop), design.runs)
+    labels = {POINT: point, POINT_SEED: seeds[point - points[0]], POINT_RUN: run}
+    return labels | {name: column[point - points[0]] for name, column in values.items()}
 
 
 def saltelli_block(parameters: int) -> int:
@@ -55,7 +49,7 @@ def _saltelli(parameters: int, seed: int, rows: Ints) -> tuple[Floats, Ints]:
     The last factor is chance, so this also gives the number of each row's random streams.
     """
     blocks, within = np.divmod(rows, saltelli_block(parameters))
-    pairs = _sobol(2 * parameters, seed, blocks)
+    pairs = sobol_points(2 * parameters, seed, blocks)
     is_from_b = (within[:, None] == 1) | (within[:, None] == 2 + np.arange(parameters + 1))
     shares = np.where(is_from_b[:, :-1], pairs[:, parameters:], pairs[:, :parameters])
     return shares, 2 * blocks + is_from_b[:, -1]
@@ -65,13 +59,13 @@ def _shares(design: Design, seed: int, points: Ints) -> Floats:
     from scipy.stats import qmc  # slow to import
 
     if design.method == "sobol":
-        return _sobol(len(design.ranges), seed, points)
+        return sobol_points(len(design.ranges), seed, points)
     return np.asarray(
         qmc.LatinHypercube(len(design.ranges), rng=seed).random(design.points)[points]
     )
 
 
-def _sobol(dimensions: int, seed: int, points: Ints) -> Floats:
+def sobol_points(dimensions: int, seed: int, points: Ints) -> Floats:
     from scipy.stats import qmc
 
     sequence, first = qmc.Sobol(dimensions, rng=seed), int(points[0])

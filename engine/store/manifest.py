@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from ..core.design import Design
+from ..core.design import Analysis, Design
 from ..core.setup import Description, Observation, Setup, Window
 from ..core.space import Space
 from ..core.variables import Variables
@@ -17,12 +17,11 @@ from ..indicators.registry import is_small_real_flight
 from ..support.inputs import InputError
 from . import format1
 from .layout import FORMAT_VERSION, NewerFormatError, require_known_format
-from .questions import Question
 
 CASE = "case"
 """The dimension along which a sweep's `cases` lie."""
 CHAPTERS = ("thesis", "rivals", "outlook")
-"""The analyses that a report has only if its study names them."""
+"""The parts that a report has only if its study names them."""
 
 
 class RunFile(BaseModel, frozen=True):
@@ -153,7 +152,7 @@ class Manifest(BaseModel, frozen=True):
     lengths: str = ""
     """In words, the lengths that measure all its cells, if the study sets any."""
     sweeps: dict[str, Sweep]
-    analyses: dict[str, Question] = {}
+    analyses: dict[str, Analysis] = {}
     cells: list[Cell]
     """Those of the sweeps, then the real flights, and last those of the analyses."""
     protected_files: list[str] = []
@@ -251,4 +250,7 @@ def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
             cell |= {"seed": stored["seed"], "window": "all" if cell.get("observation") else 1}
         stored["chapters"] = CHAPTERS  # each was in any report that had its cells
         stored["protected_files"] = stored.get("keeps", [])
+    if stored["format_version"] < 4:
+        for analysis in stored.get("analyses", {}).values():
+            analysis["settings"] = {"published": analysis.get("published", {})}
     return stored

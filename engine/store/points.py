@@ -32,22 +32,22 @@ class StoredPoint(StoredCell):
         assert whole.cell.design
         each = whole.cell.design.runs
         if wanted.keys() == {POINT} and whole.cell.design.method != "round":  # no file is searched
-            firsts = [each * _point_number(wanted[POINT], whole.cell.runs // each)]
+            first = each * _point_number(wanted[POINT], whole.cell.runs // each)
+            rows = range(first, first + each)
         else:
-            fitting = np.flatnonzero(matching_runs(whole.values().points, wanted))
-            firsts = fitting[::each].tolist()
-        if not firsts:
-            raise InputError("no point has these parameters. flocktui.table lists them all.")
-        if firsts[1:]:
-            raise InputError(
-                f"{len(firsts):,} points have these parameters. Say which, with point."
-            )
-        run = whole.final_state(firsts[0])
-        numbers = {"first": run.number, "last": run.number + each - 1, "frames": 0}
+            points = whole.values().points
+            fitting = np.flatnonzero(matching_runs(points, wanted))
+            if not len(fitting):
+                raise InputError("no point has these parameters. flocktui.table lists them all.")
+            if (count := len(np.unique(points[POINT][fitting]))) > 1:
+                raise InputError(f"{count:,} points have these parameters. Say which, with point.")
+            rows = range(fitting[0], fitting[-1] + 1)
+        run = whole.final_state(rows[0])
+        numbers = {"first": run.number, "last": run.number + len(rows) - 1, "frames": 0}
         cell = Cell.of(
-            run.setup, run.seed, [whole.cell.file_of(firsts[0]).model_copy(update=numbers)]
+            run.setup, run.seed, [whole.cell.file_of(rows[0]).model_copy(update=numbers)]
         )
-        return cls(whole.folder, cell, whole=whole, rows=range(firsts[0], firsts[0] + each))
+        return cls(whole.folder, cell, whole=whole, rows=rows)
 
     def header(self, file: RunFile) -> Header:
         header, setup = self.whole.header(self.whole.cell.file_of(self.rows[0])), self.cell.setup

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.run import Run
 from ..core.variables import Variables, merge_variables
-from ..indicators.summary import Summary, Values, possible_values
+from ..indicators.summary import Runs, Summary, Values, possible_values
 from ..support.arrays import Array, Columns
 from ..support.inputs import InputError, error_context
 from ..support.statistics import Estimate
@@ -82,6 +82,11 @@ class Results:
     def values(self, cell: Cell, runs: int | None = None) -> Values:
         """The single values of the cell's first `runs` runs, or of all."""
         return self._cached_values(id(cell))[:runs]
+
+    def runs(self, cell: Cell) -> Runs:
+        stored = StoredCell(self.folder, cell)
+        final_states = partial(stored.final_states, cell.files)
+        return Runs(cell.setup, cell.seed, self.values(cell), final_states, stored.run)
 
     def columns(self, cell: Cell, runs: int | None = None) -> Columns:
         return self.values(cell, runs).columns

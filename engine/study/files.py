@@ -85,10 +85,10 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
         track_settings={tracks.name: tracks.settings for tracks in study.tracks},
         sweeps={name: _sweep(sweep, swept_index) for name, sweep in study.sweeps.items()},
         analyses={
-            name: question.model_copy(
+            name: analysis.model_copy(
                 update={"parts": {part: part_index[name, part] for part in own}}
             )
-            for name, (question, own) in study.analyses.items()
+            for name, (analysis, own) in study.analyses.items()
         },
         cells=[
             *map(simulated, swept.values()),
@@ -101,16 +101,16 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
 def _parts(study: Study, indicators: Variables) -> dict[tuple[str, str], CellRequest]:
     """The cells of the analyses. How runs are measured decides which points a search keeps."""
     parts = {}
-    for name, (question, own) in study.analyses.items():
-        target = question.indicators[0]
-        deciding = indicators.get("formation" if target in SHARES else target)
-        for part, request in own.items():
-            parts[name, part] = request
-            if request.design and request.stage and deciding:
-                lengths = [str(request.reference_space)] if request.reference_space else []
-                identity = digest(request.design.identity, deciding.revision, *lengths)
+    for name, (analysis, requests) in study.analyses.items():
+        targets = ("formation" if target in SHARES else target for target in analysis.indicators)
+        revisions = [indicators[target].revision for target in targets if target in indicators]
+        for part, request in requests.items():
+            if request.design and request.stage:
+                lengths = str(request.reference_space)
+                identity = digest(request.design.identity, *revisions, lengths)
                 design = request.design.model_copy(update={"identity": identity})
-                parts[name, part] = request._replace(design=design)
+                request = request._replace(design=design)
+            parts[name, part] = request
     return parts
 
 

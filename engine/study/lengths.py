@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..analyses.base import AnalysisRequest
 from ..core.space import MeasuringLengths, Space
 from ..simulation.designs import CellRequest
 from ..support.inputs import (
@@ -44,6 +45,16 @@ class StudyLengths:
         if fault := cell.setup.space.validation_error():
             raise InputError(f"the model {cell.model.model} cannot be measured so: {fault}.")
         return cell
+
+    def for_analysis(self, request: AnalysisRequest, flight: Space | None) -> AnalysisRequest:
+        """The analysis with these lengths, or if it has real birds, with those of their flight."""
+        parts = {}
+        for part, cell in request.parts.items():
+            if flight:
+                parts[part] = cell._replace(reference_space=flight.in_wingspans())
+            else:
+                parts[part] = self.for_cell(cell)
+        return request._replace(parts=parts)
 
     def for_tracks(
         self, flight: Tracks | StoredTracks, cells: Sequence[CellRequest]

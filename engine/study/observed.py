@@ -12,6 +12,7 @@ from typing import Any
 from .. import __version__
 from ..core.run import Run
 from ..core.setup import OBSERVED, Setup
+from ..core.space import Space
 from ..simulation.snapshots import snapshot_at
 from ..store import layout
 from ..store.cells import StoredCell, with_hint
@@ -58,6 +59,10 @@ class Tracks:
     files: list[Path]
     options: TrackOptions
 
+    @property
+    def space(self) -> Space:
+        return self.options.space
+
     def _identity(self, seed: int) -> str:
         contents = zip(short_names(self.files), map(checksum, self.files), strict=True)
         settings = self.options.model_dump_json()
@@ -100,6 +105,10 @@ class StoredTracks:
     settings: str
     run_file: Path
     options: TrackOptions
+
+    @property
+    def space(self) -> Space:
+        return self.options.space
 
     def cell(self, folder: Path, seed: int) -> tuple[str, Setup, int]:
         header = read_header(self.run_file)

@@ -6,6 +6,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ..analyses import kinds
+from ..analyses.base import AnalysisRequest, SharedSettings
+from ..analyses.settings import indicators_for
 from ..core.setup import Window
 from ..indicators.kernels.shapes import SHARES
 from ..indicators.registry import INDICATORS, Indicator, indicator_names, select_indicators
@@ -15,7 +18,6 @@ from ..simulation.designs import CellRequest
 from ..simulation.ranges import require_few_cells
 from ..simulation.sampling import Sampling
 from ..store.manifest import CHAPTERS
-from ..store.questions import FitQuestion
 from ..support.inputs import (
     InputError,
     error_context,
@@ -25,9 +27,6 @@ from ..support.inputs import (
     unknown_key_message,
 )
 from ..support.names import named_entries, study_name
-from .analyses.read import analyses_of
-from .analyses.settings import AnalysisRequest, StudySettings
-from .analyses.targets import indicators_for
 from .document import EXAMPLE, name_in, read_document
 from .lengths import StudyLengths
 from .observed import StoredTracks, Tracks, tracks_of, with_snapshots
@@ -83,7 +82,7 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
             document,
             (*_SETTINGS, *_SECTIONS),
         )
-        indicators = _chosen_indicators(named := document.pop("indicators", None))
+        indicators = chosen_indicators(named := document.pop("indicators", None))
         chapters = _chapters(document.pop("chapters", None))
         name = name_in(document, path, overrides.pop("name", None))
         document.pop("name", None)
@@ -92,9 +91,10 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         given, asked = (
             with_snapshots(document.pop(key, None), tracks) for key in ("sweeps", "analyses")
         )
-        analyses = analyses_of(asked, StudySettings(document, overrides, indicators, tracks))
-        needed = indicators_for(one.question for one in analyses.values())
-        indicators = select_indicators([one.name for one in (*indicators, *needed)])
+        flights = {flight.name: flight for flight in tracks}
+        analyses = _analyses(asked, SharedSettings(document, overrides, indicators, flights))
+        for request in analyses.values():
+            indicators = indicators_for(request.analysis, indicators)
         has_sweeps = given or not (tracks or analyses)
         sweeps = _sweeps(given or [], document, overrides, indicators) if has_sweeps else {}
     settings = {**document, **overrides}
@@ -140,13 +140,9 @@ def _measured_alike(study: Study, lengths: StudyLengths) -> Study:
     cells += (cell for analysis in study.analyses.values() for cell in analysis.parts.values())
     tracks = {flight.name: lengths.for_tracks(flight, cells) for flight in study.tracks}
     analyses = {}
-    for name, (question, parts) in study.analyses.items():
-        if isinstance(question, FitQuestion) and question.tracks:  # measured as its flight is
-            like = tracks[question.tracks].options.space.in_wingspans()
-            parts = {part: cell._replace(reference_space=like) for part, cell in parts.items()}
-        else:
-            parts = {part: lengths.for_cell(cell) for part, cell in parts.items()}
-        analyses[name] = AnalysisRequest(question, parts)
+    for name, request in study.analyses.items():
+        flight = tracks.get(request.analysis.tracks)
+        analyses[name] = lengths.for_analysis(request, flight.space if flight else None)
     return replace(
         study,
         sweeps=sweeps,
@@ -154,6 +150,16 @@ def _measured_alike(study: Study, lengths: StudyLengths) -> Study:
         analyses=analyses,
         lengths=lengths.description,
     )
+
+
+def _analyses(given: object, shared: SharedSettings) -> dict[str, AnalysisRequest]:
+    analyses = {}
+    for name, settings in named_entries(given, "analyses", "analysis", kinds.EXAMPLE):
+        with error_context(f"analysis {name}"):
+            if name.casefold() in (*CHAPTERS, "sweeps", "real-birds"):
+                raise InputError("the report has a section of this name. Choose another.")
+            analyses[name] = kinds.parse_analysis(settings, shared)
+    return analyses
 
 
 def _chapters(given: object) -> list[str]:
@@ -165,7 +171,7 @@ def _chapters(given: object) -> list[str]:
     return [name for name in CHAPTERS if name in words]
 
 
-def _chosen_indicators(given: object) -> list[Indicator]:
+def chosen_indicators(given: object) -> list[Indicator]:
     """A study has the shares of the formations wherever it has `formation`."""
     with error_context("indicators"):
         names = [one.name for one in select_indicators(given)]

@@ -2,9 +2,8 @@
 
 import heapq
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import product
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -136,27 +135,45 @@ class Costs:
 
 
 def share_out(missing: Sequence[Missing], costs: Costs, cores: int) -> list[Batch]:
-    """The cores decide only which files share a job, and nothing about the files."""
-    batches = []
-    stages = sorted(set(map(costs.stage, missing)))
-    for stage, kind in product(stages, get_args(Kind)):
-        own = [one for one in missing if (costs.stage(one), one.kind) == (stage, kind)]
-        tasks = sorted(
-            (
-                Task(*one[:2], costs.seconds(one), costs.seconds(one._replace(kind="measure")))
-                for one in own
-            ),
-            key=lambda task: -task.seconds,
-        )
-        total = sum(task.seconds for task in tasks)
-        count = max(min(total / _SHORTEST_JOB, _JOBS_PER_CORE * cores), total / _LONGEST_JOB, 1)
-        shares: list[list[Task]] = [[] for _ in range(min(int(count), len(tasks)))]
-        loads = [(0.0, index) for index in range(len(shares))]
-        for task in tasks:
-            load, index = loads[0]
-            shares[index].append(task)
-            heapq.heapreplace(loads, (load + task.seconds, index))
-        for share in shares:
-            megabytes = max(costs.megabytes(Missing(*task[:2], kind)) for task in share)
-            batches.append(Batch(kind=kind, stage=stage, tasks=sorted(share), megabytes=megabytes))
+    """Share the files among jobs. The cores decide only which files share a job."""
+    batches: list[Batch] = []
+    for stage in sorted(set(map(costs.stage, missing))):
+        files = [file for file in missing if costs.stage(file) == stage]
+        new = [
+            batch
+            for kind in get_args(Kind)
+            for batch in _batches([file for file in files if file.kind == kind], costs, cores)
+        ]
+        before = [batch for batch in batches if batch.stage == batches[-1].stage]
+        # Stages that each fill one job share it, as starting a job may take longer than a stage.
+        if len(before) == len(new) == 1 and before[0].kind == "simulate":
+            (last,), (batch,) = before, new
+            if last.seconds + batch.seconds <= _LONGEST_JOB:
+                megabytes = max(last.megabytes, batch.megabytes)
+                update = {"tasks": last.tasks + batch.tasks, "megabytes": megabytes}
+                batches[-1], new = last.model_copy(update=update), []
+        batches += new
     return batches
+
+
+def _batches(files: Sequence[Missing], costs: Costs, cores: int) -> Iterator[Batch]:
+    """The jobs for files of one stage and kind, with loads that are about equal."""
+    if not files:
+        return
+    kind, stage = files[0].kind, costs.stage(files[0])
+    tasks = [
+        Task(*file[:2], costs.seconds(file), costs.seconds(file._replace(kind="measure")))
+        for file in files
+    ]
+    total = sum(task.seconds for task in tasks)
+    most = cores if stage else _JOBS_PER_CORE * cores
+    count = max(min(total / _SHORTEST_JOB, most), total / _LONGEST_JOB, 1)
+    shares: list[list[Task]] = [[] for _ in range(min(int(count), len(tasks)))]
+    loads = [(0.0, index) for index in range(len(shares))]
+    for task in sorted(tasks, key=lambda task: -task.seconds):
+        load, index = loads[0]
+        shares[index].append(task)
+        heapq.heapreplace(loads, (load + task.seconds, index))
+    for share in shares:
+        megabytes = max(costs.megabytes(Missing(*task[:2], kind)) for task in share)
+        yield Batch(kind=kind, stage=stage, tasks=sorted(share), megabytes=megabytes)

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -40,14 +41,18 @@ class Batch(BaseModel, frozen=True):
 
     kind: Kind
     stage: int
-    """The batch starts only after all those of earlier stages."""
+    """The stage of its first tasks. It starts only after all the batches of earlier stages."""
     tasks: list[Task]
     megabytes: int
 
     @property
+    def seconds(self) -> float:
+        return sum(task.seconds for task in self.tasks)
+
+    @property
     def minutes(self) -> int:
         """The job's time limit. It is generous, as a cluster kills a job that runs over."""
-        return 10 + int(20 * sum(task.seconds for task in self.tasks) / 60)
+        return 10 + int(20 * self.seconds / 60)
 
 
 class Jobs(BaseModel, frozen=True):
@@ -112,6 +117,13 @@ class Jobs(BaseModel, frozen=True):
             drawn, total = map(int, (self.home / _FIGURES).read_text(encoding="ascii").split())
             return drawn, total
         return None
+
+    def by_stage(self, tasks: Iterable[Task]) -> list[list[Task]]:
+        """A job's tasks in the groups that it does one after another."""
+        stages: dict[int, list[Task]] = {}
+        for task in tasks:
+            stages.setdefault(self.manifest.cells[task.cell].stage, []).append(task)
+        return [stages[stage] for stage in sorted(stages)]
 
     def marker_path(self, kind: str, batch: object = "{batch}") -> str:
         return str(self.home / f"{kind}-{batch}.done")

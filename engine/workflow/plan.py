@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rich.filesize import decimal
 
+from ..analyses.kinds import require_answerable
 from ..plugins.loading import is_a_file
 from ..plugins.revisions import Revisions
 from ..store import layout
@@ -21,7 +22,6 @@ from ..support.files import PARTIAL, write_text
 from ..support.inputs import InputError, counted, error_context
 from ..support.names import require_locale_for
 from ..support.sources import ENGINE, fingerprint
-from .answerable import require_answerable
 from .batches import Costs, Missing, missing_files, share_out
 from .dependencies import PluginEnvironment, StudyRevisions
 from .forecast import duration, forecast, require_room, why_not_reused
@@ -65,7 +65,7 @@ class Plan:
         with error_context(study.path):
             trials = _run_trials(folder, manifest, missing, revisions)
             if not is_current:
-                require_answerable(study, manifest, revisions)
+                _require_answerable(study)
         cost_factors = {manifest.cells[one.cell].setup.model: one.cost_factor for one in trials}
         costs = Costs(manifest, cost_factors)
         own, used = revisions.all_users_code(), manifest.revisions_by_key()
@@ -138,9 +138,7 @@ def _seconds_of(batches: list[Batch], cores: int) -> float:
     """The time on the clock that these jobs take, one stage after another."""
     loads: dict[int, list[float]] = {}
     for batch in batches:
-        loads.setdefault(batch.stage, []).append(
-            sum(task.seconds for task in batch.tasks) + _JOB_START
-        )
+        loads.setdefault(batch.stage, []).append(batch.seconds + _JOB_START)
     return sum(max([*own, sum(own) / cores]) for own in loads.values())
 
 
@@ -170,6 +168,14 @@ def _protected_files(trial: Study, earlier: ResultsFolder, revisions: Revisions)
     return sorted(name for name in set(names) - own if (folder / name).exists())
 
 
+def _require_answerable(study: Study) -> None:
+    flights = {tracks.name: tracks for tracks in study.tracks}
+    for name, request in study.analyses.items():
+        with error_context(f"analysis {name}"):
+            tracks = flights.get(request.analysis.tracks)
+            require_answerable(request, tracks.run if tracks else None)
+
+
 def _run_trials(
     folder: Path,
     manifest: Manifest,
@@ -194,6 +200,7 @@ def _is_published(earlier: ResultsFolder, manifest: Manifest) -> bool:
 
 
 def _report_fingerprint() -> str:
-    drawing = (path for part in ("report", "reproduction") for path in (ENGINE / part).rglob("*"))
-    files = (path for path in drawing if path.suffix in (".py", ".html", ".csv"))
+    folders = ("analyses", "report", "reproduction")
+    paths = (path for folder in folders for path in (ENGINE / folder).rglob("*"))
+    files = (path for path in paths if path.suffix in (".py", ".html", ".csv"))
     return fingerprint(ENGINE / "store/gather.py", ENGINE / "workflow/report_parts.py", *files)

@@ -53,16 +53,16 @@ class _File:
 
 def _expected_files(jobs: Jobs, batch: Batch) -> Iterator[_File]:
     """A batch's files, in their order of writing."""
-    files = [(jobs.manifest.cells[task.cell].files[task.file], task) for task in batch.tasks]
     is_flying = batch.kind == "simulate"
-    if is_flying:
+    for tasks in jobs.by_stage(batch.tasks):
+        files = [(jobs.manifest.cells[task.cell].files[task.file], task) for task in tasks]
+        if is_flying:
+            for file, task in files:
+                seconds = task.seconds - task.measuring
+                yield _File(file.path, (task.cell, True), len(file.runs), True, seconds)
         for file, task in files:
-            seconds = task.seconds - task.measuring
-            yield _File(file.path, (task.cell, True), len(file.runs), True, seconds)
-    for file, task in files:
-        yield _File(
-            file.measures, (task.cell, False), len(file.runs), not is_flying, task.measuring
-        )
+            work = task.cell, False
+            yield _File(file.measures, work, len(file.runs), not is_flying, task.measuring)
 
 
 def _bar(share: float) -> str:

@@ -52,9 +52,9 @@ def derive_and_publish(jobs: Jobs, cores: int, *, with_report: bool = True) -> N
         empty = build_report(
             results, jobs.staging, cores, REPORT_PARTS, published, jobs.note_figures
         )
-        for name, question in jobs.manifest.analyses.items():
-            answer = read_analysis(jobs.staging / layout.analysis_file(name))[1]
-            for line in answer[: len(question.indicators) if question.kind == "sensitivity" else 1]:
+        for name in jobs.manifest.analyses:
+            _, attributes = read_analysis(jobs.staging / layout.analysis_file(name))
+            for line in attributes["headline"].splitlines():
                 jobs.add_notice(f"{name}: {line}")
         if empty:
             jobs.add_file_notice(

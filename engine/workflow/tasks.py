@@ -4,29 +4,32 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ..analyses.kinds import points_of
 from ..core.final_states import FinalStates
 from ..core.run import Run
 from ..core.setup import Setup
 from ..core.variables import Variables
 from ..indicators.measuring import measure_runs
 from ..indicators.registry import INDICATORS
-from ..indicators.summary import Values
+from ..indicators.summary import Runs, Values
 from ..models.registry import MODELS, make_model
 from ..plugins.generators import refusing_shared_generators
 from ..plugins.revisions import Revisions, code_part
 from ..plugins.values import require_one_type
 from ..simulation.again import simulate_again
+from ..simulation.designs import fly_points
 from ..simulation.fly import fly_run
 from ..simulation.provenance import provenance
 from ..store import layout
 from ..store.cells import StoredCell
 from ..store.manifest import Cell, RunFile
 from ..store.netcdf import UnreadableError
-from ..store.run_files import read_values, write_design, write_measures, write_runs
+from ..store.points import runs_stored_elsewhere
+from ..store.results import Results
+from ..store.run_files import RunReader, read_values, write_design, write_measures, write_runs
 from ..support.arrays import Columns, select_rows
 from ..support.inputs import InputError
 from .dependencies import Recorder, changed_meanwhile
-from .design_runs import fly_design
 from .jobs import Jobs, Task
 from .pace import PaceNotes
 from .trial import try_out
@@ -88,25 +91,34 @@ class PlannedCode:
 
 
 def do_tasks(jobs: Jobs, tasks: Sequence[Task]) -> None:
-    """All the flying comes first, so that no indicator can have had a part in a flight."""
+    """Do a job's tasks, stage by stage.
+
+    Within a stage all the flying comes first, so that no indicator can have a part in a flight.
+    """
     code, manifest, flown = PlannedCode(jobs), jobs.manifest, set()
-    files = [(cell := manifest.cells[task.cell], cell.files[task.file]) for task in tasks]
-    try:
-        for cell, file in files:
-            if not (jobs.folder / file.path).exists():
-                _simulate(jobs, cell, file, code, is_first=cell.setup.model not in flown)
-                flown.add(cell.setup.model)
-    finally:  # after a fault too, so that the finished files can be opened
-        compile_once(None)
-        sharing = manifest.by_run_file()
-        for cell, file in (pair for _, own in files for pair in sharing[own.path]):
-            if (jobs.folder / file.path).exists() and not (jobs.folder / file.measures).exists():
-                wanted = manifest.indicators_of(cell)
-                pace = PaceNotes(jobs.home, file.measures)
-                _measure(StoredCell(jobs.folder, cell), file, wanted, code, pace)
+    results, sharing = Results(jobs.folder, manifest), manifest.by_run_file()
+    for stage in jobs.by_stage(tasks):
+        files = [(cell := manifest.cells[task.cell], cell.files[task.file]) for task in stage]
+        try:
+            for cell, file in files:
+                if not (jobs.folder / file.path).exists():
+                    is_first = cell.setup.model not in flown
+                    _simulate(jobs, results, cell, file, code, is_first=is_first)
+                    flown.add(cell.setup.model)
+        finally:  # after a fault too, so that the finished files can be opened
+            compile_once(None)
+            for cell, file in (pair for _, made in files for pair in sharing[made.path]):
+                if (jobs.folder / file.path).exists() and not (
+                    jobs.folder / file.measures
+                ).exists():
+                    wanted = manifest.indicators_of(cell)
+                    pace = PaceNotes(jobs.home, file.measures)
+                    _measure(StoredCell(jobs.folder, cell), file, wanted, code, pace)
 
 
-def _simulate(jobs: Jobs, cell: Cell, file: RunFile, code: PlannedCode, *, is_first: bool) -> None:
+def _simulate(
+    jobs: Jobs, results: Results, cell: Cell, file: RunFile, code: PlannedCode, *, is_first: bool
+) -> None:
     model = make_model(cell.setup.model_parameters)
     key, path = f"model {model.model}", jobs.folder / file.path
     if is_first:
@@ -125,20 +137,37 @@ def _simulate(jobs: Jobs, cell: Cell, file: RunFile, code: PlannedCode, *, is_fi
         code.note_inputs(key)
 
     def runs() -> Iterator[Run]:
-        results = []
+        outcomes = []
         with checking_the_code():
             for row, number in enumerate(file.runs):
                 run = fly_run(model, cell.seed, number, keep_frames=row < file.frames)
-                results.append((model.model, run.results))
+                outcomes.append((model.model, run.results))
                 yield run
-            require_one_type(results)
+            require_one_type(outcomes)
 
     if cell.design:
         with checking_the_code():
-            states = fly_design(jobs.folder, jobs.manifest, cell, file, pace)
+            states = _fly_design(results, cell, file, pace)
         write_design(path, states, attributes)
     else:
         write_runs(path, pace.counting(runs()), len(file.runs), attributes)
+
+
+def _fly_design(results: Results, cell: Cell, file: RunFile, pace: PaceNotes) -> FinalStates:
+    def earlier_parts() -> dict[str, Runs]:
+        parts = results.manifest.parts_of(cell.analysis).items()
+        return {part: results.runs(other) for part, other in parts if other.stage < cell.stage}
+
+    analysis = results.manifest.analyses.get(cell.analysis)
+    points = points_of(analysis, cell.setup, cell.seed, cell.runs, file.runs, earlier_parts)
+    stored = {}
+    for path, rows, others in runs_stored_elsewhere(results.folder, cell, file):
+        states = RunReader(path).final_states
+        for row, other in zip(rows.tolist(), others.tolist(), strict=True):
+            stored[row - file.first] = states.run(other)
+    runs = list(pace.counting(fly_points(cell.setup, points, keep_frames=False, stored=stored)))
+    require_one_type((cell.setup.model, run.results) for run in runs)
+    return FinalStates.of_design(cell.setup, cell.seed, file.runs, runs, points)
 
 
 def _measure(

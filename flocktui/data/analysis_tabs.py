@@ -10,7 +10,6 @@ from flocktui.engine.indicators.summary import Values
 from flocktui.engine.store import layout
 from flocktui.engine.store.analysis_files import read_analysis
 from flocktui.engine.store.netcdf import UnreadableError
-from flocktui.engine.store.questions import CONFIRMATION, Question
 from flocktui.engine.support.arrays import NOBODY, Floats, Ints
 
 from .entries import CellEntry, StudyEntry
@@ -19,18 +18,16 @@ DISTANCE = "distance from the birds"
 """The column that ranks a fit's accepted runs. No indicator can have this name."""
 
 
-def with_findings(
-    tab: StudyEntry, name: str, question: Question, flight: CellEntry | None
-) -> StudyEntry:
-    """`tab` has a cell for each of the analysis's parts. `flight` is the one that a fit is to."""
+def with_findings(tab: StudyEntry, name: str, flight: CellEntry | None) -> StudyEntry:
+    """Add the answer to a tab, which has a cell for each part. A fit is to the `flight`."""
     try:
-        arrays, answer = read_analysis(tab.folder / layout.analysis_file(name))
+        arrays, attributes = read_analysis(tab.folder / layout.analysis_file(name))
     except UnreadableError as error:
         return replace(tab, answer=[f"Its answer cannot be read. {error}"])
-    cells = {cell.title: cell for cell in tab.cells}
+    answer = attributes.get("answer", "").splitlines()
     if any(cell.count < cell.stored.cell.runs or cell.remark for cell in tab.cells):
         return replace(tab, answer=answer)
-    if question.kind == "fit":
+    if "accepted" in arrays:
         accepted = zip(tab.cells, arrays["accepted"], arrays["distance"], strict=True)
         shown = [
             replace(_only(cell, rows[rows != NOBODY], distances[rows != NOBODY]), beside=flight)
@@ -38,10 +35,11 @@ def with_findings(
         ]
         hint = "Enter lists a candidate's accepted runs, the nearest first."
         return replace(tab, cells=shown, answer=[*answer, hint])
-    if design := CONFIRMATION in cells and cells[CONFIRMATION].setup.design:
-        best = replace(_only(cells[CONFIRMATION], np.arange(design.runs)), title="best")
-        others = tab.cells[::-1]  # the defaults, the confirmation, and then the rounds
-        return replace(tab, cells=[best, *others], answer=answer)
+    for cell in tab.cells:
+        if (design := cell.setup.design) and design.method == "confirmation":
+            best = replace(_only(cell, np.arange(design.runs)), title="best")
+            others = tab.cells[::-1]  # the defaults, the confirmation, and then the rounds
+            return replace(tab, cells=[best, *others], answer=answer)
     return replace(tab, answer=answer)
 
 

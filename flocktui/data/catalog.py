@@ -95,13 +95,13 @@ class Catalog:
         flights = {
             one.setup.parameters.get("tracks"): one for one in cells if one.setup.observation
         }
-        for name, question in manifest.analyses.items():
-            for part, index in question.parts.items():
+        for name, analysis in manifest.analyses.items():
+            for part, index in analysis.parts.items():
                 cells[index].title = part
-            tabs.append(tab(f": {name}", [cells[index] for index in question.parts.values()]))
+            tabs.append(tab(f": {name}", [cells[index] for index in analysis.parts.values()]))
             if is_finished:
-                flight = flights.get(getattr(question, "tracks", None))
-                find = partial(with_findings, tabs[-1], name, question, flight)
+                flight = flights.get(analysis.tracks)
+                find = partial(with_findings, tabs[-1], name, flight)
                 paths = [folder / layout.analysis_file(name)]
                 tabs[-1] = self._cached(paths, find, flight, *tabs[-1].cells)
         return tabs

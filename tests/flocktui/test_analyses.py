@@ -87,9 +87,9 @@ async def test_every_analysis_and_a_sample_have_runs_that_play(folder):
 async def test_an_unfinished_analysis_shows_its_progress(tmp_path):
     best = "minimize: depth, birds: 4, points: 8, runs: 2, ranges: {arena: {from: 90, to: 900}}"
     text = f"steps: 20\nanalyses: {{best: {{{best}}}}}"
-    carry_out(plan_for(tmp_path / "results", text), batches=1)
+    carry_out(plan_for(tmp_path / "results", text), tasks=3)
     async with browsing(tmp_path / "results") as terminal:
-        await terminal.shows(r"best \(unfinished\)(.|\n)*34 of 86 runs")
+        await terminal.shows(r"best \(unfinished\)(.|\n)*18 of 134 runs")
 
 
 @pytest.mark.slow

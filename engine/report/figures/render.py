@@ -1,8 +1,9 @@
 """Draws a figure of the report, or one of its panels, at any width and in any format."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any, NamedTuple
@@ -36,14 +37,21 @@ class Drawing(NamedTuple):
             self.figure.savefig(path, format=kind, dpi=dpi, metadata=_NO_DATE[kind] | metadata)
 
 
-@contextmanager
 def drawn(
     results: Results, picture: FigureSpec, panel: str = "", width: float | None = None
+) -> AbstractContextManager[Drawing]:
+    draw = partial(picture.draw, results.only(picture.cells, picture.sweep))
+    return drawing_of(draw, panel, width)
+
+
+@contextmanager
+def drawing_of(
+    draw: Callable[[], Figure | PanelGrid], panel: str = "", width: float | None = None
 ) -> Iterator[Drawing]:
-    """It must be saved within the `with` block, where the style holds. `width` is in inches."""
+    """Draw a figure in the house style, which holds within the `with`. `width` is in inches."""
     with house_style(width), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # saving sees to those
-        made = picture.draw(results.only(picture.cells, picture.sweep))
+        made = draw()
         yield _of_grid(made, panel) if isinstance(made, PanelGrid) else _of_figure(made, panel)
 
 

@@ -8,8 +8,16 @@ from typing import Any
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import Formatter, FuncFormatter, ScalarFormatter
+from matplotlib.ticker import (
+    Formatter,
+    FuncFormatter,
+    LogLocator,
+    MaxNLocator,
+    NullFormatter,
+    ScalarFormatter,
+)
 
+from ...core.design import Range
 from ...support.statistics import Estimate
 from .label_layout import letters_in, wrapped
 
@@ -107,6 +115,18 @@ def ticks_for(spec: str) -> Formatter:
         if spec.endswith("%")
         else ScalarFormatter()
     )
+
+
+def set_x_scale(axes: Axes, bounds: Range) -> None:
+    """Give the axis of a parameter the scale of its range, with ticks that are plain numbers."""
+    if bounds.is_log:
+        axes.set_xscale("log")
+        multiples = (1, 2, 5) if bounds.high < 100 * bounds.low else (1,)
+        axes.xaxis.set_major_locator(LogLocator(subs=multiples, numticks=5))
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    elif bounds.is_whole:
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
 
 
 def legible(low: float, high: float) -> tuple[float, float]:

@@ -43,13 +43,16 @@ class Ishigami(Formula):
 @flocktui.model("hill")
 class Hill(Formula):
     share: float = flocktui.parameter(0, "A share", ge=0, le=1)
+    n: int = 2
 
     def results(self, rng):
         height = 5 - (self.a - 3) ** 2 - (self.b + 1) ** 2
         scarce = self.a if self.a < 0 or rng.random() < 0.1 else None
         height += rng.normal()
         results = {"height": height, "noise": rng.normal(), "scarce": scarce, "never": None}
-        needle = -abs(np.log10(abs(self.a) + 1e-9) + 9)
+        results["bowl"] = (self.n - 3) ** 2 + 0.3 * rng.normal()
+        results["peak"] = -((np.log10(abs(self.a) + 1e-9) + 2) ** 2)
+        needle = abs(self.a) if self.a else 100
         return results | {"exact": self.a + self.share, "flat": 0.1, "needle": needle}
 """
 

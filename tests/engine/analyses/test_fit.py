@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import flocktui
-from flocktui.engine.inference.fits import Fit
-from flocktui.engine.report.questions.fit_sentences import findings
+from flocktui.engine.analyses.fit.candidates import Fit
+from flocktui.engine.analyses.fit.sentences import findings
 from flocktui.engine.store.results import Results
 from tests.engine.analyses.planted import FORMULAS, answered, write_flight, write_simulated_flight
 from tests.studies import plan_for, store_study, stored_runs, study_from
@@ -33,7 +33,11 @@ def home(tmp_path_factory):
 
 
 def fitted(home, text=STUDY):
-    return Fit(Results(*store_study(home / "results", text)), "explain")
+    results = Results(*store_study(home / "results", text))
+    manifest = results.manifest
+    parts = {part: results.runs(cell) for part, cell in manifest.parts_of("explain").items()}
+    flight = results.runs(manifest.observed[0]) if manifest.observed else None
+    return Fit(manifest.analyses["explain"], parts, flight)
 
 
 def test_planted_parameters_and_the_planted_model_are_found(home):

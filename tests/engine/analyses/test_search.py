@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import flocktui
-from flocktui.engine.inference.optimum import Optimum
+from flocktui.engine.analyses.search.optimum import Optimum
 from flocktui.engine.store.results import Results
-from tests.engine.analyses.planted import FORMULAS, answered
+from tests.engine.analyses.planted import answered
 from tests.flocktui.test_commands import command
 from tests.studies import carry_out, plan_for, store_study, stored_runs
 
@@ -17,6 +17,12 @@ indicators: [compactness]
 analyses:
   best: {{{goal}, model: hill, points: {points}, runs: {runs}, ranges: {{{ranges}}}}}
 """
+
+
+def optimum_of(tmp_path, text, **overrides):
+    results = Results(*store_study(tmp_path / "results", text, **overrides))
+    parts = {part: results.runs(cell) for part, cell in results.manifest.parts_of("best").items()}
+    return Optimum(results.manifest.analyses["best"], parts)
 
 
 def test_a_known_optimum_is_found_and_confirmed_on_fresh_seeds(tmp_path):
@@ -39,7 +45,9 @@ def test_a_known_optimum_is_found_and_confirmed_on_fresh_seeds(tmp_path):
     searched = runs[runs.part.str.startswith("round")]
     assert 2007 not in set(searched.seed)
     assert not searched.duplicated(["seed", "run"]).any()
-    assert searched.groupby("part").point.nunique().tolist() == [256, 64, 16, 4]
+    assert searched.groupby("part").point.nunique().tolist()[:2] == [256, 256]
+    assert len(searched) == 13 * 256
+    assert a not in set(searched[searched.part == "round 1"].a)
     assert "Differing: 0." in command("verify", folder, "--sample", 2)
 
 
@@ -47,19 +55,6 @@ def test_the_least_is_found_too_and_said_to_lie_at_an_end(tmp_path):
     _, found = answered(tmp_path, study("minimize: height", "a: {from: 0, to: 4}", 64, 10))
     assert found["best"].best < 0.08
     assert "The best lies at an end of its range" in found["best"].answer
-
-
-def test_where_nothing_matters_the_winner_is_not_flattered(tmp_path):
-    (tmp_path / "formulas.py").write_text(FORMULAS)
-    fresh, searched = [], []
-    for seed in range(12):
-        text = study("maximize: noise", "a: {from: 0, to: 1}", 4, 4)
-        results = Results(*store_study(tmp_path / "results", text, seed=seed))
-        found = Optimum(results, "best")
-        fresh.append(found.value.mean)
-        searched.append(results.values(found.cells["round 1"]).by_point().columns["noise"].max())
-    error = 0.5 / np.sqrt(12)
-    assert abs(np.mean(fresh)) < 2.5 * error < np.mean(searched)
 
 
 def test_a_setting_whose_runs_seldom_have_a_value_does_not_win(tmp_path):
@@ -85,18 +80,42 @@ def test_a_search_goes_on_after_an_interruption_and_an_edit_reruns_its_later_rou
     )
     (tmp_path / "mine.py").write_text(plugin.format(""))
     plan = plan_for(tmp_path / "results", text)
-    assert [batch.stage for batch in plan.jobs.batches] == [0, 1, 2]
-    assert plan.jobs.earlier_markers({"batch": "2"}) == plan.jobs.marker_paths()[:2]
-    carry_out(plan, batches=2)
+    assert len(plan.jobs.batches) == 1  # 14 stages, and one job
+    carry_out(plan, tasks=4)
     before = stored_runs(tmp_path / "results")
-    widest = Optimum(Results(*store_study(tmp_path / "results", text)), "best")
-    assert len(stored_runs(tmp_path / "results").items() - before.items()) == 1
+    widest = optimum_of(tmp_path, text)
+    assert len(before) == 4
+    assert len(stored_runs(tmp_path / "results").items() - before.items()) == 15 - 4
 
     forget_plugins()
     (tmp_path / "mine.py").write_text(plugin.format("-"))
-    narrowest = Optimum(Results(*store_study(tmp_path / "results", text)), "best")
-    assert narrowest.best["arena"] < 300 < 600 < widest.best["arena"]
-    assert narrowest.cells["round 1"].files[0].path == widest.cells["round 1"].files[0].path
+    assert "of which 19 are cached" in plan_for(tmp_path / "results", text).forecast[0]
+    assert optimum_of(tmp_path, text).best["arena"] < 300 < 600 < widest.best["arena"]
+
+
+def test_the_rounds_of_a_large_search_wait_for_each_other(tmp_path):
+    best = "maximize: depth, birds: 100, search_angle: 170, ranges: {arena: {from: 500, to: 900}}"
+    jobs = plan_for(tmp_path / "results", f"analyses: {{best: {{{best}}}}}", cores=2).jobs
+    stages = [batch.stage for batch in jobs.batches]
+    assert stages.count(1) == 2
+    assert (
+        jobs.earlier_markers({"batch": stages.index(2)}) == jobs.marker_paths()[: stages.index(2)]
+    )
+
+
+def test_no_setting_is_flown_under_two_numbers(tmp_path):
+    folder, found = answered(tmp_path, study("minimize: bowl", "n: {from: 1, to: 5}", 16, 10))
+    assert found["best"].best.item() == 3
+    runs = flocktui.table(folder, analysis="best")
+    searched = runs[runs.part.str.startswith("round")]
+    assert (searched.groupby("n").point.nunique() == 1).all()
+    assert not searched.duplicated(["n", "run"]).any()
+    confirmed = runs[runs.part == "confirmation"]
+    assert confirmed.groupby("point").n.first().tolist() == [3, 1, 2, 4, 5]
+    loaded = flocktui.load(folder, analysis="best", part="round 2", n=3)
+    expected = searched[(searched.part == "round 2") & (searched.n == 3)]
+    assert loaded.run.values.tolist() == expected.run.tolist()
+    assert loaded.bowl.values.tolist() == expected.bowl.tolist()
 
 
 def headline(tmp_path, *arguments):
@@ -105,7 +124,7 @@ def headline(tmp_path, *arguments):
 
 
 def test_a_winner_that_is_worse_than_the_defaults_is_not_called_best(tmp_path):
-    said, _ = headline(tmp_path, "maximize: needle", "a: {from: 0, to: 100}", 16, 20)
+    said, _ = headline(tmp_path, "maximize: needle", "a: {from: -50, to: 50}", 16, 20)
     assert "is worse than the defaults" in said
     assert "the search fell short" in said
     assert "best setting" not in said

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import flocktui
+from flocktui.engine.core.design import Range
 from flocktui.engine.inference.sensitivity import point_estimate
 from flocktui.engine.simulation.designs import make_design
 from flocktui.engine.simulation.points import sampled_runs
@@ -54,7 +55,7 @@ def test_ishigamis_indices_and_the_share_that_is_chance(tmp_path):
 def test_the_design_gives_ishigamis_indices_without_bias():
     found = []
     for seed in range(20):
-        design = make_design("saltelli", dict.fromkeys("abc", (-np.pi, np.pi)), seed, 1)
+        design = make_design("saltelli", dict.fromkeys("abc", Range(-np.pi, np.pi)), seed, 1)
         a, b, c = map(sampled_runs(design, seed, range(512 * 6)).get, "abc")
         values = np.sin(a) + 7 * np.sin(b) ** 2 + 0.1 * c**4 * np.sin(a)
         found.append(point_estimate(values.reshape(-1, 6)))

@@ -65,12 +65,8 @@ def test_other_lengths_repeat_only_the_later_rounds_of_a_search(tmp_path):
         [cell.files[0].path for cell in study_from(tmp_path, text + more).cells]
         for more in ("", "\nlengths: {region_depth: 200}")
     )
-    assert [one == other for one, other in zip(plain, deep, strict=True)] == [
-        True,
-        False,
-        False,
-        True,
-    ]
+    is_shared = [path == other for path, other in zip(plain, deep, strict=True)]
+    assert is_shared == [True, *[False] * 13, True]  # the first round, and the defaults
 
 
 @pytest.mark.parametrize(

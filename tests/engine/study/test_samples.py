@@ -6,11 +6,11 @@ import pytest
 import xarray as xr
 
 import flocktui
+from flocktui.engine.simulation import designs
 from flocktui.engine.simulation.points import sampled_runs
 from flocktui.engine.store.discover import study_at
 from flocktui.engine.study import files
 from flocktui.engine.support.inputs import InputError
-from flocktui.engine.workflow import design_runs
 from flocktui.engine.workflow.clean import unused
 from tests.flocktui.test_commands import command
 from tests.studies import carry_out, plan_for, store_study, stored_runs, study_from
@@ -37,13 +37,13 @@ def sampled(tmp_path, method, points, ranges=RANGES):
 @pytest.fixture
 def flown(monkeypatch):
     """The seed and number of each run that a design flies."""
-    runs, fly = [], design_runs.fly_run
+    runs, fly = [], designs.fly_run
 
     def noting(model, seed, number, **others):
         runs.append((seed, number))
         return fly(model, seed, number, **others)
 
-    monkeypatch.setattr(design_runs, "fly_run", noting)
+    monkeypatch.setattr(designs, "fly_run", noting)
     return runs
 
 

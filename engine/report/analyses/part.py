@@ -1,0 +1,139 @@
+"""The part of a report that shows a study's analysis, and the same figures for Python users."""
+
+from __future__ import annotations
+
+import io
+from contextlib import suppress
+from functools import cached_property, partial
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Self
+
+from matplotlib.figure import Figure
+
+from ...analyses.base import THE_BIRDS
+from ...analyses.kinds import kind_of, kinds
+from ...store import layout
+from ...store.analysis_files import LabelledArrays, arrays_of, load_answer
+from ...store.manifest import Cell
+from ...store.results import Results
+from ...support.files import checksum
+from ...support.inputs import InputError, invalid_value_message, join_with_or
+from ..contents import AnswerFigure, Chapter, FigureSpec, ReportPart, ReportSection
+from ..figures.label_layout import lay_out
+from ..figures.render import drawing_of
+
+if TYPE_CHECKING:  # it is slow to import, and only a study with analyses needs it
+    import xarray as xr
+
+
+def plot(answer: xr.Dataset, figure: str | None = None) -> Figure:
+    """Draw an analysis's answer, as a study's report does.
+
+    Parameters
+    ----------
+    answer : xarray.Dataset
+        What `fit`, `sensitivity`, `maximize` or `minimize` gave, or a study's analyses/<name>.nc.
+    figure : str, optional
+        By default, the main one. A fit has "nearest", "estimates", "matched" and "unmatched", a
+        sensitivity analysis "indices" and "missing", and a search "profile".
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A notebook shows it, and its `savefig` writes it.
+
+    Examples
+    --------
+    >>> ranges = {"region_depth": (30, 90)}
+    >>> answer = flocktui.sensitivity("compactness", birds=5, steps=200, points=32, ranges=ranges)
+    >>> flocktui.plot(answer).axes[0].get_xlabel()
+    'Share of the variance'
+    """
+    if getattr(answer, "attrs", {}).get("analysis") not in kinds():
+        raise InputError(
+            "plot takes the whole dataset that fit, sensitivity, maximize or minimize gives. For "
+            "one that an earlier release stored, run its study again."
+        )
+    try:
+        figures = _drawing_module(answer).figures(answer)
+        if figure not in (None, *figures):
+            raise InputError(invalid_value_message("figure", figure, join_with_or(figures)))
+        with drawing_of(figures[figure or next(iter(figures))].draw) as drawing:
+            lay_out(drawing.figure)
+    except (AttributeError, IndexError, KeyError, TypeError) as error:
+        raise InputError("plot takes an answer whole, with nothing selected or dropped.") from error
+    # A notebook shows a figure by itself only once pyplot is in use.
+    vars(drawing.figure)["_repr_png_"] = partial(_png, drawing.figure)
+    return drawing.figure
+
+
+def _png(figure: Figure) -> bytes:
+    content = io.BytesIO()
+    figure.savefig(content, format="png", dpi=120)
+    return content.getvalue()
+
+
+def _drawing_module(answer: xr.Dataset) -> ModuleType:
+    return import_module(f".{kinds()[answer.analysis][0]}", __package__)
+
+
+class AnalysisPart(ReportPart):
+    def __init__(self, results: Results, name: str) -> None:
+        super().__init__(results)
+        self.name, self._analysis = name, results.manifest.analyses[name]
+        self._parts, tracks = results.manifest.parts_of(name), self._analysis.tracks
+        self._flight = results.manifest.flight(tracks) if tracks else None
+
+    @classmethod
+    def of_study(cls, results: Results) -> list[Self]:
+        return [cls(results, name) for name in results.manifest.analyses]
+
+    def cells(self) -> list[Cell]:
+        return [*self._parts.values(), *filter(None, [self._flight])]
+
+    @cached_property
+    def _answer(self) -> xr.Dataset:
+        """The dataset that a finished study has stored, or else one that is made from its runs."""
+        results, name = self.results, layout.analysis_file(self.name)
+        with suppress(OSError):
+            is_stored = results.manifest.derived.get(name) == checksum(results.folder / name)
+            # An earlier release stored too little to draw from.
+            if is_stored and "analysis" in (stored := load_answer(results.folder / name)).attrs:
+                return stored
+        parts = {part: results.runs(cell) for part, cell in self._parts.items()}
+        flight = results.runs(self._flight) if self._flight else None
+        return kind_of(self._analysis).answer(self._analysis, parts, flight)
+
+    def dataset(self) -> LabelledArrays:
+        return arrays_of(self._answer)
+
+    def section(self) -> ReportSection:
+        answer, manifest, name = self._answer, self.results.manifest, self.name
+        module = _drawing_module(answer)
+        pictures = [self._picture(*entry) for entry in module.figures(answer).items()]
+        tables = module.tables(answer)
+        question = answer.question.replace(THE_BIRDS, self._analysis.tracks or THE_BIRDS)
+        title, headlines = question, answer.headline.splitlines()
+        if len(manifest.analyses) > 1:
+            title, question = f"{name}: {question}", manifest.name
+            headlines = [" ".join([f"{name}:", *headlines])]
+        context = {"words": answer.attrs, "tables": tables, "name": name}
+        return ReportSection(
+            [Chapter(f"analysis-{name}", title, "analysis.html", pictures, context)],
+            {
+                f"{kind}-{name}": table._replace(title=f"{name}: {table.title}")
+                for kind, table in tables.items()
+            },
+            question,
+            headlines,
+            pictures[0],
+            answer.attrs,
+        )
+
+    def _picture(self, kind: str, figure: AnswerFigure) -> FigureSpec:
+        title, caption, draw = figure
+        settings = f"{self._analysis.model_dump_json(exclude={'parts'})} {list(self._parts)}"
+        return FigureSpec(
+            f"{kind}-{self.name}", title, caption, lambda _: draw(), self.cells(), settings=settings
+        )
