@@ -1,31 +1,24 @@
-"""Tries a study's plugins on one short run, so that a fault shows before the long work."""
+"""The trials of a study's plugins, which also tell what they cost."""
 
 import time
 from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core.final_states import FinalStates
-from ..core.run import Run, arrays_equal
-from ..indicators.measuring import measure_runs
+from ..core.run import Run
 from ..indicators.registry import INDICATORS, Indicator
-from ..models.base import Model
 from ..models.registry import MODELS, make_model
 from ..plugins.generators import refusing_shared_generators
-from ..plugins.needs import require_known_needs
 from ..plugins.revisions import Revisions
-from ..simulation.fly import MAX_KEPT_POSITIONS, fly_run
+from ..simulation.fly import is_built_in
+from ..simulation.trials import fly_trial, measure_briefly, measure_trial
 from ..store.cells import StoredCell
 from ..store.chunks import compressed
-from ..store.manifest import Cell, Manifest
-from ..support.arrays import Columns, crc32
-from ..support.inputs import InputError
+from ..store.manifest import Manifest
+from ..support.arrays import crc32
 
-_SHORT = 30
 _SPLITTING = 3e-4  # the seconds that it takes to prepare a batch of frames, however small
 
 
@@ -63,42 +56,37 @@ def trials_for(manifest: Manifest, to_fly: Iterable[int], stored: Iterable[int])
 
 
 def try_out(trial: Trial, folder: Path, manifest: Manifest, revisions: Revisions) -> Trial:
-    """Returns it with its checksum and cost factor."""
-    cell, own = manifest.cells[trial.cell], _users_indicators(manifest)
+    """Make the trial, and return it with its checksum and cost factor."""
+    cell, indicators = manifest.cells[trial.cell], _users_indicators(manifest)
+    cost_factor = CostFactor()
     with refusing_shared_generators(revisions.users_modules(cell.setup.model)):
-        run, again, cost_factor = _flown(cell, own) if trial.is_flown else _stored(folder, cell)
-        values, values_again = _measured(run, own), _measured(run, own)
-        cost_factor = _with_indicators(cost_factor, run, own)
-    for indicator in own:
-        require_known_needs(indicator, run.variables)
-    model = cell.setup.model
-    if (differing := again.differences(run)) and (location := MODELS[model].location):
-        raise location.error(
-            f"the model {model} gave another {differing[0]} when it flew run 0 again. Draw "
-            "random numbers only from `streams` or `rng`, and keep nothing between runs."
-        )
-    for name in values:
-        if not arrays_equal(values[name], values_again[name]) and (
-            location := INDICATORS[name].location
-        ):
-            raise location.error(
-                f"the indicator {name} gave another value when it measured the same run again. "
-                "Draw random numbers only from np.random itself, and keep nothing between runs."
-            )
+        if trial.is_flown:
+            model = make_model(cell.setup.model_parameters)
+            model, run, seconds = fly_trial(model, cell.seed, indicators)
+            if not is_built_in(model):
+                size = sum(len(compressed(track, model.steps + 1)) for track in run.tracks.values())
+                cost_factor = CostFactor(
+                    seconds / model.seconds_per_run(), size / model.bytes_per_run()
+                )
+        else:
+            run = StoredCell(folder, cell).run(0)
+        values = measure_trial(run, indicators)
+        cost_factor = _with_indicators(cost_factor, run, indicators)
     numbers = (run.tracks | run.traits | run.results | values).values()
     return trial._replace(checksum=crc32(map(np.asarray, numbers)), cost_factor=cost_factor)
 
 
-def _with_indicators(cost_factor: CostFactor, run: Run, own: list[Indicator]) -> CostFactor:
-    """They have run twice by now, so nothing is left to compile."""
+def _with_indicators(cost_factor: CostFactor, run: Run, indicators: list[Indicator]) -> CostFactor:
+    """Add what the indicators cost. They have run twice by now, so nothing is left to compile."""
 
-    def seconds(indicators: list[Indicator]) -> float:
+    def seconds(timed: list[Indicator]) -> float:
         began = time.perf_counter()
-        _measured(run, indicators)
+        measure_briefly(run, timed)
         return time.perf_counter() - began
 
     overhead = seconds([])
-    of_frames, of_flights = ([one for one in own if one.of == of] for of in ("frame", "flight"))
+    of_frames = [indicator for indicator in indicators if indicator.of == "frame"]
+    of_flights = [indicator for indicator in indicators if indicator.of == "flight"]
     return cost_factor._replace(
         per_frame=max(0, seconds(of_frames) - overhead - _SPLITTING) if of_frames else 0,
         per_flight=seconds(of_flights) / (run.setup.steps + 1) if of_flights else 0,
@@ -106,41 +94,5 @@ def _with_indicators(cost_factor: CostFactor, run: Run, own: list[Indicator]) ->
     )
 
 
-def _stored(folder: Path, cell: Cell) -> tuple[Run, Run, CostFactor]:
-    run = StoredCell(folder, cell).run(0)
-    return run, run, CostFactor()
-
-
-def _flown(cell: Cell, indicators: list[Indicator]) -> tuple[Run, Run, CostFactor]:
-    model = make_model(cell.setup.model_parameters)
-    # A model may count on its full length, so only a fault in a real run is held against it.
-    with suppress(InputError):
-        short = _flown_twice(
-            model.model_copy(update={"steps": min(model.steps, _SHORT)}), cell.seed
-        )
-        _measured(short[0], indicators)
-        return short
-    return _flown_twice(model, cell.seed)
-
-
-def _flown_twice(model: Model, seed: int) -> tuple[Run, Run, CostFactor]:
-    run = fly_run(model, seed, 0, keep_frames=model.birds * model.steps <= MAX_KEPT_POSITIONS)
-    if MODELS[model.model].location is None:
-        return run, run, CostFactor()
-    began = time.perf_counter()
-    again = fly_run(model, seed, 0, keep_frames=False)
-    seconds = time.perf_counter() - began
-    size = sum(len(compressed(track, model.steps + 1)) for track in run.tracks.values())
-    return run, again, CostFactor(seconds / model.seconds_per_run(), size / model.bytes_per_run())
-
-
 def _users_indicators(manifest: Manifest) -> list[Indicator]:
     return [INDICATORS[name] for name in manifest.indicators if INDICATORS[name].location]
-
-
-def _measured(run: Run, indicators: list[Indicator]) -> Columns:
-    """In place of a whole window, it measures one frame."""
-    frame = run.at_frame(run.representative_frame)
-    states = replace(FinalStates.of([frame]), setup=replace(run.setup, window=1))
-    possible = [one for one in indicators if one.of == "frame" or run.has_frames]
-    return measure_runs(states, lambda _: run, possible)
