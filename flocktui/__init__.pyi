@@ -1,6 +1,10 @@
 # The public names. Editors read this file, and so does lazy_loader.
 from .cli.run import run as run
 from .engine import __version__ as __version__
+from .engine.api.analyses import fit as fit
+from .engine.api.analyses import maximize as maximize
+from .engine.api.analyses import minimize as minimize
+from .engine.api.analyses import sensitivity as sensitivity
 from .engine.api.compare import compare as compare
 from .engine.api.inference import flight_means as flight_means
 from .engine.api.inference import null_test as null_test
@@ -30,3 +34,4 @@ from .engine.plugins.define import indicator as indicator
 from .engine.plugins.define import model as model
 from .engine.plugins.kernel import kernel as kernel
 from .engine.plugins.wake import interference as interference
+from .engine.report.analyses.part import plot as plot

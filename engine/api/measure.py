@@ -15,7 +15,7 @@ from pydantic import Field
 from ..core.run import Run
 from ..core.setup import Description, Observation, Setup, Window
 from ..core.space import Space
-from ..core.variables import FINAL, SPACE, VALUE_DIMENSIONS
+from ..core.variables import FINAL, POSITIONS, SETTLING, SPACE, VALUE_DIMENSIONS, Variable
 from ..indicators.frames import Frames
 from ..indicators.measuring import (
     concatenate_values,
@@ -268,14 +268,32 @@ class LabelledPositions:
 
     def flight(self) -> Frames:
         """The frames with two birds or more, of positions that must be one run's."""
-        if "time" not in self.x.dims:
-            raise InputError("This needs a whole run, with its frames along a dimension `time`.")
-        for name in (name for name in self._run_dimensions if self.x.sizes[name] > 1):
-            raise InputError(f"This takes one run at a time. Select one, as in .isel({name}=0).")
-        frames = self._frames(self._rows_of_runs().ravel()).in_window("all")
+        frames = self._every_frame().in_window("all")
         if not len(frames):
             raise InputError("No frame of this run has two birds.")
         return frames
+
+    def _every_frame(self) -> Frames:
+        if "time" not in self.x.dims:
+            raise InputError("This needs a whole run, with its frames along a dimension `time`.")
+        for name in self._run_dimensions:
+            if self.x.sizes[name] > 1:
+                raise InputError(
+                    f"This takes one run at a time. Select one, as in .isel({name}=0)."
+                )
+        return self._frames(self._rows_of_runs().ravel())
+
+    def as_run(self, dataset: xr.Dataset) -> Run:
+        """The positions as a flight that was observed, all of whose frames count."""
+        frames = self._every_frame()
+        setup = replace(self.flight_setup(dataset), window="all")
+        tracks = {name: track.T for name, track in frames.tracks.items()}
+        results = dict.fromkeys(SETTLING, np.nan)
+        known = POSITIONS | SETTLING
+        variables = {
+            name: known.get(name, Variable(name)).in_units(setup.units) for name in tracks | results
+        }
+        return Run(setup, 0, 0, tracks, {}, results, variables, has_frames=True)
 
     def one_frame(self) -> Frames:
         if len(self.space_of_frame) != 1:

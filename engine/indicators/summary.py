@@ -106,6 +106,10 @@ class Runs:
     run: Callable[[int], Run]
     """Gives a run by its row, with its frames if those were kept."""
 
+    @classmethod
+    def in_memory(cls, states: FinalStates, values: Values, run: Callable[[int], Run]) -> "Runs":
+        return cls(states.setup, states.seed, values, lambda: states, run)
+
     def __len__(self) -> int:
         return len(self.values.columns["stable"])
 

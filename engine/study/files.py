@@ -1,6 +1,6 @@
 """Cuts each cell's runs into files, and takes those that are already stored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -41,9 +41,10 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
     stored_by = partial(stored_indicators, indicators, only_for_real_birds)
     swept, parts = study.cells, _parts(study, indicators)
     requests = [*swept.values(), *parts.values()]
-    _require_at_most(study, sum(one.runs for one in requests), _MAX_RUNS, "runs")
-    files = sum(-(-one.runs // runs_per_file(one)) for one in requests)
-    _require_at_most(study, files, MAX_RUN_FILES, "run files")
+    with error_context(study.path):
+        require_few_runs(requests)
+        files = sum(-(-request.runs // runs_per_file(request)) for request in requests)
+        _require_at_most(files, MAX_RUN_FILES, "run files")
     models = {one.model.model: one.model.setup.description for one in requests}
     has_windows = any(one.window != 1 for one in swept.values())
     # Cells that differ only in how they are measured take their runs from the same files.
@@ -137,11 +138,15 @@ def runs_per_file(request: CellRequest) -> int:
     return max([*quick, min(few, default=sizes[0])])
 
 
-def _require_at_most(study: Study, count: int, most: int, what: str) -> None:
+def require_few_runs(requests: Iterable[CellRequest]) -> None:
+    _require_at_most(sum(request.runs for request in requests), _MAX_RUNS, "runs")
+
+
+def _require_at_most(count: int, most: int, what: str) -> None:
     if count > most:
         raise InputError(
-            f"{study.path}: that makes {count:,} {what}, but a study may have at most {most:,}. "
-            "Use fewer runs or cells."
+            f"that makes {count:,} {what}, but a study may have at most {most:,}. Use fewer runs "
+            "or cells."
         )
 
 

@@ -1,7 +1,7 @@
 """A study's `lengths`, by which all its cells are measured alike. They never change a flight."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..analyses.base import AnalysisRequest
@@ -20,8 +20,8 @@ from .observed import StoredTracks, Tracks
 class StudyLengths:
     """They are either in px, or those of one set of tracks in wingspans."""
 
-    def __init__(self, given: object, tracks: Sequence[Tracks | StoredTracks]) -> None:
-        spaces = {flight.name: flight.options.space for flight in tracks}
+    def __init__(self, given: object, spaces: Mapping[str, Space]) -> None:
+        """`spaces` has the lengths of each set of tracks."""
         self._px: dict[str, float] = {}
         self._of_tracks: Space | None = None
         if isinstance(given, dict):
@@ -56,21 +56,31 @@ class StudyLengths:
                 parts[part] = self.for_cell(cell)
         return request._replace(parts=parts)
 
+    def for_real_birds(self, space: Space, cells: Sequence[CellRequest]) -> dict[str, float]:
+        """The lengths that change in real birds' space. The simulated `cells` say what a px is."""
+        wanted = space.with_lengths_of(
+            self._of_tracks or Space(_shared_wingspan(cells), **self._px)
+        )
+        return {
+            name: float(getattr(wanted, name))
+            for name in MeasuringLengths.model_fields
+            if not math.isclose(getattr(wanted, name), getattr(space, name), rel_tol=1e-6)
+        }
+
     def for_tracks(
         self, flight: Tracks | StoredTracks, cells: Sequence[CellRequest]
     ) -> Tracks | StoredTracks:
-        """`cells` are the study's simulated ones, whose wingspan says what a px is."""
-        like = self._of_tracks or Space(_shared_wingspan(cells), **self._px)
-        options, changed = flight.options, {}
-        space = options.space.with_lengths_of(like)
-        for name in MeasuringLengths.model_fields:
-            if not math.isclose(getattr(space, name), getattr(options.space, name), rel_tol=1e-6):
-                if getattr(options, name) is not None:
-                    raise InputError(
-                        f"the tracks {flight.name} set another {name}. Give it in one place only."
-                    )
-                changed[name] = float(getattr(space, name))
-        return replace(flight, options=options.model_copy(update=changed)) if changed else flight
+        changed = self.for_real_birds(flight.space, cells)
+        for name in changed:
+            if getattr(flight.options, name) is not None:
+                raise InputError(
+                    f"the tracks {flight.name} set another {name}. Give it in one place only."
+                )
+        return (
+            replace(flight, options=flight.options.model_copy(update=changed))
+            if changed
+            else flight
+        )
 
 
 def _shared_wingspan(cells: Sequence[CellRequest]) -> float:

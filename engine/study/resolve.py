@@ -125,8 +125,11 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         chapters=chapters,
         for_real_birds=for_real_birds,
     )
+    if lengths is None:
+        return study
     with error_context(path), error_context("lengths"):
-        return study if lengths is None else _measured_alike(study, StudyLengths(lengths, tracks))
+        spaces = {flight.name: flight.space for flight in tracks}
+        return _measured_alike(study, StudyLengths(lengths, spaces))
 
 
 def _measured_alike(study: Study, lengths: StudyLengths) -> Study:

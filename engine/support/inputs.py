@@ -166,6 +166,9 @@ def format_value(value: object) -> str:
     """Format a value for a message: short, printable, and the same from a file as from Python."""
     if value is None or (isinstance(value, str | list | dict) and not value):
         return "empty"
+    items = value if isinstance(value, list) and len(value) <= _SHORT.maxlist else []
+    if items and all(isinstance(item, str | Number) for item in items):
+        return f"[{', '.join(map(format_value, items))}]"
     if _has_thousands(value):
         return repr(value)
     if getattr(value, "ndim", 0) or hasattr(value, "data_vars"):

@@ -188,7 +188,7 @@ def check(request: AnalysisRequest, flight: Run | None) -> None:
     """Refuse a matched number that the real birds lack, or that a candidate cannot match."""
     analysis, candidates = request
     if flight:
-        with error_context(f"tracks {analysis.tracks}"):
+        with error_context("the real birds"):
             _require_values(flight, analysis.indicators)
     for name, cell in candidates.items():
         with error_context(f"candidate {name}"):

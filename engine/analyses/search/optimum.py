@@ -36,6 +36,7 @@ CONFIRMATION, DEFAULTS = "confirmation", "defaults"
 """The parts of a search that follow its rounds."""
 WINNER, WORSE, BETTER, TOO_FEW = "the winner", "worse", "better", "too few values"
 _END_OF_RANGE = 0.02  # as a share of the range
+_DECADES = 1000  # the ratio of a range's ends, from which a log scale is advised
 _MOST_FIRST_POINTS = 400
 _NO_ESTIMATE = estimate(np.array([]))
 
@@ -273,7 +274,11 @@ def _as_good(optimum: Optimum, name: str) -> str:
         )
     if better:
         words += f" At {join_with_and(better)} it is better still. Raise points."
-    if optimum.has_room_beyond(name):
+    bounds = optimum.setup.ranges[name]
+    spans_decades = not bounds.is_log and 0 < _DECADES * bounds.low < bounds.high
+    if spans_decades and bounds.shares_of(optimum.best[name]) <= _END_OF_RANGE:
+        words += " Its range spans decades, of which log: true would search the lowest more finely."
+    elif optimum.has_room_beyond(name):
         words += " The best lies at an end of its range, so a better value may lie beyond."
     return words
 

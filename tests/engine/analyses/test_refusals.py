@@ -1,7 +1,9 @@
 """An analysis that cannot be answered is refused before any job."""
 
 import pytest
+import yaml
 
+import flocktui
 from flocktui.engine.support.inputs import InputError
 from tests.engine.analyses.planted import FORMULAS, write_flight
 from tests.studies import plan_for, study_from
@@ -77,7 +79,7 @@ ANGLE = "{opening_angle: {mean: 34, sd: 6}}"
         (f"fit: flock, match: [mean_power], {DEPTH}", "real birds have no 'mean_power'"),
         (
             f"fit: flock, match: [height_spread], {DEPTH}",
-            "tracks flock: height_spread needs heights",
+            "the real birds: height_spread needs heights",
         ),
         (f"fit: flock, match: [opening_angle], {DEPTH}", "no frame of this flight has a value"),
         (f"fit: flock, window: 5, {DEPTH}", "takes no window"),
@@ -89,9 +91,19 @@ def test_refusals(tmp_path, analysis, message):
     text = f"steps: 5\nanalyses: {{mine: {{{analysis}}}}}\n"
     text += "plugins: [formulas.py]\n" * ("model: " in analysis)
     text += "tracks: {flock: {files: flock.csv, wingspan: 1.4}}\n" * ("fit: " in analysis)
-    with pytest.raises(InputError, match=f"analysis mine: .*{message}"):
+    with pytest.raises(InputError, match=f"analysis mine: .*{message}") as of_study:
         plan_for(tmp_path / "results", text)
     assert not (tmp_path / "results").exists()
+
+    settings = yaml.safe_load(f"{{{analysis}}}")
+    key, target = next(iter(settings.items()))
+    if key not in flocktui.__all__ or target == "geese":  # a call cannot make this mistake
+        return
+    if settings.pop(key) == "flock":
+        target = flocktui.read_tracks(tmp_path / "flock.csv", wingspan=1.4)
+    with pytest.raises(InputError) as of_call:
+        getattr(flocktui, key)(target, steps=5, **{"ranges": None} | settings)
+    assert str(of_study.value).endswith(str(of_call.value))
 
 
 def test_an_analysis_cannot_take_the_name_of_another_dataset(tmp_path):

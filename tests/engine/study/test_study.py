@@ -97,7 +97,7 @@ def test_ordinary_files_give_the_same_study(tmp_path, text):
         ("sweeps: {a: {birds: [5, 5.0]}}", "birds lists 5 twice"),
         ("sweeps: {a: {memory: .nan}}", "memory is '.nan', but must be a number"),
         ("sweeps: {a: {seed: 1}}", "seed is set once"),
-        ("sweeps: {a: {runs: [1, 2]}}", "runs is ['1', '2'], but must be a whole number"),
+        ("sweeps: {a: {runs: [1, 2]}}", "runs is [1, 2], but must be a whole number"),
         ("sweeps: {a: {model: [large, small], clearance: 5}}", "Use two sweeps"),
         ("sweeps: {a: {model: [large, tiny]}}", "model is 'tiny', but must be large, small"),
         ("sweeps: {a: {birds: 1000, steps: 100000}}", "Set trajectories to 0"),
