@@ -7,6 +7,7 @@ suffix. So does code whose stored results fail a spot check.
 """
 
 import os
+import secrets
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
@@ -16,7 +17,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from ..plugins.loading import PLUGIN_FILES
-from ..plugins.revisions import Revisions, UsersCode
+from ..plugins.revisions import UNSAVED, Revisions, UsersCode
 from ..plugins.snapshot import group_of, snapshot
 from ..store import layout
 from ..support.external_inputs import Input
@@ -109,6 +110,9 @@ class StudyRevisions(Revisions):
         """By key, the revisions whose stored results no longer come out the same."""
 
     def of(self, key: str) -> str:
+        if key not in self._chosen and super().of(key) == UNSAVED:
+            # Nothing tells whether a notebook's code has changed, so its work is never reused.
+            self._chosen[key] = f"{UNSAVED}.{secrets.token_hex(3)}"
         if key not in self._chosen:
             code, rejected = super().of(key), self.rejected.get(key, [])
             stored = self.environment.stored_lists(key, f"{code}*")

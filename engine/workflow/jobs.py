@@ -107,6 +107,12 @@ class Jobs(BaseModel, frozen=True):
         with self.notice.open("a", encoding="utf-8", errors="replace") as file:
             print(line, file=file)
 
+    def notices(self) -> str:
+        return self.notice.read_text(encoding="utf-8").strip() if self.notice.exists() else ""
+
+    def report_message(self) -> str:
+        return f"The report is {self.folder / layout.REPORT}"
+
     def note_figures(self, drawn: int, total: int) -> None:
         """The last job tells the progress line how far it is."""
         write_text(self.home / _FIGURES, f"{drawn} {total}\n")

@@ -94,7 +94,7 @@ class Session:
                 self._print_cause(Path(log))
             return False
         if message.startswith("Nothing to be done") and not self._is_quiet:
-            self._progress.say(f"Nothing to be done. {self._report_message()}")
+            self._progress.say(f"Nothing to be done. {self.jobs.report_message()}")
         return record.levelno >= logging.WARNING and not message.startswith(
             _GENERIC_FAILURE_MESSAGES
         )
@@ -137,13 +137,9 @@ class Session:
 
     def succeed(self) -> None:
         self._progress.stop()
-        with suppress(FileNotFoundError):
-            self._progress.say(self.jobs.notice.read_text(encoding="utf-8").strip())
+        self._progress.say(self.jobs.notices())
         self._plan.finish()
-        print(self._report_message())
-
-    def _report_message(self) -> str:
-        return f"The report is {self.jobs.folder / layout.REPORT}"
+        print(self.jobs.report_message())
 
     def fail(self, logs: list[str]) -> None:
         self._progress.stop()

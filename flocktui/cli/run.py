@@ -4,10 +4,11 @@ import os
 import subprocess
 import sys
 from argparse import ArgumentError, ArgumentParser
+from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import yaml
 
@@ -17,19 +18,24 @@ from flocktui.engine.workflow.config_keys import STUDY
 _PACKAGE = Path(__file__).resolve().parents[1]
 # The workflow is inside the package in a wheel, and beside the package in a checkout.
 WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parent
+_DEFAULT_NAME = "study"
 _USUAL_OPTIONS = ("--cores", "--dry-run")
 _TAKE_A_YAML_FILE = ("--profile", "--workflow-profile", "--report-metadata")
 
 
 def run(
-    study: str | PathLike[str] = "thesis", *, cores: int | None = None, **overrides: object
+    study: str | PathLike[str] | Mapping[str, Any] = "thesis",
+    *,
+    cores: int | None = None,
+    **overrides: object,
 ) -> Path:
     """Run a study, as `flocktui run` does.
 
     Parameters
     ----------
-    study : str or path, optional
-        A YAML file, or the name of a study that comes with flocktui.
+    study : str, path or dict, optional
+        A YAML file, the name of a study that comes with flocktui, or a dict with the keys of such
+        a file. A dict's `name` is "study" by default, and it may name a model that is defined here.
     cores : int, optional
         By default, all.
     **overrides
@@ -42,19 +48,55 @@ def run(
 
     Examples
     --------
-    >>> from pathlib import Path
-    >>> study = Path("mine.yaml")
-    >>> _ = study.write_text("{runs: 2, steps: 50, indicators: [leaders], sweeps: {a: {birds: 5}}}")
-    >>> flocktui.run(study)
+    >>> sweeps = {"a": {"birds": 5, "steps": 50}}
+    >>> flocktui.run({"name": "mine", "runs": 2, "indicators": ["leaders"], "sweeps": sweeps})
     mine: 2 runs in 1 cell...
     PosixPath('results/mine')
     """
     from flocktui.engine.store.layout import RESULTS
     from flocktui.engine.study.document import name_of_study
 
-    arguments = [f"--configfile={Path(study).expanduser()}", f"--cores={cores or 'all'}"]
+    if isinstance(study, Mapping):
+        return RESULTS / _run_dict({"name": _DEFAULT_NAME, **study}, cores, overrides)
+    path = Path(study).expanduser()
+    name = name_of_study(_find(str(path)), overrides.get("name"))
+    _run_snakemake(path, cores, overrides)
+    return RESULTS / name
+
+
+def _run_dict(study: dict[str, Any], cores: int | None, overrides: dict[str, object]) -> str:
+    """Run a study through a file in the working folder, and return its name."""
+    from flocktui.engine.support.names import study_name
+    from flocktui.engine.workflow import from_python
+
+    name, text = study_name(str(overrides.get("name", study["name"]))), from_python.as_yaml(study)
+    _require_writable([])
+    path = Path(f".flocktui-{name}.yaml")  # the same each time, or the report would be made again
+    path.write_text(text, encoding="utf-8")
+
+    def reworded(message: str) -> str:
+        return message.replace(f"{path}: ", "").replace(str(path), "this dict")
+
+    try:
+        if from_python.needs_this_process(study):
+            from_python.run_in_this_process(path, overrides, WORKFLOW / "config")
+        else:
+            _run_snakemake(path, cores, overrides, reworded)
+    except InputError as error:
+        raise InputError(reworded(str(error))) from error.__cause__
+    finally:
+        path.unlink(missing_ok=True)
+    return name
+
+
+def _run_snakemake(
+    study: Path,
+    cores: int | None,
+    overrides: Mapping[str, object],
+    reworded: Callable[[str], str] = str,
+) -> None:
+    arguments = [f"--configfile={study}", f"--cores={cores or 'all'}"]
     arguments += [f"--config={key}={value}" for key, value in overrides.items()]
-    folder = RESULTS / name_of_study(_find(str(Path(study).expanduser())), overrides.get("name"))
     lines = []
     with subprocess.Popen(
         snakemake_command(arguments), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -62,13 +104,12 @@ def run(
         try:
             for line in process.stdout or ():  # through print, so that a notebook shows it
                 lines.append(line)
-                print(line, end="", flush=True)
+                print(reworded(line), end="", flush=True)
         except BaseException:
             process.terminate()
             raise
     if process.returncode:
         raise InputError("".join(lines[-30:]).strip())
-    return folder
 
 
 def become_snakemake(arguments: list[str], *, slurm: bool) -> NoReturn:

@@ -1,0 +1,87 @@
+"""A study that is given as a dict. It may name code that only this process has."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..plugins.revisions import definitions
+from ..store import layout
+from ..study.resolve import read_study
+from ..support.inputs import InputError, error_context, format_value, to_builtin
+
+
+def as_yaml(study: Mapping[str, Any]) -> str:
+    return yaml.safe_dump(_plain(study), sort_keys=False, allow_unicode=True)
+
+
+def _plain(value: Any, *, is_range: bool = False) -> Any:
+    """A value as a study file has it."""
+    value = to_builtin(value)
+    if isinstance(value, Mapping) and not hasattr(value, "data_vars"):
+        plain = {}
+        for key, item in value.items():
+            with error_context(key):
+                if key == "ranges" and isinstance(item, Mapping):
+                    plain[key] = {name: _plain(ends, is_range=True) for name, ends in item.items()}
+                else:
+                    plain[to_builtin(key)] = _plain(item)
+        return plain
+    if is_range and isinstance(value, tuple) and len(value) == 2:
+        return _plain({"from": value[0], "to": value[1]})
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, os.PathLike | date):
+        return str(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if hasattr(value, "__code__"):  # an indicator's function
+        return value.__name__
+    raise InputError(f"{format_value(value)} cannot stand in a study, which is saved as YAML.")
+
+
+def needs_this_process(study: Mapping[str, Any]) -> bool:
+    """Whether it names a model or an indicator that is defined here, and not in its plugins."""
+    words = set(_words(_plain(study)))
+    return any(
+        key.partition(" ")[2].lower() in words
+        and not (study.get("plugins") and Path(definition.location.file).is_file())
+        for key, definition in definitions().items()
+        if definition.location
+    )
+
+
+def _words(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield from value.lower().replace(",", " ").split()
+    elif isinstance(value, dict | list):
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from _words(item)
+
+
+def run_in_this_process(path: Path, overrides: Mapping[str, Any], shipped: Path) -> None:
+    """Do a study's jobs one after another, without Snakemake."""
+    from .plan import Plan  # these are slow to import
+    from .progress import Progress
+    from .publish import derive_and_publish
+    from .tasks import do_tasks
+
+    plan = Plan(read_study(path, overrides), layout.RESULTS, shipped, cores=1)
+    jobs, progress = plan.jobs, Progress(plan.jobs, cores=1)
+    print(*plan.forecast, sep="\n", file=sys.stderr)
+    if not jobs.is_current:
+        plan.start()
+        progress.start()
+        try:
+            for batch in jobs.batches:
+                do_tasks(jobs, batch.tasks)
+            derive_and_publish(jobs, cores=1)
+            progress.say(jobs.notices())
+        finally:
+            progress.stop()
+            plan.finish()
+    print(jobs.report_message())
