@@ -75,6 +75,11 @@ def compare(
         cells = [_cell(results, parameters, name, value) for value in values]
         for cell, own in cells:
             _require_number(results.manifest, cell, own, indicator)
+    if len(units := {values.numbers.variables[indicator].unit for _, values in cells}) > 1:
+        raise InputError(
+            f"these cells give {indicator} in {' and '.join(sorted(units))}, which cannot be "
+            "compared."
+        )
     if within and within >= 1 and (indicator in SHARES or indicator == "stable"):
         raise InputError(
             invalid_value_message("within", within, "a fraction, such as 0.05 for 5 points")

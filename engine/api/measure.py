@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from ..core.run import Run
-from ..core.setup import Description, Observation, Setup, Window
+from ..core.setup import Description, Setup, Window
 from ..core.space import Space
+from ..core.units import PER_SECOND, PX, STEPS, symbol_of
 from ..core.variables import FINAL, POSITIONS, SETTLING, SPACE, VALUE_DIMENSIONS, Variable
 from ..indicators.frames import Frames
 from ..indicators.measuring import (
@@ -154,7 +155,8 @@ def tracks_of(run: xr.Dataset) -> dict[str, Any]:
 
 def _interval(runs: xr.Dataset) -> float:
     """The time from one frame to the next, after any slicing. It is NaN if that varies."""
-    stored = json.loads(runs.attrs.get("observation", "{}")).get("interval", 1)
+    observation = json.loads(runs.attrs.get("observation", "{}"))
+    stored = observation.get("interval") or float(runs.attrs.get("interval", 1))
     gaps = np.diff(runs.time.values)
     gaps = gaps / np.timedelta64(1, "s") if gaps.dtype.kind == "m" else gaps
     is_empty = runs.x.isnull().all([name for name in runs.x.dims if name != "time"]).values
@@ -224,10 +226,7 @@ class LabelledPositions:
         """What an indicator of a whole flight needs to know of these runs."""
         sizes = {"model": "", "birds": runs.sizes["bird"], "steps": runs.sizes["time"] - 1}
         description = Description(title="", parameters={}, units=self._units)
-        clock = Observation(
-            birds=list(map(str, runs.bird.values)), interval=_interval(runs), notes=[]
-        )
-        return Setup(description, sizes, self.spaces[0].space, clock)
+        return Setup(description, sizes, self.spaces[0].space, interval=_interval(runs))
 
     def measure_flights(self, runs: xr.Dataset, indicators: Sequence[Indicator]) -> Columns:
         rows, setup = self._rows_of_runs(), self.flight_setup(runs)
@@ -304,11 +303,9 @@ class LabelledPositions:
     def _units(self) -> dict[str, str]:
         length = " or ".join(dict.fromkeys(one.unit for one in self.spaces))
         time = self.x.coords.get("time", xr.DataArray())
-        is_in_steps = time.attrs.get("units", "steps" if length == "px" else "s") == "steps"
-        return {
-            "length": length,
-            "time": "steps" if is_in_steps and time.dtype.kind != "m" else "s",
-        }
+        unit = symbol_of(str(time.attrs.get("units", STEPS if length == PX else "s")))
+        is_known = unit in PER_SECOND and time.dtype.kind != "m"
+        return {"length": length, "time": unit if is_known else "s"}
 
     @property
     def _run_dimensions(self) -> list[Any]:
@@ -323,10 +320,10 @@ class LabelledPositions:
         indices = np.unique(self.space_of_frame[rows])
         if len(indices) > 1:
             raise InputError("This run is joined along time from runs with different lengths.")
-        space, scale, unit = self.spaces[max(indices, default=0)]
+        space, scale, _, is_model = self.spaces[max(indices, default=0)]
         tracks = {name: track[rows] for name, track in self.tracks.items()}
         # A join gives a model without headings those of another model, as NaN.
-        if unit == "px" and space.has_regions and np.isnan(tracks.get("heading", 0)).all():
+        if is_model and space.has_regions and np.isnan(tracks.get("heading", 0)).all():
             del tracks["heading"]
         return Frames(tracks, space, scale)
 

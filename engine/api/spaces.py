@@ -10,11 +10,12 @@ import pandas as pd
 import xarray as xr
 from pydantic import Field
 
-from ..core.setup import DEFAULT_MODEL, OBSERVED
+from ..core.setup import DEFAULT_MODEL, IS_SIMULATED, OBSERVED, Setup
 from ..core.space import MeasuringLengths, Space
+from ..core.units import PX, symbol_of
 from ..core.variables import SPACE
 from ..models.base import Model
-from ..models.registry import MODELS, make_model, model_name, models_with
+from ..models.registry import MODELS, make_model, model_class, model_name, models_with
 from ..support.arrays import Floats, Ints, on_grid
 from ..support.inputs import (
     InputError,
@@ -25,7 +26,6 @@ from ..support.inputs import (
 from ..tracks.spacing import require_plausible_spacing
 from .space_keys import has_new_join_defaults, space_labels
 
-_PX = ("px", "pixel", "pixels")
 _OPTIONS = ("like", "indicators", "window", "scale")
 _IF_CROWDED = (
     "Are the axes swapped (birds go last)? Are the positions in degrees, or in metres with no "
@@ -38,8 +38,9 @@ class Origin(NamedTuple):
     """What positions say of the run that they are from."""
 
     space: Space | None = None
-    unit: str = "px"
+    unit: str = PX
     """The unit of that space."""
+    is_real: bool = False
     parameters: Mapping[str, Any] = {}
     converted_to: str = ""
     """The unit that the positions are marked with, if that is another."""
@@ -121,14 +122,13 @@ def _origin(label: str, attributes: Mapping[str, Any]) -> Origin:
     stated = json.loads(attributes.get(SPACE, "{}"))
     parameters = json.loads(attributes.get("parameters", "{}"))
     lengths = json.loads(label) if label else dict(stated)
-    unit = lengths.pop("unit", "m" if parameters.get("model") == OBSERVED else "px")
+    unit = lengths.pop("unit", "m" if parameters.get("model") == OBSERVED else PX)
+    is_real = not lengths.pop(IS_SIMULATED, unit == PX)
     space = Space(**lengths) if lengths else None
     if stated and stated != lengths:
-        return Origin(space, unit)
+        return Origin(space, unit, is_real)
     marked = attributes.get("units") or unit
-    return Origin(
-        space, unit, parameters, "" if marked in (_PX if unit == "px" else [unit]) else marked
-    )
+    return Origin(space, unit, is_real, parameters, "" if symbol_of(marked) == unit else marked)
 
 
 class _Lengths(MeasuringLengths):
@@ -141,8 +141,10 @@ class ScaledSpace(NamedTuple):
     space: Space
     """In the unit of the positions."""
     scale: float
-    """How many of a model's px make that unit."""
+    """How many of a model's units make that unit."""
     unit: str
+    is_model: bool
+    """Whether the positions are in a model's own unit."""
 
 
 def spaces_of_frames(
@@ -157,7 +159,7 @@ def spaces_of_frames(
             raise InputError(f"The positions have the units {unit!r}. Give wingspan, in the same.")
         scaled = _scaled_space(origin, like, given, has_height="z" in arrays)
         spaces.append(scaled._replace(unit="m") if has_scale else scaled)
-        if origin.unit != "px" and "heading" not in arrays and len(origins) == 1:
+        if origin.is_real and "heading" not in arrays and len(origins) == 1:
             require_flying_up(arrays["x"], arrays["y"], is_of_a_flight=origin.space is not None)
         rows = slice(None) if len(origins) == 1 else indices == index
         frames = {name: track[rows] for name, track in tracks.items()}
@@ -184,43 +186,52 @@ def _scaled_space(
         raise InputError(unknown_key_message(name, dict.fromkeys(known)))
     checked = _Lengths.checked({name: given[name] for name in given if name in Space._fields})
     lengths = checked.model_dump(exclude_none=True)
-    space, scale = _own_space(origin, parameters, lengths.pop("wingspan", None), has_height)
+    space, scale, unit = _own_space(origin, parameters, lengths.pop("wingspan", None), has_height)
     space = space if like is None else space.like(space_of(like))
     space = space._replace(**{name: on_grid(own * scale) / scale for name, own in lengths.items()})
     if fault := space.validation_error():
         raise InputError(f"This space cannot be used: {fault}.")
-    return ScaledSpace(space, scale, "as the positions" if "wingspan" in given else origin.unit)
+    if "wingspan" in given:
+        return ScaledSpace(space, scale, "as the positions", is_model=False)
+    return ScaledSpace(space, scale, unit, is_model=not origin.is_real)
 
 
 def _is_real(origin: Origin, wingspan: object) -> bool:
-    return origin.unit != "px" or bool(wingspan and not (origin.space or origin.parameters))
+    return origin.is_real or bool(wingspan and not (origin.space or origin.parameters))
 
 
 def _own_space(
     origin: Origin, parameters: Mapping[str, Any], wingspan: Any, has_height: bool
-) -> tuple[Space, float]:
-    """The lengths of real birds or of a model, scaled to the wingspan, and that scale."""
+) -> tuple[Space, float, str]:
+    """The lengths of real birds or of a model, scaled to the wingspan, that scale, and the unit."""
     is_real = _is_real(origin, wingspan)
     if is_real and origin.space:
         wingspan = wingspan or origin.space.wingspan
     if is_real and "model" not in parameters:
-        for name in parameters:
+        if parameters:
             raise InputError(
-                f"{name} is a model's parameter, but these are taken for real birds, which have "
-                f'{join_with_or(Space._fields)}. For simulated ones, add model="large".'
+                f"{next(iter(parameters))} is a model's parameter, but these are taken for real "
+                f"birds, which have {join_with_or(Space._fields)}. For simulated ones, add "
+                'model="large".'
             )
-        return (origin.space or Space.of_real_birds(wingspan)).with_wingspan(wingspan), 1.0
-    in_px = origin.space
-    if parameters or not in_px:
-        in_px = _model_space(origin, parameters, wingspan, has_height)
-    wingspan = wingspan or in_px.wingspan
-    return in_px.with_wingspan(wingspan), in_px.wingspan / wingspan
+        space = origin.space or Space.of_real_birds(wingspan)
+        return space.with_wingspan(wingspan), 1.0, origin.unit
+    if origin.space and not parameters:
+        space, unit = origin.space, origin.unit
+    else:
+        named = model_class(parameters["model"]) if "model" in parameters else None
+        if origin.space and named and symbol_of(named.length_unit) != origin.unit:
+            wingspan = wingspan or origin.space.wingspan
+        setup = _model_setup(origin, parameters, wingspan, has_height)
+        space, unit = setup.space, origin.unit if origin.space else setup.units["length"]
+    wingspan = wingspan or space.wingspan
+    return space.with_wingspan(wingspan), space.wingspan / wingspan, unit
 
 
-def _model_space(
+def _model_setup(
     origin: Origin, given: Mapping[str, Any], wingspan: float | None, has_height: bool
-) -> Space:
-    """In px. The lengths among the `given` parameters are in the unit of `wingspan`."""
+) -> Setup:
+    """The model's setup. The lengths among the `given` parameters are in the unit of `wingspan`."""
     stored = origin.parameters
     if "model" in given and stored.get("model") != model_name(given["model"]):
         stored = {"model": given["model"]}
@@ -237,7 +248,7 @@ def _model_space(
             f"{names} sets the model's own unit of length, which `measure` takes from the "
             "wingspan. Leave it out."
         )
-    return model.setup.space
+    return model.setup
 
 
 def _in_own_unit(model: Model, name: str, value: Any, scale: float) -> Any:
@@ -250,7 +261,7 @@ def _in_own_unit(model: Model, name: str, value: Any, scale: float) -> Any:
 
 def is_as_simulated(origin: Origin, x: Floats) -> bool:
     """Arithmetic keeps a run's lengths, but takes a built-in model's positions off their grid."""
-    if origin.unit != "px" or not (origin.space or origin.parameters):
+    if origin.is_real or not (origin.space or origin.parameters):
         return False
     entry = MODELS.get(origin.parameters.get("model", DEFAULT_MODEL))
     return entry is None or bool(entry.location) or np.array_equal(on_grid(x), x, equal_nan=True)

@@ -38,7 +38,10 @@ class Run:
 
     @property
     def stable_from(self) -> int | None:
-        return int(self.results["stabilization_time"]) if self.results["stable"] == 1 else None
+        """The frame from which no bird moves, if the run is stable."""
+        if self.results["stable"] != 1:
+            return None
+        return int(self.results["stabilization_time"] / self.setup.interval + 1e-6)
 
     def final(self, track: str) -> Array:
         return self.tracks[track][:, -1]

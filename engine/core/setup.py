@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from ..support.arrays import Array, Columns
 from .design import Design, Range, is_listed_range
 from .space import Space
+from .units import PER_SECOND, PX, STEPS
 from .variables import SPACE, UNITS, Variable
 
 DEFAULT_MODEL = "large"
@@ -33,6 +34,7 @@ class Parameter(BaseModel, frozen=True):
         return Variable(self.meaning, {"": "1", "°": "degree"}.get(self.unit, self.unit))
 
 
+IS_SIMULATED = "simulated"
 WINDOW = "window"
 """In a study that sets a window, each cell lists its own among its parameters, under this name."""
 _ABOUT_WINDOW = Parameter(default=1, meaning="Frames that are averaged")
@@ -83,6 +85,8 @@ class Setup:
     """If there is one, `parameters` holds its ranges, and `space` is that of their middle."""
     reference_space: Space | None = None
     """Lengths that measure its runs in place of their model's, once scaled to their wingspan."""
+    interval: float = 1
+    """The time from one frame to the next."""
 
     @property
     def model_parameters(self) -> dict[str, Any]:
@@ -130,9 +134,23 @@ class Setup:
         return self.description.units
 
     @property
-    def interval(self) -> float:
-        """The time from one frame to the next."""
-        return self.observation.interval if self.observation else 1
+    def counts_steps(self) -> bool:
+        """Whether a frame's time is just its number."""
+        return self.units["time"] == STEPS and self.interval == 1
+
+    @property
+    def seconds_per_frame(self) -> float | None:
+        """The interval in seconds, or None if a step has no duration."""
+        unit = self.units["time"]
+        return None if unit == STEPS else self.interval / PER_SECOND[unit]
+
+    def time_text(self, frame: int) -> str:
+        """A frame's time, such as "step 12" or "1.2 s"."""
+        return (
+            f"step {frame}"
+            if self.counts_steps
+            else f"{self.time_of(frame):.1f} {self.units['time']}"
+        )
 
     @property
     def _pauses(self) -> list[Pause]:
@@ -161,13 +179,16 @@ class Setup:
         return {
             "bird": birds,
             "other": birds,
-            "time": self.time_of(times).round(9) if self.observation else times,
+            "time": times if self.counts_steps else self.time_of(times).round(9),
             SPACE: np.full(self.birds, self.space_label(self.space), object),
         }
 
     def space_label(self, space: Space) -> str:
         """A value of the coordinate `space`."""
-        return json.dumps(space.to_dict() | {"unit": self.units["length"]})
+        label: dict[str, Any] = {**space.to_dict(), "unit": self.units["length"]}
+        if not self.observation and label["unit"] != PX:  # the unit alone would mean real birds
+            label[IS_SIMULATED] = True
+        return json.dumps(label)
 
     def bird_name(self, bird: int) -> str:
         return self.observation.birds[bird] if self.observation else str(bird)
@@ -181,7 +202,9 @@ class Setup:
             "parameters": json.dumps(self.parameters),
             "description": self.description.model_dump_json(),
             **self.measuring_attributes(),
-        } | {name: one.model_dump_json() for name, one in optional.items() if one}
+            **{name: part.model_dump_json() for name, part in optional.items() if part},
+            **({} if self.observation or self.interval == 1 else {"interval": repr(self.interval)}),
+        }
 
     def measuring_attributes(self) -> dict[str, str]:
         window = {} if self.window == 1 else {WINDOW: str(self.window)}
@@ -192,14 +215,16 @@ class Setup:
     def from_attributes(cls, attributes: dict[str, Any]) -> Self:
         observation, design, like = map(attributes.get, ("observation", "design", "like"))
         window = attributes.get(WINDOW, "all" if observation else "1")
+        observed = Observation.model_validate_json(observation) if observation else None
         return cls(
             Description.model_validate_json(attributes["description"]),
             json.loads(attributes["parameters"]),
             Space(**json.loads(attributes["space"])),
-            Observation.model_validate_json(observation) if observation else None,
+            observed,
             "all" if window == "all" else int(window),
             Design.model_validate_json(design) if design else None,
             Space(**json.loads(like)) if like else None,
+            observed.interval if observed else json.loads(attributes.get("interval", "1")),
         )
 
     def __eq__(self, other: object) -> bool:
@@ -218,4 +243,4 @@ def observed_setup(name: str, steps: int, space: Space, observation: Observation
     }
     units = {"length": "m", "time": "s"}
     description = Description(title="Observed birds", parameters=parameters, units=units)
-    return Setup(description, values, space, observation, window="all")
+    return Setup(description, values, space, observation, "all", interval=observation.interval)

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, Self
 
 from ..support.arrays import Array, Columns, has_value
 from .design import POINT, POINT_RUN, POINT_SEED
+from .units import METRES, PER_SECOND, PX, STEPS
 
 FORMAT = re.compile(r"(,?\.\d[f%]|\.\d[eg])?")
-UNITS = {"length": "px", "time": "steps"}
+UNITS = {"length": PX, "time": STEPS}
 _ATTRIBUTES = {"short": "short_name", "format": "format", "same_as": "same_as"}
 
 
@@ -47,6 +48,19 @@ class Variable(NamedTuple):
     @property
     def label(self) -> str:
         return self.title if self.unit == "1" else f"{self.title} ({self.unit})"
+
+    @property
+    def has_mixed_units(self) -> bool:
+        """Whether it stands for the values of runs that have different units."""
+        return bool(self.dimension) and " or " in self.unit
+
+    @property
+    def dimension(self) -> str:
+        """What its unit measures: "length", "time", or "" for anything else."""
+        unit = self.unit.partition(" or ")[0]
+        if unit in UNITS:
+            return unit
+        return "length" if unit in METRES else "time" if unit in PER_SECOND else ""
 
     def in_units(self, units: Mapping[str, str] = UNITS) -> Self:
         return self._replace(unit={"": "1", **UNITS, **units}.get(self.unit, self.unit))

@@ -21,10 +21,11 @@ _LEAST_TURNING = math.radians(10)
 
 
 def why_no_delay(setup: Setup) -> str:
-    if setup.units["time"] != "s" or not setup.interval > _LONGEST_INTERVAL + 1e-6:
+    seconds = setup.seconds_per_frame
+    if seconds is None or not seconds > _LONGEST_INTERVAL + 1e-6:
         return ""
     return (
-        f"The frames are {setup.interval:.3g} s apart, and a turn delay needs one at least every "
+        f"The frames are {seconds:.3g} s apart, and a turn delay needs one at least every "
         f"{_LONGEST_INTERVAL} s."
     )
 
@@ -36,9 +37,8 @@ def longest_lag(run: Run) -> int:
             "turn_delay needs evenly spaced frames, in order. To leave some out, use .where() and "
             "not .dropna()."
         )
-    if run.setup.units["time"] != "s":
-        return _LONGEST_STEPS
-    return int(_LONGEST_SECONDS / run.setup.interval + 1e-6)
+    seconds = run.setup.seconds_per_frame
+    return _LONGEST_STEPS if seconds is None else int(_LONGEST_SECONDS / seconds + 1e-6)
 
 
 @once_per_run

@@ -147,5 +147,5 @@ def possible_values(name: str, setup: Setup, seen: Array | None = None) -> tuple
     if indicator and not indicator.location:
         return indicator.bounds(setup.birds)
     if name == "stabilization_time":
-        return 0, setup.steps
+        return 0, setup.time_of(setup.steps)
     return 0 if seen is not None and not (seen < 0).any() else -np.inf, np.inf

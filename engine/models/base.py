@@ -4,9 +4,12 @@ A model is a class whose fields are its parameters. The built-in models import t
 when they fly, so that planning a study does not wait for numba.
 """
 
+import math
+import warnings
 from abc import abstractmethod
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 from pydantic import Field, model_validator
@@ -14,6 +17,7 @@ from pydantic_core import to_jsonable_python
 
 from ..core.setup import DEFAULT_MODEL, Description, Parameter, Setup
 from ..core.space import Space
+from ..core.units import PX, STEPS, symbol_of
 from ..core.variables import Variable
 from ..support.arrays import Floats
 from ..support.inputs import InputError, Settings, field_extra, invalid_value_message, to_builtin
@@ -50,7 +54,7 @@ def parameter(
     symbol : str, optional
         The mathematical symbol, such as "α".
     unit : str, optional
-        The unit, such as "px".
+        Any unit, or "length" or "time" for the model's own.
     allowed : str, optional
         The allowed values in words, for error messages. By default they are worded from the type
         and the bounds.
@@ -83,7 +87,7 @@ def parameter(
 
 
 def length(default: float, meaning: str, *, symbol: str = "", minimum: float = SHORTEST) -> Any:
-    return parameter(default, meaning, symbol=symbol, unit="px", ge=minimum, le=LONGEST)
+    return parameter(default, meaning, symbol=symbol, unit="length", ge=minimum, le=LONGEST)
 
 
 class Model(Settings):
@@ -100,6 +104,11 @@ class Model(Settings):
         Titles, units and formats for the tracks, traits and results that the model records.
     generator : str
         The name of the model's random number generator, which is stored with its runs.
+    length_unit, time_unit : str
+        The units of its positions and of its time, such as "m" and "s". By default, "px" and
+        "steps". With another unit of length, the model declares its own `wingspan`.
+    interval : float
+        The time from one frame to the next, by default 1. It may be a property.
     is_flat : bool
         Whether the birds fly in a plane. If so, a `start` that gives z is refused.
     takes_headings : bool
@@ -123,6 +132,9 @@ class Model(Settings):
     title: ClassVar[str]
     variables: ClassVar[Mapping[str, Variable]] = {}
     generator: ClassVar[str] = "PCG64"
+    length_unit: ClassVar[str] = PX
+    time_unit: ClassVar[str] = STEPS
+    interval: ClassVar[float] = 1
     is_flat: ClassVar[bool] = False
     takes_headings: ClassVar[bool] = False
 
@@ -132,13 +144,18 @@ class Model(Settings):
     start: Start = parameter("random", "Starting positions", allowed=ALLOWED_STARTS)
     wingspan: float = length(50, "Wingspan", symbol="w")
 
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        # A parameter may be called interval, and for the other two `model` has plainer words.
+        warnings.filterwarnings("ignore", 'Field name "(interval|length_unit|time_unit)" in')
+
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         """List the class's parameters in its docstring, for `help`."""
         super().__pydantic_init_subclass__(**kwargs)
         # A class with no docstring gets one too, or `help` would show the list of its base.
         summary = cls.__doc__ or f"A model based on {cls.__mro__[1].__name__}."
-        cls.__doc__ = with_parameters(summary, cls.model_fields)
+        cls.__doc__ = with_parameters(summary, cls.model_fields, partial(unit_of, cls))
 
     @abstractmethod
     def fly(self, streams: Streams, keep_frames: bool) -> Flight:
@@ -174,7 +191,7 @@ class Model(Settings):
         Parameters
         ----------
         x, y : ndarray of shape (bird,)
-            The positions, in px. NaN in both marks an absent bird.
+            The positions. NaN in both marks an absent bird.
         streams : Streams
             The run's random number generators, which also carry its state between flights.
         steps : int
@@ -202,8 +219,8 @@ class Model(Settings):
         return Space(self.wingspan)
 
     def length_units(self) -> dict[str, float]:
-        """The size in px of each unit in which the model's parameters give lengths."""
-        return {"px": 1.0}
+        """The size, in `length_unit`, of each unit in which the parameters give lengths."""
+        return {symbol_of(self.length_unit): 1.0}
 
     def explain(self, flight: Flight, step: int, bird: int) -> object:
         """Say why a bird does what it does next, for the player's inspector.
@@ -245,7 +262,13 @@ class Model(Settings):
         space = Space(*map(float, self.space()))
         if fault := space.validation_error():
             raise InputError(f"The space of the model {self.model} cannot be used: {fault}.")
-        return Setup(_description(type(self)), self.parameters(), space)
+        description, interval = _description(type(self)), self.interval
+        if "interval" in description.parameters and description.units["time"] == STEPS:
+            interval = 1  # such a parameter is about something else
+        if not (isinstance(interval, Real) and 0 < interval < math.inf):
+            raise InputError(invalid_value_message("interval", interval, "a number, above 0"))
+        interval = 1 if interval == 1 else float(interval)
+        return Setup(description, self.parameters(), space, interval=interval)
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """A newly validated copy. pydantic's own copy would keep stale cached properties."""
@@ -301,6 +324,18 @@ class Model(Settings):
         return self
 
 
+def _units(model_class: type[Model]) -> dict[str, str]:
+    names = {"length": "length_unit", "time": "time_unit"}
+    # One that was declared as a parameter by mistake is missing here, and is refused later.
+    return {key: symbol_of(str(getattr(model_class, name, ""))) for key, name in names.items()}
+
+
+def unit_of(model_class: type[Model], name: str) -> str:
+    """The unit of a model's parameter, or "" if it has none."""
+    unit = "length" if name == "wingspan" else field_extra(model_class.model_fields[name], "unit")
+    return str(_units(model_class).get(unit, unit))
+
+
 Model.__pydantic_init_subclass__()  # pydantic calls it only for subclasses
 
 
@@ -308,12 +343,13 @@ Model.__pydantic_init_subclass__()  # pydantic calls it only for subclasses
 def _description(model_class: type[Model]) -> Description:
     return Description(
         title=model_class.title,
+        units=_units(model_class),
         parameters={
             name: Parameter(
                 default=to_jsonable_python(field.get_default(call_default_factory=True)),
                 meaning=field.description or name,
                 symbol=field_extra(field, "symbol"),
-                unit=field_extra(field, "unit"),
+                unit=unit_of(model_class, name),
                 added_later=bool(field_extra(field, "added_later")),
             )
             for name, field in model_class.model_fields.items()

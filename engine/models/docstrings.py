@@ -3,7 +3,7 @@
 import inspect
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
@@ -15,16 +15,20 @@ _HEADING = "Parameters\n----------\n"
 _BEFORE_A_HEADING = re.compile(r"^(?=\w[\w ]*\n-{3,}$)", re.MULTILINE)
 
 
-def with_parameters(docstring: str, fields: Mapping[str, FieldInfo]) -> str:
+def with_parameters(
+    docstring: str, fields: Mapping[str, FieldInfo], unit_of: Callable[[str], str]
+) -> str:
     """The docstring with a numpy-style list of these fields, in place of any list that it had."""
     summary, *sections = _BEFORE_A_HEADING.split(inspect.cleandoc(docstring))
-    parameters = _HEADING + "\n".join(_entry(name, field) for name, field in fields.items())
+    parameters = _HEADING + "\n".join(
+        _entry(name, field, unit_of(name)) for name, field in fields.items()
+    )
     others = (section for section in sections if not section.startswith("Parameters\n"))
     return "\n\n".join(part.strip() for part in (summary, parameters, *others) if part)
 
 
-def _entry(name: str, field: FieldInfo) -> str:
-    symbol, unit, allowed = (field_extra(field, key) for key in ("symbol", "unit", "allowed"))
+def _entry(name: str, field: FieldInfo, unit: str) -> str:
+    symbol, allowed = field_extra(field, "symbol"), field_extra(field, "allowed")
     has_default = not (field.is_required() or field.default_factory)
     heading = f"{name} : {_type_name(field.annotation)}"
     if has_default:

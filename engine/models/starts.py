@@ -18,7 +18,7 @@ Coordinates = Annotated[
 
 
 class Positions(Settings):
-    """Starting positions that the user gives, in px."""
+    """Starting positions that the user gives, in the model's unit of length."""
 
     tracks: str | None = None
     time: Annotated[float, BeforeValidator(parse_float)] | None = None

@@ -9,12 +9,13 @@ from os import PathLike
 from typing import Any, Literal, TypeVar, overload
 
 from ..core.setup import OBSERVED
+from ..core.units import METRES, PER_SECOND, PX, symbol_of
 from ..core.variables import FORMAT, Variable, default_title
 from ..indicators import registry as indicators
 from ..indicators.registry import BIRD_AXES, Per
 from ..models import registry as models
 from ..models.base import Model
-from ..support.inputs import format_value
+from ..support.inputs import format_value, invalid_value_message
 from ..support.source_locations import SourceLocation, location_of
 from . import kernel  # noqa: F401  (it guards numba's cache)
 from .calling import UsersFunction
@@ -70,6 +71,7 @@ def model(name: str, *, depends: Names = ()) -> Callable[[Kind], Kind]:
             _require_replaceable(
                 f"the model {name}", models.MODELS[name.lower()].location, location
             )
+        _check_units(kind, location)
         _check_parameters(kind, location)
         models.register(name.lower(), models.Entry(kind, location, _names(depends)))
         return kind
@@ -77,10 +79,27 @@ def model(name: str, *, depends: Names = ()) -> Callable[[Kind], Kind]:
     return define
 
 
+def _check_units(kind: type[Model], location: SourceLocation) -> None:
+    for name, known, examples in (
+        ("length_unit", METRES, "px, m or cm"),
+        ("time_unit", PER_SECOND, "steps or s"),
+    ):
+        if name in kind.model_fields:
+            raise _line_of(name, location).error(f'{name} is no parameter. Write  {name} = "..."')
+        if symbol_of(str(unit := getattr(kind, name))) not in known:
+            raise location.error(invalid_value_message(name, unit, f"a unit such as {examples}"))
+    declaring = (base for base in kind.__mro__ if "wingspan" in inspect.get_annotations(base))
+    if symbol_of(kind.length_unit) != PX and next(declaring) is Model:
+        raise location.error(
+            f"a model in {kind.length_unit} needs a wingspan in that unit, such as  "
+            "wingspan: float = 1.4"
+        )
+
+
 def _check_parameters(kind: type[Model], location: SourceLocation) -> None:
     for name, field in kind.model_fields.items():
         fault = name_problem(name, as_a="parameter")
-        if any(name in vars(base) for base in kind.__mro__[1:]):
+        if name != "interval" and any(name in vars(base) for base in kind.__mro__[1:]):
             fault = "is in use for a method of the model"
         if fault:
             raise _line_of(name, location).error(f"the name of the parameter {name} {fault}.")

@@ -15,6 +15,8 @@ class Selection(NamedTuple):
     """The numbers that vary, with the study's own concerns first."""
     constant: Variables
     """The numbers with one value in every run that has any."""
+    mixed: Variables
+    """The numbers that its cells give in different units, and that so cannot be compared."""
 
 
 def select(results: Results, sweep: str) -> Selection:
@@ -30,14 +32,19 @@ def select(results: Results, sweep: str) -> Selection:
     wanted = [name for name in wanted if not named or name in named or name not in SETTLING]
     if any(summary.formations for summary in summaries):
         wanted.append("share_v")
-    selection = Selection({}, {})
+    selection = Selection({}, {}, {})
     for name in sorted(dict.fromkeys(wanted), key=lambda name: _rank(name, named)):
         if known := [
             summary.moments[name]
             for summary in summaries
             if name in summary.moments and summary.moments[name].runs
         ]:
-            (selection.constant if _is_constant(known) else selection.varying)[name] = every[name]
+            if every[name].has_mixed_units:
+                selection.mixed[name] = every[name]
+            else:
+                (selection.constant if _is_constant(known) else selection.varying)[name] = every[
+                    name
+                ]
     return selection
 
 

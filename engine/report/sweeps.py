@@ -8,7 +8,7 @@ from ..indicators.field_savings import DRAG_CAVEAT
 from ..indicators.kernels.shapes import SHARES, is_headline
 from ..store.manifest import Cell
 from ..store.results import Results
-from ..support.inputs import counted
+from ..support.inputs import counted, join_with_and
 from .answers import Answers
 from .contents import Chapter, FigureSpec, ReportPart, ReportSection
 from .figures import final_states, mix, over_time, samples, sweeps
@@ -91,6 +91,10 @@ def _pictures(results: Results, name: str) -> Iterator[FigureSpec]:
         caption += f" Each run's value is its mean over {frames}."
     if "stabilization_time" in varying:
         caption += " A run that never settles counts as its full length."
+    if mixed := select(results, name).mixed:
+        caption += (
+            f" Only the tables have {join_with_and(mixed)}, as the cells differ in their units."
+        )
     if varying.keys() - SHARES.keys():
         yield picture("sweep", "Indicators", caption + caveat, sweeps.indicators)
     if len(cells) <= over_time.MOST_CELLS and over_time.has_panels(results, name):

@@ -73,18 +73,17 @@ def _means(results: Results, without: tuple[str, ...]) -> ReportTable:
     named = results.manifest.named_indicators
     unasked = [name for name in SETTLING if named and name not in named]
     names = [name for name in variables if name not in (*without, *unasked, *SHARES)]
-    return ReportTable(
-        "Means of the indicators",
-        (
-            "With 95% intervals. A run that never settles counts as its full "
-            f"length.{_of_samples(cells)}"
-        ),
-        _CELL_HEADINGS + _headings(variables, names),
-        [
-            [cell_name(cell.setup), _units(cell), *(results.mean(cell, name) for name in names)]
-            for cell in cells
-        ],
-    )
+    headings = _CELL_HEADINGS + _headings(variables, names)
+    rows: list[list[Entry]] = [
+        [cell_name(cell.setup), _units(cell), *(results.mean(cell, name) for name in names)]
+        for cell in cells
+    ]
+    if any(variables[name].has_mixed_units for name in names):
+        headings.append(Heading("Units"))
+        for row, cell in zip(rows, cells, strict=True):
+            row.append(", ".join(cell.setup.units.values()))
+    note = "With 95% intervals. A run that never settles counts as its full length."
+    return ReportTable("Means of the indicators", note + _of_samples(cells), headings, rows)
 
 
 def _formations(results: Results, cells: list[Cell]) -> ReportTable:

@@ -109,6 +109,7 @@ def checked_design(
     """
     first: dict[str, Any] = {}
     changing: dict[str, None] = {}
+    intervals: set[float] = set()
     for values in (*points, design.middle):
         try:
             model = make_model({**fixed, **values})
@@ -116,11 +117,13 @@ def checked_design(
         except InputError:
             with error_context(with_values(values)):
                 raise
-        first = first or model.setup.parameters
+        first, intervals = first or model.setup.parameters, intervals | {model.setup.interval}
         changing |= {
             name: None for name, value in model.setup.parameters.items() if value != first[name]
         }
     derived = sorted(changing.keys() - design.ranges.keys())
+    if len(intervals) > 1:
+        raise InputError("the time between frames is the same at every point, so it has no range.")
     if "start" in derived:
         raise InputError(
             "a start from real birds is scaled once, so its scale cannot have a range."

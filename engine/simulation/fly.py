@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from ..support.sources import is_library
 
 MAX_KEPT_POSITIONS = 10_000_000
 """birds × steps in a run that keeps its frames. They must fit in memory together."""
-_KNOWN = {name: variable.in_units() for name, variable in (POSITIONS | SETTLING).items()}
+_KNOWN = POSITIONS | SETTLING
 
 
 def fly_run(model: Model, seed: int, number: int, *, keep_frames: bool) -> Run:
@@ -64,15 +65,23 @@ def run_of(model: Model, seed: int, number: int, flight: Flight, keep_frames: bo
     results = dict.fromkeys(SETTLING, np.nan) | {
         name: as_scalar(value) for name, value in flight.results.items()
     }
+    setup = model.setup
     variables = {
-        name: _KNOWN.get(name)
-        or (model.variables.get(name) or Variable(default_title(name))).in_units()
+        name: _in_units(_KNOWN.get(name) or model.variables.get(name), name, *setup.units.values())
         for name in (*tracks, *flight.traits, *results)
     }
+    if not setup.counts_steps:  # a model gives the step at which its flock settled
+        results["stabilization_time"] *= setup.interval
+        variables["stabilization_time"] = variables["stabilization_time"]._replace(format="")
     if not keep_frames:
         tracks = {name: track[:, -1:].copy() for name, track in tracks.items()}
     traits = dict(flight.traits)
-    return Run(model.setup, seed, number, tracks, traits, results, variables, keep_frames)
+    return Run(setup, seed, number, tracks, traits, results, variables, keep_frames)
+
+
+@cache
+def _in_units(variable: Variable | None, name: str, length: str, time: str) -> Variable:
+    return (variable or Variable(default_title(name))).in_units({"length": length, "time": time})
 
 
 def _checked(flight: object, model: Model, keep_frames: bool) -> Flight:

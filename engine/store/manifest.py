@@ -53,6 +53,8 @@ class Cell(BaseModel):
     observation: Observation | None = None
     design: Design | None = None
     like: dict[str, float] | None = None
+    interval: int | float = 1
+    """The time between a model's frames. That of real birds is in their observation."""
     analysis: str = ""
     """The name of the study's analysis to which it belongs, if any."""
     stage: int = 0
@@ -72,6 +74,7 @@ class Cell(BaseModel):
             observation=setup.observation,
             design=setup.design,
             like=setup.reference_space.to_dict() if setup.reference_space else None,
+            interval=1 if setup.observation else setup.interval,
             **others,
         )
         cell._description = setup.description
@@ -87,6 +90,7 @@ class Cell(BaseModel):
             self.window,
             self.design,
             Space(**self.like) if self.like else None,
+            self.observation.interval if self.observation else self.interval,
         )
 
     def shares_starts_with(self, other: "Cell") -> bool:

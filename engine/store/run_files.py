@@ -253,4 +253,6 @@ def read_points(reader: Reader, *, with_lengths: bool = False) -> Columns:
 
 
 def _space(label: str) -> Space:
-    return Space(**{name: size for name, size in json.loads(label).items() if name != "unit"})
+    return Space(
+        **{name: size for name, size in json.loads(label).items() if name in Space._fields}
+    )

@@ -10,11 +10,12 @@ import xarray as xr
 from pydantic import ValidationError
 
 from ..core.setup import Observation
+from ..core.units import METRES, PER_SECOND
 from ..support.inputs import InputError, invalid_value_message, join_with_or
 from .columns import AXES, PAIRS, Chosen, find_columns, has_positions, usual_axis
 from .layout import Layout
 from .settings import require_few_fixes
-from .units import METRES, PER_SECOND, UNITS_OF_ROLE, name_and_unit, words_of
+from .units import UNITS_OF_ROLE, name_and_unit, words_of
 
 _BIRDS = ("bird", "individuals", "individual", "id", "trajectory")
 _KEYPOINTS = ("keypoints", "keypoint")

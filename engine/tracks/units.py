@@ -2,41 +2,10 @@
 
 import math
 import re
-from collections.abc import Mapping
 from functools import lru_cache
 
+from ..core.units import METRES, PER_SECOND
 
-def _spelled(units: Mapping[str, float]) -> dict[str, float]:
-    return {spelling: size for words, size in units.items() for spelling in words.split()}
-
-
-METRES = _spelled(
-    {
-        "m meter meters metre metres": 1,
-        "km kilometers kilometres": 1000,
-        "cm centimeters centimetres": 0.01,
-        "mm millimeters millimetres": 0.001,
-        "ft foot feet": 0.3048,
-        "in inch inches": 0.0254,
-        "yd yards": 0.9144,
-        "px pix pixel pixels": math.nan,
-    }
-)
-"""Metres in each unit of length. It is NaN for a unit whose size only the user knows."""
-PER_SECOND = _spelled(
-    {
-        "s sec secs second seconds": 1,
-        "cs centisec centiseconds": 100,
-        "ms msec millis millisec milliseconds": 1000,
-        "us µs μs microseconds": 1e6,
-        "ns nanoseconds": 1e9,
-        "min mins minutes": 1 / 60,
-        "h hr hours": 1 / 3600,
-        "days": 1 / 86_400,
-        "frame frames step steps": math.nan,
-    }
-)
-"""How many of each unit of time make a second, or NaN where only the user knows."""
 _DEGREES = ("deg", "degree", "degrees", "°")
 UNITS_OF_ROLE = dict.fromkeys("xyz", (*METRES,)) | dict.fromkeys(("lon", "lat"), _DEGREES)
 UNITS_OF_ROLE |= {"time": (*PER_SECOND, "utc"), "date": ("utc",)}

@@ -18,10 +18,10 @@ def animate(replay: Replay, output: Path, time: float | None, seconds: float, wi
     clock = Clock.of(replay.setup)
     if output.suffix.lower() in STILLS:
         write_still(replay, step := step_at(replay, time), output, width)
-        when = f"{clock.words(step)} s" if clock.flight else f"step {step}"
+        when = replay.setup.time_text(step)
     elif time is not None:
         raise InputError(f"--time picks one frame, so write a {', '.join(STILLS)} file.")
     else:
         write_animation(replay, output, seconds, width, partial(with_progress, heading="Drawing"))
-        when = f"0 to {clock.words(replay.last)} s" if clock.flight else f"steps 0 to {replay.last}"
+        when = clock.with_unit(f"0 to {clock.words(replay.last)}", "steps")
     print(f"Wrote {printable(output)}: run {replay.run.number}, {when}.")

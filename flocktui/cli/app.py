@@ -33,7 +33,7 @@ Plugins = Annotated[
 Time = Annotated[
     float | None,
     typer.Option(
-        help="The step, by default the last. For real birds the second, by default mid-flight."
+        help="In the run's unit of time. By default the end, or for real birds mid-flight."
     ),
 ]
 _TAKES_PARAMETERS: dict[str, Any] = {

@@ -75,7 +75,7 @@ def find_run(path: Path, run: int | None, parameters: list[str]) -> Replay:
 
 
 def step_at(replay: Replay, time: float | None) -> int:
-    """The step at `time` (in seconds for real birds), or by default the representative step."""
+    """The step at `time` (in the run's unit of time), or by default the representative step."""
     setup = replay.setup
     step = replay.run.representative_frame if time is None else setup.frame_at(time)
     if not 0 <= step <= setup.steps:

@@ -27,9 +27,7 @@ def frame_as_text(replay: Replay, time: int) -> str:
     when = f"{clock.words(time)} of {clock.words(clock.steps)}"
     lines = [
         printable(replay.title),
-        ", ".join(
-            filter(None, [f"{when} s" if clock.flight else f"step {when}", replay.stability])
-        ),
+        ", ".join(filter(None, [clock.with_unit(when), replay.stability])),
         *filter(None, [printable(replay.remark)]),
         "",
         "\n".join(picture).strip("\n"),

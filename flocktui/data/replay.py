@@ -89,7 +89,7 @@ class Replay:
     def stability(self) -> str:
         if self.run.stable_from is None:
             return "not stable" if self.run.results["stable"] == 0 else ""
-        return f"stable from {self.run.stable_from}"
+        return f"stable from {self.setup.time_text(self.run.stable_from).removeprefix('step ')}"
 
     @cached_property
     def last(self) -> int:

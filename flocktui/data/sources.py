@@ -171,7 +171,7 @@ class WhatIf:
         from flocktui.engine.simulation.again import simulate_what_if
 
         what = "moved by ({:g}, {:g})".format(*self.move) if self.move else "removed"
-        remark = f"What if: bird {self.bird} {what} at step {self.time}."
+        remark = f"What if: bird {self.bird} {what} at {self.setup.time_text(self.time)}."
         remark += " No longer the stored run; o goes back."
         return Replay(simulate_what_if(self.replay.run, self.disturbances()), remark)
 

@@ -42,7 +42,9 @@ def write_still(replay: Replay, time: int, output: Path, width: int = WIDTH) -> 
     from flocktui.engine.report.figures.fonts import every_letter_drawn
     from flocktui.engine.report.figures.style import house_style
 
-    still = still_of(f"{replay.title}\n{_moment(replay, time)}", replay.run, replay.index(time))
+    still = still_of(
+        f"{replay.title}\n{replay.setup.time_text(time)}", replay.run, replay.index(time)
+    )
     with house_style(), replacing(output) as partial:
         figure = gallery([still if len(still.x) else "No bird is in this frame."], 1, 4.4)[0]
         kind, signed = output.suffix[1:].lower(), {"Creator": SIGNATURE}
@@ -104,11 +106,6 @@ def _write_video(
         video.mux(stream.encode())
 
 
-def _moment(replay: Replay, time: int) -> str:
-    setup = replay.setup
-    return f"{setup.time_of(time):.1f} s" if setup.observation else f"step {time}"
-
-
 @cache
 def _font(text: str) -> ImageFont.FreeTypeFont:
     """The font of the report's figures. Pillow's default font has no accented letters."""
@@ -122,7 +119,7 @@ def _picture(replay: Replay, time: int, size: tuple[int, int]) -> Image.Image:
     image = Image.new("RGB", (width, height), "white")
     pen, font = ImageDraw.Draw(image), _font(replay.title)
     pen.text((10, 8), replay.title, _QUIET, font)
-    pen.text((10, height - 8), _moment(replay, time), _QUIET, font, "ld")
+    pen.text((10, height - 8), replay.setup.time_text(time), _QUIET, font, "ld")
 
     box, wingspan = box_of(replay, time), replay.space.wingspan
     scale = min(

@@ -22,18 +22,19 @@ class Clock:
     """The last step at which a bird moves. Playing stops there."""
     playing: bool = False
     speed: int = FRAMES_PER_SECOND
-    flight: Setup | None = None
-    """The setup of real birds, whose steps are shown as seconds."""
+    timed: Setup | None = None
+    """The setup by which steps are shown as times, unless a step is its own time."""
     with_birds: Ints = field(default_factory=lambda: np.arange(0))
     """The steps at which any bird is present. Playback skips the steps between them."""
     _time: float = 0
 
     @classmethod
     def of(cls, setup: Setup) -> "Clock":
-        if not setup.observation:
+        if setup.counts_steps:
             return cls(setup.steps)
-        speed = min(SPEEDS[1:], key=lambda speed: abs(speed * setup.interval - 1))
-        return cls(setup.steps, speed=speed, flight=setup)
+        seconds = setup.seconds_per_frame or 1 / FRAMES_PER_SECOND
+        speed = min(SPEEDS[1:], key=lambda speed: abs(speed * seconds - 1))
+        return cls(setup.steps, speed=speed, timed=setup)
 
     @property
     def time(self) -> int:
@@ -57,15 +58,19 @@ class Clock:
         self.speed = SPEEDS[max(0, min(SPEEDS.index(self.speed) + way, len(SPEEDS) - 1))]
 
     def words(self, step: int) -> str:
-        return f"{self.flight.time_of(step):.1f}" if self.flight else str(step)
+        return f"{self.timed.time_of(step):.1f}" if self.timed else str(step)
+
+    def with_unit(self, words: str, steps: str = "step") -> str:
+        """Words for one time or two, such as "step 3 of 9" or "0.3 of 0.9 s"."""
+        return f"{words} {self.timed.units['time']}" if self.timed else f"{steps} {words}"
 
     def draw(self, width: int) -> Canvas:
         canvas, (start, length) = Canvas(width, 1), self._bar(width)
         state = "playing" if self.playing else "paused"
         now, end = self.words(self.time), self.words(self.steps)
-        pace = f"{self.speed * self.flight.interval:.3g}x" if self.flight else f"{self.speed}/s"
-        where = f"{now:>{len(end)}}/{end}"
-        canvas.write(0, 0, f"{f'{where} s' if self.flight else f'step {where}'} {state:7} {pace}")
+        seconds = self.timed and self.timed.seconds_per_frame
+        pace = f"{self.speed * seconds:.3g}x" if seconds else f"{self.speed}/s"
+        canvas.write(0, 0, f"{self.with_unit(f'{now:>{len(end)}}/{end}')} {state:7} {pace}")
         cursor = cursor_column(self.time, self.horizon, length)
         canvas.write(start, 0, "─" * length + f" {self.words(self.horizon)}", Ink.FAINT)
         canvas.write(start, 0, "━" * cursor, Ink.GUIDE)

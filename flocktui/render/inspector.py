@@ -56,9 +56,10 @@ def describe(replay: Replay, time: int, bird: int) -> list[Line]:
         return [*lines, *said, *_company(replay, time, bird)]
     if turn.remark:
         lines.append((turn.remark, Ink.BAD))
-    lines.append((_rule(turn, frame.x[bird]), Ink.PLAIN))
+    unit = replay.setup.units["length"]
+    lines.append((_rule(turn, frame.x[bird], unit), Ink.PLAIN))
     before = turn_of(replay, time - 1, bird)
-    if before and (change := _change(before, turn, swings=replay.swinging(time)[bird])):
+    if before and (change := _change(before, turn, unit, swings=replay.swinging(time)[bird])):
         lines.append((change, Ink.BAD))
     lines.append(
         (f"Sees {_birds(turn.sees)}. In the region of {_birds(turn.in_regions_of)}.", Ink.GUIDE)
@@ -121,9 +122,9 @@ def _company(replay: Replay, time: int, bird: int) -> list[Line]:
     return [(line, Ink.PLAIN) for line in lines]
 
 
-def _rule(turn: Turn, x: float) -> str:
-    slide = _sideways(turn.move[0])
-    station = _sideways((turn.station or 0) - x)
+def _rule(turn: Turn, x: float, unit: str) -> str:
+    slide = _sideways(turn.move[0], unit)
+    station = _sideways((turn.station or 0) - x, unit)
     return {
         "LEAD": "Lead: it sees nobody, so it stays.",
         "APPROACH": "Approach (Rule 1): it is in nobody's region, so it makes for "
@@ -137,7 +138,7 @@ def _rule(turn: Turn, x: float) -> str:
     }[turn.rule.name]
 
 
-def _change(before: Turn, now: Turn, *, swings: bool) -> str:
+def _change(before: Turn, now: Turn, unit: str, *, swings: bool) -> str:
     gained, lost = set(now.sees) - set(before.sees), set(before.sees) - set(now.sees)
     changes = [
         *([f"{_birds(sorted(gained))} came into view"] if gained else []),
@@ -162,9 +163,8 @@ def _change(before: Turn, now: Turn, *, swings: bool) -> str:
         and before.station != now.station
     ):
         cause = " and ".join(changes) or "a bird ahead moved"
-        return (
-            f"It swings: {cause}, so its station jumped {_sideways(now.station - before.station)}."
-        )
+        jump = _sideways(now.station - before.station, unit)
+        return f"It swings: {cause}, so its station jumped {jump}."
     return f"In the last step {' and '.join(changes)}." if changes else ""
 
 
@@ -180,8 +180,8 @@ def _place(left: int | None, right: int | None) -> str:
     return f"between {left} and {right}"
 
 
-def _sideways(dx: float) -> str:
-    return f"{round(abs(dx), 2 if abs(dx) < 10 else 0):g} px {'right' if dx > 0 else 'left'}"
+def _sideways(dx: float, unit: str) -> str:
+    return f"{round(abs(dx), 2 if abs(dx) < 10 else 0):g} {unit} {'right' if dx > 0 else 'left'}"
 
 
 def _birds(birds: Iterable[int | str]) -> str:

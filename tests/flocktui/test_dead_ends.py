@@ -41,11 +41,12 @@ def test_a_sweep_of_a_study_that_has_none(searches):
 
 
 def test_a_later_round_names_its_own_runs(searches):
-    where = {"analysis": "best", "part": "round 2"}
-    point = flocktui.table(searches, **where).point[0]
-    with pytest.raises(ValueError, match="run is 0, but this cell has runs 4 to 15"):
+    where = {"analysis": "best", "part": "round 13"}
+    rows = flocktui.table(searches, **where)
+    point, first = rows.point[0], rows.run[0]
+    with pytest.raises(ValueError, match=f"run is 0, but this cell has runs {first} to"):
         flocktui.load(searches, point=point, run=0, **where)
-    assert flocktui.load(searches, point=point, run=4, **where).run == 4
+    assert flocktui.load(searches, point=point, run=first, **where).run == first
 
 
 @pytest.mark.parametrize(

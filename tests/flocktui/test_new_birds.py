@@ -66,7 +66,7 @@ async def test_real_birds_fly_up_the_screen_in_seconds(tmp_path):
         await terminal.press("x")
         await terminal.shows("These are real birds")
         terminal.app.clear_notifications()
-        for key, prompt in zip("edv", ("Fly on as", "Fly on as", "So many metres"), strict=True):
+        for key, prompt in zip("edv", ("Fly on as", "Fly on as", "forward, in m."), strict=True):
             await terminal.press(key)
             await terminal.shows(prompt)
             await terminal.press("escape")

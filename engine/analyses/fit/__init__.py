@@ -12,7 +12,7 @@ from ...core.design import Analysis
 from ...core.final_states import FinalStates
 from ...core.run import Run
 from ...core.setup import DEFAULT_MODEL
-from ...core.variables import UNITS
+from ...core.units import STEPS
 from ...indicators.flocks import seen_from_largest_flock
 from ...indicators.frames import Frames
 from ...indicators.measuring import measure_runs
@@ -190,9 +190,10 @@ def check(request: AnalysisRequest, flight: Run | None) -> None:
     if flight:
         with error_context("the real birds"):
             _require_values(flight, analysis.indicators)
+    unit = (flight.setup if flight else next(iter(candidates.values())).setup).units["time"]
     for name, cell in candidates.items():
         with error_context(f"candidate {name}"):
-            _require_no_steps(cell, analysis.indicators)
+            _require_times_in(unit, cell, analysis.indicators)
     if analysis.indicators == ["polarization"]:
         trials = map(trial_flight, candidates.values())
         if not any("heading" in run.tracks for run in trials):
@@ -214,14 +215,20 @@ def _require_values(flight: Run, names: list[str]) -> None:
             )
 
 
-def _require_no_steps(cell: CellRequest, names: list[str]) -> None:
+def _require_times_in(unit: str, cell: CellRequest, names: list[str]) -> None:
+    """Refuse a matched time, unless the candidate has it in the same unit as all the others."""
     results = {} if INDICATORS.keys() >= set(names) else trial_flight(cell).variables
     for name in names:
         variable = INDICATORS[name].variable if name in INDICATORS else results.get(name)
-        if variable and variable.unit in ("time", "s", UNITS["time"]):
-            raise InputError(
-                f"{name} is a time, which cannot be matched, as a step has no duration."
-            )
+        if variable and variable.dimension == "time":
+            if STEPS in (cell.setup.units["time"], variable.unit):
+                raise InputError(
+                    f"{name} is a time, which cannot be matched, as a step has no duration."
+                )
+            if cell.setup.units["time"] != unit:
+                raise InputError(
+                    f"{name} is a time, so every candidate's time_unit must be {unit}."
+                )
 
 
 KIND = Kind(("fit",), parse, answer, check=check)

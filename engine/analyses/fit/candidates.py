@@ -11,7 +11,7 @@ import numpy as np
 from ...core.design import Analysis, Range
 from ...core.setup import Setup
 from ...core.space import Space
-from ...core.variables import SPACE, UNITS, Variables, merge_variables
+from ...core.variables import SPACE, Variables, merge_variables
 from ...indicators.frames import Frames
 from ...indicators.kernels.shapes import is_headline
 from ...indicators.measuring import measure_frames
@@ -193,7 +193,7 @@ class Fit:
             name
             for name, variable in self.variables.items()
             if name in informative and name not in self.matched and is_headline(name)
-            if variable.unit != UNITS["time"]
+            if variable.dimension != "time"
             if not self.flight or (name in self.observed and not is_of_whole_flights(name))
             if any(len(candidate.known_values(name)) for candidate in self.candidates)
         ]

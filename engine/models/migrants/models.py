@@ -29,7 +29,7 @@ class Migrating(ThesisModel):
     seeks_level: ClassVar[bool]
     variables: ClassVar = {
         "power": Variable("Power", format=".2f"),
-        "front_work": Variable("Work at the front", "time", "work", ",.0f"),
+        "front_work": Variable("Work at the front", "steps", "work", ",.0f"),
         DROPPING_BACK: Variable("Dropping back", "1", "dropping", ".0%"),
         "is_young": Variable("Young"),
         "mean_power": Variable("Mean power", "1", "power", ".3f"),

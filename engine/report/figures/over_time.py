@@ -1,6 +1,6 @@
 """How a few cells get to where they end."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from ...core.labels import setup_label
 from ...core.run import Run
 from ...core.setup import Setup
+from ...core.units import STEPS
 from ...core.variables import POSITIONS, SETTLING, Variable, Variables
 from ...core.wording import runs_text
 from ...indicators.frames import Frames
@@ -21,7 +22,7 @@ from ...indicators.summary import possible_values
 from ...store.manifest import Cell
 from ...store.results import Results
 from ...store.rows import varied
-from ...support.arrays import Columns, Ints, stack_rows
+from ...support.arrays import Array, Columns, Ints, stack_rows
 from ...support.inputs import counted
 from ...support.source_locations import PluginError
 from ...support.statistics import estimate
@@ -89,7 +90,7 @@ def curves(name: str, results: Results) -> PanelGrid:
 
 def _asked_for(results: Results, name: str) -> Variables:
     """The numbers that the study asks for, even those that end alike, as they may change first."""
-    varying, constant = select(results, name)
+    varying, constant, _ = select(results, name)
     return varying | constant
 
 
@@ -108,14 +109,16 @@ def _indicators(results: Results, name: str) -> list[Indicator]:
 
 
 def draw_settled(results: Results, cells: Mapping[str, Cell], runs: int | None, axes: Axes) -> None:
+    unit = _time_unit(cell.setup for cell in cells.values())
     for index, (label, cell) in enumerate(cells.items()):
         columns = results.columns(cell, runs)
         if not np.isnan(columns["stable"]).all():
             settled = np.sort(columns["stabilization_time"][columns["stable"] == 1])
-            times = np.linspace(0, cell.setup.steps, 201)
-            shares = np.searchsorted(settled, times, "right") / len(columns["stable"])
+            frames = np.linspace(0, cell.setup.steps, 201)
+            counts = np.searchsorted(settled, cell.setup.time_of(frames), "right")
+            times, shares = _times(cell.setup, frames, unit), counts / len(columns["stable"])
             axes.plot(times, shares, label=label, **_line(index, len(times)))
-    axes.set(xlabel="Time (steps)", ylabel="Runs settled", ylim=(-0.03, 1.03))
+    axes.set(xlabel=f"Time ({unit})", ylabel="Runs settled", ylim=(-0.03, 1.03))
     axes.yaxis.set_major_formatter(ticks_for("%"))
 
 
@@ -159,7 +162,7 @@ def _fault(run: Run, times: Ints, indicator: Indicator, error: PluginError) -> s
         try:
             measure_frames(Frames.of_run(run, np.array([time])), [indicator])
         except PluginError as first:
-            where, error = f"at step {time} {where}", first
+            where, error = f"at {run.setup.time_text(time)} {where}", first
             break
     folder = Path(indicator.location.file).parent if indicator.location else ""
     words = str(error).removeprefix(f"{folder}/")  # a report is for others too
@@ -167,8 +170,10 @@ def _fault(run: Run, times: Ints, indicator: Indicator, error: PluginError) -> s
 
 
 def _draw_means(measured: Mapping[str, _Curves], name: str, variable: Variable, axes: Axes) -> None:
-    for index, (label, (setup, times, _, columns)) in enumerate(measured.items()):
+    unit = _time_unit(curves.setup for curves in measured.values())
+    for index, (label, (setup, frames, _, columns)) in enumerate(measured.items()):
         if name in columns:
+            times = _times(setup, frames, unit)
             runs, mean, _, *limits = np.array([estimate(column) for column in columns[name].T]).T
             ends = np.clip(limits, *possible_values(name, setup, columns[name]))
             low, high = np.where(runs < _FEWEST_RUNS, np.nan, ends)
@@ -176,8 +181,18 @@ def _draw_means(measured: Mapping[str, _Curves], name: str, variable: Variable, 
             axes.fill_between(times, low, high, color=style["color"], alpha=0.18, linewidth=0)
             axes.plot(times, mean, label=label, **style)
     axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)  # so that no difference is magnified
-    axes.set(xlabel="Time (steps)", ylabel=variable.label)
+    axes.set(xlabel=f"Time ({unit})", ylabel=variable.label)
     axes.yaxis.set_major_formatter(ticks_for(variable.format))
+
+
+def _time_unit(setups: Iterable[Setup]) -> str:
+    """The unit of an axis of time. Cells that differ in theirs are drawn against their steps."""
+    first, *others = {setup.units["time"] for setup in setups}
+    return STEPS if others else first
+
+
+def _times(setup: Setup, frames: Array, unit: str) -> Any:
+    return setup.time_of(frames) if unit == setup.units["time"] else frames
 
 
 def _line(index: int, points: int) -> dict[str, Any]:

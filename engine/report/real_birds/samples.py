@@ -86,8 +86,8 @@ class Sample:
 
     def mean(self, name: str) -> Estimate:
         """An indicator's mean, with a length in wingspans so that birds of any size compare."""
-        is_in_steps = INDICATORS[name].variable.unit == "time" and not self.cell.observation
-        if name not in self._means or is_in_steps:  # a step has no duration
+        is_time = INDICATORS[name].variable.unit == "time"
+        if name not in self._means or (is_time and self.cell.setup.units["time"] != "s"):
             return estimate(np.array([]))
         mean = self._means[name].within(INDICATORS[name].bounds(self.frames.birds))
         return Estimate(mean.runs, *(value / self._unit(name) for value in mean[1:]))

@@ -148,7 +148,7 @@ class PlayerScreen(RunActions):
     def on_pane_loaded(self) -> None:
         if replays := [pane.replay for pane in self.panes if pane.replay]:
             self.clock.steps = max(replay.setup.steps for replay in replays)
-            self.clock.flight = Clock.of(replays[0].setup).flight
+            self.clock.timed = Clock.of(replays[0].setup).timed
             self.clock.horizon = max(replay.last for replay in replays)
             self.clock.with_birds = np.unique(
                 np.concatenate([replay.with_birds for replay in replays])
@@ -189,7 +189,7 @@ class PlayerScreen(RunActions):
 
         def read(text: str) -> int:
             with suppress(ValueError):
-                step = clock.flight.frame_at(parse_float(text)) if clock.flight else parse_int(text)
+                step = clock.timed.frame_at(parse_float(text)) if clock.timed else parse_int(text)
                 if 0 <= step <= clock.steps:
                     return step
             raise InputError(
@@ -197,7 +197,7 @@ class PlayerScreen(RunActions):
             )
 
         prompt = PromptScreen(
-            f"Go to {'second' if clock.flight else 'step'}",
+            f"Go to the time, in {clock.timed.units['time']}" if clock.timed else "Go to step",
             f"0 to {clock.words(clock.steps)}",
             read,
         )

@@ -114,10 +114,11 @@ class RunActions(Page):
     async def action_displace(self) -> None:
         if pane := self._pane_for_what_if():
             setup = pane.source.setup
-            unit, example = ("metres", "2 -1") if setup.observation else ("px", "100 -50")
+            unit, wingspan = setup.units["length"], setup.space.wingspan
+            example = f"{2 * wingspan:.3g} {-wingspan:.3g}"
             heading = printable(f"Move bird {setup.bird_name(pane.selected or 0)}")
             prompt = PromptScreen(
-                heading, example, _parse_move, f"So many {unit} to the right, and forward."
+                heading, example, _parse_move, f"To the right and forward, in {unit}."
             )
             await self.open(
                 prompt, lambda move: self.run_worker(self._what_if(pane, move)) if move else None
