@@ -313,8 +313,8 @@ def _try_users_code(request: AnalysisRequest, indicators: list[Indicator]) -> No
     users = [indicator for indicator in indicators if indicator.location]
     for name, cell in {cell.model.model: cell for cell in request.parts.values()}.items():
         if users or not is_built_in(cell.model):
-            with refusing_shared_generators(loaded_revisions().users_modules(name)):
-                measure_trial(fly_trial(cell.model, cell.seed, users).run, users)
+            modules = loaded_revisions().users_modules(name)
+            measure_trial(fly_trial(cell.model, cell.seed, users, modules).run, users, modules)
 
 
 def _fly(request: AnalysisRequest, indicators: list[Indicator], cores: int) -> dict[str, Runs]:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +11,9 @@ from ..indicators.measuring import measure_runs
 from ..indicators.registry import Indicator
 from ..models.base import Model
 from ..models.registry import MODELS
+from ..plugins.generators import refusing_shared_generators
 from ..plugins.needs import require_known_needs
+from ..plugins.snapshot import Module
 from ..support.arrays import Columns
 from ..support.inputs import InputError
 from .fly import MAX_KEPT_POSITIONS, fly_run, is_built_in
@@ -27,15 +28,18 @@ class TrialFlight(NamedTuple):
     seconds: float
 
 
-def fly_trial(model: Model, seed: int, indicators: Sequence[Indicator]) -> TrialFlight:
+def fly_trial(
+    model: Model, seed: int, indicators: Sequence[Indicator], modules: set[Module]
+) -> TrialFlight:
     """Fly run 0, and refuse a user's model that flies it differently a second time."""
-    # A model may count on its full length, so only a fault in a real run is held against it.
-    flown = None
-    with suppress(InputError):
-        short = _flown_twice(model.model_copy(update={"steps": min(model.steps, _SHORT)}), seed)
-        measure_briefly(short[0].run, indicators)
-        flown = short
-    trial, again = flown or _flown_twice(model, seed)
+    with refusing_shared_generators(modules):
+        try:
+            short = model.model_copy(update={"steps": min(model.steps, _SHORT)})
+            trial, again = _flown_twice(short, seed)
+            measure_briefly(trial.run, indicators)
+        except InputError:
+            # A model may count on its full length, so only a fault in a real run counts.
+            trial, again = _flown_twice(model, seed)
     if (differing := again.differences(trial.run)) and (location := MODELS[model.model].location):
         raise location.error(
             f"the model {model.model} gave another {differing[0]} when it flew run 0 again. Draw "
@@ -51,9 +55,10 @@ def _flown_twice(model: Model, seed: int) -> tuple[TrialFlight, Run]:
     return TrialFlight(model, run, time.perf_counter() - began), again
 
 
-def measure_trial(run: Run, indicators: Sequence[Indicator]) -> Columns:
+def measure_trial(run: Run, indicators: Sequence[Indicator], modules: set[Module]) -> Columns:
     """Measure a run, and refuse a user's indicator that gives another value a second time."""
-    values, again = measure_briefly(run, indicators), measure_briefly(run, indicators)
+    with refusing_shared_generators(modules):
+        values, again = measure_briefly(run, indicators), measure_briefly(run, indicators)
     for indicator in indicators:
         name = indicator.name
         require_known_needs(indicator, run.variables)

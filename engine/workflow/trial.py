@@ -10,7 +10,6 @@ import numpy as np
 from ..core.run import Run
 from ..indicators.registry import INDICATORS, Indicator
 from ..models.registry import MODELS, make_model
-from ..plugins.generators import refusing_shared_generators
 from ..plugins.revisions import Revisions
 from ..simulation.fly import is_built_in
 from ..simulation.trials import fly_trial, measure_briefly, measure_trial
@@ -58,20 +57,19 @@ def trials_for(manifest: Manifest, to_fly: Iterable[int], stored: Iterable[int])
 def try_out(trial: Trial, folder: Path, manifest: Manifest, revisions: Revisions) -> Trial:
     """Make the trial, and return it with its checksum and cost factor."""
     cell, indicators = manifest.cells[trial.cell], _users_indicators(manifest)
-    cost_factor = CostFactor()
-    with refusing_shared_generators(revisions.users_modules(cell.setup.model)):
-        if trial.is_flown:
-            model = make_model(cell.setup.model_parameters)
-            model, run, seconds = fly_trial(model, cell.seed, indicators)
-            if not is_built_in(model):
-                size = sum(len(compressed(track, model.steps + 1)) for track in run.tracks.values())
-                cost_factor = CostFactor(
-                    seconds / model.seconds_per_run(), size / model.bytes_per_run()
-                )
-        else:
-            run = StoredCell(folder, cell).run(0)
-        values = measure_trial(run, indicators)
-        cost_factor = _with_indicators(cost_factor, run, indicators)
+    modules, cost_factor = revisions.users_modules(cell.setup.model), CostFactor()
+    if trial.is_flown:
+        model = make_model(cell.setup.model_parameters)
+        model, run, seconds = fly_trial(model, cell.seed, indicators, modules)
+        if not is_built_in(model):
+            size = sum(len(compressed(track, model.steps + 1)) for track in run.tracks.values())
+            cost_factor = CostFactor(
+                seconds / model.seconds_per_run(), size / model.bytes_per_run()
+            )
+    else:
+        run = StoredCell(folder, cell).run(0)
+    values = measure_trial(run, indicators, modules)
+    cost_factor = _with_indicators(cost_factor, run, indicators)
     numbers = (run.tracks | run.traits | run.results | values).values()
     return trial._replace(checksum=crc32(map(np.asarray, numbers)), cost_factor=cost_factor)
 

@@ -9,8 +9,8 @@ import xarray as xr
 
 import flocktui
 from flocktui.data.replay import Replay
-from flocktui.engine.api import simulate as simulating
 from flocktui.engine.api.read_tracks import observed_run
+from flocktui.engine.simulation import batches
 from flocktui.engine.store.results import find_stored
 from flocktui.engine.store.run_files import write_measures
 from tests.engine.tracks.flights import flight
@@ -130,9 +130,9 @@ def test_simulate_refuses_a_wrong_array_early(monkeypatch):
     def short(frame):
         return frame.x[1:]
 
-    flown, fly_run = [], simulating.fly_run
+    flown, fly_run = [], batches.fly_run
     monkeypatch.setattr(
-        simulating, "fly_run", lambda *one, **others: flown.append(1) or fly_run(*one, **others)
+        batches, "fly_run", lambda *one, **others: flown.append(1) or fly_run(*one, **others)
     )
     with pytest.raises(ValueError, match="but must give an array of shape"):
         flocktui.simulate(runs=100_000, trajectories=0)

@@ -279,7 +279,9 @@ def test_what_another_program_writes_for_a_plugin_does_not_count(project):
 
 def test_the_owner_is_told_what_the_copy_lacks(project, monkeypatch):
     told = []
-    monkeypatch.setattr("flocktui.engine.workflow.jobs.Jobs.tell", lambda *all: told.append(all[2]))
+    monkeypatch.setattr(
+        "flocktui.engine.workflow.jobs.Jobs.add_file_notice", lambda *all: told.append(all[2])
+    )
     project.write({"mine.py": HEAD + model("m", "np.loadtxt('../k.txt')"), "../k.txt": "2"})
     monkeypatch.chdir(project.folder)
     project.study("model: m, birds: 2, steps: 1")
