@@ -34,6 +34,9 @@ class RealBirds(Protocol):
     def space(self) -> Space: ...
 
     @property
+    def length_unit(self) -> str: ...
+
+    @property
     def run(self) -> Run:
         """The flight, which may be read only now."""
 

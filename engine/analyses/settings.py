@@ -8,14 +8,16 @@ from typing import Any, TypeVar
 from ..core.design import Analysis, Method
 from ..core.run import Run
 from ..core.setup import DEFAULT_MODEL
+from ..core.units import Length
 from ..indicators.kernels.shapes import SHARES
 from ..indicators.registry import INDICATORS, Indicator, select_indicators
+from ..models.base import with_plain_lengths
 from ..models.registry import model_class, models_with
 from ..plugins.generators import refusing_shared_generators
 from ..plugins.revisions import loaded_revisions
 from ..simulation.designs import CellRequest, checked_design, corners, first_points, make_design
 from ..simulation.fly import fly_run
-from ..simulation.ranges import integer_parameters, is_range, parse_ranges
+from ..simulation.ranges import is_range, parse_ranges
 from ..simulation.sampling import Sampling
 from ..support.arrays import Array
 from ..support.inputs import (
@@ -53,11 +55,11 @@ def design_cell(
     points: int,
     analysis: Analysis,
     shared: SharedSettings,
-    runs: int = 1,
+    *real_wingspans: Length,
 ) -> CellRequest:
     """The cell of a design over `ranges`. Any other key is a fixed parameter."""
     model = settings.get("model", DEFAULT_MODEL)
-    sampling = sampling_of(settings, shared, points * runs)
+    sampling = sampling_of(settings, shared, points)
     fixed = {**shared.defaults, **settings, **shared.overrides}
     fixed = without(fixed, "ranges", *Sampling.model_fields)
     for key in (*fixed, *range_names(settings)):
@@ -65,13 +67,14 @@ def design_cell(
             raise InputError(unknown_key_message(key, [*model_class(model).model_fields, *_KEYS]))
         if isinstance(fixed.get(key), list) or is_range(fixed.get(key)):
             raise InputError(f"{key} must have one value here. To vary it, put it under ranges.")
-    ranges = parse_ranges(settings.get("ranges"), integer_parameters([model]), shared.overrides)
+    ranges = parse_ranges(settings.get("ranges"), fixed, shared.overrides, *real_wingspans)
+    fixed = with_plain_lengths(model_class(model), fixed, *real_wingspans)
     for name, (low, high, _) in ranges.items():
         if name in settings:
             raise InputError(f"{name} is set twice: to one value, and under ranges.")
         if low == high and name not in shared.overrides:
             raise InputError(f"{name} has a range of one value. Set it outside ranges.")
-    design = make_design(method, ranges, sampling.seed, points, runs)
+    design = make_design(method, ranges, sampling.seed, points)
     checked = [*corners(design), *first_points(design, sampling.seed, min(points, _POINTS_CHECKED))]
     middle, design = checked_design(
         design, fixed, checked, sampling, indicators_for(analysis, shared.indicators)

@@ -21,7 +21,6 @@ from ..core.space import Space
 from ..indicators.measuring import measure_runs
 from ..indicators.registry import Indicator, select_indicators
 from ..indicators.summary import Runs, Values
-from ..plugins.generators import refusing_shared_generators
 from ..plugins.kernel import refresh_kernels
 from ..plugins.revisions import loaded_revisions
 from ..simulation.batches import RunsInMemory
@@ -55,6 +54,10 @@ class _GivenBirds(NamedTuple):
     @property
     def space(self) -> Space:
         return self.run.setup.space
+
+    @property
+    def length_unit(self) -> str:
+        return self.run.setup.units["length"]
 
 
 def fit(
@@ -278,7 +281,9 @@ def _answer(
     request = parse_analysis(settings, SharedSettings({"seed": seed}, {}, indicators, tracks))
     if lengths is not None:
         with error_context("lengths"):
-            request, flight = _measured_alike(request, flight, StudyLengths(lengths, {}))
+            request, flight = _measured_alike(
+                request, flight, StudyLengths(lengths, list(request.parts.values()), tracks)
+            )
     require_few_runs(request.parts.values())
     analysis = request.analysis
     # Only a fit looks beyond the indicators that it is about.
@@ -302,7 +307,7 @@ def _measured_alike(
 ) -> tuple[AnalysisRequest, Run | None]:
     if flight is None:
         return lengths.for_analysis(request, None), None
-    changed = lengths.for_real_birds(flight.setup.space, list(request.parts.values()))
+    changed = lengths.for_real_birds(_GivenBirds(flight))
     space = flight.setup.space._replace(**changed)
     return lengths.for_analysis(request, space), replace(
         flight, setup=replace(flight.setup, space=space)

@@ -12,7 +12,7 @@ from ..core.run import Run
 from ..core.setup import DEFAULT_MODEL, Window
 from ..indicators.registry import select_indicators
 from ..models.base import Model
-from ..models.registry import make_model, model_class, models_with
+from ..models.registry import make_model, model_class, models_with, require_sensible_lengths
 from ..plugins.kernel import refresh_kernels
 from ..plugins.revisions import loaded_revisions
 from ..simulation.again import simulate_again
@@ -86,6 +86,7 @@ def simulate(
             known = *fields, *_Options.model_fields, "indicators"
             raise InputError(unknown_key_message(name, known))
     parameters = with_snapshot(parameters)
+    require_sensible_lengths(parameters)
     model = make_model(parameters)
     given = {"runs": runs, "run": run, "seed": seed, "cores": cores, "trajectories": trajectories}
     options = _Options.checked({**given, "window": window})

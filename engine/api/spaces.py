@@ -12,7 +12,7 @@ from pydantic import Field
 
 from ..core.setup import DEFAULT_MODEL, IS_SIMULATED, OBSERVED, Setup
 from ..core.space import MeasuringLengths, Space
-from ..core.units import PX, symbol_of
+from ..core.units import PX, WINGSPANS, is_length_unit, parse_length, symbol_of, with_lengths_in
 from ..core.variables import SPACE
 from ..models.base import Model
 from ..models.registry import MODELS, make_model, model_class, model_name, models_with
@@ -148,15 +148,17 @@ class ScaledSpace(NamedTuple):
 
 
 def spaces_of_frames(
-    arrays: Mapping[str, xr.DataArray], like: object, given: Mapping[str, Any], *, has_scale: bool
+    arrays: Mapping[str, xr.DataArray], like: object, typed: Mapping[str, Any], *, has_scale: bool
 ) -> tuple[list[ScaledSpace], Ints]:
-    """The spaces, and each frame's index among them. `given` has the user's other keywords."""
-    origins, indices = origins_of_frames(arrays, is_model_named="model" in given)
+    """The spaces, and each frame's index among them. `typed` has the user's other keywords."""
+    origins, indices = origins_of_frames(arrays, is_model_named="model" in typed)
     tracks = {name: array.values.reshape(-1, array.sizes["bird"]) for name, array in arrays.items()}
     spaces = []
     for index, origin in enumerate(origins):
-        if (unit := origin.converted_to) and "wingspan" not in given:
+        if (unit := origin.converted_to) and "wingspan" not in typed:
             raise InputError(f"The positions have the units {unit!r}. Give wingspan, in the same.")
+        unit = "m" if has_scale else origin.converted_to or (origin.unit if origin.space else "")
+        given = _in_unit_of_positions(typed, origin, symbol_of(unit))
         scaled = _scaled_space(origin, like, given, has_height="z" in arrays)
         spaces.append(scaled._replace(unit="m") if has_scale else scaled)
         if origin.is_real and "heading" not in arrays and len(origins) == 1:
@@ -172,6 +174,37 @@ def spaces_of_frames(
                 frames, scaled.space, has_unit=has_unit, if_crowded=_IF_CROWDED
             )
     return spaces, indices
+
+
+def _in_unit_of_positions(typed: Mapping[str, Any], origin: Origin, unit: str) -> dict[str, Any]:
+    """The keywords, with each length that has a unit as a number. `unit` is "" if unknown."""
+    names = [name for name in typed if parse_length(typed[name])]
+    if not names:
+        return dict(typed)
+    if origin.space:
+        wingspan = origin.space.wingspan
+    else:
+        setup = make_model({"model": typed.get("model", DEFAULT_MODEL)}).setup
+        wingspan, unit = (
+            setup.space.wingspan,
+            unit or ("" if "wingspan" in typed else setup.units["length"]),
+        )
+    if is_length_unit(unit):
+        return with_lengths_in(unit, typed, names, wingspan)
+    # A wingspan in metres says that the positions are too. A bare one is in any unit.
+    stated = parse_length(typed.get("wingspan"))
+    if stated and stated.unit != "m":
+        raise InputError(
+            f"wingspan is {stated}, but the positions have no unit. Give it in m, with scale."
+        )
+    if not stated:
+        for name in names:
+            if (length := parse_length(typed[name])) and length.unit != WINGSPANS:
+                raise InputError(
+                    f"{name} is {length}, but the positions have no unit. Give it in wingspans, or "
+                    "give the wingspan in m."
+                )
+    return with_lengths_in("m", typed, names)
 
 
 def _scaled_space(

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from ..support.arrays import Array, Columns
 from .design import Design, Range, is_listed_range
 from .space import Space
-from .units import PER_SECOND, PX, STEPS
+from .units import PER_SECOND, PX, STEPS, Length
 from .variables import SPACE, UNITS, Variable
 
 DEFAULT_MODEL = "large"
@@ -132,6 +132,10 @@ class Setup:
     @property
     def units(self) -> dict[str, str]:
         return self.description.units
+
+    @property
+    def wingspan(self) -> Length:
+        return Length(self.space.wingspan, self.units["length"])
 
     @property
     def counts_steps(self) -> bool:

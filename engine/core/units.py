@@ -1,7 +1,12 @@
-"""Units of length and of time, as people spell them."""
+"""Units of length and of time, as people spell them, and lengths typed with their unit."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from ..support.inputs import InputError, bare_number, join_with_or, parse_float
 
 PX, WINGSPANS, STEPS = "px", "wingspans", "steps"
 """The units that have no size of their own in metres or seconds."""
@@ -26,6 +31,7 @@ _TIMES = {
     "days": 1 / 86_400,
     "steps step frame frames": math.nan,
 }
+_NUMBER_AND_WORD = re.compile(r"(.*[\d.])\s*([^\W\d_]+)")
 
 
 def _spelled(units: Mapping[str, float]) -> dict[str, float]:
@@ -46,3 +52,77 @@ _SYMBOLS = {
 def symbol_of(unit: str) -> str:
     """The usual spelling of a known unit, such as "m" for "Metres". Any other stays as it is."""
     return _SYMBOLS.get(unit.strip().lower(), unit)
+
+
+class Length(NamedTuple):
+    size: float
+    unit: str
+
+    def __str__(self) -> str:
+        return f"{self.size:.15g} {self.unit}"
+
+
+def parse_length(typed: object) -> Length | None:
+    """The length in text such as "2 wingspans", or None for a bare number and for anything else."""
+    match = _NUMBER_AND_WORD.fullmatch(typed.strip()) if isinstance(typed, str) else None
+    with suppress(ValueError):
+        return Length(parse_float(match[1]), symbol_of(match[2])) if match else None
+    return None
+
+
+def is_length_unit(unit: str) -> bool:
+    return unit in METRES or unit == WINGSPANS
+
+
+def in_unit(name: str, typed: Any, unit: str, *wingspans: Length) -> Any:
+    """Convert a length that is typed with its unit to a number in `unit`. All else stays as it is.
+
+    Each of `wingspans` is the birds' wingspan in some unit, by which that unit can be converted.
+    """
+    length, unit = parse_length(typed), symbol_of(unit)
+    if length is None or not is_length_unit(unit):
+        return typed
+    if length.unit == unit:
+        return length.size
+    physical = {symbol: METRES[symbol] for symbol in map(symbol_of, METRES) if symbol != PX}
+    in_wingspans = {WINGSPANS: 1.0}
+    for size, symbol in reversed(wingspans):  # so that the first counts
+        ratios = (
+            {PX: 1.0} if symbol == PX else {key: m / METRES[symbol] for key, m in physical.items()}
+        )
+        in_wingspans |= {key: ratio / size for key, ratio in ratios.items()}
+    if name == "wingspan":
+        del in_wingspans[WINGSPANS]
+    tables = [sizes for sizes in (physical, in_wingspans) if unit in sizes]
+    for sizes in tables:
+        if length.unit in sizes:
+            return float(f"{length.size * sizes[length.unit] / sizes[unit]:.12g}")
+    usable = [symbol for symbol in (PX, "m", WINGSPANS) if any(symbol in sizes for sizes in tables)]
+    reason = "cannot be converted here" if is_length_unit(length.unit) else "is no unit of length"
+    raise InputError(
+        f"{name} is {length}, but {length.unit} {reason}. Give it in "
+        f"{join_with_or(dict.fromkeys([unit, *usable]))}."
+    )
+
+
+def with_lengths_in(
+    unit: str, values: Mapping[str, Any], names: Iterable[str], wingspan: float | None = None
+) -> dict[str, Any]:
+    """The values, with `wingspan` and the lengths of these names as numbers in `unit`."""
+    plain = dict(values)
+    if "wingspan" in plain:
+        plain["wingspan"] = in_unit("wingspan", plain["wingspan"], unit)
+        wingspan = bare_number(plain["wingspan"])
+    wingspans = [Length(wingspan, unit)] if wingspan and wingspan > 0 else []
+    return plain | {
+        name: in_unit(name, plain[name], unit, *wingspans) for name in names if name in plain
+    }
+
+
+def too_short_message(name: str, size: float, wingspan: float) -> str:
+    """The refusal of a bare length that is absurd in px, as metres were probably meant."""
+    example = "" if name == "wingspan" else f', or in wingspans, such as "{name}: 2 wingspans"'
+    return (
+        f"{name} is {size:g}, which is very short in px, where a wingspan is {wingspan:g}. If "
+        f'metres are meant, give it in px{example}. If px are, write "{size:g} px".'
+    )

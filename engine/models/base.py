@@ -8,6 +8,7 @@ import math
 import warnings
 from abc import abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache, cached_property, partial
 from numbers import Real
 from typing import Any, ClassVar, Self
@@ -17,10 +18,18 @@ from pydantic_core import to_jsonable_python
 
 from ..core.setup import DEFAULT_MODEL, Description, Parameter, Setup
 from ..core.space import Space
-from ..core.units import PX, STEPS, symbol_of
+from ..core.units import PX, STEPS, Length, in_unit, parse_length, symbol_of
 from ..core.variables import Variable
 from ..support.arrays import Floats
-from ..support.inputs import InputError, Settings, field_extra, invalid_value_message, to_builtin
+from ..support.inputs import (
+    InputError,
+    Settings,
+    bare_number,
+    field_extra,
+    invalid_value_message,
+    join_with_or,
+    to_builtin,
+)
 from .docstrings import with_parameters
 from .flight import Flight, Streams
 from .starts import ALLOWED_STARTS, Positions, Snapshot, Start
@@ -300,9 +309,15 @@ class Model(Settings):
         if not holds:
             raise InputError(invalid_value_message(name, getattr(self, name), wanted))
 
+    @classmethod
+    def doubtful_lengths(cls, typed: Mapping[str, Any]) -> dict[str, float]:
+        """The bare lengths among these parameters that are absurd in px."""
+        return {}
+
     @model_validator(mode="before")
     @classmethod
     def _given_positions_set_birds(cls, values: dict[str, Any]) -> dict[str, Any]:
+        values = with_plain_lengths(cls, values)
         start = values.get("start")
         if isinstance(start, Snapshot):
             size = {"birds": len(start.tracks["x"]), "start": "random"}
@@ -334,6 +349,44 @@ def unit_of(model_class: type[Model], name: str) -> str:
     """The unit of a model's parameter, or "" if it has none."""
     unit = "length" if name == "wingspan" else field_extra(model_class.model_fields[name], "unit")
     return str(_units(model_class).get(unit, unit))
+
+
+def with_plain_lengths(
+    model_class: type[Model], values: Mapping[str, Any], *real_wingspans: Length
+) -> dict[str, Any]:
+    """The parameters, with each length that is typed with its unit as a number in its own unit.
+
+    With the wingspan of real birds, metres can be converted to px.
+    """
+    plain, unit = dict(values), _units(model_class)["length"]
+    typed = [
+        name for name in plain if name in model_class.model_fields and parse_length(plain[name])
+    ]
+    if not typed:
+        return plain
+    if "wingspan" in plain:
+        plain["wingspan"] = in_unit("wingspan", plain["wingspan"], unit)
+    # The model is not yet valid, but its numbers tell the sizes of its units.
+    numbers: dict[str, Any] = {
+        name: size for name in plain if (size := bare_number(plain[name])) is not None
+    }
+    draft: Model = model_class.model_construct(None, **numbers)
+    wingspans, sizes = (Length(draft.wingspan, unit), *real_wingspans), {}
+    with suppress(ArithmeticError):
+        sizes = draft.length_units()
+    if not sizes or draft.wingspan <= 0:  # checking the model says which number is wrong
+        return {name: value for name, value in plain.items() if not parse_length(value)}
+    for name in typed:
+        if (its_unit := unit_of(model_class, name)) in sizes.keys() - {unit}:
+            plain[name] = in_unit(name, plain[name], unit, *wingspans) / sizes[its_unit]
+        else:
+            plain[name] = in_unit(name, plain[name], its_unit, *wingspans)
+    converted = {name: plain[name] for name in typed if isinstance(plain[name], float)}
+    if model_class.model_construct(None, **numbers | converted).length_units() != sizes:
+        raise InputError(
+            f"{join_with_or(converted)} sets the model's own unit, so it takes no other."
+        )
+    return plain
 
 
 Model.__pydantic_init_subclass__()  # pydantic calls it only for subclasses

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from ..core.setup import DEFAULT_MODEL
+from ..core.units import too_short_message
 from ..support.inputs import InputError, invalid_value_message, join_with_or, normalize_word
 from ..support.source_locations import SourceLocation, users_code
 from .base import Model
@@ -64,6 +65,14 @@ def make_model(parameters: Mapping[str, Any]) -> Model:
         model = kind.checked({**parameters, "model": name})
         _ = model.setup, model.seconds_per_run(), model.frame_of_reference()
     return model
+
+
+def require_sensible_lengths(typed: Mapping[str, Any]) -> None:
+    """Refuse a bare length that is absurd in px. Only what a user has typed is held to this."""
+    kind = model_class(typed.get("model", DEFAULT_MODEL))
+    if doubtful := kind.doubtful_lengths(typed):
+        name, wingspan = next(iter(doubtful)), kind.model_fields["wingspan"].default
+        raise InputError(too_short_message(name, doubtful[name], wingspan))
 
 
 def models_with(parameter: str) -> list[str]:

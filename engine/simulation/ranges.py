@@ -1,6 +1,6 @@
 """Ranges: values that a study describes and does not list."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any, get_args
 
@@ -8,10 +8,14 @@ import numpy as np
 from pydantic import Field
 
 from ..core.design import Range
-from ..models.registry import model_class
+from ..core.setup import DEFAULT_MODEL
+from ..core.units import Length, parse_length
+from ..models.base import unit_of, with_plain_lengths
+from ..models.registry import model_class, require_sensible_lengths
 from ..support.inputs import (
     InputError,
     Settings,
+    bare_number,
     error_context,
     format_value,
     invalid_value_message,
@@ -33,8 +37,33 @@ def is_range(value: object) -> bool:
     return isinstance(value, dict) and not value.keys().isdisjoint(_RANGE_KEYS)
 
 
-def range_values(given: Mapping[str, Any], *, is_whole: bool) -> list[float]:
-    """A range's values, both ends included, rounded to the decimals that a person would type."""
+def range_values(given: Mapping[str, Any], *, is_whole: bool) -> list[Any]:
+    """A range's values, both ends included, each with the range's unit if it has one."""
+    bare, unit = _without_unit(given)
+    values = _values(bare, is_whole=is_whole)
+    return [str(Length(value, unit)) for value in values] if unit else values
+
+
+def _without_unit(given: Any) -> tuple[Any, str]:
+    """A range with bare numbers, and the unit that they share, or ""."""
+    if isinstance(given, tuple) and len(given) == 2:
+        given = {"from": given[0], "to": given[1]}
+    if not isinstance(given, Mapping):
+        return given, ""
+    lengths = {key: parse_length(given[key]) for key in ("from", "to", "step") if key in given}
+    units = {
+        length.unit if length else ""
+        for key, length in lengths.items()
+        if bare_number(given[key]) != 0
+    }
+    if len(units) > 1:
+        raise InputError("give each number of a range the same unit, or none of them.")
+    sizes = {key: length.size for key, length in lengths.items() if length}
+    return {**given, **sizes}, "".join(units)
+
+
+def _values(given: Mapping[str, Any], *, is_whole: bool) -> list[float]:
+    """The values of a bare range, rounded to the decimals that a person would type."""
     low, high, is_log = _bounds(given, _RANGE_KEYS, is_whole=is_whole)
     if is_log:
         return _log_values(given, float(low), float(high), is_whole=is_whole)
@@ -86,20 +115,42 @@ class _Scale(Settings):
 
 
 def parse_ranges(
-    given: object, whole_names: Collection[str], overrides: Mapping[str, Any]
+    given: object, fixed: Mapping[str, Any], overrides: Mapping[str, Any], *real_wingspans: Length
 ) -> dict[str, Range]:
-    """A design's ranges, sorted so that its points do not depend on their order in the file."""
+    """A design's ranges, in the units of the model that has the `fixed` parameters.
+
+    They are sorted, so that the points do not depend on their order in the file.
+    """
     if not given or not isinstance(given, dict):
         wanted = "one or more parameters, such as {region_depth: {from: 30, to: 90}}"
         raise InputError(invalid_value_message("ranges", given, wanted))
-    ranges: dict[str, Range] = {}
+    model = fixed.get("model", DEFAULT_MODEL)
+    kind, whole_names = model_class(model), integer_parameters([model])
+    ranges, lengths, bare_tops = {}, dict(fixed), {}
     for name in sorted(given, key=str):
         with error_context(name):
             is_whole = name in whole_names
-            typed = (overrides[name],) * 2 if name in overrides else given[name]
-            *ends, is_log = _bounds(typed, ("from", "to", "log"), is_whole=is_whole)
-            low, high = sorted(map(int if is_whole else float, ends))
-            ranges[name] = Range(low, high, bool(is_log))
+            bare, unit = _without_unit((overrides[name],) * 2 if name in overrides else given[name])
+            low, high, is_log = _bounds(bare, ("from", "to", "log"), is_whole=is_whole)
+        ends: list[Any] = sorted([low, high])
+        if unit:
+            lengths[name] = str(Length(float(high), unit))
+            typed = ({**fixed, name: str(Length(float(end), unit))} for end in ends)
+            ends = [with_plain_lengths(kind, values, *real_wingspans)[name] for values in typed]
+            with error_context(name):
+                ends = [_number("an end", end, is_whole=is_whole) for end in ends]
+        else:
+            bare_tops[name] = ends[1]
+        low_end, high_end = map(int if is_whole else float, ends)
+        ranges[name] = Range(low_end, high_end, is_log)
+    require_sensible_lengths({**fixed, **bare_tops})
+    if "wingspan" in ranges:
+        for name, value in lengths.items():
+            length = parse_length(value) if name != "wingspan" else None
+            if length and name in kind.model_fields and length.unit != unit_of(kind, name):
+                raise InputError(
+                    f"{name} cannot be in {length.unit} while the wingspan has a range."
+                )
     return ranges
 
 
@@ -117,8 +168,6 @@ def _bounds(
     given: object, known: tuple[str, ...], *, is_whole: bool
 ) -> tuple[Decimal, Decimal, bool]:
     """The two ends of a range, and whether its scale is logarithmic."""
-    if isinstance(given, tuple) and len(given) == 2:
-        given = {"from": given[0], "to": given[1]}
     if not isinstance(given, Mapping):
         wanted = "a range, such as {from: 5, to: 40}, or in Python (5, 40)"
         raise InputError(invalid_value_message("it", given, wanted))

@@ -10,6 +10,7 @@ import numpy as np
 from ..core.design import POINT
 from ..core.labels import is_real_frame, label, parameter_names, table_value, value_text, varying
 from ..core.setup import DEFAULT_MODEL
+from ..core.units import parse_length
 from ..support.inputs import (
     InputError,
     invalid_value_message,
@@ -21,7 +22,7 @@ from ..support.inputs import (
     unknown_key_message,
 )
 from .manifest import CASE, Cell, Manifest
-from .points import point_conditions
+from .points import as_stored, point_conditions
 
 ANALYSIS, PART = "analysis", "part"
 """The keywords that pick an analysis, and one of its candidates or rounds."""
@@ -162,16 +163,21 @@ def _with_defaults(cells: list[Cell], settled: set[str], *, any_steps: bool) -> 
 def _matching(cells: list[Cell], wanted: Mapping[str, Any]) -> list[Cell]:
     for name, typed in wanted.items():
         designs = {id(cell) for cell in cells if point_conditions(cell, {name: typed})}
-        values = ((one, one.parameters | {"seed": one.seed}) for one in cells)
-        held = [(cell, own[name]) for cell, own in values if name in own]
-        stored = {repr(value): value for _, value in held}
-        distances = {key: _distance(typed, value) for key, value in stored.items()}
-        least = min(distances.values(), default=0)
+        distances, known = {}, {}
+        for cell in cells:
+            values = cell.parameters | {"seed": cell.seed}
+            if name in values:
+                plain = as_stored(cell.setup, name, typed) if parse_length(typed) else typed
+                key = repr(values[name]), str(plain) if plain is not typed else ""
+                if key not in known:
+                    known[key] = _distance(plain, values[name])
+                distances[id(cell)] = known[key]
+        least = min(known.values(), default=0)
         # 0.3 finds 0.30000000000000004, unless the study has 0.3 too.
         cells = [
             cell
-            for cell, value in held
-            if id(cell) in designs or distances[repr(value)] == least < 1e-12
+            for cell in cells
+            if id(cell) in designs or distances.get(id(cell), math.inf) == least < 1e-12
         ]
     return cells
 

@@ -1,6 +1,7 @@
 """Reads one point of a design as if it were a cell of its own, and finds runs by their points."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -10,6 +11,8 @@ import numpy as np
 from ..core.design import POINT, POINT_SEED
 from ..core.final_states import FinalStates
 from ..core.run import Run
+from ..core.setup import Setup
+from ..core.units import in_unit
 from ..indicators.summary import Values
 from ..support.arrays import Columns, Flags, Ints
 from ..support.inputs import InputError, invalid_value_message, parse_float, parse_int
@@ -81,12 +84,19 @@ class StoredPoint(StoredCell):
         return replace(values, columns=columns, points={})
 
 
+def as_stored(setup: Setup, name: str, typed: Any) -> Any:
+    """A length that is typed with its unit as the number that this cell would have, if it can."""
+    with suppress(InputError, KeyError):
+        return in_unit(name, typed, setup.describe(name).unit, setup.wingspan)
+    return typed
+
+
 def point_conditions(cell: Cell, wanted: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the `wanted` values that pick among a design's points, by their columns' names."""
     if cell.design is None:
         return {}
     conditions = {
-        name: typed
+        name: as_stored(cell.setup, name, typed)
         for name, typed in wanted.items()
         if name in (POINT, *cell.design.varied) and not isinstance(typed, Mapping)
     }

@@ -4,8 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..analyses.base import AnalysisRequest
+from ..analyses.base import AnalysisRequest, RealBirds
 from ..core.space import MeasuringLengths, Space
+from ..core.units import PX, WINGSPANS, Length, in_unit, parse_length, too_short_message
 from ..simulation.designs import CellRequest
 from ..support.inputs import (
     InputError,
@@ -16,32 +17,53 @@ from ..support.inputs import (
 from ..support.names import checked_name
 from .observed import StoredTracks, Tracks
 
+_SHORTEST_BARE = 0.18  # of a wingspan, which is the length of a bird's body in the thesis
+
 
 class StudyLengths:
-    """They are either in px, or those of one set of tracks in wingspans."""
+    """They are either given one by one, by default in px, or are those of one set of tracks."""
 
-    def __init__(self, given: object, spaces: Mapping[str, Space]) -> None:
-        """`spaces` has the lengths of each set of tracks."""
-        self._px: dict[str, float] = {}
+    def __init__(
+        self, given: object, cells: Sequence[CellRequest], tracks: Mapping[str, RealBirds]
+    ) -> None:
+        self._given: dict[str, Length] = {}
         self._of_tracks: Space | None = None
         if isinstance(given, dict):
-            self._px = MeasuringLengths.checked(given).model_dump(exclude_none=True)
-            listed = (f"{name} = {size:g} px" for name, size in self._px.items())
-            self.description = join_with_and(listed) if self._px else ""
-        elif isinstance(given, str) and (name := checked_name("it", given)) in spaces:
-            self._of_tracks = spaces[name].in_wingspans()
+            lengths = {name: length for name in given if (length := parse_length(given[name]))}
+            sizes = given | {name: length.size for name, length in lengths.items()}
+            for name, size in MeasuringLengths.checked(sizes).model_dump(exclude_none=True).items():
+                self._given[name] = lengths.get(name) or _bare_length(name, size, cells)
+            listed = (f"{name} = {length}" for name, length in self._given.items())
+            self.description = join_with_and(listed) if self._given else ""
+        elif isinstance(given, str) and (name := checked_name("it", given)) in tracks:
+            self._of_tracks = tracks[name].space.in_wingspans()
             self.description = f"the lengths of {name}, in wingspans"
-        if not (self._px or self._of_tracks):
-            wanted = "lengths in px, such as {region_depth: 200}"
-            if spaces:
-                wanted += f", or the name of the study's tracks ({join_with_or(spaces)})"
+        if not (self._given or self._of_tracks):
+            wanted = "lengths, such as {region_depth: 4 wingspans}"
+            if tracks:
+                wanted += f", or the name of the study's tracks ({join_with_or(tracks)})"
             raise InputError(invalid_value_message("it", given, wanted))
+        simulated = {cell.model.setup.wingspan for cell in cells}
+        real = {Length(flight.space.wingspan, flight.length_unit) for flight in tracks.values()}
+        # Birds that all have one wingspan tell the others how long a px or a metre is.
+        in_px = {wingspan for wingspan in simulated if wingspan.unit == PX}
+        self._shared = [next(iter(group)) for group in (in_px, real) if len(group) == 1]
+
+    def _space(self, wingspan: Length) -> Space:
+        """The lengths for birds of this wingspan, in its unit."""
+        sizes = {
+            name: in_unit(name, str(length), wingspan.unit, wingspan, *self._shared)
+            for name, length in self._given.items()
+        }
+        return self._of_tracks or Space(wingspan.size, **sizes)
 
     def for_cell(self, cell: CellRequest) -> CellRequest:
-        if self._px and cell.design and "wingspan" in cell.design.varied:
-            raise InputError("lengths in px cannot measure birds whose wingspan has a range.")
-        like = self._of_tracks or Space(cell.model.setup.space.wingspan, **self._px)
-        cell = cell._replace(reference_space=like)
+        units = {length.unit for length in self._given.values()} - {WINGSPANS}
+        if units and cell.design and "wingspan" in cell.design.varied:
+            raise InputError(
+                f"lengths in {min(units)} cannot measure birds whose wingspan has a range."
+            )
+        cell = cell._replace(reference_space=self._space(cell.model.setup.wingspan))
         if fault := cell.setup.space.validation_error():
             raise InputError(f"the model {cell.model.model} cannot be measured so: {fault}.")
         return cell
@@ -56,21 +78,18 @@ class StudyLengths:
                 parts[part] = self.for_cell(cell)
         return request._replace(parts=parts)
 
-    def for_real_birds(self, space: Space, cells: Sequence[CellRequest]) -> dict[str, float]:
-        """The lengths that change in real birds' space. The simulated `cells` say what a px is."""
-        wanted = space.with_lengths_of(
-            self._of_tracks or Space(_shared_wingspan(cells), **self._px)
-        )
+    def for_real_birds(self, flight: RealBirds) -> dict[str, float]:
+        """The lengths of real birds that change."""
+        space = flight.space
+        wanted = space.with_lengths_of(self._space(Length(space.wingspan, flight.length_unit)))
         return {
             name: float(getattr(wanted, name))
             for name in MeasuringLengths.model_fields
             if not math.isclose(getattr(wanted, name), getattr(space, name), rel_tol=1e-6)
         }
 
-    def for_tracks(
-        self, flight: Tracks | StoredTracks, cells: Sequence[CellRequest]
-    ) -> Tracks | StoredTracks:
-        changed = self.for_real_birds(flight.space, cells)
+    def for_tracks(self, flight: Tracks | StoredTracks) -> Tracks | StoredTracks:
+        changed = self.for_real_birds(flight)
         for name in changed:
             if getattr(flight.options, name) is not None:
                 raise InputError(
@@ -83,11 +102,9 @@ class StudyLengths:
         )
 
 
-def _shared_wingspan(cells: Sequence[CellRequest]) -> float:
-    wingspans = {cell.model.setup.space.wingspan for cell in cells}
-    if len(wingspans) != 1:
-        raise InputError(
-            "lengths in px can measure real birds only beside simulated ones of one wingspan. Give "
-            "the lengths in metres under tracks, and the name of those tracks here."
-        )
-    return wingspans.pop()
+def _bare_length(name: str, size: float, cells: Sequence[CellRequest]) -> Length:
+    wingspans = [cell.model.setup.wingspan for cell in cells]
+    narrowest = min((wingspan.size for wingspan in wingspans if wingspan.unit == PX), default=0)
+    if size < _SHORTEST_BARE * narrowest:
+        raise InputError(too_short_message(name, size, narrowest))
+    return Length(size, PX)

@@ -58,6 +58,7 @@ class Tracks:
     """A hash of the study's settings for these tracks."""
     files: list[Path]
     options: TrackOptions
+    length_unit = "m"
 
     @property
     def space(self) -> Space:
@@ -105,6 +106,7 @@ class StoredTracks:
     settings: str
     run_file: Path
     options: TrackOptions
+    length_unit = "m"
 
     @property
     def space(self) -> Space:

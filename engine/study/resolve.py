@@ -128,20 +128,20 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     if lengths is None:
         return study
     with error_context(path), error_context("lengths"):
-        spaces = {flight.name: flight.space for flight in tracks}
-        return _measured_alike(study, StudyLengths(lengths, spaces))
+        return _measured_alike(study, lengths)
 
 
-def _measured_alike(study: Study, lengths: StudyLengths) -> Study:
+def _measured_alike(study: Study, given: object) -> Study:
     if study.chapters:
         raise InputError("the chapters need each model's own lengths. Leave out one of the two.")
+    cells = [cell for sweep in study.sweeps.values() for cell in sweep.cells]
+    cells += (cell for request in study.analyses.values() for cell in request.parts.values())
+    lengths = StudyLengths(given, cells, {flight.name: flight for flight in study.tracks})
     sweeps = {
         name: replace(sweep, cells=list(map(lengths.for_cell, sweep.cells)))
         for name, sweep in study.sweeps.items()
     }
-    cells = [cell for sweep in sweeps.values() for cell in sweep.cells]
-    cells += (cell for analysis in study.analyses.values() for cell in analysis.parts.values())
-    tracks = {flight.name: lengths.for_tracks(flight, cells) for flight in study.tracks}
+    tracks = {flight.name: lengths.for_tracks(flight) for flight in study.tracks}
     analyses = {}
     for name, request in study.analyses.items():
         flight = tracks.get(request.analysis.tracks)

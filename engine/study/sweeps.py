@@ -10,9 +10,10 @@ from typing import Any, Literal
 from ..core.design import Design
 from ..core.labels import table_value
 from ..core.setup import DEFAULT_MODEL
+from ..core.units import parse_length
 from ..indicators.registry import Indicator
 from ..models.base import Model
-from ..models.registry import MODELS, make_model, model_name, models_with
+from ..models.registry import MODELS, make_model, model_name, models_with, require_sensible_lengths
 from ..simulation.designs import (
     CellRequest,
     checked_design,
@@ -33,6 +34,7 @@ from ..store.manifest import CASE
 from ..support.inputs import (
     InputError,
     Settings,
+    bare_number,
     error_context,
     format_value,
     invalid_value_message,
@@ -79,13 +81,13 @@ def expand(
         {key: settings.pop(key) for key in Sampling.model_fields if key in settings}
     )
     fixed, axes, whole_names = {}, {}, integer_parameters(_model_names(settings))
-    design, points = None, 0
+    sample = None
     for key, value in settings.items():
         if key == "cases":
             axes[CASE] = _cases(value)
         elif key == "sample":
             with error_context(key):
-                design, points = _sample(value, sampling, whole_names, overrides)
+                sample = _sample(value)
         elif is_range(value):
             with error_context(key):
                 axes[key] = [{key: one} for one in range_values(value, is_whole=key in whole_names)]
@@ -98,7 +100,7 @@ def expand(
         else:
             fixed[key] = value
     along = {CASE: _names(axes[CASE])} if CASE in axes else {}
-    sampled = dict.fromkeys(design.ranges if design else ())
+    sampled = dict.fromkeys(sample.ranges if sample and isinstance(sample.ranges, dict) else ())
     _require_set_once(
         [*(key for key in own if key not in ("cases", "sample")), *along.get(CASE, ()), *sampled]
     )
@@ -106,9 +108,32 @@ def expand(
     require_few_cells(count)
     _require_known_keys(fixed | sampled, axes)
 
+    designs: list[Design] = []
+    spanning = set()  # a range may begin at a length that would be absurd by itself
+    for key, axis in axes.items():
+        if is_range(settings.get(key)):
+            spanning.add(key)
+            top = max((values[key] for values in axis), key=lambda value: bare_number(value) or 0)
+            for model in _model_names(settings):
+                require_sensible_lengths({**fixed, "model": model, key: top})
+
     def cell(parameters: dict[str, Any]) -> CellRequest:
-        if design:
-            return _sampled_cell(parameters, design, points, count, sampling, indicators)
+        if sample:
+            with error_context("sample"):
+                ranges = parse_ranges(sample.ranges, parameters, overrides)
+            if not designs:
+                designs.append(
+                    make_design(sample.method, ranges, sampling.seed, sample.points, sampling.runs)
+                )
+            if ranges != designs[0].ranges:
+                raise InputError(
+                    "the sample's ranges come out otherwise than in the first cell. Give them in "
+                    "the model's own unit, or use two sweeps."
+                )
+            return _sampled_cell(parameters, designs[0], sample.points, count, sampling, indicators)
+        require_sensible_lengths(
+            {key: parameters[key] for key in parameters if key not in spanning}
+        )
         model = make_model(parameters)
         sampling.checked_setup(model, indicators)
         frames = sampling.runs_with_frames(model)
@@ -123,6 +148,7 @@ def expand(
     for key, values in dimensions.items():
         orders.append(_ascending(values))
         dimensions[key] = [values[index] for index in orders[-1]]
+    points = sample.points if sample else 0
     return Combinations(dimensions, along, [cells[indices] for indices in product(*orders)], points)
 
 
@@ -134,17 +160,11 @@ def _ascending(values: list[Any]) -> list[int]:
     return sorted(indices, key=lambda index: (values[index] is None, values[index]))
 
 
-def _sample(
-    given: object, sampling: Sampling, whole_names: set[str], overrides: Mapping[str, Any]
-) -> tuple[Design, int]:
-    """A sample's design, and the number of its points."""
+def _sample(given: object) -> _Sample:
     if not isinstance(given, dict):
         wanted = "a mapping with method, points and ranges"
         raise InputError(invalid_value_message("it", given, wanted))
-    sample = _Sample.checked(given)
-    ranges = parse_ranges(sample.ranges, whole_names, overrides)
-    design = make_design(sample.method, ranges, sampling.seed, sample.points, sampling.runs)
-    return design, sample.points
+    return _Sample.checked(given)
 
 
 def _sampled_cell(
@@ -237,6 +257,13 @@ def _dimensions(axes: Mapping[str, Axis], models: list[Model]) -> dict[str, list
         stride //= len(axis)
         row = [models[index * stride].parameters() for index in range(len(axis))]
         values = [parameters.get(key, parameters) for parameters in row]
+        if key != CASE and any(parse_length(settings[key]) for settings in axis):
+            along = (values[index // stride % len(axis)] for index in range(len(models)))
+            if [getattr(model, key) for model in models] != list(along):
+                raise InputError(
+                    f"{key} comes out otherwise for each wingspan or model. Use cases, or two "
+                    "sweeps."
+                )
         seen: dict[Any, int] = {}
         for index, value in enumerate(values):
             first = seen.setdefault(table_value(value), index)

@@ -49,6 +49,14 @@ def parse_float(value: object) -> float:
     return float(_decimal(value)) + 0.0  # -0.0 becomes 0.0
 
 
+def bare_number(value: object) -> float | None:
+    """The value as a number, or None if it is anything else."""
+    try:
+        return parse_float(value)
+    except ValueError:
+        return None
+
+
 def parse_int(value: object) -> int:
     number = _decimal(value)
     if number != number.to_integral_value() or _has_thousands(value):

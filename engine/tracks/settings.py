@@ -7,11 +7,12 @@ import re
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, FiniteFloat, field_validator, model_validator
 
-from ..core.space import Space
+from ..core.space import MeasuringLengths, Space
+from ..core.units import with_lengths_in
 from ..support.inputs import InputError, Settings, parse_float
 
 MOST_BYTES, MOST_FIXES, MOST_BIRDS = 2 * 10**9, 20_000_000, 5000
@@ -57,6 +58,11 @@ class TrackOptions(Settings):
     min_confidence: float | None = Field(None, ge=0)
     min_speed: float = Field(2, ge=0)
     max_speed: float = Field(60, gt=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_metres(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return with_lengths_in("m", values, MeasuringLengths.model_fields)
 
     @field_validator("period", mode="before")
     @classmethod

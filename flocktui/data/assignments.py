@@ -12,7 +12,7 @@ from pydantic import Field
 
 from flocktui.engine.core.labels import varying
 from flocktui.engine.indicators.frames import Frames
-from flocktui.engine.models.registry import make_model, model_class
+from flocktui.engine.models.registry import make_model, model_class, require_sensible_lengths
 from flocktui.engine.models.starts import Snapshot
 from flocktui.engine.simulation.sampling import DEFAULT_SEED, MAX_RUN_NUMBER, Sampling
 from flocktui.engine.simulation.snapshots import snapshot_of
@@ -48,6 +48,8 @@ def amended(source: Source | None, text: str, **given: Any) -> Fresh:
         changes["start"] = what_if.frame
     if isinstance(changes.get("start"), dict | Snapshot):
         kept.pop("birds", None)
+    context = {name: kept[name] for name in ("model", "body_length") if name in kept}
+    require_sensible_lengths(context | changes)
     model, choice = make_model({**kept, **changes}), _OneRun.checked({"seed": seed, "run": run})
     choice.runs_with_frames(model)
     chosen: dict[str, Any] = {"setup": model.setup, "seed": choice.seed, "run": choice.run}

@@ -236,4 +236,10 @@ def _arguments(setup: Setup, **others: Any) -> str:
 
 
 def _keywords(values: dict[str, Any]) -> str:
+    from flocktui.engine.models.registry import MODELS
+
+    if entry := MODELS.get(values.get("model", "")):  # as bare numbers, these would be refused
+        values = values | {
+            name: f"{values[name]!r} px" for name in entry.kind.doubtful_lengths(values)
+        }
     return ", ".join(f"{name}={repr(value).removesuffix('.0')}" for name, value in values.items())

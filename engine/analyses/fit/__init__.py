@@ -12,7 +12,7 @@ from ...core.design import Analysis
 from ...core.final_states import FinalStates
 from ...core.run import Run
 from ...core.setup import DEFAULT_MODEL
-from ...core.units import STEPS
+from ...core.units import STEPS, WINGSPANS, Length, in_unit
 from ...indicators.flocks import seen_from_largest_flock
 from ...indicators.frames import Frames
 from ...indicators.measuring import measure_runs
@@ -71,6 +71,7 @@ def parse(key: str, settings: dict[str, Any], shared: SharedSettings) -> Analysi
     analysis = _analysis(settings.pop(key), settings.pop("match", None), list(shared.tracks))
     flight = shared.tracks.get(analysis.tracks)
     reference_space = flight.space.in_wingspans() if flight else None
+    wingspans = [Length(flight.space.wingspan, flight.length_unit)] if flight else []
     shared = replace(
         shared,
         defaults=without(shared.defaults, "window"),
@@ -93,7 +94,7 @@ def parse(key: str, settings: dict[str, Any], shared: SharedSettings) -> Analysi
                         "published numbers do not say how large a flock is. Give birds."
                     )
                 candidate["birds"] = _usual_flock_size(flight.run)
-            cell = design_cell(candidate, "sobol", points, analysis, shared)
+            cell = design_cell(candidate, "sobol", points, analysis, shared, *wingspans)
             for other, other_cell in parts.items():
                 if other_cell.flights == cell.flights:
                     raise InputError(
@@ -133,6 +134,12 @@ def _published(name: str, given: object) -> dict[str, float]:
     with error_context(f"fit: {name}"):
         if not isinstance(given, dict):
             raise InputError(invalid_value_message("it", given, "such as {mean: 34, sd: 6}"))
+        is_length = name not in INDICATORS or INDICATORS[name].variable.unit in (
+            "length",
+            WINGSPANS,
+        )
+        if is_length:
+            given = {key: in_unit(key, value, WINGSPANS) for key, value in given.items()}
         published = _Published.checked(given)
         least, most = (
             INDICATORS[name].bounds(MAX_BIRDS) if name in INDICATORS else (-np.inf, np.inf)

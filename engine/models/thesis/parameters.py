@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
@@ -10,7 +11,9 @@ import numpy as np
 from pydantic import model_validator
 
 from ...core.space import Space
+from ...core.units import PX, symbol_of
 from ...support.arrays import FARTHEST, Floats, Ints, on_grid
+from ...support.inputs import bare_number
 from ..absent import without_absent
 from ..base import Model, length, parameter
 from ..flight import Flight, Streams
@@ -39,6 +42,19 @@ class ThesisModel(Model):
     gap_choice: Literal["nearest_visible", "nearest"] = parameter(
         "nearest_visible", "Which gap a bird makes for"
     )
+
+    @classmethod
+    def doubtful_lengths(cls, typed: Mapping[str, Any]) -> dict[str, float]:
+        """The bare lengths, of those that span several birds' bodies, that are under one."""
+        if symbol_of(cls.length_unit) != PX:
+            return {}
+        body = cls.model_fields["body_length"].default
+        if (given := bare_number(typed.get("body_length"))) is not None:
+            body = min(body, given)
+        sizes = {
+            name: bare_number(typed.get(name)) for name in ("wingspan", "region_depth", "arena")
+        }
+        return {name: size for name, size in sizes.items() if size and 0 < size < body}
 
     @abstractmethod
     def spacing(self) -> float:

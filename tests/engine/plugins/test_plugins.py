@@ -85,6 +85,7 @@ def test_a_turn_that_changes_nothing_gives_the_thesis_trajectories(settles):
         )
     for seed in range(150):
         given = odd_model(seed).parameters() | {"seed": seed}
+        given |= {name: f"{given[name]} px" for name in ("wingspan", "region_depth", "arena")}
         ours, theirs = (
             flocktui.simulate(**given | {"model": given["model"] + "2"}),
             flocktui.simulate(**given),

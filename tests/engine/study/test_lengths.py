@@ -74,11 +74,11 @@ def test_other_lengths_repeat_only_the_later_rounds_of_a_search(tmp_path):
     [
         (GUSTY % "" + "lengths: {depth: 200}", "region_depth"),
         (GUSTY % "" + "lengths: {reach: -1}", "reach is -1"),
-        (GUSTY % "" + "lengths: {}", "such as {region_depth: 200}"),
+        (GUSTY % "" + "lengths: {}", "such as {region_depth: 4 wingspans}"),
         (GUSTY % "" + TRACKS % "" + "lengths: gees", r"the study's tracks \(geese\)"),
         (GUSTY % ", lengths: {reach: 9}", "set once for the whole study"),
         (GUSTY % "" + TRACKS % ", reach: 1" + "lengths: {reach: 99}", "geese set another reach"),
-        (TRACKS % "" + "lengths: {reach: 99}", "in metres under tracks"),
+        (TRACKS % "" + "lengths: {reach: 99}", "px cannot be converted here"),
         ("sweeps: {a: {model: reynolds}}\nlengths: {reach: 99}", "both reach and region_depth"),
         (GUSTY % "" + "chapters: [thesis]\nlengths: {reach: 99}", "each model's own lengths"),
     ],

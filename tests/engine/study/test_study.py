@@ -65,8 +65,8 @@ def test_ordinary_files_give_the_same_study(tmp_path, text):
         ("sweeps: {a: {cases: [{birds: 5}, {birds: 5.0}]}}", "cases 0 and 1 are the same"),
         ("sweeps: {a: {cases: [{birds: 5}], birds: 6}}", "birds is set twice"),
         (
-            "sweeps: {a: {cases: [{birds: 5}, {region_depth: 2}]}}",
-            "with case 1, region_depth=2: speed",
+            "sweeps: {a: {cases: [{birds: 5}, {region_depth: 2 px}]}}",
+            "with case 1, region_depth='2 px': speed",
         ),
         (
             "sweeps: {a: {sample: {points: 1e9, ranges: {birds: {from: 1, to: 9}}}}}",
