@@ -1,6 +1,7 @@
 """A model with its parameters set, as files describe it. None of the model's code is needed."""
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self
@@ -11,7 +12,7 @@ from pydantic import BaseModel
 from ..support.arrays import Array, Columns
 from .design import Design, Range, is_listed_range
 from .space import Space
-from .units import PER_SECOND, PX, STEPS, Length
+from .units import PER_SECOND, PX, STEPS, Length, symbol_of
 from .variables import SPACE, UNITS, Variable
 
 DEFAULT_MODEL = "large"
@@ -136,6 +137,12 @@ class Setup:
     @property
     def wingspan(self) -> Length:
         return Length(self.space.wingspan, self.units["length"])
+
+    def unit_in_wingspans(self, parameter: str) -> float:
+        """The size of a parameter's unit, or NaN unless it is a length beside a fixed wingspan."""
+        is_length = symbol_of(self.describe(parameter).unit) == self.units["length"]
+        is_fixed = parameter != "wingspan" and "wingspan" not in self.ranges
+        return 1 / self.space.wingspan if is_length and is_fixed else math.nan
 
     @property
     def counts_steps(self) -> bool:

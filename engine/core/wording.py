@@ -8,6 +8,7 @@ from ..support.inputs import counted, join_with_and
 from ..support.statistics import ROUNDING, Estimate
 from .labels import distinguishing_parameters, value_text, varying
 from .setup import WINDOW, Setup
+from .units import WINGSPANS
 from .variables import Variable, number_text
 
 NO_VALUE = "–"
@@ -169,5 +170,18 @@ def fixed_parameters(setup: Setup) -> str:
 
 def design_sentence(setup: Setup) -> str:
     """A design's model, its fixed parameters and its ranges."""
-    ranges = (f"{name} from {range_text(*bounds)}" for name, bounds in setup.ranges.items())
+    ranges = []
+    for name, bounds in setup.ranges.items():
+        ends = with_unit(range_text(*bounds.ends), setup.describe(name).unit)
+        scale = " on a log scale" if bounds.is_log else ""
+        ranges.append(f"{name} from {ends}{also_in_wingspans(setup, name, *bounds.ends)}{scale}")
     return f"The model is {fixed_parameters(setup)}, with {join_with_and(ranges)}."
+
+
+def also_in_wingspans(setup: Setup, parameter: str, *values: float) -> str:
+    """Such as " (2.4 wingspans)", for one value or a range. It is empty if that is no length."""
+    size = setup.unit_in_wingspans(parameter)
+    if math.isnan(size):
+        return ""
+    ends = [float(f"{value * size:.3g}") for value in values]
+    return f" ({range_text(ends[0], ends[-1])} {'wingspan' if ends == [1] else WINGSPANS})"

@@ -47,6 +47,7 @@ from ..settings import (
     trial_flight,
     without,
 )
+from .candidates import changes_with_scale
 from .dataset import answer
 
 _DEFAULT_MATCH = ("tip_spacing", "depth", "tip_spacing_sd", "depth_sd", "leaders")
@@ -197,6 +198,14 @@ def check(request: AnalysisRequest, flight: Run | None) -> None:
     if flight:
         with error_context("the real birds"):
             _require_values(flight, analysis.indicators)
+        lengths = {"length", *(cell.setup.units["length"] for cell in candidates.values())}
+        for name in analysis.indicators:
+            if INDICATORS[name].variable.unit not in lengths and changes_with_scale(name, flight):
+                raise InputError(
+                    f"match: {name} changes with the unit of the positions, so real and simulated "
+                    'birds cannot be compared in it. If it is a length, give it unit="length". If '
+                    "not, work it out in wingspans."
+                )
     unit = (flight.setup if flight else next(iter(candidates.values())).setup).units["time"]
     for name, cell in candidates.items():
         with error_context(f"candidate {name}"):

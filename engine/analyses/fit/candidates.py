@@ -1,5 +1,6 @@
 """Fits candidates to real birds or to published numbers, and gives each a verdict."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -9,14 +10,17 @@ from typing import Literal
 import numpy as np
 
 from ...core.design import Analysis, Range
+from ...core.run import Run
 from ...core.setup import Setup
 from ...core.space import Space
+from ...core.units import WINGSPANS
 from ...core.variables import SPACE, Variables, merge_variables
 from ...indicators.frames import Frames
 from ...indicators.kernels.shapes import is_headline
-from ...indicators.measuring import measure_frames
+from ...indicators.measuring import measure_flight, measure_frames
 from ...indicators.registry import INDICATORS
 from ...indicators.summary import Runs, Values
+from ...inference.null_models import evenly_spaced
 from ...inference.rejection import (
     FEWEST_COMPLETE,
     QUANTILES,
@@ -25,12 +29,13 @@ from ...inference.rejection import (
     fit_by_rejection,
     scales,
 )
-from ...support.arrays import Columns, Floats, has_value
+from ...support.arrays import Columns, Floats, has_value, mean_of_known
 from ...support.statistics import ALPHA, never_varies
 
 LEAST_ADEQUACY, LEAST_SHAPE_SHARE, LEAST_COVERAGE = ALPHA, 0.05, 0.85
 _END_OF_RANGE, _CROWDING = 0.1, 2
 """An estimate presses on an end if that tenth of its range holds twice its share."""
+_OTHER_SCALE, _FRAMES_SCALED = 32, 20  # about as many px as a metre has
 _NEGLIGIBLE = 0.005  # as a share of a value
 _BARELY_NARROWER = 0.72  # of a range, nine tenths of which the interval covers with no data at all
 
@@ -194,9 +199,31 @@ class Fit:
             for name, variable in self.variables.items()
             if name in informative and name not in self.matched and is_headline(name)
             if variable.dimension != "time"
-            if not self.flight or (name in self.observed and not is_of_whole_flights(name))
+            if self._can_compare(name)
             if any(len(candidate.known_values(name)) for candidate in self.candidates)
         ]
+
+    def other_units(self, candidate: Candidate, parameter: str) -> dict[str, float]:
+        """The size of a length's unit in wingspans, and in metres if there are real birds."""
+        size = candidate.setup.unit_in_wingspans(parameter)
+        if math.isnan(size):
+            return {}
+        if self.flight and self.flight.setup.units["length"] == "m":
+            return {WINGSPANS: size, "m": size * self.flight.setup.space.wingspan}
+        return {WINGSPANS: size}
+
+    @cached_property
+    def _real_run(self) -> Run:
+        assert self.flight
+        return self.flight.run(0)
+
+    def _can_compare(self, name: str) -> bool:
+        """Whether the flight has a value of this number that means the same as a run's."""
+        if self.flight is None:
+            return True
+        if name not in self.observed or name not in INDICATORS or is_of_whole_flights(name):
+            return False
+        return name in self._lengths or not changes_with_scale(name, self._real_run)
 
     def is_share(self, name: str) -> bool:
         """Whether each run has only a yes or a no."""
@@ -228,3 +255,30 @@ class Fit:
 
 def is_of_whole_flights(name: str) -> bool:
     return name in INDICATORS and INDICATORS[name].of == "flight"
+
+
+def changes_with_scale(name: str, run: Run) -> bool:
+    """Whether a user's indicator gives a flight another value in another unit of length."""
+    indicator = INDICATORS[name]
+    if not indicator.location:
+        return False
+
+    def mean_at(scale: float) -> float:
+        tracks = {
+            key: track * scale if key in ("x", "y", "z") else track
+            for key, track in run.tracks.items()
+        }
+        setup = replace(run.setup, space=run.setup.space.scaled(scale))
+        scaled = replace(run, tracks=tracks, setup=setup)
+        if indicator.of == "flight":
+            values = measure_flight(scaled, [indicator])[name]
+        else:
+            frames = evenly_spaced(Frames.of_run(scaled).in_window("all"), _FRAMES_SCALED)
+            values = measure_frames(frames, [indicator])[name]
+        return float(mean_of_known(values, 0))
+
+    # An indicator may draw random numbers, which the least change of scale renews.
+    alike = [mean_at(1 + step * 1e-6) for step in range(4)]
+    return bool(
+        abs(mean_at(_OTHER_SCALE) - alike[0]) > 10 * np.ptp(alike) + 0.01 * abs(alike[0]) + 1e-6
+    )

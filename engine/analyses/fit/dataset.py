@@ -10,6 +10,7 @@ import numpy as np
 
 from ...core.design import Analysis
 from ...core.run import Run
+from ...core.units import WINGSPANS
 from ...core.variables import POSITIONS, Variable, default_title
 from ...core.wording import fixed_parameters
 from ...indicators.flocks import seen_from_largest_flock
@@ -107,14 +108,15 @@ def _estimates(fit: Fit) -> Arrays:
     parameters = list(dict.fromkeys(name for candidate in candidates for name in candidate.ranges))
     shape = len(candidates), len(parameters)
     estimate, accepted = (np.full((*shape, size), np.nan) for size in (len(QUANTILES), ACCEPTED))
-    coverage, default = np.full((2, *shape), np.nan)
+    coverage, default, wingspans, metres = np.full((4, *shape), np.nan)
     unit = np.full(shape, "", object)
     for row, candidate in enumerate(candidates):
         for name in candidate.ranges:
             place, described = (row, parameters.index(name)), candidate.setup.describe(name)
             estimate[place], coverage[place] = candidate.estimate(name), candidate.coverage(name)
             accepted[place] = padded(candidate.accepted.points[name].astype(float), ACCEPTED)
-            unit[place] = described.unit
+            unit[place], sizes = described.unit, fit.other_units(candidate, name)
+            wingspans[place], metres[place] = sizes.get(WINGSPANS, np.nan), sizes.get("m", np.nan)
             if isinstance(described.default, int | float):
                 default[place] = described.default
     return {
@@ -126,6 +128,8 @@ def _estimates(fit: Fit) -> Arrays:
             coverage,
             "Share of held-out runs whose 90% interval holds the true value",
         ),
+        "unit_in_wingspans": (_BOTH, wingspans, "For a length, what makes its values wingspans"),
+        "unit_in_metres": (_BOTH, metres, "For a length, what makes them the real birds' metres"),
         "accepted_value": ([*_BOTH, "rank"], accepted, "The values at the accepted points"),
         "default": (_BOTH, default, "The model's default"),
         "unit": (_BOTH, unit.astype(str), "The parameter's unit"),

@@ -107,7 +107,8 @@ def _verdict(fit: Fit, candidate: Candidate) -> str:
     )
     return (
         f"The candidate “{candidate.name}” can explain {_subject(fit)}, with an adequacy of "
-        f"{candidate.posterior.adequacy:.2f}. Its {lead} {estimates}."
+        f"{candidate.posterior.adequacy:.2f}. Its {lead} "
+        f"{estimates}.{_in_other_units(fit, candidate)}"
     )
 
 
@@ -118,6 +119,22 @@ def _estimate(candidate: Candidate, key: str) -> str:
     return (
         f"{key} = {with_unit(median, candidate.setup.describe(key).unit)} ({low} to {high}{doubt})"
     )
+
+
+def _in_other_units(fit: Fit, candidate: Candidate) -> str:
+    """A sentence with the estimates of lengths in wingspans and in metres, if there are any."""
+    lengths = []
+    for key in candidate.ranges:
+        texts = []
+        for unit, size in fit.other_units(candidate, key).items():
+            values = candidate.estimate(key) * size
+            spec = showing(",.0f", (np.ptp(values) or abs(values[0])) / 10)
+            low, median, high = (number(value, spec) for value in values)
+            if unit != candidate.setup.describe(key).unit:
+                texts.append(f"{median} {unit} ({low} to {high})")
+        if texts:
+            lengths.append(f"{key} is {' or '.join(texts)}")
+    return f" So {', and '.join(lengths)}." if lengths else ""
 
 
 def _estimate_format(candidate: Candidate, key: str) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...core.design import Analysis
 from ...core.wording import (
+    also_in_wingspans,
     design_sentence,
     difference_text,
     in_a_sentence,
@@ -219,8 +220,11 @@ def _findings(optimum: Optimum) -> Iterator[str]:
 def _settings_text(optimum: Optimum, values: Mapping[str, Any]) -> str:
     texts = []
     for name, value in values.items():
-        text = with_unit(parameter_text(value), optimum.setup.describe(name).unit)
-        texts.append(f"{name} = {'none' if value is None else text}")
+        text = "none"
+        if value is not None:
+            text = with_unit(parameter_text(value), optimum.setup.describe(name).unit)
+            text += also_in_wingspans(optimum.setup, name, value)
+        texts.append(f"{name} = {text}")
     return join_with_and(texts)
 
 

@@ -14,6 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from ...analyses.base import range_in, variable_in
 from ...analyses.fit.candidates import LEAST_ADEQUACY, LEAST_COVERAGE, LEAST_SHAPE_SHARE
 from ...core.space import Space
+from ...core.units import WINGSPANS
 from ...core.wording import parameter_text, range_text, shortened, with_unit
 from ...indicators.kernels.shapes import formation_title
 from ...inference.rejection import FEWEST_COMPLETE
@@ -179,18 +180,26 @@ def _candidates(answer: xr.Dataset) -> ReportTable:
 def _estimates(answer: xr.Dataset) -> ReportTable:
     digits, rows = 3, list[list[Entry]]()
     for estimate in _trusted_estimates(answer):
-        low, median, high = estimate.estimate.values.tolist()
+        low, _, high = quantiles = estimate.estimate.values
         if high > low:  # a narrow interval far from 0 needs more
             digits = max(digits, 2 + math.ceil(math.log10(max(-low, high) / (high - low))))
-        ends = with_unit(range_text(*range_in(estimate).ends), estimate.unit.item())
-        default = "none" if np.isnan(estimate.default) else parameter_text(float(estimate.default))
         names = estimate.candidate.item(), estimate.parameter.item()
-        rows.append([*names, ends, default, median, low, high, float(estimate.coverage)])
+        sizes = {WINGSPANS: float(estimate.unit_in_wingspans), "m": float(estimate.unit_in_metres)}
+        sizes.pop(estimate.unit.item(), None)
+        for unit, size in ({estimate.unit.item(): 1.0} | sizes).items():
+            if not math.isnan(size):
+                least, most = range_in(estimate).ends
+                ends = with_unit(range_text(least * size, most * size), unit)
+                default = float(estimate.default) * size
+                words = *names, ends, "none" if math.isnan(default) else parameter_text(default)
+                low, median, high = (quantiles * size).tolist()
+                rows.append([*words, median, low, high, float(estimate.coverage)])
     columns = [Heading(header) for header in ("Candidate", "Parameter", "Range", "Default")]
     columns += [Heading(header, f".{digits}g") for header in ("Median", "5%", "95%")]
     note = (
-        "Coverage is the share of held-out runs whose own 90% interval holds their true value. "
-        f"An interval can be trusted if that is at least {LEAST_COVERAGE}."
+        "A length has a row for each unit. Coverage is the share of held-out runs whose own 90% "
+        "interval holds their true value. An interval can be trusted if that is at least "
+        f"{LEAST_COVERAGE}."
     )
     return ReportTable("The estimates", note, [*columns, Heading("Coverage", ".2f")], rows)
 

@@ -11,6 +11,7 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 import flocktui
+from flocktui.engine.report.analyses.fit import tables
 from tests.engine.analyses.planted import FORMULAS, answered, write_simulated_flight
 
 STUDY = """
@@ -215,3 +216,40 @@ def test_a_long_call_shows_its_progress_and_ctrl_c_stops_it(monkeypatch, capsys)
     assert "0/4096" in capsys.readouterr().err
     while any(thread.name.startswith("ThreadPool") for thread in threading.enumerate()):
         time.sleep(0.05)
+
+
+def test_lengths_are_also_given_in_wingspans_and_in_the_birds_metres(stored):
+    geese, _ = stored
+    answer = flocktui.fit(geese, steps=300, points=256, ranges={"region_depth": ("1 m", "5 m")})
+    median = answer.estimate.sel(quantile=0.5).item()
+    assert (answer.range_from.item(), answer.unit.item()) == (pytest.approx(50 / 1.4), "px")
+    assert answer.unit_in_metres.item() == pytest.approx(1.4 / 50)
+    assert f"So region_depth is {median / 50:.1f} wingspans (" in answer.answer
+    assert f" or {median * 1.4 / 50:.1f} m (" in answer.answer
+    rows = tables(answer)["estimates"].rows
+    assert [row[2] for row in rows] == [
+        "35.71 to 178.6 px",
+        "0.7143 to 3.571 wingspans",
+        "1 to 5 m",
+    ]
+
+
+def test_a_users_length_without_its_unit_is_not_held_against_metres(stored):
+    @flocktui.indicator
+    def width(frame):
+        return np.ptp(frame.x)
+
+    @flocktui.indicator(unit="length")
+    def breadth(frame):
+        return np.ptp(frame.x)
+
+    @flocktui.indicator
+    def shaky(frame):
+        return np.ptp(frame.x) / frame.wingspan + np.random.normal()  # noqa: NPY002
+
+    settings = {"steps": 100, "points": 200, "ranges": {"region_depth": (30, 200)}}
+    with pytest.raises(ValueError, match=r'width changes with the unit .* unit="length"'):
+        flocktui.fit(stored[0], match=["depth", "width"], **settings)
+    answer = flocktui.fit(stored[0], match=["breadth", "shaky"], **settings)
+    assert "compactness" in answer.compared
+    assert "width" not in answer.compared
