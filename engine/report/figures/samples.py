@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from ...core.setup import Setup
 from ...core.variables import Variable, Variables
 from ...core.wording import axis_name, number, shortened
 from ...indicators.kernels.shapes import is_headline
@@ -19,7 +20,7 @@ from ..contents import PanelGrid
 from ..effects import SweepValues
 from ..selection import select
 from .grid import settings_text
-from .style import GREY, PALE, SERIES, panels, series, ticks_for
+from .style import GREY, PALE, SERIES, panels, series, set_x_scale, ticks_for
 from .sweeps import fewer_runs
 
 MOST_DOTS = 400
@@ -96,9 +97,7 @@ def trends(name: str, results: Results) -> PanelGrid:
     )
     shown, parameters = _shown(results, name), sweep.sampled
     drawn = {
-        f"{key}-{parameter}": partial(
-            _scatter, lines, parameter, axis_name(cells[0].setup, parameter), key, variable
-        )
+        f"{key}-{parameter}": partial(_scatter, lines, parameter, cells[0].setup, key, variable)
         for key, variable in shown.items()
         for parameter in parameters
     }
@@ -117,11 +116,12 @@ def trends(name: str, results: Results) -> PanelGrid:
 def _scatter(
     lines: dict[str, Columns],
     parameter: str,
-    across: str,
+    setup: Setup,
     name: str,
     variable: Variable,
     axes: Axes,
 ) -> None:
+    bounds = setup.ranges[parameter]
     for index, (label, columns) in enumerate(lines.items()):
         x = columns[parameter].astype(float)
         y, style = columns.get(name, x * np.nan).astype(float), series(index)
@@ -129,9 +129,13 @@ def _scatter(
         axes.plot(*dots, color=style["color"], markersize=2, alpha=0.6, label=label)
         x, y = x[~np.isnan(y)], y[~np.isnan(y)]
         if len(np.unique(x)) > 1:
-            along, trend = np.polynomial.Polynomial.fit(x, y, 1).linspace(30)
+            along, trend = np.polynomial.Polynomial.fit(
+                np.log(x) if bounds.is_log else x, y, 1
+            ).linspace(30)
+            along = np.exp(along) if bounds.is_log else along
             axes.plot(along, trend.clip(y.min(), y.max()), color=style["color"])
     axes.axhline(0, color=PALE, linewidth=0.5, zorder=0)  # keeps 0 in view, for a fair scale
     axes.yaxis.set_major_formatter(ticks_for(variable.format))
     axes.xaxis.set_major_locator(MaxNLocator(3))
-    axes.set(xlabel=across, ylabel=variable.label)
+    axes.set(xlabel=axis_name(setup, parameter), ylabel=variable.label)
+    set_x_scale(axes, bounds)

@@ -126,7 +126,7 @@ def set_x_scale(axes: Axes, bounds: Range) -> None:
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter(NullFormatter())
     elif bounds.is_whole:
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
 
 
 def legible(low: float, high: float) -> tuple[float, float]:
