@@ -1,16 +1,19 @@
-"""Fits and large samples: python -m tests.benchmarks.analyses
+"""Fits, searches and large samples: python -m tests.benchmarks.analyses
 
 The tracks are simulated: 15 birds at 60 Hz for five seconds, as a short video would give.
 """
 
 import sys
 import tempfile
+import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
 import flocktui
-from tests.benchmarks.measuring import heading, row, run
+from tests.benchmarks.measuring import heading, row, run, seconds
+from tests.engine.inference.test_search import height_on_a_bell
 
 FIT = """
 tracks:
@@ -73,7 +76,40 @@ def many_points(folder):
     row(f"Files, of {megabytes:.0f} MB in all", len(files), "at most 200", len(files) <= 200)
 
 
+def search_from_python(folder):
+    heading("The manual's maximize, from Python")
+    settings = {"model": "migrants", "birds": 15, "steps": 5000, "ranges": {"stamina": (10, 2000)}}
+    flocktui.maximize("range_gain", points=1, runs=2, **settings)  # compiles and imports
+    flying, fly = [], flocktui.Migrants.fly
+
+    def timed_fly(*arguments):
+        began = time.thread_time()
+        flight = fly(*arguments)
+        flying.append(time.thread_time() - began)
+        return flight
+
+    with mock.patch.object(flocktui.Migrants, "fly", timed_fly):
+        cpu = seconds(lambda: flocktui.maximize("range_gain", cores=1, **settings))
+    ratio = cpu / sum(flying)
+    row(
+        f"{len(flying):,} runs in {cpu:.1f} s, over their flying",
+        f"{ratio:.2f}",
+        "at most 1.5",
+        ratio <= 1.5,
+    )
+    wall = seconds(lambda: flocktui.maximize("range_gain", cores=2, **settings), time.perf_counter)
+    row("The same on two cores, on the clock", f"{wall:.1f} s")
+
+
+def bell(folder):
+    heading("The mean height at the winner, on a noisy bell of height 1, over 100 seeds")
+    for parameters in (2, 4, 6, 10):
+        height = np.mean([height_on_a_bell(parameters, seed) for seed in range(1000, 1100)])
+        target = ("at least 0.97", bool(height >= 0.97)) if parameters == 6 else ()
+        row(f"{parameters} parameters", f"{height:.3f}", *target)
+
+
 if __name__ == "__main__":
-    for benchmark in (fits, many_points):
+    for benchmark in (fits, many_points, search_from_python, bell):
         with tempfile.TemporaryDirectory() as scratch:
             benchmark(Path(scratch))
