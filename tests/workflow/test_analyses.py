@@ -51,3 +51,11 @@ def test_the_manuals_study_is_valid(tmp_path):
     manifest = study_from(tmp_path, text)
     assert [cell.runs for cell in manifest.parts_of("explain").values()] == [8192, 8192]
     assert manifest.parts_of("which")["runs"].runs == 1024 * 5
+
+
+@pytest.mark.slow
+def test_the_manuals_python_calls(tmp_path):
+    write_simulated_flight(tmp_path / "geese.csv", birds=15)
+    code = blocks("analyses.md", "python")[0].replace(", rate=60", "").replace("000,", "00,")
+    assert python(tmp_path, "-c", code).startswith("The best setting found is stamina = ")
+    assert (tmp_path / "best.pdf").is_file()

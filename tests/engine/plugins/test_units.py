@@ -6,8 +6,9 @@ import xarray as xr
 
 import flocktui
 from tests.engine.analyses.planted import write_flight
+from tests.engine.plugins.examples import blocks
 from tests.flocktui.test_commands import command
-from tests.studies import store_study
+from tests.studies import store_study, study_from
 
 PLUGIN = """
 import numpy as np
@@ -166,3 +167,15 @@ def test_a_parameter_called_interval_keeps_its_meaning_in_a_model_of_steps():
 
     run = flocktui.simulate(model="pausing", birds=2, steps=3, interval=7, run=0)
     assert run.time.values.tolist() == [0, 1, 2, 3]
+
+
+def test_the_manuals_examples(tmp_path, capsys):
+    exec(blocks("units.md", "python")[0], {"__name__": "__main__"})
+    assert capsys.readouterr().out == "30.0 0.3\n"
+    write_flight(tmp_path / "geese.csv", [0, 1, -1], [0, -1, -1])
+    manifest = study_from(tmp_path, blocks("units.md", "yaml")[0])
+    assert manifest.sweeps["depth"].dimensions == {"region_depth": [50, 100, 150, 200]}
+    assert manifest.parts_of("explain")["large"].parameters["region_depth"] == {
+        "from": 25,
+        "to": 250,
+    }
