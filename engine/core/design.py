@@ -10,12 +10,12 @@ from pydantic import BaseModel, StrictInt, field_serializer
 from ..support.arrays import Array, Floats
 
 POINT, POINT_SEED, POINT_RUN = "point", "point_seed", "point_run"
-"""For each run of a design: its point, and the seed and run number that decide its flight."""
+"""The labels of a design's run: its point, and the seed and run number that decide its flight."""
 
 Method = Literal["sobol", "latin_hypercube", "saltelli", "round", "confirmation"]
-"""The first three are sampled. An analysis chooses the points of the others."""
+"""How points are chosen. The first three methods sample them, and an analysis picks the rest."""
 _DIGITS = 5
-"""Sampled values are rounded to 10 ** -_DIGITS of their range, or finer."""
+"""The precision of sampled values, which are rounded to 10 ** -_DIGITS of their range or finer."""
 
 
 class Range(NamedTuple):
@@ -80,11 +80,11 @@ class Design(BaseModel, frozen=True):
     identity: str
     """A hash of whatever else decides the points. Unless that is their number, more can follow."""
     runs: int = 1
-    """Of each point."""
+    """The number of runs of each point."""
     first_run: int = 0
-    """Only a search of format 3 sets it, but it is in the hash that names every design's runs."""
+    """The first run's number. Only format 3's searches set it, but every design's hash has it."""
     points: int = 0
-    """Set only for a Latin hypercube, in which every point depends on how many there are."""
+    """The number of points, set only for a Latin hypercube, in which every point depends on it."""
     derived: list[str] = []
     """Parameters that a model works out from those with ranges, and that therefore vary too."""
 

@@ -58,8 +58,8 @@ class FinalStates:
             replace(
                 run,
                 number=row,
-                tracks={name: padded(one, setup.birds) for name, one in run.tracks.items()},
-                traits={name: padded(one, setup.birds) for name, one in run.traits.items()},
+                tracks={name: padded(track, setup.birds) for name, track in run.tracks.items()},
+                traits={name: padded(trait, setup.birds) for name, trait in run.traits.items()},
             )
             for row, run in zip(rows, runs, strict=True)
         ]
@@ -102,18 +102,18 @@ class FinalStates:
         )
 
     def run(self, number: int) -> Run:
-        """A run of a design has its point's own parameters and seed, and its number there."""
+        """One of the runs. In a design it has its point's parameters and seed, and number there."""
         row = self.runs.index(number)
-        setup, seed, own_number = self.setup, self.seed, number
+        setup, seed, run_number = self.setup, self.seed, number
         if setup.design and self.lengths is not None:
             values = {name: self.points[name][row].item() for name in setup.design.varied}
             setup = setup.at_point(values, Space(*self.lengths[row].tolist()))
-            seed, own_number = int(self.points[POINT_SEED][row]), int(self.points[POINT_RUN][row])
+            seed, run_number = int(self.points[POINT_SEED][row]), int(self.points[POINT_RUN][row])
         birds = slice(setup.birds)
         return Run(
             setup,
             seed,
-            own_number,
+            run_number,
             {name: values[row, birds, None] for name, values in self.finals.items()},
             {name: values[row, birds] for name, values in self.traits.items()},
             {name: values[row] for name, values in self.results.items()},

@@ -9,7 +9,7 @@ from .design import is_listed_range
 from .setup import Setup
 
 LENGTH_UNIT = "length_unit"
-"""A table has this column if its cells differ in it, as simulated and real birds do."""
+"""The column of a table whose cells differ in their unit, as simulated and real birds do."""
 
 
 def has_mixed_units(setups: Iterable[Setup]) -> bool:
@@ -80,5 +80,6 @@ def setup_label(setup: Setup) -> str:
 
 def run_title(setup: Setup, seed: int, run: int) -> str:
     if setup.observation:
-        return f"{setup.parameters['tracks']}: {setup.birds} observed bird{'s' * (setup.birds > 1)}"
+        birds = "birds" if setup.birds > 1 else "bird"
+        return f"{setup.parameters['tracks']}: {setup.birds} observed {birds}"
     return f"{setup_label(setup)}  seed {seed}  run {run}"

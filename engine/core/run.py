@@ -19,15 +19,15 @@ class Run:
     seed: int
     number: int
     tracks: Columns
-    """(bird, frame), with x and y among them. A bird that is absent has NaN in both."""
+    """Each track as (bird, frame), x and y among them. A bird that is absent has NaN in both."""
     traits: Columns
-    """(bird,)"""
+    """Each trait, as (bird,)."""
     results: dict[str, Any]
     variables: Variables
     has_frames: bool
-    """If so, tracks begin at step 0 and their last frame repeats. If not, they hold one frame."""
+    """Whether tracks begin at step 0, and their last frame repeats. If not, they hold one frame."""
     frames_checksum: int | None = None
-    """For a user's model, which must give the same frames if it is asked to fly them again."""
+    """A checksum of the frames of a user's model, which must give the same if it flies again."""
 
     # With these, a model's `explain` reads a run as it would the Flight that it made.
     x = property(lambda self: self.tracks["x"])

@@ -17,7 +17,7 @@ from .variables import SPACE, UNITS, Variable
 
 DEFAULT_MODEL = "large"
 OBSERVED = "observed"
-"""Stands in place of a model, for real birds."""
+"""The name that stands in place of a model, for real birds."""
 
 Window = int | Literal["all"]
 """The frames that a run's indicators describe: the last n, or all that have two birds or more."""
@@ -37,7 +37,7 @@ class Parameter(BaseModel, frozen=True):
 
 IS_SIMULATED = "simulated"
 WINDOW = "window"
-"""In a study that sets a window, each cell lists its own among its parameters, under this name."""
+"""The name under which each cell lists its window as a parameter, if the study sets any."""
 _ABOUT_WINDOW = Parameter(default=1, meaning="Frames that are averaged")
 
 
@@ -47,7 +47,7 @@ class Description(BaseModel, frozen=True):
     title: str
     parameters: dict[str, Parameter]
     units: dict[str, str] = UNITS
-    """Of length and of time."""
+    """The units of length and of time."""
 
 
 class Pause(NamedTuple):
@@ -64,11 +64,11 @@ class Observation(BaseModel, frozen=True):
 
     birds: list[str]
     interval: float
-    """In seconds."""
+    """The time from one frame to the next, in seconds."""
     notes: list[str]
-    """How it was read, and what was left out."""
+    """How the flight was read, and what was left out."""
     wind: tuple[float, float] | None = None
-    """In m/s to the east and north, if it was given. Headings are through the air."""
+    """The wind in m/s to the east and north, if it was given. Headings are through the air."""
     middle: tuple[float, float] | None = None
     """The longitude and latitude about which degrees were projected, if they were."""
     pauses: list[Pause] = []
@@ -83,7 +83,7 @@ class Setup:
     observation: Observation | None = None
     window: Window = 1
     design: Design | None = None
-    """If there is one, `parameters` holds its ranges, and `space` is that of their middle."""
+    """The design, if any. `parameters` then holds its ranges, and `space` is their middle's."""
     reference_space: Space | None = None
     """Lengths that measure its runs in place of their model's, once scaled to their wingspan."""
     interval: float = 1

@@ -9,9 +9,9 @@ from ..support.arrays import on_grid
 from ..support.inputs import Settings
 
 LONGEST_WAKE = 10
-"""In wingspans along the flight. Birds that share a heading and are nearer than this interfere."""
+"""The wingspans along the flight within which birds that share a heading interfere."""
 _REAL_BIRDS = {"reach": 1.5, "region_depth": 4, "region_height": 1, "flock_radius": LONGEST_WAKE}
-"""In wingspans. Real birds fly further apart than the thesis's."""
+"""The lengths of real birds, in wingspans. They fly further apart than the thesis's."""
 
 
 class MeasuringLengths(Settings):
@@ -91,11 +91,11 @@ class Space(NamedTuple):
         return self.scaled(wingspan / self.wingspan)._replace(wingspan=wingspan)
 
     def in_wingspans(self) -> "Space":
-        """Rounded, so that spaces which differ only in their wingspan come out the same."""
+        """The lengths in wingspans, rounded so that spaces which differ only in scale are equal."""
         return Space(*(float(on_grid(length)) for length in self.with_wingspan(1)))
 
     def with_lengths_of(self, other: "Space") -> "Space":
-        """As `like`, but a length that the other leaves out stays as it is."""
+        """The space that `like` gives, but a length that the other leaves out stays as it is."""
         like = self.like(other)
         return self._replace(**{name: getattr(like, name) for name in other.to_dict()})
 

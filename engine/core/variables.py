@@ -98,7 +98,7 @@ POINT_LABELS = {
     POINT_RUN: Variable("The run's number within its point", short="run", format=".0f"),
 }
 VALUE_DIMENSIONS = "run", "bird", "other"
-"""A column of values has the first one, two or three of these."""
+"""The dimensions of values. A column has the first one, two or three of them."""
 POSITIONS = {
     "x": Variable("Position across", "length"),
     "y": Variable("Position along", "length"),
@@ -113,7 +113,7 @@ SETTLING = {
 DROPPING_BACK = "dropping_back"
 """The track that marks birds which have left the flock's wakes for a while."""
 FINAL = "_final"
-"""Ends the name of a track's last frame."""
+"""The suffix on the name of a track's last frame."""
 
 
 def default_title(name: str) -> str:

@@ -20,7 +20,8 @@ def number(value: float, spec: str) -> str:
         return NO_VALUE
     if spec.endswith("d"):
         return format(value, spec)
-    return number_text(value, spec.removeprefix("+"), "+" * spec.startswith("+")).replace("-", "−")
+    sign = "+" if spec.startswith("+") else ""
+    return number_text(value, spec.removeprefix("+"), sign).replace("-", "−")
 
 
 def showing(spec: str, amount: float, value: float = 0) -> str:
@@ -69,10 +70,10 @@ def of_runs(value: Estimate) -> str:
 
 
 def runs_text(counts: Iterable[int], unit: str = "run") -> str:
-    """Such as "30 runs", or "4 to 30 runs"."""
+    """A count of runs in words, such as "30 runs" or "4 to 30 runs"."""
     counts = list(counts)
     least, most = min(counts), max(counts)
-    return f"{least:,} to " * (least < most) + counted(most, unit)
+    return f"{least:,} to {counted(most, unit)}" if least < most else counted(most, unit)
 
 
 def rounded(value: object) -> str:
@@ -86,9 +87,8 @@ def setting(setup: Setup, name: str) -> str:
     if name == "model":
         return setup.title
     about = setup.describe(name)
-    return (
-        f"{about.symbol or name} = {value_text(setup.parameters[name])}{'°' * (about.unit == '°')}"
-    )
+    degrees = "°" if about.unit == "°" else ""
+    return f"{about.symbol or name} = {value_text(setup.parameters[name])}{degrees}"
 
 
 def cell_name(setup: Setup, without: Iterable[str] = ()) -> str:
@@ -111,7 +111,7 @@ def axis_name(setup: Setup, name: str, *, short: bool = False) -> str:
 
 
 def shortened(name: str, most: int) -> str:
-    """Names often differ only at one end, so the middle goes."""
+    """The name cut to `most` letters. Names often differ only at one end, so the middle goes."""
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - (most + 1) // 2 :]}"
 
 
@@ -126,13 +126,13 @@ def in_a_sentence(variable: Variable) -> str:
 
 
 def precise_format(spec: str, difference: Estimate) -> str:
-    """For a difference and its two sides, with digits that keep its interval's ends from 0."""
+    """The format of a difference and its two sides, with digits that keep its interval from 0."""
     nearer = min(abs(difference.low), abs(difference.high))
     return showing(format_for(difference, spec), nearer, difference.mean)
 
 
 def difference_text(difference: Estimate, spec: str) -> str:
-    """With its sign and its interval. A difference of two percentages is in points."""
+    """A difference with its sign and its interval. That of two percentages is in points."""
     text = with_interval(difference, f"+{spec}")
     return text.replace("%", " points", 1).replace("%", "") if spec.endswith("%") else text
 
@@ -179,7 +179,7 @@ def design_sentence(setup: Setup) -> str:
 
 
 def also_in_wingspans(setup: Setup, parameter: str, *values: float) -> str:
-    """Such as " (2.4 wingspans)", for one value or a range. It is empty if that is no length."""
+    """A value or a range in wingspans, such as " (2.4 wingspans)", or "" if it is no length."""
     size = setup.unit_in_wingspans(parameter)
     if math.isnan(size):
         return ""
