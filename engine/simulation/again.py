@@ -1,4 +1,4 @@
-"""Frames that were not kept are simulated again from the seed."""
+"""Simulates again, from the seed, the frames that were not kept."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -45,7 +45,7 @@ def simulate_again(stored: Run, model: Model | None = None) -> Run:
 
 
 class Disturbance(NamedTuple):
-    """At a step, the birds are put at x and y. NaN takes one away."""
+    """A move of the birds to x and y at a step. NaN takes one away."""
 
     time: int
     x: Floats
@@ -69,7 +69,8 @@ def simulate_what_if(run: Run, disturbances: Sequence[Disturbance]) -> Run:
 
 def _fly_through(model: Model, run: Run, disturbances: Sequence[Disturbance]) -> Flight:
     """The flight that follows the last disturbance."""
-    streams, times = Streams(run.seed, run.number), [one.time for one in disturbances]
+    streams = Streams(run.seed, run.number)
+    times = [disturbance.time for disturbance in disturbances]
     if times[0]:
         with (
             suppress(InputError),

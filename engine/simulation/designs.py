@@ -29,7 +29,7 @@ _MOST_CORNERS, _POINTS_IN_THE_IDENTITY = 4096, 16
 
 class CellRequest(NamedTuple):
     model: Model
-    """For a design, the model in the middle of its ranges."""
+    """The model to fly. For a design, it is the one in the middle of its ranges."""
     seed: int
     window: Window
     runs: int
@@ -40,17 +40,16 @@ class CellRequest(NamedTuple):
 
     @property
     def flights(self) -> str:
-        """A key. Cells with the same key have the same flights, and so share their run files."""
+        """A key for the flights. Cells with the same key share their run files."""
         design = self.design.model_dump_json() if self.design else ""
         return f"{self.seed} {self.model.model_dump_json()} {design}"
 
     @property
     def setup(self) -> Setup:
-        own = self.model.setup.with_design(self.design)
-        space = (
-            own.space.with_lengths_of(self.reference_space) if self.reference_space else own.space
-        )
-        return replace(own, space=space, window=self.window, reference_space=self.reference_space)
+        setup = self.model.setup.with_design(self.design)
+        reference = self.reference_space
+        space = setup.space.with_lengths_of(reference) if reference else setup.space
+        return replace(setup, space=space, window=self.window, reference_space=reference)
 
 
 def points_field(**default: int) -> Any:
@@ -60,7 +59,7 @@ def points_field(**default: int) -> Any:
 def make_design(
     method: Method, ranges: dict[str, Range], seed: int, points: int, runs: int = 1
 ) -> Design:
-    """Its identity is a hash of its first points, as another scipy might draw others."""
+    """A design whose identity is a hash of its first points, as another scipy might draw others."""
     size = points if method == "latin_hypercube" else 0
     design = Design(method=method, ranges=ranges, identity="", points=size)
     first = sampled_runs(design, seed, range(min(size or MAX_POINTS, _POINTS_IN_THE_IDENTITY)))

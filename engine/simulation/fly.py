@@ -22,7 +22,7 @@ from ..support.source_locations import location_of, users_code
 from ..support.sources import is_library
 
 MAX_KEPT_POSITIONS = 10_000_000
-"""birds × steps in a run that keeps its frames. They must fit in memory together."""
+"""The most birds × steps in a run that keeps its frames. They must fit in memory together."""
 _KNOWN = POSITIONS | SETTLING
 
 
@@ -32,9 +32,9 @@ def fly_run(model: Model, seed: int, number: int, *, keep_frames: bool) -> Run:
         streams.flies_once = True
         return run_of(model, seed, number, model.fly(streams, keep_frames), keep_frames)
     for method in ("turn", "fly"):
-        own = getattr(type(model), method, None)
-        if hasattr(own, "__code__") and not is_library(location_of(own).file):
-            location = location_of(own)
+        function = getattr(type(model), method, None)
+        if hasattr(function, "__code__") and not is_library(location_of(function).file):
+            location = location_of(function)
     # Frames that are not kept are still made, so that their checksum can be compared later.
     has_frames = keep_frames or model.birds * model.steps <= MAX_KEPT_POSITIONS
     with (
@@ -104,7 +104,8 @@ def _checked(flight: object, model: Model, keep_frames: bool) -> Flight:
     positions = {name: tracks.pop(name).astype(float) for name in POSITIONS if name in tracks}
     absent = np.isnan(positions["x"]) & np.isnan(positions["y"])
     for name in [name for name in "xyz" if name in positions]:
-        for bird, frame in np.argwhere(~np.isfinite(positions[name]) & ~absent)[:1]:
+        if len(faults := np.argwhere(~np.isfinite(positions[name]) & ~absent)):
+            bird, frame = faults[0]
             raise InputError(
                 f"{name} is {positions[name][bird, frame]} for bird {bird}"
                 f"{f' at step {frame}' if shape[1] > 1 else ''}. A position must be finite, or NaN "

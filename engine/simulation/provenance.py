@@ -13,7 +13,7 @@ from ..models.base import Model
 def provenance(
     model: Model, seed: int, revision: str, design: Design | None = None
 ) -> dict[str, Any]:
-    """The attributes omit the time, user and host, so that the same study gives the same bytes.
+    """A run's attributes, without time, user or host, so that a study always gives the same bytes.
 
     For a design, `model` is that of its middle.
     """

@@ -14,23 +14,25 @@ from ..support.inputs import InputError, invalid_value_message, parse_float
 
 def snapshot_of(frame: Frames, name: str) -> Snapshot:
     """The largest flock of one frame. Birds with headings are turned to fly along +y."""
-    frame = Frames({key: own for key, own in frame.tracks.items() if key in POSITIONS}, frame.space)
+    positions = {key: track for key, track in frame.tracks.items() if key in POSITIONS}
+    frame = Frames(positions, frame.space)
     tracks, (is_member,) = seen_from_largest_flock(frame)
     if not is_member.any():
         raise InputError(f"no bird is present in {name}.")
     if "heading" in tracks and not frame.space.has_regions:
         x, y = (tracks[axis] - np.nanmean(tracks[axis]) for axis in "xy")
         tracks["x"], tracks["y"], tracks["heading"] = turned_up(x, y, tracks["heading"])
-    present = {key: own[0, is_member] for key, own in tracks.items()}
+    present = {key: track[0, is_member] for key, track in tracks.items()}
     if np.isnan(present["x"]).any():
         raise InputError(f"the birds have no heading in {name}, so they cannot be turned to +y.")
     if "heading" in present:  # a bird with none of its own takes the flock's
         present["heading"] = np.nan_to_num(present["heading"], nan=np.pi / 2)
-        present |= {"z": present["z"] - present["z"].mean()} if "z" in present else {}
+        if "z" in present:
+            present["z"] = present["z"] - present["z"].mean()
     scaled = {
-        key: own if key == "heading" else own / frame.space.wingspan
-        for key, own in present.items()
-        if not np.isnan(own).any()  # without every bird's height, the flock is seen from above
+        key: track if key == "heading" else track / frame.space.wingspan
+        for key, track in present.items()
+        if not np.isnan(track).any()  # without every bird's height, the flock is seen from above
     }
     return Snapshot(name, scaled, has_own_origin="heading" not in present)
 
