@@ -19,7 +19,7 @@ _POSITIONS_AT_ONCE = 1_500_000
 
 @dataclass(eq=False)
 class StoredCell:
-    """Every stored run is read through this, in any format, and whether or not it is a study's."""
+    """The reader of every stored run, in any format, and whether or not it is a study's."""
 
     folder: Path
     cell: Cell
@@ -49,13 +49,13 @@ class StoredCell:
         return self._read(self.cell.file_of(number), range(number, number + 1), names)[0]
 
     def runs(self, numbers: range) -> Iterator[Run]:
-        """As `run` for each, but a file is opened once for as many as fit in memory."""
+        """The runs as `run` gives them, but a file is opened once for as many as fit in memory."""
         setup = self.cell.setup
         size = max(1, _POSITIONS_AT_ONCE // (setup.birds * (setup.steps + 1)))
         for file in self.cell.files:
-            own = range(max(numbers.start, file.first), min(numbers.stop, file.last + 1))
-            for start in range(0, len(own), size):
-                yield from self._read(file, own[start : start + size], None)
+            held = range(max(numbers.start, file.first), min(numbers.stop, file.last + 1))
+            for start in range(0, len(held), size):
+                yield from self._read(file, held[start : start + size], None)
 
     def _read(self, file: RunFile, numbers: range, names: list[str] | None) -> list[Run]:
         if self.cell.design:

@@ -12,7 +12,7 @@ from .manifest import Manifest, read_manifest
 
 _SECONDS_TO_PUBLISH = 1
 UNKNOWN_CHECKSUM = ""
-"""Stands in for a checksum that an earlier release did not keep."""
+"""The stand-in for a checksum that an earlier release did not keep."""
 
 
 @dataclass
@@ -126,18 +126,20 @@ def _wait_for_publishing(folder: Path) -> None:
 
 def protected_files(study: ResultsFolder) -> list[str]:
     """The stored files of the full study, if its last workflow was a trial with `--config`."""
-    listed = [name for one in (study.finished, study.plan) if one for name in one.protected_files]
+    manifests = filter(None, (study.finished, study.plan))
+    listed = [name for manifest in manifests for name in manifest.protected_files]
     full = read_if_there(study.folder / format1.FULL_PLAN)
     return [*listed, *(full.stored_files() if full else ())]
 
 
 def needed_files(study: ResultsFolder) -> set[str] | None:
     """The run and measure files that a study still uses, or None if nothing tells."""
-    manifests = [one for one in (study.finished, study.plan) if one]
+    manifests = [manifest for manifest in (study.finished, study.plan) if manifest]
     has_plan = study.plan or (study.folder / format1.FULL_PLAN).exists()
-    if not has_plan and any(one.format_version == 1 for one in manifests):
+    if not has_plan and any(manifest.format_version == 1 for manifest in manifests):
         return None  # copied without .workflow/, so the manifest may be a trial's
-    return {*protected_files(study), *(name for one in manifests for name in one.stored_files())}
+    stored = (name for manifest in manifests for name in manifest.stored_files())
+    return {*protected_files(study), *stored}
 
 
 def derived_checksums(folder: Path, manifest: Manifest) -> dict[str, str]:

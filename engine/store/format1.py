@@ -39,7 +39,9 @@ def _models() -> dict[str, Any]:
 def values() -> Variables:
     """The variables of format 1's results and indicators."""
     results = {name: variable.in_units() for name, variable in SETTLING.items()}
-    return results | {name: one._replace(revision=REVISION) for name, one in _INDICATORS.items()}
+    return results | {
+        name: variable._replace(revision=REVISION) for name, variable in _INDICATORS.items()
+    }
 
 
 def variable_names() -> list[str]:
@@ -82,11 +84,11 @@ def manifest(stored: dict[str, Any]) -> dict[str, Any]:
     """Upgrade a format 1 manifest with the fields that the current format adds."""
     setups = [setup(cell["parameters"], {}) for cell in stored["cells"]]
     cells = [
-        {**cell, "space": own.space.to_dict()}
-        for cell, own in zip(stored["cells"], setups, strict=True)
+        {**cell, "space": cell_setup.space.to_dict()}
+        for cell, cell_setup in zip(stored["cells"], setups, strict=True)
     ]
     gathered = [layout.INDICATORS, layout.SUMMARY, *map(layout.sweep_file, stored["sweeps"])]
-    models = {own.model: own.description for own in setups}
+    models = {cell_setup.model: cell_setup.description for cell_setup in setups}
     return {**stored, "cells": cells, "models": models, "derived": dict.fromkeys(gathered, "")}
 
 

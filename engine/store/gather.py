@@ -43,7 +43,7 @@ class _Target(NamedTuple):
     writer: Writer
     position: tuple[int, ...]
     shape: tuple[int, ...]
-    """That of the cell's part: its runs, or its points and the runs of each."""
+    """The shape of the cell's part: its runs, or its points and the runs of each."""
 
 
 def gather(results: Results, into: Path) -> None:
@@ -85,9 +85,9 @@ def gather(results: Results, into: Path) -> None:
             writer = new_file(layout.sweep_file(name), shape[-1], sweep=name)
             coordinates = _sweep_coordinates(writer, manifest, sweep)
             coordinates += _point_coordinates(writer, results, sweep)
-            own = [types[cell_index] for cell_index in sweep.cells]
+            sweep_types = [types[cell_index] for cell_index in sweep.cells]
             about = merge_variables(variables[cell_index] for cell_index in sweep.cells)
-            _define(writer, list(sweep.dimensions), coordinates, own, about)
+            _define(writer, list(sweep.dimensions), coordinates, sweep_types, about)
             for index, cell_index in zip(np.ndindex(sweep.shape), sweep.cells, strict=True):
                 targets[cell_index].append(_Target(writer, index, shape))
         for cell, its_targets in zip(cells, targets, strict=True):
@@ -115,7 +115,7 @@ def _summary_rows(cells: list[Cell], summaries: Sequence[Summary]) -> Iterator[l
     names = parameter_names(cell.setup for cell in cells)
     yield ["cell", *names, "indicator", "count", "mean", "sd", "ci_low", "ci_high", "unit"]
     for cell_index, (cell, summary) in enumerate(zip(cells, summaries, strict=False)):
-        values = [_one_value(cell.parameters.get(name, "")) for name in names]
+        values = [_fixed_value(cell.parameters.get(name, "")) for name in names]
         for name, moments in summary.moments.items():
             if moments.runs or name not in SHARES:
                 unit = summary.variables[name].unit
@@ -138,7 +138,7 @@ def _cell_coordinates(writer: Writer, cells: list[Cell]) -> list[str]:
 
 
 def _sweep_coordinates(writer: Writer, manifest: Manifest, sweep: Sweep) -> list[str]:
-    """Each parameter lies along the dimensions that change it: a fixed one along none."""
+    """Write each parameter along the dimensions that change it, and a fixed one along none."""
     setups = [manifest.cells[cell_index].setup for cell_index in sweep.cells]
     for name in sweep.along:
         writer.add(name, sweep.dimensions[name], [name], Variable(name.capitalize()).attributes())
@@ -164,7 +164,7 @@ def _sweep_coordinates(writer: Writer, manifest: Manifest, sweep: Sweep) -> list
 
 
 def _point_coordinates(writer: Writer, results: Results, sweep: Sweep) -> list[str]:
-    """The points of a sample, which are the same in each of its cells."""
+    """Write the points of a sample, which are the same in each of its cells."""
     if not sweep.points:
         return []
     cell = results.manifest.cells[sweep.cells[0]]
@@ -175,14 +175,14 @@ def _point_coordinates(writer: Writer, results: Results, sweep: Sweep) -> list[s
     return list(wanted)[1:]
 
 
-def _one_value(value: Any) -> Any:
+def _fixed_value(value: Any) -> Any:
     """A parameter's value for a table. One that varies within its cell has none."""
     return None if is_listed_range(value) else table_value(value)
 
 
 def parameter_column(setups: Sequence[Setup], name: str) -> Array:
-    """NaN or "" stands for none, for a range, and for a parameter that a model lacks."""
-    values = [_one_value(setup.parameters.get(name)) for setup in setups]
+    """A parameter's value in each setup: NaN or "" for none, a range, or a model without it."""
+    values = [_fixed_value(setup.parameters.get(name)) for setup in setups]
     if not any(isinstance(value, str) for value in values):
         return np.array([np.nan if value is None else value for value in values])
     return np.array(["" if value is None else value_text(value) for value in values])
@@ -205,8 +205,8 @@ def _define(
     if POINT in sizes:
         dimensions = [*dimensions, POINT]
         chunks.insert(-1, min(sizes[POINT], _RUNS_PER_CHUNK // chunks[-1]))
-    for name in dict.fromkeys(name for own in types for name in own):
-        dtype = np.result_type(*{own.get(name, np.dtype(float)) for own in types})
+    for name in dict.fromkeys(name for cell_types in types for name in cell_types):
+        dtype = np.result_type(*{cell_types.get(name, np.dtype(float)) for cell_types in types})
         attributes = {**variables[name].attributes(), "coordinates": " ".join(coordinates)}
         writer.define(name, dtype, [*dimensions, "run"], attributes, chunks)
 

@@ -35,11 +35,11 @@ PLAN = ".workflow/plan.json"
 """The manifest of the study that was started last, whether or not it finished."""
 JOBS = ".workflow/jobs"
 PUBLISHING = ".workflow/publishing.json"
-"""Exists only while new derived files replace the old, and holds the checksums of both sets."""
+"""The file with the checksums of new and old derived files, only while those replace these."""
 WORKFLOW_LOCK = ".workflow/lock"
 DERIVING_LOCK = ".workflow/deriving"
 FORMAT_VERSION = 4
-"""A change of format needs a migration, and a test on files in the old one."""
+"""The version of the format. A change needs a migration, and a test on files in the old one."""
 RUN_FILE = re.compile(
     r"(?P<first>\d{4,})-(?P<last>\d{4,})(-each(?P<each>\d+)|-frames(?P<frames>\d+))?\.nc"
 )
@@ -60,7 +60,7 @@ def analysis_file(name: str) -> str:
 
 
 class NewerFormatError(InputError):
-    """A file is in a later release's format, and must be left as it is."""
+    """The error for a file that is in a later release's format, and must be left as it is."""
 
 
 def require_known_format(version: int) -> None:
@@ -72,7 +72,7 @@ def require_known_format(version: int) -> None:
 
 
 def cell_folder(setup: Setup, seed: int, revision: str) -> str:
-    """Stored runs are found by this name, so it can never change."""
+    """The name of a cell's folder. Stored runs are found by it, so it can never change."""
     deciding = {
         name: value
         for name, value in setup.parameters.items()
@@ -100,21 +100,22 @@ def as_label(text: str) -> str:
 
 
 def run_file(cell: str, runs: range, frames: int, design: Design | None = None) -> str:
-    """A design keeps no frames, and its files say how many runs each point has."""
+    """A run file's path. A design keeps no frames, and its files say how many runs a point has."""
     kept = "" if frames == len(runs) else f"-frames{frames}"
     suffix = f"-each{design.runs}" if design else kept
     return f"{RUNS}/{cell}/{runs[0]:04}-{runs[-1]:04}{suffix}.nc"
 
 
 def measure_file(cell: str, runs: range, indicators: Variables, setup: Setup) -> str:
-    how = setup.space.to_dict(), setup.window, [[name, *one] for name, one in indicators.items()]
+    described = [[name, *variable] for name, variable in indicators.items()]
+    how = setup.space.to_dict(), setup.window, described
     design = [json.dumps([setup.design.runs, setup.reference_space])] if setup.design else []
     identity = digest(json.dumps(how), *design)
     return f"{MEASURES}/{cell}/{runs[0]:04}-{runs[-1]:04}-{identity}.nc"
 
 
 def dependencies_file(key: str, revision: str, identity: str) -> str:
-    """It lies with the files that it vouches for, so that the two are copied together."""
+    """A dependency list's path, beside the files that it vouches for, to be copied with them."""
     return (
         f"{RUNS if key.startswith('model ') else MEASURES}/dependencies-{revision}-{identity}.json"
     )

@@ -45,7 +45,8 @@ def cells_with(manifest: Manifest, given: Mapping[str, Any]) -> list[Cell]:
             f"{PART} picks from an analysis. Say which: {ANALYSIS} is "
             f"{join_with_or(manifest.analyses)}."
         )
-    known += [ANALYSIS, PART] * bool(manifest.analyses)
+    if manifest.analyses:
+        known += [ANALYSIS, PART]
     for name in wanted:
         if name not in known:
             raise InputError(unknown_key_message(name, known))
@@ -71,18 +72,18 @@ def find_cell(manifest: Manifest, wanted: Mapping[str, Any]) -> Cell:
         )
     models = {cell.setup.model for cell in designed or manifest.simulated}
     if "model" not in wanted and (
-        DEFAULT_MODEL in models or len({one.setup.model for one in cells}) > 1
+        DEFAULT_MODEL in models or len({cell.setup.model for cell in cells}) > 1
     ):
         cells = _matching(cells, {"model": DEFAULT_MODEL})
-    peers = [one for one in setups if cells and one.model == cells[0].setup.model]
+    peers = [setup for setup in setups if cells and setup.model == cells[0].setup.model]
     open_choices = set(varying(peers if designed is None else [cell.setup for cell in designed]))
     settled = {*wanted, "model", *(set(parameter_names(peers)) - open_choices)}
     starts = {table_value(cell.parameters.get("start")) for cell in cells}
     if len(starts) == 1 and isinstance(cells[0].parameters.get("start"), Mapping):
         settled |= {"start", "birds"}  # nobody should have to type positions that only one cell has
     for has_design in (False, True):  # a sample's point may have the parameters of a listed cell
-        own = [cell for cell in cells if bool(cell.design) == has_design]
-        if found := _with_defaults(own, settled, any_steps=True):
+        candidates = [cell for cell in cells if bool(cell.design) == has_design]
+        if found := _with_defaults(candidates, settled, any_steps=True):
             return found
     names = varying(setups, or_not_default=True)
     lines = [label(setup, names) for setup in setups[:_CELLS_LISTED]]
@@ -109,7 +110,7 @@ def _pop_design_cells(manifest: Manifest, wanted: dict[str, Any]) -> list[Cell] 
         key: sweep
         for key, sweep in manifest.sweeps.items()
         if name in (None, key)
-        and indices.keys() <= {*sweep.dimensions, *[POINT] * bool(sweep.points)}
+        and indices.keys() <= {*sweep.dimensions, *([POINT] if sweep.points else [])}
     }
     if len(sweeps) != 1:
         which = f"Say which: sweep is {join_with_or(sweeps)}." if sweeps else "It has none."

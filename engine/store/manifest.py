@@ -26,12 +26,12 @@ CHAPTERS = ("thesis", "rivals", "outlook")
 
 class RunFile(BaseModel, frozen=True):
     path: str
-    """Relative to the study's folder."""
+    """The file's path, relative to the study's folder."""
     first: int
     last: int
     """The runs that the study takes from it. It may hold more."""
     frames: int
-    """How many of those, from the first on, keep every frame."""
+    """How many of those runs, from the first on, keep every frame."""
     measures: str = ""
     """The file with their indicators. In format 1 that is the run file itself."""
 
@@ -58,7 +58,7 @@ class Cell(BaseModel):
     analysis: str = ""
     """The name of the study's analysis to which it belongs, if any."""
     stage: int = 0
-    """A search picks a cell's points from the results of its cells of earlier stages."""
+    """The cell's stage. A search picks its points from the results of cells of earlier stages."""
     _description: Description
 
     @classmethod
@@ -112,13 +112,13 @@ class Cell(BaseModel):
 class Sweep(BaseModel, frozen=True):
     dimensions: dict[str, list[Any]]
     runs: int
-    """Of each cell. With a sample, those of all its points."""
+    """The runs of each cell. With a sample, those of all its points."""
     cells: list[int]
     """Indices into the manifest's cells. The last dimension varies fastest."""
     along: dict[str, list[str]] = {}
     """The parameters that the dimension `case` sets, and in format 2 those of `point`."""
     points: int = 0
-    """Those of its `sample`, if it has one. Each cell then has them all."""
+    """The number of points in its `sample`, if it has one. Each cell then has them all."""
     sampled: list[str] = []
     """The parameters that its `sample` varies."""
 
@@ -140,12 +140,12 @@ class Manifest(BaseModel, frozen=True):
     """The study file, from the results' folder, or the name of one that comes with flocktui."""
     overrides: dict[str, str] = {}
     plugins: list[str] = []
-    """For the record. Reading results never imports them."""
+    """The study's plugins, for the record. Reading results never imports them."""
     models: dict[str, Description]
     revisions: dict[str, str] = {}
     """The revision of each model."""
     indicators: Variables = {}
-    """Those that any cell stores."""
+    """The indicators that any cell stores."""
     named_indicators: list[str] = []
     """The study's `indicators`, in its own order, if it names any."""
     only_for_real_birds: list[str] = []
@@ -158,7 +158,7 @@ class Manifest(BaseModel, frozen=True):
     sweeps: dict[str, Sweep]
     analyses: dict[str, Analysis] = {}
     cells: list[Cell]
-    """Those of the sweeps, then the real flights, and last those of the analyses."""
+    """The cells of the sweeps, then the real flights, and last the cells of the analyses."""
     protected_files: list[str] = []
     """After a trial, the files of the full study."""
     derived_by: str = ""
@@ -206,7 +206,9 @@ class Manifest(BaseModel, frozen=True):
     def revisions_by_key(self) -> dict[str, str]:
         """The revisions, by keys such as "model large" and "indicator leaders"."""
         models = {f"model {name}": revision for name, revision in self.revisions.items()}
-        return models | {f"indicator {name}": one.revision for name, one in self.indicators.items()}
+        return models | {
+            f"indicator {name}": variable.revision for name, variable in self.indicators.items()
+        }
 
     def run_files(self) -> Iterator[tuple[Cell, RunFile]]:
         return ((cell, file) for cell in self.cells for file in cell.files)
@@ -228,10 +230,10 @@ class Manifest(BaseModel, frozen=True):
 def stored_indicators(
     indicators: Variables, only_for_real_birds: Collection[str], setup: Setup
 ) -> Variables:
-    """Those of a study's that a cell stores. For a single frame, `formation` gives the shares."""
+    """The study's indicators that a cell stores. For one frame, `formation` gives the shares."""
     left_out = {*(SHARES if setup.window == 1 else ())}
     left_out |= {*(() if is_small_real_flight(setup) else only_for_real_birds)}
-    return {name: one for name, one in indicators.items() if name not in left_out}
+    return {name: variable for name, variable in indicators.items() if name not in left_out}
 
 
 def read_manifest(path: Path) -> Manifest:

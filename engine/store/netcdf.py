@@ -45,7 +45,7 @@ class UnreadableError(InputError):
 
 
 class DamagedError(UnreadableError):
-    """The file exists and is accessible, but its contents are corrupt."""
+    """The error for a file that exists and is accessible, but whose contents are corrupt."""
 
 
 class Writer:

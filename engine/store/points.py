@@ -73,13 +73,15 @@ class StoredPoint(StoredCell):
     ) -> Values:
         rows, birds = self.rows, slice(self.cell.setup.birds)
         files = [
-            one for one in self.whole.cell.files if one.first < rows.stop and rows.start <= one.last
+            file
+            for file in self.whole.cell.files
+            if file.first < rows.stop and rows.start <= file.last
         ]
         values = self.whole.values(files, with_arrays=with_arrays, with_shares=with_shares)
         values = values.select(range(files[0].first, files[-1].last + 1), rows)
         columns = {
-            name: own[(slice(None), *[birds] * (own.ndim - 1))]
-            for name, own in values.columns.items()
+            name: column[(slice(None), *[birds] * (column.ndim - 1))]
+            for name, column in values.columns.items()
         }
         return replace(values, columns=columns, points={})
 
@@ -92,7 +94,7 @@ def as_stored(setup: Setup, name: str, typed: Any) -> Any:
 
 
 def point_conditions(cell: Cell, wanted: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of the `wanted` values that pick among a design's points, by their columns' names."""
+    """The `wanted` values that pick among a design's points, by their columns' names."""
     if cell.design is None:
         return {}
     conditions = {
@@ -100,8 +102,8 @@ def point_conditions(cell: Cell, wanted: Mapping[str, Any]) -> dict[str, Any]:
         for name, typed in wanted.items()
         if name in (POINT, *cell.design.varied) and not isinstance(typed, Mapping)
     }
-    is_own_seed = str(wanted.get("seed", cell.seed)) != str(cell.seed)
-    return conditions | ({POINT_SEED: wanted["seed"]} if is_own_seed else {})
+    is_point_seed = str(wanted.get("seed", cell.seed)) != str(cell.seed)
+    return conditions | ({POINT_SEED: wanted["seed"]} if is_point_seed else {})
 
 
 def matching_runs(points: Columns, conditions: Mapping[str, Any]) -> Flags:

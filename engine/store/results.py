@@ -28,7 +28,7 @@ CellQuery = Mapping[str, Any]
 
 
 class Results:
-    """It keeps every summary, and the values of only a few cells, so its memory is bounded."""
+    """A study's results. To bound memory, it keeps every summary but only a few cells' values."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
@@ -101,7 +101,7 @@ class Results:
         return self._summaries[key]
 
     def mean(self, cell: Cell, name: str, runs: int | None = None) -> Estimate:
-        """With an interval that holds no impossible value."""
+        """A number's mean, with an interval that holds no impossible value."""
         mean = self.summary(cell, runs).mean(name)
         seen = self.values(cell).numbers.columns[name] if mean.low < 0 <= mean.mean else None
         return mean.within(possible_values(name, cell.setup, seen))

@@ -37,7 +37,7 @@ class Header:
 
 
 def write_runs(path: Path, runs: Iterable[Run], count: int, attributes: Mapping[str, Any]) -> None:
-    """Holds one run's frames at a time. If no run has frames, the file has no tracks."""
+    """Write a run file, holding one run's frames at a time. Without frames, it has no tracks."""
     final_states: list[Run] = []
     with created(path, {**attributes, MARKS_COORDINATES: SPACE}) as writer:
         for row, run in enumerate(runs):
@@ -48,18 +48,19 @@ def write_runs(path: Path, runs: Iterable[Run], count: int, attributes: Mapping[
                     writer.add(name, numbers[name], [name], about)
                 about = COORDINATES[SPACE].attributes()
                 writer.add(SPACE, numbers[SPACE].astype(str), ["bird"], about)
-            for name, track in run.tracks.items() if run.has_frames else ():
-                if name not in writer.file.variables:
-                    about = track_attributes(name, run.variables[name], attributes)
-                    chunk = 1, run.setup.birds, run.setup.steps + 1
-                    writer.define(name, float, TRACK_DIMENSIONS, about, chunk)
-                writer.fill_track(name, row, track)
+            if run.has_frames:
+                for name, track in run.tracks.items():
+                    if name not in writer.file.variables:
+                        about = track_attributes(name, run.variables[name], attributes)
+                        chunk = 1, run.setup.birds, run.setup.steps + 1
+                        writer.define(name, float, TRACK_DIMENSIONS, about, chunk)
+                    writer.fill_track(name, row, track)
             final_states.append(run.final_state())
         _write_final_states(writer, FinalStates.of(final_states), attributes)
 
 
 def write_design(path: Path, states: FinalStates, attributes: Mapping[str, Any]) -> None:
-    """A run file whose parameters vary along `run`. It has no tracks."""
+    """Write a run file whose parameters vary along `run`. It has no tracks."""
     with created(path, attributes) as writer:
         for name, labels in {
             "run": np.array(states.runs),
@@ -140,7 +141,7 @@ class RunReader:
             self.final_states = _final_states(reader, self.header)
 
     def runs(self, numbers: Iterable[int], names: Sequence[str] | None = None) -> list[Run]:
-        """With their frames, if those were kept. With `names`, of those tracks only."""
+        """The runs, with their frames if those were kept. With `names`, of those tracks only."""
         with opened(self.path) as reader:
             return [self._run(reader, number, names) for number in numbers]
 
@@ -149,11 +150,8 @@ class RunReader:
         row = self.header.runs.index(number)
         if row >= reader.attributes.get("frames", row + ("x" in reader.file.variables)):
             return final_state
-        tracks = {
-            name: reader.read(name, row)
-            for name in (final_state.tracks if names is None else names)
-            if name in reader.file.variables
-        }
+        wanted = final_state.tracks if names is None else names
+        tracks = {name: reader.read(name, row) for name in wanted if name in reader.file.variables}
         is_old = self.header.version == 1
         if is_old and all(np.isnan(track).all() for track in tracks.values()):
             return final_state
@@ -170,9 +168,10 @@ class RunReader:
 
 def _values(reader: Reader, with_arrays: bool = False) -> Values:
     variables = {name: reader.variable(name) for name in reader.array_names(1)}
-    for name in reader.checksums if with_arrays else ():
-        if (variable := reader.variable(name)).revision:  # and so it is no track or trait
-            variables[name] = variable
+    if with_arrays:
+        for name in reader.checksums:
+            if (variable := reader.variable(name)).revision:  # and so it is no track or trait
+                variables[name] = variable
     columns = {name: reader.read(name) for name in variables}
     if reader.version == 1 and np.isnan(columns["stabilization_time"]).all():
         columns["stable"] = columns["stabilization_time"].copy()  # False stood for "cannot tell"
@@ -190,15 +189,17 @@ def _final_states(reader: Reader, header: Header) -> FinalStates:
     if "x" not in finals:
         raise InputError("it holds indicators, and no runs. Those are under runs/.")
     values = _values(reader)
-    own = {name: variable for name, variable in values.variables.items() if not variable.revision}
-    results = {name: values.columns[name] for name in own}
+    result_variables = {
+        name: variable for name, variable in values.variables.items() if not variable.revision
+    }
+    results = {name: values.columns[name] for name in result_variables}
     listed = json.loads(reader.attributes.get(_FRAMES_CHECKSUMS, "{}"))
     checksums = {int(run): value for run, value in listed.items()}
     parts = (
         finals,
         traits,
         results,
-        variables | own,
+        variables | result_variables,
         checksums,
         read_points(reader, with_lengths=True),
     )
@@ -206,23 +207,22 @@ def _final_states(reader: Reader, header: Header) -> FinalStates:
 
 
 def write_measures(path: Path, source: Header, states: FinalStates, values: Values) -> None:
-    """`source` is the header of the run file that `states` are from."""
+    """Write a measure file. `source` is the header of the run file that `states` are from."""
     setup = replace(states.setup, parameters=source.setup.parameters)
     kept = {key: source.attributes[key] for key in ("parameters", "seed", "code_fingerprint")}
     labels = {"run": np.array(states.runs), **setup.coordinates()}
     with created(path, setup.attributes() | kept) as writer:
         for name in VALUE_DIMENSIONS[: max(column.ndim for column in values.columns.values())]:
             writer.add(name, labels[name], [name], COORDINATES[name].attributes())
-        write_points(
-            writer, setup, {name: own for name, own in states.points.items() if name != SPACE}
-        )
+        points = {name: column for name, column in states.points.items() if name != SPACE}
+        write_points(writer, setup, points)
         for name, column in values.columns.items():
             dimensions = VALUE_DIMENSIONS[: column.ndim]
             writer.add(name, column, dimensions, values.variables[name].attributes())
 
 
 def point_coordinates(setup: Setup, points: Columns) -> Iterator[tuple[str, Array, dict[str, str]]]:
-    """The name, the values and the attributes of each, as files and datasets hold them."""
+    """The name, values and attributes of each column of points, as files and datasets hold them."""
     for name, values in points.items():
         if name == SPACE:
             # To np.unique, no two rows with a NaN are alike. A label leaves out inf and NaN both.
@@ -243,7 +243,7 @@ def write_points(writer: Writer, setup: Setup, points: Columns) -> None:
 
 
 def read_points(reader: Reader, *, with_lengths: bool = False) -> Columns:
-    """It is empty unless the file is a design's."""
+    """The columns of a design's points. Any other file has none."""
     names = reader.coordinates if "design" in reader.attributes else []
     points = {name: reader.read(name) for name in names if name != SPACE}
     if with_lengths and names:
