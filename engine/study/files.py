@@ -37,7 +37,7 @@ class _Size(NamedTuple):
 
 def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manifest:
     indicators = revisions.variables([*study.indicators, *study.for_real_birds])
-    only_for_real_birds = [one.name for one in study.for_real_birds]
+    only_for_real_birds = [indicator.name for indicator in study.for_real_birds]
     stored_by = partial(stored_indicators, indicators, only_for_real_birds)
     swept, parts = study.cells, _parts(study, indicators)
     requests = [*swept.values(), *parts.values()]
@@ -45,8 +45,8 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
         require_few_runs(requests)
         files = sum(-(-request.runs // runs_per_file(request)) for request in requests)
         _require_at_most(files, MAX_RUN_FILES, "run files")
-    models = {one.model.model: one.model.setup.description for one in requests}
-    has_windows = any(one.window != 1 for one in swept.values())
+    models = {request.model.model: request.model.setup.description for request in requests}
+    has_windows = any(request.window != 1 for request in swept.values())
     # Cells that differ only in how they are measured take their runs from the same files.
     sharing: dict[str, list[CellRequest]] = {}
     for request in requests:
@@ -60,10 +60,11 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
         )
 
     def simulated(request: CellRequest, analysis: str = "") -> Cell:
-        setup, own = request.setup, sharing[request.flights]
+        setup, sharers = request.setup, sharing[request.flights]
         name = layout.cell_folder(setup, request.seed, revisions.model(setup.model))
-        largest = max(own, key=lambda one: one.runs)
-        size = _Size(largest.runs, max(one.with_frames for one in own), runs_per_file(largest))
+        largest = max(sharers, key=lambda sharer: sharer.runs)
+        with_frames = max(sharer.with_frames for sharer in sharers)
+        size = _Size(largest.runs, with_frames, runs_per_file(largest))
         others = {"analysis": analysis, "stage": request.stage}
         return cell(name, setup, request.seed, request.runs, size, **others)
 
@@ -87,9 +88,9 @@ def planned_manifest(study: Study, folder: Path, revisions: Revisions) -> Manife
         sweeps={name: _sweep(sweep, swept_index) for name, sweep in study.sweeps.items()},
         analyses={
             name: analysis.model_copy(
-                update={"parts": {part: part_index[name, part] for part in own}}
+                update={"parts": {part: part_index[name, part] for part in its_parts}}
             )
-            for name, (analysis, own) in study.analyses.items()
+            for name, (analysis, its_parts) in study.analyses.items()
         },
         cells=[
             *map(simulated, swept.values()),
@@ -120,7 +121,7 @@ def _sweep(sweep: Combinations, indices: dict[tuple[str, Window], int]) -> Sweep
     return Sweep(
         dimensions=sweep.dimensions,
         runs=first.runs,
-        cells=[indices[one.flights, one.window] for one in sweep.cells],
+        cells=[indices[cell.flights, cell.window] for cell in sweep.cells],
         along=sweep.along,
         points=sweep.points,
         sampled=list(first.design.ranges) if first.design else [],
@@ -128,7 +129,10 @@ def _sweep(sweep: Combinations, indices: dict[tuple[str, Window], int]) -> Sweep
 
 
 def runs_per_file(request: CellRequest) -> int:
-    """So that a slow cell uses every core, and a kill loses little. No clock has a say in it."""
+    """A file's runs, so few that a slow cell uses every core, and a kill loses little.
+
+    No clock has a say in it.
+    """
     sizes, most, seconds = _SIZES, _SECONDS_PER_FILE, request.model.seconds_per_run()
     if request.design:
         sizes, most = _SIZES_OF_DESIGNS, _SECONDS_PER_FILE_OF_A_DESIGN

@@ -21,7 +21,7 @@ _SHORTEST_BARE = 0.18  # of a wingspan, which is the length of a bird's body in 
 
 
 class StudyLengths:
-    """They are either given one by one, by default in px, or are those of one set of tracks."""
+    """A study's lengths: given one by one, by default in px, or those of one set of tracks."""
 
     def __init__(
         self, given: object, cells: Sequence[CellRequest], tracks: Mapping[str, RealBirds]

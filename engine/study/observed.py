@@ -151,10 +151,12 @@ def tracks_of(given: object, study: Path) -> Iterator[Tracks | StoredTracks]:
 def _stored_flight(study: Path, name: str, settings: str, missing: MissingFileError) -> Path:
     """The tracks' run file, if `study` is the copy in a results folder. Else raise `missing`."""
     path = study.resolve()
-    for folder in (one.parent for one in path.parents if one.name == layout.STUDY_COPY):
+    for folder in (copy.parent for copy in path.parents if copy.name == layout.STUDY_COPY):
         manifest = read_if_there(folder / layout.MANIFEST)
-        for cell in manifest.observed if manifest else ():
-            if manifest and cell.parameters["tracks"] == name:
+        if manifest is None:
+            continue
+        for cell in manifest.observed:
+            if cell.parameters["tracks"] == name:
                 # Format 2 stored no settings, but an unchanged study file implies the same ones.
                 is_same = manifest.derived.get(str(path.relative_to(folder))) == checksum(path)
                 if is_same or manifest.track_settings.get(name) == settings:
@@ -171,15 +173,16 @@ def with_snapshots(
 ) -> Any:
     """Any part of a study file, with each such `start` replaced by the frame that it names."""
     if isinstance(settings, list):
-        return [with_snapshots(one, tracks, key) for one in settings]
+        return [with_snapshots(item, tracks, key) for item in settings]
     if not isinstance(settings, dict):
         return settings
-    if key != "start" or not any(isinstance(settings.get(one), str) for one in _KEYS):
-        return {name: with_snapshots(own, tracks, name) for name, own in settings.items()}
+    if key != "start" or not any(isinstance(settings.get(name), str) for name in _KEYS):
+        return {name: with_snapshots(value, tracks, name) for name, value in settings.items()}
     with error_context("start"):
-        for name in (name for name in settings if name not in _KEYS):
-            raise InputError(unknown_key_message(name, _KEYS))
-        flights, typed = {one.name: one for one in tracks}, settings.get("tracks")
+        for name in settings:
+            if name not in _KEYS:
+                raise InputError(unknown_key_message(name, _KEYS))
+        flights, typed = {flight.name: flight for flight in tracks}, settings.get("tracks")
         if not typed or checked_name("tracks", typed) not in flights:
             known = f": {join_with_or(flights)}" if flights else ", of which it has none"
             raise InputError(
@@ -187,5 +190,5 @@ def with_snapshots(
             )
         flight, time = flights[checked_name("tracks", typed)].run, settings.get("time", 0)
         if isinstance(time, list):
-            return [snapshot_at(flight, one) for one in time]
+            return [snapshot_at(flight, moment) for moment in time]
         return snapshot_at(flight, time)

@@ -60,17 +60,18 @@ class Study:
     def cells(self) -> dict[tuple[str, Window], CellRequest]:
         """The sweeps' cells, by flights and window. A shared one gets the larger request."""
         cells: dict[tuple[str, Window], CellRequest] = {}
-        for request in (one for sweep in self.sweeps.values() for one in sweep.cells):
+        for request in (cell for sweep in self.sweeps.values() for cell in sweep.cells):
             key = request.flights, request.window
             both = request, cells.get(key, request)
             cells[key] = request._replace(
-                runs=max(one.runs for one in both), with_frames=max(one.with_frames for one in both)
+                runs=max(cell.runs for cell in both),
+                with_frames=max(cell.with_frames for cell in both),
             )
         return cells
 
 
 def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
-    """`overrides` replace the study's settings, also where a sweep has its own."""
+    """Read a study. `overrides` replace its settings, also where a sweep has its own."""
     overrides = dict(overrides or {})
     with error_context("--config"):
         _check_settings(overrides, _SETTINGS)
@@ -101,14 +102,14 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     seed = Sampling.checked({key: settings[key] for key in settings.keys() & {"seed"}}).seed
     texts = {key: str(value) for key, value in overrides.items()}
     cells = [sweep.cells[0] for sweep in sweeps.values()]
-    cells += (cell for one in analyses.values() for cell in one.parts.values())
+    cells += (cell for request in analyses.values() for cell in request.parts.values())
     if tracks or any(cell.window != 1 for cell in cells):
-        indicators = select_indicators([one.name for one in indicators], window="all")
+        indicators = select_indicators([indicator.name for indicator in indicators], window="all")
     for_real_birds = [
-        one
-        for one in INDICATORS.values()
-        if one.is_default_for_real_birds and tracks and not named
-        if one not in indicators
+        indicator
+        for indicator in INDICATORS.values()
+        if indicator.is_default_for_real_birds and tracks and not named
+        if indicator not in indicators
     ]
     study = Study(
         path=path,
@@ -175,9 +176,9 @@ def _chapters(given: object) -> list[str]:
 
 
 def chosen_indicators(given: object) -> list[Indicator]:
-    """A study has the shares of the formations wherever it has `formation`."""
+    """The indicators that a study names. `formation` stands for the shares of the formations."""
     with error_context("indicators"):
-        names = [one.name for one in select_indicators(given)]
+        names = [indicator.name for indicator in select_indicators(given)]
     return select_indicators(["formation" if name in SHARES else name for name in names])
 
 
@@ -215,8 +216,9 @@ def _sweeps(
     expanded: dict[str, Combinations] = {}
     for name, settings in named_entries(sweeps, "sweeps", "sweep", EXAMPLE):
         with error_context(f"sweep {name}"):
-            for key in {"seed", "indicators", "chapters", "lengths"} & settings.keys():
-                raise InputError(f"{key} is set once for the whole study, outside the sweeps.")
+            for key in ("seed", "indicators", "chapters", "lengths"):
+                if key in settings:
+                    raise InputError(f"{key} is set once for the whole study, outside the sweeps.")
             expanded[name] = expand(settings, defaults, overrides, indicators)
             require_few_cells(sum(len(other.cells) for other in expanded.values()))
     return expanded

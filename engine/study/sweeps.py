@@ -60,23 +60,23 @@ class Combinations:
     along: dict[str, list[str]]
     """The parameters that `case` sets."""
     cells: list[CellRequest]
-    """One for each combination. The last dimension varies fastest."""
+    """A cell for each combination. The last dimension varies fastest."""
     points: int
-    """Those of its sample, which each cell then has."""
+    """The number of points in its sample, which each cell then has."""
 
 
 def expand(
-    own: Mapping[str, Any],
+    given: Mapping[str, Any],
     defaults: Mapping[str, Any],
     overrides: Mapping[str, Any],
     indicators: list[Indicator],
 ) -> Combinations:
     """Expand a sweep into its combinations.
 
-    `overrides` take precedence over the sweep's `own` settings, and those over the study's
+    `overrides` take precedence over the sweep's `given` settings, and those over the study's
     `defaults`.
     """
-    settings = {**defaults, **own, **overrides}
+    settings = {**defaults, **given, **overrides}
     sampling = Sampling.checked(
         {key: settings.pop(key) for key in Sampling.model_fields if key in settings}
     )
@@ -90,19 +90,20 @@ def expand(
                 sample = _sample(value)
         elif is_range(value):
             with error_context(key):
-                axes[key] = [{key: one} for one in range_values(value, is_whole=key in whole_names)]
+                items = range_values(value, is_whole=key in whole_names)
+            axes[key] = [{key: item} for item in items]
         elif isinstance(value, list):
             if not value:
                 raise InputError(
                     invalid_value_message(key, value, "a value, or a list of at least one")
                 )
-            axes[key] = [{key: one} for one in value]
+            axes[key] = [{key: item} for item in value]
         else:
             fixed[key] = value
     along = {CASE: _names(axes[CASE])} if CASE in axes else {}
     sampled = dict.fromkeys(sample.ranges if sample and isinstance(sample.ranges, dict) else ())
     _require_set_once(
-        [*(key for key in own if key not in ("cases", "sample")), *along.get(CASE, ()), *sampled]
+        [*(key for key in given if key not in ("cases", "sample")), *along.get(CASE, ()), *sampled]
     )
     count = math.prod(map(len, axes.values()))
     require_few_cells(count)
@@ -144,7 +145,7 @@ def expand(
         parameters, words = _combination(fixed, axes, indices, overrides)
         with error_context(f"with {words}") if words else nullcontext():
             cells[indices] = cell(parameters)
-    dimensions, orders = _dimensions(axes, [one.model for one in cells.values()]), []
+    dimensions, orders = _dimensions(axes, [request.model for request in cells.values()]), []
     for key, values in dimensions.items():
         orders.append(_ascending(values))
         dimensions[key] = [values[index] for index in orders[-1]]
@@ -175,7 +176,7 @@ def _sampled_cell(
     sampling: Sampling,
     indicators: list[Indicator],
 ) -> CellRequest:
-    """If there are too many points to check each, the ends of the ranges must be valid too."""
+    """A sample's cell. If it has too many points to check each, the ranges' ends must be valid."""
     count = min(points, max(1, _MOST_POINTS_CHECKED // cells))
     checked = [
         *(corners(design) if count < points else ()),
@@ -188,7 +189,11 @@ def _sampled_cell(
 
 def _cases(cases: object) -> Axis:
     example = "a list of mappings, such as [{birds: 10, arena: 486}, {birds: 20, arena: 687}]"
-    if not cases or not isinstance(cases, list) or not all(isinstance(one, dict) for one in cases):
+    if (
+        not cases
+        or not isinstance(cases, list)
+        or not all(isinstance(case, dict) for case in cases)
+    ):
         raise InputError(invalid_value_message("cases", cases, example))
     return cases
 
@@ -199,8 +204,11 @@ def _names(axis: Axis) -> list[str]:
 
 def _model_names(settings: Mapping[str, Any]) -> list[object]:
     cases = _cases(settings["cases"]) if "cases" in settings else [{}]
-    given = [case.get("model", settings.get("model", DEFAULT_MODEL)) for case in cases]
-    return [name for one in given for name in (one if isinstance(one, list) else [one])]
+    names: list[object] = []
+    for case in cases:
+        model = case.get("model", settings.get("model", DEFAULT_MODEL))
+        names += model if isinstance(model, list) else [model]
+    return names
 
 
 def _require_set_once(names: list[str]) -> None:
@@ -211,11 +219,12 @@ def _require_set_once(names: list[str]) -> None:
 
 def _require_known_keys(fixed: Mapping[str, Any], axes: Mapping[str, Axis]) -> None:
     varied = [settings for axis in axes.values() for settings in axis]
-    named = [one["model"] for one in (fixed, *varied) if "model" in one] or [DEFAULT_MODEL]
+    named = [settings["model"] for settings in (fixed, *varied) if "model" in settings]
+    named = named or [DEFAULT_MODEL]
     fields = {name: MODELS[name].kind.model_fields for name in map(model_name, named)}
     known = dict.fromkeys(key for keys in fields.values() for key in keys)
     shared = _names(
-        [dict(fixed), *(one for key, axis in axes.items() if key != CASE for one in axis)]
+        [dict(fixed), *(settings for key, axis in axes.items() if key != CASE for settings in axis)]
     )
     for key in _names([dict(fixed), *varied]):
         lacking = [name for name, keys in fields.items() if key not in keys]
