@@ -29,7 +29,7 @@ class Missing(NamedTuple):
 
 
 def missing_files(folder: Path, manifest: Manifest) -> list[Missing]:
-    """One for each run file that is to be made or measured, by the cell that takes most of it."""
+    """The run files that are to be made or measured, each by the cell that takes most of it."""
     widest: dict[str, tuple[int, Missing]] = {}
     for cell_index, cell in enumerate(manifest.cells):
         for index, file in enumerate(cell.files):
@@ -43,7 +43,7 @@ def missing_files(folder: Path, manifest: Manifest) -> list[Missing]:
 
 
 def _frame_seconds(birds: int, cost_factor: CostFactor) -> float:
-    """To measure one frame. A user's indicators were timed on few birds, and are scaled up."""
+    """The time to measure a frame. A user's indicators were timed on few birds, so scale up."""
     return 2e-5 + 5e-8 * birds**2 + cost_factor.per_frame * math.sqrt(birds / cost_factor.birds)
 
 
@@ -63,7 +63,7 @@ class Costs:
         return self._manifest.cells[missing.cell]
 
     def stage(self, missing: Missing) -> int:
-        """Measuring needs no other cell, so only flying must wait for a search's earlier rounds."""
+        """A file's stage. Measuring needs no other cell, so only flying awaits earlier rounds."""
         return self._cell(missing).stage if missing.kind == "simulate" else 0
 
     def _of(self, missing: Missing) -> tuple[Model, RunFile, CostFactor]:
@@ -83,16 +83,17 @@ class Costs:
         model, file, cost_factor = self._of(missing)
         runs, positions = len(file.runs), model.birds * model.steps
         flying = model.seconds_per_run() * cost_factor.seconds + 1e-4
-        flying += SECONDS_PER_POINT / design.runs if (design := self._cell(missing).design) else 0
+        if design := self._cell(missing).design:
+            flying += SECONDS_PER_POINT / design.runs
         storing = 8e-9 * positions + 2e-8 * model.bytes_per_run() * cost_factor.bytes + 1e-4
         seconds = runs * flying + file.frames * storing if missing.kind == "simulate" else 0
-        for cell, own in self._sharing[file.path]:
+        for cell, used in self._sharing[file.path]:
             frames = model.steps if cell.window == "all" else cell.window
-            seconds += 0.02 + len(own.runs) * frames * _frame_seconds(model.birds, cost_factor)
-            seconds += len(own.runs) * model.steps * cost_factor.per_flight
+            seconds += 0.02 + len(used.runs) * frames * _frame_seconds(model.birds, cost_factor)
+            seconds += len(used.runs) * model.steps * cost_factor.per_flight
             if self._needs_frames(cell):
-                reading = len(own.runs) * (4e-8 * positions + 2e-3)
-                seconds += (len(own.runs) - own.frames) * flying + reading
+                reading = len(used.runs) * (4e-8 * positions + 2e-3)
+                seconds += (len(used.runs) - used.frames) * flying + reading
         return seconds
 
     def report_seconds(self, missing: Sequence[Missing], cores: int) -> float:
@@ -111,7 +112,7 @@ class Costs:
             return 80_000 + 24 * positions
         model, file, cost_factor = self._of(missing)
         indicators = self._indicators(self._cell(missing))
-        values = sum(math.prod(one.shape(model.birds)) for one in indicators)
+        values = sum(math.prod(indicator.shape(model.birds)) for indicator in indicators)
         size = 70_000.0 + 4 * values * len(file.runs)
         if missing.kind == "simulate":
             frames = file.frames * model.bytes_per_run() * cost_factor.bytes
@@ -126,7 +127,7 @@ class Costs:
         has_frames = file.frames or is_read_whole or model.model in self._cost_factors
         frames = model.steps if has_frames else 0
         indicators = self._indicators(self._cell(missing))
-        pairs = 1 + 3 * len(file.runs) * sum(one.per == "pair" for one in indicators)
+        pairs = 1 + 3 * len(file.runs) * sum(indicator.per == "pair" for indicator in indicators)
         return (
             600
             + model.birds * (len(file.runs) + frames) * 200 // 2**20

@@ -27,7 +27,7 @@ from ..support.recording import RECORDS, Record
 from ..support.sources import digest
 
 _IN_STUDY = "<study>/"
-"""Stands for the study file's folder, so that a study can move with its results."""
+"""The stand-in for the study file's folder, so that a study can move with its results."""
 _PATHS = ("file", "listing", "existence")
 _DESCRIPTIONS = {
     "listing": "the list of files in {}",
@@ -102,7 +102,7 @@ class StudyRevisions(Revisions):
     """The revisions for a plan. The revision of a user's code also covers the inputs it read."""
 
     def __init__(self, environment: PluginEnvironment, latest: Mapping[str, str]) -> None:
-        """Of several stored revisions that fit, the `latest` that the study used is tried first."""
+        """Choose no revision yet. Of stored ones that fit, the study's `latest` is tried first."""
         super().__init__()
         self.environment, self._latest = environment, latest
         self._chosen = dict(self.built_in)
@@ -117,7 +117,11 @@ class StudyRevisions(Revisions):
             code, rejected = super().of(key), self.rejected.get(key, [])
             stored = self.environment.stored_lists(key, f"{code}*")
             ordered = sorted(stored, key=lambda revision: revision != self._latest.get(key))
-            valid = (one for one in ordered if not (one in rejected or self._changes(stored[one])))
+            valid = (
+                revision
+                for revision in ordered
+                if not (revision in rejected or self._changes(stored[revision]))
+            )
             used = dict.fromkeys([*stored, *rejected])
             self._chosen[key] = next(valid, f"{code}.{digest(*used)[:6]}" if used else code)
         return self._chosen[key]
@@ -155,7 +159,8 @@ class StudyRevisions(Revisions):
                 # Only jobs can see a conda environment's packages, so compare the jobs' lists.
                 is_hidden = environment.conda and item.kind == "package"
                 states[item] = state if is_hidden else environment.local(item).state()
-            changed += [_describe(item)] if states[item] != state else []
+            if states[item] != state:
+                changed.append(_describe(item))
         return list(dict.fromkeys(changed))
 
 

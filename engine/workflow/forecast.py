@@ -27,7 +27,7 @@ def duration(seconds: float) -> str:
 
 
 def require_room(folder: Path, size: float) -> None:
-    """Refuses only what cannot fit even if it takes half of the guess."""
+    """Refuse a study that cannot fit on the disk even if it takes half of the guess."""
     nearest = next(
         path for path in (folder.absolute(), *folder.absolute().parents) if path.exists()
     )
@@ -46,8 +46,9 @@ def forecast(
     missing: Sequence[Missing],
     revisions: StudyRevisions,
 ) -> Iterator[str]:
-    observed = [manifest.cells[one.cell] for one in missing if manifest.cells[one.cell].observation]
-    missing = [one for one in missing if not manifest.cells[one.cell].observation]
+    cells = manifest.cells
+    observed = [cells[entry.cell] for entry in missing if cells[entry.cell].observation]
+    missing = [entry for entry in missing if not cells[entry.cell].observation]
 
     def new_runs(cell: Cell, file: RunFile) -> int:
         is_stored = (folder / file.path).exists()
@@ -55,14 +56,14 @@ def forecast(
         return len(file.runs) - sum(len(rows) for _, rows, _ in held)
 
     def amount(kind: str) -> str:
-        own = [(manifest.cells[one.cell], one.file) for one in missing if one.kind == kind]
-        runs = sum(new_runs(cell, cell.files[file]) for cell, file in own)
-        return f"{counted(runs, 'run')} in {counted(len({id(cell) for cell, _ in own}), 'cell')}"
+        files = [(cells[entry.cell], entry.file) for entry in missing if entry.kind == kind]
+        runs = sum(new_runs(cell, cell.files[file]) for cell, file in files)
+        return f"{counted(runs, 'run')} in {counted(len({id(cell) for cell, _ in files}), 'cell')}"
 
     runs = sum(cell.runs for cell in manifest.cells)
-    simulated = [one for one in missing if one.kind == "simulate"]
+    simulated = [entry for entry in missing if entry.kind == "simulate"]
     sharing = manifest.by_run_file()
-    paths = (manifest.cells[one.cell].files[one.file].path for one in simulated)
+    paths = (cells[entry.cell].files[entry.file].path for entry in simulated)
     new = sum(new_runs(*pair) for path in paths for pair in sharing[path])
     yield (
         f"{manifest.name}: {counted(runs, 'run')} in {counted(len(manifest.cells), 'cell')}, "
@@ -70,7 +71,8 @@ def forecast(
     )
     for cell in observed:
         yield f"To measure: the tracks {cell.parameters['tracks']}."
-        yield from (f"  {note}" for note in (cell.observation.notes if cell.observation else ()))
+        if cell.observation:
+            yield from (f"  {note}" for note in cell.observation.notes)
     if simulated:
         yield f"To simulate: {amount('simulate')}."
     repeated = Counter(_why_again(manifest, earlier, simulated, revisions))
@@ -85,7 +87,7 @@ def forecast(
 def why_not_reused(failed: Sequence[Difference], revisions: StudyRevisions) -> list[str]:
     """A line for each plugin whose stored work has failed a spot check."""
     lines: dict[str, str] = {}
-    for difference in sorted(failed, key=lambda one: not one.key.startswith("model")):
+    for difference in sorted(failed, key=lambda failure: not failure.key.startswith("model")):
         plugin = Path(revisions.users_code(difference.key).location.file).name
         work = "runs" if difference.key.startswith("model") else "indicators"
         lines.setdefault(
@@ -124,7 +126,7 @@ def _why_again(
         return f"the code of the model {model} has changed{_listed(causes)}"
 
     before = {key(cell): cell for cell in earlier.cells}
-    firsts = {one.cell: one.file for one in reversed(missing)}
+    firsts = {entry.cell: entry.file for entry in reversed(missing)}
     for cell_index, file_index in firsts.items():
         cell = manifest.cells[cell_index]
         old, file = before.get(key(cell)), cell.files[file_index]
@@ -146,7 +148,9 @@ def _why_measure(manifest: Manifest, earlier: Manifest | None, revisions: StudyR
     if earlier.lengths != manifest.lengths:
         return ", as the study's lengths have changed"
     changed = [
-        name for name, one in manifest.indicators.items() if earlier.indicators.get(name) != one
+        name
+        for name, variable in manifest.indicators.items()
+        if earlier.indicators.get(name) != variable
     ]
     causes = (
         cause

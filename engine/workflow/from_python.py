@@ -58,8 +58,10 @@ def needs_this_process(study: Mapping[str, Any]) -> bool:
 def _words(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield from value.lower().replace(",", " ").split()
-    elif isinstance(value, dict | list):
-        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from _words([*value, *value.values()])
+    elif isinstance(value, list):
+        for item in value:
             yield from _words(item)
 
 

@@ -114,11 +114,11 @@ class Jobs(BaseModel, frozen=True):
         return f"The report is {self.folder / layout.REPORT}"
 
     def note_figures(self, drawn: int, total: int) -> None:
-        """The last job tells the progress line how far it is."""
+        """Tell the progress line how far the last job is."""
         write_text(self.home / _FIGURES, f"{drawn} {total}\n")
 
     def figures(self) -> tuple[int, int] | None:
-        """How many are drawn, and of how many, once the last job has begun to draw."""
+        """How many figures are drawn, and of how many, once the last job has begun to draw."""
         with suppress(OSError):
             drawn, total = map(int, (self.home / _FIGURES).read_text(encoding="ascii").split())
             return drawn, total
@@ -144,8 +144,8 @@ class Jobs(BaseModel, frozen=True):
         stage = self.batches[int(wildcards["batch"])].stage
         return [
             marker
-            for marker, one in zip(self.marker_paths(), self.batches, strict=True)
-            if one.stage < stage
+            for marker, batch in zip(self.marker_paths(), self.batches, strict=True)
+            if batch.stage < stage
         ]
 
     def last_marker(self) -> list[str]:
@@ -169,10 +169,10 @@ class Jobs(BaseModel, frozen=True):
         """The memory for the report job and all its workers."""
         cells = self.manifest.cells
         frames = max(
-            cell.setup.birds * cell.setup.steps * bool(cell.trajectories) for cell in cells
+            cell.setup.birds * cell.setup.steps if cell.trajectories else 0 for cell in cells
         )
-        own = max(cell.runs for cell in cells) * 500 + frames * 100 + len(cells) * 20_000
-        return (threads + 1) * (450 + own // 2**20)
+        data_bytes = max(cell.runs for cell in cells) * 500 + frames * 100 + len(cells) * 20_000
+        return (threads + 1) * (450 + data_bytes // 2**20)
 
     def report_minutes(self) -> int:
         return 15 + int(20 * self.report_seconds / 60)

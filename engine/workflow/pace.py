@@ -10,13 +10,13 @@ from ..support.sources import digest
 
 _Item = TypeVar("_Item")
 WARM_UP = 3
-"""So many seconds of a first run may go to loading kernels, and say nothing of the other runs."""
+"""The seconds of a first run that may go to loading kernels, and say nothing of the other runs."""
 _SECONDS_BETWEEN_NOTES = 1
 
 
 class Pace(NamedTuple):
     runs: int
-    """Those that are done."""
+    """The number of runs that are done."""
     seconds_per_run: float
 
 
@@ -25,7 +25,7 @@ def _note(home: Path, file: str) -> Path:
 
 
 def read_pace(home: Path, file: str) -> Pace | None:
-    """None if no job has begun this run file or measure file."""
+    """The pace on this run file or measure file, or None if no job has begun it."""
     with suppress(OSError, ValueError):  # the job may be writing the note
         runs, seconds = _note(home, file).read_text(encoding="ascii").split()
         return Pace(int(runs), float(seconds))

@@ -66,9 +66,11 @@ class Plan:
             trials = _run_trials(folder, manifest, missing, revisions)
             if not is_current:
                 _require_answerable(study)
-        cost_factors = {manifest.cells[one.cell].setup.model: one.cost_factor for one in trials}
+        cost_factors = {
+            manifest.cells[trial.cell].setup.model: trial.cost_factor for trial in trials
+        }
         costs = Costs(manifest, cost_factors)
-        own, used = revisions.all_users_code(), manifest.revisions_by_key()
+        users_code, used = revisions.all_users_code(), manifest.revisions_by_key()
         is_from_copy = is_the_copy(study, folder)
         size = sum(map(costs.bytes, missing))
         require_room(folder, size)
@@ -81,7 +83,9 @@ class Plan:
                 for typed, module in study.plugins.items()
             ],
             environment=environment,
-            code={key: code.sources | code.values for key, code in own.items() if key in used},
+            code={
+                key: code.sources | code.values for key, code in users_code.items() if key in used
+            },
             trials=trials,
             batches=share_out(missing, costs, cores),
             report_seconds=costs.report_seconds(missing, min(cores, REPORT_CORES)),
@@ -95,10 +99,11 @@ class Plan:
         if not self.jobs.is_current:
             seconds = _PLANNING + _seconds_of(self.jobs.batches, cores) + self.jobs.report_seconds
             seconds += compiling_seconds(
-                [costs.model(one.cell) for one in missing if one.kind == "simulate"]
+                [costs.model(file.cell) for file in missing if file.kind == "simulate"]
             )
             disk = f", and {decimal(int(size), precision=0)} of disk" if missing else ""
-            self.forecast += [] if missing else ["Only the report is to be made again."]
+            if not missing:
+                self.forecast.append("Only the report is to be made again.")
             self.forecast.append(
                 f"It will take about {duration(seconds)} on {counted(cores, 'core')}{disk}."
             )
@@ -139,7 +144,7 @@ def _seconds_of(batches: list[Batch], cores: int) -> float:
     loads: dict[int, list[float]] = {}
     for batch in batches:
         loads.setdefault(batch.stage, []).append(batch.seconds + _JOB_START)
-    return sum(max([*own, sum(own) / cores]) for own in loads.values())
+    return sum(max([*seconds, sum(seconds) / cores]) for seconds in loads.values())
 
 
 def _existing_manifests(folder: Path) -> ResultsFolder:
@@ -164,8 +169,8 @@ def _protected_files(trial: Study, earlier: ResultsFolder, revisions: Revisions)
         names += planned_manifest(full, folder, revisions).stored_files()
     with suppress(InputError):
         names += protected_files(replace(earlier, plan=None))
-    own = set(planned_manifest(trial, folder, revisions).stored_files())
-    return sorted(name for name in set(names) - own if (folder / name).exists())
+    of_trial = set(planned_manifest(trial, folder, revisions).stored_files())
+    return sorted(name for name in set(names) - of_trial if (folder / name).exists())
 
 
 def _require_answerable(study: Study) -> None:
@@ -182,8 +187,8 @@ def _run_trials(
     missing: list[Missing],
     revisions: Revisions,
 ) -> list[Trial]:
-    cells = {one.cell for one in missing}
-    to_fly = {one.cell for one in missing if one.kind == "simulate"}
+    cells = {file.cell for file in missing}
+    to_fly = {file.cell for file in missing if file.kind == "simulate"}
     stored = (cell for cell in cells if (folder / manifest.cells[cell].files[0].path).exists())
     trials = trials_for(manifest, sorted(to_fly), sorted(stored))
     return [try_out(trial, folder, manifest, revisions) for trial in trials]

@@ -30,7 +30,7 @@ class _File:
     is_counted: bool
     """Whether its runs count as done with it. Those that are flown do not count again."""
     seconds: float
-    """The plan's guess."""
+    """The plan's guess of the time that it takes."""
     pace: Pace | None = None
     noted_at: float = 0
 
@@ -89,7 +89,7 @@ class Progress:
         if not begun:
             return self._line_of_report()
         runs = self._runs_done + sum(file.runs_done for file in begun if file.is_counted)
-        done = self._seconds_done + sum(one.seconds * one.runs_done / one.runs for one in begun)
+        done = self._seconds_done + sum(file.seconds * file.runs_done / file.runs for file in begun)
         elapsed = now - self._start_time
         slowdown = (elapsed * self._cores + 60) / (done + 60)  # the guess weighs as a minute's work
         lefts = [
@@ -105,7 +105,8 @@ class Progress:
     def _update(self, batch: deque[_File], now: float) -> None:
         while batch and (self._jobs.folder / batch[0].name).exists():
             file = batch.popleft()
-            self._runs_done += file.runs if file.is_counted else 0
+            if file.is_counted:
+                self._runs_done += file.runs
             self._seconds_done += file.seconds
         pace = read_pace(self._jobs.home, batch[0].name) if batch else None
         if pace and pace != (file := batch[0]).pace:

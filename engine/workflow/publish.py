@@ -67,7 +67,7 @@ def derive_and_publish(jobs: Jobs, cores: int, *, with_report: bool = True) -> N
 
 
 def _copy_what_plugins_read(jobs: Jobs, root: Path) -> None:
-    """The plan copied the study and its plugins, but only the jobs know the rest."""
+    """Add what plugins read to the study's copy. Only the jobs know that, and not the plan."""
     read = files_read(jobs.environment, jobs.manifest.revisions_by_key())
     paths = [path for path, state in read if Input("file", str(path)).state() == state]
     paths += map(Path, IMPORTED)
@@ -110,7 +110,9 @@ def publish(jobs: Jobs) -> None:
         jobs.add_file_notice(
             f"Kept in {kept}/, as you may have made or changed them", sorted(conflicts)
         )
-    checksums = {name: [one[name] for one in (ours, new) if name in one] for name in ours | new}
+    checksums = {
+        name: [files[name] for files in (ours, new) if name in files] for name in ours | new
+    }
     with _uninterrupted():
         write_text(folder / layout.PUBLISHING, json.dumps(checksums))
         for name in conflicts:
@@ -137,7 +139,8 @@ def _ownership(folder: Path, new: dict[str, str]) -> tuple[dict[str, str], set[s
         if value in (new.get(name), *known.get(name, ()))
     }
     names = [*new, *(name for name in known if UNKNOWN_CHECKSUM in known[name])]
-    names += [] if last_manifest(folder) else [layout.MANIFEST]
+    if not last_manifest(folder):
+        names.append(layout.MANIFEST)
     return ours, {name for name in names if name not in ours and os.path.lexists(folder / name)}
 
 

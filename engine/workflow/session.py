@@ -73,7 +73,7 @@ class Session:
 
     def _set_up_output(self) -> None:
         settings = self._workflow.output_settings
-        self._is_quiet = bool({one.name for one in settings.quiet or ()} & {"ALL", "PROGRESS"})
+        self._is_quiet = bool({topic.name for topic in settings.quiet or ()} & {"ALL", "PROGRESS"})
         if not self._is_quiet:
             print(*self._plan.forecast, sep="\n", file=sys.stderr, flush=True)
         if not (settings.verbose or settings.printshellcmds):

@@ -72,26 +72,25 @@ def _study_folder(study: Study) -> Path:
 
 
 def _plugin_paths(study: Study) -> list[Path]:
-    typed = (Path(one) for one in study.plugins if is_a_file(one))
+    typed = (Path(plugin) for plugin in study.plugins if is_a_file(plugin))
     relative = (path for path in typed if not path.expanduser().is_absolute())
     return [Path(os.path.normpath(_study_folder(study) / path)) for path in relative]
 
 
 def copy_root(study: Study) -> Path:
     """The folder that holds the study file and its plugins."""
-    return Path(
-        os.path.commonpath([_study_folder(study), *(one.parent for one in _plugin_paths(study))])
-    )
+    plugin_folders = (path.parent for path in _plugin_paths(study))
+    return Path(os.path.commonpath([_study_folder(study), *plugin_folders]))
 
 
 def study_copy(study: Study, revisions: Revisions) -> dict[str, bytes]:
     """The study file, its plugins, and their helpers and data, as bytes by path in the copy."""
     root, folder = copy_root(study), Path(layout.STUDY_COPY)
-    own = revisions.all_users_code().values()
-    others = [*map(Path, IMPORTED), *(path for code in own for path in code.data_files)]
+    users_code = revisions.all_users_code().values()
+    others = [*map(Path, IMPORTED), *(path for code in users_code for path in code.data_files)]
     contents = {name: path.read_bytes() for name, path in names_in_copy(others, root).items()}
     contents |= {
-        str(folder / one.relative_to(root)): one.read_bytes() for one in _plugin_paths(study)
+        str(folder / path.relative_to(root)): path.read_bytes() for path in _plugin_paths(study)
     }
     yaml = folder / _study_folder(study).relative_to(root) / f"{study.name}.yaml"
     return contents | {str(yaml): study.content}
@@ -105,7 +104,7 @@ def names_in_copy(paths: Iterable[Path], root: Path) -> dict[str, Path]:
     root = root.resolve()
     # Use the names under which the files are opened, and do not resolve symbolic links.
     named = (Path(os.path.normpath(path)) for path in paths)
-    inside = (one.relative_to(root) for one in named if root in one.parents)
+    inside = (path.relative_to(root) for path in named if root in path.parents)
     return {
         f"{layout.STUDY_COPY}/{name}": root / name
         for name in inside

@@ -39,7 +39,7 @@ class Difference(NamedTuple):
     """A plugin's stored value that does not come out the same here and now."""
 
     key: str
-    """Of the model or the indicator, such as "model clumsy"."""
+    """The key of the model or the indicator, such as "model clumsy"."""
     words: str
     outcome: str
     """A hash of which run it is, and of what that gives now."""
@@ -58,11 +58,15 @@ def manifest_without_stale_work(
             key: {outcome for stored in revisions.lists(key) for outcome in stored.outcomes}
             for key in {difference.key for difference in found}
         }
-        stale = {one.key for one in found if one.outcome not in known[one.key]}
+        stale = {
+            difference.key
+            for difference in found
+            if difference.outcome not in known[difference.key]
+        }
         if not stale:
             return manifest, failed
         revisions.reject(stale)
-        failed += [one for one in found if one.key in revisions.rejected]
+        failed += [difference for difference in found if difference.key in revisions.rejected]
 
 
 def first_lists(failed: list[Difference], revisions: StudyRevisions) -> dict[str, Dependencies]:
@@ -75,7 +79,9 @@ def first_lists(failed: list[Difference], revisions: StudyRevisions) -> dict[str
                 code=code.sources | code.values,
                 environment=revisions.environment.runtime,
                 inputs=[],
-                outcomes=sorted({one.outcome for one in failed if one.key == key}),
+                outcomes=sorted(
+                    {difference.outcome for difference in failed if difference.key == key}
+                ),
             )
     return lists
 
@@ -105,7 +111,7 @@ def _differences(folder: Path, manifest: Manifest, revisions: Revisions) -> list
 def _in_more_runs(
     folder: Path, files: list[tuple[Cell, RunFile]], manifest: Manifest
 ) -> list[Difference]:
-    """A count, or a yes or no, may stay the same in one run. So more final frames are measured.
+    """The differences in more final frames, as a count or a yes or no may stay the same in one.
 
     The order is fixed, so that a machine which computes otherwise meets the same difference again.
     """
@@ -141,7 +147,7 @@ def _of_model(run: Run) -> Iterator[Difference]:
 def _of_indicators(
     stored: StoredCell, file: RunFile, runs: range, manifest: Manifest
 ) -> Iterator[Difference]:
-    """The values may be those of another measure file, from which a job would take them."""
+    """The differences in a user's indicators, in any measure file that a job would take from."""
     wanted = manifest.indicators_of(stored.cell)
     wanted = {name: variable for name, variable in wanted.items() if INDICATORS[name].location}
     if not wanted:
@@ -152,7 +158,9 @@ def _of_indicators(
     if runs[0] == file.first and needs_frames(states.setup, indicators):
         whole = _with_frames(stored.run(file.first))
     if whole is None:
-        indicators = [one for one in indicators if not needs_frames(states.setup, [one])]
+        indicators = [
+            indicator for indicator in indicators if not needs_frames(states.setup, [indicator])
+        ]
     whole_run = {file.first: whole}.__getitem__ if whole else stored.run
     for name, column in measure_runs(states, whole_run, indicators).items():
         for row, number in enumerate(runs):
@@ -164,7 +172,7 @@ def _of_indicators(
 
 
 def _with_frames(run: Run) -> Run | None:
-    """None if its frames were not kept, and it no longer flies as it did."""
+    """The run with its frames, or None if they were not kept, and it no longer flies as it did."""
     if run.has_frames:
         return run
     whole = _fly(run, keep_frames=True)
@@ -180,7 +188,7 @@ def _outcome(run: Run, numbers: Sequence[Any]) -> str:
 
 
 def _announced(cells: list[Cell]) -> Iterator[Cell]:
-    """Says what takes so long, if it does, at ever longer intervals."""
+    """Yield the cells, and say at ever longer intervals what takes so long, if it does."""
     began, silence = time.monotonic(), _SECONDS_OF_SILENCE
     for done, cell in enumerate(cells):
         if time.monotonic() - began > silence:

@@ -51,10 +51,9 @@ class PlannedCode:
         for key, planned in jobs.code.items():
             code = self.revisions.users_code(key)
             if code.revision != code_part(self.planned[key]):
-                for name in (
-                    name for name in code.sources if code.sources[name] != planned.get(name)
-                ):
-                    raise changed_meanwhile(name)
+                for name in code.sources:
+                    if code.sources[name] != planned.get(name):
+                        raise changed_meanwhile(name)
                 unsteady += (name for name in code.values if code.values[name] != planned.get(name))
         if unsteady:
             self._require_the_same_trials(unsteady[0])
@@ -187,10 +186,11 @@ def _measure(
 
     with refusing_shared_generators(code.revisions.users_modules(states.setup.model)):
         columns |= measure_runs(states, with_frames, lacking)
-    code.note_inputs(*(f"indicator {one.name}" for one in lacking))
+    code.note_inputs(*(f"indicator {indicator.name}" for indicator in lacking))
+    units = states.setup.units
     about = {
-        name: INDICATORS[name].variable.in_units(states.setup.units)._replace(revision=one.revision)
-        for name, one in wanted.items()
+        name: INDICATORS[name].variable.in_units(units)._replace(revision=variable.revision)
+        for name, variable in wanted.items()
     }
     values = Values(
         states.results | {name: columns[name] for name in wanted}, states.variables | about

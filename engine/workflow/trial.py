@@ -29,28 +29,29 @@ class CostFactor(NamedTuple):
     per_frame: float = 0
     """The seconds that the user's indicators take for one frame of `birds` birds."""
     per_flight: float = 0
-    """The same for those of a whole flight, for each of its steps."""
+    """The seconds that those of a whole flight take for each of its steps."""
     birds: int = 1
 
 
 class Trial(NamedTuple):
     cell: int
     is_flown: bool
-    """If not, it measures a run that is stored."""
+    """Whether the trial flies a run. If not, it measures a run that is stored."""
     checksum: int = 0
-    """Of its numbers, by which a job can tell whether it gets the same."""
+    """The checksum of its numbers, by which a job can tell whether it gets the same."""
     cost_factor: CostFactor = CostFactor()
 
 
 def trials_for(manifest: Manifest, to_fly: Iterable[int], stored: Iterable[int]) -> list[Trial]:
-    """One for each model that a plugin has a part in, in the smallest of these cells."""
+    """A trial for each model that a plugin has a part in, in the smallest of these cells."""
     cells, has_indicators = manifest.cells, bool(_users_indicators(manifest))
     candidates = [*(Trial(cell, True) for cell in to_fly), *(Trial(cell, False) for cell in stored)]
     chosen: dict[str, Trial] = {}
-    for one in sorted(candidates, key=lambda one: (not one.is_flown, cells[one.cell].setup.birds)):
-        model = cells[one.cell].setup.model
-        if has_indicators or (one.is_flown and MODELS[model].location):
-            chosen.setdefault(model, one)
+    candidates.sort(key=lambda trial: (not trial.is_flown, cells[trial.cell].setup.birds))
+    for trial in candidates:
+        model = cells[trial.cell].setup.model
+        if has_indicators or (trial.is_flown and MODELS[model].location):
+            chosen.setdefault(model, trial)
     return list(chosen.values())
 
 

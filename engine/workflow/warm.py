@@ -17,7 +17,8 @@ _SECONDS_TO_COMPILE = 6
 
 def compiling_seconds(models: Sequence[Model]) -> float:
     """A guess of what compiling adds to a study, the first time on a machine."""
-    names = {name for kind in {type(one): one for one in models}.values() for name in _tasks(kind)}
+    by_type = {type(model): model for model in models}
+    names = {name for model in by_type.values() for name in _tasks(model)}
     lacking = sum(not (CACHE / f"{name}.ready").exists() for name in names)
     return _SECONDS_TO_COMPILE * min(lacking, 1 + lacking / 2)
 
