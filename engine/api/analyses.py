@@ -39,7 +39,7 @@ from .simulate import MOST_CORES, with_snapshot
 Target = str | Callable[..., Any]
 Ranges = Mapping[str, tuple[Any, Any] | Mapping[str, Any]]
 _FLIGHT = "given"
-"""Stands in for the name of a study's tracks."""
+"""The stand-in for the name of a study's tracks."""
 _MOST_DEFAULT_CORES = 8
 _SECONDS_OF_SILENCE = 2
 

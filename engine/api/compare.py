@@ -73,8 +73,8 @@ def compare(
     results, (name, values) = Results.open(folder), _listed(parameters)
     with error_context(folder):
         cells = [_cell(results, parameters, name, value) for value in values]
-        for cell, own in cells:
-            _require_number(results.manifest, cell, own, indicator)
+        for cell, cell_values in cells:
+            _require_number(results.manifest, cell, cell_values, indicator)
     if len(units := {values.numbers.variables[indicator].unit for _, values in cells}) > 1:
         raise InputError(
             f"these cells give {indicator} in {' and '.join(sorted(units))}, which cannot be "
@@ -85,11 +85,10 @@ def compare(
             invalid_value_message("within", within, "a fraction, such as 0.05 for 5 points")
         )
     rows, (baseline, theirs) = [], cells[0]
-    for cell, own in cells[1:]:
+    for cell, cell_values in cells[1:]:
         is_paired = cell.shares_starts_with(baseline)
-        found = contrast(
-            own.numbers.columns[indicator], theirs.numbers.columns[indicator], is_paired=is_paired
-        )
+        column = cell_values.numbers.columns[indicator]
+        found = contrast(column, theirs.numbers.columns[indicator], is_paired=is_paired)
         runs, difference, _, low, high = found.difference
         rows.append(
             {"difference": difference, "low": low, "high": high}
@@ -108,9 +107,9 @@ def compare(
 
 def _listed(parameters: dict[str, Any]) -> tuple[str, list[Any]]:
     lists = {
-        name: list(own)
+        name: list(plain)
         for name, value in parameters.items()
-        if isinstance(own := to_builtin(value), list | tuple)
+        if isinstance(plain := to_builtin(value), list | tuple)
     }
     if len(lists) != 1 or any(len(values) < 2 for values in lists.values()):
         raise InputError(f"Give exactly one parameter a list of two values or more, {_EXAMPLE}.")

@@ -18,7 +18,7 @@ from ..support.arrays import Array, Columns, as_exported
 from .space_keys import JOIN_GUARD, JoinGuard, space_keys
 
 Source = Callable[[int, str], Run]
-"""Takes a run's number and a track's name, and gives that run with the track's frames."""
+"""A function from a run's number and a track's name to that run with the track's frames."""
 
 
 @dataclass
@@ -53,7 +53,7 @@ def run_dataset(
     *,
     run: int | None = None,
 ) -> xr.Dataset:
-    """Without a source, the dataset has no tracks. With `run`, it has that run alone."""
+    """The runs as a dataset. Without a source it has no tracks, and with `run` that run alone."""
     setup = states.setup
     attributes = {"format_version": FORMAT_VERSION, **attributes}
     # A run file knows no window, and an old one may have other lengths than its cell now has.
@@ -62,13 +62,13 @@ def run_dataset(
     row = slice(None) if run is None else states.runs.index(run)
     dropped = int(run is not None)
     variables: dict[Any, xr.Variable] = {}
-    for name, final in states.finals.items() if source else ():
-        assert source
+    if source:
         shape = len(states.runs), setup.birds, setup.steps + 1
-        track = _Track(source, name, states.runs, shape, as_exported(final).dtype)
-        about = track_attributes(name, states.variables[name], attributes)
-        data = _lazy(track)[indexing.BasicIndexer((row, slice(None), slice(None)))]
-        variables[name] = xr.Variable(TRACK_DIMENSIONS[dropped:], data, about)
+        for name, final in states.finals.items():
+            track = _Track(source, name, states.runs, shape, as_exported(final).dtype)
+            about = track_attributes(name, states.variables[name], attributes)
+            data = _lazy(track)[indexing.BasicIndexer((row, slice(None), slice(None)))]
+            variables[name] = xr.Variable(TRACK_DIMENSIONS[dropped:], data, about)
     arrays = final_variables(states, attributes)
     for name, column in values.columns.items():
         arrays[name] = VALUE_DIMENSIONS[: column.ndim], column, values.variables[name].attributes()
@@ -111,6 +111,6 @@ def _labels_of_points(states: FinalStates) -> Columns:
 
 
 def _lazy(track: _Track) -> Any:
-    """As xarray wraps an array in a file: it is read on demand, and then kept."""
+    """Wrap a track as xarray does an array in a file: it is read on demand, and then kept."""
     untyped: Any = indexing
     return untyped.MemoryCachedArray(untyped.CopyOnWriteArray(untyped.LazilyIndexedArray(track)))

@@ -67,7 +67,7 @@ def null_test(
         {"method": method, "draws": draws, "seed": seed, "frames": frames}
     )
     chosen = _of_frames(indicators, also=[RECIPROCITY])
-    if settings.method != "time_shift" and RECIPROCITY in [one.name for one in chosen]:
+    if settings.method != "time_shift" and RECIPROCITY in [indicator.name for indicator in chosen]:
         raise InputError(f'{RECIPROCITY} is tested with method="time_shift".')
     results = compare_with_null(_flight(run, lengths), chosen, settings)
     return _table(results, NullResult._fields, chosen, are_named=indicators is not None)
@@ -123,17 +123,18 @@ def _of_frames(names: Iterable[str] | None, also: Iterable[str] = ()) -> list[In
     if names is None:
         return of_kind(select_indicators(window="all"), "frame", "flock")
     chosen = select_indicators(names)
-    for one in chosen:
-        if (one.of, one.per) != ("frame", "flock") and one.name not in also:
-            raise InputError(f"{one.name} is not a single number for each frame.")
+    for indicator in chosen:
+        if (indicator.of, indicator.per) != ("frame", "flock") and indicator.name not in also:
+            raise InputError(f"{indicator.name} is not a single number for each frame.")
     return chosen
 
 
 def _table(
     rows: Mapping[str, Any], columns: Iterable[str], chosen: list[Indicator], *, are_named: bool
 ) -> pd.DataFrame:
-    for name in (one.name for one in chosen if are_named and one.name not in rows):
-        raise InputError(
-            f"{name} gives words, which have no mean. For a shape, use share_v and its like."
-        )
+    for name in (indicator.name for indicator in chosen):
+        if are_named and name not in rows:
+            raise InputError(
+                f"{name} gives words, which have no mean. For a shape, use share_v and its like."
+            )
     return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="indicator"), list(columns))

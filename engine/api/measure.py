@@ -94,10 +94,10 @@ def measure(
     window = None if window is None else Sampling.checked({"window": window}).window
     chosen = select_indicators(indicators, window or 1)
     given = tracks_of(x) if isinstance(x, xr.Dataset) else {"x": x, "y": y}
-    given |= {name: one for name, one in (("heading", heading), ("z", z)) if one is not None}
+    given |= {name: track for name, track in (("heading", heading), ("z", z)) if track is not None}
     positions = LabelledPositions.of(given, like, parameters)
-    of_frames = [one for one in chosen if one.of == "frame"]
-    of_flights = [one for one in chosen if one.of == "flight"]
+    of_frames = [indicator for indicator in chosen if indicator.of == "frame"]
+    of_flights = [indicator for indicator in chosen if indicator.of == "flight"]
     if of_flights and not (isinstance(x, xr.Dataset) and "time" in positions.x.dims):
         if indicators is not None:
             raise InputError(
@@ -114,7 +114,7 @@ def measure(
         assert isinstance(x, xr.Dataset)
         by_run |= positions.measure_flights(x, of_flights)
         setup = positions.flight_setup(x)
-        reasons = {one.name: one.why_no_value(setup) for one in of_flights}
+        reasons = {indicator.name: indicator.why_no_value(setup) for indicator in of_flights}
     dataset = positions.dataset(by_frame, by_run, [*of_frames, *of_flights])
     for name, reason in reasons.items():
         if reason:
@@ -131,7 +131,7 @@ class _Scale(Settings):
 
 
 def with_space_coordinate(run: xr.Dataset) -> xr.Dataset:
-    """A trip through pandas makes it a variable."""
+    """The run with `space` as a coordinate, which a trip through pandas makes a variable."""
     return run.set_coords(SPACE) if SPACE in run.data_vars else run
 
 
@@ -172,7 +172,7 @@ class LabelledPositions:
     """Labelled positions as a flat list of frames, each with its space."""
 
     x: xr.DataArray
-    """For its dimensions and labels."""
+    """The array of x, for its dimensions and labels."""
     tracks: Columns
     spaces: list[ScaledSpace]
     space_of_frame: Ints
@@ -191,7 +191,9 @@ class LabelledPositions:
                 for axis in "xyz"
                 if axis in arrays
             }
-        tracks = {name: one.values.reshape(-1, one.sizes["bird"]) for name, one in arrays.items()}
+        tracks = {
+            name: array.values.reshape(-1, array.sizes["bird"]) for name, array in arrays.items()
+        }
         for name in tracks:
             if getattr(given[name], "dtype", None) == np.dtype(bool):
                 tracks[name] = tracks[name].astype(bool)
@@ -204,10 +206,10 @@ class LabelledPositions:
         if len(self.spaces) == 1:
             return measure_frames(self._frames(slice(None)), indicators)
         rows = [
-            np.flatnonzero(self.space_of_frame == one) for one in np.unique(self.space_of_frame)
+            np.flatnonzero(self.space_of_frame == index) for index in np.unique(self.space_of_frame)
         ]
         columns = concatenate_values(
-            [measure_frames(self._frames(own), indicators) for own in rows]
+            [measure_frames(self._frames(group), indicators) for group in rows]
         )
         order = np.concatenate(rows).argsort()
         return {name: column[order] for name, column in columns.items()}
@@ -232,22 +234,22 @@ class LabelledPositions:
         rows, setup = self._rows_of_runs(), self.flight_setup(runs)
         parts = []
         for index in np.ndindex(rows.shape[:-1]):
-            one = runs.isel(dict(zip(self._run_dimensions, index, strict=True)))
-            one = one.transpose("bird", "time", ...)
+            run = runs.isel(dict(zip(self._run_dimensions, index, strict=True)))
+            run = run.transpose("bird", "time", ...)
             tracks, traits, results = (
                 {
-                    str(name): own.values[()]
-                    for name, own in one.data_vars.items()
-                    if own.dims == dims
+                    str(name): array.values[()]
+                    for name, array in run.data_vars.items()
+                    if array.dims == dims
                 }
                 for dims in (("bird", "time"), ("bird",), ())
             )
             traits = {
-                name: own for name, own in traits.items() if "revision" not in one[name].attrs
+                name: trait for name, trait in traits.items() if "revision" not in run[name].attrs
             }
-            own_setup = replace(setup, space=self._frames(rows[index]).space)
+            run_setup = replace(setup, space=self._frames(rows[index]).space)
             parts.append(
-                measure_flight(Run(own_setup, 0, 0, tracks, traits, results, {}, True), indicators)
+                measure_flight(Run(run_setup, 0, 0, tracks, traits, results, {}, True), indicators)
             )
         return concatenate_values(parts)
 
@@ -301,7 +303,7 @@ class LabelledPositions:
 
     @property
     def _units(self) -> dict[str, str]:
-        length = " or ".join(dict.fromkeys(one.unit for one in self.spaces))
+        length = " or ".join(dict.fromkeys(space.unit for space in self.spaces))
         time = self.x.coords.get("time", xr.DataArray())
         unit = symbol_of(str(time.attrs.get("units", STEPS if length == PX else "s")))
         is_known = unit in PER_SECOND and time.dtype.kind != "m"

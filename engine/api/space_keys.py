@@ -69,7 +69,7 @@ class JoinGuard(xr.Index):
         return "bird" in dims
 
     def equals(self, other: xr.Index, *, exclude: frozenset[Hashable] | None = None) -> bool:
-        """A join leaves the dimension along which it joins out of the comparison."""
+        """Refuse a join that would lose lengths. A join has its dimension in `exclude`."""
         assert isinstance(other, JoinGuard)
         if exclude and _key(self._label) != _key(other._label) and has_new_join_defaults():
             raise InputError(
@@ -81,7 +81,7 @@ class JoinGuard(xr.Index):
 
 
 def with_idle_guard(measured: xr.Dataset) -> xr.Dataset:
-    """Indicators have their run's coordinates, but may be joined whatever their lengths were."""
+    """The indicators with a guard that lets them be joined, whatever their runs' lengths were."""
     if JOIN_GUARD not in measured.coords:
         return measured
     guard = xr.Coordinates({JOIN_GUARD: xr.Variable((), 0)}, {JOIN_GUARD: JoinGuard("")})

@@ -107,7 +107,7 @@ def _space_labels(x: xr.DataArray) -> tuple[list[str], Ints]:
 
 
 def _require_one_run(x: xr.DataArray) -> None:
-    """Older files have their lengths only in attributes, and a join keeps the first file's."""
+    """Refuse a join of older files, whose lengths are in attributes that only the first keeps."""
     labels = [np.unique(x.coords[key]) for key in ("run", "time") if key in x.coords]
     unlabelled = [x.sizes[key] for key in ("run", "time") if key in x.dims and key not in x.coords]
     if x.size / x.sizes["bird"] > np.prod([*map(len, labels), *unlabelled]):
@@ -118,7 +118,7 @@ def _require_one_run(x: xr.DataArray) -> None:
 
 
 def _origin(label: str, attributes: Mapping[str, Any]) -> Origin:
-    """A join keeps its first run's attributes, so they count only if they fit the coordinate."""
+    """A label's origin. A join keeps its first run's attributes, so they count only if they fit."""
     stated = json.loads(attributes.get(SPACE, "{}"))
     parameters = json.loads(attributes.get("parameters", "{}"))
     lengths = json.loads(label) if label else dict(stated)
@@ -139,7 +139,7 @@ class _Lengths(MeasuringLengths):
 
 class ScaledSpace(NamedTuple):
     space: Space
-    """In the unit of the positions."""
+    """The lengths, in the unit of the positions."""
     scale: float
     """How many of a model's units make that unit."""
     unit: str
@@ -212,16 +212,20 @@ def _scaled_space(
 ) -> ScaledSpace:
     """Takes the origin's lengths or a model's, then those of `like`, then those that are given."""
     parameters = {name: given[name] for name in given if name not in Space._fields}
-    for name in [name for name in parameters if not models_with(name)]:
+    for name in parameters:
+        if models_with(name):
+            continue
         if name == "scale":
             raise InputError("scale is for real birds. Give wingspan too, in metres, and no model.")
         known = *Space._fields, *_OPTIONS, *MODELS[DEFAULT_MODEL].kind.model_fields
         raise InputError(unknown_key_message(name, dict.fromkeys(known)))
     checked = _Lengths.checked({name: given[name] for name in given if name in Space._fields})
     lengths = checked.model_dump(exclude_none=True)
-    space, scale, unit = _own_space(origin, parameters, lengths.pop("wingspan", None), has_height)
+    space, scale, unit = _base_space(origin, parameters, lengths.pop("wingspan", None), has_height)
     space = space if like is None else space.like(space_of(like))
-    space = space._replace(**{name: on_grid(own * scale) / scale for name, own in lengths.items()})
+    space = space._replace(
+        **{name: on_grid(size * scale) / scale for name, size in lengths.items()}
+    )
     if fault := space.validation_error():
         raise InputError(f"This space cannot be used: {fault}.")
     if "wingspan" in given:
@@ -233,7 +237,7 @@ def _is_real(origin: Origin, wingspan: object) -> bool:
     return origin.is_real or bool(wingspan and not (origin.space or origin.parameters))
 
 
-def _own_space(
+def _base_space(
     origin: Origin, parameters: Mapping[str, Any], wingspan: Any, has_height: bool
 ) -> tuple[Space, float, str]:
     """The lengths of real birds or of a model, scaled to the wingspan, that scale, and the unit."""
@@ -273,7 +277,7 @@ def _model_setup(
     stored = stored or {"model": "migrants" if has_height else DEFAULT_MODEL}
     base = make_model(stored)
     scale = base.wingspan / (wingspan or base.wingspan)
-    converted = {name: _in_own_unit(base, name, value, scale) for name, value in given.items()}
+    converted = {name: _in_models_unit(base, name, value, scale) for name, value in given.items()}
     model = make_model({**stored, **converted})
     if model.length_units() != base.length_units():
         names = join_with_or(name for name in given if name != "model")
@@ -284,7 +288,7 @@ def _model_setup(
     return model.setup
 
 
-def _in_own_unit(model: Model, name: str, value: Any, scale: float) -> Any:
+def _in_models_unit(model: Model, name: str, value: Any, scale: float) -> Any:
     unit = model.setup.describe(name).unit if name in model.setup.parameters else ""
     if unit in model.length_units():
         with suppress(TypeError, ValueError):  # the model has the words for what is wrong
@@ -293,7 +297,10 @@ def _in_own_unit(model: Model, name: str, value: Any, scale: float) -> Any:
 
 
 def is_as_simulated(origin: Origin, x: Floats) -> bool:
-    """Arithmetic keeps a run's lengths, but takes a built-in model's positions off their grid."""
+    """Whether positions are as their model gave them.
+
+    Arithmetic keeps a run's lengths, but takes a built-in model's positions off their grid.
+    """
     if origin.is_real or not (origin.space or origin.parameters):
         return False
     entry = MODELS.get(origin.parameters.get("model", DEFAULT_MODEL))
@@ -301,7 +308,7 @@ def is_as_simulated(origin: Origin, x: Floats) -> bool:
 
 
 def require_flying_up(x: xr.DataArray, y: xr.DataArray, *, is_of_a_flight: bool) -> None:
-    """Real birds without their headings are taken to fly along +y, which their tracks may deny."""
+    """Refuse real birds without headings, which are taken to fly along +y, if in doubt."""
     if x.sizes.get("time", 0) > 1:
         dx, dy = (np.diff(axis.values, axis=x.dims.index("time")) for axis in (x, y))
         speeds = np.hypot(dx, dy)

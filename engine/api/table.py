@@ -23,7 +23,7 @@ from ..support.arrays import Array, Columns, as_exported, has_value, is_boolean
 from ..support.inputs import InputError, invalid_value_message, join_with_or
 
 _COLUMN_NAMES = {POINT_SEED: "seed", POINT_RUN: "run"}
-"""So that each row has the seed and the run with which `simulate` flies it again."""
+"""A point's labels as columns, so that a row has the seed and run with which to `simulate` it."""
 
 
 def table(
@@ -73,14 +73,16 @@ def cell_tables(
     most = None
     if sweep is not None:
         require_sweep(manifest, sweep)
-        own = manifest.sweeps[sweep]
-        indices = (dict(zip(own.dimensions, index, strict=True)) for index in np.ndindex(own.shape))
-        designs = [{key: index[key] for key in own.along} for index in indices]
-        chosen, most = list(zip(own.cells, designs, strict=True)), own.runs
+        swept = manifest.sweeps[sweep]
+        indices = (
+            dict(zip(swept.dimensions, index, strict=True)) for index in np.ndindex(swept.shape)
+        )
+        designs = [{key: index[key] for key in swept.along} for index in indices]
+        chosen, most = list(zip(swept.cells, designs, strict=True)), swept.runs
     fitting = set(
         map(id, cells_with(manifest, {**parameters, **({} if sweep is None else {"sweep": sweep})}))
     )
-    chosen = [one for one in chosen if id(manifest.cells[one[0]]) in fitting]
+    chosen = [(index, design) for index, design in chosen if id(manifest.cells[index]) in fitting]
     if not chosen:
         advice = (
             f" For an analysis, add analysis: {join_with_or(manifest.analyses)}."
@@ -90,40 +92,41 @@ def cell_tables(
         raise InputError(f"{folder} has no cell with these parameters.{advice}")
     cells = [manifest.cells[cell_index] for cell_index, _ in chosen]
     names = parameter_names(cell.setup for cell in cells)
-    names += [LENGTH_UNIT] * has_mixed_units(cell.setup for cell in cells)
+    if has_mixed_units(cell.setup for cell in cells):
+        names.append(LENGTH_UNIT)
     kinds: dict[str, set[str]] = {}
     for cell in cells:
         for name, column in _columns(results, cell, per).items():
-            kinds.setdefault(name, set()).update(
-                ["b" if is_boolean(column) else column.dtype.kind]
-                if has_value(column).any()
-                else []
-            )
+            kinds.setdefault(name, set())
+            if has_value(column).any():
+                kinds[name].add("b" if is_boolean(column) else column.dtype.kind)
     if not kinds:
         raise InputError(f"{folder} has no indicator with a value for each {per}.")
     for cell, (cell_index, design) in zip(cells, chosen, strict=True):
         count = min(cell.runs, most or cell.runs)
-        columns = {name: own[:count].ravel() for name, own in _columns(results, cell, per).items()}
+        columns = {
+            name: column[:count].ravel() for name, column in _columns(results, cell, per).items()
+        }
         shape = count, *[cell.setup.birds] * BIRD_AXES[per]
         runs, *birds = np.indices(shape).reshape(len(shape), -1)
         labels = {
-            name: cell.setup.bird_labels()[own]
-            for name, own in zip(VALUE_DIMENSIONS[1:], birds, strict=False)
+            name: cell.setup.bird_labels()[indices]
+            for name, indices in zip(VALUE_DIMENSIONS[1:], birds, strict=False)
         }
         known = cell.parameters | {LENGTH_UNIT: cell.setup.units["length"]}
-        own_values = {name: table_value(known.get(name, np.nan)) for name in names}
+        settings = {name: table_value(known.get(name, np.nan)) for name in names}
         values = {
             name: _typed(columns.get(name, runs * np.nan), kind) for name, kind in kinds.items()
         }
         origin = {"cell": cell_index, **_origin(manifest, cell_index, runs), **design}
-        rows = origin | own_values | {"seed": cell.seed, "run": runs}
-        points = {name: own[runs] for name, own in results.values(cell).points.items()}
+        rows = origin | settings | {"seed": cell.seed, "run": runs}
+        points = {name: column[runs] for name, column in results.values(cell).points.items()}
         is_wanted = (
             matching_runs(points, point_conditions(cell, parameters)) if points else slice(None)
         )
         if points:
-            rows |= {_COLUMN_NAMES.get(name, name): own for name, own in points.items()}
-        elif any(one.design for one in cells):
+            rows |= {_COLUMN_NAMES.get(name, name): column for name, column in points.items()}
+        elif any(other.design for other in cells):
             rows[POINT] = np.nan
         order = [
             *origin,
@@ -175,8 +178,8 @@ def track_table(run: Run) -> pd.DataFrame:
     of_birds = of_kind(INDICATORS.values(), "frame", "bird")
     measured = with_bird_names(measure_frames(Frames.of_run(run), of_birds), coordinates["bird"])
     values = {
-        name: as_exported(own).ravel()
-        for name, own in measured.items()
+        name: as_exported(column).ravel()
+        for name, column in measured.items()
         if name not in tracks | traits
     }
     rows = pd.DataFrame({"run": run.number, **labels, **tracks, **traits, **values})

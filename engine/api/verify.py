@@ -47,7 +47,7 @@ class Findings:
 class FileCheck:
     path: Path
     planned: tuple[StoredCell, RunFile] | None = None
-    """In a study, the file must also hold what the manifest says."""
+    """The file's cell and entry in a study. It must then also hold what the manifest says."""
 
     def findings(self, sample: int | None, progress: Progress) -> Findings:
         """Simulates `sample` runs again, or all. Raises InputError if the file is damaged."""
@@ -58,18 +58,20 @@ class FileCheck:
         values = stored.values([file], with_arrays=True)
         found = Findings(measured=len(states.runs))
         indicators = _comparable(values, found)
-        of_whole_runs = [one for one in indicators if needs_frames(states.setup, [one])]
-        others = [one for one in indicators if one not in of_whole_runs]
+        of_whole_runs = [
+            indicator for indicator in indicators if needs_frames(states.setup, [indicator])
+        ]
+        others = [indicator for indicator in indicators if indicator not in of_whole_runs]
         fresh = states.results | measure_runs(states, stored.run, others)
         _compare(values.columns, fresh, states.runs, found)
         chosen = _evenly_spaced(states.runs, sample) if _can_simulate(header, found) else set()
         for number in progress(states.runs):
-            run, one = stored.run(number), range(number, number + 1)
+            run, row = stored.run(number), range(number, number + 1)
             if number in chosen:
                 run = _compare_again(run, number, bool(of_whole_runs), found)
             if of_whole_runs and run.has_frames:
-                fresh = measure_runs(states.select(one), {number: run}.__getitem__, of_whole_runs)
-                _compare(select_rows(values.columns, states.runs, one), fresh, one, found)
+                fresh = measure_runs(states.select(row), {number: run}.__getitem__, of_whole_runs)
+                _compare(select_rows(values.columns, states.runs, row), fresh, row, found)
             elif of_whole_runs:
                 found.unchecked.append(_NEEDS_FRAMES)
         if not header.has_checksums and len(chosen) < len(states.runs):
@@ -91,7 +93,8 @@ def file_checks(found: ResultsFolder) -> list[FileCheck]:
 
 
 def derived_faults(found: ResultsFolder) -> Iterator[str]:
-    for name, expected in (found.finished.derived if found.finished else {}).items():
+    derived = found.finished.derived if found.finished else {}
+    for name, expected in derived.items():
         path = found.folder / name
         try:
             if expected and checksum(path) != expected:
@@ -125,13 +128,14 @@ def _comparable(values: Values, found: Findings) -> list[Indicator]:
 
 def _compare(stored: Columns, fresh: Columns, runs: range, found: Findings) -> None:
     for name, column in fresh.items():
-        if not _agree(own := stored.get(name, np.full(column.shape, np.nan)), column):
-            for number, ours, theirs in zip(runs, own, column, strict=True):
+        kept = stored.get(name, np.full(column.shape, np.nan))
+        if not _agree(kept, column):
+            for number, ours, theirs in zip(runs, kept, column, strict=True):
                 found.note(number, [] if _agree(ours, theirs) else [name])
 
 
 def _agree(stored: Array, fresh: Array) -> bool:
-    """Another release may sum in another order, so a difference of mere rounding is allowed."""
+    """Whether values are equal but for rounding, as another release may sum in another order."""
     are_numbers = stored.dtype.kind == fresh.dtype.kind == "f" and stored.shape == fresh.shape
     if are_numbers:
         return np.allclose(stored, fresh, _ROUNDING, _ROUNDING, equal_nan=True)
