@@ -63,14 +63,14 @@ class Kind(NamedTuple):
     keys: tuple[str, ...]
     """The keys that ask for it, such as "maximize"."""
     parse: Callable[[str, dict[str, Any], SharedSettings], AnalysisRequest]
-    """From one of those keys and the analysis's settings to what it flies."""
+    """The function from one of those keys and the analysis's settings to what it flies."""
     answer: Callable[[Analysis, Mapping[str, Runs], Runs | None], xr.Dataset]
-    """From the runs of each part, and the real flight if there is one, to its dataset."""
+    """The function from the runs of each part, and the real flight if any, to its dataset."""
     next_points: Callable[[Analysis, Setup, int, int, Mapping[str, Runs]], Columns] | None = None
-    """For a part that is not sampled: from its setup, its seed, its number of runs and the parts of
-    earlier stages, to each run's point, seed, run number and parameters."""
+    """The function that gives each run's point, seed, run number and parameters, in a part that is
+    not sampled. It takes the part's setup, seed and number of runs, and earlier stages' parts."""
     check: Callable[[AnalysisRequest, Run | None], None] | None = None
-    """Refuses what only the real flight or a trial flight can show, before the long work."""
+    """A check, before the long work, of what only the real flight or a trial flight can show."""
 
 
 def answer_dataset(

@@ -26,7 +26,7 @@ from .base import AnalysisRequest, Kind, SharedSettings
 from .settings import nearest_indicator, require_needs, require_no_words, trial_flight
 
 MODULES = ("fit", "sensitivity", "search")
-"""Each kind has a module of this name here, and another in report/analyses/ that draws it."""
+"""The name of each kind's module here, and of the one in report/analyses/ that draws it."""
 EXAMPLE = "such as  best: {maximize: share_v, ranges: {region_depth: {from: 30, to: 90}}}"
 
 
@@ -87,7 +87,7 @@ def points_of(
 
 
 def _require_numbers(cell: CellRequest, names: list[str]) -> None:
-    """A trial flight tells what a model records. It is flown only if the model's lengths cannot."""
+    """Refuse a number that the model lacks. A trial is flown only if its lengths cannot tell."""
     in_doubt = [
         name
         for name in names

@@ -112,10 +112,10 @@ def without(settings: Mapping[str, Any], *keys: str) -> dict[str, Any]:
 def target_names(key: str, given: object) -> list[str]:
     """The names of indicators or of a model's results, which only a trial flight tells apart."""
     typed = given.replace(",", " ").split() if isinstance(given, str) else to_builtin(given)
-    if callable(typed) or isinstance(typed, list | tuple):  # a user may give the function itself
-        typed = [
-            getattr(name, "__name__", name) for name in ([typed] if callable(typed) else typed)
-        ]
+    if callable(typed):  # a user may give the function itself
+        typed = [typed]
+    if isinstance(typed, list | tuple):
+        typed = [getattr(name, "__name__", name) for name in typed]
     if not (typed and isinstance(typed, list) and all(isinstance(name, str) for name in typed)):
         raise InputError(invalid_value_message(key, given, "one or more indicators, such as depth"))
     names = [name.lower() if name.lower() in INDICATORS else name for name in map(str.strip, typed)]

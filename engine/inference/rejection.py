@@ -33,7 +33,7 @@ class Posterior(NamedTuple):
     """The rows of the nearest runs, the nearest first."""
     distances: Floats
     estimate: Floats
-    """(parameter, quantile)"""
+    """The quantiles of the accepted parameters, as (parameter, quantile)."""
     coverage: Floats
     """For each parameter, the share of held-out runs whose interval holds their true value."""
     adequacy: float
@@ -46,25 +46,28 @@ class Posterior(NamedTuple):
 
 def scales(candidates: Sequence[Simulations]) -> Floats:
     """The standard deviation of each number over all runs, or 1 for one that never varies."""
-    columns = np.concatenate([one.values for one in candidates]).T
-    return np.array([1.0 if never_varies(own) else own[has_value(own)].std() for own in columns])
+    columns = np.concatenate([runs.values for runs in candidates]).T
+    return np.array(
+        [1.0 if never_varies(column) else column[has_value(column)].std() for column in columns]
+    )
 
 
 def fit_by_rejection(
     observed: Floats, candidates: Sequence[Simulations], rng: np.random.Generator
 ) -> list[Posterior]:
-    """The candidates must have equally many runs, as they are equally likely beforehand."""
+    """Each candidate's posterior. They must have equally many runs, as their priors are equal."""
     scale = scales(candidates)
-    rows = [np.flatnonzero(has_value(one.values).all(axis=1)) for one in candidates]
+    rows = [np.flatnonzero(has_value(runs.values).all(axis=1)) for runs in candidates]
     # Without a little noise, runs that tie would be accepted by their order, and so by candidate.
     scaled = [
-        (one.values[own] - observed) / scale + rng.normal(0, _TIE_BREAKING, (len(own), len(scale)))
-        for one, own in zip(candidates, rows, strict=True)
+        (runs.values[complete] - observed) / scale
+        + rng.normal(0, _TIE_BREAKING, (len(complete), len(scale)))
+        for runs, complete in zip(candidates, rows, strict=True)
     ]
     probabilities, confusion = _choose(scaled, rng)
     return [
-        _posterior(candidate.parameters[own], values, own, *choice)
-        for candidate, own, values, *choice in zip(
+        _posterior(candidate.parameters[complete], values, complete, *choice)
+        for candidate, complete, values, *choice in zip(
             candidates, rows, scaled, probabilities, confusion, strict=True
         )
     ]
@@ -73,7 +76,7 @@ def fit_by_rejection(
 def _posterior(
     parameters: Floats, values: Floats, rows: Ints, probability: float, confusion: Floats
 ) -> Posterior:
-    """`values` are scaled, with the observed numbers at the origin."""
+    """A candidate's posterior. `values` are scaled, with the observed numbers at the origin."""
     distances, nearest = _nearest_to_origin(values)
     estimate = np.full((parameters.shape[1], len(QUANTILES)), np.nan)
     coverage, adequacy = estimate[:, 0].copy(), np.nan

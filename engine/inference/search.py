@@ -24,9 +24,9 @@ _PROFILE_POINTS = 13
 
 class Round(NamedTuple):
     shares: Floats
-    """(run, parameter)"""
+    """The settings, as (run, parameter)."""
     scores: Floats
-    """NaN for a run that has no value."""
+    """Each run's score, or NaN if it has no value."""
 
 
 def next_round(earlier: Sequence[Round], runs: int, parameters: int, seed: int) -> Floats:
@@ -111,7 +111,7 @@ def profile_size(bounds: Range) -> int:
 
 
 def profile_values(best: float, bounds: Range) -> Array:
-    """Those values: all across the range, and close beside the best."""
+    """The values at which a parameter is tried again: across the range, and beside the best."""
     beside = bounds.shares_of(best) + np.array([-1 / 16, -1 / 64, 1 / 64, 1 / 16])
     # The later values fill in for those that fall together.
     shares = np.r_[np.linspace(0, 1, 9), beside.clip(0, 1), np.linspace(0, 1, 17)]

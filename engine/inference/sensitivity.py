@@ -21,7 +21,7 @@ class Indices(NamedTuple):
 
 
 def sobol_indices(values: Floats, parameters: int, rng: np.random.Generator) -> Indices:
-    """They are NaN if a run has no value, or if the values never vary.
+    """Sobol's indices, which are NaN if a run has no value, or if the values never vary.
 
     scipy's own bootstrap takes no seed, so the blocks of the design are resampled here.
     """

@@ -109,7 +109,7 @@ def _analysis(target: object, match: object, tracks: list[str]) -> Analysis:
     if isinstance(target, dict) and target:
         if match is not None:
             raise InputError("match is for tracks. Published numbers are all matched.")
-        published = {_one_name(name): _published(name, given) for name, given in target.items()}
+        published = {_single_name(name): _published(name, given) for name, given in target.items()}
         return Analysis(kind="fit", indicators=list(published), settings={"published": published})
     if not isinstance(target, str) or checked_name("fit", target) not in tracks:
         known = f" ({join_with_or(tracks)})" if tracks else ", of which it has none"
@@ -124,7 +124,7 @@ def _analysis(target: object, match: object, tracks: list[str]) -> Analysis:
     return Analysis(kind="fit", indicators=names, tracks=checked_name("fit", target))
 
 
-def _one_name(typed: object) -> str:
+def _single_name(typed: object) -> str:
     name, *others = target_names("fit", typed)
     if others:
         raise InputError(invalid_value_message("fit", typed, PUBLISHED))

@@ -34,7 +34,7 @@ from ...support.statistics import ALPHA, never_varies
 
 LEAST_ADEQUACY, LEAST_SHAPE_SHARE, LEAST_COVERAGE = ALPHA, 0.05, 0.85
 _END_OF_RANGE, _CROWDING = 0.1, 2
-"""An estimate presses on an end if that tenth of its range holds twice its share."""
+"""The test for an estimate that presses on an end: that tenth of its range has twice its share."""
 _OTHER_SCALE, _FRAMES_SCALED = 32, 20  # about as many px as a metre has
 _NEGLIGIBLE = 0.005  # as a share of a value
 _BARELY_NARROWER = 0.72  # of a range, nine tenths of which the interval covers with no data at all
@@ -113,7 +113,7 @@ class Candidate:
         return ends
 
     def shape_share_by_own_lengths(self) -> float:
-        """As `shape_share`, if the accepted runs are measured by their model's lengths."""
+        """The `shape_share` if the accepted runs are measured by their model's lengths."""
         states, rows = self.runs.final_states(), self.posterior.accepted
         lengths = states.points[SPACE][rows]
         frames = Frames.of_final_states(states)[rows]

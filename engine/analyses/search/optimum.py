@@ -56,9 +56,9 @@ class ProfilePoint(NamedTuple):
     setting: float
     value: Estimate
     difference: Estimate
-    """From the winner, in runs with the same seeds."""
+    """The difference from the winner, in runs with the same seeds."""
     verdict: str
-    """It is empty if the runs cannot tell this setting from the winner."""
+    """How the setting compares with the winner, or "" if the runs cannot tell them apart."""
 
 
 class Optimum:
