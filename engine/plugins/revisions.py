@@ -37,9 +37,9 @@ _FOR_PLUGINS = ("plugins/define.py", "plugins/kernel.py", "plugins/wake.py")
 
 
 def definitions() -> dict[str, Entry | Indicator]:
-    """By their keys, such as "model large" and "indicator leaders"."""
+    """The models and indicators by their keys, such as "model large" and "indicator leaders"."""
     models = {f"model {name}": entry for name, entry in MODELS.items()}
-    return models | {f"indicator {name}": one for name, one in INDICATORS.items()}
+    return models | {f"indicator {name}": indicator for name, indicator in INDICATORS.items()}
 
 
 def built_in_files() -> dict[str, dict[Path, str]]:
@@ -56,7 +56,9 @@ def built_in_files() -> dict[str, dict[Path, str]]:
         if not entry.location
     }
     files |= {
-        f"indicator {name}": measuring for name, one in INDICATORS.items() if not one.location
+        f"indicator {name}": measuring
+        for name, indicator in INDICATORS.items()
+        if not indicator.location
     }
     interface = (ENGINE / name for name in (*_FLYING, *_MEASURING, *_FOR_PLUGINS))
     return files | {_PLUGINS: engine_files(*interface)}
@@ -80,7 +82,7 @@ class UsersCode:
                 files, IMPORTED if files <= IMPORTED.keys() else snapshot(files)
             )
             self.code = counted_code(self.modules.values(), indicator)
-            files |= {one.location.file for one in self._called().values() if one.location}
+            files |= {called.location.file for called in self._called().values() if called.location}
 
     def _called(self) -> dict[str, Entry | Indicator]:
         """The models and indicators that it may run through flocktui's calls, by their keys."""
@@ -93,7 +95,7 @@ class UsersCode:
 
     @cached_property
     def data_files(self) -> list[Path]:
-        """Those that it declares, for libraries that open files where Python cannot see it."""
+        """The files that it declares, for libraries that open them where Python cannot see it."""
         paths = [Path(self.location.file).parent / name for name in self.definition.depends]
         for path in paths:
             if not path.is_file():
@@ -106,9 +108,10 @@ class UsersCode:
 
     @cached_property
     def sources(self) -> dict[str, str]:
-        """Hashes, by the words with which a message names each."""
+        """The hashes of its code and data, by the words with which a message names each."""
         code = {
-            self.name_of(one.file): digest(canonical_ast(body)) for one, body in self.code.items()
+            self.name_of(module.file): digest(canonical_ast(body))
+            for module, body in self.code.items()
         }
         data = {
             self.name_of(str(path)): Input("file", str(path)).state() for path in self.data_files
@@ -117,7 +120,7 @@ class UsersCode:
 
     @cached_property
     def values(self) -> dict[str, str]:
-        """As `sources`, of the globals. They may have come from anywhere."""
+        """The hashes of its globals, named as in `sources`. They may have come from anywhere."""
         return {
             f"the global {name} of {self.name_of(module.file)}": value
             for module, body in self.code.items()
@@ -130,9 +133,9 @@ class UsersCode:
     def revision(self) -> str:
         if not Path(self.location.file).is_file():
             return UNSAVED
-        own = self.name_of(self.location.file)  # a plugin may be renamed
+        plugin = self.name_of(self.location.file)  # a plugin may be renamed
         parts = (self.sources | self.values).items()
-        return digest(*sorted(f"{name.removesuffix(own)} {value}" for name, value in parts))
+        return digest(*sorted(f"{name.removesuffix(plugin)} {value}" for name, value in parts))
 
     def name_of(self, file: str) -> str:
         return os.path.relpath(file, Path(self.location.file).parent)
@@ -143,10 +146,12 @@ class UsersCode:
             yield fingerprint(*ENGINE.rglob("*.py"))  # it is private, so nothing is promised of it
         names, keys = names_in(self.code), [_PLUGINS, *self._called()]
         keys += [f"indicator {name}" for name in LINKS if name in names]
-        keys += [f"model {DEFAULT_MODEL}"] if "simulate" in names else []
-        used = [one.kind for one in MODELS.values() if one.kind.__name__ in names]
+        if "simulate" in names:
+            keys.append(f"model {DEFAULT_MODEL}")
+        used = [entry.kind for entry in MODELS.values() if entry.kind.__name__ in names]
         for name, entry in MODELS.items():
-            keys += [f"model {name}"] if any(issubclass(kind, entry.kind) for kind in used) else []
+            if any(issubclass(kind, entry.kind) for kind in used):
+                keys.append(f"model {name}")
         yield from (self._built_in[key] for key in sorted(set(keys) & self._built_in.keys()))
 
 
@@ -155,7 +160,7 @@ def _functions(body: list[ast.stmt]) -> set[str]:
 
 
 class Revisions:
-    """Of the code as it is when it is first asked. Make another to look again."""
+    """The revisions of the code as it is when it is first asked. Make another to look again."""
 
     def __init__(self) -> None:
         record = json.loads(RECORD.read_bytes())
@@ -188,23 +193,25 @@ class Revisions:
     ) -> dict[str, Variable]:
         """The indicators' titles, units and revisions, as they are stored."""
         return {
-            one.name: one.variable.in_units(units)._replace(revision=self.indicator(one.name))
-            for one in indicators
+            indicator.name: indicator.variable.in_units(units)._replace(
+                revision=self.indicator(indicator.name)
+            )
+            for indicator in indicators
         }
 
     def users_modules(self, model: str) -> set[Module]:
-        """Those whose code may run for this model's runs."""
-        own = self.all_users_code()
-        keys = (key for key in own if key == f"model {model}" or key.startswith("indicator"))
-        return {module for key in keys for module in own[key].code}
+        """The user's modules whose code may run for this model's runs."""
+        users_code = self.all_users_code()
+        keys = (key for key in users_code if key == f"model {model}" or key.startswith("indicator"))
+        return {module for key in keys for module in users_code[key].code}
 
 
 loaded_revisions = cache(Revisions)
-"""For this process, whose code stays as it was imported."""
+"""The revisions for this process, whose code stays as it was imported."""
 
 
 def code_part(revision: str) -> str:
-    """A study adds a suffix to a revision once something that its code reads has changed."""
+    """A revision without the suffix that a study adds once what its code reads has changed."""
     return revision.partition(".")[0]
 
 
