@@ -49,7 +49,7 @@ def build_report(
     published: dict[str, str],
     on_progress: Callable[[int, int], None],
 ) -> list[str]:
-    """Returns the names of the chapters that the study asks for in vain.
+    """Write the report, and return the names of the chapters that the study asks for in vain.
 
     `published` has the checksums of the last report's files. `on_progress` gets the number of
     figures that are drawn so far, and the number that must be.
@@ -67,7 +67,9 @@ def build_report(
 
     sections.sort(key=lambda section: not section.question)
     pictures = pictures_of(sections)
-    lacking = [one for one in pictures if not reuse_figure(results, one, into, published)]
+    lacking = [
+        picture for picture in pictures if not reuse_figure(results, picture, into, published)
+    ]
     on_progress(0, len(lacking))
     for count, _ in enumerate(_draw_all(results, lacking, into, cores), 1):
         on_progress(count, len(lacking))
@@ -76,21 +78,26 @@ def build_report(
 
 
 def applicable(results: Results, kinds: Iterable[type[ReportPart]]) -> list[ReportPart]:
-    return [one for kind in kinds for one in kind.of_study(results) if one.applies]
+    return [part for kind in kinds for part in kind.of_study(results) if part.applies]
 
 
 def pictures_of(sections: Sequence[ReportSection]) -> list[FigureSpec]:
-    """The one with which the report opens comes first."""
+    """The sections' figures. The one with which the report opens comes first."""
     leading = sorted(sections, key=lambda section: not section.question)
     opening = next(section.opening for section in leading if section.opening)
-    others = (one for own in leading for chapter in own.chapters for one in chapter.pictures)
-    return [opening, *(one for one in others if one is not opening)]
+    others = (
+        picture
+        for section in leading
+        for chapter in section.chapters
+        for picture in chapter.pictures
+    )
+    return [opening, *(picture for picture in others if picture is not opening)]
 
 
 def _draw_all(
     results: Results, pictures: list[FigureSpec], into: Path, cores: int
 ) -> Iterator[None]:
-    """Yields once for each figure that is done."""
+    """Draw the figures, and yield once for each that is done."""
     global _work
     _work, indices = (results, pictures, into), range(len(pictures))
     with not_watching():
@@ -107,7 +114,7 @@ def _draw_all(
 
 
 def _is_safe_to_fork() -> bool:
-    """A plugin may have started a thread, and the libraries of macOS have their own."""
+    """Whether no other thread runs. A plugin may have started one, and macOS's libraries do."""
     return sys.platform == "linux" and threading.active_count() == 1
 
 
@@ -126,7 +133,7 @@ class FigureFile(NamedTuple):
     def read(cls, path: Path) -> "FigureFile":
         with path.open("rb") as file:
             elements = (element for _, element in ElementTree.iterparse(file))
-            about = next(one for one in elements if one.tag.endswith("}description"))
+            about = next(element for element in elements if element.tag.endswith("}description"))
         return cls(**json.loads(about.text or ""))
 
 
@@ -172,7 +179,7 @@ def page(
     empty_chapters: list[str],
 ) -> str:
     def embedded(picture: FigureSpec) -> str:
-        """As an image, an SVG keeps its ids to itself, and can run nothing."""
+        """A figure in base64. As an image, an SVG keeps its ids to itself, and can run nothing."""
         return base64.b64encode((folder / figure_file(picture.file)).read_bytes()).decode()
 
     def about(picture: FigureSpec) -> FigureFile:
@@ -192,7 +199,7 @@ def page(
     return environment.get_template("report.html").render(
         manifest=results.manifest,
         question=leading[0].question,
-        answer=[line for one in leading for line in one.answer],
+        answer=[line for section in leading for line in section.answer],
         opening=opening,
         empty_chapters=empty_chapters,
         chapters=[
@@ -229,7 +236,7 @@ def _provenance(results: Results) -> dict[str, str]:
 
 
 def commands(manifest: Manifest, places: Sequence[Path]) -> dict[str, str]:
-    """The copy lies in one of these `places`, and the commands have it at results/<name>."""
+    """The commands that repeat a study. They have its copy, from `places`, at results/<name>."""
     folder = layout.RESULTS / manifest.name
     study = folder / _copy_of_study(manifest, places)
     settings = [f"{key}={value}" for key, value in manifest.overrides.items()]

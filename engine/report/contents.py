@@ -81,9 +81,9 @@ class ReportPart(ABC):
     """A part of a report: the runs that it needs, their dataset, and its section of the page."""
 
     name: str
-    """Its dataset is stored as analyses/<name>.nc."""
+    """The part's name. Its dataset is stored as analyses/<name>.nc."""
     indicators: ClassVar[tuple[str, ...]] = ()
-    """In a study that does not measure all of these, the part is left out."""
+    """The indicators that it needs. In a study that lacks any of them, the part is left out."""
 
     def __init__(self, results: Results) -> None:
         self.results = results

@@ -18,7 +18,7 @@ from .label_layout import lay_out, main_axes
 from .style import PAGE_WIDTH, house_style, legend_below, panels
 
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
-"""So that the same study gives the same bytes."""
+"""Metadata without a date, so that the same study gives the same bytes."""
 _PRINT_DPI = 600
 _PANEL_SHAPE = 0.72  # its height over its width
 
@@ -30,7 +30,7 @@ class Drawing(NamedTuple):
     remarks: tuple[str, ...] = ()
 
     def save(self, path: Path, kind: str, **metadata: Any) -> None:
-        """It is laid out once, where savefig would draw all of it twice."""
+        """Save the figure. It is laid out once, where savefig would draw all of it twice."""
         dpi = _PRINT_DPI if kind == "png" else None
         with every_letter_drawn(self.figure, kind):
             lay_out(self.figure)
@@ -61,22 +61,22 @@ def _of_grid(grid: PanelGrid, panel: str) -> Drawing:
     shown = [panel] if panel else names[: grid.most]
     columns = min(len(shown), grid.columns)
     width = PAGE_WIDTH * max(1 / 2, columns / grid.columns)
-    height = max(grid.row_height, _PANEL_SHAPE * width * (len(shown) == 1))
+    height = max(grid.row_height, _PANEL_SHAPE * width) if len(shown) == 1 else grid.row_height
     figure, axes = panels(len(shown), columns, height, width)
-    for one, name in zip(axes, shown, strict=True):
-        grid.panels[name](one)
+    for panel_axes, name in zip(axes, shown, strict=True):
+        grid.panels[name](panel_axes)
     legend_below(figure, axes)
     return Drawing(figure, names, grid.remarks)
 
 
 def _of_figure(figure: Figure, panel: str) -> Drawing:
-    """The panels of a whole figure go by their letters, and one is cut out by removing the rest."""
+    """A whole figure, or the panel with this letter, which is cut out by removing the rest."""
     axes = main_axes(figure)
     names = list(ascii_lowercase[: len(axes)]) if len(axes) > 1 else []
     _require_panel(panel, names)
     if panel:
         kept = axes[names.index(panel)]
-        for other in [*figure.legends, *(one for one in figure.axes if one is not kept)]:
+        for other in [*figure.legends, *(other for other in figure.axes if other is not kept)]:
             other.remove()
         kept.set_subplotspec(figure.add_gridspec()[0])
         kept.tick_params(labelbottom=True, labelleft=True)
