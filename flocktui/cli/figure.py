@@ -56,13 +56,13 @@ def figure(
         print(*map(printable, _listing(results, pictures)), sep="\n")
         return
     wanted = [_find(pictures, name) for name in (*names, *(pictures if everything else ()))]
-    faults = [_plugin_fault(results, *one) for one in wanted]
+    faults = [_plugin_fault(results, *choice) for choice in wanted]
     is_one_file = len(wanted) == 1 and not with_panels and not (output and _is_folder(output))
     if output and not is_one_file and not _is_folder(output):
         raise InputError(
             invalid_value_message("--output", str(output), "a folder, for several files")
         )
-    possible = [one for one, fault in zip(wanted, faults, strict=True) if not fault]
+    possible = [choice for choice, fault in zip(wanted, faults, strict=True) if not fault]
     if possible and is_one_file:
         picture, panel = possible[0]
         output = output or unused_name(Path(f"{picture.file}{panel and '-'}{panel}.{kind}"))
@@ -73,10 +73,11 @@ def figure(
         for index in with_progress(range(len(possible)), "Drawing"):
             picture, panel = possible[index]
             queue = [panel]
-            for own in queue:
-                path = output / f"{picture.file}{own and '/'}{own}.{kind}"
-                panels = _write(results, picture, own, inches, path, force=force)
-                queue += panels if with_panels and not own else []
+            for name in queue:
+                path = output / f"{picture.file}{name and '/'}{name}.{kind}"
+                panels = _write(results, picture, name, inches, path, force=force)
+                if with_panels and not name:
+                    queue += panels
             count += len(queue)
         print(f"Wrote {counted(count, 'file')} into {printable(output)}.")
     if any(faults):
@@ -86,7 +87,9 @@ def figure(
 def _plugin_fault(results: Results, picture: FigureSpec, panel: str) -> str:
     """Why a figure would lack a user's indicators, or have those of other code, if it would."""
     manifest, stored = results.manifest, _stored(results, picture)
-    for name, variable in manifest.indicators.items() if picture.runs_indicators else ():
+    if not picture.runs_indicators:
+        return ""
+    for name, variable in manifest.indicators.items():
         is_users = name not in INDICATORS or INDICATORS[name].location
         is_drawn = name == panel or (not panel and (not stored or name in stored.panels))
         if is_users and is_drawn and not is_as_stored(name, variable):
@@ -108,7 +111,7 @@ def _write(
     *,
     force: bool,
 ) -> list[str]:
-    """Returns the names of the figure's panels."""
+    """Write a figure or one panel, and return the names of the figure's panels."""
     require_no_input(path, results.folder, [])
     require_replaceable(path, "figure", partial(is_signed, _SIGNATURE), force=force)
     with error_context(picture.file):
@@ -128,7 +131,7 @@ def _is_narrow(results: Results, picture: FigureSpec) -> bool:
 
 
 def _stored(results: Results, picture: FigureSpec) -> FigureFile | None:
-    """Results of an earlier release have no such file, and a user may have edited one."""
+    """What the report's file says of a figure, unless it was edited or an earlier release's."""
     name = figure_file(picture.file)
     with suppress(OSError):
         if checksum(results.folder / name) == results.manifest.derived.get(name):
@@ -144,10 +147,11 @@ def _listing(results: Results, pictures: dict[str, FigureSpec]) -> Iterator[str]
 
 
 def _find(pictures: dict[str, FigureSpec], typed: str) -> tuple[FigureSpec, str]:
-    """It also takes a name as a path has it, such as figures/sweep-a.svg."""
+    """The figure and the panel of this name, which may be a path such as figures/sweep-a.svg."""
     name = typed.removeprefix("figures/")
-    for suffix in () if name in pictures else _FORMATS:
-        name = name.removesuffix(f".{suffix}")
+    if name not in pictures:
+        for suffix in _FORMATS:
+            name = name.removesuffix(f".{suffix}")
     name, _, panel = name.partition("/")
     name = name if name in pictures or f"figure-{name}" not in pictures else f"figure-{name}"
     if name not in pictures:

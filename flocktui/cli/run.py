@@ -137,7 +137,7 @@ def snakemake_command(arguments: list[str], *, slurm: bool = False) -> list[str]
 
 
 def _require_known_options(options: list[str]) -> None:
-    """Snakemake would answer an unknown one with the whole of its usage."""
+    """Refuse an unknown option, which Snakemake would answer with the whole of its usage."""
     if all(word.partition("=")[0] in _USUAL_OPTIONS for word in options if word.startswith("--")):
         return
     from snakemake.cli import get_argument_parser  # slow to import

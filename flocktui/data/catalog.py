@@ -48,13 +48,14 @@ class Catalog:
         contents, problems, self._next_cache = Contents(), [], {}
         try:
             for found in discover(self.root):
-                problems += [(found.folder, found.problem)] if found.problem else []
+                if found.problem:
+                    problems.append((found.folder, found.problem))
                 loose = [self._cached([path], partial(_loose_entry, path)) for path in found.loose]
                 others = [
                     self._cached([path], partial(_read_problem, path)) for path in found.others
                 ]
-                problems += [one for one in (*loose, *others) if isinstance(one, tuple)]
-                cells = [one for one in loose if isinstance(one, CellEntry)]
+                problems += [entry for entry in (*loose, *others) if isinstance(entry, tuple)]
+                cells = [entry for entry in loose if isinstance(entry, CellEntry)]
                 studies = (
                     [StudyEntry(self._name(found.folder), found.folder, cells, is_study=False)]
                     if cells
@@ -62,12 +63,15 @@ class Catalog:
                 )
                 studies += [
                     tab
-                    for one in (found.finished, found.plan)
-                    if one
-                    for tab in self._tabs(found, one, at_a_glance)
+                    for manifest in (found.finished, found.plan)
+                    if manifest
+                    for tab in self._tabs(found, manifest, at_a_glance)
                 ]
                 problems += [
-                    one for study in studies for cell in study.cells for one in cell.problems
+                    problem
+                    for study in studies
+                    for cell in study.cells
+                    for problem in cell.problems
                 ]
                 contents.studies += studies
         except (InputError, OSError) as error:
@@ -86,14 +90,16 @@ class Catalog:
             len(manifest.listed),
         )
 
-        def tab(name: str, own: list[CellEntry]) -> StudyEntry:
-            planned = 0 if is_finished else sum(one.stored.cell.runs for one in own)
-            name = f"{self._name(folder)}{name}{' (unfinished)' * (not is_finished)}"
-            return StudyEntry(name, folder, own, {}, planned, folder.stat().st_mtime)
+        def tab(name: str, entries: list[CellEntry]) -> StudyEntry:
+            planned = 0 if is_finished else sum(entry.stored.cell.runs for entry in entries)
+            name = f"{self._name(folder)}{name}{'' if is_finished else ' (unfinished)'}"
+            return StudyEntry(name, folder, entries, {}, planned, folder.stat().st_mtime)
 
         tabs = [replace(tab("", cells[:listed]), sweeps=manifest.sweeps)] if listed else []
         flights = {
-            one.setup.parameters.get("tracks"): one for one in cells if one.setup.observation
+            entry.setup.parameters.get("tracks"): entry
+            for entry in cells
+            if entry.setup.observation
         }
         for name, analysis in manifest.analyses.items():
             for part, index in analysis.parts.items():
@@ -109,27 +115,27 @@ class Catalog:
     def _cells(
         self, folder: Path, manifest: Manifest, is_finished: bool, at_a_glance: bool
     ) -> list[CellEntry]:
-        stored = [StoredCell(folder, cell) for cell in manifest.cells]
+        cells = [StoredCell(folder, cell) for cell in manifest.cells]
         summaries = read_summaries(folder) if is_finished and at_a_glance else []
-        if len(summaries) == len(stored):
+        if len(summaries) == len(cells):
             return [
-                CellEntry(one, [range(one.cell.runs)], one.values, summary=summary)
-                for one, summary in zip(stored, summaries, strict=True)
+                CellEntry(stored, [range(stored.cell.runs)], stored.values, summary=summary)
+                for stored, summary in zip(cells, summaries, strict=True)
             ]
         return [
             self._cached(
                 [
                     folder / name
-                    for file in one.cell.files
+                    for file in stored.cell.files
                     for name in (file.path, file.measures)
                     if name
                 ],
-                partial(_cell_entry, one, index, is_finished),
+                partial(_cell_entry, stored, index, is_finished),
                 is_finished,
-                one.cell.runs,
-                one.cell.analysis and index,
+                stored.cell.runs,
+                stored.cell.analysis and index,
             )
-            for index, one in enumerate(stored)
+            for index, stored in enumerate(cells)
         ]
 
     def _cached(self, paths: list[Path], read: Callable[[], _Read], *others: object) -> _Read:
@@ -165,7 +171,8 @@ def _cell_entry(stored: StoredCell, index: int, is_finished: bool) -> CellEntry:
                 if has_runs and file.measures:
                     read_header(folder / file.path)
             except UnreadableError as error:
-                problems += [(error.path, error.reason)] if has_runs else []
+                if has_runs:
+                    problems.append((error.path, error.reason))
     runs = [file.runs for file in files]
     entry = CellEntry(stored, runs, partial(stored.values, files), problems)
     entry.summary = Values.concatenate(parts, runs).summary()
@@ -206,10 +213,10 @@ def _measured(loose: StoredCell) -> Values:
     stored, setup = replace(loose), loose.cell.setup
     values = stored.values()
     lacking = [
-        one
-        for one in of_kind(select_indicators(window=setup.window), "frame", "flock")
-        if one.name not in values.columns
+        indicator
+        for indicator in of_kind(select_indicators(window=setup.window), "frame", "flock")
+        if indicator.name not in values.columns
     ]
     columns = measure_runs(stored.final_states(stored.cell.files), stored.run, lacking)
-    variables = {one.name: one.variable.in_units(setup.units) for one in lacking}
+    variables = {indicator.name: indicator.variable.in_units(setup.units) for indicator in lacking}
     return Values(values.columns | columns, values.variables | variables)
