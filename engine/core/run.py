@@ -91,7 +91,7 @@ class Run:
             name for name, ours in held(self).items() if not arrays_equal(ours, theirs.get(name))
         ]
         has_other_frames = self.frames_checksum not in (None, other.frames_checksum)
-        return names or ["the frames before the last"] * has_other_frames
+        return names or (["the frames before the last"] if has_other_frames else [])
 
 
 def once_per_run(compute: Callable[[Run], Array]) -> Callable[[Run], Array]:

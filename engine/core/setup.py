@@ -93,8 +93,8 @@ class Setup:
     def model_parameters(self) -> dict[str, Any]:
         """The parameters that decide the flight. For a design, those of its middle."""
         left_out = WINDOW, *(self.design.derived if self.design else ())
-        own = {name: value for name, value in self.parameters.items() if name not in left_out}
-        return own | self.design.middle if self.design else own
+        deciding = {name: value for name, value in self.parameters.items() if name not in left_out}
+        return deciding | self.design.middle if self.design else deciding
 
     def with_design(self, design: Design | None) -> "Setup":
         """The setup of a design whose middle has this setup."""

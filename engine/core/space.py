@@ -116,9 +116,9 @@ class Space(NamedTuple):
         stated = self.to_dict()
         if "wingspan" not in stated or min(stated.values()) <= 0:
             return "its lengths must be positive"
-        for one, other in (("reach", "region_depth"), ("torus_width", "torus_height")):
-            if (one in stated) != (other in stated):
-                return f"it needs both {one} and {other}, or neither"
+        for first, second in (("reach", "region_depth"), ("torus_width", "torus_height")):
+            if (first in stated) != (second in stated):
+                return f"it needs both {first} and {second}, or neither"
         if self.has_regions and self.on_torus and not self.separates_flocks:
             return "birds with regions need a flock_radius to fly on a torus"
         return ""
