@@ -47,12 +47,15 @@ def _plain(value: Any, *, is_range: bool = False) -> Any:
 def needs_this_process(study: Mapping[str, Any]) -> bool:
     """Whether it names a model or an indicator that is defined here, and not in its plugins."""
     words = set(_words(_plain(study)))
-    return any(
-        key.partition(" ")[2].lower() in words
-        and not (study.get("plugins") and Path(definition.location.file).is_file())
-        for key, definition in definitions().items()
-        if definition.location
-    )
+    script = getattr(sys.modules["__main__"], "__file__", None)
+    for key, definition in definitions().items():
+        _, _, name = key.partition(" ")
+        if definition.location and name.lower() in words:
+            file = Path(definition.location.file)
+            is_defined_here = not file.is_file() or bool(script and file.samefile(script))
+            if is_defined_here or not study.get("plugins"):
+                return True
+    return False
 
 
 def _words(value: Any) -> Iterator[str]:

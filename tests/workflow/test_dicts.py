@@ -1,5 +1,7 @@
 """flocktui.run of a dict."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -67,3 +69,12 @@ def test_a_mistake_is_worded_as_for_a_file():
     with pytest.raises(ValueError, match=r"^sweeps: a: start: a whole Dataset cannot stand"):
         flocktui.run({"sweeps": {"a": {"start": flocktui.simulate(steps=1, run=0)}}})
     assert not Path("results").exists()
+
+
+@pytest.mark.slow
+def test_a_script_may_define_a_model_beside_its_plugins():
+    Path("other.py").write_text("import flocktui\n")
+    study = {"plugins": "other.py", "runs": 2, "steps": 3, "sweeps": {"a": {"model": "drift"}}}
+    Path("script.py").write_text(f"FACTOR = 2\n{CELL}\nflocktui.run({study!r})\n")
+    subprocess.run([sys.executable, "script.py"], check=True)
+    assert flocktui.table("results/study").gain.tolist() == [2, 2]
