@@ -31,16 +31,18 @@ EXAMPLE = "such as  best: {maximize: share_v, ranges: {region_depth: {from: 30, 
 
 
 @cache
-def kinds() -> dict[str, tuple[str, Kind]]:
-    """The module's name and the kind, by each key that asks for it."""
-    modules = {name: import_module(f".{name}", __package__) for name in MODULES}
-    return {
-        key: (name, module.KIND) for name, module in modules.items() for key in module.KIND.keys
-    }
+def kinds() -> dict[str, str]:
+    """The name of a kind's module, by each key that asks for it."""
+    return {key: module for module in MODULES for key in _kind_in(module).keys}
+
+
+def _kind_in(module: str) -> Kind:
+    kind: Kind = import_module(f".{module}", __package__).KIND
+    return kind
 
 
 def kind_of(analysis: Analysis) -> Kind:
-    return kinds()[analysis.kind][1]
+    return _kind_in(kinds()[analysis.kind])
 
 
 def parse_analysis(settings: Mapping[str, Any], shared: SharedSettings) -> AnalysisRequest:
@@ -51,7 +53,7 @@ def parse_analysis(settings: Mapping[str, Any], shared: SharedSettings) -> Analy
                 raise InputError(unknown_key_message(key, kinds()))
     if len(keys) != 1:
         raise InputError(f"it needs exactly one of {join_with_or(kinds())}, {EXAMPLE}")
-    analysis, parts = kinds()[keys[0]][1].parse(keys[0], dict(settings), shared)
+    analysis, parts = _kind_in(kinds()[keys[0]]).parse(keys[0], dict(settings), shared)
     limits = {part: limits_of(cell.setup) for part, cell in parts.items() if cell.design}
     return AnalysisRequest(analysis.model_copy(update={"limits": limits}), parts)
 
@@ -61,10 +63,9 @@ def require_answerable(request: AnalysisRequest, flight: Run | None) -> None:
     analysis, parts = request
     if check := kind_of(analysis).check:
         check(request, flight)
-    for part, cell in parts.items():
+    for cell in parts.values():
         if cell.design and not cell.stage:
-            place = f"candidate {part}" if analysis.kind == "fit" else f"model {cell.model.model}"
-            with error_context(place):
+            with error_context(f"model {cell.model.model}"):
                 _require_numbers(cell, analysis.indicators)
 
 

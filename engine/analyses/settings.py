@@ -131,10 +131,9 @@ def target_names(key: str, given: object) -> list[str]:
 
 
 def indicators_for(analysis: Analysis, others: Iterable[Indicator] = ()) -> list[Indicator]:
-    """The indicators that its runs must have, with these others. A fit always needs `formation`."""
+    """The indicators that its runs must have, with these others."""
     names = ["formation" if name in SHARES else name for name in analysis.indicators]
-    if analysis.kind == "fit":
-        names.append("formation")
+    names += analysis.other_indicators
     names += (indicator.name for indicator in others)
     return select_indicators([name for name in names if name in INDICATORS])
 

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from ..analyses.base import AnalysisRequest, SharedSettings
 from ..analyses.fit import PUBLISHED
-from ..analyses.kinds import kind_of, parse_analysis, points_of, require_answerable
+from ..analyses.kinds import kind_of, kinds, parse_analysis, points_of, require_answerable
 from ..analyses.settings import indicators_for
 from ..core.final_states import FinalStates
 from ..core.run import Run
@@ -270,9 +270,8 @@ def _answer(
     """Take the steps of a study with this one analysis, but keep its runs in memory."""
     cores = _Options.checked({"cores": cores}).cores
     cores = cores or min(_MOST_DEFAULT_CORES, os.cpu_count() or 1)
-    key, *_ = arguments
     settings = {
-        name: value for name, value in arguments.items() if name == key or value is not None
+        name: value for name, value in arguments.items() if name in kinds() or value is not None
     }
     settings |= with_snapshot(parameters)
     indicators = chosen_indicators(settings.pop("indicators", None))
@@ -286,9 +285,7 @@ def _answer(
             )
     require_few_runs(request.parts.values())
     analysis = request.analysis
-    # Only a fit looks beyond the indicators that it is about.
-    indicators = indicators_for(analysis, indicators if key == "fit" else ())
-    indicators = [indicator for indicator in indicators if indicator.per == "flock"]
+    indicators = [indicator for indicator in indicators_for(analysis) if indicator.per == "flock"]
     refresh_kernels()
     with announcing():
         _try_users_code(request, indicators)
@@ -309,9 +306,8 @@ def _measured_alike(
         return lengths.for_analysis(request, None), None
     changed = lengths.for_real_birds(_GivenBirds(flight))
     space = flight.setup.space._replace(**changed)
-    return lengths.for_analysis(request, space), replace(
-        flight, setup=replace(flight.setup, space=space)
-    )
+    flight = replace(flight, setup=replace(flight.setup, space=space))
+    return lengths.for_analysis(request, space), flight
 
 
 def _try_users_code(request: AnalysisRequest, indicators: list[Indicator]) -> None:

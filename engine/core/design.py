@@ -119,6 +119,8 @@ class Analysis(BaseModel, frozen=True):
     """The key that asks for it, such as "fit" or "maximize"."""
     indicators: list[str]
     """The numbers that it is about. They may be a model's own results too."""
+    other_indicators: list[str] = []
+    """The indicators that its answer also looks at."""
     tracks: str = ""
     """The name of the real birds that it is about, if any."""
     settings: dict[str, Any] = {}

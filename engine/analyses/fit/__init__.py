@@ -70,6 +70,8 @@ def parse(key: str, settings: dict[str, Any], shared: SharedSettings) -> Analysi
         wanted = f"at least {FEWEST_COMPLETE}, as a fit cannot be judged from fewer runs"
         raise InputError(invalid_value_message("points", points, wanted))
     analysis = _analysis(settings.pop(key), settings.pop("match", None), list(shared.tracks))
+    others = ["formation", *(indicator.name for indicator in shared.indicators)]
+    analysis = analysis.model_copy(update={"other_indicators": others})
     flight = shared.tracks.get(analysis.tracks)
     reference_space = flight.space.in_wingspans() if flight else None
     wingspans = [Length(flight.space.wingspan, flight.length_unit)] if flight else []

@@ -58,9 +58,9 @@ def parse(key: str, settings: dict[str, Any], shared: SharedSettings) -> Analysi
     parts = {f"round {number + 1}": stage(number, "round", size.points) for number in range(ROUNDS)}
     tried_again = 1 + sum(map(profile_size, sampled.ranges.values()))
     parts[CONFIRMATION] = stage(ROUNDS, "confirmation", tried_again, size.runs)
-    steps = {name: value for name, value in shared.defaults.items() if name in sampled.ranges}
+    defaults = {name: value for name, value in shared.defaults.items() if name in sampled.ranges}
     with suppress(InputError):  # the defaults may not go with the fixed parameters
-        model = make_model(without(cell.setup.model_parameters, *sampled.ranges) | steps)
+        model = make_model(without(cell.setup.model_parameters, *sampled.ranges) | defaults)
         sampling = sampling_of(settings, shared, size.runs)
         sampling.checked_setup(model, indicators_for(analysis, shared.indicators))
         parts[DEFAULTS] = CellRequest(model, cell.seed, cell.window, size.runs)

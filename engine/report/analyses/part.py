@@ -75,7 +75,7 @@ def _png(figure: Figure) -> bytes:
 
 
 def _drawing_module(answer: xr.Dataset) -> ModuleType:
-    return import_module(f".{kinds()[answer.analysis][0]}", __package__)
+    return import_module(f".{kinds()[answer.analysis]}", __package__)
 
 
 class AnalysisPart(ReportPart):
