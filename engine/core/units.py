@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -47,6 +47,7 @@ _SYMBOLS = {
     for words in (*_LENGTHS, *_TIMES, f"{WINGSPANS} wingspan")
     for spelling in words.split()
 }
+_PHYSICAL = {_SYMBOLS[unit]: metres for unit, metres in METRES.items() if _SYMBOLS[unit] != PX}
 
 
 def symbol_of(unit: str) -> str:
@@ -84,16 +85,10 @@ def in_unit(name: str, typed: Any, unit: str, *wingspans: Length) -> Any:
         return typed
     if length.unit == unit:
         return length.size
-    physical = {symbol: METRES[symbol] for symbol in map(symbol_of, METRES) if symbol != PX}
-    in_wingspans = {WINGSPANS: 1.0}
-    for size, symbol in reversed(wingspans):  # so that the first counts
-        ratios = (
-            {PX: 1.0} if symbol == PX else {key: m / METRES[symbol] for key, m in physical.items()}
-        )
-        in_wingspans |= {key: ratio / size for key, ratio in ratios.items()}
+    in_wingspans = _sizes_in_wingspans(wingspans)
     if name == "wingspan":
         del in_wingspans[WINGSPANS]
-    tables = [sizes for sizes in (physical, in_wingspans) if unit in sizes]
+    tables = [sizes for sizes in (_PHYSICAL, in_wingspans) if unit in sizes]
     for sizes in tables:
         if length.unit in sizes:
             return float(f"{length.size * sizes[length.unit] / sizes[unit]:.12g}")
@@ -103,6 +98,17 @@ def in_unit(name: str, typed: Any, unit: str, *wingspans: Length) -> Any:
         f"{name} is {length}, but {length.unit} {reason}. Give it in "
         f"{join_with_or(dict.fromkeys([unit, *usable]))}."
     )
+
+
+def _sizes_in_wingspans(wingspans: Sequence[Length]) -> dict[str, float]:
+    """The wingspans in each unit that these wingspans can convert. Of two, the first counts."""
+    sizes = {WINGSPANS: 1.0}
+    for wingspan, unit in reversed(wingspans):
+        if unit == PX:
+            sizes[PX] = 1 / wingspan
+        else:
+            sizes |= {key: metres / METRES[unit] / wingspan for key, metres in _PHYSICAL.items()}
+    return sizes
 
 
 def with_lengths_in(

@@ -46,7 +46,7 @@ class RunsInMemory:
     first: int = 0
     points: Columns | None = None
 
-    def fly(self, cores: int, on_progress: Callable[[int], object] = int) -> MeasuredRuns:
+    def fly(self, cores: int, on_progress: Callable[[int], object] | None = None) -> MeasuredRuns:
         """Fly and measure them all. `on_progress` gets the size of each batch that is done.
 
         Built-in code runs in threads. A user's may not be safe there, so it runs in this one.
@@ -71,12 +71,18 @@ class RunsInMemory:
                 batches.append(
                     _Batch(states, columns, {key: runs[key] for key in runs if key in kept})
                 )
-                on_progress(len(part))
+                if on_progress:
+                    on_progress(len(part))
+        return self._joined(batches)
+
+    def _joined(self, batches: list[_Batch]) -> MeasuredRuns:
+        model, revisions = self.cell.model, loaded_revisions()
         require_one_type(
             (model.model, batch.states.results | batch.indicators) for batch in batches
         )
         states = FinalStates.concatenate([batch.states for batch in batches])
-        columns = concatenate([batch.indicators for batch in batches], list(map(len, parts)))
+        sizes = [len(batch.states.runs) for batch in batches]
+        columns = concatenate([batch.indicators for batch in batches], sizes)
         values = Values(
             states.results
             | {indicator.name: columns[indicator.name] for indicator in self.indicators},

@@ -10,7 +10,7 @@ from pydantic import Field
 from ..core.design import Range
 from ..core.setup import DEFAULT_MODEL
 from ..core.units import Length, parse_length
-from ..models.base import unit_of, with_plain_lengths
+from ..models.base import Model, unit_of, with_plain_lengths
 from ..models.registry import model_class, require_sensible_lengths
 from ..support.inputs import (
     InputError,
@@ -130,13 +130,15 @@ def parse_ranges(
     for name in sorted(given, key=str):
         with error_context(name):
             is_whole = name in whole_names
-            bare, unit = _without_unit((overrides[name],) * 2 if name in overrides else given[name])
+            # An override narrows the range to its one value.
+            typed = (overrides[name], overrides[name]) if name in overrides else given[name]
+            bare, unit = _without_unit(typed)
             low, high, is_log = _bounds(bare, ("from", "to", "log"), is_whole=is_whole)
         ends: list[Any] = sorted([low, high])
         if unit:
             lengths[name] = str(Length(float(high), unit))
-            typed = ({**fixed, name: str(Length(float(end), unit))} for end in ends)
-            ends = [with_plain_lengths(kind, values, *real_wingspans)[name] for values in typed]
+            at_ends = ({**fixed, name: str(Length(float(end), unit))} for end in ends)
+            ends = [with_plain_lengths(kind, values, *real_wingspans)[name] for values in at_ends]
             with error_context(name):
                 ends = [_number("an end", end, is_whole=is_whole) for end in ends]
         else:
@@ -145,13 +147,18 @@ def parse_ranges(
         ranges[name] = Range(low_end, high_end, is_log)
     require_sensible_lengths({**fixed, **bare_tops})
     if "wingspan" in ranges:
-        for name, value in lengths.items():
-            length = parse_length(value) if name != "wingspan" else None
-            if length and name in kind.model_fields and length.unit != unit_of(kind, name):
-                raise InputError(
-                    f"{name} cannot be in {length.unit} while the wingspan has a range."
-                )
+        _require_no_conversion(kind, lengths)
     return ranges
+
+
+def _require_no_conversion(kind: type[Model], values: Mapping[str, Any]) -> None:
+    """Refuse a length in another unit than its own, which would change with the wingspan."""
+    for name, value in values.items():
+        if name == "wingspan" or name not in kind.model_fields:
+            continue
+        length = parse_length(value)
+        if length and length.unit != unit_of(kind, name):
+            raise InputError(f"{name} cannot be in {length.unit} while the wingspan has a range.")
 
 
 def integer_parameters(models: Iterable[object]) -> set[str]:

@@ -110,13 +110,11 @@ def expand(
     _require_known_keys(fixed | sampled, axes)
 
     designs: list[Design] = []
-    spanning = set()  # a range may begin at a length that would be absurd by itself
-    for key, axis in axes.items():
-        if is_range(settings.get(key)):
-            spanning.add(key)
-            top = max((values[key] for values in axis), key=lambda value: bare_number(value) or 0)
-            for model in _model_names(settings):
-                require_sensible_lengths({**fixed, "model": model, key: top})
+    # A range may begin at a length that would be absurd by itself, so only its top is checked.
+    spanning = [key for key in axes if is_range(settings.get(key))]
+    for key, model in product(spanning, _model_names(settings)):
+        top = max((values[key] for values in axes[key]), key=lambda value: bare_number(value) or 0)
+        require_sensible_lengths({**fixed, "model": model, key: top})
 
     def cell(parameters: dict[str, Any]) -> CellRequest:
         if sample:
