@@ -1,5 +1,6 @@
 """Which model explains real birds or published numbers, and with which parameters."""
 
+import math
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import replace
@@ -11,22 +12,23 @@ from pydantic import Field
 from ...core.design import Analysis
 from ...core.final_states import FinalStates
 from ...core.run import Run
-from ...core.setup import DEFAULT_MODEL
-from ...core.units import STEPS, WINGSPANS, Length, in_unit
+from ...core.setup import DEFAULT_MODEL, Setup
+from ...core.units import PX, STEPS, WINGSPANS, Length, in_unit
 from ...indicators.flocks import seen_from_largest_flock
 from ...indicators.frames import Frames
 from ...indicators.measuring import measure_runs
 from ...indicators.registry import INDICATORS
 from ...inference.null_models import evenly_spaced
 from ...inference.rejection import FEWEST_COMPLETE
-from ...models.base import MAX_BIRDS
-from ...models.registry import MODELS, model_name
+from ...models.base import MAX_BIRDS, unit_of
+from ...models.registry import MODELS, model_class, model_name
 from ...models.starts import Snapshot
 from ...simulation.designs import CellRequest, points_field
 from ...support.arrays import has_value
 from ...support.inputs import (
     InputError,
     Settings,
+    bare_number,
     error_context,
     format_value,
     invalid_value_message,
@@ -97,6 +99,8 @@ def parse(key: str, settings: dict[str, Any], shared: SharedSettings) -> Analysi
                         "published numbers do not say how large a flock is. Give birds."
                     )
                 candidate["birds"] = _usual_flock_size(flight.run)
+            if flight:
+                candidate |= _real_wingspan(candidate, shared, *wingspans)
             cell = design_cell(candidate, "sobol", points, analysis, shared, *wingspans)
             for other, other_cell in parts.items():
                 if other_cell.flights == cell.flights:
@@ -185,6 +189,23 @@ def _candidates(settings: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]
         yield name, inherited | named | candidate
 
 
+def _real_wingspan(
+    candidate: dict[str, Any], shared: SharedSettings, real: Length
+) -> dict[str, float]:
+    """The birds' wingspan, for a model in metres or the like, whose metres must be theirs."""
+    settings = {**shared.defaults, **candidate, **shared.overrides}
+    unit = unit_of(model_class(settings.get("model", DEFAULT_MODEL)), "wingspan")
+    if PX in (unit, real.unit):
+        return {}
+    wingspan = in_unit("wingspan", str(real), unit)
+    given = bare_number(in_unit("wingspan", settings.get("wingspan", wingspan), unit))
+    if "wingspan" in range_names(candidate) or not math.isclose(given or 0, wingspan):
+        raise InputError(
+            f"a model in {unit} takes these birds' wingspan of {real}. Leave its wingspan out."
+        )
+    return {"wingspan": wingspan}
+
+
 def _usual_flock_size(flight: Run) -> int:
     """The commonest size of a flight's largest flock, while it has two birds or more."""
     frames = evenly_spaced(Frames.of_run(flight).in_window("all"), _ENOUGH_FRAMES)
@@ -200,14 +221,9 @@ def check(request: AnalysisRequest, flight: Run | None) -> None:
     if flight:
         with error_context("the real birds"):
             _require_values(flight, analysis.indicators)
-        lengths = {"length", *(cell.setup.units["length"] for cell in candidates.values())}
-        for name in analysis.indicators:
-            if INDICATORS[name].variable.unit not in lengths and changes_with_scale(name, flight):
-                raise InputError(
-                    f"match: {name} changes with the unit of the positions, so real and simulated "
-                    'birds cannot be compared in it. If it is a length, give it unit="length". If '
-                    "not, work it out in wingspans."
-                )
+        setups = [cell.setup for cell in candidates.values()]
+        if not all(_has_scale_of(flight.setup, setup) for setup in setups):
+            _require_free_of_scale(flight, analysis.indicators, setups)
     unit = (flight.setup if flight else next(iter(candidates.values())).setup).units["time"]
     for name, cell in candidates.items():
         with error_context(f"candidate {name}"):
@@ -218,6 +234,23 @@ def check(request: AnalysisRequest, flight: Run | None) -> None:
             raise InputError(
                 "polarization is always 1 for birds that share a heading, so it cannot test these "
                 "candidates. Match other indicators."
+            )
+
+
+def _has_scale_of(real: Setup, simulated: Setup) -> bool:
+    if "wingspan" in simulated.ranges or simulated.units != real.units:
+        return False
+    return math.isclose(simulated.space.wingspan, real.space.wingspan)
+
+
+def _require_free_of_scale(flight: Run, names: list[str], setups: list[Setup]) -> None:
+    lengths = {"length", *(setup.units["length"] for setup in setups)}
+    for name in names:
+        if INDICATORS[name].variable.unit not in lengths and changes_with_scale(name, flight):
+            raise InputError(
+                f"match: {name} changes with the unit of the positions, so real and simulated "
+                'birds cannot be compared in it. If it is a length, give it unit="length". If '
+                "not, work it out in wingspans, or give every candidate the birds' units."
             )
 
 

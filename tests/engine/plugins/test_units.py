@@ -179,3 +179,32 @@ def test_the_manuals_examples(tmp_path, capsys):
         "from": 25,
         "to": 250,
     }
+
+
+def test_a_model_in_metres_takes_the_wingspan_of_the_real_birds(models, tmp_path):
+    write_flight(tmp_path / "flock.csv", np.arange(4) * 1.2 / 1.4, np.arange(4) * -2 / 1.4)
+    birds = flocktui.read_tracks(tmp_path / "flock.csv", wingspan=1)
+    settings = {"model": "weaving", "lag": 0, "steps": 20, "points": 256, "match": ["compactness"]}
+    answer = flocktui.fit(birds, ranges={"behind": ("1 m", "4 m")}, **settings)
+    assert answer.estimate.sel(quantile=0.5).item() == pytest.approx(2, abs=0.1)
+    assert answer.unit_in_metres.item() == 1
+    for other in (
+        {"wingspan": 1.4, "ranges": {"behind": (1, 4)}},
+        {"ranges": {"wingspan": (1, 2)}},
+    ):
+        with pytest.raises(ValueError, match="takes these birds' wingspan of 1 m"):
+            flocktui.fit(birds, **other, **settings)
+
+
+def test_an_area_can_be_matched_if_every_candidate_has_the_birds_units(models, tmp_path):
+    @flocktui.indicator(unit="m²")
+    def area(frame):
+        return np.ptp(frame.x) * np.ptp(frame.y)
+
+    write_flight(tmp_path / "flock.csv", np.arange(4) * 1.2 / 1.4, np.arange(4) * -2 / 1.4)
+    birds = flocktui.read_tracks(tmp_path / "flock.csv", wingspan=1.4)
+    settings = {"steps": 20, "points": 256, "match": ["area"]}
+    answer = flocktui.fit(birds, model="weaving", lag=0, ranges={"behind": (1, 4)}, **settings)
+    assert answer.estimate.sel(quantile=0.5).item() == pytest.approx(2, abs=0.1)
+    with pytest.raises(ValueError, match="area changes with the unit"):
+        flocktui.fit(birds, ranges={"region_depth": (50, 90)}, **settings)
