@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.design import POINT, POINT_RUN, POINT_SEED
-from ..core.labels import LENGTH_UNIT, has_mixed_units, parameter_names, table_value
+from ..core.labels import UNIT_COLUMNS, parameter_names, table_value, unit_columns
 from ..core.run import Run
 from ..core.variables import VALUE_DIMENSIONS
 from ..indicators.frames import Frames
@@ -92,8 +92,7 @@ def cell_tables(
         raise InputError(f"{folder} has no cell with these parameters.{advice}")
     cells = [manifest.cells[cell_index] for cell_index, _ in chosen]
     names = parameter_names(cell.setup for cell in cells)
-    if has_mixed_units(cell.setup for cell in cells):
-        names.append(LENGTH_UNIT)
+    names += unit_columns([cell.setup for cell in cells])
     kinds: dict[str, set[str]] = {}
     for cell in cells:
         for name, column in _columns(results, cell, per).items():
@@ -113,7 +112,8 @@ def cell_tables(
             name: cell.setup.bird_labels()[indices]
             for name, indices in zip(VALUE_DIMENSIONS[1:], birds, strict=False)
         }
-        known = cell.parameters | {LENGTH_UNIT: cell.setup.units["length"]}
+        units = {name: cell.setup.units[dimension] for name, dimension in UNIT_COLUMNS.items()}
+        known = cell.parameters | units
         settings = {name: table_value(known.get(name, np.nan)) for name in names}
         values = {
             name: _typed(columns.get(name, runs * np.nan), kind) for name, kind in kinds.items()

@@ -8,12 +8,17 @@ from ..support.sources import digest
 from .design import is_listed_range
 from .setup import Setup
 
-LENGTH_UNIT = "length_unit"
-"""The column of a table whose cells differ in their unit, as simulated and real birds do."""
+UNIT_COLUMNS = {"length_unit": "length", "time_unit": "time"}
+"""The columns of a table whose cells differ in their units, as simulated and real birds do."""
 
 
-def has_mixed_units(setups: Iterable[Setup]) -> bool:
-    return len({setup.units["length"] for setup in setups}) > 1
+def unit_columns(setups: Sequence[Setup]) -> list[str]:
+    """The names of those columns in which these setups differ."""
+    return [
+        name
+        for name, dimension in UNIT_COLUMNS.items()
+        if len({setup.units[dimension] for setup in setups}) > 1
+    ]
 
 
 def parameter_names(setups: Iterable[Setup]) -> list[str]:

@@ -3,6 +3,7 @@
 import keyword
 import re
 
+from ..core.labels import UNIT_COLUMNS
 from ..core.variables import COORDINATES, FINAL, POSITIONS, SETTLING
 from ..indicators.registry import INDICATORS
 from ..models.registry import models_with
@@ -10,12 +11,10 @@ from ..models.registry import models_with
 _OF_STUDIES = (
     "name seed tracks runs trajectories cores plugin plugins study sweep cell case cases point"
 )
-_OF_TABLES = (
-    "sample indicator count mean sd ci_low ci_high unit length_unit ascii help output moving"
-)
+_OF_TABLES = "sample indicator count mean sd ci_low ci_high unit ascii help output moving"
 _OF_MEASURING = "window indicators like lengths per number space results regions direction"
 _RESERVED = {*f"{_OF_STUDIES} {_OF_TABLES} {_OF_MEASURING}".split()}
-_RESERVED |= {*COORDINATES, *POSITIONS, *SETTLING}
+_RESERVED |= {*COORDINATES, *POSITIONS, *UNIT_COLUMNS, *SETTLING}
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,59}", re.IGNORECASE)
 
 

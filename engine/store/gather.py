@@ -14,10 +14,10 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from ..core.design import POINT, POINT_SEED, is_listed_range
 from ..core.labels import (
-    LENGTH_UNIT,
-    has_mixed_units,
+    UNIT_COLUMNS,
     parameter_names,
     table_value,
+    unit_columns,
     value_text,
     varying,
 )
@@ -130,11 +130,12 @@ def _cell_coordinates(writer: Writer, cells: list[Cell]) -> list[str]:
     names = parameter_names(setups)
     for name in names:
         writer.add(name, parameter_column(setups, name), ["cell"], _about(setups, name))
-    if not has_mixed_units(setups):
-        return ["runs", *names]
-    units = [setup.units["length"] for setup in setups]
-    writer.add(LENGTH_UNIT, units, ["cell"], Variable("Unit of the cell's lengths").attributes())
-    return ["runs", *names, LENGTH_UNIT]
+    for name in unit_columns(setups):
+        dimension = UNIT_COLUMNS[name]
+        about = Variable(f"Unit of the cell's {dimension}s").attributes()
+        writer.add(name, [setup.units[dimension] for setup in setups], ["cell"], about)
+        names.append(name)
+    return ["runs", *names]
 
 
 def _sweep_coordinates(writer: Writer, manifest: Manifest, sweep: Sweep) -> list[str]:

@@ -110,6 +110,8 @@ def test_a_study_labels_its_files_tables_and_figures(tmp_path):
     effects = (folder / "tables/effects.csv").read_text().splitlines()
     assert not [row for row in effects if row.startswith("mixed") and "ompactness" in row]
     assert "| m, s |" in (folder / "tables/means.md").read_text()
+    units = flocktui.table(folder).groupby("model")[["length_unit", "time_unit"]].first()
+    assert units.values.tolist() == [["px", "steps"], ["m", "s"]]
     with pytest.raises(ValueError, match="give compactness in m and px"):
         flocktui.compare(folder, "compactness", model=["large", "weaving"])
     shown = command("show", folder, "--model", "weaving", "--behind", 3, "--time", 1.5)
