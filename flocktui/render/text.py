@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from rich.cells import cell_len
 
-from flocktui.engine.core.variables import SETTLING, Variable, Variables, number_text
+from flocktui.engine.core.variables import SETTLING, UNITS, Variable, Variables, number_text
+from flocktui.engine.core.wording import showing
 from flocktui.engine.indicators.field_savings import DRAG_CAVEAT
 
 BARS = "▁▂▃▄▅▆"
@@ -67,6 +68,9 @@ def value_words(value: Any, variable: Variable, *, mean: bool = False) -> str:
     if is_flag and not mean:
         return "yes" if value else "no"
     spec = variable.format.replace(".1%", ".0%") or (".0%" if is_flag else "")
+    if variable.dimension and variable.unit not in UNITS.values():
+        # The digits that suit px and steps are too few for metres and seconds.
+        spec = showing(spec, max(abs(value) / 10, 0.001), value)
     is_count = not mean and variable.unit == "1" and "%" not in spec and not variable.short
     return number_text(value, ".0f" if is_count and value == int(value) else spec).replace(",", "")
 

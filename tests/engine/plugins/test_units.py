@@ -1,5 +1,7 @@
 """A model in metres and seconds is labelled, measured and played in those."""
 
+import re
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -117,6 +119,7 @@ def test_a_study_labels_its_files_tables_and_figures(tmp_path):
     shown = command("show", folder, "--model", "weaving", "--behind", 3, "--time", 1.5)
     assert "1.5 of 4.0 s, stable from 0.3 s" in shown
     assert " px" not in shown
+    assert re.search(r"compactness +6\.\d m", shown)
 
 
 def test_candidates_in_any_units_are_compared_in_wingspans(models, tmp_path):
