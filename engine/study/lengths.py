@@ -21,7 +21,7 @@ _SHORTEST_BARE = 0.18  # of a wingspan, which is the length of a bird's body in 
 
 
 class StudyLengths:
-    """A study's lengths: given one by one, by default in px, or those of one set of tracks."""
+    """A study's lengths: given one by one, or those of one set of tracks."""
 
     def __init__(
         self, given: object, cells: Sequence[CellRequest], tracks: Mapping[str, RealBirds]
@@ -103,7 +103,10 @@ class StudyLengths:
 
 
 def _bare_length(name: str, size: float, cells: Sequence[CellRequest]) -> Length:
+    """A length in the unit that all the models share, or else in px."""
     wingspans = [cell.model.setup.wingspan for cell in cells]
+    if len(units := {wingspan.unit for wingspan in wingspans}) == 1 and PX not in units:
+        return Length(size, units.pop())
     narrowest = min((wingspan.size for wingspan in wingspans if wingspan.unit == PX), default=0)
     if size < _SHORTEST_BARE * narrowest:
         raise InputError(too_short_message(name, size, narrowest))

@@ -213,3 +213,9 @@ def test_an_area_can_be_matched_if_every_candidate_has_the_birds_units(models, t
     assert answer.estimate.sel(quantile=0.5).item() == pytest.approx(2, abs=0.1)
     with pytest.raises(ValueError, match="area changes with the unit"):
         flocktui.fit(birds, ranges={"region_depth": (50, 90)}, **settings)
+
+
+def test_a_studys_bare_lengths_are_in_the_unit_that_its_models_share(tmp_path):
+    (tmp_path / "mine.py").write_text(PLUGIN)
+    text = "plugins: [mine.py]\nlengths: {region_depth: 3}\nsweeps: {a: {model: weaving}}"
+    assert study_from(tmp_path, text).cells[0].setup.space.region_depth == 3
