@@ -242,8 +242,11 @@ def _winner(optimum: Optimum, spec: str) -> str:
             doubt = " That is not clearly better than the defaults."
         elif sign_of(optimum.analysis) * against.difference.mean < 0:
             lead = f"The search's winner, {setting}, is worse than the defaults."
-    if any(point.verdict == BETTER for points in optimum.profiles.values() for point in points):
-        doubt += " A setting that was tried afterwards is better, so the search fell short."
+    tried = [point for points in optimum.profiles.values() for point in points]
+    if gains := [point.difference for point in tried if point.verdict == BETTER]:
+        gain = max(gains, key=lambda difference: abs(difference.mean))
+        size = number(abs(gain.mean), precise_format(spec, gain)) + unit_text(variable)
+        doubt += f" The search fell short: a setting that was tried afterwards is better by {size}."
     return f"{lead} {gives}{doubt}"
 
 

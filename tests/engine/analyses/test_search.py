@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -126,7 +128,7 @@ def headline(tmp_path, *arguments):
 def test_a_winner_that_is_worse_than_the_defaults_is_not_called_best(tmp_path):
     said, _ = headline(tmp_path, "maximize: needle", "a: {from: -50, to: 50}", 16, 20)
     assert "is worse than the defaults" in said
-    assert "the search fell short" in said
+    assert re.search(r"The search fell short: .* is better by \d", said)
     assert "best setting" not in said
 
 
