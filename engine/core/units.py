@@ -94,6 +94,8 @@ def in_unit(name: str, typed: Any, unit: str, *wingspans: Length) -> Any:
             return float(f"{length.size * sizes[length.unit] / sizes[unit]:.12g}")
     usable = [symbol for symbol in (PX, "m", WINGSPANS) if any(symbol in sizes for sizes in tables)]
     reason = "cannot be converted here" if is_length_unit(length.unit) else "is no unit of length"
+    if {length.unit, unit} <= {PX, *_PHYSICAL}:
+        reason += ", as nothing says how long a px is"
     raise InputError(
         f"{name} is {length}, but {length.unit} {reason}. Give it in "
         f"{join_with_or(dict.fromkeys([unit, *usable]))}."

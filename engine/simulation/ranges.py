@@ -9,7 +9,7 @@ from pydantic import Field
 
 from ..core.design import Range
 from ..core.setup import DEFAULT_MODEL
-from ..core.units import Length, parse_length
+from ..core.units import PER_SECOND, Length, parse_length
 from ..models.base import Model, unit_of, with_plain_lengths
 from ..models.registry import model_class, require_sensible_lengths
 from ..support.inputs import (
@@ -54,8 +54,10 @@ def _without_unit(given: Any) -> tuple[Any, str]:
     units = {
         length.unit if length else ""
         for key, length in lengths.items()
-        if bare_number(given[key]) != 0
+        if length or bare_number(given[key])  # 0 needs no unit, and other text is refused later
     }
+    if times := units & PER_SECOND.keys():
+        raise InputError(f"only a length takes a unit here. Leave out the {min(times)}.")
     if len(units) > 1:
         raise InputError("give each number of a range the same unit, or none of them.")
     sizes = {key: length.size for key, length in lengths.items() if length}
@@ -176,7 +178,7 @@ def _bounds(
 ) -> tuple[Decimal, Decimal, bool]:
     """The two ends of a range, and whether its scale is logarithmic."""
     if not isinstance(given, Mapping):
-        wanted = "a range, such as {from: 5, to: 40}, or in Python (5, 40)"
+        wanted = "a range: {from: 5, to: 40}, with log: true if you like, or in Python (5, 40)"
         raise InputError(invalid_value_message("it", given, wanted))
     for key in given:
         if key not in known:

@@ -58,7 +58,8 @@ def plot(answer: xr.Dataset, figure: str | None = None) -> Figure:
     try:
         figures = _drawing_module(answer).figures(answer)
         if figure not in (None, *figures):
-            raise InputError(invalid_value_message("figure", figure, join_with_or(figures)))
+            wanted = f"one for which this answer has something to draw: {join_with_or(figures)}"
+            raise InputError(invalid_value_message("figure", figure, wanted))
         with drawing_of(figures[figure or next(iter(figures))].draw) as drawing:
             lay_out(drawing.figure)
     except (AttributeError, IndexError, KeyError, TypeError) as error:

@@ -142,7 +142,7 @@ def test_plot_says_what_it_cannot_draw(stored):
     for given, figure, message in (
         (geese, None, "takes the whole dataset that fit"),
         (answers["explain"].sel(candidate="large"), None, "nothing selected"),
-        (answers["best"], "nearest", "figure is 'nearest', but must be profile"),
+        (answers["best"], "nearest", "figure is 'nearest', but must be .* to draw: profile"),
     ):
         with pytest.raises(ValueError, match=message):
             flocktui.plot(given, figure)

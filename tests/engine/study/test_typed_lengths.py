@@ -89,7 +89,9 @@ def test_beside_real_birds_a_fit_and_the_lengths_take_metres(home):
             "{a: {maximize: depth, arena: 9 wingspans, ranges: {wingspan: {from: 40, to: 60}}}}",
             "arena cannot be in wingspans while the wingspan has a range",
         ),
-        ("sweeps: {a: {}}\nlengths: {reach: 2 m}", "m cannot be converted here"),
+        ("sweeps: {a: {}}\nlengths: {reach: 2 m}", "nothing says how long a px is"),
+        ("sweeps: {a: {reach: {from: '1,5 m', to: 2 m, count: 2}}}", "from is '1,5 m', but must"),
+        ("sweeps: {a: {steps: {from: 9 ms, to: 2 s, count: 2}}}", "only a length takes a unit"),
         ("sweeps: {a: {region_depth: 6}}", 'region_depth is 6, which is very short in px.*"6 px"'),
         ("sweeps: {a: {region_depth: {from: 4, to: 8, step: 2}}}", "region_depth is 8, which"),
         (
