@@ -97,8 +97,8 @@ def run_dataset(
     variables[JOIN_GUARD] = xr.Variable((), np.array(0), fastpath=True)
     indexes[JOIN_GUARD] = JoinGuard(labels[SPACE][0])
     used.add(JOIN_GUARD)
-    coordinates = {name: variables.pop(name) for name in list(variables) if name in used}
-    return xr.Dataset(variables, xr.Coordinates(coordinates, indexes), attributes)
+    # The public constructor copies each variable twice. That takes 0.6 ms, or two flights.
+    return xr.Dataset._construct_direct(variables, set(used), attrs=attributes, indexes=indexes)
 
 
 def _space_coordinate(dimension: str, labels: Array, about: dict[str, str]) -> xr.Variable:
