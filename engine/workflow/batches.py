@@ -18,7 +18,7 @@ from .jobs import Batch, Kind, Task
 from .trial import CostFactor
 
 _SHORTEST_JOB, _LONGEST_JOB = 3, 120  # seconds. Starting one takes about 1.
-_SECONDS_TO_DRAW_A_PART = 3
+_SECONDS_TO_DRAW_A_PART, _FRAMES_TO_DRAW_A_SWEEP = 3, 2000
 _JOBS_PER_CORE = 2  # so that a wrong guess does not leave cores idle for long
 
 
@@ -99,9 +99,16 @@ class Costs:
     def report_seconds(self, missing: Sequence[Missing], cores: int) -> float:
         """A rough guess for the last job, which draws only what the missing files change."""
         manifest, changed = self._manifest, {file.cell for file in missing}
-        sweeps = sum(not changed.isdisjoint(sweep.cells) for sweep in manifest.sweeps.values())
-        parts = sweeps + len(manifest.analyses) + 2 * len([*manifest.observed, *manifest.chapters])
+        sweeps = [sweep for sweep in manifest.sweeps.values() if changed.intersection(sweep.cells)]
+        parts = (
+            len(sweeps) + len(manifest.analyses) + 2 * len([*manifest.observed, *manifest.chapters])
+        )
         seconds = 2.5 + 0.012 * len(self._sharing) + _SECONDS_TO_DRAW_A_PART * parts / cores
+        for cell in (manifest.cells[sweep.cells[0]] for sweep in sweeps):
+            if cell.trajectories:  # its curves over time are measured, which a plugin may slow
+                cost_factor = self._cost_factors.get(cell.setup.model, CostFactor())
+                frame = _frame_seconds(cell.setup.birds, cost_factor)
+                seconds += _FRAMES_TO_DRAW_A_SWEEP * frame / cores
         for flight in manifest.observed:  # its frames are measured again, and its nulls too
             cost_factor = self._cost_factors.get(OBSERVED, CostFactor())
             seconds += 5 + 3 * flight.setup.steps * _frame_seconds(flight.setup.birds, cost_factor)

@@ -3,9 +3,11 @@
 The tracks are simulated: 15 birds at 60 Hz for five seconds, as a short video would give.
 """
 
+import io
 import sys
 import tempfile
 import time
+from contextlib import redirect_stderr
 from pathlib import Path
 from unittest import mock
 
@@ -88,8 +90,12 @@ def search_from_python(folder):
         flying.append(time.thread_time() - began)
         return flight
 
+    def search(cores):
+        with redirect_stderr(io.StringIO()):  # the progress bar
+            flocktui.maximize("range_gain", cores=cores, **settings)
+
     with mock.patch.object(flocktui.Migrants, "fly", timed_fly):
-        cpu = seconds(lambda: flocktui.maximize("range_gain", cores=1, **settings))
+        cpu = seconds(lambda: search(1))
     ratio = cpu / sum(flying)
     row(
         f"{len(flying):,} runs in {cpu:.1f} s, over their flying",
@@ -97,7 +103,7 @@ def search_from_python(folder):
         "at most 1.5",
         ratio <= 1.5,
     )
-    wall = seconds(lambda: flocktui.maximize("range_gain", cores=2, **settings), time.perf_counter)
+    wall = seconds(lambda: search(2), time.perf_counter)
     row("The same on two cores, on the clock", f"{wall:.1f} s")
 
 
