@@ -70,6 +70,7 @@ async def test_runs_filter_and_preview(stored):
 
 
 @asynchronous
+@pytest.mark.slow
 async def test_next_run_follows_the_table_and_the_table_follows_back(stored):
     async with browsing(stored) as terminal:
         await terminal.shows("^>large")
@@ -223,6 +224,7 @@ async def test_bad_files_are_listed_and_the_rest_opens(results):
 
 
 @asynchronous
+@pytest.mark.slow
 async def test_the_workflow_may_add_delete_and_replace_files(results):
     async with browsing(results) as terminal:
         await terminal.play()

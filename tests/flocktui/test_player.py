@@ -301,6 +301,7 @@ async def test_a_twin_that_is_not_stored_is_simulated(stored):
 
 
 @asynchronous
+@pytest.mark.slow
 async def test_what_if_a_bird_is_removed_or_moved(stored):
     async with browsing(stored, (120, 40)) as terminal:
         await terminal.play(1, run=1)
@@ -325,6 +326,7 @@ async def test_what_if_a_bird_is_removed_or_moved(stored):
 
 @pytest.mark.parametrize("is_named", [True, False])
 @asynchronous
+@pytest.mark.slow
 async def test_a_plugins_runs_play_with_or_without_it(tmp_path, forget_plugins, is_named):
     (tmp_path / "mine.py").write_text(PLUGIN, encoding="utf-8")
     study = "plugins: [mine.py]\nruns: 3\nsweeps: {a: {model: healing, birds: 6}}"

@@ -78,6 +78,7 @@ def test_bad_input_is_refused_before_any_job(original, workflow):
     assert workflow.contents() == original.contents()
 
 
+@pytest.mark.slow
 def test_a_failure_shows_its_cause_and_keeps_the_last_results(original, workflow):
     plugin = (
         "import flocktui\n@flocktui.indicator\ndef late(frame):\n    return {3: 0}[len(frame.x)]"

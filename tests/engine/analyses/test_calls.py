@@ -234,6 +234,7 @@ def test_lengths_are_also_given_in_wingspans_and_in_the_birds_metres(stored):
     ]
 
 
+@pytest.mark.slow
 def test_a_users_length_without_its_unit_is_not_held_against_metres(stored):
     @flocktui.indicator
     def width(frame):

@@ -104,6 +104,7 @@ def test_a_study_starts_from_its_tracks_as_simulate_does(tmp_path):
     assert flocktui.table(folder, sweep="a").birds.tolist() == [4, 4, 5, 5] * 2
 
 
+@pytest.mark.slow
 def test_a_start_from_tracks_is_named_and_found_by_its_time(tmp_path):
     sweep = "model: [large, migrants], start: {tracks: geese, time: [0, 2.9]}"
     folder, _ = store_study(tmp_path / "results", study(tmp_path, sweep), report=True)

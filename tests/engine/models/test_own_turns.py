@@ -171,6 +171,7 @@ def test_a_move_in_height_is_refused_in_a_plane():
             flown(with_turn(model, lambda bird, rules: flocktui.Move3D(dz=1)))
 
 
+@pytest.mark.slow
 def test_the_wake_is_the_references_for_numbers_arrays_and_kernels():
     @flocktui.kernel
     def in_a_kernel(across, above):

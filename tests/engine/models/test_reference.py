@@ -40,6 +40,7 @@ def test_in_longer_runs_of_larger_flocks():
         assert_same_as_reference(odd_model(10_000 + case, most_birds=30, steps=150), seed=case)
 
 
+@pytest.mark.slow
 def test_in_a_flock_of_a_hundred():
     assert_same_as_reference(
         make_model({"birds": 100, "arena": 1500, "steps": 60, "search_angle": 170})

@@ -89,6 +89,7 @@ def test_a_what_if_that_moves_nobody_changes_nothing():
                 np.testing.assert_array_equal(ours, theirs, f"{name} at {time}: {model}")
 
 
+@pytest.mark.slow
 def test_frames_that_were_not_kept_never_come_from_other_code(tmp_path):
     early = {"offset": 1}
 

@@ -100,6 +100,7 @@ def test_a_model_in_metres_is_not_taken_for_real_birds(models):
     assert flocktui.measure(run.isel(time=-1), model="large").leaders == 3  # its regions are short
 
 
+@pytest.mark.slow
 def test_a_study_labels_its_files_tables_and_figures(tmp_path):
     (tmp_path / "mine.py").write_text(PLUGIN)
     folder, _ = store_study(tmp_path / "results", STUDY, report=True)
@@ -201,6 +202,7 @@ def test_a_model_in_metres_takes_the_wingspan_of_the_real_birds(models, tmp_path
             flocktui.fit(birds, **other, **settings)
 
 
+@pytest.mark.slow
 def test_an_area_can_be_matched_if_every_candidate_has_the_birds_units(models, tmp_path):
     @flocktui.indicator(unit="m²")
     def area(frame):

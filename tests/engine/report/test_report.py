@@ -173,6 +173,7 @@ def test_the_rivals_verdicts(tmp_path):
     assert [finding.verdict for finding in findings] == ["holds", "holds", "holds in part"]
 
 
+@pytest.mark.slow
 def test_the_rivals_report(tmp_path):
     text = """
     chapters: [rivals]
@@ -194,6 +195,7 @@ def test_the_rivals_report(tmp_path):
     assert float(first["The same for random positions"]) == pytest.approx(0.27, abs=0.03)
 
 
+@pytest.mark.slow
 def test_odd_studies_and_names(tmp_path):
     text = """
     name: "<b R&D> $1_é"

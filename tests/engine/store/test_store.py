@@ -79,6 +79,7 @@ def test_load_takes_the_steps_that_the_study_set(stored):
     assert flocktui.load(stored / "demo", model="flake", birds=8).sizes["time"] == 101
 
 
+@pytest.mark.slow
 def test_a_cell_of_several_files(tmp_path):
     folder, _ = store_study(
         tmp_path / "results", "runs: 1003\ntrajectories: 1001\nsteps: 3\nsweeps: {a: {birds: 2}}"

@@ -100,6 +100,7 @@ def test_faults_show_before_any_work(tmp_path, study, words):
     assert not (tmp_path / "results").exists()
 
 
+@pytest.mark.slow
 def test_a_real_flights_share_is_of_its_frames_and_models_are_measured_like_it(tmp_path):
     table = flight(run=1, seconds=10)
     scattered = (table.bird > "b2") & (table.time > 7)

@@ -194,6 +194,7 @@ def test_ranges_give_the_decimals_that_a_person_would_type(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_cases_and_points_are_dimensions_with_their_parameters_along_them(tmp_path):
     text = """
     runs: 2

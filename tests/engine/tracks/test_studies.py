@@ -88,6 +88,7 @@ def test_faults_show_before_any_work(geese, tmp_path, settings, message):
     assert not (tmp_path / "results").exists()
 
 
+@pytest.mark.slow
 def test_the_manuals_way_from_a_file_to_a_figure(geese, tmp_path):
     folder, _ = store_study(tmp_path / "results", blocks("tracks.md", "yaml")[0], "field")
     assert flocktui.load(folder, tracks="geese").sizes["bird"] == 9
