@@ -12,8 +12,9 @@ dependencies:
   - pandas >=2.2
   - pillow >=10.4
   - platformdirs >=4
-  - pydantic >=2.11,<3
+  - pydantic >=2.12,<3
   - pyyaml >=6
+  - scikit-learn >=1.6
   - scipy >=1.15
   - pip
   - pip:
