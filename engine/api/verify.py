@@ -157,9 +157,8 @@ def _can_simulate(header: Header, found: Findings) -> bool:
 
 def _compare_again(stored: Run, number: int, wants_frames: bool, found: Findings) -> Run:
     model = make_model(stored.setup.model_parameters)
-    fresh = fly_run(
-        model, stored.seed, stored.number, keep_frames=stored.has_frames or wants_frames
-    )
+    keep_frames = stored.has_frames or wants_frames or bool(stored.recent)
+    fresh = fly_run(model, stored.seed, stored.number, keep_frames=keep_frames)
     found.simulated += 1
     found.note(number, stored.differences(fresh))
     return stored if stored.has_frames else fresh

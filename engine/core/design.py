@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BaseModel, StrictInt, field_serializer
+from pydantic import BaseModel, Field, StrictInt, field_serializer
 
 from ..support.arrays import Array, Floats
 
@@ -82,11 +82,13 @@ class Design(BaseModel, frozen=True):
     runs: int = 1
     """The number of runs of each point."""
     first_run: int = 0
-    """The first run's number. Only format 3's searches set it, but every design's hash has it."""
+    """The number of each point's first run. Designs that differ only in it are replicates."""
     points: int = 0
     """The number of points, set only for a Latin hypercube, in which every point depends on it."""
     derived: list[str] = []
     """Parameters that a model works out from those with ranges, and that therefore vary too."""
+    recent_frames: int = Field(0, exclude_if=lambda frames: not frames)
+    """How many frames of each run's last steps are kept. Older hashes lack it, so 0 is left out."""
 
     @property
     def is_sampled(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -34,6 +34,8 @@ class FinalStates:
 
     A run's number is then only its row in the cell. Smaller flocks are padded with absent birds.
     """
+    recent: Columns = field(default_factory=dict)
+    """The positions in a design's `recent_frames`, as (run, bird, frame)."""
 
     @classmethod
     def of(cls, runs: Sequence[Run]) -> Self:
@@ -47,6 +49,7 @@ class FinalStates:
             stack_rows([run.results for run in runs]),
             merge_variables(run.variables for run in runs),
             {run.number: run.frames_checksum for run in runs if run.frames_checksum is not None},
+            recent=stack_rows([run.recent for run in runs]),
         )
 
     @classmethod
@@ -60,6 +63,7 @@ class FinalStates:
                 number=row,
                 tracks={name: padded(track, setup.birds) for name, track in run.tracks.items()},
                 traits={name: padded(trait, setup.birds) for name, trait in run.traits.items()},
+                recent={name: padded(track, setup.birds) for name, track in run.recent.items()},
             )
             for row, run in zip(rows, runs, strict=True)
         ]
@@ -83,6 +87,7 @@ class FinalStates:
             merge_variables(part.variables for part in parts),
             {run: value for part in parts for run, value in part.frames_checksums.items()},
             concatenate([part.points for part in parts], rows),
+            concatenate([part.recent for part in parts], rows),
         )
 
     @cached_property
@@ -95,11 +100,11 @@ class FinalStates:
         )
 
     def select(self, runs: range) -> Self:
-        parts = self.finals, self.traits, self.results, self.points
-        finals, traits, results, points = (select_rows(part, self.runs, runs) for part in parts)
-        return replace(
-            self, runs=runs, finals=finals, traits=traits, results=results, points=points
-        )
+        parts: dict[str, Any] = {
+            name: select_rows(getattr(self, name), self.runs, runs)
+            for name in ("finals", "traits", "results", "points", "recent")
+        }
+        return replace(self, runs=runs, **parts)
 
     def run(self, number: int) -> Run:
         """One of the runs. In a design it has its point's parameters and seed, and number there."""
@@ -120,4 +125,5 @@ class FinalStates:
             self.variables,
             has_frames=False,
             frames_checksum=self.frames_checksums.get(number),
+            recent={name: values[row, birds] for name, values in self.recent.items()},
         )

@@ -1,7 +1,7 @@
 """A run. Models and tracks make runs, and all else reads them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -10,7 +10,10 @@ import numpy as np
 
 from ..support.arrays import Array, Columns, Ints, as_words
 from .setup import Setup
-from .variables import Variables
+from .variables import POSITIONS, Variables
+
+_STRIDE = 5
+"""The steps from one recent frame to the next, in a run that is long enough."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,8 @@ class Run:
     """Whether tracks begin at step 0, and their last frame repeats. If not, they hold one frame."""
     frames_checksum: int | None = None
     """A checksum of the frames of a user's model, which must give the same if it flies again."""
+    recent: Columns = field(default_factory=dict)
+    """Positions in some of the last frames, as (bird, frame), if it keeps those and no others."""
 
     # With these, a model's `explain` reads a run as it would the Flight that it made.
     x = property(lambda self: self.tracks["x"])
@@ -76,6 +81,13 @@ class Run:
     def final_state(self) -> "Run":
         return self.at_frame(self.setup.steps)
 
+    def recent_positions(self, frames: int) -> Columns:
+        """The positions in so many evenly spaced frames, which end with the last."""
+        steps = self.setup.steps
+        stride = min(_STRIDE, max(1, steps // (2 * frames)))
+        times = (steps - stride * np.arange(frames)[::-1]).clip(0, self.steps)
+        return {name: track[:, times] for name, track in self.tracks.items() if name in POSITIONS}
+
     def differences(self, other: "Run") -> list[str]:
         """Names of the tracks, traits and results that differ in `other`, or are missing from it.
 
@@ -91,6 +103,11 @@ class Run:
             name for name, ours in held(self).items() if not arrays_equal(ours, theirs.get(name))
         ]
         has_other_frames = self.frames_checksum not in (None, other.frames_checksum)
+        if self.recent and other.has_frames:
+            fresh = other.recent_positions(self.recent["x"].shape[1])
+            has_other_frames |= not all(
+                arrays_equal(track, fresh.get(name)) for name, track in self.recent.items()
+            )
         return names or (["the frames before the last"] if has_other_frames else [])
 
 

@@ -112,6 +112,8 @@ SETTLING = {
 """The results that every run has. They are NaN where its model cannot tell."""
 DROPPING_BACK = "dropping_back"
 """The track that marks birds which have left the flock's wakes for a while."""
+RECENT = "_recent"
+"""The ending of the name under which a track's recent frames are stored."""
 FINAL = "_final"
 """The suffix on the name of a track's last frame."""
 

@@ -21,7 +21,7 @@ from ..support.inputs import InputError, error_context, with_values
 from ..support.sources import digest
 from .fly import fly_run
 from .points import sampled_runs
-from .sampling import Sampling
+from .sampling import Sampling, require_room_for_frames
 
 MAX_POINTS = 1_000_000
 _MOST_CORNERS, _POINTS_IN_THE_IDENTITY = 4096, 16
@@ -113,6 +113,8 @@ def checked_design(
         try:
             model = make_model({**fixed, **values})
             sampling.checked_setup(model, indicators)
+            if design.recent_frames:
+                require_room_for_frames(model)
         except InputError:
             with error_context(with_values(values)):
                 raise
@@ -134,16 +136,23 @@ def fly_points(
     setup: Setup, points: Columns, *, keep_frames: bool, stored: Mapping[int, Run] = {}
 ) -> Iterator[Run]:
     """Fly a run for each row of a design's points, but for those that are `stored`, by row."""
-    fixed, names = setup.model_parameters, list(setup.ranges)
+    assert setup.design
+    fixed, names, recent = setup.model_parameters, list(setup.ranges), setup.design.recent_frames
     model_at = lru_cache(1)(
         lambda *values: make_model(fixed | dict(zip(names, values, strict=True)))
     )
+
+    def fly(model: Model, seed: int, number: int) -> Run:
+        run = fly_run(model, seed, number, keep_frames=keep_frames or bool(recent))
+        if not recent:
+            return run
+        kept = run if keep_frames else run.final_state()
+        return replace(kept, recent=run.recent_positions(recent))
+
     columns = (points[name].tolist() for name in (POINT_SEED, POINT_RUN, *names))
     for row, (seed, number, *values) in enumerate(zip(*columns, strict=True)):
         try:
-            yield stored.get(row) or fly_run(
-                model_at(*values), seed, number, keep_frames=keep_frames
-            )
+            yield stored.get(row) or fly(model_at(*values), seed, number)
         except InputError:
             with error_context(with_values(dict(zip(names, values, strict=True)) | {"seed": seed})):
                 raise

@@ -34,6 +34,7 @@ def sampled_runs(design: Design, seed: int, rows: range) -> Columns:
     }
     seeds = np.array([point_seed(seed, stream) for stream in streams.tolist()])
     point, run = np.divmod(np.arange(rows.start, rows.stop), design.runs)
+    run += design.first_run
     labels = {POINT: point, POINT_SEED: seeds[point - points[0]], POINT_RUN: run}
     return labels | {name: column[point - points[0]] for name, column in values.items()}
 

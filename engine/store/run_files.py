@@ -12,7 +12,15 @@ from ..core.final_states import FinalStates
 from ..core.run import Run, arrays_equal
 from ..core.setup import Setup
 from ..core.space import Space
-from ..core.variables import COORDINATES, FINAL, POINT_LABELS, SPACE, VALUE_DIMENSIONS, Variable
+from ..core.variables import (
+    COORDINATES,
+    FINAL,
+    POINT_LABELS,
+    RECENT,
+    SPACE,
+    VALUE_DIMENSIONS,
+    Variable,
+)
 from ..indicators.summary import Values
 from ..support.arrays import Array, Columns
 from ..support.inputs import InputError
@@ -68,6 +76,10 @@ def write_design(path: Path, states: FinalStates, attributes: Mapping[str, Any])
         }.items():
             writer.add(name, labels, [name], COORDINATES[name].attributes())
         write_points(writer, states.setup, states.points)
+        for name, track in states.recent.items():
+            about = states.variables[name].attributes()
+            about["long_name"] += ", in some of the last frames"
+            writer.add(name + RECENT, track, ["run", "bird", "recent_frame"], about)
         _write_final_states(writer, states, attributes)
 
 
@@ -202,6 +214,7 @@ def _final_states(reader: Reader, header: Header) -> FinalStates:
         variables | result_variables,
         checksums,
         read_points(reader, with_lengths=True),
+        {name: reader.read(name + RECENT) for name in finals if name + RECENT in reader.checksums},
     )
     return FinalStates(header.setup, header.seed, header.runs, *parts)
 
