@@ -47,6 +47,7 @@ def parameter(
     symbol: str = "",
     unit: str = "",
     allowed: str = "",
+    range: tuple[float, float] | None = None,
     added_later: bool = False,
     **bounds: Any,
 ) -> Any:
@@ -67,6 +68,8 @@ def parameter(
     allowed : str, optional
         The allowed values in words, for error messages. By default they are worded from the type
         and the bounds.
+    range : tuple of two numbers, optional
+        The least and the greatest plausible value, between which a fit looks unless told otherwise.
     added_later : bool, default False
         Whether the parameter is new and changes nothing at its default, so that runs that were
         stored before it existed stay in use.
@@ -91,12 +94,12 @@ def parameter(
         Error in a sideways move, in px.
     """
     extra: dict[str, Any] = {"symbol": symbol, "unit": unit, "allowed": allowed}
-    extra["added_later"] = added_later
+    extra |= {"added_later": added_later, "range": range}
     return Field(default, description=meaning, json_schema_extra=extra, **bounds)
 
 
-def length(default: float, meaning: str, *, symbol: str = "", minimum: float = SHORTEST) -> Any:
-    return parameter(default, meaning, symbol=symbol, unit="length", ge=minimum, le=LONGEST)
+def length(default: float, meaning: str, *, minimum: float = SHORTEST, **others: Any) -> Any:
+    return parameter(default, meaning, unit="length", ge=minimum, le=LONGEST, **others)
 
 
 class Model(Settings):
@@ -349,6 +352,12 @@ def unit_of(model_class: type[Model], name: str) -> str:
     """The unit of a model's parameter, or "" if it has none."""
     unit = "length" if name == "wingspan" else field_extra(model_class.model_fields[name], "unit")
     return str(_units(model_class).get(unit, unit))
+
+
+def declared_ranges(model_class: type[Model]) -> dict[str, Any]:
+    """The ranges that a model's parameters declare, by their names."""
+    fields = model_class.model_fields.items()
+    return {name: ends for name, field in fields if (ends := field_extra(field, "range"))}
 
 
 def with_plain_lengths(

@@ -42,7 +42,9 @@ class Migrating(ThesisModel):
 
     update: Update = parameter("sequential", "Who acts when")
     delay: int = parameter(0, "Age of what a bird sees", unit="steps", ge=0, le=1000)
-    gust: float = parameter(0, "Strength of gusts", unit="px a step", ge=0, le=LONGEST)
+    gust: float = parameter(
+        0, "Strength of gusts", unit="px a step", range=(0, 2), ge=0, le=LONGEST
+    )
     gust_duration: float = parameter(
         10, "Duration of a gust", symbol="τ", unit="steps", ge=1, le=1e6
     )

@@ -36,7 +36,9 @@ class LargeBirds(ThesisModel):
 
     title = "Large birds"
 
-    optimal_spacing: float = length(-5, "Best wing-tip gap", symbol="λ", minimum=-LONGEST)
+    optimal_spacing: float = length(
+        -5, "Best wing-tip gap", symbol="λ", minimum=-LONGEST, range=(-20, 10)
+    )
 
     def spacing(self) -> float:
         return on_grid(self.optimal_spacing)

@@ -33,8 +33,8 @@ class ThesisModel(Model):
 
     search_angle: float = parameter(180, "Search angle", symbol="α", unit="°", gt=0, le=180)
     arena: float = length(768, "Side of the starting square")
-    region_width: float = length(30, "Region width", symbol="ℓ", minimum=0)
-    region_depth: float = length(50, "Region depth", symbol="d")
+    region_width: float = length(30, "Region width", symbol="ℓ", minimum=0, range=(20, 60))
+    region_depth: float = length(50, "Region depth", symbol="d", range=(25, 250))
     lateral_step: float = length(3, "Largest sideways move", symbol="Δx")
     speed_change: float = length(3, "Move from a change of speed", symbol="δy")
     body_length: float = length(9, "Collision margin", symbol="ε", minimum=0)

@@ -35,7 +35,7 @@ class SmallBirds(ThesisModel):
 
     title = "Small birds"
 
-    clearance: float = length(10, "Clearance", symbol="Δ", minimum=0)
+    clearance: float = length(10, "Clearance", symbol="Δ", minimum=0, range=(0, 35))
 
     def spacing(self) -> float:
         return on_grid(self.clearance) - self.half_span()
