@@ -121,7 +121,7 @@ def golden(key):
     """Digests of the numbers that an entry's code gives, by the machines on which they hold."""
     kind, _, name = key.partition(" ")
     if kind == "model":
-        return {ANY_MACHINE if name in _EXACT else MACHINE: digest(flights(name))}
+        return {ANY_MACHINE if name in (*_EXACT, "scatter") else MACHINE: digest(flights(name))}
     if kind == "indicator":
         exact = {} if name in _INEXACT else {ANY_MACHINE: digest(values(name, _EXACT))}
         return exact | {MACHINE: digest(values(name, ["large", "flake", "migrants"]))}

@@ -86,6 +86,8 @@ def golden_models(name):
         return [
             model for seed in range(1500) if (model := odd_migrants(seed, 15, 120)).model == name
         ]
+    if name == "scatter":
+        return [make_model({"model": name, "birds": birds, "steps": 20}) for birds in (1, 15, 40)]
     variants = [
         {},
         {"world": "plane", "heading_spread": 15},
