@@ -36,7 +36,8 @@ def read_tracks(files: Tracks, **settings: Any) -> xr.Dataset:
         `time_format` say how to read the table, and `period`, `longest_gap`, `shortest`,
         `min_confidence`, `min_speed` and `max_speed` what to leave out. `wind` is in m/s to the
         east and north. `region_depth`, `reach`, `region_height` and `flock_radius` are the lengths
-        to measure by, in metres.
+        to measure by, in metres. A fit allows for `error`, the SD of a position's error in metres
+        or a range of it, and for up to `missed` birds that are unseen.
 
     Returns
     -------

@@ -18,6 +18,7 @@ from .variables import SPACE, UNITS, Variable
 DEFAULT_MODEL = "large"
 OBSERVED = "observed"
 """The name that stands in place of a model, for real birds."""
+DEFAULT_MISSED = 2
 
 Window = int | Literal["all"]
 """The frames that a run's indicators describe: the last n, or all that have two birds or more."""
@@ -59,7 +60,20 @@ class Pause(NamedTuple):
     """The number of frames that are left out."""
 
 
-class Observation(BaseModel, frozen=True):
+class Tracker(BaseModel, frozen=True):
+    """What is known of how birds were tracked."""
+
+    error: tuple[float, float] | None = None
+    """The least and the greatest SD of a position's error along one axis, if that was stated."""
+    missed: int = DEFAULT_MISSED
+    """The most birds of the flock that may be unseen."""
+    wind: tuple[float, float] | None = None
+    """The wind in m/s to the east and north, if it was given. Headings are through the air."""
+    middle: tuple[float, float] | None = None
+    """The longitude and latitude about which degrees were projected, if they were."""
+
+
+class Observation(Tracker, frozen=True):
     """What a real flight has that a simulated one lacks."""
 
     birds: list[str]
@@ -67,10 +81,6 @@ class Observation(BaseModel, frozen=True):
     """The time from one frame to the next, in seconds."""
     notes: list[str]
     """How the flight was read, and what was left out."""
-    wind: tuple[float, float] | None = None
-    """The wind in m/s to the east and north, if it was given. Headings are through the air."""
-    middle: tuple[float, float] | None = None
-    """The longitude and latitude about which degrees were projected, if they were."""
     pauses: list[Pause] = []
 
 

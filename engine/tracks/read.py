@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.run import Run
-from ..core.setup import Observation, observed_setup
+from ..core.setup import Observation, Tracker, observed_setup
 from ..core.variables import POSITIONS, SETTLING
 from ..support.arrays import Columns, Floats
 from ..support.inputs import InputError, counted
@@ -33,8 +33,10 @@ _IF_CROWDED = (
 
 def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
     fixes = read_fixes(given, options)
+    known = options.model_dump(include=set(Tracker.model_fields), exclude_none=True)
     if earlier := fixes.sources[0].observation:
-        options = options.model_copy(update={"wind": options.wind or earlier.wind})
+        known = earlier.model_dump(include={"error", "missed", "wind"}) | known
+        options = options.model_copy(update={"wind": known["wind"]})
         fixes.middle = earlier.middle
     what_was_read = _what_was_read(fixes)
     is_wanted = is_within(fixes, options.period) if options.period else fixes.table.row >= 0
@@ -79,12 +81,7 @@ def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
         *fixes.notes,
     ]
     observation = Observation(
-        birds=birds,
-        interval=interval,
-        notes=notes,
-        wind=options.wind,
-        middle=fixes.middle,
-        pauses=pauses,
+        birds=birds, interval=interval, notes=notes, middle=fixes.middle, pauses=pauses, **known
     )
     setup = observed_setup(name, len(clock) - 1, options.space, observation)
     variables = {

@@ -12,8 +12,16 @@ from typing import Any, Self
 from pydantic import Field, FiniteFloat, field_validator, model_validator
 
 from ..core.space import MeasuringLengths, Space
-from ..core.units import with_lengths_in
-from ..support.inputs import InputError, Settings, parse_float
+from ..core.units import Length, with_lengths_in
+from ..support.inputs import (
+    InputError,
+    Settings,
+    bare_number,
+    invalid_value_message,
+    normalize_word,
+    parse_float,
+    to_builtin,
+)
 
 MOST_BYTES, MOST_FIXES, MOST_BIRDS = 2 * 10**9, 20_000_000, 5000
 MOST_POSITIONS = 30_000_000
@@ -27,6 +35,10 @@ _PERIOD = (
     "a start and an end, as clock times such as [2020-06-01 10:00, 2020-06-01 10:30], or as "
     "seconds from the first fix such as [60, 90]; or one day, such as 2020-06-01"
 )
+
+_ERROR = "the SD of a position's error in metres, such as 0.1, or a range of it, such as [0.1, 0.5]"
+_LARGEST_ERROR = 5  # wingspans
+_WIDEST_ERROR_RATIO = 100
 
 Period = tuple[float, float] | tuple[str, str]
 
@@ -58,11 +70,16 @@ class TrackOptions(Settings):
     min_confidence: float | None = Field(None, ge=0)
     min_speed: float = Field(2, ge=0)
     max_speed: float = Field(60, gt=0)
+    error: tuple[float, float] | None = None
+    missed: int | None = Field(None, ge=0, le=MOST_BIRDS)
 
     @model_validator(mode="before")
     @classmethod
     def _in_metres(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return with_lengths_in("m", values, MeasuringLengths.model_fields)
+        values = with_lengths_in("m", values, MeasuringLengths.model_fields)
+        if normalize_word(error := to_builtin(values.get("error"))) not in (None, "none"):
+            values["error"] = _error_range(error, values.get("wingspan"))
+        return values
 
     @field_validator("period", mode="before")
     @classmethod
@@ -92,12 +109,40 @@ class TrackOptions(Settings):
                 f"wingspan is {self.wingspan:g}, but must be in metres, whatever the unit of the "
                 "positions. If it is, give the positions in metres too, and set scale: 1"
             )
+        if self.error:
+            require_usable_error(self.error[1], Length(self.wingspan, "m"))
         return self
 
     @property
     def space(self) -> Space:
         given = self.model_dump(include=set(Space._fields), exclude_none=True)
         return Space.of_real_birds(self.wingspan)._replace(**given)
+
+
+def require_usable_error(error: float, wingspan: Length) -> None:
+    if error > _LARGEST_ERROR * wingspan.size:
+        raise InputError(
+            f"error is {Length(error, wingspan.unit)}, which is over {_LARGEST_ERROR} wingspans, "
+            f"so no track could show who flies behind whom. Is it in {wingspan.unit}?"
+        )
+
+
+def _error_range(typed: object, wingspan: object) -> tuple[float, float]:
+    """The ends of an error that is one length, a pair, or a range with `from` and `to`."""
+    ends: list[object] = [typed, typed]
+    if isinstance(typed, dict) and typed.keys() == {"from", "to"}:
+        ends = list(typed.values())
+    elif isinstance(typed, list | tuple):
+        ends = list(typed)
+    sizes = [
+        bare_number(with_lengths_in("m", {"error": end}, ["error"], bare_number(wingspan))["error"])
+        for end in ends
+    ]
+    known = sorted(size for size in sizes if size is not None and size >= 0)
+    if len(known) != 2 or len(sizes) != 2:
+        raise InputError(invalid_value_message("error", typed, _ERROR))
+    # A fit spreads the error evenly in its logarithm, which 0 lacks.
+    return known[0] or known[1] / _WIDEST_ERROR_RATIO, known[1]
 
 
 def files_named(names: Iterable[str | os.PathLike[str]], folder: Path) -> list[Path]:
