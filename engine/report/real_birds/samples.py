@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import NamedTuple, Self, get_args
 
 import numpy as np
-import pandas as pd
 
 from ...core.run import Run
 from ...core.space import Space
@@ -27,7 +26,7 @@ from ...store.results import Results
 from ...support.arrays import Array, Columns
 from ...support.source_locations import PluginError
 from ...support.statistics import Estimate, estimate
-from ...tracks.projection import in_degrees
+from ...tracks.overlap import position_hashes, shares_fixes
 
 MOST_SIMULATED, MOST_RUNS, MOST_WHOLE_RUNS = 6, 1000, 20
 SAVING = "drag_saving"
@@ -38,7 +37,6 @@ METHODS: tuple[Method, ...] = get_args(Method)
 _MOST_LINKS_LOST = 1 / 3
 _ENOUGH_FRAMES = 2000
 _ODD_HEIGHT = 10  # metres
-_SHARED_BY_CHANCE = 0.01  # as a share of a flight's hashes
 Corrected = dict[str, float]
 """Corrected p-values by the indicator's name."""
 
@@ -309,33 +307,12 @@ def distinct_flights(flights: Sequence[RealFlight]) -> list[RealFlight]:
     """The flights that count: of those that share fixes (one file in two winds), the longest."""
     if len(flights) == 1:
         return list(flights)
-    hashes = [_position_hashes(flight.run) for flight in flights]
+    hashes = [position_hashes(flight.run, flight.run.setup.observation) for flight in flights]
     counted: list[int] = []
     for index in sorted(range(len(flights)), key=lambda index: -len(hashes[index])):
-        shared = sum(
-            np.isin(hashes[index], hashes[other], assume_unique=True).sum() for other in counted
-        )
-        if shared <= _SHARED_BY_CHANCE * len(hashes[index]):
+        if not shares_fixes(hashes[index], (hashes[other] for other in counted)):
             counted.append(index)
     return [flights[index] for index in sorted(counted)]
-
-
-def _position_hashes(run: Run) -> Array:
-    """Hashes of pairs of positions, which no name, wind, period or scale changes.
-
-    A bird's steps are kept in a copy with fewer birds, and pairs of birds in one with fewer frames.
-    """
-    assert run.setup.observation
-    x, y = run.x, run.y
-    if middle := run.setup.observation.middle:
-        x, y = (degrees.round(9) for degrees in in_degrees(middle, x, y))
-    places = x + 1j * y
-    across = np.sort(places, axis=0)
-    with np.errstate(all="ignore"):
-        ratios = np.r_[(places[:, 1:] / places[:, :-1]).ravel(), (across[1:] / across[:-1]).ravel()]
-    ratios = ratios[np.isfinite(ratios) & (ratios.imag != 0)]
-    parts = pd.DataFrame({"real": ratios.real, "imaginary": np.abs(ratios.imag)}).round(13)
-    return np.unique(pd.util.hash_pandas_object(parts, index=False))
 
 
 def corrected_for_views(views: Sequence[RealFlight]) -> list[Corrected]:
