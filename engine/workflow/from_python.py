@@ -10,8 +10,6 @@ from typing import Any
 import yaml
 
 from ..plugins.revisions import definitions
-from ..store import layout
-from ..study.resolve import read_study
 from ..support.inputs import InputError, error_context, format_value, to_builtin
 
 
@@ -66,27 +64,3 @@ def _words(value: Any) -> Iterator[str]:
     elif isinstance(value, list):
         for item in value:
             yield from _words(item)
-
-
-def run_in_this_process(path: Path, overrides: Mapping[str, Any], shipped: Path) -> None:
-    """Do a study's jobs one after another, without Snakemake."""
-    from .plan import Plan  # these are slow to import
-    from .progress import Progress
-    from .publish import derive_and_publish
-    from .tasks import do_tasks
-
-    plan = Plan(read_study(path, overrides), layout.RESULTS, shipped, cores=1)
-    jobs, progress = plan.jobs, Progress(plan.jobs, cores=1)
-    print(*plan.forecast, sep="\n", file=sys.stderr)
-    if not jobs.is_current:
-        plan.start()
-        progress.start()
-        try:
-            for batch in jobs.batches:
-                do_tasks(jobs, batch.tasks)
-            derive_and_publish(jobs, cores=1)
-            progress.say(jobs.notices())
-        finally:
-            progress.stop()
-            plan.finish()
-    print(jobs.report_message())

@@ -18,6 +18,7 @@ from flocktui.engine.workflow.config_keys import STUDY
 _PACKAGE = Path(__file__).resolve().parents[1]
 # The workflow is inside the package in a wheel, and beside the package in a checkout.
 WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parent
+SHIPPED_STUDIES = WORKFLOW / "config"
 _DEFAULT_NAME = "study"
 _USUAL_OPTIONS = ("--cores", "--dry-run")
 _TAKE_A_YAML_FILE = ("--profile", "--workflow-profile", "--report-metadata")
@@ -60,7 +61,7 @@ def run(
         return RESULTS / _run_dict({"name": _DEFAULT_NAME, **study}, cores, overrides)
     path = Path(study).expanduser()
     name = name_of_study(_find(str(path)), overrides.get("name"))
-    _run_snakemake(path, cores, overrides)
+    run_snakemake(path, cores, overrides)
     return RESULTS / name
 
 
@@ -70,7 +71,7 @@ def _run_dict(study: dict[str, Any], cores: int | None, overrides: dict[str, obj
     from flocktui.engine.workflow import from_python
 
     name, text = study_name(str(overrides.get("name", study["name"]))), from_python.as_yaml(study)
-    _require_writable([])
+    require_writable([])
     path = Path(f".flocktui-{name}.yaml")  # the same each time, or the report would be made again
     path.write_text(text, encoding="utf-8")
 
@@ -79,9 +80,9 @@ def _run_dict(study: dict[str, Any], cores: int | None, overrides: dict[str, obj
 
     try:
         if from_python.needs_this_process(study):
-            from_python.run_in_this_process(path, overrides, WORKFLOW / "config")
+            _run_here(path, overrides)
         else:
-            _run_snakemake(path, cores, overrides, reworded)
+            run_snakemake(path, cores, overrides, reworded)
     except InputError as error:
         raise InputError(reworded(str(error))) from error.__cause__
     finally:
@@ -89,7 +90,19 @@ def _run_dict(study: dict[str, Any], cores: int | None, overrides: dict[str, obj
     return name
 
 
-def _run_snakemake(
+def _run_here(path: Path, overrides: Mapping[str, object]) -> None:
+    from flocktui.engine.store.layout import RESULTS
+    from flocktui.engine.study.resolve import read_study
+    from flocktui.engine.workflow.in_process import run_in_this_process
+    from flocktui.engine.workflow.plan import Plan
+
+    plan = Plan(read_study(path, overrides), RESULTS, SHIPPED_STUDIES, cores=1)
+    if notices := run_in_this_process(plan):
+        print(notices, file=sys.stderr)
+    print(plan.jobs.report_message())
+
+
+def run_snakemake(
     study: Path,
     cores: int | None,
     overrides: Mapping[str, object],
@@ -120,7 +133,7 @@ def become_snakemake(arguments: list[str], *, slurm: bool) -> NoReturn:
 def snakemake_command(arguments: list[str], *, slurm: bool = False) -> list[str]:
     study, settings, options = _split_arguments(arguments)
     _require_known_options(options)
-    _require_writable(options)
+    require_writable(options)
     if slurm and not find_spec("snakemake_executor_plugin_slurm"):
         raise InputError("--slurm needs the extra: install flocktui as flocktui[slurm].")
     profiles = WORKFLOW / "profiles"
@@ -149,7 +162,7 @@ def _require_known_options(options: list[str]) -> None:
         )
 
 
-def _require_writable(options: list[str]) -> None:
+def require_writable(options: list[str]) -> None:
     parser = ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--directory", "-d", nargs="?", type=Path, default=Path())
     folder = parser.parse_known_args(options)[0].directory or Path()
@@ -164,7 +177,7 @@ def _require_writable(options: list[str]) -> None:
 
 
 def _bundled() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((WORKFLOW / "config").glob("*.yaml"))}
+    return {path.stem: path for path in sorted(SHIPPED_STUDIES.glob("*.yaml"))}
 
 
 def _split_arguments(arguments: list[str]) -> tuple[Path, list[str], list[str]]:
@@ -191,8 +204,7 @@ def _split_arguments(arguments: list[str]) -> tuple[Path, list[str], list[str]]:
     ):
         raise InputError(
             "`flocktui run` takes a study, so play tracks with `flocktui browse FILE --wingspan "
-            "METRES`, or for a report run a study that has the line  "
-            "tracks: {geese: {files: FILE, wingspan: METRES}}"
+            "METRES`, or for a report give the same arguments to `flocktui fit`."
         )
     if len(studies) > 1:
         raise InputError("Give one study at a time: studies are not merged.")

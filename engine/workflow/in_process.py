@@ -1,0 +1,26 @@
+"""Does a study's jobs one after another, without Snakemake."""
+
+import sys
+
+from .plan import Plan
+from .progress import Progress
+from .publish import derive_and_publish
+from .tasks import do_tasks
+
+
+def run_in_this_process(plan: Plan) -> str:
+    """Carry out a plan for one core, and return the notices of its jobs."""
+    jobs, progress = plan.jobs, Progress(plan.jobs, cores=1)
+    print(*plan.forecast, sep="\n", file=sys.stderr)
+    if jobs.is_current:
+        return ""
+    plan.start()
+    progress.start()
+    try:
+        for batch in jobs.batches:
+            do_tasks(jobs, batch.tasks)
+        derive_and_publish(jobs, cores=1)
+        return jobs.notices()
+    finally:
+        progress.stop()
+        plan.finish()
