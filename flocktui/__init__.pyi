@@ -10,6 +10,7 @@ from .engine.api.inference import flight_means as flight_means
 from .engine.api.inference import null_test as null_test
 from .engine.api.load import load as load
 from .engine.api.measure import measure as measure
+from .engine.api.observe import observe as observe
 from .engine.api.read_tracks import read_tracks as read_tracks
 from .engine.api.simulate import simulate as simulate
 from .engine.api.table import table as table
