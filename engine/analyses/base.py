@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.design import Analysis, Range
 from ..core.run import Run
-from ..core.setup import Setup
+from ..core.setup import Setup, Tracker
 from ..core.space import Space
 from ..core.variables import Variable
 from ..core.wording import axis_name
@@ -40,6 +40,9 @@ class RealBirds(Protocol):
     def run(self) -> Run:
         """The flight, which may be read only now."""
 
+    @property
+    def tracker(self) -> Tracker: ...
+
 
 @dataclass(frozen=True)
 class SharedSettings:
@@ -64,13 +67,17 @@ class Kind(NamedTuple):
     """The keys that ask for it, such as "maximize"."""
     parse: Callable[[str, dict[str, Any], SharedSettings], AnalysisRequest]
     """The function from one of those keys and the analysis's settings to what it flies."""
-    answer: Callable[[Analysis, Mapping[str, Runs], Runs | None], xr.Dataset]
-    """The function from the runs of each part, and the real flight if any, to its dataset."""
+    answer: Callable[[Analysis, Mapping[str, Runs], Mapping[str, Run]], xr.Dataset]
+    """The function from the runs of each part, and its real flights, to its dataset."""
     next_points: Callable[[Analysis, Setup, int, int, Mapping[str, Runs]], Columns] | None = None
     """The function that gives each run's point, seed, run number and parameters, in a part that is
     not sampled. It takes the part's setup, seed and number of runs, and earlier stages' parts."""
-    check: Callable[[AnalysisRequest, Run | None], None] | None = None
-    """A check, before the long work, of what only the real flight or a trial flight can show."""
+    check: Callable[[AnalysisRequest, Mapping[str, Run]], None] | None = None
+    """A check, before the long work, of what only real flights or a trial flight can show."""
+    restore: (
+        Callable[[Analysis, Mapping[str, Runs], Mapping[str, Run], xr.Dataset], xr.Dataset] | None
+    ) = None
+    """The function that completes format 3's dataset, if `answer` would now find another."""
 
 
 def answer_dataset(

@@ -58,11 +58,11 @@ def parse_analysis(settings: Mapping[str, Any], shared: SharedSettings) -> Analy
     return AnalysisRequest(analysis.model_copy(update={"limits": limits}), parts)
 
 
-def require_answerable(request: AnalysisRequest, flight: Run | None) -> None:
+def require_answerable(request: AnalysisRequest, flights: Mapping[str, Run]) -> None:
     """Refuse an analysis if its real birds or a model lack a number that it needs."""
     analysis, parts = request
     if check := kind_of(analysis).check:
-        check(request, flight)
+        check(request, flights)
     for cell in parts.values():
         if cell.design and not cell.stage:
             with error_context(f"model {cell.model.model}"):

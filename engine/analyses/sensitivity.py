@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..core.design import Analysis
+from ..core.run import Run
 from ..core.wording import design_sentence, in_a_sentence, number, range_text, with_interval
 from ..indicators.summary import Runs
 from ..inference.sensitivity import BINS, RESAMPLES, Indices, missing_by_bin, sobol_indices
@@ -70,7 +71,7 @@ def parse(key: str, settings: dict[str, Any], shared: SharedSettings) -> Analysi
     return AnalysisRequest(analysis, {"runs": cell})
 
 
-def answer(analysis: Analysis, parts: Mapping[str, Runs], flight: Runs | None) -> xr.Dataset:
+def answer(analysis: Analysis, parts: Mapping[str, Runs], flights: Mapping[str, Run]) -> xr.Dataset:
     runs, names = parts["runs"], analysis.indicators
     factors, both = [*runs.setup.ranges, CHANCE], ["indicator", "parameter"]
     # Each indicator has the same resamples, so its intervals do not depend on the others.

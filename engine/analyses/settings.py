@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from ..core.design import Analysis, Method
+from ..core.design import Analysis, Method, Range
 from ..core.run import Run
 from ..core.setup import DEFAULT_MODEL
 from ..core.units import Length
@@ -31,6 +31,7 @@ from .base import SharedSettings
 
 _Size = TypeVar("_Size", bound=Settings)
 _KEYS = ("points", "ranges", "candidates", "match", "runs", "window")
+_OF_TRACKS = ("error", "missed", "wind", "rate")
 _POINTS_CHECKED = 256
 _NEEDS = {
     "z": "heights",
@@ -45,7 +46,7 @@ _NO_SUCH_SETTING = {
     "lengths": "lengths is set once for the whole study, outside the analyses.",
     "trajectories": "an analysis keeps only final frames, and flies a run again to play it.",
     "runs": "each point has one run here. For more runs, raise points.",
-    "window": "a fit holds the real birds against final frames, so it takes no window.",
+    "window": "a fit picks its own frames, so it takes no window.",
 }
 
 
@@ -56,13 +57,17 @@ def design_cell(
     analysis: Analysis,
     shared: SharedSettings,
     *real_wingspans: Length,
+    implied_ranges: Mapping[str, Range] = {},
+    recent_frames: int = 0,
 ) -> CellRequest:
-    """The cell of a design over `ranges`. Any other key is a fixed parameter."""
+    """The cell of a design over `ranges` and any implied ones. Other keys are fixed parameters."""
     model = settings.get("model", DEFAULT_MODEL)
     sampling = sampling_of(settings, shared, points)
     fixed = {**shared.defaults, **settings, **shared.overrides}
     fixed = without(fixed, "ranges", *Sampling.model_fields)
     for key in (*fixed, *range_names(settings)):
+        if key in _OF_TRACKS and key not in model_class(model).model_fields:
+            raise InputError(f"{key} is a setting of the tracks, so give it beside their wingspan.")
         if not models_with(key):
             raise InputError(unknown_key_message(key, [*model_class(model).model_fields, *_KEYS]))
         if isinstance(fixed.get(key), list) or is_range(fixed.get(key)):
@@ -74,7 +79,8 @@ def design_cell(
             raise InputError(f"{name} is set twice: to one value, and under ranges.")
         if low == high and name not in shared.overrides:
             raise InputError(f"{name} has a range of one value. Set it outside ranges.")
-    design = make_design(method, ranges, sampling.seed, points)
+    design = make_design(method, {**implied_ranges, **ranges}, sampling.seed, points)
+    design = design.model_copy(update={"recent_frames": recent_frames})
     checked = [*corners(design), *first_points(design, sampling.seed, min(points, _POINTS_CHECKED))]
     middle, design = checked_design(
         design, fixed, checked, sampling, indicators_for(analysis, shared.indicators)

@@ -1,67 +1,29 @@
 """Fits, sensitivity analyses and searches in memory, for Python users."""
 
-import os
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import xarray as xr
-from pydantic import Field
-from tqdm import tqdm
 
-from ..analyses.base import AnalysisRequest, SharedSettings
-from ..analyses.fit import PUBLISHED
-from ..analyses.kinds import kind_of, kinds, parse_analysis, points_of, require_answerable
-from ..analyses.settings import indicators_for
-from ..core.final_states import FinalStates
-from ..core.run import Run
-from ..core.space import Space
-from ..indicators.measuring import measure_runs
-from ..indicators.registry import Indicator, select_indicators
-from ..indicators.summary import Runs, Values
-from ..plugins.kernel import refresh_kernels
-from ..plugins.revisions import loaded_revisions
-from ..simulation.batches import RunsInMemory
-from ..simulation.fly import is_built_in
+from ..analyses.fit.targets import PUBLISHED, is_published
+from ..analyses.kinds import kind_of, kinds
 from ..simulation.sampling import DEFAULT_SEED
-from ..simulation.trials import fly_trial, measure_trial
 from ..store.analysis_files import arrays_of, load_answer, write_analysis
-from ..study.files import require_few_runs
-from ..study.lengths import StudyLengths
-from ..study.resolve import chosen_indicators
-from ..support.inputs import InputError, Settings, error_context, invalid_value_message
+from ..support.inputs import InputError, invalid_value_message
 from ..support.jit import announcing
-from .measure import LabelledPositions, tracks_of, with_space_coordinate
-from .simulate import MOST_CORES, with_snapshot
+from ..support.names import checked_name
+from .analysis_runs import GivenBirds, flown_analysis
+from .simulate import with_snapshot
 
 Target = str | Callable[..., Any]
 Ranges = Mapping[str, tuple[Any, Any] | Mapping[str, Any]]
-_FLIGHT = "given"
-"""The stand-in for the name of a study's tracks."""
-_MOST_DEFAULT_CORES = 8
-_SECONDS_OF_SILENCE = 2
-
-
-class _Options(Settings):
-    cores: int | None = Field(ge=1, le=MOST_CORES)
-
-
-class _GivenBirds(NamedTuple):
-    run: Run
-
-    @property
-    def space(self) -> Space:
-        return self.run.setup.space
-
-    @property
-    def length_unit(self) -> str:
-        return self.run.setup.units["length"]
+Flights = xr.Dataset | Sequence[xr.Dataset]
 
 
 def fit(
-    observed: xr.Dataset | Mapping[str, Mapping[str, float]],
+    observed: Flights | Mapping[str, Flights] | Mapping[str, Mapping[str, float]],
     *,
     candidates: Mapping[str, Mapping[str, Any] | None] | None = None,
     ranges: Ranges | None = None,
@@ -71,20 +33,24 @@ def fit(
     cores: int | None = None,
     **parameters: Any,
 ) -> xr.Dataset:
-    """Find which model explains real birds or published numbers, and with which parameters.
+    """Find which rule explains real birds or published numbers, and with which parameters.
 
     Parameters
     ----------
-    observed : xarray.Dataset or dict
-        A flight from `read_tracks`, or numbers such as `{"opening_angle": {"mean": 34, "sd": 6}}`.
+    observed : xarray.Dataset, list or dict
+        A flight from `read_tracks` or `observe`; a list of flights that share one setting; groups
+        of them, as in `{"adults": [a, b], "young": [c, d]}`; or published numbers, as in
+        `{"opening_angle": {"mean": 34, "sd": 6}}`.
     candidates : dict, optional
         By name, each one's `model`, fixed parameters and `ranges`, beside those of the whole fit.
+        Without this, `model` and `ranges`, they are "upwash", "view", "scatter", and each model of
+        your own in which a parameter declares a range.
     ranges : dict, optional
         For each parameter that varies, `(low, high)`, or `{"from": low, "to": high, "log": True}`.
     match : list of str, optional
-        The indicators to compare with a flight.
+        The indicators to compare with a flight, in place of the usual 36 numbers.
     points : int, optional
-        The runs of each candidate. By default, 4,096.
+        The settings that each candidate flies for each flight. By default, 2,048.
     seed : int, optional
         It decides the points, and the random numbers of their runs.
     cores : int, optional
@@ -97,29 +63,43 @@ def fit(
     -------
     xarray.Dataset
         `can_explain` and `probability` over candidate, and `estimate` over candidate, parameter and
-        quantile. The attribute `answer` has it in words.
+        quantile. Groups add a dimension `group`, and `difference`. The attribute `answer` has it in
+        words.
 
     Examples
     --------
-    >>> angle, ranges = {"opening_angle": {"mean": 60, "sd": 5}}, {"region_depth": (30, 200)}
-    >>> answer = flocktui.fit(angle, birds=7, steps=400, points=512, ranges=ranges)
-    >>> print(answer.answer)
-    The candidate “large” can explain these numbers, ...
+    >>> run = flocktui.simulate(model="migrants", birds=8, steps=500, run=0)
+    >>> tracks = flocktui.observe(run.isel(time=slice(-50, None)), error=2)
+    >>> answer = flocktui.fit(tracks, points=256)
+    >>> answer.probability.idxmax().item()
+    'upwash'
     """
-    flight, target = None, observed
-    if isinstance(observed, xr.Dataset):
-        observed = with_space_coordinate(observed)
-        flight = LabelledPositions.of(tracks_of(observed), None, {}).as_run(observed)
-    elif not (observed and isinstance(observed, dict)):
-        wanted = f"what read_tracks gives, or {PUBLISHED}"
-        raise InputError(invalid_value_message("fit", observed, wanted))
+    flights: dict[str, GivenBirds] = {}
+
+    def named(given: object, prefix: str = "") -> list[str]:
+        """The names under which these flights stand in for a study's tracks."""
+        datasets = given if isinstance(given, list | tuple) and given else [given]
+        names = [f"{prefix}{number}" for number in range(1, len(datasets) + 1)]
+        for name, dataset in zip(names, datasets, strict=True):
+            if not isinstance(dataset, xr.Dataset):
+                wanted = f"what read_tracks gives, a list or named groups of those, or {PUBLISHED}"
+                raise InputError(invalid_value_message("fit", dataset, wanted))
+            flights[name] = GivenBirds.of(dataset)
+        return names
+
+    target: object = observed
+    if isinstance(observed, dict) and observed and not is_published(observed):
+        groups = {checked_name("a group's name", str(name)): observed[name] for name in observed}
+        target = {name: named(given, f"{name} ") for name, given in groups.items()}
+    elif not is_published(observed):
+        target = named(observed)
     if isinstance(candidates, dict):
         candidates = {
             name: with_snapshot(settings) if isinstance(settings, dict) else settings
             for name, settings in candidates.items()
         }
-    settings = {"fit": _FLIGHT if flight else target, "candidates": candidates, "ranges": ranges}
-    return _answer(settings | {"match": match, "points": points}, parameters, seed, cores, flight)
+    settings = {"fit": target, "candidates": candidates, "ranges": ranges}
+    return _answer(settings | {"match": match, "points": points}, parameters, seed, cores, flights)
 
 
 def sensitivity(
@@ -265,85 +245,15 @@ def _answer(
     parameters: dict[str, Any],
     seed: int,
     cores: int | None,
-    flight: Run | None = None,
+    flights: Mapping[str, GivenBirds] = {},
 ) -> xr.Dataset:
-    """Take the steps of a study with this one analysis, but keep its runs in memory."""
-    cores = _Options.checked({"cores": cores}).cores
-    cores = cores or min(_MOST_DEFAULT_CORES, os.cpu_count() or 1)
     settings = {
         name: value for name, value in arguments.items() if name in kinds() or value is not None
     }
-    settings |= with_snapshot(parameters)
-    indicators = chosen_indicators(settings.pop("indicators", None))
-    lengths = settings.pop("lengths", None)
-    tracks = {_FLIGHT: _GivenBirds(flight)} if flight else {}
-    request = parse_analysis(settings, SharedSettings({"seed": seed}, {}, indicators, tracks))
-    if lengths is not None:
-        with error_context("lengths"):
-            request, flight = _measured_alike(
-                request, flight, StudyLengths(lengths, list(request.parts.values()), tracks)
-            )
-    require_few_runs(request.parts.values())
-    analysis = request.analysis
-    indicators = [indicator for indicator in indicators_for(analysis) if indicator.per == "flock"]
-    refresh_kernels()
+    analysis, parts, runs = flown_analysis(settings | parameters, seed, cores, flights)
     with announcing():
-        _try_users_code(request, indicators)
-        require_answerable(request, flight)
-        parts = _fly(request, indicators, cores)
-        real = _measured(flight, indicators) if flight else None
-        answer = kind_of(analysis).answer(analysis, parts, real)
+        answer = kind_of(analysis).answer(analysis, parts, runs)
     # Through a file, so that every type and attribute is as in the one that a study stores.
     with tempfile.TemporaryDirectory() as folder:
         write_analysis(path := Path(folder, "answer.nc"), arrays_of(answer), answer.attrs)
         return load_answer(path)
-
-
-def _measured_alike(
-    request: AnalysisRequest, flight: Run | None, lengths: StudyLengths
-) -> tuple[AnalysisRequest, Run | None]:
-    if flight is None:
-        return lengths.for_analysis(request, None), None
-    changed = lengths.for_real_birds(_GivenBirds(flight))
-    space = flight.setup.space._replace(**changed)
-    flight = replace(flight, setup=replace(flight.setup, space=space))
-    return lengths.for_analysis(request, space), flight
-
-
-def _try_users_code(request: AnalysisRequest, indicators: list[Indicator]) -> None:
-    users = [indicator for indicator in indicators if indicator.location]
-    for name, cell in {cell.model.model: cell for cell in request.parts.values()}.items():
-        if users or not is_built_in(cell.model):
-            modules = loaded_revisions().users_modules(name)
-            measure_trial(fly_trial(cell.model, cell.seed, users, modules).run, users, modules)
-
-
-def _fly(request: AnalysisRequest, indicators: list[Indicator], cores: int) -> dict[str, Runs]:
-    flown: dict[str, Runs] = {}
-    total = sum(cell.runs for cell in request.parts.values())
-    with tqdm(total=total, unit=" runs", delay=_SECONDS_OF_SILENCE, leave=False) as progress:
-        for part, cell in request.parts.items():
-            setup, points = cell.setup, None
-            if cell.design:
-                earlier = {
-                    name: flown[name] for name in flown if request.parts[name].stage < cell.stage
-                }
-                rows = range(cell.runs)
-                points = points_of(
-                    request.analysis, setup, cell.seed, cell.runs, rows, earlier.copy
-                )
-            wanted = select_indicators([indicator.name for indicator in indicators], cell.window)
-            states, values, _ = RunsInMemory(cell, wanted, points=points).fly(
-                cores, progress.update
-            )
-            flown[part] = Runs.in_memory(states, values, states.run)
-    return flown
-
-
-def _measured(flight: Run, indicators: list[Indicator]) -> Runs:
-    indicators = select_indicators([indicator.name for indicator in indicators], "all")
-    states = FinalStates.of([flight])
-    columns = measure_runs(states, lambda _: flight, indicators)
-    variables = loaded_revisions().variables(indicators, flight.setup.units)
-    values = Values(states.results | columns, states.variables | variables)
-    return Runs.in_memory(states, values, lambda _: flight)

@@ -123,8 +123,8 @@ class Analysis(BaseModel, frozen=True):
     """The numbers that it is about. They may be a model's own results too."""
     other_indicators: list[str] = []
     """The indicators that its answer also looks at."""
-    tracks: str = ""
-    """The name of the real birds that it is about, if any."""
+    tracks: list[str] = []
+    """The names of the real flights that it is about."""
     settings: dict[str, Any] = {}
     """Whatever else its kind needs in order to answer."""
     parts: dict[str, int] = {}

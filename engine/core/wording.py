@@ -169,13 +169,17 @@ def fixed_parameters(setup: Setup) -> str:
 
 
 def design_sentence(setup: Setup) -> str:
+    return f"The model is {design_text(setup)}."
+
+
+def design_text(setup: Setup) -> str:
     """A design's model, its fixed parameters and its ranges."""
     ranges = []
     for name, bounds in setup.ranges.items():
         ends = with_unit(range_text(*bounds.ends), setup.describe(name).unit)
         scale = " on a log scale" if bounds.is_log else ""
         ranges.append(f"{name} from {ends}{also_in_wingspans(setup, name, *bounds.ends)}{scale}")
-    return f"The model is {fixed_parameters(setup)}, with {join_with_and(ranges)}."
+    return f"{fixed_parameters(setup)}, with {join_with_and(ranges)}"
 
 
 def also_in_wingspans(setup: Setup, parameter: str, *values: float) -> str:

@@ -75,6 +75,12 @@ class RunsInMemory:
                     on_progress(len(part))
         return self._joined(batches)
 
+    def measure(self, states: FinalStates) -> Values:
+        """The values of runs that have been flown, if their final frames are enough for those."""
+        with refusing_shared_generators(loaded_revisions().users_modules(self.cell.model.model)):
+            columns = measure_runs(states, states.run, self.indicators)
+        return self._joined([_Batch(states, columns, {})]).values
+
     def _joined(self, batches: list[_Batch]) -> MeasuredRuns:
         model, revisions = self.cell.model, loaded_revisions()
         require_one_type(

@@ -258,5 +258,21 @@ def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
         stored["protected_files"] = stored.get("keeps", [])
     if stored["format_version"] < 4:
         for analysis in stored.get("analyses", {}).values():
-            analysis["settings"] = {"published": analysis.get("published", {})}
+            _migrate_analysis(analysis, stored["cells"])
     return stored
+
+
+def _migrate_analysis(analysis: dict[str, Any], cells: list[dict[str, Any]]) -> None:
+    """Format 3's fit has at most one flight, which it takes to be exact."""
+    flight = analysis.get("tracks", "")
+    analysis["tracks"] = [flight] if flight else []
+    if analysis["kind"] == "fit":
+        analysis["settings"] = {
+            "published": analysis.get("published", {}),
+            "flights": {name: {} for name in analysis["tracks"]},
+            "groups": {"": analysis["tracks"]},
+            "candidates": {
+                name: {"parts": {flight: name}, "estimated": list(cells[cell]["design"]["ranges"])}
+                for name, cell in analysis["parts"].items()
+            },
+        }

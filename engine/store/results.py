@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -85,7 +85,7 @@ class Results:
 
     def runs(self, cell: Cell) -> Runs:
         stored = StoredCell(self.folder, cell)
-        final_states = partial(stored.final_states, cell.files)
+        final_states = cache(partial(stored.final_states, cell.files))
         return Runs(cell.setup, cell.seed, self.values(cell), final_states, stored.run)
 
     def columns(self, cell: Cell, runs: int | None = None) -> Columns:

@@ -68,12 +68,13 @@ class StudyLengths:
             raise InputError(f"the model {cell.model.model} cannot be measured so: {fault}.")
         return cell
 
-    def for_analysis(self, request: AnalysisRequest, flight: Space | None) -> AnalysisRequest:
+    def for_analysis(self, request: AnalysisRequest) -> AnalysisRequest:
         """The analysis with these lengths, or if it has real birds, with those of their flight."""
         parts = {}
         for part, cell in request.parts.items():
-            if flight:
-                parts[part] = cell._replace(reference_space=flight.in_wingspans())
+            if cell.reference_space:
+                space = cell.reference_space.with_lengths_of(self._space(cell.model.setup.wingspan))
+                parts[part] = cell._replace(reference_space=space)
             else:
                 parts[part] = self.for_cell(cell)
         return request._replace(parts=parts)

@@ -11,7 +11,7 @@ from typing import Any
 
 from .. import __version__
 from ..core.run import Run
-from ..core.setup import OBSERVED, Setup
+from ..core.setup import OBSERVED, Setup, Tracker
 from ..core.space import Space
 from ..simulation.snapshots import snapshot_at
 from ..store import layout
@@ -64,6 +64,10 @@ class Tracks:
     def space(self) -> Space:
         return self.options.space
 
+    @property
+    def tracker(self) -> Tracker:
+        return self.run.setup.observation or Tracker()
+
     def _identity(self, seed: int) -> str:
         contents = zip(short_names(self.files), map(checksum, self.files), strict=True)
         settings = self.options.model_dump_json()
@@ -111,6 +115,10 @@ class StoredTracks:
     @property
     def space(self) -> Space:
         return self.options.space
+
+    @property
+    def tracker(self) -> Tracker:
+        return self.run.setup.observation or Tracker()
 
     def cell(self, folder: Path, seed: int) -> tuple[str, Setup, int]:
         header = read_header(self.run_file)

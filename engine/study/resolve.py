@@ -143,10 +143,7 @@ def _measured_alike(study: Study, given: object) -> Study:
         for name, sweep in study.sweeps.items()
     }
     tracks = {flight.name: lengths.for_tracks(flight) for flight in study.tracks}
-    analyses = {}
-    for name, request in study.analyses.items():
-        flight = tracks.get(request.analysis.tracks)
-        analyses[name] = lengths.for_analysis(request, flight.space if flight else None)
+    analyses = {name: lengths.for_analysis(request) for name, request in study.analyses.items()}
     return replace(
         study,
         sweeps=sweeps,

@@ -123,7 +123,9 @@ class Costs:
         size = 70_000.0 + 4 * values * len(file.runs)
         if missing.kind == "simulate":
             frames = file.frames * model.bytes_per_run() * cost_factor.bytes
-            size += 30_000 + 12 * model.birds * len(file.runs) + frames
+            design = self._cell(missing).design
+            kept = 1 + (design.recent_frames if design else 0)
+            size += 30_000 + 12 * model.birds * kept * len(file.runs) + frames
         return size
 
     def megabytes(self, missing: Missing) -> int:

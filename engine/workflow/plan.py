@@ -177,8 +177,7 @@ def _require_answerable(study: Study) -> None:
     flights = {tracks.name: tracks for tracks in study.tracks}
     for name, request in study.analyses.items():
         with error_context(f"analysis {name}"):
-            tracks = flights.get(request.analysis.tracks)
-            require_answerable(request, tracks.run if tracks else None)
+            require_answerable(request, {key: flights[key].run for key in request.analysis.tracks})
 
 
 def _run_trials(

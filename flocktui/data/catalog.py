@@ -106,7 +106,7 @@ class Catalog:
                 cells[index].title = part
             tabs.append(tab(f": {name}", [cells[index] for index in analysis.parts.values()]))
             if is_finished:
-                flight = flights.get(analysis.tracks)
+                flight = flights[analysis.tracks[0]] if analysis.tracks else None
                 find = partial(with_findings, tabs[-1], name, flight)
                 paths = [folder / layout.analysis_file(name)]
                 tabs[-1] = self._cached(paths, find, flight, *tabs[-1].cells)

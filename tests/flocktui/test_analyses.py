@@ -35,10 +35,10 @@ async def test_an_accepted_run_plays_beside_the_real_birds(folder):
     runs = flocktui.table(folder, analysis="explain")
     async with browsing(folder, (150, 40)) as terminal:
         await terminal.shows(
-            r"\[mine: explain\](.|\n)*“large” can explain(.|\n)*^>large +large +100 "
+            r"\[mine: explain\](.|\n)*“large” .* can explain(.|\n)*^>large +large +100 "
         )
         await terminal.press("a")
-        await terminal.shows("It does not show that real")
+        await terminal.shows("cannot show that real")
         await terminal.press("escape", "enter")
         await terminal.shows(f"100 of 100 runs(.|\n)*Point {first} ends +The real birds")
         assert (

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,74 +16,147 @@ from ...core.variables import POSITIONS, Variable, default_title
 from ...core.wording import fixed_parameters
 from ...indicators.flocks import seen_from_largest_flock
 from ...indicators.frames import Frames
+from ...indicators.measuring import measure_frames
+from ...indicators.registry import INDICATORS
 from ...indicators.summary import Runs
-from ...inference.rejection import ACCEPTED, QUANTILES
-from ...support.arrays import NOBODY, padded
+from ...inference.abc import ACCEPTED, QUANTILES
+from ...support.arrays import NOBODY, is_boolean, padded
 from ..base import Arrays, answer_dataset, range_arrays, variable_arrays
 from . import sentences
-from .candidates import Candidate, Fit
+from .assumptions import method
+from .evidence import evidence_of_groups
+from .groups import differences
+from .question import Question
+from .verdicts import Fit, FittedCandidate
 
 if TYPE_CHECKING:
     import xarray as xr
 
 _FRAMES_SHOWN = 4
+_ONE_PEAK = (np.nan, np.nan)
 _EACH, _BOTH = ["candidate"], ["candidate", "parameter"]
 
 
-def answer(analysis: Analysis, parts: Mapping[str, Runs], flight: Runs | None) -> xr.Dataset:
-    fit = Fit(analysis, parts, flight)
+def answer(analysis: Analysis, parts: Mapping[str, Runs], flights: Mapping[str, Run]) -> xr.Dataset:
+    question = Question.model_validate(analysis.settings)
+    groups = evidence_of_groups(analysis, question, parts, flights)
+    fits = {group: Fit(question.candidates, evidence) for group, evidence in groups.items()}
+    headlines = sentences.headlines(question, fits)
     return answer_dataset(
         analysis,
-        _verdicts(fit) | _estimates(fit) | _comparisons(fit) | _nearest_frames(fit),
-        question=sentences.question(fit),
-        findings=sentences.findings(fit),
-        headlines=sentences.headlines(fit),
-        method=sentences.method(fit),
+        arrays_of_fits(question, fits),
+        question=sentences.title(question),
+        findings=[*headlines, *sentences.details(analysis, fits)],
+        headlines=headlines,
+        method=method(question, fits),
     )
 
 
-def _verdicts(fit: Fit) -> Arrays:
-    candidates = fit.candidates
-    names = [candidate.name for candidate in candidates]
-    posteriors = [candidate.posterior for candidate in candidates]
+def arrays_of_fits(question: Question, fits: Mapping[str, Fit]) -> Arrays:
+    """The arrays of the answer. With several groups, those that differ have a dimension `group`."""
+    first = next(iter(fits.values()))
+    parameters = list(dict.fromkeys(key for fitted in first.candidates for key in fitted.ranges))
+    by_group = [
+        _verdicts(fit) | _estimates(fit, parameters) | _comparisons(fit) for fit in fits.values()
+    ]
+    arrays = _labels(question, first, parameters) | _nearest_frames(fits)
+    if len(fits) == 1:
+        return arrays | by_group[0]
+    for name, (dimensions, _, title) in by_group[0].items():
+        arrays[name] = ["group", *dimensions], [group[name][1] for group in by_group], title
+    return arrays | _differences(fits, parameters)
+
+
+def _labels(question: Question, fit: Fit, parameters: list[str]) -> Arrays:
+    """What the fit was asked, which is the same for all groups."""
+    candidates, evidence = fit.candidates, fit.evidence
+    names, compared = list(question.candidates), [*evidence.matched, *evidence.others]
+    variables = [evidence.variables.get(name, Variable(default_title(name))) for name in compared]
+    spreads = {name: published.sd for name, published in question.published.items()}
+
+    def default(candidate: FittedCandidate, parameter: str) -> float:
+        value = candidate.setup.describe(parameter).default
+        return value if isinstance(value, int | float) else np.nan
+
     return {
         "candidate": (_EACH, names, "Candidate"),
         "chosen": (["chosen"], names, "The candidate for which a held-out run is taken"),
+        "parameter": (["parameter"], parameters, "Parameter"),
+        "quantile": (["quantile"], QUANTILES, "Quantile"),
+        "indicator": (["indicator"], evidence.matched, "Matched number"),
+        "compared": (["compared"], compared, "Number, whether matched or not"),
         "model": (
             _EACH,
             [fixed_parameters(candidate.setup) for candidate in candidates],
             "Its model, and the fixed parameters that are not at their defaults",
         ),
+        "default": (_BOTH, _table(candidates, parameters, default), "The model's default"),
+        "unit": (
+            _BOTH,
+            _table(candidates, parameters, lambda fitted, key: fitted.setup.describe(key).unit, ""),
+            "The parameter's unit",
+        ),
+        **range_arrays(_BOTH, [fitted.setup for fitted in candidates], parameters),
+        "published_sd": (
+            ["compared"],
+            [spreads.get(name, np.nan) for name in compared],
+            "Its standard deviation, if it was published",
+        ),
+        **variable_arrays(["compared"], variables),
+    }
+
+
+def _table(
+    candidates: Sequence[FittedCandidate],
+    parameters: list[str],
+    value_of: Callable[[FittedCandidate, str], Any],
+    missing: Any = np.nan,
+) -> list[list[Any]]:
+    """A value for each candidate and parameter, or `missing` where it does not estimate that."""
+    return [
+        [value_of(candidate, name) if name in candidate.ranges else missing for name in parameters]
+        for candidate in candidates
+    ]
+
+
+def _verdicts(fit: Fit) -> Arrays:
+    candidates = fit.candidates
+    posteriors = [candidate.posterior for candidate in candidates]
+    verdicts = [
+        f"{candidate.verdict}{', borderline' * candidate.posterior.is_borderline}"
+        for candidate in candidates
+    ]
+    return {
         "can_explain": (
             _EACH,
-            [not candidate.objections for candidate in candidates],
+            [candidate.verdict == "yes" for candidate in candidates],
             "Whether it can explain the birds. If not, its estimates mean little",
         ),
-        "verdict": (_EACH, list(map(_verdict, candidates)), "The same, or that it was not tested"),
+        "verdict": (_EACH, verdicts, "The same in words, with any doubt"),
         "adequacy": (
             _EACH,
             [posterior.adequacy for posterior in posteriors],
-            "Share of held-out runs that lie as far from their nearest runs",
+            "Share of its own runs that lie as far from their nearest runs",
         ),
         "probability": (
             _EACH,
-            [posterior.probability for posterior in posteriors],
-            "Share of the nearest runs of all candidates",
+            [posterior.probability if fit.explaining else np.nan for posterior in posteriors],
+            "Share of the nearest runs of all candidates, unless none can explain the birds",
         ),
         "confusion": (
             [*_EACH, "chosen"],
-            [posterior.confusion for posterior in posteriors],
+            [candidate.checks.confusion for candidate in candidates],
             "Share of held-out runs that are taken for each candidate",
         ),
         "complete": (
             _EACH,
             [posterior.complete for posterior in posteriors],
-            "Runs with every matched value",
+            "Points with every matched value",
         ),
         "formation_share": (
             _EACH,
-            [candidate.shape_share for candidate in candidates],
-            "Share of accepted runs with the flight's commonest formation",
+            [candidate.formation_share for candidate in candidates],
+            "Share of the accepted runs' frames with the birds' commonest formation",
         ),
         "accepted": (
             [*_EACH, "rank"],
@@ -92,108 +166,130 @@ def _verdicts(fit: Fit) -> Arrays:
         "distance": (
             [*_EACH, "rank"],
             [padded(posterior.distances, ACCEPTED) for posterior in posteriors],
-            "Their distances, in standard deviations",
+            "Their distances from the birds",
         ),
     }
 
 
-def _verdict(candidate: Candidate) -> str:
-    if "untested" in candidate.objections:
-        return "not tested"
-    return "no" if candidate.objections else "yes"
+def _estimates(fit: Fit, parameters: list[str]) -> Arrays:
+    table = partial(_table, fit.candidates, parameters)
 
+    def size_in(unit: str) -> list[list[Any]]:
+        return table(lambda candidate, name: candidate.other_units(name).get(unit, np.nan))
 
-def _estimates(fit: Fit) -> Arrays:
-    candidates = fit.candidates
-    parameters = list(dict.fromkeys(name for candidate in candidates for name in candidate.ranges))
-    shape = len(candidates), len(parameters)
-    estimate, accepted = (np.full((*shape, size), np.nan) for size in (len(QUANTILES), ACCEPTED))
-    coverage, default, wingspans, metres = np.full((4, *shape), np.nan)
-    unit = np.full(shape, "", object)
-    for row, candidate in enumerate(candidates):
-        for name in candidate.ranges:
-            place, described = (row, parameters.index(name)), candidate.setup.describe(name)
-            estimate[place], coverage[place] = candidate.estimate(name), candidate.coverage(name)
-            accepted[place] = padded(candidate.accepted.points[name].astype(float), ACCEPTED)
-            unit[place], sizes = described.unit, fit.other_units(candidate, name)
-            wingspans[place], metres[place] = sizes.get(WINGSPANS, np.nan), sizes.get("m", np.nan)
-            if isinstance(described.default, int | float):
-                default[place] = described.default
     return {
-        "parameter": (["parameter"], parameters, "Parameter"),
-        "quantile": (["quantile"], QUANTILES, "Quantile"),
-        "estimate": ([*_BOTH, "quantile"], estimate, "Quantiles of the accepted values"),
+        "estimate": (
+            [*_BOTH, "quantile"],
+            table(FittedCandidate.estimate, [np.nan] * len(QUANTILES)),
+            "Quantiles of the posterior",
+        ),
+        "posterior": (
+            [*_BOTH, "rank"],
+            table(FittedCandidate.draws, [np.nan] * ACCEPTED),
+            "A sample of the joint posterior: the accepted points' values, once adjusted",
+        ),
+        "peaks": (
+            [*_BOTH, "peak"],
+            table(lambda candidate, name: candidate.peaks(name) or _ONE_PEAK, _ONE_PEAK),
+            "The posterior's two peaks, if it has two",
+        ),
         "coverage": (
             _BOTH,
-            coverage,
+            table(FittedCandidate.coverage),
             "Share of held-out runs whose 90% interval holds the true value",
         ),
-        "unit_in_wingspans": (_BOTH, wingspans, "For a length, what makes its values wingspans"),
-        "unit_in_metres": (_BOTH, metres, "For a length, what makes them the real birds' metres"),
-        "accepted_value": ([*_BOTH, "rank"], accepted, "The values at the accepted points"),
-        "default": (_BOTH, default, "The model's default"),
-        "unit": (_BOTH, unit.astype(str), "The parameter's unit"),
-        **range_arrays(_BOTH, [candidate.setup for candidate in candidates], parameters),
+        "unit_in_wingspans": (
+            _BOTH,
+            size_in(WINGSPANS),
+            "For a length, what makes its values wingspans",
+        ),
+        "unit_in_metres": (
+            _BOTH,
+            size_in("m"),
+            "For a length, what makes them the real birds' metres",
+        ),
+    }
+
+
+def _differences(fits: Mapping[str, Fit], parameters: list[str]) -> Arrays:
+    (_, *later), candidates = fits, next(iter(fits.values())).candidates
+    estimates = np.full((len(later), len(candidates), len(parameters), len(QUANTILES)), np.nan)
+    for column, candidate in enumerate(candidates):
+        for row, found in enumerate(differences(fits, candidate.name).values()):
+            for difference in found:
+                estimates[row, column, parameters.index(difference.parameter)] = difference.estimate
+    groups: Arrays = {"group": (["group"], list(fits), "Group of flights")}
+    dimensions, title = [*_BOTH, "quantile"], "Quantiles of a later group's value less the first's"
+    if len(later) == 1:
+        return groups | {"difference": (dimensions, estimates[0], title)}
+    return groups | {
+        "later": (["later"], later, "Group of flights after the first"),
+        "difference": (["later", *dimensions], estimates, title),
     }
 
 
 def _comparisons(fit: Fit) -> Arrays:
     """The birds' numbers beside those of the accepted runs, the matched ones first."""
-    names = [*fit.matched, *fit.unmatched]
+    evidence = fit.evidence
+    names = [*evidence.matched, *evidence.others]
     predicted = np.full((len(fit.candidates), len(names), len(QUANTILES)), np.nan)
     for row, candidate in enumerate(fit.candidates):
         for column, name in enumerate(names):
-            if len(values := candidate.known_values(name)):
-                is_share = fit.is_share(name)
+            if len(values := candidate.predicted.get(name, np.array([]))):
+                stored = evidence.runs(candidate.name).number(name)
+                is_yes_or_no = not evidence.flights and is_boolean(stored)
                 predicted[row, column] = (
-                    values.mean() if is_share else np.quantile(values, QUANTILES)
+                    values.mean() if is_yes_or_no else np.quantile(values, QUANTILES)
                 )
-    observed = [fit.observed.get(name, np.nan) for name in names]
-    spreads = [fit.published.get(name, {}).get("sd", np.nan) for name in names]
-    variables = [fit.variables.get(name, Variable(default_title(name))) for name in names]
+    observed = [evidence.observed.get(name, np.nan) for name in names]
     return {
-        "indicator": (["indicator"], fit.matched, "Matched indicator"),
         "observed": (
             ["indicator"],
-            observed[: len(fit.matched)],
+            observed[: len(evidence.matched)],
             "The matched value, with lengths in wingspans",
         ),
-        "compared": (["compared"], names, "Indicator, whether matched or not"),
         "compared_value": (["compared"], observed, "The birds' value, with lengths in wingspans"),
-        "published_sd": (["compared"], spreads, "Its standard deviation, if it was published"),
         "predicted": (
             [*_EACH, "compared", "quantile"],
             predicted,
             "Quantiles of the accepted runs, or for a yes or no their share",
         ),
-        **variable_arrays(["compared"], variables),
     }
 
 
-def _nearest_frames(fit: Fit) -> Arrays:
-    """The real flock, and the ends of each candidate's nearest runs, in wingspans."""
-    shown: list[tuple[str, int, str, Run]] = []
-    if fit.flight:
-        run = fit.flight.run(0)
-        shown.append(("", NOBODY, "", run.at_frame(run.representative_frame)))
-    each = max(1, (_FRAMES_SHOWN - len(shown)) // len(fit.candidates))
-    for candidate in fit.candidates:
-        runs = candidate.runs
-        for row in candidate.posterior.accepted[:each].tolist() or [0]:
-            point = row if len(candidate.posterior.accepted) else NOBODY
-            formation = str(runs.values.columns["formation"][row])
-            shown.append((candidate.name, point, formation, runs.run(row)))
-    names, points, formations, ends = zip(*shown, strict=True)
-    positions = np.full((len(ends), len(POSITIONS), max(run.setup.birds for run in ends)), np.nan)
-    for index, run in enumerate(ends):
-        tracks, is_member = seen_from_largest_flock(Frames.of_run(run, np.array([0])))
+def _shown_frames(fits: Mapping[str, Fit]) -> Iterator[tuple[str, str, int, Frames]]:
+    """The group, candidate, point and frame of a real flock, and of the nearest runs."""
+    for group, fit in fits.items():
+        flight = fit.evidence.flights[0] if fit.evidence.flights else None
+        if flight:
+            yield group, "", NOBODY, flight.frames[len(flight.frames) // 2 :][:1]
+        each = max(1, (_FRAMES_SHOWN - bool(flight)) // len(fit.candidates))
+        for candidate in fit.candidates:
+            for row in candidate.posterior.accepted[:each].tolist():
+                if flight:
+                    frames = flight.seen(candidate.name, np.array([row]))
+                else:
+                    frames = Frames.of_run(fit.evidence.runs(candidate.name).run(row).final_state())
+                yield group, candidate.name, row, frames[-1:]
+
+
+def _nearest_frames(fits: Mapping[str, Fit]) -> Arrays:
+    shown = list(_shown_frames(fits))
+    birds = max((frame.birds for *_, frame in shown), default=1)
+    positions = np.full((len(shown), len(POSITIONS), birds), np.nan)
+    formations, spaces = [], []
+    for index, (*_, frame) in enumerate(shown):
+        tracks, is_member = seen_from_largest_flock(frame)
         for axis, name in enumerate(POSITIONS):
             if name in tracks:
-                scale = 1 if name == "heading" else run.setup.space.wingspan
+                scale = 1 if name == "heading" else frame.space.wingspan
                 positions[index, axis, : is_member.sum()] = tracks[name][is_member] / scale
-    spaces = [json.dumps(run.setup.space.with_wingspan(1).to_dict()) for run in ends]
+        formations.append(str(measure_frames(frame, [INDICATORS["formation"]])["formation"][0]))
+        spaces.append(json.dumps(frame.space.with_wingspan(1).to_dict()))
+    groups, names, points = ([entry[column] for entry in shown] for column in range(3))
     return {
         "axis": (["axis"], list(POSITIONS), "Axis"),
+        "frame_group": (["frame"], groups, "The group of flights, if there are several"),
         "frame_candidate": (["frame"], names, "The candidate, or none for the real birds"),
         "frame_point": (["frame"], points, f"The accepted point, or {NOBODY}"),
         "frame_formation": (["frame"], formations, "Its formation"),

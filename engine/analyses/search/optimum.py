@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ...core.design import Analysis
+from ...core.run import Run
 from ...core.wording import (
     also_in_wingspans,
     design_sentence,
@@ -137,7 +138,7 @@ class Optimum:
         return estimate(values).within(possible_values(self.indicator, self.setup, self._values))
 
 
-def answer(analysis: Analysis, parts: Mapping[str, Runs], flight: Runs | None) -> xr.Dataset:
+def answer(analysis: Analysis, parts: Mapping[str, Runs], flights: Mapping[str, Run]) -> xr.Dataset:
     optimum = Optimum(analysis, parts)
     findings = list(_findings(optimum))
     lacks_values = optimum.is_found and optimum.value.runs < optimum.runs

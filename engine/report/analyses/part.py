@@ -35,8 +35,8 @@ def plot(answer: xr.Dataset, figure: str | None = None) -> Figure:
     answer : xarray.Dataset
         What `fit`, `sensitivity`, `maximize` or `minimize` gave, or a study's analyses/<name>.nc.
     figure : str, optional
-        By default, the main one. A fit has "nearest", "estimates", "matched" and "unmatched", a
-        sensitivity analysis "indices" and "missing", and a search "profile".
+        By default, the main one. A fit has "nearest", "estimates", "joint", "matched" and
+        "unmatched", a sensitivity analysis "indices" and "missing", and a search "profile".
 
     Returns
     -------
@@ -83,28 +83,31 @@ class AnalysisPart(ReportPart):
     def __init__(self, results: Results, name: str) -> None:
         super().__init__(results)
         self.name, self._analysis = name, results.manifest.analyses[name]
-        self._parts, tracks = results.manifest.parts_of(name), self._analysis.tracks
-        self._flight = results.manifest.flight(tracks) if tracks else None
+        self._parts = results.manifest.parts_of(name)
+        self._flights = {key: results.manifest.flight(key) for key in self._analysis.tracks}
 
     @classmethod
     def of_study(cls, results: Results) -> list[Self]:
         return [cls(results, name) for name in results.manifest.analyses]
 
     def cells(self) -> list[Cell]:
-        return [*self._parts.values(), *filter(None, [self._flight])]
+        return [*self._parts.values(), *self._flights.values()]
 
     @cached_property
     def _answer(self) -> xr.Dataset:
         """The dataset that a finished study has stored, or else one that is made from its runs."""
-        results, name = self.results, layout.analysis_file(self.name)
+        results, name, stored = self.results, layout.analysis_file(self.name), None
         with suppress(OSError):
-            is_stored = results.manifest.derived.get(name) == checksum(results.folder / name)
-            # An earlier release stored too little to draw from.
-            if is_stored and "analysis" in (stored := load_answer(results.folder / name)).attrs:
-                return stored
+            if results.manifest.derived.get(name) == checksum(results.folder / name):
+                stored = load_answer(results.folder / name)
+        if stored is not None and "analysis" in stored.attrs:  # format 3 has too little to draw
+            return stored
+        kind = kind_of(self._analysis)
         parts = {part: results.runs(cell) for part, cell in self._parts.items()}
-        flight = results.runs(self._flight) if self._flight else None
-        return kind_of(self._analysis).answer(self._analysis, parts, flight)
+        flights = {key: results.run(cell, 0) for key, cell in self._flights.items()}
+        if stored is not None and kind.restore:
+            return kind.restore(self._analysis, parts, flights, stored)
+        return kind.answer(self._analysis, parts, flights)
 
     def dataset(self) -> LabelledArrays:
         return arrays_of(self._answer)
@@ -114,12 +117,16 @@ class AnalysisPart(ReportPart):
         module = _drawing_module(answer)
         pictures = [self._picture(*entry) for entry in module.figures(answer).items()]
         tables = module.tables(answer)
-        question = answer.question.replace(THE_BIRDS, self._analysis.tracks or THE_BIRDS)
+        question = answer.question
+        if len(self._flights) == 1:
+            question = question.replace(THE_BIRDS, *self._flights)
         title, headlines = question, answer.headline.splitlines()
         if len(manifest.analyses) > 1:
             title, question = f"{name}: {question}", manifest.name
             headlines = [" ".join([f"{name}:", *headlines])]
-        context = {"words": answer.attrs, "tables": tables, "name": name}
+        said = answer.headline.splitlines()
+        findings = [line for line in answer.answer.splitlines() if line not in said]
+        context = {"findings": findings, "method": answer.method, "tables": tables, "name": name}
         return ReportSection(
             [Chapter(f"analysis-{name}", title, "analysis.html", pictures, context)],
             {

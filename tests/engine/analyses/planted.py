@@ -53,6 +53,8 @@ class Hill(Formula):
         results["bowl"] = (self.n - 3) ** 2 + 0.3 * rng.normal()
         results["peak"] = -((np.log10(abs(self.a) + 1e-9) + 2) ** 2)
         needle = abs(self.a) if self.a else 100
+        results["wild"] = self.b + 0.02 * rng.normal() + 1e4 * (rng.random() < 0.003)
+        results["twin"] = 4 * (self.a - 0.5) ** 2
         return results | {"exact": self.a + self.share, "flat": 0.1, "needle": needle}
 """
 

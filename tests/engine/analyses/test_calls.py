@@ -203,7 +203,7 @@ def test_a_fit_needs_birds_or_numbers(observed, message):
 
 
 def test_a_long_call_shows_its_progress_and_ctrl_c_stops_it(monkeypatch, capsys):
-    monkeypatch.setattr("flocktui.engine.api.analyses._SECONDS_OF_SILENCE", 0)
+    monkeypatch.setattr("flocktui.engine.api.analysis_runs._SECONDS_OF_SILENCE", 0)
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(1.5, os.kill, (os.getpid(), signal.SIGINT)).start()
     try:
@@ -224,13 +224,12 @@ def test_lengths_are_also_given_in_wingspans_and_in_the_birds_metres(stored):
     median = answer.estimate.sel(quantile=0.5).item()
     assert (answer.range_from.item(), answer.unit.item()) == (pytest.approx(50 / 1.4), "px")
     assert answer.unit_in_metres.item() == pytest.approx(1.4 / 50)
-    assert f"So region_depth is {median / 50:.1f} wingspans (" in answer.answer
-    assert f" or {median * 1.4 / 50:.1f} m (" in answer.answer
-    rows = tables(answer)["estimates"].rows
-    assert [row[2] for row in rows] == [
-        "35.71 to 178.6 px",
-        "0.7143 to 3.571 wingspans",
-        "1 to 5 m",
+    assert f"region_depth is {median * 1.4 / 50:.1f} m (" in answer.answer
+    assert f" or {median / 50:.1f} wingspans (" in answer.answer
+    assert [row[2:4] for row in tables(answer)["estimates"].rows] == [
+        ["m", "1 to 5"],
+        ["wingspans", "0.7143 to 3.571"],
+        ["px", "35.71 to 178.6"],
     ]
 
 
@@ -244,13 +243,18 @@ def test_a_users_length_without_its_unit_is_not_held_against_metres(stored):
     def breadth(frame):
         return np.ptp(frame.x)
 
-    @flocktui.indicator
-    def shaky(frame):
-        return np.ptp(frame.x) / frame.wingspan + np.random.normal()  # noqa: NPY002
+    @flocktui.indicator(of="flight")
+    def last_width(flight):
+        return np.ptp(flight.x[:, -1])
+
+    @flocktui.indicator(of="flight", unit="length")
+    def last_breadth(flight):
+        return np.ptp(flight.x[:, -1])
 
     settings = {"steps": 100, "points": 200, "ranges": {"region_depth": (30, 200)}}
-    with pytest.raises(ValueError, match=r'width changes with the unit .* unit="length"'):
-        flocktui.fit(stored[0], match=["depth", "width"], **settings)
-    answer = flocktui.fit(stored[0], match=["breadth", "shaky"], **settings)
-    assert "compactness" in answer.compared
-    assert "width" not in answer.compared
+    with pytest.raises(ValueError, match=r'last_width changes with the unit .* unit="length"'):
+        flocktui.fit(stored[0], match=["depth", "last_width"], **settings)
+    answer = flocktui.fit(stored[0], match=["width", "last_breadth"], **settings)
+    in_metres, in_wingspans = (answer.predicted.sel(compared=name) for name in ("width", "breadth"))
+    np.testing.assert_allclose(in_metres, 1.4 * in_wingspans)
+    assert "holds last_breadth of whole runs" in answer.headline

@@ -1,182 +1,250 @@
+"""Fits to tracks that have a tracker's errors."""
+
+import html
 import re
 
 import numpy as np
 import pytest
+import xarray as xr
 
 import flocktui
-from flocktui.engine.analyses.fit.candidates import Fit
-from flocktui.engine.analyses.fit.sentences import findings
-from flocktui.engine.store.results import Results
-from tests.engine.analyses.planted import FORMULAS, answered, write_flight, write_simulated_flight
-from tests.studies import plan_for, store_study, stored_runs, study_from
+from flocktui.engine.simulation import designs
+from tests.engine.analyses.planted import answered, write_flight
+from tests.engine.analyses.tracked import (
+    Tracker,
+    drawn_truth,
+    fitted_together,
+    scores,
+    tracked,
+    write_tracks,
+)
+from tests.studies import plan_for, study_from
 
-STUDY = """
-steps: 400
-tracks:
-  flock: {files: flock.csv, wingspan: 1.4}
-analyses:
-  explain:
-    fit: flock
-    points: 1024
-    ranges: {region_depth: {from: 25, to: 200}}
-    candidates:
-      large: {ranges: {optimal_spacing: {from: -20, to: 10}}}
-      small: {ranges: {clearance: {from: 0, to: 35}}}
+BIRDS, POINTS = 8, 512
+TRUTH = {"region_depth": 120, "optimal_spacing": -12, "gust": 0.3, "region_width": 30}
+STUDY = f"""
+tracks: {{flock: {{files: flock.csv, wingspan: 1.4}}}}
+analyses: {{explain: {{fit: flock, points: {POINTS}}}}}
 """
-PLANTED = {"birds": 10, "steps": 400, "region_depth": 120, "optimal_spacing": -12}
+
+
+@pytest.fixture
+def fly(tmp_path):
+    rng = np.random.default_rng(0)
+
+    def flight(birds=BIRDS, tracker=Tracker(0.05, is_stated=True), candidate="upwash", **changes):  # noqa: B008
+        truth = TRUTH | changes if candidate == "upwash" else changes
+        return tracked(tmp_path / "flock.csv", candidate, truth, birds, tracker, rng)
+
+    return flight
+
+
+@pytest.fixture
+def no_flying(monkeypatch):
+    return lambda: monkeypatch.setattr(designs, "fly_run", None)
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    """The tests share one table of runs, as the tracks do not decide those."""
-    return tmp_path_factory.mktemp("fit")
+def reported(tmp_path_factory):
+    home = tmp_path_factory.mktemp("fit")
+    write_tracks(home / "flock.csv", "upwash", TRUTH, BIRDS, Tracker(), np.random.default_rng(1))
+    folder, answers = answered(home, STUDY)
+    return folder, answers["explain"]
 
 
-def fitted(home, text=STUDY):
-    results = Results(*store_study(home / "results", text))
-    manifest = results.manifest
-    parts = {part: results.runs(cell) for part, cell in manifest.parts_of("explain").items()}
-    flight = results.runs(manifest.observed[0]) if manifest.observed else None
-    return Fit(manifest.analyses["explain"], parts, flight)
+def test_the_planted_rule_and_its_parameters_are_found(reported):
+    answer = reported[1]
+    assert answer.candidate.values.tolist() == ["upwash", "view", "scatter"]
+    assert answer.sizes["indicator"] == 36
+    upwash = answer.sel(candidate="upwash")
+    for name, width in (("region_depth", 225), ("optimal_spacing", 30)):
+        low, _, high = upwash.estimate.sel(parameter=name).values
+        assert low < TRUTH[name] < high < low + 0.7 * width
+    assert upwash.can_explain
+    assert upwash.probability > 0.75
+    assert answer.confusion.sum("chosen").values == pytest.approx([1, 1, 1])
+    for words in (
+        r"region_depth is [\d.]+ m \(.*\), or [\d.]+ wingspans",
+        r"an error \(SD\) of 0.02 to 2 m, 8 birds seen and up to 2 unseen, and an unknown wind",
+        "Stating the tracks' error would sharpen it",
+        "not every bird that seeks upwash",
+    ):
+        assert re.search(words, answer.headline)
+    assert "settled" not in answer.answer
 
 
-def test_planted_parameters_and_the_planted_model_are_found(home):
-    write_simulated_flight(home / "flock.csv", **PLANTED)
-    folder, found = answered(home, STUDY)
-    fit = found["explain"]
-    large = fit.sel(candidate="large")
-    for name, width in (("region_depth", 175), ("optimal_spacing", 30)):
-        low, _, high = large.estimate.sel(parameter=name).values
-        assert low < PLANTED[name] < high < low + 0.7 * width
-    assert large.can_explain
-    assert large.probability > 0.75
-    assert np.nanmin(fit.coverage) >= 0.85
-    assert fit.confusion.sum("chosen").values == pytest.approx([1, 1])
-    assert "“large” can explain these birds" in fit.answer
-    page = (folder / "report.html").read_text()
-    assert "<h1>Which model explains flock?</h1>" in page
-    assert page.count("<code>nearest-explain</code>") == 1
+def test_the_report_says_each_thing_once(reported):
+    folder, answer = reported
+    page = html.unescape((folder / "report.html").read_text())
+    assert "<h1>Which rule explains flock?</h1>" in page
+    for line in (*answer.answer.splitlines(), answer.method, "<code>joint-explain</code>"):
+        assert page.count(line) == 1
+    for figure in ("nearest", "estimates", "joint", "matched"):
+        assert all(axes.has_data() for axes in flocktui.plot(answer, figure).axes)
 
 
-def test_the_runs_are_measured_as_the_flight_is(home):
-    write_simulated_flight(home / "flock.csv", **PLANTED)
-    fit = fitted(home)
-    flight = flocktui.load(home / "results/mine", tracks="flock")
-    runs = flocktui.table(home / "results/mine", analysis="explain", part="small")
-    assert set(runs.birds) == {10}
-    for _, row in runs.iloc[fit.candidates[1].posterior.accepted[:3]].iterrows():
-        own = row[["model", "birds", "steps", "region_depth", "clearance", "seed", "run"]]
-        again = flocktui.measure(flocktui.simulate(**own).isel(time=-1), like=flight)
-        assert (again.leaders, again.depth_sd) == (row.leaders, row.depth_sd)
+def test_a_call_gives_the_studys_answer_and_other_tracks_fly_nothing(reported, fly, no_flying):
+    folder, answer = reported
+    flock = flocktui.read_tracks(folder.parents[1] / "flock.csv", wingspan=1.4)
+    xr.testing.assert_identical(flocktui.fit(flock, points=POINTS), answer)
+    other = fly(tracker=Tracker(0.2, is_stated=True))
+    no_flying()
+    assert "error (SD) of 0.2 m" in flocktui.fit(other, points=POINTS).headline
+    stated = STUDY.replace("1.4}", "0.7, scale: 0.5, error: 0.1, wind: [1, 0]}")
+    assert "To simulate" not in " ".join(plan_for(folder.parent, stated).forecast)
 
 
-def test_the_other_model_is_found_if_that_is_planted(home):
-    write_simulated_flight(home / "flock.csv", model="small", birds=10, steps=400, clearance=5)
-    assert [one.name for one in fitted(home).explaining][:1] == ["small"]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_a_flock_that_no_candidate_made_is_rejected(home, seed):
-    x, y = np.random.default_rng(seed).uniform(0, [[3], [12]], (2, 10))
-    write_flight(home / "flock.csv", x, y)
-    fit = fitted(home)
-    assert not fit.explaining
-    assert fit.candidates[0].objections == ["distance", "formation"]
-    said = " ".join(findings(fit))
-    assert said.startswith("None of these candidates can explain these birds.")
-    assert "estimate" not in said
-
-
-def test_a_candidate_with_the_right_spacing_and_the_wrong_shape_is_rejected(home):
-    write_simulated_flight(home / "flock.csv", **PLANTED)
-    fit = fitted(home, f"{STUDY}    match: [tip_spacing, depth]\n")
-    assert fit.candidates[1].objections == ["formation"]
-    assert "“small” have that formation. So its verdict hangs on the reach" in " ".join(
-        findings(fit)
-    )
-
-
-def test_other_tracks_or_another_match_simulate_nothing(home):
-    write_simulated_flight(home / "flock.csv", **PLANTED)
-    in_metres = fitted(home, f"{STUDY}    match: [compactness, depth]\n")
-    before = {path for path in stored_runs(home / "results") if "observed" not in str(path)}
-    write_simulated_flight(home / "flock.csv", wingspan=0.7, **PLANTED)
-    halved = STUDY.replace("wingspan: 1.4", "wingspan: 0.7") + "    match: [compactness, depth]\n"
-    assert not [line for line in plan_for(home / "results", halved).forecast if "runs in" in line][
-        1:
-    ]
-    assert fitted(home, halved).observed["compactness"] == pytest.approx(
-        in_metres.observed["compactness"]
-    )
-    fitted(home, halved.replace("0.7}", "0.7, region_depth: 2}"))
-    assert {path for path in stored_runs(home / "results") if "observed" not in str(path)} == before
-
-
-def test_published_numbers_are_fitted_with_their_spread(tmp_path):
-    def fit(mean, sd):
-        text = f"""
-        steps: 400
-        analyses:
-          explain:
-            fit: {{opening_angle: {{mean: {mean}, sd: {sd}}}}}
-            birds: 8
-            points: 1024
-            ranges: {{region_depth: {{from: 30, to: 200}}, memory: {{from: 0, to: 0.1}}}}
-        """
-        return fitted(tmp_path, text)
-
-    def mean_angle(depth):
-        runs = flocktui.simulate(birds=8, steps=400, region_depth=depth, runs=50)
-        return runs.opening_angle.mean().item()
-
-    angle = mean_angle(60)
-    sharp, vague = (fit(angle, sd).candidates[0].estimate("region_depth") for sd in (1, 30))
-    assert sharp[0] < 60 < sharp[2]
-    assert np.ptp(sharp) < np.ptp(vague)
-    said = " ".join(findings(fit(angle, 1)))
-    assert "so the fit assumes 8 birds" in said
-    assert "memory for “large” is barely narrower than its range" in said
-    assert re.search(r"memory = \S+ \(\S+ to \S+, which is most of its range\)", said)
-    assert "region_depth for “large” is barely" not in said
-    assert "presses on the end of its range at 200" in " ".join(
-        findings(fit(mean_angle(200) - 12, 8))
-    )
-    assert fit(5, 1).candidates[0].objections == ["distance"]
-
-
-def formula_fit(home, published, model, ranges):
-    (home / "formulas.py").write_text(FORMULAS)
-    analysis = f"fit: {{{published}}}, model: {model}, birds: 1, points: 1024, ranges: {{{ranges}}}"
-    return fitted(home, f"plugins: [formulas.py]\nsteps: 1\nanalyses: {{explain: {{{analysis}}}}}")
-
-
-def test_a_fit_with_too_few_complete_runs_says_so(tmp_path):
-    fit = formula_fit(tmp_path, "scarce: {mean: 1, sd: 1}", "hill", "a: {from: 0, to: 2}")
-    assert re.search(r"Only \d+ of its 1,024 runs have every matched value", findings(fit)[0])
-
-
-def test_a_number_that_never_varies_tests_nothing(tmp_path):
-    fit = formula_fit(tmp_path, "constant: {mean: 3, sd: 1}", "ishigami", "a: {from: 0, to: 2}")
-    assert not fit.explaining
-    assert "is not tested, as every run has the same constant" in findings(fit)[0]
-
-
-def test_a_narrow_interval_gets_its_digits(tmp_path):
-    fit = formula_fit(tmp_path, "exact: {mean: 0.3, sd: 0.01}", "hill", "a: {from: 0, to: 1}")
-    assert re.search(r"a = 0\.(30|29)\d \(0\.2\d\d to 0\.3\d\d\)", findings(fit)[0])
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("least", "remark"),
-    [(0, "at 0, beyond which the model takes no value"), (0.01, "the best value may lie beyond")],
+    "tracker", [Tracker(0.15), Tracker(0.5, wind=1, unseen=1, height_error=1.5)], ids=str
 )
-def test_no_value_is_sought_beyond_a_limit_of_the_model(tmp_path, least, remark):
-    ranges = f"share: {{from: {least}, to: 1}}"
-    fit = formula_fit(tmp_path, "exact: {mean: 0.08, sd: 0.03}", "hill", ranges)
-    assert remark in " ".join(findings(fit))
+def test_the_fit_is_calibrated_under_a_trackers_errors(tmp_path, tracker):
+    """A small form of tests/benchmarks/fit_calibration.py, with bounds that allow for its size."""
+    rng = np.random.default_rng(2)
+    for candidate in ("upwash", "view"):
+        truths = [drawn_truth(candidate, rng) for _ in range(100)]
+        cases = [
+            [tracked(tmp_path / "flock.csv", candidate, truth, BIRDS, tracker, rng)]
+            for truth in truths
+        ]
+        found = scores(candidate, truths, fitted_together(cases, points=1024))
+        assert found["sure and wrong"] <= 0.06
+        assert found["rejected"] <= 0.12
+        assert found["least coverage"] >= 0.78
+        assert found["right"] > 0.5
 
 
-def test_a_candidate_that_is_named_after_a_model_is_that_model(home):
-    text = STUDY.replace("fit: flock", "fit: flock\n    model: large")
-    cells = study_from(home, text).parts_of("explain")
-    assert [cell.setup.model for cell in cells.values()] == ["large", "small"]
+def test_still_air_is_not_rejected_for_a_trackers_errors(fly):
+    flights = [[fly(tracker=Tracker(0.15), gust=0)] for _ in range(20)]
+    fits = [fit["upwash"] for fit in fitted_together(flights, points=POINTS)]
+    assert sum(fit.posterior.adequacy < 0.05 for fit in fits) <= 3
+    assert np.median([fit.estimate("gust")[0] for fit in fits]) < 0.1
+
+
+def test_a_flock_with_no_rule_is_taken_for_one(fly):
+    flock = fly(candidate="scatter", scatter_width=400, scatter_depth=600)
+    assert flocktui.fit(flock, points=POINTS).probability.sel(candidate="scatter") > 0.9
+
+
+def test_if_no_candidate_is_adequate_none_is_ranked(tmp_path):
+    write_flight(tmp_path / "flock.csv", np.zeros(BIRDS), 3.9 * np.arange(BIRDS))
+    answer = flocktui.fit(flocktui.read_tracks(tmp_path / "flock.csv", wingspan=1.4), points=POINTS)
+    assert not answer.can_explain.any()
+    assert answer.probability.isnull().all()
+    assert answer.headline.startswith("None of these candidates can explain these birds")
+    assert "probabilit" not in answer.answer
+    assert "intervals" not in answer.answer
+
+
+def test_a_count_is_matched_fairly(fly):
+    flights = [[fly(gust=1)] for _ in range(20)]
+    fits = fitted_together(flights, match=["leaders"], model="migrants", points=POINTS)
+    assert sum(fit["migrants"].posterior.adequacy < 0.05 for fit in fits) <= 3
+
+
+def test_heights_count_only_if_every_candidate_has_them(fly):
+    flock = fly(tracker=Tracker(height_error=0.3))
+    high = {"model": "migrants", "arena_height": 100}
+    settings = {"points": 200, "steps": 50, "ranges": {"gust": (0, 1)}}
+    assert "height_spread" in flocktui.fit(flock, **high, **settings).indicator
+    mixed = flocktui.fit(flock, candidates={"high": high, "migrants": {}}, **settings)
+    assert "height_spread" not in mixed.indicator
+    assert "measured from above" in mixed.method
+    assert "Many runs had not settled by their last step" in mixed.headline
+
+
+@pytest.mark.slow
+def test_several_flights_sharpen_the_fit_in_any_order(fly):
+    flights = [fly(birds) for birds in (8, 6, 8, 7)]
+    candidates = {"upwash": None, "view": None}
+    single = flocktui.fit(flights[0], candidates=candidates, points=POINTS)
+    several = flocktui.fit(flights, candidates=candidates, points=POINTS)
+    assert "6 to 8 birds seen" in several.headline
+    wide, narrow = (
+        answer.estimate.sel(candidate="upwash", parameter="region_depth").values
+        for answer in (single, several)
+    )
+    assert narrow[0] < TRUTH["region_depth"] < narrow[2] < narrow[0] + 0.8 * np.ptp(wide)
+    reordered = flocktui.fit(
+        flights[::-1], candidates={"view": None, "upwash": None}, points=POINTS
+    )
+    for name in ("estimate", "probability", "adequacy", "confusion"):
+        xr.testing.assert_identical(reordered[name].reindex_like(several[name]), several[name])
+
+
+@pytest.mark.parametrize(("first", "change"), [(-5, 0), (-16, 20), (4, -20)])
+def test_groups_differ_as_they_were_planted(fly, first, change):
+    groups = {
+        name: [fly(optimal_spacing=spacing) for _ in range(2)]
+        for name, spacing in (("adults", first), ("young", first + change))
+    }
+    answer = flocktui.fit(groups, candidates={"upwash": None}, points=POINTS)
+    assert answer.difference.dims == ("candidate", "parameter", "quantile")
+    assert answer.estimate.dims == ("group", *answer.difference.dims)
+    low, _, high = answer.difference.sel(parameter="optimal_spacing").values[0]
+    assert low < change < high
+    if change:
+        assert low * high > 0
+        assert f"(optimal_spacing) by {'+' if change > 0 else '−'}" in answer.headline
+    else:
+        assert "no parameter differs clearly between the groups adults and young" in answer.headline
+
+
+@pytest.mark.slow
+def test_a_study_of_three_groups_has_its_report(tmp_path):
+    rng = np.random.default_rng(3)
+    for name, birds in zip("abcd", (6, 7, 6, 6), strict=True):
+        write_tracks(tmp_path / f"{name}.csv", "upwash", TRUTH, birds, Tracker(), rng)
+    tracks = ", ".join(f"{name}: {{files: {name}.csv, wingspan: 1.4}}" for name in "abcd")
+    fit = "fit: {old: [a, b], young: [c], hurt: d}, points: 256"
+    folder, answers = answered(tmp_path, f"tracks: {{{tracks}}}\nanalyses: {{mine: {{{fit}}}}}")
+    assert answers["mine"].difference.later.values.tolist() == ["young", "hurt"]
+    assert (folder / "tables/differences-mine.csv").is_file()
+    assert set(flocktui.table(folder, analysis="mine", part="view for b").birds) == {7, 8, 9}
+
+
+def test_bad_flights_are_refused_before_any_flying(fly, no_flying, tmp_path):
+    first, second = fly(), fly()
+    in_a_wind = flocktui.read_tracks(tmp_path / "flock.csv", wingspan=1.4, wind=(2, 0))
+    no_flying()
+    for observed, message in (
+        (first.isel(bird=[0, 1, 2]), "a fit needs at least 4"),
+        ([first, second, first], "flights 1 and 3 share fixes"),
+        ({"old": [first, second], "young": [in_a_wind]}, "old 2 and young 1 share fixes"),
+        ({"old": [first], "young": []}, "fit is empty"),
+        ([first, "geese.csv"], "must be what read_tracks gives"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            flocktui.fit(observed)
+    with pytest.raises(ValueError, match="the flight flock is listed twice"):
+        study_from(tmp_path, STUDY.replace("fit: flock", "fit: [flock, flock]"))
+
+
+def test_a_model_that_declares_a_range_is_a_further_candidate(fly):
+    @flocktui.model("line")
+    class Line(flocktui.Model):
+        steps: int = 1
+        gap: float = flocktui.parameter(60, "Gap", unit="px", range=(30, 150))
+
+        def fly(self, streams, keep_frames):
+            x = self.gap * np.arange(self.birds)[:, None] + np.zeros(self.steps + 1)
+            return flocktui.Flight(x, -x)
+
+    run = flocktui.simulate(model="line", birds=BIRDS, gap=70, steps=20, run=0)
+    run = run.assign_coords(space=flocktui.simulate(model="scatter", birds=BIRDS, run=0).space)
+    answer = flocktui.fit(flocktui.observe(run, error=3), points=POINTS)
+    assert answer.probability.idxmax() == "line"
+    gap = answer.estimate.sel(candidate="line", parameter="gap", quantile=0.5)
+    assert gap == pytest.approx(70, abs=3)
+
+
+def test_candidates_take_the_settings_that_they_have(tmp_path):
+    write_tracks(tmp_path / "flock.csv", "upwash", TRUTH, 60, Tracker(), np.random.default_rng(4))
+    settings = "gust: 0, candidates: {upwash: {ranges: {region_depth: {from: 1 m, to: 2.8 m}}}, "
+    settings += "scatter: , small: }"
+    cells = study_from(tmp_path, STUDY.replace("fit: flock", f"fit: flock, {settings}"))
+    upwash, scatter, small = (cell.setup for cell in cells.parts_of("explain").values())
+    assert [setup.model for setup in (upwash, scatter, small)] == ["migrants", "scatter", "small"]
+    assert list(upwash.ranges) == ["birds", "optimal_spacing", "region_depth", "region_width"]
+    assert (upwash.ranges["birds"].ends, upwash.ranges["region_depth"].high) == ((60, 62), 100)
+    assert (upwash.parameters["arena"], upwash.parameters["steps"]) == (2 * 768, 1000)

@@ -18,7 +18,9 @@ ANGLE = "{opening_angle: {mean: 34, sd: 6}}"
         (DEPTH, "it needs exactly one of fit, sensitivity, maximize or minimize"),
         (f"maximize: depth, minimize: depth, {DEPTH}", "exactly one of"),
         (f"maximise: depth, {DEPTH}", "Did you mean maximize"),
-        (f"fit: flock, {DEPTH}, model: large, candidates: {{a: , b: }}", "b: it is the same as a"),
+        (f"fit: flock, {DEPTH}, error: 0.1", "error is a setting of the tracks"),
+        ("fit: flock, model: flake", "ranges is empty"),
+        ("fit: flock, gusts: 1", "Did you mean gust"),
         (f"fit: flock, {DEPTH}, candidates: {{small birds: }}", "has no model, and is not named"),
         (f"fit: flock, {DEPTH}, points: 199", "points is 199, but must be at least 200"),
         (f"fit: flock, {DEPTH}, match: polarization", "polarization is always 1"),
@@ -67,7 +69,7 @@ ANGLE = "{opening_angle: {mean: 34, sd: 6}}"
         (f"sensitivity: depth, runs: 5, {DEPTH}", "raise points"),
         (f"sensitivity: depth, points: 1e7, {DEPTH}", "at most 1,000,000"),
         (f"sensitivity: depth, window: 50, {DEPTH}", "window is 50, but must be at most 6"),
-        (f"fit: geese, {DEPTH}", r"the study's tracks \(flock\), or published numbers"),
+        (f"fit: geese, {DEPTH}", r"the study's tracks \(flock\), a list .* or published numbers"),
         (f"fit: {ANGLE}, {DEPTH}", "Give birds"),
         (f"fit: {ANGLE}, birds: 9, match: depth, {DEPTH}", "match is for tracks"),
         (f"fit: {{opening_angle: 34}}, birds: 9, {DEPTH}", "such as {mean: 34, sd: 6}"),
@@ -79,9 +81,9 @@ ANGLE = "{opening_angle: {mean: 34, sd: 6}}"
         (f"fit: flock, match: [mean_power], {DEPTH}", "real birds have no 'mean_power'"),
         (
             f"fit: flock, match: [height_spread], {DEPTH}",
-            "the real birds: height_spread needs heights",
+            "the flight flock: height_spread needs heights",
         ),
-        (f"fit: flock, match: [opening_angle], {DEPTH}", "no frame of this flight has a value"),
+        (f"fit: flock, match: [opening_angle], {DEPTH}", "no frame that the fit looks at has"),
         (f"fit: flock, window: 5, {DEPTH}", "takes no window"),
     ],
 )
@@ -103,7 +105,7 @@ def test_refusals(tmp_path, analysis, message):
         target = flocktui.read_tracks(tmp_path / "flock.csv", wingspan=1.4)
     with pytest.raises(InputError) as of_call:
         getattr(flocktui, key)(target, steps=5, **{"ranges": None} | settings)
-    assert str(of_study.value).endswith(str(of_call.value))
+    assert str(of_study.value).endswith(str(of_call.value).replace("flight 1", "flight flock"))
 
 
 def test_an_analysis_cannot_take_the_name_of_another_dataset(tmp_path):

@@ -125,7 +125,7 @@ def test_a_study_labels_its_files_tables_and_figures(tmp_path):
 
 def test_candidates_in_any_units_are_compared_in_wingspans(models, tmp_path):
     write_flight(tmp_path / "flock.csv", np.arange(4) * 1.2 / 1.4, np.arange(4) * -2.5 / 1.4)
-    geese = flocktui.read_tracks(tmp_path / "flock.csv", wingspan=1.4)
+    geese = flocktui.read_tracks(tmp_path / "flock.csv", wingspan=1.4, error=0, missed=0)
     candidates = {
         "large": {"ranges": {"region_depth": (60, 200)}},
         "weaving": {"ranges": {"behind": (1, 4)}, "lag": 0, "steps": 20},
@@ -178,7 +178,7 @@ def test_a_parameter_called_interval_keeps_its_meaning_in_a_model_of_steps():
 def test_the_manuals_examples(tmp_path, capsys):
     exec(blocks("units.md", "python")[0], {"__name__": "__main__"})
     assert capsys.readouterr().out == "30.0 0.3\n"
-    write_flight(tmp_path / "geese.csv", [0, 1, -1], [0, -1, -1])
+    write_flight(tmp_path / "geese.csv", [0, 1, -1, 2], [0, -1, -1, -2])
     manifest = study_from(tmp_path, blocks("units.md", "yaml")[0])
     assert manifest.sweeps["depth"].dimensions == {"region_depth": [50, 100, 150, 200]}
     assert manifest.parts_of("explain")["large"].parameters["region_depth"] == {
@@ -189,7 +189,7 @@ def test_the_manuals_examples(tmp_path, capsys):
 
 def test_a_model_in_metres_takes_the_wingspan_of_the_real_birds(models, tmp_path):
     write_flight(tmp_path / "flock.csv", np.arange(4) * 1.2 / 1.4, np.arange(4) * -2 / 1.4)
-    birds = flocktui.read_tracks(tmp_path / "flock.csv", wingspan=1)
+    birds = flocktui.read_tracks(tmp_path / "flock.csv", wingspan=1, error=0, missed=0)
     settings = {"model": "weaving", "lag": 0, "steps": 20, "points": 256, "match": ["compactness"]}
     answer = flocktui.fit(birds, ranges={"behind": ("1 m", "4 m")}, **settings)
     assert answer.estimate.sel(quantile=0.5).item() == pytest.approx(2, abs=0.1)
@@ -203,18 +203,21 @@ def test_a_model_in_metres_takes_the_wingspan_of_the_real_birds(models, tmp_path
 
 
 @pytest.mark.slow
-def test_an_area_can_be_matched_if_every_candidate_has_the_birds_units(models, tmp_path):
+def test_an_area_is_matched_in_the_birds_units(models, tmp_path):
     @flocktui.indicator(unit="m²")
     def area(frame):
         return np.ptp(frame.x) * np.ptp(frame.y)
 
     write_flight(tmp_path / "flock.csv", np.arange(4) * 1.2 / 1.4, np.arange(4) * -2 / 1.4)
-    birds = flocktui.read_tracks(tmp_path / "flock.csv", wingspan=1.4)
-    settings = {"steps": 20, "points": 256, "match": ["area"]}
+    birds = flocktui.read_tracks(
+        tmp_path / "flock.csv", wingspan=1.4, error=0, missed=0, wind=(0, 0)
+    )
+    settings = {"steps": 3, "points": 256, "match": ["area"]}
     answer = flocktui.fit(birds, model="weaving", lag=0, ranges={"behind": (1, 4)}, **settings)
-    assert answer.estimate.sel(quantile=0.5).item() == pytest.approx(2, abs=0.1)
-    with pytest.raises(ValueError, match="area changes with the unit"):
-        flocktui.fit(birds, ranges={"region_depth": (50, 90)}, **settings)
+    assert answer.estimate.sel(quantile=0.5).item() == pytest.approx(2, abs=0.25)  # it weaves
+    in_px = flocktui.fit(birds, ranges={"region_depth": (50, 90)}, **settings | {"steps": 200})
+    assert in_px.observed.item() == answer.observed.item() == pytest.approx(3.6 * 6)
+    assert 1 < in_px.predicted.sel(compared="area", quantile=0.5).item() < 300
 
 
 def test_a_studys_bare_lengths_are_in_the_unit_that_its_models_share(tmp_path):

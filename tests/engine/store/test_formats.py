@@ -9,8 +9,10 @@ import xarray as xr
 
 import flocktui
 from flocktui.engine.indicators.registry import INDICATORS, select_indicators
+from flocktui.engine.report.analyses.part import AnalysisPart
 from flocktui.engine.store.discover import study_at
 from flocktui.engine.store.manifest import read_manifest
+from flocktui.engine.store.results import Results
 from flocktui.engine.study.resolve import read_study
 from flocktui.engine.workflow.clean import unused
 from flocktui.engine.workflow.plan import Plan
@@ -59,6 +61,16 @@ def test_every_point_of_format_3_opens_and_flies_again():
                 np.testing.assert_array_equal(loaded[key], stored)
         first = flocktui.load(folder, point=loaded.point[0], **where) if cell.design else loaded
         np.testing.assert_array_equal(first.x.isel(time=-1), first.x_final)
+
+
+def test_a_fit_of_format_3_is_drawn_with_the_answer_that_it_gave():
+    stored = xr.load_dataset(DATA / "format-3/analyses/fit.nc")
+    part = AnalysisPart(Results.open(DATA / "format-3"), "fit")
+    arrays = part.dataset()
+    for name, array in stored.data_vars.items():
+        np.testing.assert_array_equal(arrays[name][1], array)
+    assert arrays["frame_point"][1][1] == stored.accepted[0, 0]
+    assert part.section().answer == [f"fit: {stored.answer.splitlines()[0]}"]
 
 
 def test_format_1_has_the_titles_of_today():
