@@ -6,6 +6,7 @@ from .engine.api.analyses import maximize as maximize
 from .engine.api.analyses import minimize as minimize
 from .engine.api.analyses import sensitivity as sensitivity
 from .engine.api.compare import compare as compare
+from .engine.api.fieldwork import plan_fieldwork as plan_fieldwork
 from .engine.api.inference import flight_means as flight_means
 from .engine.api.inference import null_test as null_test
 from .engine.api.load import load as load
