@@ -118,6 +118,35 @@ def browse(
         browse(results, context.args, ascii_only=ascii_only)
 
 
+@app.command(
+    context_settings=_ALLOW_EXTRA_ARGS, options_metavar="FILE... --wingspan METRES [OPTIONS]"
+)
+def fit(
+    context: typer.Context,
+    points: Annotated[int | None, typer.Option(help="The settings that each rule tries.")] = None,
+    steps: Annotated[int | None, typer.Option(help="The length of each simulated run.")] = None,
+    seed: Annotated[int | None, typer.Option(help="It decides all random numbers.")] = None,
+    cores: Annotated[int | None, typer.Option(min=1, help="By default, all.")] = None,
+    plugins: Plugins = None,
+) -> None:
+    """Find which rule explains real birds, and how sure that is.
+
+    It prints the answer, and leaves a report and a study that you can edit. Files with one bird
+    each are one flight, and any others are a flight each. A plugin's model is a further candidate.
+
+    Give --error, the SD of a position's error in metres, if you know it, and --missed, the most
+    birds that may be unseen. The other settings of a study's tracks work too:
+
+    flocktui fit geese.csv --wingspan 1.4 --rate 60 --error 0.1
+    """
+    from .fit import fit
+
+    given = {"points": points, "steps": steps, "seed": seed}
+    with _plain_errors(plugins):
+        of_fit = {name: value for name, value in given.items() if value is not None}
+        fit(context.args, of_fit, plugins or [], cores)
+
+
 @app.command(**_TAKES_PARAMETERS)
 def fly(context: typer.Context, ascii_only: Ascii = False, plugins: Plugins = None) -> None:
     """Simulate one run now, and play it.

@@ -16,7 +16,7 @@ from ..data.sources import Observed
 from ..render.text import printable
 
 
-def _more_files(parameters: list[str]) -> list[str]:
+def more_files(parameters: list[str]) -> list[str]:
     return list(takewhile(lambda word: word[:2] != "--" and "=" not in word, parameters))
 
 
@@ -29,7 +29,7 @@ def require_no_input(output: Path, path: Path, parameters: list[str]) -> None:
         assert manifest
         inputs = [path / name for name in (*manifest.derived, *manifest.stored_files())]
     else:
-        inputs = files_named([path, *_more_files(parameters)], Path())
+        inputs = files_named([path, *more_files(parameters)], Path())
     for file in inputs:
         if file.exists() and file.samefile(output):
             raise InputError(
@@ -44,7 +44,7 @@ def find_tracks(path: Path, parameters: list[str]) -> Observed | None:
     """
     if path.is_dir() or not (parameters or (path.is_file() and path.suffix != ".nc")):
         return None
-    more = _more_files(parameters)
+    more = more_files(parameters)
     settings = assignments(parameters[len(more) :])
     if "wingspan" not in settings:
         if path.suffix == ".nc":
