@@ -15,6 +15,7 @@ from ..analyses.fit.targets import FEWEST_BIRDS
 from ..analyses.fit.verdicts import Fit
 from ..core.run import Run
 from ..core.setup import Observation, observed_setup
+from ..core.units import with_length_unit
 from ..simulation.sampling import DEFAULT_SEED
 from ..support.inputs import InputError, Settings, invalid_value_message, to_builtin
 from ..support.jit import announcing
@@ -139,6 +140,7 @@ def _findings(fit: Fit) -> tuple[dict[str, float], dict[str, str]]:
                 metres = candidate.other_units(name).get("m")
                 width = share * (bounds.high - bounds.low) * (metres or 1)
                 widths.setdefault(f"{name}_width", []).append(width)
-                units[f"{name}_width"] = "m" if metres else candidate.setup.describe(name).unit
+                unit = candidate.setup.describe(name).unit
+                units[f"{name}_width"] = with_length_unit(unit, "m") if metres else unit
     means = {name: float(np.mean(values)) for name, values in widths.items()}
     return {"correct": float(np.mean(correct)), **means}, units

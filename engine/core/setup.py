@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from ..support.arrays import Array, Columns
 from .design import Design, Range, is_listed_range
 from .space import Space
-from .units import PER_SECOND, PX, STEPS, Length, symbol_of
+from .units import EACH_STEP, PER_SECOND, PX, STEPS, Length, symbol_of
 from .variables import SPACE, UNITS, Variable
 
 DEFAULT_MODEL = "large"
@@ -149,8 +149,12 @@ class Setup:
         return Length(self.space.wingspan, self.units["length"])
 
     def unit_in_wingspans(self, parameter: str) -> float:
-        """The size of a parameter's unit, or NaN unless it is a length beside a fixed wingspan."""
-        is_length = symbol_of(self.describe(parameter).unit) == self.units["length"]
+        """The size of a parameter's unit, or NaN unless it is a length beside a fixed wingspan.
+
+        A length in each step, such as "px a step", counts too.
+        """
+        unit = self.describe(parameter).unit.removesuffix(EACH_STEP)
+        is_length = symbol_of(unit) == self.units["length"]
         is_fixed = parameter != "wingspan" and "wingspan" not in self.ranges
         return 1 / self.space.wingspan if is_length and is_fixed else math.nan
 

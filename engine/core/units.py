@@ -10,6 +10,7 @@ from ..support.inputs import InputError, bare_number, join_with_or, parse_float
 
 PX, WINGSPANS, STEPS = "px", "wingspans", "steps"
 """The units that have no size of their own in metres or seconds."""
+EACH_STEP = " a step"
 _LENGTHS = {
     "m meter meters metre metres": 1,
     "km kilometers kilometres": 1000,
@@ -53,6 +54,11 @@ _PHYSICAL = {_SYMBOLS[unit]: metres for unit, metres in METRES.items() if _SYMBO
 def symbol_of(unit: str) -> str:
     """The usual spelling of a known unit, such as "m" for "Metres". Any other stays as it is."""
     return _SYMBOLS.get(unit.strip().lower(), unit)
+
+
+def with_length_unit(unit: str, length: str) -> str:
+    """The unit of a length, or of a length in each step, with another unit of length in it."""
+    return length + EACH_STEP if unit.endswith(EACH_STEP) else length
 
 
 class Length(NamedTuple):

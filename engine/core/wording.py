@@ -8,7 +8,7 @@ from ..support.inputs import counted, join_with_and
 from ..support.statistics import ROUNDING, Estimate
 from .labels import distinguishing_parameters, value_text, varying
 from .setup import WINDOW, Setup
-from .units import WINGSPANS
+from .units import WINGSPANS, with_length_unit
 from .variables import Variable, number_text
 
 NO_VALUE = "–"
@@ -188,4 +188,7 @@ def also_in_wingspans(setup: Setup, parameter: str, *values: float) -> str:
     if math.isnan(size):
         return ""
     ends = [float(f"{value * size:.3g}") for value in values]
-    return f" ({range_text(ends[0], ends[-1])} {'wingspan' if ends == [1] else WINGSPANS})"
+    unit = with_length_unit(
+        setup.describe(parameter).unit, "wingspan" if ends == [1] else WINGSPANS
+    )
+    return f" ({range_text(ends[0], ends[-1])} {unit})"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from ...core.design import Analysis
-from ...core.units import WINGSPANS
+from ...core.units import with_length_unit
 from ...core.variables import Variable
 from ...core.wording import in_a_sentence, number, parameter_text, showing, unit_text, with_unit
 from ...inference.abc import FEWEST_COMPLETE, LEAST_ADEQUACY
@@ -166,18 +166,14 @@ def _estimate(candidate: FittedCandidate, parameter: str) -> str:
 def _title(candidate: FittedCandidate, parameter: str) -> str:
     """A parameter's meaning, with its name unless the two are the same."""
     meaning = in_a_sentence(Variable(candidate.setup.describe(parameter).meaning))
-    if meaning.lower().replace(" ", "_") == parameter.lower():
-        return parameter
-    return f"{meaning} ({parameter})"
+    return parameter if meaning.lower() == parameter.lower() else f"{meaning} ({parameter})"
 
 
 def _units(candidate: FittedCandidate, parameter: str) -> dict[str, float]:
     """The units in which an answer gives a parameter, each with the size of its own unit in it."""
     unit, others = candidate.setup.describe(parameter).unit, candidate.other_units(parameter)
-    length, _, rate = unit.partition(" ")
-    if rate and length == candidate.setup.units["length"] and candidate.evidence.flights:
-        return {f"{WINGSPANS} {rate}": 1 / candidate.setup.space.wingspan}
-    return others if "m" in others else {unit: 1.0} | others
+    converted = {with_length_unit(unit, length): size for length, size in others.items()}
+    return converted if "m" in others else {unit: 1.0} | converted
 
 
 def _interval(candidate: FittedCandidate, parameter: str, estimate: Floats, sign: str = "") -> str:

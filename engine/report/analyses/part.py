@@ -120,7 +120,7 @@ class AnalysisPart(ReportPart):
         question = answer.question
         if len(self._flights) == 1:
             question = question.replace(THE_BIRDS, *self._flights)
-        title, headlines = question, answer.headline.splitlines()
+        title, headlines = "The answer in detail", answer.headline.splitlines()
         if len(manifest.analyses) > 1:
             title, question = f"{name}: {question}", manifest.name
             headlines = [" ".join([f"{name}:", *headlines])]

@@ -37,6 +37,7 @@ _NEIGHBOURS = (
     f"the mean of {spacing_figures.DRAWS} rotations, on the same colour scale. Negative wing-tip "
     "spacing is overlap, and at the best spacing a wing tip is on the tip vortex of the bird ahead."
 )
+_QUESTION = "How do the real birds fly?"
 _ARMS = (
     "The distance to the bird ahead at each place, where 1 follows the leader, and how far it "
     "strays from its own mean. Bars are 95% intervals, where the flight is long enough for them."
@@ -111,6 +112,11 @@ class RealBirds(ReportPart):
         files: dict[str, ReportTable] = {}
         chapters = [self._chapter_of(flight, files) for flight in self._flights]
         chapters.append(self._comparison(files))
+        if any(analysis.tracks for analysis in self.results.manifest.analyses.values()):
+            # The report opens with the answer of that analysis, and this one stands further down.
+            context = {"lines": self._answer()}
+            summary = Chapter("real-birds", _QUESTION, "paragraphs.html", context=context)
+            return ReportSection([summary, *chapters], files)
         caption = (
             "The largest flock, in a frame with the most birds in the air, turned to fly up the "
             "page. Wings are to scale, and leaders, which follow no other, are orange triangles."
@@ -119,7 +125,7 @@ class RealBirds(ReportPart):
         return ReportSection(
             chapters,
             files,
-            "How do the real birds fly?",
+            _QUESTION,
             self._answer(),
             FigureSpec("real-frames", "In flight", caption, draw, self.cells()),
         )

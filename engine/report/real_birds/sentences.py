@@ -16,8 +16,7 @@ _SHAPES = {"v": "a V", "j": "a J", "w": "a W", "echelon": "an echelon", "cluster
 _SHAPES |= {"inverted_v": "an inverted V"}
 WHY_THEY_SAVE = (
     "Birds in any staggered line save more than scrambled ones, whatever made them line up, so "
-    "this does not tell whether they seek upwash or a clear view. To compare such rules, fit them "
-    "to the flight, under a study's analyses."
+    "this does not tell whether they seek upwash or a clear view. Only a fit compares such rules."
 )
 _FINEST_DELAY = 0.02  # seconds, which is how far the method itself may be off
 _TOO_SHORT = "The flight is too short to give its means intervals."

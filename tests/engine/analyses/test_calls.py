@@ -224,7 +224,7 @@ def test_lengths_are_also_given_in_wingspans_and_in_the_birds_metres(stored):
     median = answer.estimate.sel(quantile=0.5).item()
     assert (answer.range_from.item(), answer.unit.item()) == (pytest.approx(50 / 1.4), "px")
     assert answer.unit_in_metres.item() == pytest.approx(1.4 / 50)
-    assert f"region_depth is {median * 1.4 / 50:.1f} m (" in answer.answer
+    assert f"(region_depth) is {median * 1.4 / 50:.1f} m (" in answer.answer
     assert f" or {median / 50:.1f} wingspans (" in answer.answer
     assert [row[2:4] for row in tables(answer)["estimates"].rows] == [
         ["m", "1 to 5"],

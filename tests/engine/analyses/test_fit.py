@@ -64,7 +64,7 @@ def test_the_planted_rule_and_its_parameters_are_found(reported):
     assert upwash.probability > 0.75
     assert answer.confusion.sum("chosen").values == pytest.approx([1, 1, 1])
     for words in (
-        r"region_depth is [\d.]+ m \(.*\), or [\d.]+ wingspans",
+        r"\(region_depth\) is [\d.]+ m \(.*\), or [\d.]+ wingspans",
         r"an error \(SD\) of 0.02 to 2 m, 8 birds seen and up to 2 unseen, and an unknown wind",
         "Stating the tracks' error would sharpen it",
         "not every bird that seeks upwash",

@@ -15,6 +15,7 @@ from ....analyses.base import range_in, variable_in
 from ....analyses.fit.summaries import LINK_SUMMARIES
 from ....core.design import Range
 from ....core.space import Space
+from ....core.units import with_length_unit
 from ....core.wording import shortened
 from ....indicators.kernels.shapes import formation_title, is_headline
 from ...contents import AnswerFigure, PanelGrid
@@ -109,7 +110,8 @@ def _axis(estimate: xr.Dataset) -> tuple[str, Range, float]:
     if np.isnan(size) or bounds.is_whole:
         return label, bounds, 1
     in_metres = Range(bounds.low * size, bounds.high * size, bounds.is_log)
-    return label.replace(f"({estimate.unit.item()})", "(m)"), in_metres, size
+    unit = estimate.unit.item()
+    return label.replace(f"({unit})", f"({with_length_unit(unit, 'm')})"), in_metres, size
 
 
 def _style(estimate: xr.Dataset, group: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import xarray as xr
 
 from ....analyses.base import range_in
 from ....analyses.fit.verdicts import LEAST_COVERAGE
-from ....core.units import WINGSPANS
+from ....core.units import WINGSPANS, with_length_unit
 from ....core.wording import range_text
 from ....inference.abc import LEAST_ADEQUACY
 from ...table import Entry, Heading, ReportTable
@@ -60,8 +60,9 @@ def _candidates(answer: xr.Dataset) -> ReportTable:
 def _units(estimate: xr.Dataset) -> dict[str, float]:
     """Each unit in which a parameter is listed, with the size of its own unit in that one."""
     sizes = {"m": metres_in_unit(estimate), WINGSPANS: float(estimate.unit_in_wingspans.max())}
-    known = {unit: size for unit, size in sizes.items() if not math.isnan(size)}
-    return known | {estimate.unit.item(): 1.0}
+    unit = estimate.unit.item()
+    known = {with_length_unit(unit, length): size for length, size in sizes.items() if size > 0}
+    return known | {unit: 1.0}
 
 
 def _quantile_columns(rows: list[list[float]]) -> list[Heading]:
