@@ -20,7 +20,7 @@ from ..support.statistics import ALPHA, never_varies
 ACCEPTED, FEWEST_COMPLETE, MOST_HELD_OUT = 100, 200, 1000
 QUANTILES = (0.05, 0.5, 0.95)
 LEAST_ADEQUACY = ALPHA
-TREES = 64
+PARAMETER_TREES, CANDIDATE_TREES = 64, 200
 _FOREST = {"max_features": 1 / 3, "min_samples_leaf": 3, "bootstrap": True, "oob_score": True}
 _FEW_SUMMARIES = 3
 _MOST_PEERS, _SHARE_OF_PEERS = 2048, 0.2
@@ -90,7 +90,7 @@ class ReferenceTable:
         pooled = np.concatenate([estimator.summaries for estimator in self._estimators])
         is_owner = self._owners[:, None] == np.arange(len(candidates))
         needs_forest = np.count_nonzero(sizes) > 1 and sum(sizes) >= FEWEST_COMPLETE
-        self._votes = _Reduction(pooled, [is_owner] if needs_forest else [], rng)
+        self._votes = _Reduction(pooled, [is_owner] if needs_forest else [], CANDIDATE_TREES, rng)
 
     def posteriors(self, observed: Floats) -> list[list[Posterior]]:
         """For each row of observed summaries, each candidate's posterior."""
@@ -125,14 +125,14 @@ class _Reduction:
     """Maps summaries to a forest's predictions of each target, or leaves a few as they are."""
 
     def __init__(
-        self, summaries: Floats, targets: Sequence[Floats], rng: np.random.Generator
+        self, summaries: Floats, targets: Sequence[Floats], trees: int, rng: np.random.Generator
     ) -> None:
         from sklearn.ensemble import ExtraTreesRegressor  # slow to import
 
         self.forests, self.of_runs = [], summaries
         if targets and needs_forests(summaries.shape[1]):
             for target in targets:
-                forest = ExtraTreesRegressor(TREES, **_FOREST, random_state=rng.integers(2**32))
+                forest = ExtraTreesRegressor(trees, **_FOREST, random_state=rng.integers(2**32))
                 self.forests.append(forest.fit(summaries, target))
             self.of_runs = np.column_stack([forest.oob_prediction_ for forest in self.forests])
         # Without a little noise, runs that tie would be accepted by their order.
@@ -157,7 +157,7 @@ class _Estimator:
         # The noise is predicted too, so that the accepted runs are as blurred as the birds.
         noise = [] if runs.noise is None else [runs.noise[self.rows]]
         targets = [*self._parameters.T, *noise] if self.has_enough_runs else []
-        self._predictions = _Reduction(self.summaries, targets, rng)
+        self._predictions = _Reduction(self.summaries, targets, PARAMETER_TREES, rng)
         self._predicts_noise = bool(noise and self._predictions.forests)
 
     def posteriors(self, observed: Floats, probabilities: Floats) -> list[Posterior]:

@@ -5,7 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from ... import __version__
 from ...core.variables import Variable
 from ...core.wording import design_text, parameter_text, range_text, unit_text
-from ...inference.abc import ACCEPTED, MOST_HELD_OUT, TREES, needs_forests
+from ...inference.abc import (
+    ACCEPTED,
+    CANDIDATE_TREES,
+    MOST_HELD_OUT,
+    PARAMETER_TREES,
+    needs_forests,
+)
 from ...support.inputs import counted, join_with_and
 from .defaults import NO_RULE
 from .evidence import TrackedFlight, is_of_whole_flights
@@ -102,9 +108,10 @@ def method(question: Question, fits: Mapping[str, Fit]) -> str:
     ]
     if needs_forests(len(matched)):
         said.append(
-            f"Forests of {TREES} extremely randomized trees (Geurts, Ernst and Wehenkel, 2006) "
-            "predicted each parameter, and the candidate, from those numbers. Distances were "
-            "taken between the predictions (Fearnhead and Prangle, 2012)."
+            "From those numbers, extremely randomized trees (Geurts, Ernst and Wehenkel, 2006) "
+            f"predicted each parameter ({PARAMETER_TREES} trees) and the candidate "
+            f"({CANDIDATE_TREES}). Distances were taken between the predictions (Fearnhead and "
+            "Prangle, 2012)."
         )
     said.append(
         f"The {ACCEPTED} nearest runs of each candidate were accepted, and their parameters "
