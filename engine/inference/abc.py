@@ -212,14 +212,17 @@ class _Estimator:
         Exact tracks lie further from other runs than blurred ones do. So where the noise varies,
         the peers are the runs that seem to have as much of it.
         """
-        held_out = np.arange(min(len(self.rows), _MOST_PEERS))
-        theirs = _nearest_others(self.summaries, held_out)[0].mean(axis=1)
-        ours = _nearest(self.summaries, observed)[0].mean(axis=1)
+        peers = np.arange(min(len(self.rows), _MOST_PEERS))[None]
         if self._predicts_noise:
-            count = max(FEWEST_COMPLETE, round(_SHARE_OF_PEERS * len(held_out)))
-            noise = self._predictions.of_runs[held_out, -1:]
-            theirs = theirs[_nearest(noise, predicted[:, -1:], count)[1]]
-        return (theirs >= ours[:, None] - _TIE).mean(axis=1), theirs.shape[-1]
+            count = max(FEWEST_COMPLETE, round(_SHARE_OF_PEERS * peers.size))
+            peers = _nearest(
+                self._predictions.of_runs[: peers.size, -1:], predicted[:, -1:], count
+            )[1]
+        held_out = np.unique(peers)
+        remoteness = _nearest_others(self.summaries, held_out)[0].mean(axis=1)
+        theirs = remoteness[np.searchsorted(held_out, peers)]
+        ours = _nearest(self.summaries, observed)[0].mean(axis=1)
+        return (theirs >= ours[:, None] - _TIE).mean(axis=1), peers.shape[1]
 
 
 def needs_forests(summaries: int) -> bool:

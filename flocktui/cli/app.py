@@ -1,5 +1,6 @@
 """The commands and their arguments. Each command imports what it needs only when called."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -139,6 +140,7 @@ def fit(
 
     flocktui fit geese.csv --wingspan 1.4 --rate 60 --error 0.1
     """
+    gc.set_threshold(100_000)  # as in a workflow's jobs, whose work this process may do
     from .fit import fit
 
     given = {"points": points, "steps": steps, "seed": seed}
