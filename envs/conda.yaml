@@ -16,6 +16,7 @@ dependencies:
   - pyyaml >=6
   - scikit-learn >=1.6
   - scipy >=1.15
+  - threadpoolctl >=3.5
   - pip
   - pip:
       # The same builds as without conda.

@@ -127,14 +127,10 @@ class _Reduction:
     def __init__(
         self, summaries: Floats, targets: Sequence[Floats], trees: int, rng: np.random.Generator
     ) -> None:
-        from sklearn.ensemble import ExtraTreesRegressor  # slow to import
-
-        self.forests, self.of_runs = [], summaries
+        self.forests, self.of_runs = list[_Forest](), summaries
         if targets and needs_forests(summaries.shape[1]):
-            for target in targets:
-                forest = ExtraTreesRegressor(trees, **_FOREST, random_state=rng.integers(2**32))
-                self.forests.append(forest.fit(summaries, target))
-            self.of_runs = np.column_stack([forest.oob_prediction_ for forest in self.forests])
+            self.forests = [_Forest(summaries, target, trees, rng) for target in targets]
+            self.of_runs = np.column_stack([forest.out_of_bag for forest in self.forests])
         # Without a little noise, runs that tie would be accepted by their order.
         self.of_runs = rng.normal(self.of_runs, _TIE_BREAKING)
 
@@ -142,6 +138,31 @@ class _Reduction:
         if not self.forests:
             return summaries
         return np.column_stack([forest.predict(summaries) for forest in self.forests])
+
+
+class _Forest:
+    """Trees split on one summary at a time, so they also get a linear prediction from them all."""
+
+    def __init__(
+        self, summaries: Floats, target: Floats, trees: int, rng: np.random.Generator
+    ) -> None:
+        from sklearn.ensemble import ExtraTreesRegressor  # slow to import
+        from sklearn.linear_model import Ridge
+        from sklearn.model_selection import KFold, cross_val_predict
+        from threadpoolctl import threadpool_limits
+
+        seed, target = rng.integers(2**32), target.astype(float)
+        with threadpool_limits(1):  # or the last digits might depend on the cores
+            self._line, folds = (
+                Ridge().fit(summaries, target),
+                KFold(shuffle=True, random_state=seed),
+            )
+            linear = cross_val_predict(Ridge(), summaries, target, cv=folds)
+        self._trees = ExtraTreesRegressor(trees, **_FOREST, random_state=seed)
+        self.out_of_bag = self._trees.fit(np.c_[summaries, linear], target).oob_prediction_
+
+    def predict(self, summaries: Floats) -> Floats:
+        return np.asarray(self._trees.predict(np.c_[summaries, self._line.predict(summaries)]))
 
 
 class _Estimator:

@@ -108,10 +108,10 @@ def method(question: Question, fits: Mapping[str, Fit]) -> str:
     ]
     if needs_forests(len(matched)):
         said.append(
-            "From those numbers, extremely randomized trees (Geurts, Ernst and Wehenkel, 2006) "
-            f"predicted each parameter ({PARAMETER_TREES} trees) and the candidate "
-            f"({CANDIDATE_TREES}). Distances were taken between the predictions (Fearnhead and "
-            "Prangle, 2012)."
+            "From those numbers and a linear fit to them, extremely randomized trees (Geurts, "
+            f"Ernst and Wehenkel, 2006) predicted each parameter ({PARAMETER_TREES} trees) and the "
+            f"candidate ({CANDIDATE_TREES}). Distances were taken between the predictions "
+            "(Fearnhead and Prangle, 2012)."
         )
     said.append(
         f"The {ACCEPTED} nearest runs of each candidate were accepted, and their parameters "
