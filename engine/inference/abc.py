@@ -23,7 +23,7 @@ LEAST_ADEQUACY = ALPHA
 PARAMETER_TREES, CANDIDATE_TREES = 64, 200
 _FOREST = {"max_features": 1 / 3, "min_samples_leaf": 3, "bootstrap": True, "oob_score": True}
 _FEW_SUMMARIES = 3
-_MOST_PEERS, _SHARE_OF_PEERS = 2048, 0.2
+_MOST_PEERS, _NEIGHBOURS = 4096, 20
 _SPREAD_OF_A_SHARE = 0.5
 _TIE_BREAKING, _TIE = 1e-9, 1e-6  # in standard deviations
 _DISTANCES_AT_ONCE = 4_000_000
@@ -61,7 +61,7 @@ class Posterior(NamedTuple):
     draws: Floats
     """The adjusted parameters of the accepted runs, as (run, parameter)."""
     adequacy: float
-    """The share of its peers that lie as far from their nearest runs as the birds do."""
+    """The share of its own runs that are as remote from their nearest runs as the birds are."""
     peers: int
     """The number of runs that the birds were held against for that."""
     probability: float
@@ -128,7 +128,7 @@ class _Reduction:
         self, summaries: Floats, targets: Sequence[Floats], trees: int, rng: np.random.Generator
     ) -> None:
         self.forests, self.of_runs = list[_Forest](), summaries
-        if targets and needs_forests(summaries.shape[1]):
+        if targets and needs_forests(sum(not never_varies(column) for column in summaries.T)):
             self.forests = [_Forest(summaries, target, trees, rng) for target in targets]
             self.of_runs = np.column_stack([forest.out_of_bag for forest in self.forests])
         # Without a little noise, runs that tie would be accepted by their order.
@@ -179,7 +179,6 @@ class _Estimator:
         noise = [] if runs.noise is None else [runs.noise[self.rows]]
         targets = [*self._parameters.T, *noise] if self.has_enough_runs else []
         self._predictions = _Reduction(self.summaries, targets, PARAMETER_TREES, rng)
-        self._predicts_noise = bool(noise and self._predictions.forests)
 
     def posteriors(self, observed: Floats, probabilities: Floats) -> list[Posterior]:
         predicted = self._predictions(observed)
@@ -188,7 +187,7 @@ class _Estimator:
         adequacy, peers = np.full(len(observed), np.nan), 0
         if self.has_enough_runs:
             draws = self._adjusted(predicted, nearest)
-            adequacy, peers = self._adequacy(observed, predicted)
+            adequacy, peers = self._adequacy(observed)
         return [
             Posterior(
                 complete=len(self.rows),
@@ -227,23 +226,24 @@ class _Estimator:
         shifts = np.einsum("ora,oap->orp", offsets, slopes)
         return np.asarray((self._parameters[nearest] - shifts).clip(0, 1))
 
-    def _adequacy(self, observed: Floats, predicted: Floats) -> tuple[Floats, int]:
-        """For each observation, the share of its peers that are as remote, and their number.
+    def _adequacy(self, observed: Floats) -> tuple[Floats, int]:
+        """For each observation, the share of the runs that are as remote, and their number.
 
-        Exact tracks lie further from other runs than blurred ones do. So where the noise varies,
-        the peers are the runs that seem to have as much of it.
+        Among many summaries, exact tracks and rare shapes lie far from other runs even if the
+        candidate made them. So a distance then counts relative to that of the neighbours, as in the
+        local outlier factor (Breunig et al., 2000).
         """
-        peers = np.arange(min(len(self.rows), _MOST_PEERS))[None]
-        if self._predicts_noise:
-            count = max(FEWEST_COMPLETE, round(_SHARE_OF_PEERS * peers.size))
-            peers = _nearest(
-                self._predictions.of_runs[: peers.size, -1:], predicted[:, -1:], count
-            )[1]
-        held_out = np.unique(peers)
-        remoteness = _nearest_others(self.summaries, held_out)[0].mean(axis=1)
-        theirs = remoteness[np.searchsorted(held_out, peers)]
-        ours = _nearest(self.summaries, observed)[0].mean(axis=1)
-        return (theirs >= ours[:, None] - _TIE).mean(axis=1), peers.shape[1]
+        peers, is_relative = self.summaries[:_MOST_PEERS], bool(self._predictions.forests)
+        count = _NEIGHBOURS if is_relative else ACCEPTED
+        distances, neighbours = _nearest_others(peers, np.arange(len(peers)), count)
+        ours, nearest = _nearest(peers, observed, count)
+        theirs, ours = distances.mean(axis=1) + _TIE, ours.mean(axis=1) + _TIE
+        if is_relative:
+            theirs, ours = (
+                theirs / theirs[neighbours].mean(axis=1),
+                ours / theirs[nearest].mean(axis=1),
+            )
+        return (theirs >= ours[:, None] - _TIE).mean(axis=1), len(peers)
 
 
 def needs_forests(summaries: int) -> bool:
@@ -288,6 +288,6 @@ def _nearest(points: Floats, queries: Floats, count: int = ACCEPTED) -> tuple[Fl
     return distances, rows
 
 
-def _nearest_others(points: Floats, held_out: Ints) -> tuple[Floats, Ints]:
-    distances, rows = _nearest(points, points[held_out], ACCEPTED + 1)
+def _nearest_others(points: Floats, held_out: Ints, count: int = ACCEPTED) -> tuple[Floats, Ints]:
+    distances, rows = _nearest(points, points[held_out], count + 1)
     return distances[:, 1:], rows[:, 1:]  # each run is its own nearest

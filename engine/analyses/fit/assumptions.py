@@ -106,7 +106,9 @@ def method(question: Question, fits: Mapping[str, Fit]) -> str:
         f"Each flew {points:,} settings from a Sobol sequence, which makes the priors uniform.",
         _observation(fit, flights) if flights else _published_noise(fit),
     ]
+    relative = ""
     if needs_forests(len(matched)):
+        relative = " and relative to those runs' own distances (Breunig et al., 2000)"
         said.append(
             "From those numbers and a linear fit to them, extremely randomized trees (Geurts, "
             f"Ernst and Wehenkel, 2006) predicted each parameter ({PARAMETER_TREES} trees) and the "
@@ -118,8 +120,8 @@ def method(question: Question, fits: Mapping[str, Fit]) -> str:
         "adjusted by linear regression (Beaumont, Zhang and Balding, 2002). A candidate's "
         f"probability is its share of the {ACCEPTED} nearest runs of all. Its adequacy is the "
         "share of its own runs that lie as far from their nearest runs as the data do, in the "
-        f"scaled numbers. As a check, up to {MOST_HELD_OUT:,} of its runs were each held out and "
-        "fitted in the same way."
+        f"scaled numbers{relative}. As a check, up to {MOST_HELD_OUT:,} of its runs were each held "
+        "out and fitted in the same way."
     )
     if len(fits) > 1:
         said.append(

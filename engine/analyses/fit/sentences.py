@@ -144,6 +144,7 @@ def _estimates(candidate: FittedCandidate) -> str:
         said += f"with 90% intervals, {'; '.join(clauses)}."
     if vague:
         titles = join_with_and(_title(candidate, name) for name in vague)
+        titles = titles if clauses or len(vague) == 1 else "any of its parameters"
         said += f"{' The' if clauses else 'the'} data say little about {titles}."
     return said
 

@@ -126,6 +126,13 @@ def test_a_flock_with_no_rule_is_taken_for_one(fly):
     assert flocktui.fit(flock, points=POINTS).probability.sel(candidate="scatter") > 0.9
 
 
+def test_identical_rules_are_confused_half_the_time(fly):
+    twins = {"upwash": None, "twin": {"model": "migrants", "steps": 500}}
+    np.testing.assert_allclose(
+        flocktui.fit(fly(), candidates=twins, points=POINTS).confusion, 0.5, atol=0.15
+    )
+
+
 def test_if_no_candidate_is_adequate_none_is_ranked(tmp_path):
     write_flight(tmp_path / "flock.csv", np.zeros(BIRDS), 3.9 * np.arange(BIRDS))
     answer = flocktui.fit(flocktui.read_tracks(tmp_path / "flock.csv", wingspan=1.4), points=POINTS)

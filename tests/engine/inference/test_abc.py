@@ -46,18 +46,16 @@ def test_a_true_candidate_is_rejected_about_once_in_twenty():
     assert 0.45 <= adequacies.mean() <= 0.55
 
 
-def test_data_are_held_against_runs_that_are_as_noisy():
-    def runs(noise):
-        summaries = np.c_[noise, rng.normal(0, 0.2 + noise[:, None], (len(noise), 8))]
-        return Simulations(rng.random((len(noise), 1)), summaries, noise)
+def test_a_rare_kind_of_run_is_not_rejected_for_being_rare():
+    def runs(count, share_of_rare):
+        is_rare = rng.random((count, 1)) < share_of_rare
+        return Simulations(rng.random((count, 1)), rng.normal(8 * is_rare, 1 + is_rare, (count, 8)))
 
     rng = np.random.default_rng(3)
-    candidate, blurred = runs(rng.random(2000)), runs(np.full(400, 0.9)).summaries
-    rejected = [
-        np.mean([posterior.adequacy < 0.05 for (posterior,) in table.posteriors(blurred)])
-        for table in (table_of(candidate), table_of(candidate._replace(noise=None)))
-    ]
-    assert rejected[0] < 0.08 < 0.15 < rejected[1]
+    table = table_of(runs(2000, 0.04))
+    rare, between = runs(400, 1).summaries, np.full((1, 8), 2.5)
+    assert np.mean([posterior.adequacy < 0.05 for (posterior,) in table.posteriors(rare)]) < 0.15
+    assert table.posteriors(between)[0][0].adequacy < 0.05
 
 
 def test_the_most_probable_candidate_may_still_be_inadequate():
