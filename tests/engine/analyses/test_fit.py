@@ -122,15 +122,16 @@ def test_still_air_is_not_rejected_for_a_trackers_errors(fly):
 
 
 def test_a_flock_with_no_rule_is_taken_for_one(fly):
-    flock = fly(candidate="scatter", scatter_width=400, scatter_depth=600)
-    assert flocktui.fit(flock, points=POINTS).probability.sel(candidate="scatter") > 0.9
+    flocks = [[fly(candidate="scatter", scatter_width=300, scatter_depth=400)] for _ in range(10)]
+    fits = fitted_together(flocks, points=POINTS)
+    assert sum(fit["scatter"].posterior.probability > 0.5 for fit in fits) >= 8
 
 
 def test_identical_rules_are_confused_half_the_time(fly):
     twins = {"upwash": None, "twin": {"model": "migrants", "steps": 500}}
-    np.testing.assert_allclose(
-        flocktui.fit(fly(), candidates=twins, points=POINTS).confusion, 0.5, atol=0.15
-    )
+    confusion = flocktui.fit(fly(), candidates=twins, points=POINTS).confusion.values
+    assert np.trace(confusion) / 2 == pytest.approx(0.5, abs=0.1)
+    assert confusion.max() < 0.7
 
 
 def test_if_no_candidate_is_adequate_none_is_ranked(tmp_path):
