@@ -4,6 +4,7 @@ The tracks are simulated: 15 birds at 60 Hz for five seconds, as a short video w
 """
 
 import io
+import subprocess
 import sys
 import tempfile
 import time
@@ -17,18 +18,11 @@ import flocktui
 from tests.benchmarks.measuring import heading, row, run, seconds
 from tests.engine.inference.test_search import height_on_a_bell
 
-FIT = """
-tracks:
-  flock: {files: flock.csv, wingspan: 1.4}
-steps: 1000
-analyses:
-  explain:
-    fit: flock
-    points: 8192
-    ranges: {region_depth: {from: 25, to: 250}, optimal_spacing: {from: -20, to: 10}}
-    candidates:
-      still: {model: large}
-      gusty: {model: migrants, ranges: {gust: {from: 0, to: 2}}}
+FROM_PYTHON = """
+import time, flocktui
+for name, error in (("flock1", None), ("flock2", None), ("flock2", 0.1)):
+    flocktui.fit(flocktui.read_tracks(f"{name}.csv", wingspan=1.4, error=error), cores=2)
+    print(time.process_time())
 """
 SAMPLE = """
 runs: 1
@@ -46,7 +40,7 @@ def write_flight(folder, seed):
     steps = np.linspace(1970, 2000, 300)
     flight = (flown[["x", "y"]].drop_vars(["space", "run"]) * 1.4 / 50).interp(time=steps)
     table = flight.assign_coords(time=np.arange(300) / 60).to_dataframe().reset_index()
-    table.assign(y=table.y + 12 * table.time).to_csv(folder / "flock.csv", index=False)
+    table.assign(y=table.y + 12 * table.time).to_csv(folder / f"flock{seed}.csv", index=False)
 
 
 def workflow(folder, study):
@@ -60,12 +54,24 @@ def report(measure, cost, target):
 
 
 def fits(folder):
-    heading("A fit of two candidates at 8,192 points each")
-    write_flight(folder, 1)
-    workflow(folder, FIT.replace("8192", "200") + "name: compile\n")
-    report("From nothing to its report", workflow(folder, FIT), 75)
-    write_flight(folder, 2)
-    report("Other tracks of as many birds", workflow(folder, FIT), 15)
+    def command(*arguments):
+        return run(
+            sys.executable, "-m", "flocktui", "fit", "--wingspan=1.4", *arguments, cwd=folder
+        )
+
+    for seed in (1, 2):
+        write_flight(folder, seed)
+    command("flock1.csv", "--points=200", "--seed=1")  # compiles
+    heading("The default fit of 15 birds, as a command with its report")
+    report("From nothing", command("flock1.csv"), 30)
+    report("Another flight of as many birds", command("flock2.csv"), 15)
+    report("Another error", command("flock2.csv", "--error=0.1"), 15)
+    heading("The same from Python, where the first has all the imports")
+    done = subprocess.run([sys.executable, "-c", FROM_PYTHON], cwd=folder, capture_output=True)
+    times = np.diff([0, *map(float, done.stdout.split())])
+    measures = {"From nothing": 20, "Another flight of as many birds": 15, "Another error": 15}
+    for (measure, target), cpu in zip(measures.items(), times, strict=True):
+        row(measure, f"{cpu:.1f} s CPU", f"under {target}", bool(cpu < target))
 
 
 def many_points(folder):
