@@ -33,23 +33,35 @@ def test_the_results_are_the_same_on_any_number_of_cores(tmp_path):
 
 @pytest.mark.slow
 def test_the_tutorial_finds_the_model_and_the_parameters_that_it_planted(tmp_path):
-    making, reading = blocks("fitting.md", "python")
+    making, plugin, reading = blocks("fitting.md", "python")
     python(tmp_path, "-c", making)
-    (tmp_path / "explain.yaml").write_text(blocks("fitting.md", "yaml")[0], encoding="utf-8")
-    python(tmp_path, "-m", *shlex.split(blocks("fitting.md", "sh")[0]))
-    assert "“upwash” can explain these birds" in python(tmp_path, "-c", reading)
-    fit = xr.load_dataset(tmp_path / "results/explain/analyses/rules.nc").sel(candidate="upwash")
+    (tmp_path / "mine.py").write_text(plugin, encoding="utf-8")
+    said = [python(tmp_path, "-m", *shlex.split(line)) for line in blocks("fitting.md", "sh")]
+    assert "The study is flock-2.yaml" in said[1]
+    assert "“slow”" in said[2]
+    stated = xr.load_dataset(tmp_path / "results/flock-2/analyses/rules.nc")
+    assert python(tmp_path, "-c", reading).startswith(stated.headline)
+    fit = xr.load_dataset(tmp_path / "results/flock/analyses/rules.nc").sel(candidate="upwash")
+    assert fit.can_explain
     assert fit.probability > 0.5
     for name, truth in {"gust": 0.5, "region_depth": 120, "optimal_spacing": -12}.items():
         low, _, high = fit.estimate.sel(parameter=name).values
         assert low < truth < high
 
 
+def test_the_manuals_groups_are_valid(tmp_path):
+    for birds, name in enumerate("abc", 5):
+        write_simulated_flight(tmp_path / f"{name}.csv", birds=birds, arena=300 + birds)
+    manifest = study_from(tmp_path, blocks("fit.md", "yaml")[0])
+    assert len(manifest.parts_of("by_age")) == 9
+    assert manifest.parts_of("together")["upwash for b"].parameters["birds"]["from"] == 6
+
+
 def test_the_manuals_study_is_valid(tmp_path):
     write_simulated_flight(tmp_path / "geese.csv", birds=15)
     text = blocks("analyses.md", "yaml")[0].replace(", rate: 60", "")
     manifest = study_from(tmp_path, text)
-    assert [cell.runs for cell in manifest.parts_of("explain").values()] == [8192, 8192]
+    assert [cell.runs for cell in manifest.parts_of("explain").values()] == [2048, 2048]
     assert manifest.parts_of("which")["runs"].runs == 1024 * 5
 
 
