@@ -114,7 +114,7 @@ def checked_design(
             model = make_model({**fixed, **values})
             sampling.checked_setup(model, indicators)
             if design.recent_frames:
-                require_room_for_frames(model)
+                require_room_for_frames(model, "Use fewer steps, or fewer birds.")
         except InputError:
             with error_context(with_values(values)):
                 raise

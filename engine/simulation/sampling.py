@@ -16,6 +16,7 @@ from .fly import MAX_KEPT_POSITIONS
 DEFAULT_SEED = 2007
 MAX_RUNS = 1_000_000
 MAX_RUN_NUMBER = 10**9
+_KEEP_NO_FRAMES = "Set trajectories to 0, and use no window and no indicator of a whole flight."
 
 
 class Sampling(Settings):
@@ -54,10 +55,9 @@ def require_window_within(window: Window, frames: int) -> None:
         raise InputError(invalid_value_message("window", window, wanted))
 
 
-def require_room_for_frames(model: Model) -> None:
+def require_room_for_frames(model: Model, advice: str = _KEEP_NO_FRAMES) -> None:
     if model.birds * model.steps > MAX_KEPT_POSITIONS:
         raise InputError(
             f"birds × steps is {model.birds * model.steps:,}, but must be at most "
-            f"{MAX_KEPT_POSITIONS:,} where frames are kept. Set trajectories to 0, and "
-            "use no window and no indicator of a whole flight."
+            f"{MAX_KEPT_POSITIONS:,} where frames are kept. {advice}"
         )

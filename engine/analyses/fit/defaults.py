@@ -35,7 +35,7 @@ def default_steps(kind: type[Model], birds: int) -> dict[str, int]:
     """Enough steps for the thesis's birds to settle. Any other model knows best what it needs."""
     if not (issubclass(kind, ThesisModel | Scatter) and _has_thesis_default(kind, "steps")):
         return {}
-    return {"steps": _STEPS * math.ceil(birds / (2 * USUAL_FLOCK))}
+    return {"steps": max(_STEPS, round(_STEPS * birds // USUAL_FLOCK, -2))}
 
 
 def default_arena(kind: type[Model], birds: int) -> dict[str, float]:

@@ -255,4 +255,4 @@ def test_candidates_take_the_settings_that_they_have(tmp_path):
     assert [setup.model for setup in (upwash, scatter, small)] == ["migrants", "scatter", "small"]
     assert list(upwash.ranges) == ["birds", "optimal_spacing", "region_depth", "region_width"]
     assert (upwash.ranges["birds"].ends, upwash.ranges["region_depth"].high) == ((60, 62), 100)
-    assert (upwash.parameters["arena"], upwash.parameters["steps"]) == (2 * 768, 1000)
+    assert (upwash.parameters["arena"], upwash.parameters["steps"]) == (2 * 768, 2000)
