@@ -53,6 +53,10 @@ class GivenBirds(NamedTuple):
     def of(cls, dataset: xr.Dataset) -> Self:
         dataset = with_space_coordinate(dataset)
         run = LabelledPositions.of(tracks_of(dataset), None, {}).as_run(dataset)
+        if "description" in dataset.attrs and "observation" not in dataset.attrs:
+            # A model's own lengths are among what the fit is to find, so they cannot measure it.
+            space = run.setup.space.like(Space.of_real_birds(1))
+            run = replace(run, setup=replace(run.setup, space=space))
         return cls(run, tracker_of(dataset))
 
     @property

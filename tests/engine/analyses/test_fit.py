@@ -239,7 +239,6 @@ def test_a_model_that_declares_a_range_is_a_further_candidate(fly):
             return flocktui.Flight(x, -x)
 
     run = flocktui.simulate(model="line", birds=BIRDS, gap=70, steps=20, run=0)
-    run = run.assign_coords(space=flocktui.simulate(model="scatter", birds=BIRDS, run=0).space)
     answer = flocktui.fit(flocktui.observe(run, error=3), points=POINTS)
     assert answer.probability.idxmax() == "line"
     gap = answer.estimate.sel(candidate="line", parameter="gap", quantile=0.5)
