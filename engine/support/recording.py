@@ -73,6 +73,11 @@ def recording(file: str, role: Role) -> Iterator[None]:
                     _apply(record, *pickle.load(_worker_log))
 
 
+def ignore_this_thread() -> None:
+    """Record nothing that this thread reads. It is for flocktui's own, which run no user's code."""
+    _thread.is_ignored = True
+
+
 @cache
 def start_listening() -> None:
     """Install the hooks that record access. They do nothing outside `recording`.
@@ -167,9 +172,9 @@ def _record_access(kind: Any, given: object, pattern: str = "") -> None:
     """Add an access to the current record. `kind` is an `Input.kind`, or "written"."""
     record = _current
     is_a_name = isinstance(given, str | bytes | os.PathLike)
-    if record is None or not is_a_name or getattr(_thread, "is_noting", False):
+    if record is None or not is_a_name or getattr(_thread, "is_ignored", False):
         return
-    _thread.is_noting = True
+    _thread.is_ignored = True
     try:
         item = Input(kind, os.fsdecode(given), pattern)  # type: ignore[arg-type]
         if (
@@ -185,7 +190,7 @@ def _record_access(kind: Any, given: object, pattern: str = "") -> None:
             with Path(_worker_log.name).open("ab", buffering=0) as file:
                 file.write(pickle.dumps(note))
     finally:
-        _thread.is_noting = False
+        _thread.is_ignored = False
 
 
 def _apply(record: Record, item: Input, state: str | None) -> None:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..support.inputs import counted
+from ..support.recording import ignore_this_thread
 from .forecast import duration
 from .jobs import Batch, Jobs
 from .pace import WARM_UP, Pace, read_pace
@@ -132,6 +133,7 @@ class Progress:
         self._write(("\r\x1b[K" if _is_terminal() else "") + (f"{text}\n" if text else ""))
 
     def _show(self) -> None:
+        ignore_this_thread()  # a plugin may be running in this process
         pause, due, last, last_stage = _FIRST_PAUSE, 0.0, "", (False, False)
         while not self._ended.wait(0.5):
             line = self.line()

@@ -26,6 +26,18 @@ class Lazy(flocktui.SmallBirds):
 class Fixed(flocktui.Reynolds):
     pass
 """
+SLEEPY = """
+import time
+
+import flocktui
+
+
+@flocktui.model("sleepy")
+class Sleepy(flocktui.SmallBirds):
+    def fly(self, streams, keep_frames):
+        time.sleep(0.02)
+        return super().fly(streams, keep_frames)
+"""
 
 
 @pytest.fixture
@@ -95,3 +107,10 @@ def test_bad_input_is_refused_and_leaves_no_file(home, arguments, message):
     before = set(home.iterdir())
     assert message in command("fit", *arguments.split(), status=1)
     assert set(home.iterdir()) == before
+
+
+@pytest.mark.slow
+def test_the_progress_line_is_not_taken_for_what_a_plugin_reads(home):
+    (home / "mine.py").write_text(SLEEPY)
+    arguments = "fit", "first.csv", *QUICK, "--steps", "20", "--cores", "1", "--plugin", "mine.py"
+    assert "The study is first.yaml" in python(home, "-m", "flocktui", *arguments)
