@@ -83,7 +83,8 @@ def fit(
         for name, dataset in zip(names, datasets, strict=True):
             if not isinstance(dataset, xr.Dataset):
                 wanted = f"what read_tracks gives, a list or named groups of those, or {PUBLISHED}"
-                raise InputError(invalid_value_message("fit", dataset, wanted))
+                what = f"the group {prefix.strip()}" if prefix else "fit"
+                raise InputError(invalid_value_message(what, dataset, wanted))
             flights[name] = GivenBirds.of(dataset)
         return names
 

@@ -28,6 +28,11 @@ def assumptions(question: Question, fits: Mapping[str, Fit]) -> Iterator[str]:
         yield _of_published_numbers(question, first)
         return
     yield _of_tracking(flights, is_explained=all(fit.explaining for fit in fits.values()))
+    for name, asked in question.candidates.items():
+        setup = flights[0].runs[name].setup
+        if "birds" in asked.estimated or "birds" not in setup.ranges:
+            size = parameter_text(setup.parameters["birds"]).replace("..", " to ")
+            yield f"But “{name}” flies {size} birds, as was set."
     shares = {
         name: max(flight.unsettled_share(name) for flight in flights)
         for name in question.candidates

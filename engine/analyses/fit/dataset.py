@@ -41,12 +41,12 @@ def answer(analysis: Analysis, parts: Mapping[str, Runs], flights: Mapping[str, 
     question = Question.model_validate(analysis.settings)
     groups = evidence_of_groups(analysis, question, parts, flights)
     fits = {group: Fit(question.candidates, evidence) for group, evidence in groups.items()}
-    headlines = sentences.headlines(question, fits)
+    headlines = sentences.headlines(analysis, question, fits)
     return answer_dataset(
         analysis,
         arrays_of_fits(question, fits),
         question=sentences.title(question),
-        findings=[*headlines, *sentences.details(analysis, fits)],
+        findings=[*headlines, *sentences.details(fits)],
         headlines=headlines,
         method=method(question, fits),
     )

@@ -20,6 +20,7 @@ from .verdicts import LEAST_COVERAGE, Fit, FittedCandidate
 
 _CLEAR_LEAD = 3  # the ratio of two probabilities, below which neither candidate is preferred
 _LEAST_PROBABILITY = 0.01  # one of the accepted runs
+_LEAST_P = 0.001
 
 
 def title(question: Question) -> str:
@@ -29,21 +30,22 @@ def title(question: Question) -> str:
     return f"Can the model explain {subject}?"
 
 
-def headlines(question: Question, fits: Mapping[str, Fit]) -> list[str]:
-    said = [
-        _of_group(group, line)
-        for group, fit in fits.items()
-        for line in filter(None, [_choice(fit), *map(_estimates, _favoured(fit))])
-    ]
-    said += _differences(fits)
+def headlines(analysis: Analysis, question: Question, fits: Mapping[str, Fit]) -> list[str]:
+    said = list(_differences(fits))
+    for group, fit in fits.items():
+        lines = [_choice(fit)]
+        for candidate in _favoured(fit):
+            lines.append(" ".join([_estimates(candidate), *_warnings(analysis, candidate)]))
+        lines += (_too_few_runs(candidate) for candidate in fit.candidates)
+        said += [_of_group(group, line) for line in lines if line]
     return [*said, *assumptions(question, fits), _scope(fits)]
 
 
-def details(analysis: Analysis, fits: Mapping[str, Fit]) -> list[str]:
+def details(fits: Mapping[str, Fit]) -> list[str]:
     said = []
     for group, fit in fits.items():
         lines = [_objection(fit, candidate) for candidate in fit.candidates]
-        lines += (" ".join(_cautions(analysis, fit, candidate)) for candidate in _favoured(fit))
+        lines += map(_unmatched_misses, _favoured(fit))
         said += [_of_group(group, line) for line in (*lines, _accuracy(fit)) if line]
     return said
 
@@ -89,19 +91,26 @@ def _choice(fit: Fit) -> str:
         return (
             f"Nothing is tested, as every run has the same {matched}. Match a number that varies."
         )
+    judged = [candidate for candidate in fit.candidates if candidate.verdict != "too few runs"]
+    if not judged:
+        return "The fit gives no verdict."
     if not others:
-        if best.verdict == "too few runs":
-            return f"The candidate {_introduced(best)} cannot be judged."
         can = "can" if best.verdict == "yes" else "cannot"
         return f"The candidate {_introduced(best)} {can} explain {subject}. {_adequacy(best)}"
     if not fit.explaining:
-        said = f"None of these candidates can explain {subject}, so none is ranked."
-        if unjudged := [candidate for candidate in fit.ranked if candidate.verdict != "no"]:
-            said += f" But {_named(unjudged)} had too few complete runs to be judged."
-        if near := [candidate for candidate in fit.ranked if candidate.posterior.is_borderline]:
-            said += f" {' '.join(map(_adequacy, near))} Another seed may let it pass."
-        return said
-    if best.verdict != "yes":
+        which = (
+            "these candidates" if judged == fit.candidates else "the candidates that were judged"
+        )
+        values = join_with_and(f"{_p(candidate)} for “{candidate.name}”" for candidate in judged)
+        near = [candidate for candidate in judged if candidate.posterior.is_borderline]
+        return (
+            f"None of {which} can explain {subject}, so none is ranked. The test of adequacy has a "
+            f"limit of {LEAST_ADEQUACY}, and gives {values}."
+            + (f" That is borderline for {_named(near)}." if near else "")
+        )
+    if best.verdict == "too few runs":
+        return f"The fit gives no verdict, as {subject} are most like “{best.name}”."
+    if best.verdict == "no":
         return (
             f"The fit is inconclusive, as {subject} are most like {_introduced(best)}, which "
             f"cannot explain them. {_adequacy(best)} What can explain them is less probable: "
@@ -126,14 +135,20 @@ def _probabilities(candidates: Iterable[FittedCandidate]) -> str:
 
 
 def _adequacy(candidate: FittedCandidate) -> str:
-    adequacy, is_borderline = candidate.posterior.adequacy, candidate.posterior.is_borderline
     passes = "passes" if candidate.verdict == "yes" else "fails"
-    doubt = ", which is borderline" if is_borderline else ""
+    doubt = ", which is borderline" if candidate.posterior.is_borderline else ""
     return (
-        f"“{candidate.name}” {passes} the test of adequacy, with p = "
-        f"{adequacy:.{3 if is_borderline or passes == 'fails' else 2}f} against a limit of "
-        f"{LEAST_ADEQUACY}{doubt}."
+        f"“{candidate.name}” {passes} the test of adequacy, with {_p(candidate)} against a limit "
+        f"of {LEAST_ADEQUACY}{doubt}."
     )
+
+
+def _p(candidate: FittedCandidate) -> str:
+    adequacy = candidate.posterior.adequacy
+    if adequacy < _LEAST_P:
+        return f"p < {_LEAST_P}"
+    needs_digits = candidate.posterior.is_borderline or adequacy < LEAST_ADEQUACY
+    return f"p = {adequacy:.{3 if needs_digits else 2}f}"
 
 
 def _estimates(candidate: FittedCandidate) -> str:
@@ -231,16 +246,22 @@ def _scope(fits: Mapping[str, Fit]) -> str:
     return "The fit compares these rules in these ranges, and not every rule that birds may follow."
 
 
+def _too_few_runs(candidate: FittedCandidate) -> str:
+    if candidate.verdict != "too few runs":
+        return ""
+    complete, points = candidate.posterior.complete, len(candidate.evidence.runs(candidate.name))
+    said = f"“{candidate.name}” cannot be judged, as "
+    if not complete:
+        return f"{said}none of its points has every matched value."
+    return (
+        f"{said}only {complete:,} of its {counted(points, 'point')} have every matched value, and "
+        f"a fit needs {FEWEST_COMPLETE}. Raise points."
+    )
+
+
 def _objection(fit: Fit, candidate: FittedCandidate) -> str:
-    """Why a candidate cannot explain the birds, or "" if it can or needs no reason."""
-    complete, evidence = candidate.posterior.complete, fit.evidence
-    if candidate.verdict == "too few runs":
-        return (
-            f"Only {complete:,} of the {counted(len(evidence.runs(candidate.name)), 'point')} of "
-            f"“{candidate.name}” have every matched value, and a fit needs {FEWEST_COMPLETE}."
-            + " Raise points."
-            * bool(complete)
-        )
+    """Where a rejected candidate fails most. That birds are not random needs no reason."""
+    evidence = fit.evidence
     is_foil = candidate.asked.rule == NO_RULE and candidate is not fit.ranked[0]
     if candidate.verdict != "no" or is_foil:
         return ""
@@ -256,30 +277,37 @@ def _objection(fit: Fit, candidate: FittedCandidate) -> str:
     ours, theirs = (number(value, spec) for value in (medians[worst], evidence.observed[worst]))
     return (
         f"The nearest runs of “{candidate.name}” are too unlike {_subject(fit)}, most of all in "
-        f"{in_a_sentence(variable)}: they have {ours} against {theirs}{unit_text(variable)}."
+        f"{in_a_sentence(variable)}, which is {ours} in the runs and {theirs}{unit_text(variable)} "
+        "in the data."
     )
 
 
-def _cautions(analysis: Analysis, fit: Fit, candidate: FittedCandidate) -> Iterator[str]:
+def _unmatched_misses(candidate: FittedCandidate) -> str:
+    missed = [in_a_sentence(candidate.evidence.variables[name]) for name in candidate.missed()]
+    if not missed:
+        return ""
+    return (
+        "Of the numbers that were not matched, the birds lie outside all the accepted runs of "
+        f"“{candidate.name}” in {join_with_and(missed)}."
+    )
+
+
+def _warnings(analysis: Analysis, candidate: FittedCandidate) -> Iterator[str]:
+    """What must be quoted with a candidate's estimates."""
     limits = analysis.limits.get(next(iter(candidate.asked.parts.values())), {})
-    if missed := [in_a_sentence(fit.evidence.variables[name]) for name in candidate.missed()]:
-        yield f"No accepted run of “{candidate.name}” reaches the birds' {join_with_and(missed)}."
     for name in candidate.ranges:
-        subject = f"The estimate of {name} for “{candidate.name}”"
-        unit = candidate.setup.describe(name).unit
+        unit, size = next(iter(_units(candidate, name).items()))
         for end in candidate.pressed_ends(name):
-            if end in limits.get(name, ()):
-                remark = "beyond which the model takes no value"
-            else:
-                remark = "so the best value may lie beyond"
-            yield (
-                f"{subject} presses on the end of its range at "
-                f"{with_unit(parameter_text(end), unit)}, {remark}."
-            )
+            if end not in limits.get(name, ()):  # the model takes no value beyond a limit
+                yield (
+                    f"The estimate of {name} presses on the end of its range at "
+                    f"{with_unit(parameter_text(end * size), unit)}, so the best value may lie "
+                    "beyond."
+                )
         if candidate.coverage(name) < LEAST_COVERAGE:
             yield (
-                f"{subject} has too narrow an interval: such intervals hold the truth for only "
-                f"{candidate.coverage(name):.0%} of held-out runs. Do not rely on it."
+                f"Do not rely on the interval of {name}: such intervals hold the truth for only "
+                f"{candidate.coverage(name):.0%} of held-out runs."
             )
 
 

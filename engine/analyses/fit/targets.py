@@ -81,7 +81,11 @@ def _groups(target: object, tracks: Mapping[str, RealBirds]) -> dict[str, list[s
         return {NO_NAME: flights(target)}
     if len(target) == 1:
         return {NO_NAME: flights(*target.values())}
-    return {checked_name("a group's name", name): flights(given) for name, given in target.items()}
+    groups = {}
+    for name, given in target.items():
+        with error_context(f"group {name}"):
+            groups[checked_name("its name", name)] = flights(given)
+    return groups
 
 
 def _require_distinct(names: list[str], tracks: Mapping[str, RealBirds]) -> None:

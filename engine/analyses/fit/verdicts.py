@@ -11,7 +11,7 @@ import numpy as np
 from ...core.design import Range
 from ...core.setup import Setup
 from ...core.units import WINGSPANS
-from ...indicators.kernels.shapes import SHARES, is_headline
+from ...indicators.kernels.shapes import SHARES
 from ...inference.abc import (
     FEWEST_COMPLETE,
     LEAST_ADEQUACY,
@@ -25,7 +25,7 @@ from ...support.arrays import Columns, Floats, has_value, mean_of_known
 from ...support.statistics import never_varies
 from .evidence import Evidence
 from .question import Candidate
-from .summaries import DEFAULT_SUMMARIES, LINK_SUMMARIES
+from .summaries import DEFAULT_SUMMARIES
 
 LEAST_COVERAGE = 0.85
 _END_OF_RANGE, _CROWDING = 0.1, 2
@@ -131,15 +131,17 @@ class FittedCandidate:
         return {WINGSPANS: size}
 
     def missed(self) -> list[str]:
-        """The main numbers in which the birds lie outside all of the accepted runs."""
+        """The unmatched numbers in which the birds lie outside all of the accepted runs."""
         missed = []
-        for name, observed in self.evidence.observed.items():
-            values = self.predicted.get(name, ())
-            if is_headline(name) and name not in LINK_SUMMARIES and len(values):
-                margin = _NEGLIGIBLE * abs(observed)
-                if observed < min(values) - margin or observed > max(values) + margin:
-                    missed.append(name)
-        return missed if self.evidence.flights else []
+        for name in self.evidence.others:
+            observed, values = (
+                self.evidence.observed.get(name, np.nan),
+                self.predicted.get(name, ()),
+            )
+            margin = _NEGLIGIBLE * abs(observed)
+            if len(values) and (observed < min(values) - margin or observed > max(values) + margin):
+                missed.append(name)
+        return missed
 
 
 class Fit:

@@ -123,7 +123,7 @@ class AnalysisPart(ReportPart):
         title, headlines = "The answer in detail", answer.headline.splitlines()
         if len(manifest.analyses) > 1:
             title, question = f"{name}: {question}", manifest.name
-            headlines = [" ".join([f"{name}:", *headlines])]
+            headlines[0] = f"{name}: {headlines[0]}"
         said = answer.headline.splitlines()
         findings = [line for line in answer.answer.splitlines() if line not in said]
         context = {"findings": findings, "method": answer.method, "tables": tables, "name": name}

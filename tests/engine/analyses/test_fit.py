@@ -144,6 +144,11 @@ def test_if_no_candidate_is_adequate_none_is_ranked(tmp_path):
     assert "intervals" not in answer.answer
 
 
+def test_a_flock_size_that_was_set_is_named(fly):
+    answer = flocktui.fit(fly(), model="scatter", birds=5, points=200)
+    assert "But “scatter” flies 5 birds, as was set." in answer.headline
+
+
 def test_a_count_is_matched_fairly(fly):
     flights = [[fly(gust=1)] for _ in range(20)]
     fits = fitted_together(flights, match=["leaders"], model="migrants", points=POINTS)
@@ -219,7 +224,7 @@ def test_bad_flights_are_refused_before_any_flying(fly, no_flying, tmp_path):
         (first.isel(bird=[0, 1, 2]), "a fit needs at least 4"),
         ([first, second, first], "flights 1 and 3 share fixes"),
         ({"old": [first, second], "young": [in_a_wind]}, "old 2 and young 1 share fixes"),
-        ({"old": [first], "young": []}, "fit is empty"),
+        ({"old": [first], "young": []}, "the group young is empty"),
         ([first, "geese.csv"], "must be what read_tracks gives"),
     ):
         with pytest.raises(ValueError, match=message):

@@ -65,7 +65,9 @@ def test_identical_candidates_are_confused_half_the_time(fit_formula):
 
 def test_a_fit_with_too_few_complete_runs_says_so(fit_formula):
     answer = fit_formula({"a": (0, 2)}, scarce=(1, 1))
-    assert re.search(r"Only \d+ of the 1,024 points of “hill” have every matched", answer.answer)
+    assert re.search(
+        r"no verdict.\n“hill” cannot be judged, as only \d+ of its 1,024", answer.headline
+    )
     assert answer.probability.isnull().all()
 
 
@@ -81,11 +83,12 @@ def test_a_narrow_interval_gets_its_digits(fit_formula):
 
 
 @pytest.mark.parametrize(
-    ("least", "remark"),
-    [(0, "at 0, beyond which the model takes no value"), (0.01, "the best value may lie beyond")],
+    ("least", "may_lie_beyond"),
+    [(0, False), (0.01, True)],
 )
-def test_no_value_is_sought_beyond_a_limit_of_the_model(fit_formula, least, remark):
-    assert remark in fit_formula({"share": (least, 1)}, exact=(0.08, 0.03)).answer
+def test_no_value_is_sought_beyond_a_limit_of_the_model(fit_formula, least, may_lie_beyond):
+    answer = fit_formula({"share": (least, 1)}, exact=(0.08, 0.03))
+    assert ("the best value may lie beyond" in answer.headline) == may_lie_beyond
 
 
 def test_a_value_at_the_end_of_its_range_is_covered(fit_formula):

@@ -45,8 +45,8 @@ def _nearest_figure(answer: xr.Dataset) -> dict[str, AnswerFigure]:
     caption = "The last frames of each candidate's nearest runs."
     if _has_flight(answer):
         caption = (
-            "A frame of the real flock, and the last frame of each candidate's nearest run, as the "
-            "tracker would have seen it."
+            "A frame of the real flock, or of several the smallest, and the last frame of each "
+            "candidate's nearest run, as the tracker would have seen it."
         )
     caption += " All are at one scale, and leaders are orange triangles."
     return {"nearest": AnswerFigure("The nearest runs", caption, partial(_nearest, answer))}
@@ -115,7 +115,8 @@ def _axis(estimate: xr.Dataset) -> tuple[str, Range, float]:
 
 
 def _style(estimate: xr.Dataset, group: str) -> dict[str, Any]:
-    style = series(list(groups_of(estimate)).index(group))
+    index = list(groups_of(estimate)).index(group)
+    style = series(index + bool(index))  # the second colour stands for the real birds
     return {"color": style["color"], "marker": style["marker"]}
 
 
