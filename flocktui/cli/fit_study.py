@@ -12,7 +12,8 @@ from flocktui.engine.analyses.fit import DEFAULT_POINTS
 from flocktui.engine.analyses.fit.defaults import default_candidates, default_steps
 from flocktui.engine.analyses.fit.real_flights import usual_flock
 from flocktui.engine.core.run import Run
-from flocktui.engine.models.base import declared_ranges
+from flocktui.engine.core.units import PX, Length, in_unit
+from flocktui.engine.models.base import Model, declared_ranges, unit_of
 from flocktui.engine.models.registry import MODELS, model_class
 from flocktui.engine.simulation.sampling import DEFAULT_SEED
 from flocktui.engine.support.inputs import InputError, error_context
@@ -22,7 +23,7 @@ from flocktui.engine.tracks.settings import TrackOptions, bird_names, files_name
 ANALYSIS = "rules"
 _HEADER = """\
 # Which rule explains these birds? Edit this study, and give it to `flocktui run`.
-# A bare length is in px, of which a wingspan has 50. You may also write 2.5 m, or 2 wingspans.
+# Give a length with its unit, as in 2.5 m or 2 wingspans. gust is in 50ths of a wingspan a step.
 """
 _LINE = 120
 
@@ -58,7 +59,7 @@ def study_text(
     for name, model in default_candidates().items():
         kind = model_class(model)
         steps = {"steps": of_fit["steps"]} if "steps" in of_fit else default_steps(kind, birds)
-        ranges = {key: _as_range(ends) for key, ends in declared_ranges(kind).items()}
+        ranges = _ranges(kind, of_tracks["wingspan"])
         candidates[name] = {"model": model, **steps, "ranges": ranges}
     for model in (name for name, entry in MODELS.items() if entry.location):
         if model not in candidates:
@@ -82,5 +83,15 @@ def study_text(
     )
 
 
-def _as_range(ends: Any) -> Any:
-    return dict(zip(("from", "to"), ends, strict=False)) if isinstance(ends, tuple) else ends
+def _ranges(kind: type[Model], wingspan: float) -> dict[str, Any]:
+    """A model's ranges, with lengths in the birds' metres, as the answer will give them."""
+    px = Length(kind.model_fields["wingspan"].default, PX)
+    ranges = {}
+    for name, ends in declared_ranges(kind).items():
+        if isinstance(ends, tuple):
+            is_in_px = unit_of(kind, name) == PX and kind.model_fields[name].annotation is float
+            if is_in_px and "wingspan" not in declared_ranges(kind):
+                ends = [f"{in_unit(name, end, PX, px) * wingspan / px.size:.15g} m" for end in ends]
+            ends = dict(zip(("from", "to"), ends, strict=False))
+        ranges[name] = ends
+    return ranges

@@ -57,7 +57,9 @@ def test_it_answers_and_leaves_a_study_whose_runs_serve_again(home, monkeypatch)
     assert "The report is results/first/report.html\nThe study is first.yaml\n" in said
     tracks = flocktui.read_tracks("first.csv", wingspan=1.4)
     xr.testing.assert_identical(flocktui.fit(tracks, points=256), stored)
-    assert "Nothing to be done" in python(home, "-m", "flocktui", "run", "first.yaml")
+    made = (home / "results/first/report.html").stat().st_mtime_ns
+    python(home, "-m", "flocktui", "run", "first.yaml")
+    assert (home / "results/first/report.html").stat().st_mtime_ns == made
 
     monkeypatch.setattr(designs, "fly_run", None)
     assert "The study is second.yaml" in command("fit", *QUICK, "second.csv")
@@ -66,6 +68,7 @@ def test_it_answers_and_leaves_a_study_whose_runs_serve_again(home, monkeypatch)
     (home / "first.yaml").write_text(edited)
     assert "The study is first-2.yaml" in command("fit", "first.csv", *QUICK, "--error", "10 cm")
     assert (home / "first.yaml").read_text() == edited
+    assert "optimal_spacing: {from: -0.56 m, to: 0.28 m}" in edited
     assert "error: 0.1}" in (home / "first-2.yaml").read_text()
 
 
