@@ -1,16 +1,18 @@
 """Narrows the tab of a finished analysis to the runs that its answer is about."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from flocktui.engine.core.design import Analysis
 from flocktui.engine.core.variables import Variable
 from flocktui.engine.indicators.summary import Values
 from flocktui.engine.store import layout
 from flocktui.engine.store.analysis_files import read_analysis
 from flocktui.engine.store.netcdf import UnreadableError
-from flocktui.engine.support.arrays import NOBODY, Floats, Ints
+from flocktui.engine.support.arrays import NOBODY, Columns, Floats, Ints
 
 from .entries import CellEntry, StudyEntry
 
@@ -18,8 +20,10 @@ DISTANCE = "distance from the birds"
 """The column that ranks a fit's accepted runs. No indicator can have this name."""
 
 
-def with_findings(tab: StudyEntry, name: str, flight: CellEntry | None) -> StudyEntry:
-    """Add the answer to a tab, which has a cell for each part. A fit is to the `flight`."""
+def with_findings(
+    tab: StudyEntry, name: str, analysis: Analysis, flights: Mapping[str, CellEntry]
+) -> StudyEntry:
+    """Add the answer to a tab, which has a cell for each part."""
     try:
         arrays, attributes = read_analysis(tab.folder / layout.analysis_file(name))
     except UnreadableError as error:
@@ -28,11 +32,7 @@ def with_findings(tab: StudyEntry, name: str, flight: CellEntry | None) -> Study
     if any(cell.count < cell.stored.cell.runs or cell.remark for cell in tab.cells):
         return replace(tab, answer=answer)
     if "accepted" in arrays:
-        accepted = zip(tab.cells, arrays["accepted"], arrays["distance"], strict=True)
-        shown = [
-            replace(_only(cell, rows[rows != NOBODY], distances[rows != NOBODY]), beside=flight)
-            for cell, rows, distances in accepted
-        ]
+        shown = list(_accepted_runs(tab, analysis, arrays, flights))
         hint = "Enter lists a candidate's accepted runs, the nearest first."
         return replace(tab, cells=shown, answer=[*answer, hint])
     for cell in tab.cells:
@@ -41,6 +41,24 @@ def with_findings(tab: StudyEntry, name: str, flight: CellEntry | None) -> Study
             others = tab.cells[::-1]  # the defaults, the confirmation, and then the rounds
             return replace(tab, cells=[best, *others], answer=answer)
     return replace(tab, answer=answer)
+
+
+def _accepted_runs(
+    tab: StudyEntry, fit: Analysis, arrays: Columns, flights: Mapping[str, CellEntry]
+) -> Iterator[CellEntry]:
+    """Each part of a fit with only its accepted runs, beside the flight that they imitate."""
+    groups, candidates = fit.settings["groups"], fit.settings["candidates"]
+    group_of = {flight: index for index, names in enumerate(groups.values()) for flight in names}
+    cells = dict(zip(fit.parts, tab.cells, strict=True))
+    accepted, distances = (
+        arrays[key].reshape(len(groups), len(candidates), -1) for key in ("accepted", "distance")
+    )
+    for index, candidate in enumerate(candidates.values()):
+        for flight, part in candidate["parts"].items():
+            place = group_of.get(flight, 0), index
+            is_run = accepted[place] != NOBODY
+            runs = _only(cells[part], accepted[place][is_run], distances[place][is_run])
+            yield replace(runs, beside=flights.get(flight))
 
 
 def _only(cell: CellEntry, rows: Ints, distances: Floats | None = None) -> CellEntry:
@@ -53,11 +71,7 @@ def _values(cell: CellEntry, rows: Ints, distances: Floats | None) -> Values:
     values = cell.read()[rows]
     if distances is None:
         return values
-    about = {
-        DISTANCE: Variable(
-            "Distance from the birds, in standard deviations", short="off by", format=".2f"
-        )
-    }
+    about = {DISTANCE: Variable("Distance from the birds", short="off by", format=".2f")}
     return replace(
         values, columns=values.columns | {DISTANCE: distances}, variables=values.variables | about
     )

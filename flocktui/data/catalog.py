@@ -97,19 +97,16 @@ class Catalog:
 
         tabs = [replace(tab("", cells[:listed]), sweeps=manifest.sweeps)] if listed else []
         flights = {
-            entry.setup.parameters.get("tracks"): entry
-            for entry in cells
-            if entry.setup.observation
+            entry.setup.parameters["tracks"]: entry for entry in cells if entry.setup.observation
         }
         for name, analysis in manifest.analyses.items():
             for part, index in analysis.parts.items():
                 cells[index].title = part
             tabs.append(tab(f": {name}", [cells[index] for index in analysis.parts.values()]))
             if is_finished:
-                flight = flights[analysis.tracks[0]] if analysis.tracks else None
-                find = partial(with_findings, tabs[-1], name, flight)
+                find = partial(with_findings, tabs[-1], name, analysis, flights)
                 paths = [folder / layout.analysis_file(name)]
-                tabs[-1] = self._cached(paths, find, flight, *tabs[-1].cells)
+                tabs[-1] = self._cached(paths, find, *flights.values(), *tabs[-1].cells)
         return tabs
 
     def _cells(

@@ -62,6 +62,24 @@ async def test_an_accepted_run_plays_beside_the_real_birds(folder):
         assert eval(call).x_final.values.tolist() == stored.x_final.values.tolist()
 
 
+@pytest.mark.slow
+@asynchronous
+async def test_each_flight_of_a_group_has_its_accepted_runs(tmp_path):
+    for birds, name in enumerate("abc", 5):
+        write_simulated_flight(tmp_path / f"{name}.csv", birds=birds, steps=200, arena=300 + birds)
+    tracks = ", ".join(f"{name}: {{files: {name}.csv, wingspan: 1.4}}" for name in "abc")
+    fit = "fit: {old: [a, b], young: c}, model: large, steps: 200, points: 200"
+    text = f"tracks: {{{tracks}}}\nanalyses: {{age: {{{fit}}}}}"
+    folder = store_study(tmp_path / "results", text, report=True)[0]
+    young = xr.load_dataset(folder / "analyses/age.nc").accepted.sel(group="young").values[0, 0]
+    async with browsing(folder, (150, 50)) as terminal:
+        await terminal.shows(r"large for a +large .*\n.*large for b .*\n.*large for c ")
+        await terminal.press("down", "down", "enter")
+        await terminal.shows(f"100 of 100 runs(.|\n)*Point {young} ends")
+        await terminal.press("enter")
+        await terminal.shows("c: 7 observed birds")
+
+
 @asynchronous
 async def test_every_analysis_and_a_sample_have_runs_that_play(folder):
     async with browsing(folder, (80, 24)) as terminal:
