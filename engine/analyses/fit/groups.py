@@ -1,11 +1,12 @@
 """How the parameters of later groups of flights differ from those of the first."""
 
 from collections.abc import Mapping
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
-from ...inference.abc import quantiles
+from ...inference.abc import QUANTILES, quantiles
 from ...support.arrays import Floats
 from ...support.statistics import ALPHA
 from .verdicts import Fit, FittedCandidate
@@ -27,9 +28,15 @@ class Difference(NamedTuple):
         return quantiles(self.draws)
 
     def is_clear(self, comparisons: int) -> bool:
-        """Whether its sign is beyond doubt, with Bonferroni's correction for so many."""
-        doubt = min(np.mean(self.draws <= 0), np.mean(self.draws >= 0))
-        return bool(doubt < ALPHA / 2 / comparisons)
+        """Whether its 95% interval excludes 0, after Bonferroni's correction for so many.
+
+        The draws are too few to show so far a tail, so the 90% interval is stretched as a normal
+        one would be.
+        """
+        low, median, high = self.estimate
+        normal = NormalDist()
+        stretch = normal.inv_cdf(ALPHA / 2 / comparisons) / normal.inv_cdf(QUANTILES[0])
+        return bool(median + stretch * (low - median) > 0 or median + stretch * (high - median) < 0)
 
 
 def differences(fits: Mapping[str, Fit], candidate: str) -> dict[str, list[Difference]]:
