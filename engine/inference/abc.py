@@ -153,10 +153,8 @@ class _Forest:
 
         seed, target = rng.integers(2**32), target.astype(float)
         with threadpool_limits(1):  # or the last digits might depend on the cores
-            self._line, folds = (
-                Ridge().fit(summaries, target),
-                KFold(shuffle=True, random_state=seed),
-            )
+            self._line = Ridge().fit(summaries, target)
+            folds = KFold(shuffle=True, random_state=seed)
             linear = cross_val_predict(Ridge(), summaries, target, cv=folds)
         self._trees = ExtraTreesRegressor(trees, **_FOREST, random_state=seed)
         self.out_of_bag = self._trees.fit(np.c_[summaries, linear], target).oob_prediction_
@@ -170,10 +168,8 @@ class _Estimator:
 
     def __init__(self, runs: Simulations, scale: Floats, rng: np.random.Generator) -> None:
         self.rows = np.flatnonzero(np.isfinite(runs.summaries).all(axis=1))
-        self.summaries, self._parameters = (
-            runs.summaries[self.rows] / scale,
-            runs.parameters[self.rows],
-        )
+        self.summaries = runs.summaries[self.rows] / scale
+        self._parameters = runs.parameters[self.rows]
         self.has_enough_runs = len(self.rows) >= FEWEST_COMPLETE
         # The noise is predicted too, so that the accepted runs are as blurred as the birds.
         noise = [] if runs.noise is None else [runs.noise[self.rows]]
@@ -239,10 +235,8 @@ class _Estimator:
         ours, nearest = _nearest(peers, observed, count)
         theirs, ours = distances.mean(axis=1) + _TIE, ours.mean(axis=1) + _TIE
         if is_relative:
-            theirs, ours = (
-                theirs / theirs[neighbours].mean(axis=1),
-                ours / theirs[nearest].mean(axis=1),
-            )
+            ours = ours / theirs[nearest].mean(axis=1)
+            theirs = theirs / theirs[neighbours].mean(axis=1)
         return (theirs >= ours[:, None] - _TIE).mean(axis=1), len(peers)
 
 

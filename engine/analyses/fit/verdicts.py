@@ -134,10 +134,8 @@ class FittedCandidate:
         """The unmatched numbers in which the birds lie outside all of the accepted runs."""
         missed = []
         for name in self.evidence.others:
-            observed, values = (
-                self.evidence.observed.get(name, np.nan),
-                self.predicted.get(name, ()),
-            )
+            observed = self.evidence.observed.get(name, np.nan)
+            values = self.predicted.get(name, ())
             margin = _NEGLIGIBLE * abs(observed)
             if len(values) and (observed < min(values) - margin or observed > max(values) + margin):
                 missed.append(name)

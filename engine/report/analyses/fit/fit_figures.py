@@ -102,11 +102,8 @@ def _grid(panels: dict[str, partial[None]], row_height: float) -> partial[PanelG
 
 def _axis(estimate: xr.Dataset) -> tuple[str, Range, float]:
     """A parameter's label and range, in metres if it has any, and the factor that gives those."""
-    label, bounds, size = (
-        estimate.parameter_label.item(),
-        range_in(estimate),
-        metres_in_unit(estimate),
-    )
+    label, bounds = estimate.parameter_label.item(), range_in(estimate)
+    size = metres_in_unit(estimate)
     if np.isnan(size) or bounds.is_whole:
         return label, bounds, 1
     in_metres = Range(bounds.low * size, bounds.high * size, bounds.is_log)
