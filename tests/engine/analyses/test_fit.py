@@ -52,6 +52,7 @@ def reported(tmp_path_factory):
     return folder, answers["explain"]
 
 
+@pytest.mark.slow
 def test_the_planted_rule_and_its_parameters_are_found(reported):
     answer = reported[1]
     assert answer.candidate.values.tolist() == ["upwash", "view", "scatter"]
@@ -73,6 +74,7 @@ def test_the_planted_rule_and_its_parameters_are_found(reported):
     assert "settled" not in answer.answer
 
 
+@pytest.mark.slow
 def test_the_report_says_each_thing_once(reported):
     folder, answer = reported
     page = html.unescape((folder / "report.html").read_text())
@@ -83,6 +85,7 @@ def test_the_report_says_each_thing_once(reported):
         assert all(axes.has_data() for axes in flocktui.plot(answer, figure).axes)
 
 
+@pytest.mark.slow
 def test_a_call_gives_the_studys_answer_and_other_tracks_fly_nothing(reported, fly, no_flying):
     folder, answer = reported
     flock = flocktui.read_tracks(folder.parents[1] / "flock.csv", wingspan=1.4)
@@ -121,12 +124,14 @@ def test_still_air_is_not_rejected_for_a_trackers_errors(fly):
     assert np.median([fit.estimate("gust")[0] for fit in fits]) < 0.1
 
 
+@pytest.mark.slow
 def test_a_flock_with_no_rule_is_taken_for_one(fly):
     flocks = [[fly(candidate="scatter", scatter_width=300, scatter_depth=400)] for _ in range(10)]
     fits = fitted_together(flocks, points=POINTS)
     assert sum(fit["scatter"].posterior.probability > 0.5 for fit in fits) >= 8
 
 
+@pytest.mark.slow
 def test_identical_rules_are_confused_half_the_time(fly):
     twins = {"upwash": None, "twin": {"model": "migrants", "steps": 500}}
     confusion = flocktui.fit(fly(), candidates=twins, points=POINTS).confusion.values
@@ -149,12 +154,14 @@ def test_a_flock_size_that_was_set_is_named(fly):
     assert "But “scatter” flies 5 birds, as was set." in answer.headline
 
 
+@pytest.mark.slow
 def test_a_count_is_matched_fairly(fly):
     flights = [[fly(gust=1)] for _ in range(20)]
     fits = fitted_together(flights, match=["leaders"], model="migrants", points=POINTS)
     assert sum(fit["migrants"].posterior.adequacy < 0.05 for fit in fits) <= 3
 
 
+@pytest.mark.slow
 def test_heights_count_only_if_every_candidate_has_them(fly):
     flock = fly(tracker=Tracker(height_error=0.3))
     high = {"model": "migrants", "arena_height": 100}
@@ -233,6 +240,7 @@ def test_bad_flights_are_refused_before_any_flying(fly, no_flying, tmp_path):
         study_from(tmp_path, STUDY.replace("fit: flock", "fit: [flock, flock]"))
 
 
+@pytest.mark.slow
 def test_a_model_that_declares_a_range_is_a_further_candidate(fly):
     @flocktui.model("line")
     class Line(flocktui.Model):
