@@ -16,7 +16,7 @@ from ...support.inputs import counted, join_with_and
 from .defaults import NO_RULE
 from .evidence import TrackedFlight, is_of_whole_flights
 from .question import Question
-from .summaries import DEFAULT_SUMMARIES, FRAMES
+from .summaries import FRAMES, has_default_summaries
 from .verdicts import Fit, FittedCandidate
 
 _MANY_UNSETTLED = 0.1
@@ -156,7 +156,7 @@ def _published_noise(fit: Fit) -> str:
 def _observation(fit: Fit, flights: list[TrackedFlight]) -> str:
     matched, space = fit.evidence.matched, flights[0].frames.space.in_wingspans()
     numbers = join_with_and(matched)
-    if set(matched) >= set(DEFAULT_SUMMARIES):
+    if has_default_summaries(matched):
         numbers = (
             f"{len(matched)} numbers: means of indicators of spacing and structure, the shares of "
             "the shapes, and percentiles of the way to the bird followed"

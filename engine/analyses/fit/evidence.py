@@ -21,7 +21,7 @@ from ...simulation.observing import Conditions, observed
 from ...support.arrays import Columns, Floats, Ints, mean_of_known
 from .question import NO_NAME, Question, Tracking
 from .real_flights import frames_to_fit
-from .summaries import DEFAULT_SUMMARIES, LINK_SUMMARIES, summaries, summary_variables
+from .summaries import DEFAULT_SUMMARIES, is_main_summary, summaries, summary_variables
 
 _CONDITIONS, _NOISE = range(2)  # the streams of random numbers
 
@@ -106,9 +106,9 @@ class TrackedFlight:
     def frames(self) -> Frames:
         return frames_to_fit(self.run, with_heights=self.has_heights)
 
-    def observed(self, names: Sequence[str], *, must_work: bool) -> Columns:
+    def observed(self, names: Sequence[str]) -> Columns:
         of_frames = [name for name in names if not is_of_whole_flights(name)]
-        columns = summaries(self.frames, 1, of_frames, must_work=must_work)
+        columns = summaries(self.frames, 1, of_frames, must_work=False)
         for name in filter(is_of_whole_flights, names):
             is_length = INDICATORS[name].variable.unit in ("length", self.run.setup.units["length"])
             value = measure_flight(self.run, [INDICATORS[name]])[name].astype(float)
@@ -197,11 +197,11 @@ class TrackedFlights(Evidence):
         self.others = [
             name
             for name in (*DEFAULT_SUMMARIES, *users)
-            if name not in (*self.matched, *LINK_SUMMARIES) and is_headline(name)
+            if name not in self.matched and is_main_summary(name)
         ]
         self._names = list(dict.fromkeys([*self.matched, *self.others, *SHARES]))
         self.variables = summary_variables(self._names, flights[0].run.setup.units)
-        means = self._mean([flight.observed(self._names, must_work=False) for flight in flights])
+        means = self._mean([flight.observed(self._names) for flight in flights])
         self.observed = {name: float(mean[0]) for name, mean in means.items()}
 
     def runs(self, candidate: str) -> Runs:

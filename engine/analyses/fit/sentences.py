@@ -283,7 +283,9 @@ def _objection(fit: Fit, candidate: FittedCandidate) -> str:
 
 
 def _unmatched_misses(candidate: FittedCandidate) -> str:
-    missed = [in_a_sentence(candidate.evidence.variables[name]) for name in candidate.missed()]
+    missed = [
+        in_a_sentence(candidate.evidence.variables[name]) for name in candidate.unmatched_misses()
+    ]
     if not missed:
         return ""
     return (

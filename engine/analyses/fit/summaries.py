@@ -8,7 +8,7 @@ from ...core.units import WINGSPANS
 from ...core.variables import Variable, Variables
 from ...indicators.flocks import split_into_flocks
 from ...indicators.frames import Frames
-from ...indicators.kernels.shapes import SHARES
+from ...indicators.kernels.shapes import SHARES, is_headline
 from ...indicators.measuring import measure_flocks
 from ...indicators.registry import INDICATORS
 from ...support.arrays import Columns, Floats, mean_of_known
@@ -54,6 +54,15 @@ def summaries(frames: Frames, flights: int, names: Sequence[str], *, must_work: 
             size = frames.space.wingspan if INDICATORS[name].variable.unit == "length" else 1
             columns[name] = mean_of_known(values.reshape(flights, -1), axis=1) / size
     return {name: columns[name] for name in names if name in columns}
+
+
+def has_default_summaries(names: Sequence[str]) -> bool:
+    return set(names) >= set(DEFAULT_SUMMARIES)
+
+
+def is_main_summary(name: str) -> bool:
+    """Whether it is shown among many. The percentiles and the rarer shapes are not."""
+    return is_headline(name) and name not in LINK_SUMMARIES
 
 
 def summary_variables(names: Sequence[str], units: Mapping[str, str]) -> Variables:

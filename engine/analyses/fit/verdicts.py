@@ -25,7 +25,7 @@ from ...support.arrays import Columns, Floats, has_value, mean_of_known
 from ...support.statistics import never_varies
 from .evidence import Evidence
 from .question import Candidate
-from .summaries import DEFAULT_SUMMARIES
+from .summaries import has_default_summaries
 
 LEAST_COVERAGE = 0.85
 _END_OF_RANGE, _CROWDING = 0.1, 2
@@ -130,7 +130,7 @@ class FittedCandidate:
             return {"m": size * wingspan.size, WINGSPANS: size}
         return {WINGSPANS: size}
 
-    def missed(self) -> list[str]:
+    def unmatched_misses(self) -> list[str]:
         """The unmatched numbers in which the birds lie outside all of the accepted runs."""
         missed = []
         for name in self.evidence.others:
@@ -173,12 +173,12 @@ class Fit:
         return np.concatenate([runs.summaries for runs in self._simulations.values()])
 
     @cached_property
-    def _stand_ins(self) -> Floats:
+    def _fill_values(self) -> Floats:
         """What stands for a missing value: the median of a default summary, and else nothing.
 
         Many a flock lacks one of those, such as an opening angle, and the others say so.
         """
-        if not set(self._matched) >= set(DEFAULT_SUMMARIES):
+        if not has_default_summaries(self._matched):
             return np.full(len(self._matched), np.nan)
         known = (column[has_value(column)] for column in self._pooled.T)
         return np.array([np.median(column) if len(column) else 0 for column in known])
@@ -193,7 +193,7 @@ class Fit:
         return ReferenceTable(filled, np.isin(self._matched, list(SHARES)), rng)
 
     def _filled(self, summaries: Floats) -> Floats:
-        return np.where(np.isnan(summaries), self._stand_ins, summaries)
+        return np.where(np.isnan(summaries), self._fill_values, summaries)
 
     @cached_property
     def scales(self) -> dict[str, float]:

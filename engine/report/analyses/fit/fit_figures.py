@@ -12,12 +12,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ....analyses.base import range_in, variable_in
-from ....analyses.fit.summaries import LINK_SUMMARIES
+from ....analyses.fit.summaries import has_default_summaries, is_main_summary
 from ....core.design import Range
 from ....core.space import Space
 from ....core.units import with_length_unit
 from ....core.wording import shortened
-from ....indicators.kernels.shapes import formation_title, is_headline
+from ....indicators.kernels.shapes import formation_title
 from ...contents import AnswerFigure, PanelGrid
 from ...figures.birds import Still, gallery
 from ...figures.style import BLUE, GREY, INK, ORANGE, legible, series, set_x_scale, ticks_for
@@ -149,14 +149,14 @@ def _joint(across: xr.Dataset, up: xr.Dataset, axes: Axes) -> None:
 
 def _comparison_figures(answer: xr.Dataset) -> dict[str, AnswerFigure]:
     names, matched = answer.compared.values.tolist(), answer.sizes["indicator"]
-    is_long = not LINK_SUMMARIES.keys().isdisjoint(names)
+    is_long = has_default_summaries(names[:matched])
     spread = "The median of each candidate's accepted runs, and the range that holds 90% of them."
     use = "test it afresh" if _has_flight(answer) else "are its predictions"
     kinds = {
         "matched": (
             "The main matched numbers" if is_long else "The matched numbers",
             spread,
-            [name for name in names[:matched] if not is_long or _is_main(name)],
+            [name for name in names[:matched] if not is_long or is_main_summary(name)],
         ),
         "unmatched": (
             "The other indicators",
@@ -178,10 +178,6 @@ def _comparison_figures(answer: xr.Dataset) -> dict[str, AnswerFigure]:
                 title, caption, partial(PanelGrid, panels, 3, 0.7 + 0.2 * rows)
             )
     return found
-
-
-def _is_main(name: str) -> bool:
-    return is_headline(name) and name not in LINK_SUMMARIES
 
 
 def _against_observed(number: xr.Dataset, has_flight: bool, axes: Axes) -> None:
