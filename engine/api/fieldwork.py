@@ -134,11 +134,12 @@ def _findings(fit: Fit) -> tuple[dict[str, float], dict[str, str]]:
     for index, candidate in enumerate(fit.candidates):
         if candidate.asked.rule != NO_RULE:
             correct.append(candidate.checks.confusion[index])
-            for (name, bounds), share in zip(
-                candidate.ranges.items(), candidate.checks.width, strict=True
+            for (name, bounds), intervals in zip(
+                candidate.ranges.items(), candidate.checks.intervals, strict=True
             ):
                 metres = candidate.other_units(name).get("m")
-                width = share * (bounds.high - bounds.low) * (metres or 1)
+                low, high = bounds.edges_at(intervals)
+                width = float(np.mean(high - low)) * (metres or 1)
                 widths.setdefault(f"{name}_width", []).append(width)
                 unit = candidate.setup.describe(name).unit
                 units[f"{name}_width"] = with_length_unit(unit, "m") if metres else unit

@@ -45,8 +45,8 @@ class Checks(NamedTuple):
 
     coverage: Floats
     """For each parameter, the share of the runs whose interval holds their true value."""
-    width: Floats
-    """For each parameter, the mean width of those intervals, as a share of its range."""
+    intervals: Floats
+    """Those intervals' ends, as shares of the ranges, with the shape (parameter, end, run)."""
     confusion: Floats
     """The share of the runs that are taken for each candidate."""
 
@@ -112,7 +112,7 @@ class ReferenceTable:
                 lots = self._rng.normal(0, _TIE_BREAKING, shares.shape)
                 chosen = (shares + lots).argmax(axis=1)
                 confusion = np.bincount(chosen, minlength=count) / len(chosen)
-            checks.append(Checks(*estimator.coverage_and_width(), confusion))
+            checks.append(Checks(*estimator.coverage_and_intervals(), confusion))
         return checks
 
     def _shares(self, nearest: Ints) -> Floats:
@@ -197,16 +197,16 @@ class _Estimator:
             for row in range(len(observed))
         ]
 
-    def coverage_and_width(self) -> tuple[Floats, Floats]:
+    def coverage_and_intervals(self) -> tuple[Floats, Floats]:
         if not self.has_enough_runs:
             unknown = np.full(self._parameters.shape[1], np.nan)
-            return unknown, unknown
+            return unknown, np.full((len(unknown), 2, 1), np.nan)
         held_out = np.arange(min(len(self.rows), MOST_HELD_OUT))  # the first are spread evenly
         predicted, truth = self._predictions.of_runs, self._parameters[held_out]
         draws = self._adjusted(predicted[held_out], _nearest_others(predicted, held_out)[1])
         low, _, high = quantiles(draws, axis=1)
         is_covered = (low - _TIE <= truth) & (truth <= high + _TIE)
-        return is_covered.mean(axis=0), (high - low).mean(axis=0)
+        return is_covered.mean(axis=0), np.stack([low.T, high.T], axis=1)
 
     def _adjusted(self, predicted: Floats, nearest: Ints) -> Floats:
         """The parameters that the nearest runs would need to lie right at each prediction."""

@@ -46,7 +46,7 @@ def restore(
             probability=float(found.probability),
         )
         checks = Checks(
-            found.coverage.values, found.coverage.values * np.nan, found.confusion.values
+            found.coverage.values, np.empty((len(asked.estimated), 2, 0)), found.confusion.values
         )
         candidates.append(
             FittedCandidate(

@@ -29,3 +29,10 @@ def test_better_trackers_and_more_flights_give_surer_answers():
 def test_refusals(settings, message):
     with pytest.raises(ValueError, match=message):
         flocktui.plan_fieldwork(**{"birds": 8, "wingspan": 1.4} | settings)
+
+
+def test_a_log_range_gives_the_width_in_its_own_unit():
+    ranges = {"gust_duration": {"from": 1, "to": 10_000, "log": True}}  # no effect without gusts
+    settings = {"model": "migrants", "steps": 50, "points": 512, "ranges": ranges}
+    plan = flocktui.plan_fieldwork(birds=4, wingspan=1.4, error=0.1, flights=1, **settings)
+    assert plan.gust_duration_width[0] == pytest.approx(10**3.8 - 10**0.2, rel=0.2)

@@ -35,7 +35,8 @@ def test_the_estimate_is_near_the_exact_posterior_and_its_intervals_cover(useles
 def test_a_parameter_with_no_effect_keeps_its_whole_range():
     rng = np.random.default_rng(2)
     table = table_of(noisy(rng, useless=20)._replace(parameters=rng.random((2000, 1))))
-    assert table.checks()[0].width[0] == pytest.approx(0.9, abs=0.03)
+    low, high = table.checks()[0].intervals[0]
+    assert np.mean(high - low) == pytest.approx(0.9, abs=0.03)
 
 
 def test_a_true_candidate_is_rejected_about_once_in_twenty():
