@@ -8,7 +8,7 @@ import numpy as np
 from ...support.arrays import NOBODY, Floats, Ints
 from ...support.jit import compiled, inlined, kernel
 
-LEFT, RIGHT = -1, 1
+LEFT, NO_SIDE, RIGHT = -1, 0, 1
 
 
 class SortedBirds(NamedTuple):

@@ -8,10 +8,13 @@ import math
 
 from ...support.arrays import NOBODY
 from ...support.jit import inlined
-from .flock import LEFT, RIGHT, Flock, SortedBirds, Walls, is_bird
+from .flock import LEFT, NO_SIDE, RIGHT, Flock, SortedBirds, Walls, is_bird
 from .geometry import Geometry
 from .perception import sees
 from .walls import side_index, skip_walls
+
+_Offer = tuple[float, int, int]
+"""The distance to a gap's nearer wing tip, that tip's bird, and the side of it with the station."""
 
 
 @inlined
@@ -25,32 +28,35 @@ def next_seen(row: SortedBirds, geometry: Geometry, i: int, after: int, side: in
 
 @inlined
 def station(flock: Flock, geometry: Geometry, i: int, left: int, right: int) -> float:
-    """The x that i makes for, or NaN. `left` and `right` are the first birds it sees each way.
-
-    Wing tips only get further from i as the search moves outward from those two birds. So the
-    search on each side can end at its first hit, or where it can no longer beat the best so far.
-    """
-    best, target_x = _straight_ahead(flock, geometry, i, left, right)
-    # Either side may go first. The side with fewer birds tends to find the answer sooner.
-    side = LEFT if 2 * i <= len(flock.by_x.rank) else RIGHT
-    for _ in range(2):
-        first = left if side == LEFT else right
-        best, target_x = _search_side(flock, geometry, i, first, side, best, target_x)
-        side = -side
-    return target_x
+    """The x that i makes for, or NaN. `left` and `right` are the first birds it sees each way."""
+    anchor, side = station_beside(flock, geometry, i, left, right)
+    return flock.by_x.x[anchor] + side * geometry.station_offset if side else math.nan
 
 
 @inlined
-def _straight_ahead(
+def station_beside(
     flock: Flock, geometry: Geometry, i: int, left: int, right: int
-) -> tuple[float, float]:
-    """For the gap straight ahead of i: the distance to its nearer wing tip, and the station.
+) -> tuple[int, int]:
+    """The bird beside which i's station lies, and on which side. Without a station, that is 0.
 
-    The result is (inf, NaN) if `left` and `right` leave no gap. A hidden gap has no station.
+    Wing tips only get further from i as the search moves outward from `left` and `right`. So the
+    search on each side can end at its first hit, or where it can no longer beat the best so far.
     """
+    best = _straight_ahead(flock, geometry, i, left, right)
+    # Either side may go first. The side with fewer birds tends to find the answer sooner.
+    side = LEFT if 2 * i <= len(flock.by_x.rank) else RIGHT
+    for _ in range(2):
+        best = _search_side(flock, geometry, i, left if side == LEFT else right, side, best)
+        side = -side
+    return best[1], best[2]
+
+
+@inlined
+def _straight_ahead(flock: Flock, geometry: Geometry, i: int, left: int, right: int) -> _Offer:
+    """What the gap straight ahead of i offers. It is infinitely far if there is no such gap."""
     row = flock.by_x
     if not is_gap(row, geometry, left, right):
-        return math.inf, math.nan
+        return math.inf, i, NO_SIDE
     inside_left = row.x[i] - (row.x[left] + geometry.wingspan / 2)
     inside_right = (row.x[right] - geometry.wingspan / 2) - row.x[i]
     distance = min(abs(inside_left), abs(inside_right))
@@ -59,36 +65,33 @@ def _straight_ahead(
         min(inside_left, inside_right) < 0
         and obstruction(flock, geometry, i, left, right) != NOBODY
     ):
-        return math.inf if geometry.skips_hidden_gaps else distance, math.nan
+        return math.inf if geometry.skips_hidden_gaps else distance, i, NO_SIDE
     if distance == abs(inside_left):
-        return distance, row.x[left] + geometry.station_offset
-    return distance, row.x[right] - geometry.station_offset
+        return distance, left, RIGHT
+    return distance, right, LEFT
 
 
 @inlined
 def _search_side(
-    flock: Flock, geometry: Geometry, i: int, inner: int, side: int, best: float, target_x: float
-) -> tuple[float, float]:
-    """Search outward from the bird `inner` for a gap whose wing tip is nearer than `best`.
-
-    Return that tip's distance and station, or else `best` and `target_x` unchanged.
-    """
-    row = flock.by_x
+    flock: Flock, geometry: Geometry, i: int, inner: int, side: int, best: _Offer
+) -> _Offer:
+    """Search outward from the bird `inner` for a gap that beats `best`, or else return that."""
+    row, nearest = flock.by_x, best[0]
     while is_bird(row, inner):
-        inner = skip_walls(row, flock.walls, geometry, i, inner, side, best)
-        inner, last = _scan_to_gap(row, geometry, i, inner, side, best)
+        inner = skip_walls(row, flock.walls, geometry, i, inner, side, nearest)
+        inner, last = _scan_to_gap(row, geometry, i, inner, side, nearest)
         distance = abs(row.x[inner] - row.x[i]) + geometry.wingspan / 2
-        if distance > best or (distance == best and side == RIGHT):
+        if distance > nearest or (distance == nearest and side == RIGHT):
             break
         outer = next_seen(row, geometry, i, last, side)
         if not _is_hidden(
             flock, flock.walls, geometry, i, min(inner, outer), max(inner, outer), side
         ):
-            return distance, row.x[inner] + side * geometry.station_offset
+            return distance, inner, side
         if not geometry.skips_hidden_gaps:
-            return distance, math.nan
+            return distance, i, NO_SIDE
         inner = outer
-    return best, target_x
+    return best
 
 
 @inlined

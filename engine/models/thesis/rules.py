@@ -7,8 +7,8 @@ import numpy as np
 
 from ...support.arrays import GRID, NOBODY
 from ...support.jit import inlined
-from .flock import LEFT, RIGHT, Flock, is_bird, position
-from .gaps import next_seen, station
+from .flock import LEFT, NO_SIDE, RIGHT, Flock, is_bird, position
+from .gaps import next_seen, station_beside
 from .geometry import Geometry
 from .perception import in_any_region, nearest_seen, obstacle
 
@@ -24,23 +24,36 @@ class Rule(IntEnum):
 
 
 @inlined
-def decide(flock: Flock, geometry: Geometry, bird: int, previous: float) -> tuple[Rule, float]:
-    """The rule that applies to a bird, and the sideways move that the rule asks for."""
+def choose(flock: Flock, geometry: Geometry, bird: int) -> tuple[Rule, int, int]:
+    """The rule that applies to a bird, the bird that it makes for, and the side of its station.
+
+    Any bird that has a station gets SLIDE, as only its move tells if it is there or is blocked.
+    """
     row, i = flock.by_x, flock.by_x.rank[bird]
-    x = row.x[i]
     if not in_any_region(flock, geometry, bird):
         nearest = nearest_seen(flock, geometry, bird)
-        if nearest == NOBODY:
-            return Rule.LEAD, 0.0
-        return Rule.APPROACH, toward(geometry, position(flock, nearest)[0] - x)
+        return Rule.LEAD if nearest == NOBODY else Rule.APPROACH, nearest, NO_SIDE
     left, right = next_seen(row, geometry, i, i, LEFT), next_seen(row, geometry, i, i, RIGHT)
     if not (is_bird(row, left) or is_bird(row, right)):
-        return Rule.LEAD, 0.0
-    if min(x - row.x[left], row.x[right] - x) >= geometry.content_within:
-        return Rule.CLEAR_VIEW, 0.0
-    to_station = station(flock, geometry, i, left, right) - x
-    if math.isnan(to_station):
-        return Rule.NO_STATION, 0.0
+        return Rule.LEAD, NOBODY, NO_SIDE
+    if min(row.x[i] - row.x[left], row.x[right] - row.x[i]) >= geometry.content_within:
+        return Rule.CLEAR_VIEW, NOBODY, NO_SIDE
+    anchor, side = station_beside(flock, geometry, i, left, right)
+    if side == NO_SIDE:
+        return Rule.NO_STATION, NOBODY, NO_SIDE
+    return Rule.SLIDE, row.number[anchor], side
+
+
+@inlined
+def decide(flock: Flock, geometry: Geometry, bird: int, previous: float) -> tuple[Rule, float]:
+    """The rule that applies to a bird, and the sideways move that the rule asks for."""
+    rule, other, side = choose(flock, geometry, bird)
+    if other == NOBODY:
+        return rule, 0.0
+    x, other_x = position(flock, bird)[0], position(flock, other)[0]
+    if rule == Rule.APPROACH:
+        return rule, toward(geometry, other_x - x)
+    to_station = other_x + side * geometry.station_offset - x
     if to_station == 0:
         return Rule.ON_STATION, 0.0
     slide = smoothed_slide(geometry, to_station, previous)
