@@ -13,7 +13,7 @@ from flocktui.engine.models.registry import make_model
 from flocktui.engine.models.thesis import flight, rest
 from flocktui.engine.models.thesis.flock import line_up, position
 from flocktui.engine.models.thesis.splitmix import shuffle
-from flocktui.engine.models.thesis.walls import empty_walls, find_walls
+from flocktui.engine.models.thesis.walls import find_walls, walls_for
 from tests.benchmarks.baseline import seconds_now_and_in_release
 from tests.benchmarks.measuring import heading, row, seconds
 
@@ -46,7 +46,7 @@ def _count_turns(model, number):
     """The engine keeps no count, so this flies the run again, and checks that it ends the same."""
     run = model.fly(Streams(2007, number), True)
     random = np.array([Streams(2007, number).flight.bit_generator.random_raw()], np.uint64)
-    walls = empty_walls(model.birds) if model.birds > flight._FEW_BIRDS else None
+    walls = walls_for(model.birds)
     x, y = run.x[:, 0].copy(), run.y[:, 0].copy()
     turns = _counting_steps(x, y, walls, model.geometry, random, run.steps)
     np.testing.assert_array_equal((x, y), (run.x[:, -1], run.y[:, -1]))

@@ -22,11 +22,16 @@ from .perception import sees
 _COLUMN_WIDTH = (
     0.8  # of the station's offset, so that neighbouring fronts may move and leave no gap
 )
+_FEW_BIRDS = 80
 _STEEPEST_SLOPE, _MARGIN = 1000, 1
 """Up to this slope of the view's edge, the margin in px covers all rounding in a level."""
 
 
-def empty_walls(birds: int) -> Walls:
+def walls_for(birds: int) -> Walls | None:
+    """Empty walls, or None for a flock so small that its gaps are found sooner without them."""
+    if birds <= _FEW_BIRDS:
+        return None
+
     def numbers() -> np.ndarray:
         return np.zeros((birds, 2), np.int64)
 

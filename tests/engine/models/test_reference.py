@@ -5,7 +5,7 @@ import pytest
 
 from flocktui.engine.models.flight import Streams
 from flocktui.engine.models.registry import make_model
-from flocktui.engine.models.thesis import flight
+from flocktui.engine.models.thesis import flight, walls
 from flocktui.engine.simulation.fly import fly_run
 from tests.engine.cases import odd_model
 from tests.reference import thesis
@@ -53,7 +53,7 @@ def test_the_generator_is_splitmix64():
 
 
 def test_the_shortcuts_of_large_flocks_with_odd_parameters_and_tied_positions(monkeypatch):
-    monkeypatch.setattr(flight, "_FEW_BIRDS", 0)
+    monkeypatch.setattr(walls, "_FEW_BIRDS", 0)
     for case in range(150):
         assert_same_as_reference(odd_model(20_000 + case, most_birds=40, steps=8), seed=case)
 
