@@ -109,7 +109,7 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         indicator
         for indicator in INDICATORS.values()
         if indicator.is_default_for_real_birds and tracks and not named
-        if indicator not in indicators
+        if indicator not in indicators and not models_with(indicator.name)
     ]
     study = Study(
         path=path,

@@ -10,6 +10,7 @@ import numpy as np
 from ..core.run import Run
 from ..indicators.registry import INDICATORS, Indicator
 from ..models.registry import MODELS, make_model
+from ..plugins.names import require_one_meaning
 from ..plugins.revisions import Revisions
 from ..simulation.fly import is_built_in
 from ..simulation.trials import fly_trial, measure_briefly, measure_trial
@@ -69,6 +70,7 @@ def try_out(trial: Trial, folder: Path, manifest: Manifest, revisions: Revisions
             )
     else:
         run = StoredCell(folder, cell).run(0)
+    require_one_meaning((cell.setup for cell in manifest.cells), manifest.indicators, run.variables)
     values = measure_trial(run, indicators, modules)
     cost_factor = _with_indicators(cost_factor, run, indicators)
     numbers = (run.tracks | run.traits | run.results | values).values()
