@@ -112,6 +112,12 @@ SETTLING = {
 """The results that every run has. They are NaN where its model cannot tell."""
 DROPPING_BACK = "dropping_back"
 """The track that marks birds which have left the flock's wakes for a while."""
+FLIGHT_SPEED, INDUCED_POWER = "flight_speed", "induced_power"
+PHYSICAL = {
+    FLIGHT_SPEED: Variable("Speed through the air", "m/s", "speed", ".1f"),
+    INDUCED_POWER: Variable("Induced power when alone", "W", format=".1f"),
+}
+"""A track and a trait of birds in metres and seconds. `watts_saved` needs the trait."""
 RECENT = "_recent"
 """The ending of the name under which a track's recent frames are stored."""
 FINAL = "_final"
