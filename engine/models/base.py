@@ -123,8 +123,9 @@ class Model(Settings):
         The time from one frame to the next, by default 1. It may be a property.
     is_flat : bool
         Whether the birds fly in a plane. If so, a `start` that gives z is refused.
-    takes_headings : bool
-        Whether `fly` reads `start.heading`. If not, a `start` that gives headings is refused.
+    takes_headings, takes_speeds : bool
+        Whether `fly` reads `start.heading`, and `start.flight_speed`, which is in m/s. If not, a
+        `start` that gives them is refused.
 
     Examples
     --------
@@ -149,6 +150,7 @@ class Model(Settings):
     interval: ClassVar[float] = 1
     is_flat: ClassVar[bool] = False
     takes_headings: ClassVar[bool] = False
+    takes_speeds: ClassVar[bool] = False
 
     model: str = parameter(DEFAULT_MODEL, "The rules that the birds follow")
     birds: int = parameter(25, "Flock size", symbol="n", ge=1, le=MAX_BIRDS)
@@ -211,7 +213,7 @@ class Model(Settings):
         keep_frames : bool, default True
             Whether every frame is wanted. If false, the final frame is enough.
         **others : ndarray of shape (bird,)
-            The birds' `z` and `heading`, for a model that has them.
+            The birds' `z`, `heading` and `flight_speed`, for a model that has them.
 
         Returns
         -------
@@ -317,15 +319,25 @@ class Model(Settings):
         """The bare lengths among these parameters that are absurd in px."""
         return {}
 
+    @classmethod
+    def implied_parameters(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The defaults that these parameters give to others, as a species does to the wingspan."""
+        return {}
+
     @model_validator(mode="before")
     @classmethod
     def _given_positions_set_birds(cls, values: dict[str, Any]) -> dict[str, Any]:
-        values = with_plain_lengths(cls, values)
+        values = cls.implied_parameters(values) | with_plain_lengths(cls, values)
         start = values.get("start")
         if isinstance(start, Snapshot):
             size = {"birds": len(start.tracks["x"]), "start": "random"}
             space = cls.checked({**values, **size}).space()
-            start = start.positions(space, is_flat=cls.is_flat, has_headings=cls.takes_headings)
+            start = start.positions(
+                space,
+                is_flat=cls.is_flat,
+                has_headings=cls.takes_headings,
+                has_speeds=cls.takes_speeds,
+            )
             values = {**values, "start": start}
         x = to_builtin(start.get("x")) if isinstance(start, Mapping) else None
         return {"birds": len(x) or 1, **values} if isinstance(x, list | tuple) else values
@@ -339,6 +351,8 @@ class Model(Settings):
                 raise InputError(f"start gives z, but the birds of {self.model} fly in a plane.")
             if self.start.heading and not self.takes_headings:
                 raise InputError(f"start gives headings, but the birds of {self.model} take none.")
+            if self.start.flight_speed and not self.takes_speeds:
+                raise InputError(f"start gives speeds, but the birds of {self.model} take none.")
         return self
 
 
@@ -376,7 +390,7 @@ def with_plain_lengths(
     if "wingspan" in plain:
         plain["wingspan"] = in_unit("wingspan", plain["wingspan"], unit)
     # The model is not yet valid, but its numbers tell the sizes of its units.
-    numbers: dict[str, Any] = {
+    numbers: dict[str, Any] = model_class.implied_parameters(plain) | {
         name: size for name in plain if (size := bare_number(plain[name])) is not None
     }
     draft: Model = model_class.model_construct(None, **numbers)

@@ -7,11 +7,17 @@ import numpy as np
 from pydantic import BeforeValidator, Field, model_serializer, model_validator
 
 from ..core.space import Space
+from ..core.variables import FLIGHT_SPEED
 from ..support.arrays import FARTHEST, Columns, Floats, on_grid
 from ..support.inputs import Settings, parse_float, to_builtin
 
 Coordinates = Annotated[
     tuple[Annotated[float, BeforeValidator(parse_float), Field(ge=-FARTHEST, le=FARTHEST)], ...],
+    BeforeValidator(to_builtin),
+    Field(min_length=1),
+]
+Speeds = Annotated[
+    tuple[Annotated[float, BeforeValidator(parse_float), Field(ge=0, le=1000)], ...],
     BeforeValidator(to_builtin),
     Field(min_length=1),
 ]
@@ -28,10 +34,13 @@ class Positions(Settings):
     z: Coordinates | None = None
     heading: Coordinates | None = None
     """The headings, in radians anticlockwise from +x."""
+    flight_speed: Speeds | None = None
+    """The speeds through the air, in m/s."""
 
     @model_validator(mode="after")
     def _one_of_each_for_every_bird(self) -> Self:
-        if len({len(axis) for axis in (self.x, self.y, self.z, self.heading) if axis}) > 1:
+        tracks = self.x, self.y, self.z, self.heading, self.flight_speed
+        if len({len(track) for track in tracks if track}) > 1:
             raise ValueError("they differ in length")
         return self
 
@@ -47,7 +56,7 @@ class Snapshot:
     name: str
     """Words for the frame, in messages."""
     tracks: Columns
-    """x, y and perhaps z in wingspans, and perhaps heading. The birds fly along +y."""
+    """x, y and perhaps z in wingspans, heading, and flight_speed in m/s. They fly along +y."""
     has_own_origin: bool
     """Whether it is a model's, whose place matters. If not, the flock is centred on (0, 0)."""
     source: dict[str, Any] = field(default_factory=dict)
@@ -56,7 +65,9 @@ class Snapshot:
     def __repr__(self) -> str:
         return self.name
 
-    def positions(self, space: Space, *, is_flat: bool, has_headings: bool) -> dict[str, Any]:
+    def positions(
+        self, space: Space, *, is_flat: bool, has_headings: bool, has_speeds: bool
+    ) -> dict[str, Any]:
         """The start in px, with only the tracks that the model takes. On a torus, it is centred."""
         lengths = {
             axis: self.tracks[axis] * space.wingspan
@@ -71,12 +82,14 @@ class Snapshot:
         tracks = {axis: on_grid(values) for axis, values in lengths.items()}
         if has_headings and "heading" in self.tracks:
             tracks["heading"] = self.tracks["heading"]
+        if has_speeds and FLIGHT_SPEED in self.tracks:
+            tracks[FLIGHT_SPEED] = self.tracks[FLIGHT_SPEED]
         return self.source | {name: values.tolist() for name, values in tracks.items()}
 
 
 Start = Literal["random", "circle", "line"] | Positions
 ALLOWED_STARTS = (
-    "random, circle, line, or {x: [...], y: [...]} and perhaps z or heading, "
+    "random, circle, line, or {x: [...], y: [...]} and perhaps z, heading or flight_speed, "
     "with one finite number in each for every bird, or a frame of birds, as in "
     "geese.isel(time=0) in Python, or {tracks: geese, time: 0} in a study"
 )

@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 
 from ..core.run import Run
 from ..core.setup import Setup
+from ..core.variables import FLIGHT_SPEED
 from ..models.base import Model
 from ..models.flight import Flight, Streams
 from ..models.registry import MODELS, make_model
@@ -80,9 +81,8 @@ def _fly_through(model: Model, run: Run, disturbances: Sequence[Disturbance]) ->
     for (time, x, y), end in zip(disturbances, [*times[1:], times[-1] + model.steps], strict=True):
         if streams.state:
             streams.state.step = time  # a flock that had settled flew no further
-        others = {
-            name: run.full_track(name)[:, time] for name in ("z", "heading") if name in run.tracks
-        }
+        carried = ["z", "heading", *[FLIGHT_SPEED] * model.takes_speeds]
+        others = {name: run.full_track(name)[:, time] for name in carried if name in run.tracks}
         with _models_code(model):
             flight = model.model_copy().fly_from(x, y, streams, end - time, True, **others)
     return flight

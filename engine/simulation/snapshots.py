@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.run import Run
-from ..core.variables import POSITIONS
+from ..core.variables import FLIGHT_SPEED, POSITIONS
 from ..indicators.flocks import seen_from_largest_flock, turned_up
 from ..indicators.frames import Frames
 from ..models.starts import Snapshot
@@ -14,7 +14,9 @@ from ..support.inputs import InputError, invalid_value_message, parse_float
 
 def snapshot_of(frame: Frames, name: str) -> Snapshot:
     """The largest flock of one frame. Birds with headings are turned to fly along +y."""
-    positions = {key: track for key, track in frame.tracks.items() if key in POSITIONS}
+    positions = {
+        key: track for key, track in frame.tracks.items() if key in (*POSITIONS, FLIGHT_SPEED)
+    }
     frame = Frames(positions, frame.space)
     tracks, (is_member,) = seen_from_largest_flock(frame)
     if not is_member.any():
@@ -30,7 +32,7 @@ def snapshot_of(frame: Frames, name: str) -> Snapshot:
         if "z" in present:
             present["z"] = present["z"] - present["z"].mean()
     scaled = {
-        key: track if key == "heading" else track / frame.space.wingspan
+        key: track / frame.space.wingspan if key in ("x", "y", "z") else track
         for key, track in present.items()
         if not np.isnan(track).any()  # without every bird's height, the flock is seen from above
     }

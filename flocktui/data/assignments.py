@@ -11,6 +11,8 @@ import yaml
 from pydantic import Field
 
 from flocktui.engine.core.labels import varying
+from flocktui.engine.core.setup import DEFAULT_MODEL
+from flocktui.engine.core.variables import FLIGHT_SPEED
 from flocktui.engine.indicators.frames import Frames
 from flocktui.engine.models.registry import make_model, model_class, require_sensible_lengths
 from flocktui.engine.models.starts import Snapshot
@@ -40,9 +42,10 @@ def amended(source: Source | None, text: str, **given: Any) -> Fresh:
         if setup
         else {}
     )
-    if "model" in changes:  # drop the parameters that the new model lacks
-        fields = model_class(changes["model"]).model_fields
-        kept = {name: value for name, value in kept.items() if name in fields}
+    kind = model_class((kept | changes).get("model", DEFAULT_MODEL))
+    # Drop what a new model lacks, and what a new species sets.
+    usable = kind.model_fields.keys() - kind.implied_parameters(changes).keys()
+    kept = {name: value for name, value in kept.items() if name in usable}
     what_if = source if isinstance(source, FlownOn) and "start" not in changes else None
     if what_if:  # another model or wingspan takes the frame in its own way
         changes["start"] = what_if.frame
@@ -69,6 +72,8 @@ def flown_on(
     A `bird` is first moved by so many metres to the flock's right and forward, or else removed.
     """
     now = {name: track[[replay.index(time)]].copy() for name, track in replay.positions.items()}
+    if FLIGHT_SPEED in replay.run.tracks:
+        now[FLIGHT_SPEED] = replay.run.tracks[FLIGHT_SPEED].T[[replay.index(time)]]
     change = ""
     if bird is not None:
         now["x"][0, bird] += move[0] if move else np.nan
