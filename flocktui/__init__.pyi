@@ -19,6 +19,7 @@ from .engine.core.space import Space as Space
 from .engine.core.variables import Variable as Variable
 from .engine.models.base import Model as Model
 from .engine.models.base import parameter as parameter
+from .engine.models.dynamic.model import Dynamic as Dynamic
 from .engine.models.flight import Flight as Flight
 from .engine.models.flight import Streams as Streams
 from .engine.models.migrants.models import Migrants as Migrants

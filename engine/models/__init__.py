@@ -11,5 +11,6 @@ for _module in (
     "rivals.fuzzy",
     "migrants.models",
     "scatter",
+    "dynamic.model",
 ):
     import_module(f"{__name__}.{_module}")

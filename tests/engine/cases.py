@@ -3,6 +3,8 @@
 import random
 from itertools import product
 
+import numpy as np
+
 from flocktui.engine.models.registry import make_model
 
 
@@ -72,6 +74,35 @@ def odd_migrants(seed, most_birds=7, steps=40):
     return make_model(base | own)
 
 
+def odd_dynamic(seed, most_birds=12, steps=60):
+    rng = np.random.default_rng(seed)
+    birds, wingspan = int(rng.integers(1, most_birds + 1)), rng.uniform(0.6, 3)
+    crowd = {axis: (rng.integers(-4, 5, birds) * wingspan * 0.61).tolist() for axis in "xy"}
+    moving = {"heading": rng.uniform(1.2, 2, birds), "flight_speed": rng.uniform(10, 20, birds)}
+    substeps = int(rng.integers(1, 5))
+    return make_model(
+        {
+            "model": "dynamic",
+            "birds": birds,
+            "steps": steps,
+            "start": ["random", "v", crowd, crowd | moving][rng.integers(4)],
+            "warm_up": rng.choice([0, 1.3]),
+            "wingspan": wingspan,
+            "airspeed": rng.uniform(10, 20),
+            "seeks": rng.choice(["upwash", "view"]),
+            "station_across": rng.choice([None, rng.uniform(0.5, 1.5)]),
+            "station_depth": rng.uniform(0.6, 3.9),
+            "reaction_delay": rng.choice([0.05 / substeps, 0.1, rng.uniform(0.05, 0.6)]),
+            "matching_time": rng.uniform(0.2, 1),
+            "closing_time": rng.uniform(0.5, 4),
+            "max_acceleration": rng.uniform(1, 10),
+            "speed_range": rng.uniform(1, 5),
+            "gust_length": rng.uniform(4, 60),
+            "substeps": substeps,
+        }
+    )
+
+
 def golden_models(name):
     """Those whose runs name a model's revision. A change here calls for no new revision."""
     if name in ("large", "small"):
@@ -86,6 +117,8 @@ def golden_models(name):
         return [
             model for seed in range(1500) if (model := odd_migrants(seed, 15, 120)).model == name
         ]
+    if name == "dynamic":
+        return [make_model({"model": name, "steps": 200}), *map(odd_dynamic, range(60))]
     if name == "scatter":
         return [make_model({"model": name, "birds": birds, "steps": 20}) for birds in (1, 15, 40)]
     variants = [

@@ -132,6 +132,10 @@ class Flock:
         return still if self.collides(i, 0, -dodge) else "waiting"
 
     def station(self, i, seen):
+        j, side = self.station_beside(i, seen) or (None, 0)
+        return j.x + side * (self.w + self.spacing) if j else None
+
+    def station_beside(self, i, seen):
         row = [None, *sorted(seen, key=lambda j: (j.x, j.number)), None]
         tips = []
         for left, right in pairwise(row):
@@ -143,7 +147,7 @@ class Flock:
             visible = self.visible(i, anchor, side, seen)
             if visible or self.gap_choice == "nearest":
                 for j, side in bounds:
-                    station = j.x + side * (self.w + self.spacing) if visible else None
+                    station = (j, side) if visible else None
                     tips.append((abs(j.x + side * self.w / 2 - i.x), station))
         # The tips run from left to right, and min keeps the first of equals.
         return min(tips, key=lambda tip: tip[0])[1] if tips else None

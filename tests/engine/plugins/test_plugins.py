@@ -317,3 +317,15 @@ print(flocktui.simulate(birds=1, steps=1).k.item())
     assert python(tmp_path, "session.py").split("\n") == [
         *("1.0 False", "2.0 False", "2.0 True", "1.0 False", "5.0", ""),
     ]
+
+
+def test_a_name_clashes_with_another_models_or_a_rare_indicator_only_in_one_study(plugin, tmp_path):
+    own = DRIFT.replace('"reach"', '"mass"').replace(
+        "    def fly", "    jitter: int = 1\n    def fly"
+    )
+    plugin(HEAD + own)
+    plan_for(tmp_path / "results", STUDY)
+    with pytest.raises(ValueError, match="mass is a parameter of"):
+        plan_for(tmp_path / "results", STUDY.replace("model: drift", "model: [drift, dynamic]"))
+    with pytest.raises(ValueError, match="jitter is a parameter of the model drift"):
+        plan_for(tmp_path / "results", STUDY + "\nindicators: [jitter]")
