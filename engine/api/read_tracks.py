@@ -14,7 +14,7 @@ from ..core.run import Run
 from ..indicators.summary import Values
 from ..support.inputs import InputError, invalid_value_message
 from ..tracks.read import read_flight
-from ..tracks.settings import TrackOptions, files_named, stem_of
+from ..tracks.settings import TrackOptions, files_named, gives_size, stem_of
 from .datasets import run_dataset
 
 _File: TypeAlias = str | os.PathLike[str]
@@ -32,17 +32,17 @@ def read_tracks(files: Tracks, **settings: Any) -> xr.Dataset:
         A file, a pattern or a list of those; a table with a row for each fix, or with columns for
         each bird; or a dataset of flocktui or of the movement package.
     **settings
-        `wingspan`, in metres, is required. `columns`, `keypoint`, `scale`, `y_down`, `rate` and
-        `time_format` say how to read the table, and `period`, `longest_gap`, `shortest`,
-        `min_confidence`, `min_speed` and `max_speed` what to leave out. `wind` is in m/s to the
-        east and north. `region_depth`, `reach`, `region_height` and `flock_radius` are the lengths
-        to measure by, in metres. A fit allows for `error`, the SD of a position's error in metres
-        or a range of it, and for up to `missed` birds that are unseen.
+        `wingspan`, in metres, is required, unless a `species` sets it. `columns`, `keypoint`,
+        `scale`, `y_down`, `rate` and `time_format` say how to read the table, and `period`,
+        `longest_gap`, `shortest`, `min_confidence`, `min_speed` and `max_speed` what to leave out.
+        `wind` is in m/s to the east and north. `region_depth`, `reach`, `region_height` and
+        `flock_radius` are the lengths to measure by, in metres. A fit allows for `error`, the SD of
+        a position's error in metres or a range of it, and for up to `missed` birds that are unseen.
 
     Returns
     -------
     xarray.Dataset
-        x, y, heading and perhaps z over (bird, time), in metres, radians and seconds.
+        x, y, heading, flight_speed and perhaps z over (bird, time), in metres, radians and seconds.
 
     Examples
     --------
@@ -60,12 +60,12 @@ def read_tracks(files: Tracks, **settings: Any) -> xr.Dataset:
     print(notes, file=sys.stderr)
     attributes = {**run.setup.attributes(), "notes": notes}
     dataset = run_dataset(FinalStates.of([run]), Values({}, {}), lambda *_: run, attributes, run=0)
-    return dataset[list(run.tracks)].drop_vars("run").load()
+    return dataset[[*run.tracks, *run.traits]].drop_vars("run").load()
 
 
 def observed_run(files: Tracks, settings: Mapping[str, Any]) -> Run:
-    if "wingspan" not in settings:
-        raise InputError("Tracks need the birds' wingspan, in metres.")
+    if not gives_size(settings):
+        raise InputError("Tracks need the birds' wingspan, in metres, or their species.")
     options = TrackOptions.checked(settings)
     if isinstance(files, xr.Dataset | xr.DataArray | pd.DataFrame):
         return read_flight("table", files, options)

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..core.run import Run
 from ..core.setup import Observation, Tracker, observed_setup
-from ..core.variables import POSITIONS, SETTLING
+from ..core.species import SPECIES, induced_power
+from ..core.variables import FLIGHT_SPEED, INDUCED_POWER, PHYSICAL, POSITIONS, SETTLING
 from ..support.arrays import Columns, Floats
 from ..support.inputs import InputError, counted
 from .cleaning import clean
@@ -84,10 +85,15 @@ def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
         birds=birds, interval=interval, notes=notes, middle=fixes.middle, pauses=pauses, **known
     )
     setup = observed_setup(name, len(clock) - 1, options.space, observation)
+    traits = {}
+    if options.species:
+        power = induced_power(*SPECIES[options.species]._replace(wingspan=options.wingspan))
+        traits[INDUCED_POWER] = np.full(len(birds), power)
     variables = {
-        key: (POSITIONS | SETTLING)[key].in_units(setup.units) for key in (*tracks, *SETTLING)
+        key: (POSITIONS | SETTLING | PHYSICAL)[key].in_units(setup.units)
+        for key in (*tracks, *traits, *SETTLING)
     }
-    return Run(setup, 0, 0, tracks, {}, dict.fromkeys(SETTLING, np.nan), variables, True)
+    return Run(setup, 0, 0, tracks, traits, dict.fromkeys(SETTLING, np.nan), variables, True)
 
 
 def _what_was_read(fixes: Fixes) -> str:
@@ -125,7 +131,7 @@ def _resample_tracks(
         table = table.drop(columns="z")
         fixes.notes.append("No row has a height.")
     axes = [axis for axis in "xyz" if axis in table]
-    tracks = {name: np.empty((len(birds), len(clock))) for name in (*axes, "heading")}
+    tracks = {name: np.empty((len(birds), len(clock))) for name in (*axes, "heading", FLIGHT_SPEED)}
     speeds = np.empty_like(tracks["x"])
     for name, rows in table.groupby("bird", observed=True):
         row, time, gap = birds.index(name), rows.time.to_numpy(), gaps[name]
@@ -137,7 +143,9 @@ def _resample_tracks(
         wind: tuple[Any, Any] = options.wind or (0, 0)
         if options.wind and fixes.middle:
             wind = wind_along_axes(options.wind, fixes.middle, track["x"], track["y"])
-        for key, values in (track | {"heading": np.arctan2(vy - wind[1], vx - wind[0])}).items():
+        vx, vy = vx - wind[0], vy - wind[1]
+        track |= {"heading": np.arctan2(vy, vx), FLIGHT_SPEED: np.hypot(vx, vy)}
+        for key, values in track.items():
             tracks[key][row] = values
     if options.wind:
         fixes.notes.append(

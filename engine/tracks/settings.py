@@ -4,7 +4,7 @@ import glob
 import math
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 from pathlib import Path
 from typing import Any, Self
@@ -12,6 +12,7 @@ from typing import Any, Self
 from pydantic import Field, FiniteFloat, field_validator, model_validator
 
 from ..core.space import MeasuringLengths, Space
+from ..core.species import KNOWN_SPECIES, SpeciesName, species_values
 from ..core.units import Length, with_lengths_in
 from ..support.inputs import (
     InputError,
@@ -50,6 +51,7 @@ class MissingFileError(InputError):
 class TrackOptions(Settings):
     """How to read a set of tracks, and the lengths, in metres, by which to measure them."""
 
+    species: SpeciesName | None = None
     wingspan: float = Field(gt=0)
     region_depth: float | None = Field(None, gt=0)
     reach: float | None = Field(None, gt=0)
@@ -76,6 +78,10 @@ class TrackOptions(Settings):
     @model_validator(mode="before")
     @classmethod
     def _in_metres(cls, values: dict[str, Any]) -> dict[str, Any]:
+        if wingspan := species_values(values.get("species")).get("wingspan"):
+            values = {"wingspan": wingspan} | values
+        elif normalize_word(values.get("species")) not in (None, "none"):
+            raise InputError(invalid_value_message("species", values["species"], KNOWN_SPECIES))
         values = with_lengths_in("m", values, MeasuringLengths.model_fields)
         if normalize_word(error := to_builtin(values.get("error"))) not in (None, "none"):
             values["error"] = _error_range(error, values.get("wingspan"))
@@ -117,6 +123,10 @@ class TrackOptions(Settings):
     def space(self) -> Space:
         given = self.model_dump(include=set(Space._fields), exclude_none=True)
         return Space.of_real_birds(self.wingspan)._replace(**given)
+
+
+def gives_size(settings: Mapping[str, Any]) -> bool:
+    return "wingspan" in settings or "species" in settings
 
 
 def require_usable_error(error: float, wingspan: Length) -> None:

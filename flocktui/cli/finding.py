@@ -8,7 +8,7 @@ from flocktui.engine.store.cells import StoredCell
 from flocktui.engine.store.discover import study_at
 from flocktui.engine.store.results import find_stored
 from flocktui.engine.support.inputs import InputError, invalid_value_message
-from flocktui.engine.tracks.settings import files_named
+from flocktui.engine.tracks.settings import files_named, gives_size
 
 from ..data.assignments import assignments
 from ..data.replay import Replay, replay_of
@@ -46,11 +46,12 @@ def find_tracks(path: Path, parameters: list[str]) -> Observed | None:
         return None
     more = more_files(parameters)
     settings = assignments(parameters[len(more) :])
-    if "wingspan" not in settings:
+    if not gives_size(settings):
         if path.suffix == ".nc":
             return None
         raise InputError(
-            f"{path} is no run file. For tracks of real birds, give --wingspan METRES."
+            f"{path} is no run file. For tracks of real birds, give --wingspan METRES or --species "
+            "NAME."
         )
     found = Observed.read([str(path), *more], settings)
     assert found.setup.observation

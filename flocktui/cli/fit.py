@@ -14,7 +14,7 @@ from flocktui.engine.study.resolve import Study, read_study
 from flocktui.engine.support.files import replacing, write_text
 from flocktui.engine.support.inputs import InputError
 from flocktui.engine.support.names import study_name
-from flocktui.engine.tracks.settings import TrackOptions
+from flocktui.engine.tracks.settings import TrackOptions, gives_size
 from flocktui.engine.workflow.in_process import run_in_this_process
 from flocktui.engine.workflow.plan import Plan
 
@@ -32,8 +32,10 @@ def fit(
     arguments: list[str], of_fit: dict[str, Any], plugins: list[str], cores: int | None
 ) -> None:
     files, settings = _files_and_settings(arguments)
-    if "wingspan" not in settings:
-        raise InputError("A fit needs the birds' wingspan. Give --wingspan METRES.")
+    if not gives_size(settings):
+        raise InputError(
+            "A fit needs the birds' wingspan. Give --wingspan METRES or --species NAME."
+        )
     options = TrackOptions.checked(settings)
     of_tracks = options.model_dump(mode="json", exclude_unset=True)
     if options.error and options.error[0] == options.error[1]:
