@@ -24,6 +24,7 @@ import numpy as np
 
 import flocktui
 from flocktui.engine.core.final_states import FinalStates
+from flocktui.engine.indicators.dynamics.measures import MEASURES
 from flocktui.engine.indicators.flocks import split_into_flocks
 from flocktui.engine.indicators.frames import Frames
 from flocktui.engine.indicators.measuring import measure_flight, measure_frames
@@ -122,6 +123,8 @@ def golden(key):
     kind, _, name = key.partition(" ")
     if kind == "model":
         return {ANY_MACHINE if name in (*_EXACT, "scatter") else MACHINE: digest(flights(name))}
+    if name in (*MEASURES, "watts_saved"):  # no other model gives them a value
+        return {MACHINE: digest(values(name, ["dynamic"]))}
     if kind == "indicator":
         exact = {} if name in _INEXACT else {ANY_MACHINE: digest(values(name, _EXACT))}
         return exact | {MACHINE: digest(values(name, ["large", "flake", "migrants"]))}

@@ -9,6 +9,7 @@ from ..core.design import Analysis, Method, Range
 from ..core.run import Run
 from ..core.setup import DEFAULT_MODEL
 from ..core.units import Length
+from ..core.variables import INDUCED_POWER
 from ..indicators.kernels.shapes import SHARES
 from ..indicators.registry import INDICATORS, Indicator, select_indicators
 from ..models.base import with_plain_lengths
@@ -39,6 +40,7 @@ _NEEDS = {
     "direction": "a direction of flight",
     "regions": "regions behind the birds",
     "flocks": "regions or a flock_radius",
+    INDUCED_POWER: "a species or a mass",
 }
 _NO_SUCH_SETTING = {
     "seed": "seed is set once for the whole study, outside the analyses.",

@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from ..core.run import Run
-from ..core.setup import Description, Setup, Window
+from ..core.setup import Description, Observation, Setup, Tracker, Window
 from ..core.space import Space
 from ..core.units import PER_SECOND, PX, STEPS, symbol_of
 from ..core.variables import FINAL, POSITIONS, SETTLING, SPACE, VALUE_DIMENSIONS, Variable
@@ -109,21 +110,35 @@ def measure(
     refresh_kernels()
     by_frame = positions.measure_frames(of_frames) if window is None else {}
     by_run = {} if window is None else positions.measure_windows(of_frames, window)
-    reasons = {}
+    notes: dict[str, str] = {}
     if of_flights:
         assert isinstance(x, xr.Dataset)
-        by_run |= positions.measure_flights(x, of_flights)
-        setup = positions.flight_setup(x)
-        reasons = {indicator.name: indicator.why_no_value(setup) for indicator in of_flights}
+        columns, notes = _measure_flights(positions.runs(x), of_flights)
+        by_run |= columns
     dataset = positions.dataset(by_frame, by_run, [*of_frames, *of_flights])
-    for name, reason in reasons.items():
-        if reason:
-            dataset[name].attrs["note"] = reason
-            print(f"{name} has no value. {reason}", file=sys.stderr)
+    for name, note in notes.items():
+        dataset[name].attrs["note"] = note
     dataset = dataset if window is None else dataset.drop_dims("time", errors="ignore")
     if like is not None or parameters:
         return dataset.drop_vars([SPACE, JOIN_GUARD], errors="ignore")
     return with_idle_guard(dataset)
+
+
+def _measure_flights(
+    runs: Iterable[Run], indicators: Sequence[Indicator]
+) -> tuple[Columns, dict[str, str]]:
+    """A row for each run, and the first reason for which an indicator has no value, if any."""
+    parts, notes, lacking = [], dict[str, str](), Counter[str]()
+    for run in runs:
+        parts.append(measure_flight(run, indicators))
+        for indicator in indicators:
+            if reason := indicator.why_no_value(run):
+                notes.setdefault(indicator.name, reason)
+                lacking[indicator.name] += 1
+    for name, note in notes.items():
+        where = f" in {lacking[name]:,} of {len(parts):,} runs" if len(parts) > 1 else ""
+        print(f"{name} has no value{where}. {note}", file=sys.stderr)
+    return concatenate_values(parts), notes
 
 
 class _Scale(Settings):
@@ -228,11 +243,17 @@ class LabelledPositions:
         """What an indicator of a whole flight needs to know of these runs."""
         sizes = {"model": "", "birds": runs.sizes["bird"], "steps": runs.sizes["time"] - 1}
         description = Description(title="", parameters={}, units=self._units)
-        return Setup(description, sizes, self.spaces[0].space, interval=_interval(runs))
+        setup = Setup(description, sizes, self.spaces[0].space, interval=_interval(runs))
+        if self.spaces[0].is_model:
+            return setup
+        tracker = Tracker.model_validate_json(runs.attrs.get("observation", "{}"))
+        birds = list(map(str, self.x["bird"].values))
+        observation = Observation(birds=birds, interval=setup.interval, notes=[], **dict(tracker))
+        return replace(setup, observation=observation)
 
-    def measure_flights(self, runs: xr.Dataset, indicators: Sequence[Indicator]) -> Columns:
+    def runs(self, runs: xr.Dataset) -> Iterator[Run]:
+        """Each of the dataset's runs, with its own traits and results."""
         rows, setup = self._rows_of_runs(), self.flight_setup(runs)
-        parts = []
         for index in np.ndindex(rows.shape[:-1]):
             run = runs.isel(dict(zip(self._run_dimensions, index, strict=True)))
             run = run.transpose("bird", "time", ...)
@@ -248,10 +269,7 @@ class LabelledPositions:
                 name: trait for name, trait in traits.items() if "revision" not in run[name].attrs
             }
             run_setup = replace(setup, space=self._frames(rows[index]).space)
-            parts.append(
-                measure_flight(Run(run_setup, 0, 0, tracks, traits, results, {}, True), indicators)
-            )
-        return concatenate_values(parts)
+            yield Run(run_setup, 0, 0, tracks, traits, results, {}, True)
 
     def dataset(
         self, by_frame: Columns, by_run: Columns, indicators: Sequence[Indicator]

@@ -1,9 +1,10 @@
 """A run. Models and tracks make runs, and all else reads them."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..support.arrays import Array, Columns, Ints, as_words
 from .setup import Setup
 from .variables import POSITIONS, Variables
 
+_Result = TypeVar("_Result")
 _STRIDE = 5
 """The steps from one recent frame to the next, in a run that is long enough."""
 
@@ -111,15 +113,15 @@ class Run:
         return names or (["the frames before the last"] if has_other_frames else [])
 
 
-def once_per_run(compute: Callable[[Run], Array]) -> Callable[[Run], Array]:
+def once_per_run(compute: Callable[[Run], _Result]) -> Callable[[Run], _Result]:
     """Caches a costly function of a run for as long as that run lives, and gives out copies."""
-    known: WeakKeyDictionary[Run, Array] = WeakKeyDictionary()
+    known: WeakKeyDictionary[Run, _Result] = WeakKeyDictionary()
 
     @wraps(compute)
-    def cached(run: Run) -> Array:
+    def cached(run: Run) -> _Result:
         if run not in known:
             known[run] = compute(run)
-        return known[run].copy()
+        return copy(known[run])
 
     return cached
 

@@ -32,6 +32,7 @@ _TIMES = {
     "days": 1 / 86_400,
     "steps step frame frames": math.nan,
 }
+_GOOSE_WINGSPAN = 1.4  # metres
 _NUMBER_AND_WORD = re.compile(r"(.*[\d.])\s*([^\W\d_]+)")
 
 
@@ -67,6 +68,12 @@ class Length(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.size:.15g} {self.unit}"
+
+
+def metres_in(wingspan: Length) -> float:
+    """The metres in this wingspan's unit. Where that has no size, the birds count as geese."""
+    metres = METRES.get(wingspan.unit, math.nan)
+    return _GOOSE_WINGSPAN / wingspan.size if math.isnan(metres) else metres
 
 
 def parse_length(typed: object) -> Length | None:

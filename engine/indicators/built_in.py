@@ -5,9 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..core.variables import Variable
+from ..core.variables import INDUCED_POWER, Variable
 from ..support.arrays import Array
 from . import delays, following, spacing
+from .dynamics.flight import dynamics_of
+from .dynamics.measures import MEASURES
 from .flocks import Flocks
 from .kernels.shapes import SHARES, formation_title
 from .registry import Indicator, register
@@ -23,6 +25,7 @@ _BOUNDS: dict[str, dict[str, Any]] = {
         ("segment_distance compactness depth tip_spacing_sd depth_sd height_spread", 0, math.inf),
         (f"line_share polarization {' '.join(SHARES)}", 0, 1),
         ("spacing_correlation reciprocity", -1, 1),
+        ("travel_time sway_gain turning jitter jitter_time tracker_noise", 0, math.inf),
         ("drag_saving", -math.inf, 1),
         ("opening_angle", 0, 180),
         ("tip_spacing", -1, math.inf),
@@ -67,6 +70,12 @@ _add(
 _add("formation", Variable("Formation"), needs=_REGIONS, no_value="")
 _add("compactness", Variable("Compactness", "length", "compact", ",.0f"))
 _add("drag_saving", Variable("Induced drag saved", "1", "drag", ".1%"), needs=_WAKES)
+_add(
+    "watts_saved",
+    Variable("Power saved by a bird", "W", "watts", ".1f"),
+    lambda flocks: (flocks.scores.drag_saving * flocks.tracks[INDUCED_POWER]).mean(axis=1),
+    needs=(*_WAKES, INDUCED_POWER),
+)
 _add("line_share", Variable("Share of birds in lines", "1", "lines", ".2f"))
 _add("polarization", Variable("Polarization", "1", "polar", ".2f", "1"), needs=("direction",))
 _add("flocks", Variable("Flocks", format=".2f", same_as="groups"), _flock_count, needs=("flocks",))
@@ -121,13 +130,15 @@ _add(
 )
 
 
-def _add_of_flight(compute: Callable[[Any], Any], variable: Variable, **others: Any) -> None:
+def _add_of_flight(
+    compute: Callable[[Any], Any], variable: Variable, name: str = "", **others: Any
+) -> None:
     """Registers an indicator of a whole flight.
 
     These take every frame, so they are not measured for each of many simulated runs unasked.
     """
     others |= {"of": "flight", "is_default": False, "is_default_for_real_birds": True}
-    _add(compute.__name__, variable, compute, **others)
+    _add(name or compute.__name__, variable, compute, **others)
 
 
 _DELAY: dict[str, Any] = {"needs": _HEADINGS, "why_no_value": delays.why_no_delay}
@@ -141,3 +152,17 @@ _add_of_flight(
     following.time_behind, Variable("Time behind", format=".0%"), per="pair", needs=_REGIONS
 )
 _add_of_flight(following.reciprocity, Variable("Reciprocity", format=".2f"), needs=_REGIONS)
+
+
+def _add_of_dynamics(name: str) -> None:
+    _add_of_flight(
+        lambda run: dynamics_of(run).values[name],
+        MEASURES[name],
+        name,
+        why_no_value=lambda run: dynamics_of(run).reasons.get(name, ""),
+        estimate=lambda run: dynamics_of(run).estimate(name),
+    )
+
+
+for _name in MEASURES:
+    _add_of_dynamics(_name)

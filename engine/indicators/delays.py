@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from ..core.run import Run, once_per_run
-from ..core.setup import Setup
 from ..support.arrays import Array, Floats, mean_of_known
 from ..support.inputs import InputError
 
@@ -20,8 +19,8 @@ _LOWEST_PEAK = 0.5
 _LEAST_TURNING = math.radians(10)
 
 
-def why_no_delay(setup: Setup) -> str:
-    seconds = setup.seconds_per_frame
+def why_no_delay(run: Run) -> str:
+    seconds = run.setup.seconds_per_frame
     if seconds is None or not seconds > _LONGEST_INTERVAL + 1e-6:
         return ""
     return (

@@ -101,7 +101,7 @@ class Flocks:
 def split_into_flocks(frames: Frames) -> Iterator[Flocks]:
     """Every flock of every frame, in batches that are small enough for memory."""
     for first, chunk in frames.chunks(_POSITIONS_PER_CHUNK // frames.birds):
-        labels, tracks = _labelled(chunk)
+        labels, tracks = labelled(chunk)
         counts = labels.max(axis=1) + 1
         for rows, birds, is_largest in _by_size(labels):
             members = {name: track[rows[:, None], birds] for name, track in tracks.items()}
@@ -120,7 +120,7 @@ def seen_from_largest_flock(frames: Frames) -> tuple[Columns, Flags]:
     Birds with headings and regions are centred on that flock, and turned so that it flies along +y.
     """
     tracks = dict(frames.tracks)
-    is_member = _in_largest_flock(_labelled(frames)[0])
+    is_member = _in_largest_flock(labelled(frames)[0])
     if "heading" in tracks and frames.space.has_regions and not frames.space.on_torus:
         x, y = (
             tracks[axis] - mean_of_known(np.where(is_member, tracks[axis], np.nan), 1)[:, None]
@@ -130,7 +130,7 @@ def seen_from_largest_flock(frames: Frames) -> tuple[Columns, Flags]:
     return tracks, is_member
 
 
-def _labelled(frames: Frames) -> tuple[Ints, Columns]:
+def labelled(frames: Frames) -> tuple[Ints, Columns]:
     """Each bird's flock, from 0, and the tracks with each flock in one piece.
 
     An absent bird has the label NOBODY, and so has every bird of a frame with half a position.

@@ -86,7 +86,7 @@ def measure_flight(run: Run, indicators: Sequence[Indicator]) -> Columns:
     features = Frames.of_run(run, np.arange(0)).features | run.results.keys()
     return {
         indicator.name: np.asarray(indicator.compute(run))[None]
-        if features.issuperset(indicator.needs) and not indicator.why_no_value(run.setup)
+        if features.issuperset(indicator.needs) and not indicator.why_no_value(run)
         else np.full((1, *indicator.shape(run.setup.birds)), indicator.no_value)
         for indicator in indicators
     }

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..core.run import Run
 from ..core.setup import Setup, Window
 from ..core.variables import SETTLING, Variable
 from ..support.inputs import (
@@ -18,6 +19,7 @@ from ..support.inputs import (
     to_builtin,
 )
 from ..support.source_locations import SourceLocation
+from ..support.statistics import Estimate
 from .kernels.shapes import SHARES
 
 Per = Literal["flock", "bird", "pair"]
@@ -40,8 +42,10 @@ class Indicator:
     needs: tuple[str, ...] = ()
     """What a run must have for a value: tracks, traits, "regions", "flocks" or "direction"."""
     no_value: Any = np.nan
-    why_no_value: Callable[[Setup], str] = lambda setup: ""
+    why_no_value: Callable[[Run], str] = lambda run: ""
     """For one of a whole flight: why a run cannot give a right value, or "" if it can."""
+    estimate: Callable[[Run], Estimate] | None = None
+    """For one of a whole flight: its value with an interval, if one flight can tell that."""
     is_default: bool = True
     """Whether it is measured without being asked for by name."""
     is_default_for_real_birds: bool = False

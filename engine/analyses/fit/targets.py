@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from ...core.units import METRES, PX, WINGSPANS, in_unit
+from ...core.units import WINGSPANS, Length, in_unit, metres_in
 from ...indicators.registry import INDICATORS
 from ...models.base import MAX_BIRDS
 from ...support.inputs import (
@@ -26,7 +26,6 @@ from .real_flights import usual_flock
 PUBLISHED = "published numbers, such as {opening_angle: {mean: 34, sd: 6}}"
 FEWEST_BIRDS = 4
 _DEFAULT_ERROR, _DEFAULT_ERROR_OF_DEGREES = (0.02, 2), (0.3, 3)  # metres
-_GOOSE_WINGSPAN = 1.4  # metres, which give a size to those errors in px
 _UNKNOWN_WIND = 5  # degrees
 
 
@@ -112,10 +111,7 @@ def tracking_of(flight: RealBirds) -> Tracking:
             f"its largest flock mostly has {counted(birds, 'bird')}, but a fit needs at least "
             f"{FEWEST_BIRDS} that fly together."
         )
-    if flight.length_unit == PX:
-        metres = _GOOSE_WINGSPAN / flight.space.wingspan
-    else:
-        metres = METRES[flight.length_unit]
+    metres = metres_in(Length(flight.space.wingspan, flight.length_unit))
     least, most = _DEFAULT_ERROR_OF_DEGREES if tracker.middle else _DEFAULT_ERROR
     is_heading_known = tracker.wind is not None or "heading" not in flight.run.tracks
     return Tracking(

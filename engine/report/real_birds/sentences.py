@@ -145,7 +145,7 @@ def turn_order(flight: RealFlight) -> str:
 
 
 def why_no_turn_order(flight: RealFlight) -> str:
-    reason = why_no_delay(flight.run.setup)
+    reason = why_no_delay(flight.run)
     reason = reason or "That needs headings which are alike, and which vary by 10° or more."
     return f"No pair has a turn delay. {reason}"
 

@@ -7,6 +7,7 @@ import xarray as xr
 
 import flocktui
 from flocktui.engine.support.inputs import InputError
+from tests.engine.indicators.planted import as_tracks
 from tests.studies import store_study, study_from
 
 ACROSS, ALONG, HEIGHT = np.array(
@@ -139,3 +140,16 @@ def test_a_start_from_tracks_is_named_and_found_by_its_time(tmp_path):
 def test_a_bad_start_in_a_study_is_refused(tmp_path, sweep, message):
     with pytest.raises(InputError, match=message):
         study_from(tmp_path, study(tmp_path, sweep))
+
+
+def test_birds_with_inertia_start_with_the_real_birds_velocities():
+    time = np.arange(30) / 10
+    velocities = np.array([[12j], [13j + 1], [12j - 1]]) * np.exp(1j)
+    places = np.array([[0], [1.3 - 2j], [-1.3 - 2j]]) * np.exp(1j) + velocities * (time - 1)
+    geese = as_tracks(places + 4 * time, wind=[4, 0])
+    calm = {"gust_speed": 0, "matching_time": 1e9, "steps": 10}
+    run = flocktui.simulate(model="dynamic", start=geese.sel(time=1), **calm, run=0)
+    flown = (run.x + 1j * run.y).diff("time").values[:, -1] * 10
+    assert flown == pytest.approx([12j, 13j + 1, 12j - 1], abs=0.04)
+    with pytest.raises(InputError, match="gives speeds, but the birds of large take none"):
+        flocktui.simulate(start={"x": [0], "y": [0], "flight_speed": [3]})

@@ -1,0 +1,1 @@
+"""How birds follow each other over time. docs/dynamics.md defines the measures."""
