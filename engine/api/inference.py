@@ -6,9 +6,8 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
-from ..indicators.frames import Frames
 from ..indicators.measuring import measure_frames
-from ..indicators.registry import Indicator, of_kind, select_indicators
+from ..indicators.registry import INDICATORS, Indicator, of_kind, select_indicators
 from ..inference.means import FlightMeans
 from ..inference.null_models import Method
 from ..inference.null_tests import RECIPROCITY, NullResult, NullSettings, compare_with_null
@@ -69,7 +68,7 @@ def null_test(
     chosen = _of_frames(indicators, also=[RECIPROCITY])
     if settings.method != "time_shift" and RECIPROCITY in [indicator.name for indicator in chosen]:
         raise InputError(f'{RECIPROCITY} is tested with method="time_shift".')
-    results = compare_with_null(_flight(run, lengths), chosen, settings)
+    results = compare_with_null(_positions(run, lengths).flight(), chosen, settings)
     return _table(results, NullResult._fields, chosen, are_named=indicators is not None)
 
 
@@ -83,7 +82,8 @@ def flight_means(
     run : xarray.Dataset
         One run with its frames, from `read_tracks`, `simulate` or `load`.
     indicators : list of str, optional
-        By default, every numeric indicator of a frame.
+        By default, every numeric indicator of a frame, and for a flight with seconds the measures
+        of dynamics.
     **lengths
         `like`, or any length, as for `measure`.
 
@@ -91,7 +91,7 @@ def flight_means(
     -------
     pandas.DataFrame
         For each indicator: its `mean`, the interval from `low` to `high`, and the number of
-        `frames` in which it has a value. If there is no interval, `note` says why.
+        `frames` in which it has a value. If there is no value or no interval, `note` says why.
 
     Examples
     --------
@@ -99,24 +99,33 @@ def flight_means(
     >>> flocktui.flight_means(run.sel(time=slice(0, 10))).note["compactness"]
     'too short to tell'
     """
-    chosen, frames = _of_frames(indicators), _flight(run, lengths)
+    with_intervals = [name for name, indicator in INDICATORS.items() if indicator.estimate]
+    chosen, positions = _of_frames(indicators, also=with_intervals), _positions(run, lengths)
+    frames, flight = positions.flight(), positions.as_run(run)
+    if indicators is None and flight.setup.seconds_per_frame:
+        chosen += select_indicators(with_intervals)
     means = FlightMeans(frames)
     rows = {
         name: (mean.mean, mean.low, mean.high, mean.runs, why_no_interval(mean))
-        for name, column in measure_frames(frames, chosen).items()
+        for name, column in measure_frames(frames, of_kind(chosen, "frame", "flock")).items()
         if column.dtype.kind != "U"
         for mean in [means.of(column)]
     }
+    for indicator in chosen:
+        if indicator.estimate:
+            mean = indicator.estimate(flight)
+            note = indicator.why_no_value(flight) or why_no_interval(mean)
+            rows[indicator.name] = mean.mean, mean.low, mean.high, mean.runs, note
     columns = "mean", "low", "high", "frames", "note"
     return _table(rows, columns, chosen, are_named=indicators is not None)
 
 
-def _flight(run: xr.Dataset, lengths: dict[str, Any]) -> Frames:
+def _positions(run: xr.Dataset, lengths: dict[str, Any]) -> LabelledPositions:
     if not isinstance(run, xr.Dataset):
         raise InputError(invalid_value_message("run", run, "from read_tracks, simulate or load"))
     refresh_kernels()
     like = lengths.pop("like", None)
-    return LabelledPositions.of(tracks_of(with_space_coordinate(run)), like, lengths).flight()
+    return LabelledPositions.of(tracks_of(with_space_coordinate(run)), like, lengths)
 
 
 def _of_frames(names: Iterable[str] | None, also: Iterable[str] = ()) -> list[Indicator]:

@@ -1,0 +1,87 @@
+"""How right the measures of dynamics are: python -m tests.benchmarks.dynamics_calibration"""
+
+import numpy as np
+import pandas as pd
+
+import flocktui
+from flocktui.engine.indicators.dynamics.measures import MEASURES
+from tests.benchmarks.measuring import heading
+from tests.engine.indicators.planted import as_tracks, planted_v, with_noise
+
+FLIGHTS = 100
+LENGTHS = (10, 60, 300)
+SHOWN = ["follow_lag", "sway_gain", "jitter"]
+
+
+def measured(flights):
+    """A row for each flight and measure."""
+    return pd.concat(flocktui.flight_means(flight, indicators=list(MEASURES)) for flight in flights)
+
+
+def summary(found, name, truth):
+    rows = found.loc[name].dropna(subset="mean")
+    bounded = rows.dropna(subset="low")
+    covered = ((bounded.low <= truth) & (truth <= bounded.high)).mean()
+    return (
+        f"{name} {rows['mean'].mean():.3f} ± {rows['mean'].std():.3f} "
+        f"(values {len(rows) / FLIGHTS:.0%}, covered {covered:.0%})"
+    )
+
+
+def planted():
+    heading("Planted Vs of 15 birds at 10 Hz, with a lag of 0.12 s and a gain of 1.05")
+    rng = np.random.default_rng(1)
+    exact = as_tracks(with_noise(rng, planted_v(rng, 6000), 0.002))
+    truths = {"follow_lag": 0.12, "sway_gain": 1.05, "jitter": measured([exact])["mean"].jitter}
+    print(f"Without noise, the jitter is {truths['jitter']:.3f} m.")
+    for sd, drift in ((0.05, 0), (0.3, 0), (1, 0), (1, 300)):
+        for seconds in LENGTHS:
+            flights = (
+                with_noise(rng, planted_v(rng, seconds), sd, drift=drift) for _ in range(FLIGHTS)
+            )
+            found = measured(map(as_tracks, flights))
+            words = (summary(found, name, truths[name]) for name in SHOWN)
+            print(f"{sd} m{', drifting' * bool(drift)}, {seconds} s:", *words, sep="  ")
+
+
+def without_an_effect():
+    heading("With 0.1 m of noise for 10 s: no turning, no lag and gain, and the opposite ones")
+    rng = np.random.default_rng(2)
+    for truth in (
+        {"sway": 0, "lag": 0, "gain": 1},
+        {"lag": 0, "gain": 1},
+        {"lag": -0.12, "gain": 0.95},
+    ):
+        flights = (with_noise(rng, planted_v(rng, 10, **truth), 0.1) for _ in range(FLIGHTS))
+        found = measured(map(as_tracks, flights))
+        print(
+            truth,
+            summary(found, "follow_lag", truth["lag"]),
+            summary(found, "sway_gain", truth["gain"]),
+        )
+
+
+def of_the_model():
+    heading(
+        "How often an interval holds the value of a flight of 100 minutes, with 0.05 m of noise"
+    )
+
+    def tracked(run, seconds):
+        flight = flocktui.simulate(
+            model="dynamic", start="v", warm_up=20, steps=10 * seconds - 1, run=run
+        )
+        rng = np.random.default_rng(run)
+        return as_tracks(with_noise(rng, flight.x.values + 1j * flight.y.values, 0.05))
+
+    truths = measured([tracked(FLIGHTS, 6000)])["mean"]
+    for seconds in LENGTHS:
+        found = measured(tracked(run, seconds) for run in range(FLIGHTS))
+        print(
+            f"{seconds} s:", *(summary(found, name, truths[name]) for name in MEASURES), sep="\n  "
+        )
+
+
+if __name__ == "__main__":
+    planted()
+    without_an_effect()
+    of_the_model()
