@@ -18,7 +18,7 @@ MEASURES = {
     "jitter_time": Variable("Time in which jitter fades", "s", "fading", ".2f"),
     "tracker_noise": Variable("Tracker's noise", "length", "noise", ".3f"),
 }
-_FEWEST_GROUPS = 3
+FEWEST_GROUPS = 3
 
 
 def measures(means: Floats, bin_seconds: float) -> Columns:
@@ -67,7 +67,7 @@ def margins(links: Links, bin_seconds: float) -> dict[str, float]:
     """
     _, parts, terms = links.terms.shape
     times = links.block.repeat(parts)
-    if len(np.unique(links.block)) < _FEWEST_GROUPS:
+    if len(np.unique(links.block)) < FEWEST_GROUPS:
         times = (links.block[:, None] * parts + np.arange(parts)).ravel()
     by_follower, by_time = (
         _jackknife(groups, links.terms.reshape(-1, terms), bin_seconds)
@@ -81,7 +81,7 @@ def margins(links: Links, bin_seconds: float) -> dict[str, float]:
 
 def _jackknife(groups: Ints, terms: Floats, bin_seconds: float) -> dict[str, float]:
     sums, counts = sums_by(groups, terms)
-    if len(counts) < _FEWEST_GROUPS:
+    if len(counts) < FEWEST_GROUPS:
         return dict.fromkeys(MEASURES, math.nan)
     without_each = (sums.sum(axis=0) - sums) / (counts.sum() - counts)[:, None]
     factor = t_quantile(len(counts) - 1) * math.sqrt(len(counts) - 1)

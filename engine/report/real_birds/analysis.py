@@ -4,6 +4,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from ...core.variables import Variables
+from ...indicators.dynamics.flight import dynamics_of
 from ...indicators.registry import FEW_BIRDS, INDICATORS
 from ...inference.contrasts import holm
 from ...inference.neighbours import REACH
@@ -11,7 +12,15 @@ from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
 from ..contents import Chapter, FigureSpec, ReportPart, ReportSection
 from ..table import ReportTable
-from . import comparison_figures, flight_figures, sentences, spacing_figures, tables
+from . import (
+    comparison_figures,
+    dynamics_figure,
+    dynamics_sentences,
+    flight_figures,
+    sentences,
+    spacing_figures,
+    tables,
+)
 from .samples import (
     MOST_RUNS,
     MOST_SIMULATED,
@@ -141,7 +150,7 @@ class RealBirds(ReportPart):
         else:
             views = self._views(flights[0])
             lines = list(map(sentences.opening, views, corrected_for_views(views)))
-            lines.append(sentences.turn_order(views[0]))
+            lines += sentences.turn_order(views[0]), dynamics_sentences.lag(views[0].run)
         repeats = [flight for flight in self._flights if flight not in flights]
         return list(filter(None, [*lines, sentences.repeats(repeats), sentences.limits(flights)]))
 
@@ -168,8 +177,17 @@ class RealBirds(ReportPart):
             ]
         if table := tables.turn_order(flight):
             files[flight.file_pattern.format("turns")] = table
+        dynamics = []
+        if dynamics_of(flight.run).links:
+            name, draw = (
+                flight.file_pattern.format("dynamics"),
+                partial(dynamics_figure.figure, flight.run),
+            )
+            dynamics = [FigureSpec(name, "Following", dynamics_figure.CAPTION, draw, [flight.cell])]
         context = {
             "flight": flight,
+            "dynamics": dynamics,
+            "following": list(dynamics_sentences.paragraphs(flight.run)),
             "course": course,
             "views": views,
             "leadership": leadership,
@@ -184,7 +202,7 @@ class RealBirds(ReportPart):
             flight.file_pattern.format("flight"),
             flight.title,
             "flight.html",
-            [*pictures, *leadership],
+            [*pictures, *dynamics, *leadership],
             context,
         )
 

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ...core.variables import Variable, Variables
 from ...core.wording import shortened
+from ...indicators.dynamics.measures import MEASURES
 from ...indicators.kernels.shapes import FORMATIONS, is_headline
 from ...store.results import Results
 from ..contents import PanelGrid
@@ -40,8 +41,14 @@ def indicators(samples: Sequence[Sample], variables: Variables, results: Results
         name: partial(_means, samples, name, variable)
         for name, variable in variables.items()
         if is_headline(name)
+        # Alone, a measure of dynamics would only repeat its flight's own figure.
+        if name not in MEASURES or _cells_with(name, samples) > 1
     }
     return PanelGrid(panels, 3, 0.65 + 0.22 * len(samples))
+
+
+def _cells_with(name: str, samples: Sequence[Sample]) -> int:
+    return len({id(sample.cell) for sample in samples if sample.mean(name).runs})
 
 
 def _means(samples: Sequence[Sample], name: str, variable: Variable, axes: Axes) -> None:

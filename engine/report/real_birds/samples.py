@@ -230,6 +230,15 @@ class RealFlight(Sample):
     def _mean(self, values: Array) -> Estimate:
         return self._over_time.of(values)
 
+    @cached_property
+    def _means(self) -> dict[str, Estimate]:
+        with_intervals = {
+            indicator.name: indicator.estimate(self.run)
+            for indicator in self.indicators
+            if indicator.estimate
+        }
+        return super()._means | with_intervals
+
     def null_settings(self, method: Method) -> NullSettings:
         return NullSettings(method=method, seed=self.seed, frames=self.frames_for_nulls or 1)
 

@@ -88,9 +88,12 @@ def shape(flight: RealFlight) -> str:
 def saving(flight: RealFlight, p: Corrected) -> str:
     null, mean = flight.null(SAVING), _mean(flight, flight.mean(SAVING), ".1%")
     verdict = _verdict(null.observed, null.observed - null.null, p[SAVING])
-    return (
+    said = (
         f"The share of induced drag saved is {mean}{_by_chance(null, '.1%', p[SAVING])}. {verdict}"
     )
+    if (watts := flight.mean("watts_saved")).runs:
+        said += f" For this species, the saving is {_mean(flight, watts, '.1f', ' W')} a bird."
+    return said
 
 
 def _verdict(saved: float, beyond_chance: float, p: float) -> str:

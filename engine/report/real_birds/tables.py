@@ -7,6 +7,7 @@ import numpy as np
 from ...core.variables import Variables
 from ...core.wording import NO_VALUE, difference_text, format_for, interval, number, with_interval
 from ...indicators.field_savings import DRAG_CAVEAT
+from ...indicators.registry import INDICATORS
 from ...inference.null_tests import RECIPROCITY, NullResult
 from ...store.analysis_files import LabelledArrays
 from ...support.time_series import why_no_interval
@@ -43,7 +44,7 @@ def against_chance(flight: RealFlight, variables: Variables) -> ReportTable:
     for name, variable in variables.items():
         mean = flight.mean(name)
         spec = format_for(mean, variable.format)
-        if not mean.runs or name == RECIPROCITY:
+        if not mean.runs or name == RECIPROCITY or INDICATORS[name].estimate:  # they have sections
             continue
         doubt = interval(mean, spec)[1:-1]
         if not doubt and len(flight.frames) > 1:
