@@ -41,7 +41,8 @@ def observe(
         One run with its frames, from `simulate` or `load`.
     error : float or str, optional
         The SD of a position's error along each axis, in the run's unit or as in "0.1 wingspans". A
-        random share of it is an offset that each bird keeps. In height it is 1 to 2 times as large.
+        random share of it is an offset that each bird keeps, and that drifts if the run has
+        seconds. In height it is 1 to 2 times as large.
     missed : int, optional
         So many birds, picked at random, are left out.
     heading_error : float, optional
@@ -81,6 +82,7 @@ def observe(
         options.heading_error,
         np.array([options.missed]),
         rng,
+        setup.seconds_per_frame,
     )
     seen = run[["x"]].squeeze([name for name in run.x.dims if name not in ("bird", "time")])
     for name, track in tracks.items():

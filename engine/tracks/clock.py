@@ -101,16 +101,18 @@ def resampled(time: Floats, values: Floats, clock: Floats, interval: float, gap:
 def velocity(track: Columns, interval: float) -> tuple[Floats, Floats]:
     """The velocity in x and y, by differences over about half a second, never across a gap.
 
-    A frame with a gap on both sides gets NaN.
+    Time is the last axis. A frame with a gap on both sides gets NaN.
     """
-    frame, absent = np.arange(len(track["x"])), np.isnan(track["x"])
+    frame, absent = np.arange(track["x"].shape[-1]), np.isnan(track["x"])
     half_window = max(1, round(SMOOTHING / 2 / interval))
-    first = np.maximum.accumulate(np.where(absent, frame + 1, 0))
-    last = np.minimum.accumulate(np.where(absent, frame - 1, frame[-1])[::-1])[::-1]
-    early, late = np.maximum(frame - half_window, first), np.minimum(frame + half_window, last)
+    first = np.maximum.accumulate(np.where(absent, frame + 1, 0), axis=-1)
+    last = np.minimum.accumulate(np.where(absent, frame - 1, frame[-1])[..., ::-1], axis=-1)
+    early = np.maximum(frame - half_window, first).clip(max=frame[-1])
+    late = np.minimum(frame + half_window, last[..., ::-1]).clip(min=0)
     seconds = np.where(late > early, (late - early) * interval, np.nan)
     vx, vy = (
-        (track[axis].take(late, mode="clip") - track[axis].take(early, mode="clip")) / seconds
+        (np.take_along_axis(track[axis], late, -1) - np.take_along_axis(track[axis], early, -1))
+        / seconds
         for axis in "xy"
     )
     return vx, vy
