@@ -25,7 +25,7 @@ Flights = xr.Dataset | Sequence[xr.Dataset]
 def fit(
     observed: Flights | Mapping[str, Flights] | Mapping[str, Mapping[str, float]],
     *,
-    candidates: Mapping[str, Mapping[str, Any] | None] | None = None,
+    candidates: Mapping[str, Mapping[str, Any] | None] | Iterable[str] | None = None,
     ranges: Ranges | None = None,
     match: Iterable[Target] | None = None,
     points: int | None = None,
@@ -41,8 +41,9 @@ def fit(
         A flight from `read_tracks` or `observe`; a list of flights that share one setting; groups
         of them, as in `{"adults": [a, b], "young": [c, d]}`; or published numbers, as in
         `{"opening_angle": {"mean": 34, "sd": 6}}`.
-    candidates : dict, optional
-        By name, each one's `model`, fixed parameters and `ranges`, beside those of the whole fit.
+    candidates : list or dict, optional
+        Their names, such as `["upwash", "dynamic"]`. Or by name, each one's `model`, fixed
+        parameters and `ranges`, beside those of the whole fit.
         Without this, `model` and `ranges`, they are "upwash", "view", "scatter", and each model of
         your own in which a parameter declares a range.
     ranges : dict, optional

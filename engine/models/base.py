@@ -47,7 +47,7 @@ def parameter(
     symbol: str = "",
     unit: str = "",
     allowed: str = "",
-    range: tuple[float, float] | None = None,
+    range: tuple[float, float] | Mapping[str, Any] | None = None,
     added_later: bool = False,
     **bounds: Any,
 ) -> Any:
@@ -70,6 +70,7 @@ def parameter(
         and the bounds.
     range : tuple of two numbers, optional
         The least and the greatest plausible value, between which a fit looks unless told otherwise.
+        For a log scale, write `{"from": 0.1, "to": 10, "log": True}`.
     added_later : bool, default False
         Whether the parameter is new and changes nothing at its default, so that runs that were
         stored before it existed stay in use.

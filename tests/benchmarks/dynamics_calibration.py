@@ -4,12 +4,19 @@ import numpy as np
 import pandas as pd
 
 import flocktui
+from flocktui.engine.analyses.fit.real_flights import usual_flock
+from flocktui.engine.api.analysis_runs import GivenBirds
+from flocktui.engine.indicators.dynamics.flight import dynamics_of
 from flocktui.engine.indicators.dynamics.measures import MEASURES
+from flocktui.engine.models.base import declared_ranges
+from flocktui.engine.simulation.ranges import parse_ranges
 from tests.benchmarks.measuring import heading
+from tests.engine.analyses.tracked import fitted_together, tracked_dynamic
 from tests.engine.indicators.planted import as_tracks, planted_v, with_noise
 
 FLIGHTS = 100
 LENGTHS = (10, 60, 300)
+MATCH = [*sorted(MEASURES.keys() - {"jitter_time"}), "tip_spacing", "depth"]
 SHOWN = ["follow_lag", "sway_gain", "jitter"]
 
 
@@ -81,7 +88,36 @@ def of_the_model():
         )
 
 
+def of_a_fit():
+    heading("Fits to flights from all over the ranges, with a drifting error of 0.05 m")
+    rng = np.random.default_rng(3)
+    ranges = parse_ranges(declared_ranges(flocktui.Dynamic), {"model": "dynamic"}, {})
+    for seconds in (10, 60):
+        truths, flights = [], []
+        while len(truths) < FLIGHTS:
+            truth = {name: ends.values_at(rng.random(1)).item() for name, ends in ranges.items()}
+            flight = tracked_dynamic(truth, seconds, rng)
+            birds = GivenBirds.of(flight).run
+            if usual_flock(birds)[0] == 15 and not dynamics_of(birds).reasons.keys() & MATCH:
+                truths.append(truth)
+                flights.append([flight])
+        fits = [
+            fit["dynamic"] for fit in fitted_together(flights, candidates=["dynamic"], match=MATCH)
+        ]
+        print(
+            f"{seconds} s: rejected {np.mean([fit.posterior.adequacy < 0.05 for fit in fits]):.0%}"
+        )
+        for name, ends in ranges.items():
+            low, middle, high = ends.shares_of([fit.estimate(name) for fit in fits]).T
+            true = ends.shares_of([truth[name] for truth in truths])
+            print(
+                f"  {name}: covered {np.mean((low <= true) & (true <= high)):.0%}, width "
+                f"{np.mean(high - low):.2f}, r {np.corrcoef(middle, true)[0, 1]:.2f}"
+            )
+
+
 if __name__ == "__main__":
     planted()
     without_an_effect()
     of_the_model()
+    of_a_fit()

@@ -14,10 +14,11 @@ from ...inference.abc import (
 )
 from ...support.inputs import counted, join_with_and
 from .defaults import NO_RULE
-from .evidence import TrackedFlight, is_of_whole_flights
+from .evidence import TrackedFlight
 from .question import Question
 from .summaries import FRAMES, has_default_summaries
 from .verdicts import Fit, FittedCandidate
+from .whole_flights import is_of_whole_flights
 
 _MANY_UNSETTLED = 0.1
 
@@ -41,15 +42,29 @@ def assumptions(question: Question, fits: Mapping[str, Fit]) -> Iterator[str]:
         f"{share:.0%} of “{name}”" for name, share in shares.items() if share > _MANY_UNSETTLED
     ]:
         yield (
-            f"Many runs had not settled by their last step: {join_with_and(many)}. Raise steps "
-            "before you rely on this answer."
+            f"Many runs had not settled by their last step: {join_with_and(many)}. Raise steps, or "
+            "any warm_up, before you rely on this answer."
         )
-    if names := list(filter(is_of_whole_flights, first.evidence.matched)):
+    names = list(filter(is_of_whole_flights, first.evidence.matched))
+    if names and not all(map(flights[0].is_imitated_by, question.candidates)):
         yield (
-            f"The fit holds {join_with_and(names)} of whole runs, with their start and with no "
-            "tracker's errors, against the real flight. That is fair only for a number that "
-            "depends on neither."
+            f"For a model in steps, the fit holds {join_with_and(names)} of whole runs, with their "
+            "start and with no tracker's errors, against the real flight. That is fair only for a "
+            "number that depends on neither."
         )
+    if names := [name for name, asked in question.candidates.items() if asked.takes_speed]:
+        yield _of_speed(names, flights)
+
+
+def _of_speed(candidates: list[str], flights: list[TrackedFlight]) -> str:
+    speeds = [flight.runs[candidates[0]].setup.parameters["airspeed"] for flight in flights]
+    said = (
+        f"The airspeed of {join_with_and(f'“{name}”' for name in candidates)} is the birds' own "
+        f"speed, {range_text(min(speeds), max(speeds))} m/s."
+    )
+    if any(flight.tracking.heading_error for flight in flights):
+        said += " That assumes still air, so give the wind if you know it."
+    return said
 
 
 def _flights(fits: Mapping[str, Fit]) -> list[TrackedFlight]:
@@ -171,6 +186,12 @@ def _observation(fit: Fit, flights: list[TrackedFlight]) -> str:
         f", with regions of {space.reach:g} wingspans to each side and {space.region_depth:g} "
         f"behind. They gave {numbers}."
     )
+    if any(flights[0].is_imitated_by(candidate.name) for candidate in fit.candidates):
+        seconds = _either(f"{flight.tracking.seconds:.3g}" for flight in flights)
+        said += (
+            f" For the numbers of a whole flight, the last {seconds} s of each run were observed "
+            "at the real flight's rate, with an offset that drifted over 1 to 100 s."
+        )
     if len(flights) > 1:
         said += (
             " Each setting flew once for each real flight, at that flight's flock size, and the "

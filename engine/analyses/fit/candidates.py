@@ -8,10 +8,14 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ...core.design import Analysis, Range
 from ...core.setup import DEFAULT_MODEL
 from ...core.units import PX, Length, in_unit
+from ...core.variables import FLIGHT_SPEED
 from ...models.base import declared_ranges, unit_of
+from ...models.dynamic.model import AIRSPEEDS, Dynamic
 from ...models.registry import MODELS, model_class, model_name
 from ...models.starts import Snapshot
 from ...simulation.designs import CellRequest
@@ -20,12 +24,22 @@ from ...support.inputs import InputError, bare_number, error_context, join_with_
 from ...support.names import named_entries
 from ..base import RealBirds, SharedSettings
 from ..settings import design_cell, range_names, refuse_settings, sampling_of, without
-from .defaults import NAMED_MODELS, default_arena, default_candidates, default_steps, rule_of
+from .defaults import (
+    NAMED_MODELS,
+    default_arena,
+    default_candidates,
+    default_steps,
+    default_timing,
+    listed_candidates,
+    rule_of,
+)
 from .question import NO_NAME, Candidate, Question
 from .real_flights import measuring_space
 from .summaries import FRAMES
 
-_EXAMPLE = "such as  candidates: {still: {model: large, ranges: {...}}}"
+_EXAMPLE = (
+    "such as  candidates: [upwash, dynamic]  or  candidates: {still: {model: large, ranges: {...}}}"
+)
 
 
 def candidate_cells(
@@ -52,9 +66,14 @@ def candidate_cells(
             flight: f"{name} for {flight}" if len(by_flight) > 1 else name for flight in by_flight
         }
         cells |= {parts[flight]: cell for flight, cell in by_flight.items()}
-        rule = rule_of(model_name(candidate["model"]))
+        rule = rule_of(next(iter(by_flight.values())).model)
         estimated = sorted(range_names(candidate))
-        candidates[name] = Candidate(rule=rule, estimated=estimated, parts=parts)
+        takes_speed = _takes_speed(candidate, shared) and any(
+            _airspeed(shared.tracks[flight]) for flight in question.flights
+        )
+        candidates[name] = Candidate(
+            rule=rule, estimated=estimated, parts=parts, takes_speed=takes_speed
+        )
     return candidates, cells
 
 
@@ -65,7 +84,7 @@ def _candidates(
     if is_alone:
         given: Any = {model_name(settings.get("model", DEFAULT_MODEL)): None}
     else:
-        given = settings.get("candidates", dict.fromkeys(default_candidates()))
+        given = listed_candidates(settings.get("candidates", list(default_candidates())))
     common = without(settings, "candidates")
     entries = dict(named_entries(given or [], "candidates", "candidate", _EXAMPLE))
     models = {name: _model_of(name, entry, common) for name, entry in entries.items()}
@@ -120,10 +139,13 @@ def _cells(
     """A candidate's cell for each flight. All have the same points, but each its own runs."""
     has_start = isinstance(candidate.get("start"), dict | Snapshot)
     has_size = has_start or "birds" in (*candidate, *range_names(candidate))
+    kind, is_set = model_class(candidate["model"]), {*shared.defaults, *range_names(candidate)}
     if question.published:
         if not has_size:
             raise InputError("published numbers do not say how large a flock is. Give birds.")
-        return {NO_NAME: design_cell(candidate, "sobol", points, analysis, shared)}
+        timing = default_timing(kind, bare_number(candidate.get("birds")) or 0, 0)
+        settings = without(timing, *is_set) | candidate
+        return {NO_NAME: design_cell(settings, "sobol", points, analysis, shared)}
     wingspans = {_wingspan(shared.tracks[name]) for name in question.flights}
     # A px has no one size in metres among birds that differ in their wingspans.
     common_wingspan = list(wingspans) if len(wingspans) == 1 else []
@@ -133,8 +155,11 @@ def _cells(
         for name in names:
             flight, tracking = shared.tracks[name], question.flights[name]
             flock = Range(tracking.birds, tracking.birds + tracking.missed)
-            arena = default_arena(model_class(candidate["model"]), tracking.birds)
-            settings = without(arena, *range_names(candidate)) | candidate
+            arena = default_arena(kind, tracking.birds)
+            timing = default_timing(kind, tracking.birds, tracking.seconds)
+            speed = _airspeed(flight) if _takes_speed(candidate, shared) else {}
+            settings = without(arena, *range_names(candidate)) | without(timing, *is_set)
+            settings |= speed | candidate
             cell = design_cell(
                 settings | _real_wingspan(candidate, _wingspan(flight)),
                 "sobol",
@@ -151,6 +176,21 @@ def _cells(
             reference_space = measuring_space(flight.space).in_wingspans()
             cells[name] = cell._replace(design=design, reference_space=reference_space)
     return cells
+
+
+def _takes_speed(candidate: Mapping[str, Any], shared: SharedSettings) -> bool:
+    """Whether it has dynamic birds, of whose airspeed the user has said nothing."""
+    is_set = {*shared.defaults, *shared.overrides, *candidate, *range_names(candidate)}
+    is_dynamic = issubclass(model_class(candidate["model"]), Dynamic)
+    return is_dynamic and is_set.isdisjoint({"airspeed", "species"})
+
+
+def _airspeed(flight: RealBirds) -> dict[str, float]:
+    """The birds' median speed, if it is known. It is rounded, so that flights can share runs."""
+    speeds = flight.run.tracks.get(FLIGHT_SPEED)
+    if speeds is None:
+        return {}
+    return {"airspeed": float(np.clip(np.nanmedian(speeds).round(), *AIRSPEEDS))}
 
 
 def _wingspan(flight: RealBirds) -> Length:

@@ -9,6 +9,7 @@ import numpy as np
 from ...core.run import Run
 from ...core.setup import Setup
 from ...core.units import STEPS
+from ...indicators.dynamics.measures import MEASURES
 from ...indicators.frames import Frames
 from ...indicators.measuring import measure_flight, measure_frames
 from ...indicators.registry import INDICATORS
@@ -17,8 +18,9 @@ from ...support.arrays import has_value
 from ...support.inputs import InputError, error_context
 from ..base import AnalysisRequest
 from ..settings import require_needs, require_no_words, trial_flight
-from .evidence import is_of_whole_flights
+from .question import Question
 from .real_flights import frames_to_fit
+from .whole_flights import has_seconds, is_of_whole_flights
 
 _OTHER_SCALE = 32  # about as many px as a metre has
 
@@ -38,6 +40,11 @@ def check(request: AnalysisRequest, flights: Mapping[str, Run]) -> None:
     for name, cell in parts.items():
         with error_context(f"candidate {name}"):
             _require_times_in(unit, cell, analysis.indicators)
+    question = Question.model_validate(analysis.settings)
+    for name, candidate in question.candidates.items():
+        for tracks, tracking in question.flights.items():
+            with error_context(f"candidate {name}"):
+                _require_long_runs(parts[candidate.parts[tracks]].setup, tracking.seconds)
     if analysis.indicators == ["polarization"]:
         trials = map(trial_flight, parts.values())
         if not any("heading" in run.tracks for run in trials):
@@ -54,6 +61,8 @@ def _require_values(flight: Run, names: list[str], *, with_heights: bool) -> Non
         if "z" in INDICATORS[name].needs and not with_heights:
             raise InputError(f"{name} needs heights, which count only if every candidate has them.")
         if is_of_whole_flights(name):
+            if reason := INDICATORS[name].why_no_value(flight):
+                raise InputError(f"it has no {name}, so leave that out of match. {reason}")
             values = measure_flight(flight, [INDICATORS[name]])[name]
         else:
             values = measure_frames(frames, [INDICATORS[name]])[name]
@@ -61,6 +70,16 @@ def _require_values(flight: Run, names: list[str], *, with_heights: bool) -> Non
         if not has_value(values).any():
             raise InputError(
                 f"no frame that the fit looks at has a value of {name}. Leave it out of match."
+            )
+
+
+def _require_long_runs(setup: Setup, seconds: float) -> None:
+    if setup.seconds_per_frame and seconds:
+        steps = setup.ranges["steps"].low if "steps" in setup.ranges else setup.steps
+        if steps < (least := math.ceil(round(seconds / setup.seconds_per_frame, 6)) - 1):
+            raise InputError(
+                f"steps is {steps}, but must be at least {least}, as its runs are observed for the "
+                f"flight's {seconds:.3g} s."
             )
 
 
@@ -107,6 +126,11 @@ def _require_times_in(unit: str, cell: CellRequest, names: list[str]) -> None:
     """Refuse a matched time, unless the candidate has it in the same unit as all the others."""
     results = {} if INDICATORS.keys() >= set(names) else trial_flight(cell).variables
     for name in names:
+        if name in MEASURES and not has_seconds(cell.setup):
+            raise InputError(
+                f"{name} needs seconds, but a step of this model has no duration. To match it, "
+                "name only candidates that have seconds, such as dynamic."
+            )
         variable = INDICATORS[name].variable if name in INDICATORS else results.get(name)
         if variable and variable.dimension == "time":
             if STEPS in (cell.setup.units["time"], variable.unit):

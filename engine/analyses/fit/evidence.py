@@ -14,16 +14,18 @@ from ...core.units import WINGSPANS
 from ...core.variables import Variables, merge_variables
 from ...indicators.frames import Frames
 from ...indicators.kernels.shapes import SHARES, is_headline
-from ...indicators.measuring import measure_flight
+from ...indicators.measuring import concatenate_values, measure_flight
 from ...indicators.registry import INDICATORS
 from ...indicators.summary import Runs
+from ...simulation.again import simulate_again
 from ...simulation.observing import Conditions, observed
 from ...support.arrays import Columns, Floats, Ints, mean_of_known
 from .question import NO_NAME, Question, Tracking
 from .real_flights import frames_to_fit
 from .summaries import DEFAULT_SUMMARIES, is_main_summary, summaries, summary_variables
+from .whole_flights import as_tracked, has_seconds, is_of_whole_flights
 
-_CONDITIONS, _NOISE = range(2)  # the streams of random numbers
+_CONDITIONS, _NOISE, _WHOLE_RUNS = range(3)  # the streams of random numbers
 
 
 class Evidence(ABC):
@@ -101,6 +103,7 @@ class TrackedFlight:
     """Its place in its group, which picks its random errors."""
     has_heights: bool
     _summaries: dict[str, Columns] = field(default_factory=dict)
+    _of_whole_runs: dict[str, Columns] = field(default_factory=dict)
 
     @cached_property
     def frames(self) -> Frames:
@@ -109,11 +112,17 @@ class TrackedFlight:
     def observed(self, names: Sequence[str]) -> Columns:
         of_frames = [name for name in names if not is_of_whole_flights(name)]
         columns = summaries(self.frames, 1, of_frames, must_work=False)
-        for name in filter(is_of_whole_flights, names):
-            is_length = INDICATORS[name].variable.unit in ("length", self.run.setup.units["length"])
-            value = measure_flight(self.run, [INDICATORS[name]])[name].astype(float)
-            columns[name] = value / (self.frames.space.wingspan if is_length else 1)
-        return columns
+        return columns | self._of_whole_flight(self.run, names)
+
+    def _of_whole_flight(self, run: Run, names: Sequence[str]) -> Columns:
+        """One row of those of these numbers that take a whole flight, with lengths in wingspans."""
+        indicators = [INDICATORS[name] for name in names if is_of_whole_flights(name)]
+        lengths, values = ("length", run.setup.units["length"]), measure_flight(run, indicators)
+        return {
+            indicator.name: values[indicator.name].astype(float)
+            / (run.setup.space.wingspan if indicator.variable.unit in lengths else 1)
+            for indicator in indicators
+        }
 
     def simulated(self, candidate: str, names: Sequence[str]) -> Columns:
         if candidate not in self._summaries:
@@ -126,10 +135,35 @@ class TrackedFlight:
     ) -> Columns:
         of_frames = [name for name in names if not is_of_whole_flights(name)]
         columns = summaries(self.seen(candidate, rows), len(rows), of_frames, must_work=must_work)
-        return columns | {
-            name: _stored(self.runs[candidate], name)[rows]
-            for name in filter(is_of_whole_flights, names)
-        }
+        if whole := list(filter(is_of_whole_flights, names)):
+            columns |= {
+                name: column[rows] for name, column in self._whole(candidate, whole).items()
+            }
+        return columns
+
+    def is_imitated_by(self, candidate: str) -> bool:
+        """Whether its whole runs are observed as this flight was. If not, they count as flown."""
+        return self.tracking.seconds > 0 and has_seconds(self.runs[candidate].setup)
+
+    def _whole(self, candidate: str, names: Sequence[str]) -> Columns:
+        """The matched numbers of whole runs. No frames were stored, so the runs are flown again."""
+        runs = self.runs[candidate]
+        if not self.is_imitated_by(candidate):
+            return {name: _stored(runs, name) for name in names}
+        if candidate not in self._of_whole_runs:
+            states, conditions, rows = runs.final_states(), self.conditions(candidate), []
+            for row, number in enumerate(states.runs):
+                seen = as_tracked(
+                    simulate_again(states.run(number)),
+                    self.run.setup,
+                    self.tracking,
+                    conditions.of_run(row),
+                    np.random.default_rng([runs.seed, _WHOLE_RUNS, self.position, row]),
+                    with_heights=self.has_heights,
+                )
+                rows.append(self._of_whole_flight(seen, names))
+            self._of_whole_runs[candidate] = concatenate_values(rows)
+        return self._of_whole_runs[candidate]
 
     def unsettled_share(self, candidate: str) -> float:
         """The share of runs that still draw together or apart in their last frames.
@@ -250,10 +284,6 @@ def evidence_of_groups(
         group: TrackedFlights(analysis, [tracked(*entry) for entry in enumerate(names)])
         for group, names in question.groups.items()
     }
-
-
-def is_of_whole_flights(name: str) -> bool:
-    return name in INDICATORS and INDICATORS[name].of == "flight"
 
 
 def _is_length(runs: Runs, name: str) -> bool:

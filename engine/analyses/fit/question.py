@@ -24,6 +24,8 @@ class Tracking(BaseModel, frozen=True):
     is_error_stated: bool = True
     heading_error: float = 0
     """The SD of the flock's heading, in degrees."""
+    seconds: float = 0
+    """How long a run is observed for, if an indicator of a whole flight is matched."""
 
 
 class Candidate(BaseModel, frozen=True):
@@ -33,6 +35,8 @@ class Candidate(BaseModel, frozen=True):
     """The parameters that are estimated. The number of unseen birds varies too, but is not."""
     parts: dict[str, str]
     """The name of its part of the analysis, by the name of the flight that those runs imitate."""
+    takes_speed: bool = False
+    """Whether its airspeed is set to that of each flight."""
 
 
 class Question(BaseModel, frozen=True):

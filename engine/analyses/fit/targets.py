@@ -1,6 +1,6 @@
 """Reads what a fit is to explain: flights, groups of flights, or published numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import permutations
 
 import numpy as np
@@ -22,6 +22,7 @@ from ..base import RealBirds
 from ..settings import nearest_indicator, target_names
 from .question import NO_NAME, Published, Question, Tracking
 from .real_flights import usual_flock
+from .whole_flights import has_seconds, is_of_whole_flights, seconds_to_observe
 
 PUBLISHED = "published numbers, such as {opening_angle: {mean: 34, sd: 6}}"
 FEWEST_BIRDS = 4
@@ -41,10 +42,10 @@ def parse_target(
         return list(published), Question(published=published)
     groups = _groups(target, tracks)
     _require_distinct([name for names in groups.values() for name in names], tracks)
-    flights = {}
+    flights, matched = {}, [] if match is None else _matched(match)
     for name in (name for names in groups.values() for name in names):
         with error_context(f"the flight {name}"):
-            flights[name] = tracking_of(tracks[name])
+            flights[name] = tracking_of(tracks[name], matched)
 
     def how_observed(name: str) -> tuple[int, str, str]:
         return flights[name].birds, flights[name].model_dump_json(), str(tracks[name].space)
@@ -52,7 +53,7 @@ def parse_target(
     # The order decides which runs stand for which flight, so it must not be the user's.
     groups = {group: sorted(names, key=how_observed) for group, names in groups.items()}
     flights = {name: flights[name] for names in groups.values() for name in names}
-    return [] if match is None else _matched(match), Question(flights=flights, groups=groups)
+    return matched, Question(flights=flights, groups=groups)
 
 
 def is_published(target: object) -> bool:
@@ -104,7 +105,7 @@ def _require_distinct(names: list[str], tracks: Mapping[str, RealBirds]) -> None
             )
 
 
-def tracking_of(flight: RealBirds) -> Tracking:
+def tracking_of(flight: RealBirds, matched: Sequence[str] = ()) -> Tracking:
     birds, tracker = usual_flock(flight.run)[0], flight.tracker
     if birds < FEWEST_BIRDS:
         raise InputError(
@@ -114,7 +115,9 @@ def tracking_of(flight: RealBirds) -> Tracking:
     metres = metres_in(Length(flight.space.wingspan, flight.length_unit))
     least, most = _DEFAULT_ERROR_OF_DEGREES if tracker.middle else _DEFAULT_ERROR
     is_heading_known = tracker.wind is not None or "heading" not in flight.run.tracks
+    is_timed = any(map(is_of_whole_flights, matched)) and has_seconds(flight.run.setup)
     return Tracking(
+        seconds=seconds_to_observe(flight.run) if is_timed else 0,
         birds=birds,
         missed=tracker.missed,
         error=tracker.error or (least / metres, most / metres),

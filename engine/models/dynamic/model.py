@@ -20,6 +20,7 @@ from ..starts import ALLOWED_STARTS, Positions, place
 from ..thesis.geometry import Geometry
 from .settings import FRAME, Chance, Motion
 
+AIRSPEEDS = 5, 60
 _SIDE, _MOST_IN_THE_SQUARE = 15.36, 50
 """The side of the thesis's starting square in wingspans, and the birds beyond which it grows."""
 _STATIONS = {"upwash": 1 / 2 + math.pi / 8, "view": 0.7}
@@ -63,7 +64,9 @@ class Dynamic(Model):
     species: SpeciesName | None = parameter(None, "Species", allowed=KNOWN_SPECIES)
     wingspan: float = parameter(1.4, "Wingspan", symbol="w", unit="length", ge=0.05, le=10)
     mass: float = parameter(2.5, "Mass", unit="kg", gt=0, le=100)
-    airspeed: float = parameter(17, "Cruising airspeed", symbol="U", unit="m/s", ge=5, le=60)
+    airspeed: float = parameter(
+        17, "Cruising airspeed", symbol="U", unit="m/s", ge=AIRSPEEDS[0], le=AIRSPEEDS[1]
+    )
     seeks: Literal["upwash", "view"] = parameter("upwash", "What a bird seeks")
     station_across: float | None = parameter(
         None,
@@ -81,7 +84,13 @@ class Dynamic(Model):
         0.1, "Age of what a bird sees", symbol="τ", unit="s", range=(0.03, 0.3), gt=0, le=2
     )
     matching_time: float = parameter(
-        0.25, "Time to match a velocity", symbol="M", unit="s", range=(0.15, 1.5), gt=0, le=1e12
+        0.25,
+        "Time to match a velocity",
+        symbol="M",
+        unit="s",
+        range={"from": 0.1, "to": 1.5, "log": True},
+        gt=0,
+        le=1e12,
     )
     closing_time: float = parameter(
         2, "Time to close a gap", symbol="C", unit="s", range=(1, 6), gt=0, le=1e12
@@ -95,7 +104,9 @@ class Dynamic(Model):
     sensing_noise: float = parameter(
         0.15, "Error in a judged position", unit="length", ge=0, le=100
     )
-    sway: float = parameter(0.4, "A leader's sideways speed", unit="m/s", range=(0, 1), ge=0, le=60)
+    sway: float = parameter(
+        0.4, "Sideways speed of a leader", unit="m/s", range=(0, 1), ge=0, le=60
+    )
     gust_speed: float = parameter(0.8, "Speed of gusts", unit="m/s", range=(0, 2), ge=0, le=20)
     gust_length: float = parameter(
         30, "Length of a gust", symbol="L", unit="length", ge=4, le=10_000

@@ -19,6 +19,7 @@ from flocktui.engine.analyses.fit.verdicts import Fit, FittedCandidate
 from flocktui.engine.api.analysis_runs import GivenBirds, flown_analysis
 from flocktui.engine.models.base import declared_ranges
 from flocktui.engine.models.registry import model_class
+from tests.engine.indicators.planted import as_tracks
 
 WINGSPAN, SPEED, RATE = 1.4, 15, 10
 _MEMORY = 0.93  # of the error from one frame to the next
@@ -41,6 +42,29 @@ def drawn_truth(candidate, rng):
     return {name: rng.uniform(*ends) for name, ends in ranges.items()}
 
 
+def _drift(birds, frames, rng):
+    shocks = rng.standard_t(5, (3, birds, frames + 100)) / (5 / 3) ** 0.5
+    drift = lfilter([(1 - _MEMORY**2) ** 0.5], [1, -_MEMORY], shocks)[..., 100:]
+    return drift * (rng.uniform(0.5, 1.5, (birds, 1)) / (13 / 12) ** 0.5)
+
+
+def tracked_dynamic(truth, seconds, rng, error=0.05):
+    """A flight of dynamic birds on a random course, with such errors as `write_tracks` gives."""
+    run = flocktui.simulate(
+        model="dynamic",
+        **truth,
+        warm_up=50,
+        steps=RATE * seconds,
+        seed=int(rng.integers(2**40)),
+        run=0,
+    )
+    places = (run.x.values + 1j * run.y.values) * np.exp(2j * np.pi * rng.random())
+    drift = error * _drift(*places.shape, rng)
+    places = (places + drift[0] + 1j * drift[1]).round(2)
+    places[:, 1:-1][rng.random(places.shape)[:, 2:] < 0.02] = np.nan
+    return as_tracks(places, RATE)
+
+
 def write_tracks(path, candidate, truth, birds, tracker, rng):
     """Fly on a random course. The errors have heavy tails, drift, and differ between the birds.
 
@@ -60,9 +84,7 @@ def write_tracks(path, candidate, truth, birds, tracker, rng):
     time, seen = np.arange(tracker.frames) / RATE, rng.permutation(flown)[:birds]
     places = (run.x.values + 1j * run.y.values)[seen, -tracker.frames :] * WINGSPAN / 50
     places = (places + (tracker.wind + 1j * SPEED) * time) * np.exp(2j * np.pi * rng.random())
-    shocks = rng.standard_t(5, (3, birds, tracker.frames + 100)) / (5 / 3) ** 0.5
-    drift = lfilter([(1 - _MEMORY**2) ** 0.5], [1, -_MEMORY], shocks)[..., 100:]
-    drift *= rng.uniform(0.5, 1.5, (birds, 1)) / (13 / 12) ** 0.5
+    drift = _drift(birds, tracker.frames, rng)
     axes = {
         "x": places.real + tracker.error * drift[0],
         "y": places.imag + tracker.error * drift[1],
