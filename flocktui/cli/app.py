@@ -109,7 +109,7 @@ def browse(
 ) -> None:
     """Find stored runs and play them in the terminal, or play tracks of real birds.
 
-    Tracks need --wingspan, in metres, and take the other settings of a study's tracks:
+    Tracks need --wingspan, in metres, or --species. They take the settings of a study's tracks:
 
     flocktui browse loggers/*.csv --wingspan 0.66 --rate 5 --columns "{time: clock}"
     """
@@ -124,6 +124,12 @@ def browse(
 )
 def fit(
     context: typer.Context,
+    candidates: Annotated[
+        str | None, typer.Option(help="The rules to compare. By default, upwash,view,scatter.")
+    ] = None,
+    match: Annotated[
+        str | None, typer.Option(help="The indicators to compare, in place of the usual ones.")
+    ] = None,
     points: Annotated[int | None, typer.Option(help="The settings that each rule tries.")] = None,
     steps: Annotated[int | None, typer.Option(help="The length of each simulated run.")] = None,
     seed: Annotated[int | None, typer.Option(help="It decides all random numbers.")] = None,
@@ -143,7 +149,13 @@ def fit(
     gc.set_threshold(100_000)  # as in a workflow's jobs, whose work this process may do
     from .fit import fit
 
-    given = {"points": points, "steps": steps, "seed": seed}
+    given = {
+        "candidates": candidates,
+        "match": match,
+        "points": points,
+        "steps": steps,
+        "seed": seed,
+    }
     with _plain_errors(plugins):
         of_fit = {name: value for name, value in given.items() if value is not None}
         fit(context.args, of_fit, plugins or [], cores)

@@ -9,14 +9,24 @@ from typing import Any
 import yaml
 
 from flocktui.engine.analyses.fit import DEFAULT_POINTS
-from flocktui.engine.analyses.fit.defaults import default_candidates, default_steps
+from flocktui.engine.analyses.fit.defaults import (
+    default_candidates,
+    default_steps,
+    listed_candidates,
+)
 from flocktui.engine.analyses.fit.real_flights import usual_flock
+from flocktui.engine.analyses.settings import target_names
 from flocktui.engine.core.run import Run
 from flocktui.engine.core.units import PX, Length, in_unit
 from flocktui.engine.models.base import Model, declared_ranges, unit_of
 from flocktui.engine.models.registry import MODELS, model_class
 from flocktui.engine.simulation.sampling import DEFAULT_SEED
-from flocktui.engine.support.inputs import InputError, error_context
+from flocktui.engine.support.inputs import (
+    InputError,
+    error_context,
+    invalid_value_message,
+    join_with_or,
+)
 from flocktui.engine.tracks.read import read_flight
 from flocktui.engine.tracks.settings import TrackOptions, bird_names, files_named, stem_of
 
@@ -56,13 +66,13 @@ def study_text(
 ) -> str:
     birds = max(usual_flock(run)[0] for _, run in flights.values())
     candidates = {}
-    for name, model in default_candidates().items():
+    for name, model in _models(of_fit.get("candidates")).items():
         kind = model_class(model)
         steps = {"steps": of_fit["steps"]} if "steps" in of_fit else default_steps(kind, birds)
         ranges = _ranges(kind, of_tracks["wingspan"])
         candidates[name] = {"model": model, **steps, "ranges": ranges}
     for model in (name for name, entry in MODELS.items() if entry.location):
-        if model not in candidates:
+        if model not in candidates and "candidates" not in of_fit:
             print(
                 f"{model} is no candidate, as none of its parameters has a range.", file=sys.stderr
             )
@@ -72,15 +82,28 @@ def study_text(
     }
     fit = list(flights) if len(flights) > 1 else next(iter(flights))
     points = of_fit.get("points", DEFAULT_POINTS)
+    match = {"match": target_names("match", of_fit["match"])} if "match" in of_fit else {}
     study = {
         **({"plugins": plugins} if plugins else {}),
         "seed": of_fit.get("seed", DEFAULT_SEED),
         "tracks": tracks,
-        "analyses": {ANALYSIS: {"fit": fit, "points": points, "candidates": candidates}},
+        "analyses": {ANALYSIS: {"fit": fit, **match, "points": points, "candidates": candidates}},
     }
     return _HEADER + yaml.safe_dump(
         study, sort_keys=False, allow_unicode=True, default_flow_style=None, width=_LINE
     )
+
+
+def _models(typed: str | None) -> dict[str, str]:
+    """The models by their candidates' names."""
+    defaults = default_candidates()
+    known = defaults | {name: name for name in MODELS if declared_ranges(model_class(name))}
+    names: Any = defaults if typed is None else listed_candidates(typed.lower())
+    for name in names or [typed]:
+        if name not in known:
+            wanted = f"one or more of {join_with_or(known)}, with commas between them"
+            raise InputError(invalid_value_message("--candidates", name, wanted))
+    return {name: known[name] for name in names}
 
 
 def _ranges(kind: type[Model], wingspan: float) -> dict[str, Any]:
