@@ -13,7 +13,7 @@ from ..thesis.walls import walls_for
 from .history import AIR_VELOCITY, GROUND_VELOCITY, straight_history
 from .settings import Chance, Motion
 from .steering import advance
-from .surroundings import Draws, gust
+from .surroundings import Draws, gusts_at
 
 _GUSTS, _SWAY, _SENSING = 3, 4, 1  # their streams in `Streams`
 _POSITIONS_PER_STRETCH, _LONGEST_STRETCH = 50_000, 1000
@@ -52,8 +52,7 @@ class Flyer:
                 [generator.bit_generator.random_raw() for generator in generators], np.uint64
             )
         draws = Draws(self.chance, seeds, birds)
-        air = draws.air(positions[1], self.motion, 0)
-        gusts = np.array([[gust(air, y, axis) for y in positions[1]] for axis in range(2)])
+        gusts = gusts_at(draws.air(positions[1], self.motion, 0), positions[1])
         fresh = straight_history(positions, air_velocities, gusts, self.motion)
         state = streams.resume(numbers, history=fresh)
         state.random, history = seeds, state.arrays["history"]

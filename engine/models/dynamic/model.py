@@ -198,11 +198,10 @@ class Dynamic(Model):
 
         def fly_present(x: Floats, y: Floats, numbers: Ints) -> Flight:
             start = np.array([x, y]), velocities[:, numbers], numbers, birds
-            flight = flyer.fly(*start, streams, steps, keep_frames, warms_up=warms_up)
-            power = induced_power(self.wingspan, self.mass, self.airspeed)
-            return replace(flight, traits={INDUCED_POWER: np.full(len(x), power)})
+            return flyer.fly(*start, streams, steps, keep_frames, warms_up=warms_up)
 
-        return without_absent(fly_present, x, y, steps)
+        power = np.full(birds, induced_power(self.wingspan, self.mass, self.airspeed))
+        return replace(without_absent(fly_present, x, y, steps), traits={INDUCED_POWER: power})
 
     def _starting_positions(self, random: np.random.Generator) -> tuple[Floats, Floats]:
         if self.start == "v":

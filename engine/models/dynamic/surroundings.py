@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...support.arrays import Array, Floats, Ints
-from ...support.jit import inlined
+from ...support.jit import inlined, kernel
 from .noise import smooth_noise
 from .settings import FRAME, Chance, Motion
 
@@ -57,6 +57,15 @@ class Draws(NamedTuple):
             self.chance.sway * sway,
             self.chance.sensing_noise * errors.reshape(len(frames), -1, 2).take(numbers, axis=1),
         )
+
+
+@kernel
+def gusts_at(air: Air, y: Floats) -> Floats:
+    """(axis, bird): the gusts that birds at `y` are in."""
+    gusts = np.empty((2, len(y)))
+    for axis, bird in np.ndindex(gusts.shape):
+        gusts[axis, bird] = gust(air, y[bird], axis)
+    return gusts
 
 
 @inlined

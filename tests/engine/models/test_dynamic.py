@@ -205,6 +205,7 @@ def test_a_what_if_flies_on_with_the_birds_history():
     x[last] = y[last] = np.nan
     without = simulate_what_if(run, [Disturbance(80, x, y)])
     assert np.isnan(without.x[last, 80:]).all()
+    assert np.array_equal(without.traits["induced_power"], run.traits["induced_power"])
     assert np.array_equal(without.x[leader, :201], run.x[leader])
 
 
