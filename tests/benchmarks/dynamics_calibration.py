@@ -88,6 +88,20 @@ def of_the_model():
         )
 
 
+def from_random_starts():
+    heading("15 birds after 60 s, in 400 runs")
+    for seeks in ("upwash", "view"):
+        runs = flocktui.simulate(model="dynamic", seeks=seeks, runs=400, trajectories="all")
+        places = runs.x.values + 1j * runs.y.values
+        first, second = np.triu_indices(15, 1)
+        nearest = np.array([np.abs(run[first] - run[second]).min() for run in places])
+        print(
+            f"{seeks}: V {(runs.formation == 'v').mean():.0%}, J {(runs.formation == 'j').mean():.0%}, "
+            f"{runs.opening_angle.mean():.0f}°, {runs.watts_saved.mean():.1f} W, "
+            f"{runs.drag_saving.mean():.0%} saved, {(nearest < 1.4 / 4).sum()} with a near miss"
+        )
+
+
 def of_a_fit():
     heading("Fits to flights from all over the ranges, with a drifting error of 0.05 m")
     rng = np.random.default_rng(3)
@@ -120,4 +134,5 @@ if __name__ == "__main__":
     planted()
     without_an_effect()
     of_the_model()
+    from_random_starts()
     of_a_fit()

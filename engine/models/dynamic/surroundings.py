@@ -63,8 +63,8 @@ class Draws(NamedTuple):
 def gusts_at(air: Air, y: Floats) -> Floats:
     """(axis, bird): the gusts that birds at `y` are in."""
     gusts = np.empty((2, len(y)))
-    for axis, bird in np.ndindex(gusts.shape):
-        gusts[axis, bird] = gust(air, y[bird], axis)
+    for bird in range(len(y)):
+        gusts[0, bird], gusts[1, bird] = gust(air, y[bird], 0), gust(air, y[bird], 1)
     return gusts
 
 
