@@ -95,9 +95,9 @@ def from_random_starts():
         places = runs.x.values + 1j * runs.y.values
         first, second = np.triu_indices(15, 1)
         nearest = np.array([np.abs(run[first] - run[second]).min() for run in places])
+        v, j = ((runs.formation == shape).mean() for shape in "vj")
         print(
-            f"{seeks}: V {(runs.formation == 'v').mean():.0%}, J {(runs.formation == 'j').mean():.0%}, "
-            f"{runs.opening_angle.mean():.0f}°, {runs.watts_saved.mean():.1f} W, "
+            f"{seeks}: V {v:.0%}, J {j:.0%}, {runs.opening_angle.mean():.0f}°, "
             f"{runs.drag_saving.mean():.0%} saved, {(nearest < 1.4 / 4).sum()} with a near miss"
         )
 

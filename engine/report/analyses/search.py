@@ -10,7 +10,7 @@ from ...analyses.base import estimates_in, range_in, variable_in
 from ...analyses.search.optimum import WORSE
 from ...support.inputs import counted
 from ..contents import AnswerFigure, PanelGrid
-from ..figures.style import BLUE, GREY, INK, ORANGE, PALE, legible, margins, set_x_scale, ticks_for
+from ..figures.style import BLUE, GREY, INK, ORANGE, PALE, legible, margins, set_scale, ticks_for
 from ..table import Entry, Heading, ReportTable
 
 _MARKERS = {False: (BLUE, "o", "Not clearly worse"), True: (GREY, "s", "Clearly worse")}
@@ -48,7 +48,7 @@ def _profile(answer: xr.Dataset, name: str, axes: Axes) -> None:
     axes.yaxis.set_major_formatter(ticks_for(variable.format))
     axes.set(xlabel=found.parameter_label.item(), ylabel=variable.label)
     axes.set_ylim(legible(*axes.get_ylim()))
-    set_x_scale(axes, range_in(found))
+    set_scale(axes, range_in(found))
 
 
 def tables(answer: xr.Dataset) -> dict[str, ReportTable]:

@@ -20,7 +20,7 @@ from ..contents import PanelGrid
 from ..effects import SweepValues
 from ..selection import select
 from .grid import settings_text
-from .style import GREY, PALE, SERIES, panels, series, set_x_scale, ticks_for
+from .style import GREY, PALE, SERIES, panels, series, set_scale, ticks_for
 from .sweeps import fewer_runs
 
 MOST_DOTS = 400
@@ -138,4 +138,4 @@ def _scatter(
     axes.yaxis.set_major_formatter(ticks_for(variable.format))
     axes.xaxis.set_major_locator(MaxNLocator(3))
     axes.set(xlabel=axis_name(setup, parameter), ylabel=variable.label)
-    set_x_scale(axes, bounds)
+    set_scale(axes, bounds)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib.style
 from matplotlib.axes import Axes
@@ -117,16 +117,17 @@ def ticks_for(spec: str) -> Formatter:
     )
 
 
-def set_x_scale(axes: Axes, bounds: Range) -> None:
+def set_scale(axes: Axes, bounds: Range, name: Literal["x", "y"] = "x") -> None:
     """Give the axis of a parameter the scale of its range, with ticks that are plain numbers."""
+    axis = axes.xaxis if name == "x" else axes.yaxis
     if bounds.is_log:
-        axes.set_xscale("log")
+        axes.set(**{f"{name}scale": "log"})
         multiples = (1, 2, 5) if bounds.high < 100 * bounds.low else (1,)
-        axes.xaxis.set_major_locator(LogLocator(subs=multiples, numticks=5))
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter(NullFormatter())
+        axis.set_major_locator(LogLocator(subs=multiples, numticks=5))
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter(NullFormatter())
     elif bounds.is_whole:
-        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+        axis.set_major_locator(MaxNLocator(4, integer=True))
 
 
 def legible(low: float, high: float) -> tuple[float, float]:

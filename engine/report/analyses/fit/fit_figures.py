@@ -20,7 +20,7 @@ from ....core.wording import shortened
 from ....indicators.kernels.shapes import formation_title
 from ...contents import AnswerFigure, PanelGrid
 from ...figures.birds import Still, gallery
-from ...figures.style import BLUE, GREY, INK, ORANGE, legible, series, set_x_scale, ticks_for
+from ...figures.style import BLUE, GREY, INK, ORANGE, legible, series, set_scale, ticks_for
 from .selection import (
     estimates_of,
     explained_groups,
@@ -133,7 +133,7 @@ def _marginal(estimate: xr.Dataset, axes: Axes) -> None:
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     axes.set_ylim(0, axes.get_ylim()[1] * (1.08 + 0.1 * len(groups)))
     axes.set(title=estimate.candidate.item(), xlabel=label, ylabel="Accepted settings")
-    set_x_scale(axes, bounds)
+    set_scale(axes, bounds)
 
 
 def _joint(across: xr.Dataset, up: xr.Dataset, axes: Axes) -> None:
@@ -143,8 +143,8 @@ def _joint(across: xr.Dataset, up: xr.Dataset, axes: Axes) -> None:
         style = _style(across, name)
         axes.plot(x, y, linestyle="", markersize=2.5, alpha=0.6, clip_on=False, label=name, **style)
     axes.set(xlabel=x_label, ylabel=y_label, xlim=x_bounds.ends, ylim=y_bounds.ends)
-    axes.set_yscale("log" if y_bounds.is_log else "linear")
-    set_x_scale(axes, x_bounds)
+    set_scale(axes, y_bounds, "y")
+    set_scale(axes, x_bounds)
 
 
 def _comparison_figures(answer: xr.Dataset) -> dict[str, AnswerFigure]:
