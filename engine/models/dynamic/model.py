@@ -1,4 +1,4 @@
-"""The parameters of the birds in metres and seconds, and how they start."""
+"""The parameters of the birds in metres and seconds."""
 
 import math
 from collections.abc import Mapping
@@ -16,13 +16,12 @@ from ..absent import without_absent
 from ..base import MAX_STEPS, Model, parameter
 from ..flight import Flight, Streams
 from ..registry import built_in
-from ..starts import ALLOWED_STARTS, Positions, place
+from ..starts import ALLOWED_STARTS, Positions
 from ..thesis.geometry import Geometry
 from .settings import FRAME, Chance, Motion
+from .starts import in_a_v, placed_apart
 
 AIRSPEEDS = 5, 60
-_SIDE, _MOST_IN_THE_SQUARE = 15.36, 50
-"""The side of the thesis's starting square in wingspans, and the birds beyond which it grows."""
 _STATIONS = {"upwash": 1 / 2 + math.pi / 8, "view": 0.7}
 """In wingspans: where a wing tip meets the other's tip vortex, and where the view is clear."""
 _FEWEST_SUBSTEPS_IN_A_CHANGE = 2
@@ -155,7 +154,10 @@ class Dynamic(Model):
         )
 
     def fly(self, streams: Streams, keep_frames: bool) -> Flight:
-        x, y = self._starting_positions(streams.start)
+        if self.start == "v":
+            x, y = in_a_v(self.birds, self.geometry().station_offset, self.motion().station_depth)
+        else:
+            x, y = placed_apart(self.start, self.birds, self.wingspan, streams.start)
         others = {}
         if isinstance(self.start, Positions):
             given = {"heading": self.start.heading, FLIGHT_SPEED: self.start.flight_speed}
@@ -202,22 +204,6 @@ class Dynamic(Model):
 
         power = np.full(birds, induced_power(self.wingspan, self.mass, self.airspeed))
         return replace(without_absent(fly_present, x, y, steps), traits={INDUCED_POWER: power})
-
-    def _starting_positions(self, random: np.random.Generator) -> tuple[Floats, Floats]:
-        if self.start == "v":
-            places: Floats = np.ceil(np.arange(self.birds) / 2)
-            sides = np.where(np.arange(self.birds) % 2, -1, 1)
-            across, depth = self.geometry().station_offset, self.motion().station_depth
-            return places * sides * across, places * -depth
-        side = _SIDE * self.wingspan * math.sqrt(max(1, self.birds / _MOST_IN_THE_SQUARE))
-        x, y = place(self.start, self.birds, side, side, random)
-        while self.start == "random":  # birds with inertia could not get out of each other's way
-            squared = (x - x[:, None]) ** 2 + (y - y[:, None]) ** 2
-            crowded = np.tril(squared < self.wingspan**2 / 4, -1).any(axis=1)
-            if not crowded.any():
-                break
-            x[crowded], y[crowded] = place("random", crowded.sum(), side, side, random)
-        return x, y
 
     def explain(self, flight: Flight, step: int, bird: int) -> object:
         from .explain import explain
