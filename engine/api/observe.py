@@ -8,7 +8,7 @@ from pydantic import Field
 
 from ..core.setup import Tracker
 from ..core.units import in_unit
-from ..core.variables import POSITIONS
+from ..core.variables import FLIGHT_SPEED, POSITIONS
 from ..simulation.observing import Conditions, observed
 from ..simulation.sampling import DEFAULT_SEED
 from ..support.inputs import InputError, Settings, invalid_value_message
@@ -16,6 +16,7 @@ from ..tracks.settings import require_usable_error
 from .measure import LabelledPositions, tracks_of, with_space_coordinate
 
 _TRACKER = "tracker"
+_SEEN = (*POSITIONS, FLIGHT_SPEED)
 
 
 class _Options(Settings):
@@ -53,8 +54,8 @@ def observe(
     Returns
     -------
     xarray.Dataset
-        The positions, and any headings, of the birds that are seen. `fit` takes its `error` and
-        `missed` as stated.
+        The positions, and any headings and speeds, of the birds that are seen. `fit` takes its
+        `error` and `missed` as stated.
 
     Examples
     --------
@@ -76,7 +77,7 @@ def observe(
         raise InputError(invalid_value_message("missed", missed, f"under {setup.birds}, the birds"))
     rng, errors = np.random.default_rng(options.seed), (options.error, options.error)
     tracks = observed(
-        {name: track[None] for name, track in flight.tracks.items() if name in POSITIONS},
+        {name: track[None] for name, track in flight.tracks.items() if name in _SEEN},
         Conditions.drawn(1, rng),
         errors,
         options.heading_error,
