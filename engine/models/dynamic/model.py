@@ -199,6 +199,9 @@ class Dynamic(Model):
         )
 
         def fly_present(x: Floats, y: Floats, numbers: Ints) -> Flight:
+            if not len(numbers):
+                nobody = np.empty((0, steps + 1 if keep_frames else 1))
+                return Flight(nobody, nobody, nobody, tracks={FLIGHT_SPEED: nobody})
             start = np.array([x, y]), velocities[:, numbers], numbers, birds
             return flyer.fly(*start, streams, steps, keep_frames, warms_up=warms_up)
 

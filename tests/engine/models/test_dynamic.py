@@ -209,6 +209,12 @@ def test_a_what_if_flies_on_with_the_birds_history():
     assert np.array_equal(without.x[leader, :201], run.x[leader])
 
 
+def test_a_what_if_may_remove_the_only_bird():
+    gone = np.array([np.nan])
+    run = simulate_what_if(flown(birds=1, steps=20), [Disturbance(10, gone, gone)])
+    assert np.isnan(run.x[0]).tolist() == [False] * 10 + [True] * 21
+
+
 def nearest_pass(run):
     places = run.x + 1j * run.y
     first, second = np.triu_indices(len(places), 1)
