@@ -34,9 +34,9 @@ def seconds_to_observe(flight: Run) -> float:
     starts, frames, _ = blocks_of(flight, interval)
     if not len(starts):
         frames = len(flight.with_birds(2))
-    elif frames == round(BLOCK / interval):
+    elif frames * interval > BLOCK - interval:
         frames *= min(len(starts), LONGEST // BLOCK)
-    return round(frames * interval, 6)
+    return round(min(frames * interval, LONGEST + interval), 6)
 
 
 def as_tracked(

@@ -24,12 +24,12 @@ def blocks_of(run: Run, interval: float) -> Blocks:
     is_present = ~np.isnan(run.full_track("x") + run.full_track("y"))
     has_company = is_present.sum(axis=0) >= 2
     stretches = np.flatnonzero(np.diff(has_company, prepend=False, append=False)).reshape(-1, 2)
-    longest, shortest = int(np.diff(stretches).max(initial=0)), round(SHORTEST_BLOCK / interval)
+    longest = int(np.diff(stretches).max(initial=0))
+    full, shortest = (max(1, round(seconds / interval)) for seconds in (BLOCK, SHORTEST_BLOCK))
     if longest < shortest:
         return Blocks(np.arange(0), shortest)
     usual, short = (
-        _blocks(is_present, stretches, frames)
-        for frames in (min(round(BLOCK / interval), longest), shortest)
+        _blocks(is_present, stretches, frames) for frames in (min(full, longest), shortest)
     )
     # Birds that cross a camera's view may each be seen for less than a usual block.
     return short if short.positions > 2 * usual.positions else usual

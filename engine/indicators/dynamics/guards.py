@@ -10,7 +10,10 @@ from .blocks import SHORTEST_BLOCK
 from .links import EITHER, NOISE, PERSISTENCE, SHARED, Links
 
 TOO_SHORT = f"No two birds fly together for {SHORTEST_BLOCK} s, which is the least that it takes."
-NO_LINKS = "No bird stays behind another, in a flock that moves, for a whole block of time."
+NO_LINKS = (
+    "No bird stays behind another, in a flock that moves, for a whole block of time. If the tracks "
+    "have short gaps, raise longest_gap."
+)
 _LONGEST_INTERVAL = 0.25  # seconds
 _LONGEST_LAG = 0.4  # seconds. One of 0.4 s reads as 0.45, and one of 0.8 s as 1.6.
 _SMOOTHED, _QUIET, _NOISY = 0.001, 0.01, 0.3  # metres of noise
