@@ -13,12 +13,13 @@ from .fixes import Fixes, first_few
 SMOOTHING = 0.5  # seconds
 _GAP = 5  # the default longest_gap, in intervals between a bird's fixes
 _FEWEST_STEPS = 3
+_UNEVEN, _NEGLIGIBLE = 0.3, 1e-6  # as shares of the median step
 _LONGEST_PAUSE, _KEPT_OF_A_PAUSE = 5000, 3  # frames, and seconds
 _TOLERANCE = 0.01  # as a share of the interval: a fix this near to a frame's time counts as at it
 
 
 def to_seconds(fixes: Fixes) -> float:
-    """Convert the times to seconds since the first fix, and return the median interval."""
+    """Convert the times to seconds since the first fix, and return the usual interval."""
     table = fixes.table
     steps = table.groupby("bird", observed=True).time.diff()
     if steps.isna().all():
@@ -34,7 +35,12 @@ def to_seconds(fixes: Fixes) -> float:
     start = fixes.origin.after(first) if fixes.origin else start
     fixes.notes.insert(0, f"Time 0 is {start}.")
     fixes.table = table.assign(time=(table.time - first).round(digits) / per_second)
-    return float(round(steps.median(), digits) or steps.median()) / per_second
+    # Rounded times make the steps alternate, as between 33 and 34 ms. By their median, the frames
+    # would drift off the fixes, and interpolating would then smooth the tracks.
+    median = steps.median()
+    usual = steps[(steps - median).abs() <= _UNEVEN * median].mean()
+    usual = usual if abs(usual - median) > _NEGLIGIBLE * median else median
+    return float(round(usual, digits) or usual) / per_second
 
 
 def longest_gaps(fixes: Fixes, interval: float, longest_gap: float | None) -> dict[str, float]:
