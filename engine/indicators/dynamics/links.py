@@ -23,12 +23,12 @@ _PART = 2  # seconds, after which birds have mostly forgotten a turn
 _SLOWEST = 1  # wingspans a second, below which a flock has no direction to measure from
 _POSITIONS_PER_CHUNK = 50_000
 
-SHARED, LEAD, GROWTH, EITHER, TRAVEL, NOISE, PERSISTENCE, COVARIANCES = range(8)
-"""The columns of a link's terms. With the courses θ and the turn rates ω of the follower i and the
-bird ahead j, the first four are the means of ωi·ωj, (θj − θi)(ωi + ωj)/2, (ωi² − ωj²)/2 and
-(ωi² + ωj²)/2. Then come the depth over the speed, the variance of the tracker's noise, and its
-covariance from one frame to the next. The last is the first of `LAGS` autocovariances of the
-sideways distance."""
+TURNING, SHARED, LEAD, GROWTH, EITHER, TRAVEL, NOISE, PERSISTENCE, COVARIANCES = range(9)
+"""The columns of a link's terms. The first is the product of the two birds' turn rates. With the
+courses θ and the turn rates ω of the follower i and the bird ahead j, less their means, the next
+four are ωi·ωj, (θj − θi)(ωi + ωj)/2, (ωi² − ωj²)/2 and (ωi² + ωj²)/2. Then come the depth over the
+speed, the variance of the tracker's noise, and its covariance from one frame to the next. The last
+is the first of `LAGS` autocovariances of the sideways distance."""
 
 
 class Links(NamedTuple):
@@ -72,11 +72,16 @@ def _links(paths: Array, space: Space, interval: float) -> Links:
     course, turn_rate = (velocity * turn).imag / speed, (acceleration * turn).imag / speed
 
     i, j = _followers(places.mean(axis=1), flock, firsts, space)
+    turning = turn_rate[i] * turn_rate[j]
+    # In a steady curve any bird lags by its travel time, with a gain of 1, however it reacts.
+    course -= course.mean(axis=1, keepdims=True)
+    turn_rate -= turn_rate.mean(axis=1, keepdims=True)
     way = places[j] - places[i]
     noise = np.diff(way.imag, 2) / 12**0.5  # each of two birds adds 1 + 4 + 1 times its variance
     # Taking out the distance's mean takes the variance of the noise's mean from each covariance.
     lost = 2 * (noise**2).mean(axis=1, keepdims=True) / way.shape[1]
     series = (
+        turning,
         turn_rate[i] * turn_rate[j],
         (course[j] - course[i]) * (turn_rate[i] + turn_rate[j]) / 2,
         (turn_rate[i] ** 2 - turn_rate[j] ** 2) / 2,

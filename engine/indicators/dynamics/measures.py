@@ -7,7 +7,7 @@ import numpy as np
 from ...core.variables import Variable
 from ...support.arrays import Columns, Floats, Ints
 from ...support.statistics import t_quantile
-from .links import COVARIANCES, GROWTH, LEAD, NOISE, SHARED, TRAVEL, Links
+from .links import COVARIANCES, GROWTH, LEAD, NOISE, SHARED, TRAVEL, TURNING, Links
 
 MEASURES = {
     "follow_lag": Variable("Lag behind the bird ahead", "s", "lag", ".3f"),
@@ -23,13 +23,13 @@ FEWEST_GROUPS = 3
 
 def measures(means: Floats, bin_seconds: float) -> Columns:
     """Each measure for each row of mean terms, whether or not it can be trusted."""
-    shared = np.where(means[:, SHARED] > 0, means[:, SHARED], np.nan)
+    shared, turning = (np.where(term > 0, term, np.nan) for term in means.T[[SHARED, TURNING]])
     curves = autocovariances(means)
     return {
         "follow_lag": means[:, LEAD] / shared,
         "travel_time": means[:, TRAVEL],
         "sway_gain": np.exp(np.arcsinh(means[:, GROWTH] / shared)),
-        "turning": np.degrees(np.sqrt(shared)),
+        "turning": np.degrees(np.sqrt(turning)),
         "jitter": np.sqrt(curves[:, 0].clip(min=0)),
         "jitter_time": _fading(curves) * bin_seconds,
         "tracker_noise": np.sqrt(means[:, NOISE]),

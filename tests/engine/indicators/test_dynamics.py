@@ -29,6 +29,10 @@ def swinging(seconds=60, rate=10, lag=0.12):
     return 1.25 * place + swing + 1j * (17 * time - 1.96 * place)
 
 
+def averaged(positions, frames):
+    return np.lib.stride_tricks.sliding_window_view(positions, frames, axis=1).mean(axis=2)
+
+
 def noisy_v(seed, seconds=60, sd=0.05, **truth):
     rng = np.random.default_rng(seed)
     return with_noise(rng, planted_v(rng, seconds, **truth), sd)
@@ -48,7 +52,7 @@ def test_planted_lags_and_gains_come_back_under_noise(lag, gain, sd, tolerance):
     flight = as_tracks(noisy_v(1, 300, sd, lag=lag, gain=gain))
     found = flocktui.flight_means(flight, indicators=NAMES)
     assert found["mean"].follow_lag == pytest.approx(lag, abs=0.008 * tolerance)
-    assert found["mean"].sway_gain == pytest.approx(gain, abs=0.012 * tolerance)
+    assert found["mean"].sway_gain == pytest.approx(gain, abs=0.016 * tolerance)  # four SDs
     assert found["mean"].tracker_noise == pytest.approx(sd, rel=0.02)
     assert found.low.follow_lag < lag < found.high.follow_lag < found.low.follow_lag + 0.1
     assert found.low.sway_gain < gain < found.high.sway_gain < found.low.sway_gain + 0.15
@@ -57,7 +61,7 @@ def test_planted_lags_and_gains_come_back_under_noise(lag, gain, sd, tolerance):
 def test_jitter_is_the_wander_and_not_the_noise():
     rng = np.random.default_rng(2)
     exact = planted_v(rng, 300, sway=0, wander=0.15 / 2**0.5)
-    clean, noisy = (measured(as_tracks(with_noise(rng, exact, sd))) for sd in (0.005, 0.28))
+    clean, noisy = (measured(as_tracks(with_noise(rng, exact, sd))) for sd in (0.02, 0.28))
     assert clean["jitter"] == pytest.approx(0.88 * 0.15, rel=0.04)  # it is the wander within 8 s
     assert noisy["jitter"] == pytest.approx(clean["jitter"], rel=0.08)
     assert clean["jitter_time"] == pytest.approx(0.8, abs=0.06)
@@ -69,6 +73,24 @@ def test_birds_that_never_react_lag_by_their_travel_time():
     )
     assert run.follow_lag.item() == pytest.approx(run.travel_time.item(), abs=0.01)
     assert run.travel_time == pytest.approx(1.96 / 17, abs=0.005)
+
+
+@pytest.mark.parametrize("radius", [200, 500])
+def test_a_steady_curve_adds_to_the_turning_and_changes_no_lag_or_gain(radius):
+    straight = noisy_v(3, 200, lag=0.3, gain=1.2, sway=0.4, birds=3)
+    curved = (radius + straight.real) * np.exp(1j * straight.imag / radius)
+    ours, theirs = measured(as_tracks(curved)), measured(as_tracks(straight))
+    assert ours["follow_lag"] == pytest.approx(theirs["follow_lag"], abs=0.01)
+    assert ours["sway_gain"] == pytest.approx(theirs["sway_gain"], abs=0.02)
+    steady = np.degrees(17 / radius)
+    assert ours["turning"] == pytest.approx(np.hypot(theirs["turning"], steady), rel=0.05)
+
+
+@pytest.mark.parametrize("rate", [29.97, 30, 60])
+def test_times_in_whole_milliseconds_give_the_noise_of_exact_ones(rate):
+    table = table_of(noisy_v(3, 30, sd=0.1, rate=rate), rate)
+    rounded = flocktui.read_tracks(table.round({"time": 3}), wingspan=1.4)
+    assert measured(rounded)["tracker_noise"] == pytest.approx(0.1, rel=0.04)
 
 
 def test_a_known_wind_changes_nothing_and_an_unknown_one_the_travel_time():
@@ -114,12 +136,16 @@ def test_birds_that_each_are_in_view_for_a_short_time_get_short_blocks():
         (lambda: as_tracks(noisy_v(6, 300, sd=0.5)), OF_WANDER, "noise is 0.50 m"),
         (lambda: as_tracks(noisy_v(6, sd=0)), OF_WANDER, "These tracks were smoothed"),
         (lambda: as_tracks(noisy_v(6, sd=0)[:, ::2], rate=5), OF_WANDER, "were smoothed"),
+        (lambda: as_tracks(averaged(noisy_v(6), 11)), OF_WANDER, "were smoothed"),
+        (lambda: as_tracks(averaged(noisy_v(6), 11).round(2)), OF_WANDER, "were smoothed"),
+        (lambda: as_tracks(noisy_v(6, sd=0), error=0), set(), ""),
+        (lambda: as_tracks(noisy_v(6, sd=0.006)), set(), ""),
         (lambda: as_tracks(noisy_v(6), error=[0.1, 1]), OF_WANDER, "error is not under 0.3 m"),
-        (lambda: as_tracks(noisy_v(6, sway=0)), OF_TURNS, "too little turning"),
+        (lambda: as_tracks(noisy_v(6, sway=0)), OF_TURNS, "swing together too little"),
         (
             lambda: as_tracks(with_noise(np.random.default_rng(1), swinging(lag=0.6), 0.01)),
             {"follow_lag", "sway_gain"},
-            "lag is over 0.4 s",
+            "lag reads over 0.4 s",
         ),
     ],
 )
