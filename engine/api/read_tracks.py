@@ -32,12 +32,13 @@ def read_tracks(files: Tracks, **settings: Any) -> xr.Dataset:
         A file, a pattern or a list of those; a table with a row for each fix, or with columns for
         each bird; or a dataset of flocktui or of the movement package.
     **settings
-        `wingspan`, in metres, is required, unless a `species` sets it. `columns`, `keypoint`,
-        `scale`, `y_down`, `rate` and `time_format` say how to read the table, and `period`,
-        `longest_gap`, `shortest`, `min_confidence`, `min_speed` and `max_speed` what to leave out.
-        `wind` is in m/s to the east and north. `region_depth`, `reach`, `region_height` and
-        `flock_radius` are the lengths to measure by, in metres. A fit allows for `error`, the SD of
-        a position's error in metres or a range of it, and for up to `missed` birds that are unseen.
+        `wingspan`, in metres, is required, unless a `species` sets it. That, or a `mass` in kg,
+        gives `watts_saved`. `columns`, `keypoint`, `scale`, `y_down`, `rate` and `time_format` say
+        how to read the table, and `period`, `longest_gap`, `shortest`, `min_confidence`,
+        `min_speed` and `max_speed` what to leave out. `wind` is in m/s to the east and north.
+        `region_depth`, `reach`, `region_height` and `flock_radius` are the lengths to measure by,
+        in metres. A fit allows for `error`, the SD of a position's error in metres or a range of
+        it, and for up to `missed` birds that are unseen.
 
     Returns
     -------

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.run import Run
 from ..core.setup import Observation, Tracker, observed_setup
-from ..core.species import SPECIES, induced_power
+from ..core.species import induced_power, species_values
 from ..core.variables import FLIGHT_SPEED, INDUCED_POWER, PHYSICAL, POSITIONS, SETTLING
 from ..support.arrays import Columns, Floats
 from ..support.inputs import InputError, counted
@@ -75,6 +75,8 @@ def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
             has_unit=fixes.has_unit,
             if_crowded=_IF_CROWDED,
         )
+    power = _induced_power(fixes, options, tracks[FLIGHT_SPEED])
+    traits = {} if power is None else {INDUCED_POWER: np.full(len(birds), power)}
     notes = [
         what_was_read,
         f"{counted(len(birds), 'bird')}, every {interval:.6g} s for "
@@ -85,10 +87,6 @@ def read_flight(name: str, given: Given, options: TrackOptions) -> Run:
         birds=birds, interval=interval, notes=notes, middle=fixes.middle, pauses=pauses, **known
     )
     setup = observed_setup(name, len(clock) - 1, options.space, observation)
-    traits = {}
-    if options.species:
-        power = induced_power(*SPECIES[options.species]._replace(wingspan=options.wingspan))
-        traits[INDUCED_POWER] = np.full(len(birds), power)
     variables = {
         key: (POSITIONS | SETTLING | PHYSICAL)[key].in_units(setup.units)
         for key in (*tracks, *traits, *SETTLING)
@@ -101,6 +99,18 @@ def _what_was_read(fixes: Fixes) -> str:
     is_wide = any(source.layout and source.layout.birds for source in fixes.sources)
     and_so_on = ", and so on for each bird" if is_wide else ""
     return f"Read {len(fixes.table):,} fixes: {used}{and_so_on}."
+
+
+def _induced_power(fixes: Fixes, options: TrackOptions, speeds: Floats) -> float | None:
+    """A lone bird's, if its mass is known. In an unknown wind, the species' speed is the better."""
+    typical = species_values(options.species)
+    mass, speed = options.mass or typical.get("mass"), typical.get("airspeed")
+    if mass is None:
+        return None
+    if options.wind or speed is None:
+        speed = float(np.nanmedian(speeds))
+    fixes.notes.append(f"Watts are those of a bird of {mass:g} kg at {speed:.1f} m/s.")
+    return induced_power(options.wingspan, mass, speed)
 
 
 def _natural_sort_key(name: str) -> tuple[list[str], str]:

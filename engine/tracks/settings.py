@@ -53,6 +53,7 @@ class TrackOptions(Settings):
 
     species: SpeciesName | None = None
     wingspan: float = Field(gt=0)
+    mass: float | None = Field(None, gt=0, le=100)
     region_depth: float | None = Field(None, gt=0)
     reach: float | None = Field(None, gt=0)
     region_height: float | None = Field(None, gt=0)

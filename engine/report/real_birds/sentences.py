@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from ...core.variables import INDUCED_POWER
 from ...core.wording import difference_text, interval, mean_text, number, with_interval
 from ...indicators.delays import why_no_delay
 from ...indicators.kernels.shapes import formation_title
@@ -92,7 +93,10 @@ def saving(flight: RealFlight, p: Corrected) -> str:
         f"The share of induced drag saved is {mean}{_by_chance(null, '.1%', p[SAVING])}. {verdict}"
     )
     if (watts := flight.mean("watts_saved")).runs:
-        said += f" For this species, the saving is {_mean(flight, watts, '.1f', ' W')} a bird."
+        said += (
+            f" The saving is {_mean(flight, watts, '.1f', ' W')} of the "
+            f"{flight.run.traits[INDUCED_POWER].mean():.3g} W that a lone bird spends on lift."
+        )
     return said
 
 

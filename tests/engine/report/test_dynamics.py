@@ -41,7 +41,7 @@ def test_it_finds_a_planted_gain_and_no_other(gain, finding):
         (lambda: flock(30, sd=0), "no jitter or jitter_time. These tracks were smoothed", "fades"),
         (
             lambda: flock(30, sway=0),
-            "no follow_lag, sway_gain or turning. The birds share",
+            "no follow_lag, sway_gain or turning. Neighbours swing",
             "times",
         ),
     ],
@@ -59,7 +59,7 @@ def test_the_report_has_the_sentences_the_figure_and_the_watts(tmp_path):
     folder, _ = store_study(tmp_path / "results", study, report=True)
     page = (folder / "report.html").read_text(encoding="utf-8")
     assert page.count("The lag is no reaction time") == 2  # in the answer, and in its section
-    assert re.search(r"the saving is \d.\d+ W", page)
+    assert re.search(r"The saving is \d.\d+ W", page)
     assert "Lag and travel time" in (folder / "figures/dynamics-geese.svg").read_text("utf-8")
     table = (folder / "tables/real-birds.csv").read_text(encoding="utf-8")
     assert re.search(r"Lag behind the bird ahead \(s\),0.1\d+ \(0.\d+ to 0.\d+\)", table)
