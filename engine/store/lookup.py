@@ -10,6 +10,7 @@ import numpy as np
 from ..core.design import POINT
 from ..core.labels import is_real_frame, label, parameter_names, table_value, value_text, varying
 from ..core.setup import DEFAULT_MODEL
+from ..core.species import species_values
 from ..core.units import parse_length
 from ..support.inputs import (
     InputError,
@@ -154,7 +155,9 @@ def _with_defaults(cells: list[Cell], settled: set[str], *, any_steps: bool) -> 
 
     def non_default(cell: Cell) -> set[str]:
         varied = cell.design.varied if cell.design else ()
-        return set(varying([cell.setup], or_not_default=True)) - {*settled, *varied}
+        typical = species_values(cell.parameters.get("species"))
+        implied = (name for name in typical if cell.parameters.get(name) == typical[name])
+        return set(varying([cell.setup], or_not_default=True)) - {*settled, *varied, *implied}
 
     alike = [cell for cell in cells if non_default(cell) <= {"steps"}]
     exact = (cell for cell in alike if not non_default(cell))
