@@ -12,6 +12,7 @@ from ...core.space import Space
 from ...core.species import KNOWN_SPECIES, SpeciesName, induced_power, species_values
 from ...core.variables import FLIGHT_SPEED, INDUCED_POWER, PHYSICAL
 from ...support.arrays import Floats, Ints, on_grid
+from ...support.inputs import InputError
 from ..absent import without_absent
 from ..base import MAX_STEPS, Model, parameter
 from ..flight import Flight, Streams
@@ -114,7 +115,7 @@ class Dynamic(Model):
 
     @classmethod
     def implied_parameters(cls, given: Mapping[str, Any]) -> dict[str, Any]:
-        return species_values(given.get("species"))
+        return species_values(given.get("species", cls.model_fields["species"].default))
 
     def space(self) -> Space:
         return Space.of_real_birds(self.wingspan)
@@ -232,6 +233,15 @@ class Dynamic(Model):
         for name, limit in least.items():
             wanted = f"at least {limit:.3g}, for steps of {substep:.3g} s. Or raise substeps"
             self.require(name, getattr(self, name) >= limit * (1 - 1e-9), wanted)
+        return self
+
+    @model_validator(mode="after")
+    def _no_turn_is_ignored(self) -> Self:
+        if hasattr(self, "turn") and type(self).fly is Dynamic.fly:
+            raise InputError(
+                "A dynamic bird takes no turns, so `turn` would never be called. Change its "
+                "parameters, or override `fly`."
+            )
         return self
 
     @model_validator(mode="after")

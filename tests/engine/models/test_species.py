@@ -7,6 +7,7 @@ import flocktui
 from flocktui.data.assignments import amended
 from flocktui.engine.support.inputs import InputError
 from tests.engine.indicators.planted import as_tracks, planted_v, table_of
+from tests.studies import store_study
 
 
 def sizes(model):
@@ -47,6 +48,35 @@ def test_tracks_take_their_wingspan_from_a_species_and_then_have_watts():
     assert sized.watts_saved.isnull()
     smaller = flocktui.read_tracks(table_of(positions), species="greylag_goose", wingspan=1.4)
     assert smaller.induced_power[0] == pytest.approx(16.16 * (1.55 / 1.4) ** 2, rel=0.001)
+
+
+def test_tracks_with_a_mass_or_a_wind_have_the_watts_of_their_own_speed():
+    positions = planted_v(np.random.default_rng(1), 3, sway=0, wander=0)
+    stork = as_tracks(positions, wingspan=2, mass=3.5)
+    assert stork.induced_power[0] == pytest.approx(
+        2.4 * (3.5 * 9.81) ** 2 / (np.pi * 1.225 * 17 * 4)
+    )
+    assert "3.5 kg at 17.0 m/s" in stork.notes
+    assert "at 20.0 m/s" in as_tracks(positions, species="greylag_goose", wind=[0, -3]).notes
+
+
+def test_a_subclass_may_set_its_species_but_has_no_turn():
+    class Pelicans(flocktui.Dynamic):
+        species: str = "great_white_pelican"
+
+    class Turning(flocktui.Dynamic):
+        def turn(self, bird, rng):
+            return flocktui.Move(1)
+
+    assert sizes(Pelicans()) == (2.91, 8.504, 15.6)
+    with pytest.raises(ValueError, match="takes no turns"):
+        Turning()
+
+
+def test_a_stored_cell_is_found_by_its_species(tmp_path):
+    study = "runs: 2\nsweeps: {a: {model: dynamic, steps: 5, species: [pigeon, greylag_goose]}}"
+    folder, _ = store_study(tmp_path / "results", study)
+    assert flocktui.load(folder, species="pigeon").induced_power.mean() < 2
 
 
 def test_an_unknown_species_of_tracks_is_refused_with_the_known_ones():
