@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from ..indicators.dynamics.guards import LONGEST_LAG
+from ..indicators.dynamics.measures import MEASURES
 from ..indicators.field_savings import DRAG_CAVEAT
 from ..indicators.kernels.shapes import SHARES, is_headline
 from ..store.manifest import Cell
@@ -87,8 +89,15 @@ def _pictures(results: Results, name: str) -> Iterator[FigureSpec]:
     caption = f"Means of {runs} a cell{'' if is_map else ', with 95% intervals'}."
     caption = caption if len(cells) > 1 else f"How the {runs} ended."
     if (window := cells[0].window) != 1:
-        frames = "all its frames" if window == "all" else f"its last {window:,} frames"
-        caption += f" Each run's value is its mean over {frames}."
+        frames = "all of a run" if window == "all" else f"a run's last {window:,} frames"
+        caption += f" An indicator of a frame is its mean over {frames}."
+    if varying.keys() & MEASURES.keys():
+        caption += " The measures of dynamics are of all frames, from the end of any warm_up."
+    if varying.keys() & {"follow_lag", "sway_gain"}:
+        caption += (
+            f" A run whose lag reads over {LONGEST_LAG} s has no lag or gain, so the mean of a "
+            "cell that lacks some is biased."
+        )
     if "stabilization_time" in varying:
         caption += " A run that never settles counts as its full length."
     if mixed := select(results, name).mixed:
