@@ -1,6 +1,8 @@
 """What a fit found, in plain words. The headlines are the part that is meant to be quoted."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import filterfalse
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from ...core.units import with_length_unit
 from ...core.variables import Variable
 from ...core.wording import in_a_sentence, number, parameter_text, showing, unit_text, with_unit
 from ...inference.abc import FEWEST_COMPLETE, LEAST_ADEQUACY
-from ...support.arrays import Floats
+from ...support.arrays import Floats, has_value
 from ...support.inputs import counted, join_with_and
 from ..base import THE_BIRDS
 from .assumptions import assumptions
@@ -21,6 +23,7 @@ from .verdicts import LEAST_COVERAGE, Fit, FittedCandidate
 _CLEAR_LEAD = 3  # the ratio of two probabilities, below which neither candidate is preferred
 _LEAST_PROBABILITY = 0.01  # one of the accepted runs
 _LEAST_P = 0.001
+_SPARE = 1.5  # times the points that would just be enough
 
 
 def title(question: Question) -> str:
@@ -250,12 +253,16 @@ def _too_few_runs(candidate: FittedCandidate) -> str:
     if candidate.verdict != "too few runs":
         return ""
     complete, points = candidate.posterior.complete, len(candidate.evidence.runs(candidate.name))
+    columns = candidate.evidence.simulated(candidate.name)
+    rarest = min(columns, key=lambda name: has_value(columns[name]).sum())
     said = f"“{candidate.name}” cannot be judged, as "
     if not complete:
-        return f"{said}none of its points has every matched value."
+        return f"{said}none of its points has every matched value. Most lack {rarest}."
     return (
         f"{said}only {complete:,} of its {counted(points, 'point')} have every matched value, and "
-        f"a fit needs {FEWEST_COMPLETE}. Raise points."
+        f"a fit needs {FEWEST_COMPLETE}. Raise points, to about "
+        f"{math.ceil(_SPARE * FEWEST_COMPLETE * points / complete / 100) * 100:,} or more, or do "
+        f"not match {rarest}, which is missing most often."
     )
 
 
@@ -297,8 +304,13 @@ def _unmatched_misses(candidate: FittedCandidate) -> str:
 def _warnings(analysis: Analysis, candidate: FittedCandidate) -> Iterator[str]:
     """What must be quoted with a candidate's estimates."""
     limits = analysis.limits.get(next(iter(candidate.asked.parts.values())), {})
-    for name in candidate.ranges:
+    for name in filterfalse(candidate.is_barely_narrowed, candidate.ranges):
         unit, size = next(iter(_units(candidate, name).items()))
+        if name == "reaction_delay":
+            yield (
+                "Do not quote reaction_delay as a reaction time: tracks bound it mostly because "
+                "flocks with a long delay break up."
+            )
         for end in candidate.pressed_ends(name):
             if end not in limits.get(name, ()):  # the model takes no value beyond a limit
                 yield (
