@@ -38,7 +38,7 @@ def summary(found, name, truth):
 def planted():
     heading("Planted Vs of 15 birds at 10 Hz, with a lag of 0.12 s and a gain of 1.05")
     rng = np.random.default_rng(1)
-    exact = as_tracks(with_noise(rng, planted_v(rng, 6000), 0.002))
+    exact = as_tracks(with_noise(rng, planted_v(rng, 6000), 0.002), error=0.002)
     truths = {"follow_lag": 0.12, "sway_gain": 1.05, "jitter": measured([exact])["mean"].jitter}
     print(f"Without noise, the jitter is {truths['jitter']:.3f} m.")
     for sd, drift in ((0.05, 0), (0.3, 0), (1, 0), (1, 300)):
