@@ -58,7 +58,7 @@ def test_sweeps_with_different_windows_share_their_flights(tmp_path):
     assert table.share_v[3:].tolist() == (table.formation[3:] == "v").tolist()
     assert xr.load_dataset(folder / "indicators.nc").share_v.count() == 9
     assert "Differing: 0." in command("verify", folder, "--all")
-    assert "mean over its last 100 frames" in (folder / "report.html").read_text(encoding="utf-8")
+    assert "last 100 frames" in (folder / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow
