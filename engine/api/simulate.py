@@ -1,6 +1,7 @@
 """Runs in memory, for Python users."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -17,9 +18,11 @@ from ..plugins.kernel import refresh_kernels
 from ..plugins.revisions import loaded_revisions
 from ..simulation.again import simulate_again
 from ..simulation.batches import RunsInMemory
+from ..simulation.changes import Schedule, parameters_by_step
 from ..simulation.designs import CellRequest
+from ..simulation.fly import fly_run
 from ..simulation.provenance import provenance
-from ..simulation.sampling import DEFAULT_SEED, MAX_RUN_NUMBER, Sampling
+from ..simulation.sampling import DEFAULT_SEED, MAX_RUN_NUMBER, Sampling, require_room_for_frames
 from ..simulation.snapshots import snapshot_of
 from ..support.inputs import InputError, error_context, unknown_key_message
 from ..support.jit import announcing
@@ -43,6 +46,7 @@ def simulate(
     trajectories: int | Literal["all"] = 10,
     window: Window = 1,
     indicators: Iterable[str] | None = None,
+    changes: Mapping[int, Mapping[str, Any]] | None = None,
     **parameters: Any,
 ) -> xr.Dataset:
     """Simulate runs of a model, and measure them.
@@ -64,6 +68,10 @@ def simulate(
         The indicators are means over so many last frames, and `share_v` and the like are added.
     indicators : list of str, optional
         Measure only these.
+    changes : dict of int to dict, optional
+        New values of parameters, by the step from which they hold, as in
+        `{300: {"search_angle": 170}}`. A step beyond `steps` makes the run that long. The runs are
+        labelled with the last values, and measured by the lengths that those give.
     **parameters
         `model`, by default "large", and any of its parameters: see `help(flocktui.LargeBirds)`.
         `start` may also be one frame of any run, such as `geese.isel(time=0)`. Its birds are turned
@@ -83,11 +91,16 @@ def simulate(
     fields = model_class(parameters.get("model", DEFAULT_MODEL)).model_fields
     for name in parameters:
         if not models_with(name):
-            known = *fields, *_Options.model_fields, "indicators"
+            known = *fields, *_Options.model_fields, "indicators", "changes"
             raise InputError(unknown_key_message(name, known))
     parameters = with_snapshot(parameters)
     require_sensible_lengths(parameters)
     model = make_model(parameters)
+    schedule = None if changes is None else Schedule.checked(model, changes)
+    if schedule:
+        model = schedule.last_model
+        require_room_for_frames(model, "A run with changes keeps them while it flies.")
+    fly = schedule.fly_run if schedule else fly_run
     given = {"runs": runs, "run": run, "seed": seed, "cores": cores, "trajectories": trajectories}
     options = _Options.checked({**given, "window": window})
     if options.run is not None and options.runs != 1:
@@ -98,9 +111,12 @@ def simulate(
     cell = CellRequest(model, options.seed, options.window, options.runs, with_frames)
     refresh_kernels()
     with announcing():
-        states, values, kept = RunsInMemory(cell, chosen, options.run or 0).fly(options.cores)
-    source = _FrameSource(model, states, kept) if kept else None
+        flying = RunsInMemory(cell, chosen, options.run or 0, fly_run=fly)
+        states, values, kept = flying.fly(options.cores)
+    source = _FrameSource(model, fly, states, kept) if kept else None
     attributes = provenance(model, options.seed, loaded_revisions().model(model.model))
+    if schedule:
+        attributes["changes"] = json.dumps(parameters_by_step(schedule.changes))
     dataset = run_dataset(states, values, source, attributes, run=options.run)
     if kept and options.run is not None:
         for name in states.finals:
@@ -124,8 +140,11 @@ def with_snapshot(parameters: dict[str, Any]) -> dict[str, Any]:
 @dataclass
 class _FrameSource:
     model: Model
+    fly: Callable[..., Run]
     states: FinalStates
     in_memory: dict[int, Run]
 
     def __call__(self, number: int, track: str) -> Run:
-        return self.in_memory.get(number) or simulate_again(self.states.run(number), self.model)
+        if number in self.in_memory:
+            return self.in_memory[number]
+        return simulate_again(self.states.run(number), self.model, self.fly)

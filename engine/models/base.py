@@ -127,6 +127,8 @@ class Model(Settings):
     takes_headings, takes_speeds : bool
         Whether `fly` reads `start.heading`, and `start.flight_speed`, which is in m/s. If not, a
         `start` that gives them is refused.
+    start_parameters : tuple of str
+        Its own parameters that `fly_from` cannot change. The player starts a run again for them.
 
     Examples
     --------
@@ -152,6 +154,7 @@ class Model(Settings):
     is_flat: ClassVar[bool] = False
     takes_headings: ClassVar[bool] = False
     takes_speeds: ClassVar[bool] = False
+    start_parameters: ClassVar[tuple[str, ...]] = ()
 
     model: str = parameter(DEFAULT_MODEL, "The rules that the birds follow")
     birds: int = parameter(25, "Flock size", symbol="n", ge=1, le=MAX_BIRDS)

@@ -67,6 +67,13 @@ def make_model(parameters: Mapping[str, Any]) -> Model:
     return model
 
 
+def with_changes(parameters: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters once changed, without those that a new model lacks or a new species sets."""
+    kind = model_class({**parameters, **changes}.get("model", DEFAULT_MODEL))
+    usable = kind.model_fields.keys() - kind.implied_parameters(changes).keys()
+    return {name: value for name, value in parameters.items() if name in usable} | dict(changes)
+
+
 def require_sensible_lengths(typed: Mapping[str, Any]) -> None:
     """Refuse a bare length that is absurd in px. Only what a user has typed is held to this."""
     kind = model_class(typed.get("model", DEFAULT_MODEL))

@@ -22,10 +22,14 @@ class FlightState:
     step: int = 0
 
     def restore_from(self, last: "FlightState") -> None:
-        """Copy the state of the last flight. A bird that was absent then keeps its fresh values."""
+        """Copy the state of the last flight. A bird that was absent then keeps its fresh values.
+
+        So do all birds, in an array whose shape a parameter has changed, as a delay does a history.
+        """
         _, here, in_last = np.intersect1d(self.numbers, last.numbers, return_indices=True)
         for name in self.arrays.keys() & last.arrays.keys():
-            self.arrays[name][..., here] = last.arrays[name][..., in_last]
+            if self.arrays[name].shape[:-1] == last.arrays[name].shape[:-1]:
+                self.arrays[name][..., here] = last.arrays[name][..., in_last]
         self.step, self.random = last.step, last.random
         if last.random is not None:
             ranks = np.full(len(self.numbers), len(last.order))

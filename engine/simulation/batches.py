@@ -45,6 +45,7 @@ class RunsInMemory:
     indicators: Sequence[Indicator]
     first: int = 0
     points: Columns | None = None
+    fly_run: Callable[..., Run] = fly_run
 
     def fly(self, cores: int, on_progress: Callable[[int], object] | None = None) -> MeasuredRuns:
         """Fly and measure them all. `on_progress` gets the size of each batch that is done.
@@ -121,7 +122,7 @@ class RunsInMemory:
         else:
             kept = self._numbers if wants_frames else self._numbers[: self.cell.with_frames]
             flying = (
-                fly_run(model, seed, number, keep_frames=number in kept) for number in numbers
+                self.fly_run(model, seed, number, keep_frames=number in kept) for number in numbers
             )
         runs = []
         for run in flying:

@@ -1,7 +1,7 @@
 """Simulates a run from a model, a seed and a run number, and validates a user's model's output."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -42,15 +42,17 @@ def fly_run(model: Model, seed: int, number: int, *, keep_frames: bool) -> Run:
         seeded(seed, number),
     ):
         # Fly a copy of the model, so that no state passes from one run to the next.
-        flight = _checked(model.model_copy().fly(streams, has_frames), model, has_frames)
+        flight = checked_flight(
+            model.model_copy().fly(streams, has_frames), model.birds, model.steps, has_frames
+        )
     run = run_of(model, seed, number, flight, keep_frames)
     return replace(run, frames_checksum=crc32(flight.every_track().values())) if has_frames else run
 
 
 @contextmanager
-def seeded(seed: int, number: int) -> Iterator[None]:
-    """Seed the global random generators for one run, as a user's model may draw from them."""
-    sequence = np.random.SeedSequence(seed, spawn_key=(number, 0, 0))
+def seeded(seed: int, number: int, step: int = 0) -> Iterator[None]:
+    """Seed the global generators for a run from a step on, as a user's model may use them."""
+    sequence = np.random.SeedSequence(seed, spawn_key=(number, 0, step))
     with borrowed_global_generators():
         seed_global_generators(int(sequence.generate_state(1)[0]))
         yield
@@ -58,6 +60,12 @@ def seeded(seed: int, number: int) -> Iterator[None]:
 
 def is_built_in(model: Model) -> bool:
     return MODELS[model.model].location is None
+
+
+def models_code(model: Model) -> AbstractContextManager[None]:
+    """A context in which an error in a user's model becomes an InputError with its line."""
+    location = MODELS[model.model].location
+    return users_code(location, "model", f"the model {model.model}") if location else nullcontext()
 
 
 def run_of(model: Model, seed: int, number: int, flight: Flight, keep_frames: bool) -> Run:
@@ -84,18 +92,18 @@ def _in_units(variable: Variable | None, name: str, length: str, time: str) -> V
     return (variable or Variable(default_title(name))).in_units({"length": length, "time": time})
 
 
-def _checked(flight: object, model: Model, keep_frames: bool) -> Flight:
+def checked_flight(flight: object, birds: int, steps: int, keep_frames: bool) -> Flight:
     if not isinstance(flight, Flight):
         raise InputError(f"fly gave a {type(flight).__name__}, but must give a flocktui.Flight.")
     _check_names(flight)
     results = {name: _checked_result(name, value) for name, value in flight.results.items()}
-    _check_settling(results, model.steps)
+    _check_settling(results, steps)
     tracks = {name: _checked_array(name, track) for name, track in flight.every_track().items()}
-    shape, frames = tracks["x"].shape, model.steps + 1
+    shape, frames = tracks["x"].shape, steps + 1
     fewest = frames if keep_frames and results.get("stable") != 1 else 1
-    if len(shape) != 2 or shape[0] != model.birds or not fewest <= shape[1] <= frames:
+    if len(shape) != 2 or shape[0] != birds or not fewest <= shape[1] <= frames:
         raise InputError(
-            f"x has shape {shape}, but must have ({model.birds}, {frames}): a row for each bird, "
+            f"x has shape {shape}, but must have ({birds}, {frames}): a row for each bird, "
             "and a column for each step from 0. Only a stable flight may end early."
         )
     traits = {name: _checked_array(name, trait) for name, trait in flight.traits.items()}

@@ -35,7 +35,7 @@ def browse(results: Path, settings: list[str], *, ascii_only: bool) -> None:
 def fly(arguments: list[str], *, ascii_only: bool) -> None:
     from ..data.assignments import amended
 
-    _start(PlayerScreen(amended(None, " ".join(arguments))), ascii_only=ascii_only)
+    _start(PlayerScreen(amended(None, " ".join(arguments)), with_panel=True), ascii_only=ascii_only)
 
 
 def _start(first: Screen[Any], *, ascii_only: bool) -> NoReturn:

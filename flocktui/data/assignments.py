@@ -11,10 +11,9 @@ import yaml
 from pydantic import Field
 
 from flocktui.engine.core.labels import varying
-from flocktui.engine.core.setup import DEFAULT_MODEL
 from flocktui.engine.core.variables import FLIGHT_SPEED
 from flocktui.engine.indicators.frames import Frames
-from flocktui.engine.models.registry import make_model, model_class, require_sensible_lengths
+from flocktui.engine.models.registry import make_model, require_sensible_lengths, with_changes
 from flocktui.engine.models.starts import Snapshot
 from flocktui.engine.simulation.sampling import DEFAULT_SEED, MAX_RUN_NUMBER, Sampling
 from flocktui.engine.simulation.snapshots import snapshot_of
@@ -42,10 +41,9 @@ def amended(source: Source | None, text: str, **given: Any) -> Fresh:
         if setup
         else {}
     )
-    kind = model_class((kept | changes).get("model", DEFAULT_MODEL))
-    # Drop what a new model lacks, and what a new species sets.
-    usable = kind.model_fields.keys() - kind.implied_parameters(changes).keys()
-    kept = {name: value for name, value in kept.items() if name in usable}
+    kept = {
+        name: value for name, value in with_changes(kept, changes).items() if name not in changes
+    }
     what_if = source if isinstance(source, FlownOn) and "start" not in changes else None
     if what_if:  # another model or wingspan takes the frame in its own way
         changes["start"] = what_if.frame
@@ -102,7 +100,7 @@ def assignments(typed: str | Sequence[str]) -> dict[str, Any]:
         name = (option or key).replace("-", "_")
         if name in changes:
             raise InputError(f"{name} is given twice.")
-        changes[name] = _value(value)
+        changes[name] = parse_value(value)
     return changes
 
 
@@ -125,7 +123,7 @@ def _names_apart(arguments: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
     return names, others
 
 
-def _value(text: str) -> Any:
+def parse_value(text: str) -> Any:
     if " #" not in text or text.lstrip().startswith(tuple("[{'\"")):  # or YAML sees a comment
         with suppress(yaml.YAMLError):
             return yaml.load(text, yaml.BaseLoader)

@@ -1,5 +1,6 @@
 """What the player can say of each bird: its links to the others, and its indicators."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 
@@ -26,8 +27,8 @@ _BUILT_IN = tuple(
 class BirdValues:
     """The values of each bird in a run. Each method takes a frame's index."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, run: Run, frames_at: Callable[[Ints], Frames]) -> None:
+        self._run, self._frames_at = run, frames_at
         self.variables: Variables = {}
         """The indicators of each bird or pair that have a value. `prepare` finds them."""
         self._constant: Columns = {}
@@ -96,4 +97,4 @@ class BirdValues:
         )
 
     def _frames(self, frame: int) -> Frames:
-        return Frames.of_run(self._run, np.array([frame]))
+        return self._frames_at(np.array([frame]))

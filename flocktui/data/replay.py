@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import gc
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
+from itertools import groupby
 from os.path import commonprefix
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -47,6 +48,14 @@ class BirdPositions(NamedTuple):
     heading: Floats | None
 
 
+class Stage(NamedTuple):
+    """A stretch of a changed run, from one change to the next."""
+
+    time: int
+    setup: Setup
+    model: Model
+
+
 def _single_values() -> list[Indicator]:
     return of_kind(select_indicators(), "frame", "flock")
 
@@ -62,9 +71,14 @@ class Replay:
     read_stored: Callable[[], Values] = lambda: Values({}, {})
     """Gives the run's stored indicators of each bird and pair."""
     indicators: list[Indicator] = field(default_factory=_single_values)
+    can_fly_on: bool = False
+    """Whether the birds still move at the end, and their model can go on. `prepare` finds out."""
+    first: int = 0
+    """The step of its first frame, if earlier ones were dropped. Times count from that frame."""
+    stages: Sequence[Stage] = ()
 
     def __post_init__(self) -> None:
-        self.birds = BirdValues(self.run)
+        self.birds = BirdValues(self.run, self._frames)
         if self.space.separates_flocks:  # that takes a kernel, for which the screen must not wait
             _import_engine()
             _ = self.positions
@@ -86,10 +100,26 @@ class Replay:
         return run_title(self.setup, self.run.seed, self.run.number)
 
     @property
+    def changes(self) -> list[int]:
+        """The times at which something was changed."""
+        return [stage.time for stage in self.stages[1:] if stage.time >= 0]
+
+    def _stage(self, time: int) -> Stage | None:
+        return next((stage for stage in reversed(self.stages) if stage.time <= time), None)
+
+    def setup_at(self, time: int) -> Setup:
+        stage = self._stage(time)
+        return stage.setup if stage else self.setup
+
+    def _frames(self, times: Array) -> Frames:
+        """The frames at these times, which must have the same lengths."""
+        return replace(Frames.of_run(self.run, times), space=self.setup_at(times[0]).space)
+
+    @property
     def stability(self) -> str:
         if self.run.stable_from is None:
             return "not stable" if self.run.results["stable"] == 0 else ""
-        return f"stable from {self.setup.time_text(self.run.stable_from).removeprefix('step ')}"
+        return f"stable from {self.setup.time_text(self.first + self.run.stable_from)}"
 
     @cached_property
     def last(self) -> int:
@@ -105,9 +135,9 @@ class Replay:
             for now, before in pairs
         ]
         settled = int(np.flatnonzero(np.r_[True, np.any(changes, axis=0)])[-1])
-        return (
-            self.setup.steps if self.run.stable_from is None else max(settled, self.run.stable_from)
-        )
+        if self.run.stable_from is None:
+            return self.setup.steps
+        return max(settled, self.run.stable_from, *self.changes)
 
     @cached_property
     def with_birds(self) -> Ints:
@@ -191,12 +221,14 @@ class Replay:
         """Times up to `last`, then the run's end, and the numbers that are worth a line at each."""
         count = min(self.last + 1, _SAMPLES, max(2, _MOST_PAIRS // self.setup.birds**2))
         times = np.r_[np.linspace(0, self.last, count).round(), self.setup.steps].astype(int)
-        columns = self._measure(times)
+        stretches = (list(group) for _, group in groupby(times, lambda t: self.setup_at(t).space))
+        parts = [self._measure(np.array(stretch)) for stretch in stretches]
+        columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         names = informative_columns(columns, self.variables)
         return times, {name: columns[name] for name in names if columns[name].dtype.kind != "U"}
 
     def _measure(self, times: Array) -> Columns:
-        frames = Frames.of_run(self.run, times)
+        frames = self._frames(times)
         failures: dict[str, PluginError] = {}  # an indicator need only work on the final frame
         columns = measure_frames(frames, self.indicators, failures)
         self.remark = next(map(str, failures.values()), self.remark)
@@ -214,15 +246,19 @@ class Replay:
 
         if self.model is None or np.isnan(self.frame(time).x[bird]):
             return None
-        return explain_bird(self.model, self.run, self.index(time), bird)
+        stage = self._stage(time)
+        return explain_bird(stage.model if stage else self.model, self.run, self.index(time), bird)
 
     def prepare(self) -> Replay:
         """Do the slow work, compiling included, so that playing need not."""
         _import_engine()
         from flocktui.engine.simulation.again import model_of
+        from flocktui.engine.simulation.changes import why_not_in_flight
 
         with suppress(InputError):
-            self.model = model_of(self.setup)
+            self.model = self.stages[-1].model if self.stages else model_of(self.setup)
+            is_moving = self.run.has_frames and self.run.stable_from is None
+            self.can_fly_on = is_moving and not why_not_in_flight(self.model, self.model)
         _ = self.series, self.birds.segments(0), self.context, self.explanation(0, 0)
         self.birds.prepare(self.read_stored(), self.series[0])
         self.is_prepared = True
@@ -236,6 +272,7 @@ def _import_engine() -> None:
             "indicators.kernels.scores",
             "indicators.kernels.membership",
             "simulation.again",
+            "simulation.changes",
         ):
             import_module(f"flocktui.engine.{name}")
 

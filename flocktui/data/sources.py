@@ -6,20 +6,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from flocktui.engine.core.labels import distinguishing_parameters
 from flocktui.engine.core.run import Run
 from flocktui.engine.core.setup import Setup
 from flocktui.engine.support.inputs import error_context
 
 from .entries import CellEntry
-from .replay import Replay, replay_of
+from .replay import Replay, Stage, replay_of
 
 if TYPE_CHECKING:
     from flocktui.engine.models.base import Model
     from flocktui.engine.models.starts import Snapshot
-    from flocktui.engine.simulation.again import Disturbance
+    from flocktui.engine.simulation.changes import ChangingRun
 
 
 @dataclass(frozen=True)
@@ -69,8 +67,7 @@ class Fresh:
 
         model = model_for(self.setup)
         require_room_for_frames(model)
-        run = fly_run(model, self.seed, self.run, keep_frames=True)
-        return Replay(run, "Simulated now, and not stored.")
+        return Replay(fly_run(model, self.seed, self.run, keep_frames=True))
 
     def python(self) -> str:
         return f"flocktui.simulate({_arguments(self.setup, seed=self.seed, run=self.run)})"
@@ -129,54 +126,57 @@ class OfPoint:
 
 
 @dataclass(frozen=True)
-class WhatIf:
-    """A run that flies on from one of its frames, with a bird moved or taken away."""
+class Changed:
+    """A run that flies on from its frames, with parameters changed or birds moved or taken away."""
 
     origin: Source
-    replay: Replay
-    time: int
-    bird: int
-    move: tuple[float, float] | None
+    flight: ChangingRun
+    what_if: str = ""
+    """What was last done to a bird, in words."""
+
+    seed = property(lambda self: self.origin.seed)
+    run = property(lambda self: self.origin.run)
 
     @property
     def setup(self) -> Setup:
-        return self.origin.setup
+        return self._setup_of(self.flight.changes[-1].model)
+
+    def _setup_of(self, model: Model) -> Setup:
+        """A study may measure its run by other lengths than the model's, and those are kept."""
+        return self.origin.setup if model is self.flight.changes[0].model else model.setup
 
     @property
-    def seed(self) -> int:
-        return self.origin.seed
-
-    @property
-    def run(self) -> int:
-        return self.origin.run
+    def is_disturbed(self) -> bool:
+        return any(change.positions for change in self.flight.changes)
 
     def at(self, run: int) -> Source:
-        return self.origin.at(run)
-
-    def disturbances(self) -> list[Disturbance]:
-        """The disturbances of the earlier what-ifs that lead to this what-if, and then its own."""
-        from flocktui.engine.simulation.again import Disturbance
-
-        tracks = self.replay.run.tracks
-        x, y = (tracks[axis][:, self.replay.index(self.time)].copy() for axis in "xy")
-        dx, dy = self.move or (np.nan, np.nan)
-        x[self.bird], y[self.bird] = x[self.bird] + dx, y[self.bird] + dy
-        earlier = self.origin.disturbances() if isinstance(self.origin, WhatIf) else []
-        return [
-            *(disturbance for disturbance in earlier if disturbance.time < self.time),
-            Disturbance(self.time, x, y),
-        ]
+        if self.setup is self.origin.setup:
+            return self.origin.at(run)
+        return Fresh(self.setup, self.seed, run)
 
     def open(self) -> Replay:
-        from flocktui.engine.simulation.again import simulate_what_if
-
-        what = "moved by ({:g}, {:g})".format(*self.move) if self.move else "removed"
-        remark = f"What if: bird {self.bird} {what} at {self.setup.time_text(self.time)}."
-        remark += " No longer the stored run; o goes back."
-        return Replay(simulate_what_if(self.replay.run, self.disturbances()), remark)
+        flight, remark = self.flight, ""
+        if self.is_disturbed:
+            remark = f"What if: {self.what_if}. No longer the stored run; o goes back."
+        stages = [
+            Stage(step - flight.first, self._setup_of(model), model)
+            for step, model, _ in flight.changes
+        ]
+        run = flight.run(flight.end)
+        run = replace(run, setup=replace(run.setup, space=self.setup.space))
+        return Replay(run, remark, first=flight.first, stages=stages)
 
     def python(self) -> str:
-        return f"{self.origin.python()}  # before the what-if"
+        from flocktui.engine.simulation.changes import parameters_by_step
+
+        if self.is_disturbed:
+            return f"{self.origin.python()}  # before the what-if"
+        first, changes = self.origin.setup, parameters_by_step(self.flight.changes)
+        if self.flight.end > first.steps:
+            changes[self.flight.end] = {}
+        typed = {step: _as_typed(first.model, values) for step, values in changes.items()}
+        arguments = _arguments(first, seed=self.seed, run=self.run, changes=typed)
+        return f"flocktui.simulate({arguments})"
 
 
 @dataclass(frozen=True)
@@ -213,7 +213,7 @@ class Observed:
         return f"flocktui.read_tracks({files!r}, {_keywords(settings)})"
 
 
-Source = Stored | OfPoint | Fresh | WhatIf | Observed
+Source = Stored | OfPoint | Fresh | Changed | Observed
 
 
 def stored_source(cell: CellEntry, number: int) -> Source:
@@ -236,10 +236,13 @@ def _arguments(setup: Setup, **others: Any) -> str:
 
 
 def _keywords(values: dict[str, Any]) -> str:
+    typed = _as_typed(values.get("model", ""), values)
+    return ", ".join(f"{name}={repr(value).removesuffix('.0')}" for name, value in typed.items())
+
+
+def _as_typed(model: str, values: dict[str, Any]) -> dict[str, Any]:
+    """The values, with a unit on the lengths that would be refused as bare numbers."""
     from flocktui.engine.models.registry import MODELS
 
-    if entry := MODELS.get(values.get("model", "")):  # as bare numbers, these would be refused
-        values = values | {
-            name: f"{values[name]!r} px" for name in entry.kind.doubtful_lengths(values)
-        }
-    return ", ".join(f"{name}={repr(value).removesuffix('.0')}" for name, value in values.items())
+    doubtful = MODELS[model].kind.doubtful_lengths(values) if model in MODELS else {}
+    return values | {name: f"{values[name]!r} px" for name in doubtful}

@@ -26,6 +26,10 @@ class Clock:
     """The setup by which steps are shown as times, unless a step is its own time."""
     with_birds: Ints = field(default_factory=lambda: np.arange(0))
     """The steps at which any bird is present. Playback skips the steps between them."""
+    first: int = 0
+    """The step that time 0 stands for, as a flight without end drops its early frames."""
+    is_endless: bool = False
+    """Whether more frames are coming, so that playing waits at the horizon."""
     _time: float = 0
 
     @classmethod
@@ -43,21 +47,26 @@ class Clock:
     def seek(self, time: float) -> None:
         self._time = max(0, min(time, self.steps))
 
+    def start_at(self, first: int) -> None:
+        """Count time from another step, and stay at the same moment."""
+        self._time, self.first = self._time + self.first - first, first
+
     def advance(self, seconds: float) -> None:
         self.seek(min(self._time + seconds * self.speed, max(self.horizon, self.time)))
         coming = self.with_birds[self.with_birds.searchsorted(self.time) :]
         self.seek(max(self._time, coming[0]) if len(coming) else self._time)
-        self.playing = self.time < self.horizon
+        self.playing = self.is_endless or self.time < self.horizon
 
     def toggle(self) -> None:
         self.playing = not self.playing
-        if self.playing and self.time >= self.horizon:
+        if self.playing and self.time >= self.horizon and not self.is_endless:
             self.seek(0)
 
     def change_speed(self, way: int) -> None:
         self.speed = SPEEDS[max(0, min(SPEEDS.index(self.speed) + way, len(SPEEDS) - 1))]
 
     def words(self, step: int) -> str:
+        step += self.first
         return f"{self.timed.time_of(step):.1f}" if self.timed else str(step)
 
     def with_unit(self, words: str, steps: str = "step") -> str:

@@ -63,7 +63,7 @@ class Scene:
 
     def __init__(self, replay: Replay, time: int, view: Viewport, side: Side = Side.ABOVE) -> None:
         self.replay, self.time, self.view, self.side = replay, time, view, side
-        self.space = replay.space
+        self.space = replay.setup_at(time).space
         self.x, self.y = self._positions(time)
         self.canvas = Canvas(view.columns, view.rows)
 

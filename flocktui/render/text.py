@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import sys
 import unicodedata
 from functools import cache
@@ -32,6 +33,16 @@ _LOOKALIKES = dict(
 def printable(text: object) -> str:
     """Escape control characters, so that a file's name cannot send commands to the terminal."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
+
+
+def clipped(text: str, width: int) -> str:
+    """The text within a width. What is cut off leaves a mark, and never a part of a number."""
+    if len(text) <= width:
+        return text
+    kept = text[: max(0, width - 1)]
+    if re.match(r"[\d.,%]", text[len(kept) :]):
+        kept = re.sub(r"[-+−]?[\d.,]+$", "", kept)
+    return f"{kept}…"[:width]
 
 
 def to_ascii(text: str) -> str:

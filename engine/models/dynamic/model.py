@@ -53,6 +53,7 @@ class Dynamic(Model):
     is_flat = True
     takes_headings = True
     takes_speeds = True
+    start_parameters = ("warm_up", "substeps")
     variables: ClassVar = PHYSICAL
 
     birds: int = parameter(15, "Flock size", symbol="n", ge=1, le=1000)

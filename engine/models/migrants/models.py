@@ -26,6 +26,7 @@ _PICKS, _GUSTS, _HEIGHTS = 3, 4, 5  # each random effect has its own stream in `
 
 class Migrating(ThesisModel):
     is_flat = False
+    start_parameters = ("arena_height",)
     seeks_level: ClassVar[bool]
     variables: ClassVar = {
         "power": Variable("Power", format=".2f"),

@@ -40,6 +40,7 @@ class Rival(Model):
     """
 
     is_flat = takes_headings = True
+    start_parameters = ("heading_spread",)
 
     world: Literal["torus", "plane"] = parameter("torus", "World")
     arena_width: float = flake_length(640, "Width of the torus and of the start")

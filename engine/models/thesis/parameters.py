@@ -28,6 +28,7 @@ if TYPE_CHECKING:  # it needs numba, for which planning does not wait
 class ThesisModel(Model):
     generator = "PCG64, which seeds SplitMix64 for the flight"
     is_flat = True
+    start_parameters: ClassVar[tuple[str, ...]] = ("arena",)
     settles: ClassVar[bool] = False
     """For an overridden `turn`: whether a step in which no bird moves means that none ever will."""
 

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
 from ...data.entries import CellEntry, StudyEntry
-from ...data.sources import Fresh, Source, Stored, WhatIf
+from ...data.sources import Changed, Fresh, Source, Stored
 from ...render.text import printable
 from ..widgets.table import Table, text_column
 from .base import Dialog
@@ -42,8 +42,9 @@ class PickScreen(Dialog[Source]):
             )
             for study, cell in others
         ]
-        if isinstance(source, WhatIf):
-            self._choices.insert(0, ("this run without the what-if", "", source.origin))
+        if isinstance(source, Changed):
+            without = "the what-if" if source.is_disturbed else "the changes"
+            self._choices.insert(0, (f"this run without {without}", "", source.origin))
         if following:
             self._choices.append((f"run {following.run}, the next in the list", "", following))
         copy = Fresh(source.setup, source.seed, source.run)

@@ -1,5 +1,6 @@
 """Plays one run, or two on one clock."""
 
+import asyncio
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -16,7 +17,7 @@ from flocktui.engine.indicators.field_savings import DRAG_CAVEAT
 from flocktui.engine.support.inputs import InputError, invalid_value_message, parse_float, parse_int
 
 from ...data.entries import StudyEntry
-from ...data.sources import Fresh, Source
+from ...data.sources import Changed, Fresh, Source
 from ...render.camera import Side, one_scale
 from ...render.clock import FRAMES_PER_SECOND, Clock
 from ...render.scene import LEGEND, Layers
@@ -24,16 +25,22 @@ from ..widgets.pane import Lens, Pane
 from ..widgets.picture import Picture
 from .pick import PickScreen
 from .prompt import PromptScreen
-from .run_actions import RunActions, hidden, shown
+from .run_actions import hidden, shown
+from .tuning import Tuning
 
 _ZOOM = 2**0.5
 _BYTES_PER_SECOND = 50_000  # beyond this it drops frames, so that a slow link keeps up with keys
 _BURST = 3000
 
 
-class PlayerScreen(RunActions):
+class PlayerScreen(Tuning):
     BINDINGS: ClassVar[list[BindingType]] = [
         shown("space", "play", "Play", tooltip="Play or pause"),
+        # The panel takes the arrows while it is open.
+        hidden("down", "pick(1)", "Next parameter"),
+        hidden("up", "pick(-1)", "Previous parameter"),
+        hidden("right", "turn(1)", "Turn the parameter up"),
+        hidden("left", "turn(-1)", "Turn the parameter down"),
         hidden("right,l", "step(1)", "Step", tooltip="Step forward"),
         hidden("left,h", "step(-1)", "Step back"),
         hidden("up,k", "speed(1)", "Faster"),
@@ -82,6 +89,8 @@ class PlayerScreen(RunActions):
         index: int = 0,
         studies: Sequence[StudyEntry] = (),
         beside: Source | None = None,
+        *,
+        with_panel: bool = False,
     ) -> None:
         """Makes a player. `listed` gives the run at each index of the source's list."""
         super().__init__()
@@ -95,6 +104,8 @@ class PlayerScreen(RunActions):
         self._ticker: Timer | None = None
         self._ticked = self._owed = 0.0
         self._drawn = 0
+        self.altering = asyncio.Lock()
+        self.show_panel(with_panel)
 
     def compose(self) -> ComposeResult:
         yield Horizontal(*self.panes, id="panes")
@@ -104,6 +115,7 @@ class PlayerScreen(RunActions):
     def draw(self) -> None:
         """Draws, and starts or stops the ticker so that nothing runs while paused or covered."""
         replays = [pane.replay for pane in self.panes if pane.replay]
+        self.clock.is_endless = self.can_fly_on
         # A redraw may come before the clock has a new run's horizon, and a tick would then pause.
         is_ready = bool(replays) and all(replay.last <= self.clock.horizon for replay in replays)
         ticking = self.clock.playing and is_ready and self.is_active
@@ -131,9 +143,9 @@ class PlayerScreen(RunActions):
     def _tick(self) -> None:
         before, self._ticked = self._ticked, time.monotonic()
         # Whole frames, so that at one step a frame a late tick does not skip a step.
-        self.clock.advance(
-            max(1, int((self._ticked - before) * FRAMES_PER_SECOND)) / FRAMES_PER_SECOND
-        )
+        frames = 0 if self.is_held else max(1, int((self._ticked - before) * FRAMES_PER_SECOND))
+        self.clock.advance(frames / FRAMES_PER_SECOND)
+        self.keep_flying()
         self._owed = max(0, self._owed - (self._ticked - before) * _BYTES_PER_SECOND)
         if not self.clock.playing or (self.clock.time != self._drawn and self._owed < _BURST):
             sent = self._bytes_sent()
@@ -146,14 +158,20 @@ class PlayerScreen(RunActions):
     on_picture_resized = on_pane_changed = on_screen_resume = on_screen_suspend = draw
 
     def on_pane_loaded(self) -> None:
+        self.set_clock()
+
+    def set_clock(self, time: int | None = None) -> None:
         if replays := [pane.replay for pane in self.panes if pane.replay]:
+            self._at_final &= time is None
+            self.clock.start_at(replays[0].first)
             self.clock.steps = max(replay.setup.steps for replay in replays)
             self.clock.timed = Clock.of(replays[0].setup).timed
             self.clock.horizon = max(replay.last for replay in replays)
             self.clock.with_birds = np.unique(
                 np.concatenate([replay.with_birds for replay in replays])
             )
-            self.clock.seek(self.clock.horizon if self._at_final else self.clock.time)
+            time = self.clock.time if time is None else time
+            self.clock.seek(self.clock.horizon if self._at_final else time)
             if all(replay.only_the_end for replay in replays):
                 self._pause_at(self.clock.steps)
         self.draw()
@@ -186,19 +204,18 @@ class PlayerScreen(RunActions):
 
     async def action_go_to(self) -> None:
         clock = self.clock
+        span = f"{clock.words(0) if clock.first else 0} to {clock.words(clock.steps)}"
 
         def read(text: str) -> int:
             with suppress(ValueError):
                 step = clock.timed.frame_at(parse_float(text)) if clock.timed else parse_int(text)
-                if 0 <= step <= clock.steps:
-                    return step
-            raise InputError(
-                invalid_value_message("The time", text, f"from 0 to {clock.words(clock.steps)}")
-            )
+                if 0 <= step - clock.first <= clock.steps:
+                    return step - clock.first
+            raise InputError(invalid_value_message("The time", text, f"from {span}"))
 
         prompt = PromptScreen(
             f"Go to the time, in {clock.timed.units['time']}" if clock.timed else "Go to step",
-            f"0 to {clock.words(clock.steps)}",
+            span,
             read,
         )
         await self.open(prompt, lambda step: None if step is None else self._pause_at(step))
@@ -214,7 +231,10 @@ class PlayerScreen(RunActions):
             return None if is_last else first.at(first.run + way)
         listed = self._listed(self.index + way)
         # Once it is edited, the next run is that of the edited setting.
-        return first.at(listed.run) if listed and isinstance(first, Fresh) else listed
+        is_edited = isinstance(first, Fresh) or (
+            isinstance(first, Changed) and first.setup is not first.origin.setup
+        )
+        return first.at(listed.run) if listed and is_edited else listed
 
     def action_run(self, way: int) -> None:
         """Goes to the next or previous run. A second pane goes along if it has the same run."""
@@ -231,18 +251,24 @@ class PlayerScreen(RunActions):
         ]
         self.load({first: source} | {pane: pane.source.at(source.run) for pane in twins})
 
-    def load(self, sources: dict[Pane, Source], time: int = 0) -> None:
+    def load(self, sources: dict[Pane, Source], time: int = 0, *, playing: bool = True) -> None:
         for pane, source in sources.items():
             pane.load(source)
         self._at_final &= not time
-        self.clock.playing = not self._at_final
+        self.clock.playing, self.clock.first = playing and not self._at_final, 0
+        self.clock.steps = max(self.clock.steps, time)
         self.clock.seek(time)
+        self.panel.display &= not self.panes[0].source.setup.observation
+        self.refresh_bindings()
         self.draw()
 
     async def action_compare(self) -> None:
         if len(self.panes) > 1:
             await self.panes.pop().remove()
-            self.on_pane_loaded()
+            self.set_clock()
+            self.refresh_bindings()
+        elif self.clock.first:
+            self.notify("This flight has dropped its first frames. Press o, and then compare it.")
         else:
             source = self.panes[0].source
             await self.open(PickScreen(source, self.studies, self._neighbour(1)), self._add_pane)
@@ -252,7 +278,9 @@ class PlayerScreen(RunActions):
             pane = Pane(source, classes="-second")
             await self.query_one("#panes").mount(pane)
             self.panes.append(pane)
-            self.on_pane_loaded()
+            self.show_panel(False)
+            self.set_clock()
+            self.refresh_bindings()
 
     def action_bird(self, way: int) -> None:
         first, *others = self.panes

@@ -1,5 +1,6 @@
 """The player's actions besides playback: edit a run, try a what-if, copy its call, and save it."""
 
+import asyncio
 import math
 import os
 import re
@@ -18,7 +19,7 @@ from flocktui.engine.support.inputs import InputError, invalid_value_message, pa
 
 from ...data.entries import StudyEntry
 from ...data.replay import Replay
-from ...data.sources import FlownOn, Fresh, Source, WhatIf
+from ...data.sources import Changed, FlownOn, Fresh, Source
 from ...render.clock import Clock
 from ...render.text import printable
 from ..background import in_background
@@ -38,7 +39,7 @@ class RunActions(Page):
         hidden("x", "reseed", "Simulate it with the next seed"),
         hidden("d,delete", "remove", "What if: remove the selected bird, and fly on"),
         hidden("v", "displace", "What if: move the selected bird, and fly on"),
-        hidden("o", "original", "Undo the what-if"),
+        hidden("o", "original", "Undo the what-ifs and the changes in flight"),
         shown("y", "copy", "Python", tooltip="Copy the Python call for this run, and show it"),
         shown("w", "save", "Save", tooltip="Save this frame, or the animation"),
     ]
@@ -46,7 +47,13 @@ class RunActions(Page):
     clock: Clock
     studies: Sequence[StudyEntry]
 
-    def load(self, sources: dict[Pane, Source], time: int = 0) -> None:
+    altering: asyncio.Lock
+    """Held while a run is changed, so that each change builds on the last."""
+
+    def load(self, sources: dict[Pane, Source], time: int = 0, *, playing: bool = True) -> None:
+        raise NotImplementedError
+
+    def set_clock(self, time: int | None = None) -> None:
         raise NotImplementedError
 
     @property
@@ -127,14 +134,33 @@ class RunActions(Page):
     async def _what_if(self, pane: Pane, move: tuple[float, float] | None) -> None:
         if pane.source.setup.observation:
             await self._fly_on(pane, pane.selected, move)
-        elif pane.replay and pane.selected is not None:
+        else:
+            self._disturb(pane, move)
+
+    @work
+    async def _disturb(self, pane: Pane, move: tuple[float, float] | None) -> None:
+        from ...data.changing import disturbed
+
+        async with self.altering:
+            if pane.replay is None or pane.selected is None:
+                return
             time = min(self.clock.time, pane.replay.setup.steps)
-            self.load({pane: WhatIf(pane.source, pane.replay, time, pane.selected, move)}, time)
+            try:
+                change = partial(disturbed, pane.source, pane.replay, time, pane.selected, move)
+                if await pane.alter(change):
+                    pane.selected, self.clock.playing = None, True
+                    self.set_clock(time)
+            except InputError as error:
+                self.notify(printable(error), markup=False, severity="error")
 
     def action_original(self) -> None:
         for pane in self.panes:
-            if isinstance(pane.source, WhatIf | FlownOn):
-                self.load({pane: pane.source.origin}, pane.source.time)
+            source = pane.source
+            if isinstance(source, FlownOn):
+                self.load({pane: source.origin}, source.time, playing=self.clock.playing)
+            elif isinstance(source, Changed):
+                time = min((change.step for change in source.flight.changes[1:]), default=0)
+                self.load({pane: source.origin}, time, playing=self.clock.playing)
 
     async def action_copy(self) -> None:
         calls = "\n".join(pane.source.python() for pane in self.panes)

@@ -1,12 +1,13 @@
 """One run in the player: its title, birds, inspector and sparklines."""
 
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from textual import events, work
 from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.widgets import Static
 
@@ -22,6 +23,7 @@ from ...render.scene import Layers, Scene
 from ...render.sparklines import draw_sparklines, rows_needed
 from ...render.text import printable
 from ..background import in_background
+from .parameters import ParameterPanel
 from .picture import Picture
 
 _ROOMY = 110  # the fewest columns at which the inspector stands beside the birds
@@ -57,6 +59,7 @@ class Pane(Vertical):
         self._title = Static(classes="title", markup=False)
         self._remark = Static(classes="remark", markup=False)
         self.picture = Picture(classes="sky")
+        self.panel = ParameterPanel()
         self._inspector = Picture(bands=1, classes="inspector")
         self._sparklines = Picture(bands=6, classes="sparklines")
 
@@ -64,9 +67,11 @@ class Pane(Vertical):
         self.load(self.source)  # loading need not wait for the layout
         yield self._title
         yield self._remark
-        with Vertical(classes="stage"):
-            yield self.picture
-            yield self._inspector
+        with Horizontal(classes="middle"):
+            with Vertical(classes="stage"):
+                yield self.picture
+                yield self._inspector
+            yield self.panel
         yield self._sparklines
 
     def load(self, source: Source) -> None:
@@ -96,6 +101,26 @@ class Pane(Vertical):
             await in_background(replay.prepare)
             self._set_heading(f"{replay.title}  {replay.stability}", replay.remark)
             self.post_message(self.Changed())
+
+    async def alter(self, change: Callable[[], Source]) -> bool:
+        """Play the source that `change` makes, once it is ready. Until then the old one plays on.
+
+        Returns False if another run was loaded meanwhile. An InputError leaves all as it was.
+        """
+
+        def prepared() -> tuple[Source, Replay]:
+            source = change()
+            return source, source.open().prepare()
+
+        before = self.source
+        source, replay = await in_background(prepared)
+        if self.source is not before:
+            return False
+        self.workers.cancel_node(self)
+        self.source, self.replay = source, replay
+        if (self.selected or 0) >= replay.setup.birds:
+            self.selected = None
+        return True
 
     def _set_heading(self, title: str, remark: str) -> None:
         for line, text in ((self._title, printable(title)), (self._remark, printable(remark))):

@@ -13,7 +13,8 @@ from flocktui.engine.models.dynamic import flight as stretches
 from flocktui.engine.models.dynamic import surroundings
 from flocktui.engine.models.dynamic.noise import smooth_noise
 from flocktui.engine.models.thesis import walls
-from flocktui.engine.simulation.again import Disturbance, simulate_what_if
+from flocktui.engine.simulation.again import model_of
+from flocktui.engine.simulation.changes import Change, ChangingRun
 from flocktui.engine.simulation.fly import fly_run
 from flocktui.engine.support.inputs import InputError
 from tests.engine.cases import odd_dynamic
@@ -196,14 +197,19 @@ def test_memory_does_not_grow_with_a_flight_whose_frames_are_not_kept():
     assert peak(30_000) < 1.1 * peak(3000)
 
 
+def what_if(run, step, x, y):
+    model, end = model_of(run.setup), step + run.steps
+    return ChangingRun.of(run, model).changed(Change(step, model, (x, y))).until(end).run(end)
+
+
 def test_a_what_if_flies_on_with_the_birds_history():
     run = flown(steps=200, warm_up=5, reaction_delay=0.25)
     x, y = run.x[:, 80].copy(), run.y[:, 80].copy()
-    undisturbed = simulate_what_if(run, [Disturbance(80, x, y)])
+    undisturbed = what_if(run, 80, x, y)
     assert np.array_equal(undisturbed.x[:, :201], run.x)
     leader, last = y.argmax(), y.argmin()
     x[last] = y[last] = np.nan
-    without = simulate_what_if(run, [Disturbance(80, x, y)])
+    without = what_if(run, 80, x, y)
     assert np.isnan(without.x[last, 80:]).all()
     assert np.array_equal(without.traits["induced_power"], run.traits["induced_power"])
     assert np.array_equal(without.x[leader, :201], run.x[leader])
@@ -211,7 +217,7 @@ def test_a_what_if_flies_on_with_the_birds_history():
 
 def test_a_what_if_may_remove_the_only_bird():
     gone = np.array([np.nan])
-    run = simulate_what_if(flown(birds=1, steps=20), [Disturbance(10, gone, gone)])
+    run = what_if(flown(birds=1, steps=20), 10, gone, gone)
     assert np.isnan(run.x[0]).tolist() == [False] * 10 + [True] * 21
 
 
