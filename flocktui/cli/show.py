@@ -18,7 +18,11 @@ def frame_as_text(replay: Replay, time: int) -> str:
     columns, box = min(shutil.get_terminal_size().columns, _MAX_COLUMNS), box_of(replay, time)
     scale = box.scale(columns, _MAX_ROWS, replay.space.wingspan)
     rows = min(_MAX_ROWS, math.ceil(box.height / scale / CELL_SHAPE) + 3)
-    picture = Scene(replay, time, fitted_view(replay, time, columns, rows)).draw(Layers()).lines()
+    picture = (
+        Scene(replay, time, fitted_view(replay, time, columns, rows))
+        .draw(Layers(is_ascii=True))
+        .lines()
+    )
     measured, clock = replay.values(time), Clock.of(replay.setup)
     values = {
         indicator.name: with_unit(measured[indicator.name], replay.variables[indicator.name])

@@ -6,6 +6,8 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .text import clipped
+
 
 class Ink(IntEnum):
     """The role of a character. The code that displays the canvas maps each role to a colour."""
@@ -36,7 +38,8 @@ class Canvas:
         self.letters[where], self.inks[where] = letters[inside], ink[inside]
 
     def write(self, column: int, row: int, text: str, ink: Ink = Ink.PLAIN) -> None:
-        if text:
+        """Write a line of text. If it runs over the right edge, it ends in a mark."""
+        if text := clipped(text, self.width - column):
             self.put(column + np.arange(len(text)), row, list(text), ink)
 
     def paste(self, column: int, row: int, other: "Canvas") -> None:

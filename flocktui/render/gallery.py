@@ -7,6 +7,7 @@ from ..data.replay import Replay
 from .camera import one_scale
 from .canvas import Canvas, Ink
 from .scene import Layers, Scene, fitted_view
+from .text import clipped
 
 _MIN_TILE_WIDTH, _MIN_TILE_HEIGHT = 39, 13
 
@@ -15,7 +16,9 @@ def tiles_in(width: int, height: int) -> tuple[int, int]:
     return max(1, min(3, width // _MIN_TILE_WIDTH)), max(1, min(3, height // _MIN_TILE_HEIGHT))
 
 
-def draw_gallery(titled: Sequence[tuple[str, Replay]], width: int, height: int) -> Canvas:
+def draw_gallery(
+    titled: Sequence[tuple[str, Replay]], width: int, height: int, layers: Layers
+) -> Canvas:
     canvas, columns = Canvas(width, height), max(1, min(len(titled), tiles_in(width, height)[0]))
     tile_width, tile_height = width // columns, height // max(1, -(-len(titled) // columns))
     views = [
@@ -25,6 +28,6 @@ def draw_gallery(titled: Sequence[tuple[str, Replay]], width: int, height: int) 
     for index, ((title, replay), view) in enumerate(zip(titled, views, strict=True)):
         column, row = index % columns * tile_width, index // columns * tile_height
         view = replace(view, scale=scales[index])
-        canvas.paste(column, row + 1, Scene(replay, 0, view).draw(Layers()))
-        canvas.write(column + 1, row, title[: tile_width - 2], Ink.GUIDE)
+        canvas.paste(column, row + 1, Scene(replay, 0, view).draw(layers))
+        canvas.write(column + 1, row, clipped(title, tile_width - 2), Ink.GUIDE)
     return canvas

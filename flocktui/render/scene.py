@@ -14,6 +14,7 @@ from ..data.replay import Replay
 from .bird_labels import BirdLabels, bird_labels
 from .camera import CELL_SHAPE, Side, Viewport, box_of
 from .canvas import Canvas, Ink
+from .crowds import draw_as_letters, draw_in_dots, merging
 from .inspector import turn_of
 from .text import ARROWS, printable, to_ascii
 
@@ -26,14 +27,17 @@ LEGEND = f"""\
 {ARROWS}  a bird's heading        / ~  segments   :::  regions
 -{SELECTED}-  the selected bird            -{SEEN}-  a bird that it sees
 ===  a gap that it can see        xxx  a gap that is hidden
- |   its station                  . .  the edge of its search angle"""
-_TRAIL_STEPS = 40
+ |   its station                  . .  the edge of its search angle
+Birds that would merge are drawn in dots. In ASCII they lose their wings, and a digit stands for \
+so many birds in one place."""
+_TRAIL_STEPS, _STYLE_STEPS = 40, 60
 _MOST_LABELS = 60
 _SLOPES = np.array(list("-/|\\"))
 
 
 @dataclass
 class Layers:
+    is_ascii: bool = False
     segments: bool = False
     regions: bool = False
     trails: bool = False
@@ -85,7 +89,7 @@ class Scene:
         labels = None
         if layers.indicator and self.replay.is_prepared:
             labels = bird_labels(self.replay, layers.indicator, self.time, selected)
-        self._birds(selected, turn, labels)
+        self._birds(selected, turn, labels, layers.is_ascii)
         if labels:
             self._label(labels.texts, labels.inks, selected)
         elif selected is not None:
@@ -183,7 +187,9 @@ class Scene:
                 self.view.column(turn.station), self.view.row(y) + np.arange(-1, 3), "|", Ink.GOOD
             )
 
-    def _birds(self, selected: int | None, turn: Turn | None, labels: BirdLabels | None) -> None:
+    def _birds(
+        self, selected: int | None, turn: Turn | None, labels: BirdLabels | None, is_ascii: bool
+    ) -> None:
         heading = self.replay.frame(self.time).heading
         is_turned = self.space.has_regions or self.side is not Side.ABOVE
         heading = None if is_turned or heading is None else np.nan_to_num(heading, nan=np.pi / 2)
@@ -201,22 +207,41 @@ class Scene:
         model_values = self.replay.model_values(self.time)
         for name, letter in reversed(marks(self.replay).items()):
             bodies = np.where(model_values[name], letter, bodies)
-        # Wings are counted in cells from the body, so that they keep their length as it moves.
-        span = (np.full(len(self.x), np.pi / 2) if heading is None else heading) - np.pi / 2
-        cells = min(500, int(self.space.wingspan / self.view.scale / 2 + 0.3))
-        cells = 0 if self.side is Side.BESIDE else cells
-        reach = np.arange(-cells, cells + 1)[:, None]
+        forward = np.full(len(self.x), np.pi / 2) if heading is None else heading
+        span = 0 if self.side is Side.BESIDE else self.space.wingspan
+        cells = min(500, int(span / self.view.scale / 2 + 0.3))
         columns, rows = self.view.column(self.x), self.view.row(self.y)
-        wing_columns, wing_rows = (
-            np.round(reach * np.cos(span)),
-            np.round(reach * np.sin(span) / CELL_SHAPE),
-        )
-        self.canvas.put(columns + wing_columns, rows - wing_rows, _slope_letters(span), inks)
-        self.canvas.put(columns, rows, bodies, inks)
+        fine = merging(columns, rows, cells)
+        if heading is None:  # arrows show more than dots do, but other birds are drawn all alike
+            fine = ~np.isnan(self.x) & (fine.any() or self._merge_about_now(cells))
+        self._winged(columns[~fine], rows[~fine], forward[~fine], cells, inks[~fine])
+        self.canvas.put(columns[~fine], rows[~fine], bodies[~fine], inks[~fine])
+        if is_ascii:
+            draw_as_letters(self.canvas, columns[fine], rows[fine], bodies[fine], inks[fine])
+        else:
+            birds = self.x[fine], self.y[fine], forward[fine]
+            draw_in_dots(self.canvas, self.view, *birds, span, inks[fine])
         # Where two share a cell, the one that matters shows.
-        self.canvas.put(columns[leads], rows[leads], bodies[leads], inks[leads])
+        for marked in (~np.isin(bodies, [BIRD, *ARROWS]), leads):
+            self.canvas.put(columns[marked], rows[marked], bodies[marked], inks[marked])
         if selected is not None:
             self.canvas.put(columns[selected], rows[selected], SELECTED, Ink.CHOSEN)
+
+    def _merge_about_now(self, wing_cells: int) -> bool:
+        """Whether birds merge at either end of this stretch of time, so that no style flickers."""
+        start = self.time - self.time % _STYLE_STEPS
+        frames = map(self._positions, (start, start + _STYLE_STEPS))
+        return any(
+            merging(self.view.column(x), self.view.row(y), wing_cells).any() for x, y in frames
+        )
+
+    def _winged(
+        self, columns: Floats, rows: Floats, heading: Floats, cells: int, inks: Array
+    ) -> None:
+        # Wings are counted in cells from the body, so that they keep their length as it moves.
+        reach, span = np.arange(-cells, cells + 1)[:, None], heading - np.pi / 2
+        across, up = np.round(reach * np.cos(span)), np.round(reach * np.sin(span) / CELL_SHAPE)
+        self.canvas.put(columns + across, rows - up, _slope_letters(span), inks)
 
     def _label(self, texts: list[str], inks: Array, selected: int | None) -> None:
         """Writes beside as many birds as there is room for, from the selected one outward."""

@@ -42,7 +42,7 @@ def clipped(text: str, width: int) -> str:
     kept = text[: max(0, width - 1)]
     if re.match(r"[\d.,%]", text[len(kept) :]):
         kept = re.sub(r"[-+−]?[\d.,]+$", "", kept)
-    return f"{kept}…"[:width]
+    return f"{kept}…" if width > 0 else ""
 
 
 def to_ascii(text: str) -> str:

@@ -22,7 +22,7 @@ from ...render.camera import Side, one_scale
 from ...render.clock import FRAMES_PER_SECOND, Clock
 from ...render.scene import LEGEND, Layers
 from ..widgets.pane import Lens, Pane
-from ..widgets.picture import Picture
+from ..widgets.picture import Picture, is_ascii
 from .pick import PickScreen
 from .prompt import PromptScreen
 from .run_actions import hidden, shown
@@ -108,6 +108,7 @@ class PlayerScreen(Tuning):
         self.show_panel(with_panel)
 
     def compose(self) -> ComposeResult:
+        self.overlays.is_ascii = is_ascii(self.app)
         yield Horizontal(*self.panes, id="panes")
         yield self._timeline
         yield self.footer()

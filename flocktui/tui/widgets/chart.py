@@ -17,7 +17,7 @@ from flocktui.engine.support.statistics import Estimate
 
 from ...render.heat_map import Axis, draw_heat_map
 from ...render.text import printable
-from .picture import STYLES
+from .picture import STYLES, is_ascii
 
 MARKERS = tuple(zip("o+x*#@", ("cyan", "red", "green", "magenta", "blue", "default"), strict=True))
 
@@ -131,7 +131,7 @@ class Chart(Widget):
         self._plot(title, draw, Text())
 
     def _fine_marker(self, plain: str, colour: str, code: str = "braille") -> Any:
-        return _marker(plain if getattr(self.app, "ascii_only", False) else code, colour)
+        return _marker(plain if is_ascii(self.app) else code, colour)
 
     def _plot(self, title: str, draw: Callable[[Any], None], key: Text) -> None:
         def drawn(width: int, height: int) -> Text:

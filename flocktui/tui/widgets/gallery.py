@@ -9,9 +9,10 @@ from flocktui.engine.support.inputs import InputError
 from ...data.replay import Replay
 from ...render.canvas import Canvas, Ink
 from ...render.gallery import draw_gallery, tiles_in
+from ...render.scene import Layers
 from ...render.text import printable
 from ..background import in_background
-from .picture import Picture
+from .picture import Picture, is_ascii
 
 Titled = list[tuple[str, Replay]]
 
@@ -45,4 +46,4 @@ class Gallery(Picture):
             canvas.write(1, 0, printable(self._shown)[-max(1, canvas.width - 2) :], Ink.FAINT)
             self.show(canvas)
         else:
-            self.show(draw_gallery(self._shown, *self.size))
+            self.show(draw_gallery(self._shown, *self.size, Layers(is_ascii(self.app))))

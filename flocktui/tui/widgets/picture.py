@@ -1,9 +1,11 @@
 """Shows a canvas, and sends the terminal only what changed."""
 
+from typing import Any
+
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.geometry import Offset, Region
 from textual.message import Message
 from textual.strip import Strip
@@ -24,6 +26,10 @@ STYLES = {
     Ink.HIGH: Style(color="yellow", bold=True),
 }
 _ESCAPE_BYTES = 32  # the escape codes that place and colour one row of a band
+
+
+def is_ascii(app: App[Any]) -> bool:
+    return bool(getattr(app, "ascii_only", False))
 
 
 class Picture(Widget):
