@@ -196,10 +196,10 @@ class Replay:
         return np.asarray((moves[1:] * moves[:-1] < 0).any(axis=0))
 
     @cached_property
-    def context(self) -> str:
-        """What to hold the line share and the drag against."""
+    def context(self) -> list[str]:
+        """What to hold the line share and the drag against, in parts of which the last may go."""
         chance = random_line_share(self.setup).mean
-        return f"random lines {chance:.2f}; drag is a ceiling (geese: {FIELD_RANGE})"
+        return [f"random lines {chance:.2f}", "; drag is a ceiling", f" (geese: {FIELD_RANGE})"]
 
     @cached_property
     def variables(self) -> Variables:
@@ -219,8 +219,10 @@ class Replay:
     @cached_property
     def series(self) -> tuple[Ints, Columns]:
         """Times up to `last`, then the run's end, and the numbers that are worth a line at each."""
-        count = min(self.last + 1, _SAMPLES, max(2, _MOST_PAIRS // self.setup.birds**2))
-        times = np.r_[np.linspace(0, self.last, count).round(), self.setup.steps].astype(int)
+        frames = self.run.with_birds(2) if self.setup.observation else np.arange(self.last + 1)
+        count = min(len(frames), _SAMPLES, max(2, _MOST_PAIRS // self.setup.birds**2))
+        samples = frames[np.linspace(0, len(frames) - 1, count).round().astype(int)]
+        times = np.r_[samples, self.setup.steps]
         stretches = (list(group) for _, group in groupby(times, lambda t: self.setup_at(t).space))
         parts = [self._measure(np.array(stretch)) for stretch in stretches]
         columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -14,6 +14,7 @@ from flocktui.engine.core.setup import Setup
 from flocktui.engine.core.space import Space
 from flocktui.engine.support.arrays import Floats
 
+from ..data.common_units import lengths_differ
 from ..data.replay import Replay
 
 CELL_SHAPE = 2
@@ -119,6 +120,5 @@ def one_scale(scales: Sequence[float], setups: Sequence[Setup]) -> list[float]:
 
     Where metres stand beside px, a wingspan is drawn alike in each.
     """
-    differ = len({setup.units["length"] for setup in setups}) > 1
-    units = [setup.space.wingspan if differ else 1 for setup in setups]
+    units = [setup.space.wingspan if lengths_differ(setups) else 1 for setup in setups]
     return [unit * max(np.divide(scales, units)) for unit in units]

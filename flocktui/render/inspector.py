@@ -77,6 +77,7 @@ def _whereabouts(replay: Replay, time: int, bird: int) -> str:
     position = ", ".join(
         f"{tracks[axis][bird, replay.index(time)]:z.{digits}f}" for axis in "xyz" if axis in tracks
     )
+    unit = printable(replay.setup.units["length"])
     share = replay.birds.values("bird_drag_saving", replay.index(time))[bird]
     if math.isnan(share):
         saving = ""
@@ -86,7 +87,7 @@ def _whereabouts(replay: Replay, time: int, bird: int) -> str:
         saving = f" saves {share:.0%} of its induced drag (a ceiling)"
     else:
         saving = f" has {-share:.0%} more induced drag than alone"
-    return f"Bird {_name(replay, bird)} at ({position}){saving}."
+    return f"Bird {_name(replay, bird)} at ({position}) {unit}{saving}."
 
 
 def _company(replay: Replay, time: int, bird: int) -> list[Line]:

@@ -21,10 +21,11 @@ SHADES = "·░▒▓█"
 ARROWS = "→↗↑↖←↙↓↘"
 """Arrows in eight directions, anticlockwise from +x."""
 
+_SHORT_UNITS = {"1": "", "wingspans": "spans", "degree": "deg", "°": "deg"}
 _LOOKALIKES = dict(
     zip(
-        BARS + "▇█░▒▓" + ARROWS + "▲▼°·•–−×…▶⏎❯▔αρεℓ" + "─━═╸╺╴╶" + "│┃║▏▕▎▍▌▋▊▉▐",
-        "_.:=+*" + "##:+*" + ">7^F<LvJ" + "^vo.*--x~>>>-arel" + "-" * 7 + "|" * 12,
+        BARS + "▇█░▒▓" + ARROWS + "▲▼°·•–−×…▶⏎❯›╎▔αρεℓ" + "─━═╸╺╴╶" + "│┃║▏▕▎▍▌▋▊▉▐",
+        "_.:=+*" + "##:+*" + ">7^F<LvJ" + "^vo.*--x~>>>>!-arel" + "-" * 7 + "|" * 12,
         strict=True,
     )
 )
@@ -89,6 +90,10 @@ def value_words(value: Any, variable: Variable, *, mean: bool = False) -> str:
 def with_unit(value: Any, variable: Variable) -> str:
     text = value_words(value, variable)
     return text if text == "-" or variable.unit == "1" else f"{text} {printable(variable.unit)}"
+
+
+def short_unit(unit: str) -> str:
+    return printable(_SHORT_UNITS.get(unit, unit))
 
 
 def short_name(name: str, variables: Variables) -> str:

@@ -1,11 +1,14 @@
 """The base classes of the screens."""
 
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any, ClassVar, TypeVar
 
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Footer
+
+from ..widgets.lines import Breadcrumbs
 
 Answer = TypeVar("Answer")
 
@@ -24,6 +27,20 @@ class Dialog(ModalScreen[Answer]):
 class Page(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,backspace", "back", "Back")]
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.breadcrumbs = Breadcrumbs()
+
+    def say_where(self, *places: str, status: str = "") -> None:
+        """Show this page's places after those of the page that opened it."""
+        stack = self.app.screen_stack
+        below = [
+            page
+            for page in takewhile(lambda page: page is not self, stack)
+            if isinstance(page, Page)
+        ]
+        self.breadcrumbs.show([*(below[-1].breadcrumbs.places if below else ()), *places], status)
+
     def notes(self) -> str:
         """Text for the help screen to show below the keys."""
         return ""
@@ -35,7 +52,7 @@ class Page(Screen[None]):
         if self.is_active:
             await self.app.push_screen(screen, then)
 
-    def action_back(self) -> None:
+    async def action_back(self) -> None:
         if self.is_active:
             self.dismiss()
 

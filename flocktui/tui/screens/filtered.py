@@ -66,9 +66,9 @@ class FilteredPage(Page):
     def can_go_back(self) -> bool:
         return self.filter.has_class("-open") or super().can_go_back()
 
-    def action_back(self) -> None:
+    async def action_back(self) -> None:
         if self.filter.has_class("-open"):
             self.filter.value = ""
             self.on_input_submitted()
         else:
-            super().action_back()
+            await super().action_back()

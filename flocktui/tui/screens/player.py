@@ -13,7 +13,6 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.timer import Timer
 
-from flocktui.engine.indicators.field_savings import DRAG_CAVEAT
 from flocktui.engine.support.inputs import InputError, invalid_value_message, parse_float, parse_int
 
 from ...data.entries import StudyEntry
@@ -21,6 +20,8 @@ from ...data.sources import Changed, Fresh, Source
 from ...render.camera import Side, one_scale
 from ...render.clock import FRAMES_PER_SECOND, Clock
 from ...render.scene import LEGEND, Layers
+from ...render.sparklines import Layout
+from ...render.text import column_notes, printable
 from ..widgets.pane import Lens, Pane
 from ..widgets.picture import Picture, is_ascii
 from .pick import PickScreen
@@ -50,7 +51,7 @@ class PlayerScreen(Tuning):
         hidden("home", "skip(-1000)", "Go to the start"),
         shown("f,end", "final", "Final", tooltip="Jump to where it stabilizes, or to its end"),
         hidden("g", "go_to", "Go to a step"),
-        shown("n", "run(1)", "Next", tooltip="Next run"),
+        hidden("n", "run(1)", "Next", tooltip="Next run"),
         hidden("p", "run(-1)", "Previous run"),
         shown("m", "moving", "Why?", tooltip="Select a bird that is moving, and see why"),
         hidden("b,tab", "bird(1)", "Select the next bird to the right"),
@@ -70,16 +71,24 @@ class PlayerScreen(Tuning):
         hidden("J,shift+down", "pan(0, 4)", "Pan down"),
         hidden("K,shift+up", "pan(0, -4)", "Pan up"),
         hidden("L,shift+right", "pan(8, 0)", "Pan right"),
-        hidden("escape,backspace", "back", "Let go of the bird, or go back"),
+        hidden("escape,backspace", "back", "Let go of the bird, end the comparison, or go back"),
     ]
 
     def notes(self) -> str:
-        return (
-            "Click a bird to select it, or the time line to seek. "
+        runs = (" ".join([*pane.heading(self.clock.time), pane.remark.text]) for pane in self.panes)
+        variables = {
+            name: variable
+            for pane in self.panes
+            if pane.replay and self._layout
+            for name, variable in pane.replay.variables.items()
+            if name in self._layout.names
+        }
+        return "\n".join(map(printable, runs)) + (
+            "\n\nClick a bird to select it, or the time line to seek. "
             "Drag to pan, and scroll to zoom.\n\n"
             f"{LEGEND}\n\nBirds act one at a time, so the inspector "
             "says what a bird would do if it "
-            f"acted next. {DRAG_CAVEAT}"
+            f"acted next.\n\n{column_notes(variables)}"
         )
 
     def __init__(
@@ -104,11 +113,14 @@ class PlayerScreen(Tuning):
         self._ticker: Timer | None = None
         self._ticked = self._owed = 0.0
         self._drawn = 0
+        self._layout: Layout | None = None
+        self._opened_with = len(self.panes)
         self.altering = asyncio.Lock()
         self.show_panel(with_panel)
 
     def compose(self) -> ComposeResult:
         self.overlays.is_ascii = is_ascii(self.app)
+        yield self.breadcrumbs
         yield Horizontal(*self.panes, id="panes")
         yield self._timeline
         yield self.footer()
@@ -131,15 +143,21 @@ class PlayerScreen(Tuning):
         now, setups = self.clock.time, [pane.source.setup for pane in self.panes]
         scales = one_scale([pane.fitting_scale(now) for pane in self.panes], setups)
         self._drawn, width = now, min(pane.size.width for pane in self.panes)
+        if (replays and all(replay.is_prepared for replay in replays)) or not self._layout:
+            self._layout = Layout.of(replays, width - 2, self.size.height // 5)
+        layout = self._layout._replace(width=width - 2) if self._sparklines else None
         for pane, scale in zip(self.panes, scales, strict=True):
-            pane.draw(
-                now,
-                self.clock.horizon,
-                scale,
-                self.overlays,
-                sparklines=width if self._sparklines else 0,
-            )
+            pane.draw(now, self.clock.horizon, scale, self.overlays, layout)
+        self._name_runs()
         self._timeline.show(self.clock.draw(self._timeline.size.width if replays else 0))
+
+    def _name_runs(self) -> None:
+        headings = [pane.heading(self.clock.time) for pane in self.panes]
+        is_alone = len(self.panes) == 1
+        for pane, heading in zip(self.panes, headings, strict=True):
+            pane.title.show("" if is_alone else "  ".join(heading).rstrip())
+        name, stability = headings[0] if is_alone else ("comparison", "")
+        self.say_where(name, status=stability)
 
     def _tick(self) -> None:
         before, self._ticked = self._ticked, time.monotonic()
@@ -266,6 +284,7 @@ class PlayerScreen(Tuning):
     async def action_compare(self) -> None:
         if len(self.panes) > 1:
             await self.panes.pop().remove()
+            self._opened_with = 1
             self.set_clock()
             self.refresh_bindings()
         elif self.clock.first:
@@ -353,12 +372,15 @@ class PlayerScreen(Tuning):
             self.draw()
 
     def can_go_back(self) -> bool:
-        return any(pane.selected is not None for pane in self.panes) or super().can_go_back()
+        is_selecting = any(pane.selected is not None for pane in self.panes)
+        return is_selecting or len(self.panes) > self._opened_with or super().can_go_back()
 
-    def action_back(self) -> None:
-        if all(pane.selected is None for pane in self.panes):
-            super().action_back()
-            return
-        for pane in self.panes:
-            pane.selected = None
-        self.draw()
+    async def action_back(self) -> None:
+        if any(pane.selected is not None for pane in self.panes):
+            for pane in self.panes:
+                pane.selected = None
+            self.draw()
+        elif len(self.panes) > self._opened_with:
+            await self.action_compare()
+        else:
+            await super().action_back()

@@ -20,16 +20,19 @@ from ...render.camera import CELL_SHAPE, Box, Side, Viewport, box_of
 from ...render.canvas import Canvas
 from ...render.inspector import describe
 from ...render.scene import Layers, Scene
-from ...render.sparklines import draw_sparklines, rows_needed
-from ...render.text import printable
+from ...render.sparklines import Layout, draw_sparklines
+from ...render.text import clipped, printable
 from ..background import in_background
+from .lines import Line
 from .parameters import ParameterPanel
 from .picture import Picture
 
 _ROOMY = 110  # the fewest columns at which the inspector stands beside the birds
 _TALL = 34  # the fewest rows at which a narrower pane shows both inspector and sparklines
 _MAX_ZOOM = 32
-WAITING = "Simulating. The first time, compiling takes a few seconds."
+_NARROW_PANEL, _WIDE_PANEL = 31, 56
+_COMPILING = "The first time, compiling takes a few seconds."
+_SIMULATING, _READING = f"Simulating. {_COMPILING}", f"Finding the flocks. {_COMPILING}"
 
 
 @dataclass
@@ -55,9 +58,9 @@ class Pane(Vertical):
         self.selected: int | None = None
         self.lens, self.side = Lens(), Side.ABOVE
         self._scene: Scene | None = None
-        self._dragged, self._rows = False, 0
-        self._title = Static(classes="title", markup=False)
-        self._remark = Static(classes="remark", markup=False)
+        self._dragged = False
+        self.title, self.remark = Line("title"), Line("remark")
+        self._waiting = Static(classes="remark", markup=False)
         self.picture = Picture(classes="sky")
         self.panel = ParameterPanel()
         self._inspector = Picture(bands=1, classes="inspector")
@@ -65,8 +68,7 @@ class Pane(Vertical):
 
     def compose(self) -> ComposeResult:
         self.load(self.source)  # loading need not wait for the layout
-        yield self._title
-        yield self._remark
+        yield from (self.title, self.remark, self._waiting)
         with Horizontal(classes="middle"):
             with Vertical(classes="stage"):
                 yield self.picture
@@ -82,24 +84,24 @@ class Pane(Vertical):
             None,
             Lens(),
         )
-        self._set_heading(run_title(source.setup, source.seed, source.run), "")
         self._load()
 
     @work(exclusive=True)
     async def _load(self) -> None:
         # Most runs open at once, and then the old picture simply gives way to the new one.
-        waiting = self.set_timer(0.2, lambda: self._blank(WAITING))
+        words = _READING if self.source.setup.observation else _SIMULATING
+        self._waiting.display = False
+        waiting = self.set_timer(0.2, lambda: self._blank(words))
         try:
             self.replay = await in_background(self.source.open)
+            self._waiting.display = False
         except InputError as error:
             self._blank(str(error))
         finally:
             waiting.stop()
         self.post_message(self.Loaded())
         if replay := self.replay:  # the run can play while it is being measured
-            self._set_heading(f"{replay.title}  {replay.stability}", replay.remark)
             await in_background(replay.prepare)
-            self._set_heading(f"{replay.title}  {replay.stability}", replay.remark)
             self.post_message(self.Changed())
 
     async def alter(self, change: Callable[[], Source]) -> bool:
@@ -117,20 +119,22 @@ class Pane(Vertical):
         if self.source is not before:
             return False
         self.workers.cancel_node(self)
-        self.source, self.replay = source, replay
+        self.source, self.replay, self._waiting.display = source, replay, False
         if (self.selected or 0) >= replay.setup.birds:
             self.selected = None
         return True
 
-    def _set_heading(self, title: str, remark: str) -> None:
-        for line, text in ((self._title, printable(title)), (self._remark, printable(remark))):
-            if text != line.content:  # an update lays out the screen again
-                line.update(text)
-        self._remark.display = bool(remark)
+    def heading(self, time: int) -> tuple[str, str]:
+        """The run's name, by its parameters at this time, and whether it becomes stable."""
+        setup = self.replay.setup_at(time) if self.replay else self.source.setup
+        name = run_title(setup, self.source.seed, self.source.run)
+        return name, self.replay.stability if self.replay else ""
 
-    def _blank(self, remark: str) -> None:
-        self._set_heading(str(self._title.content), remark)
-        for picture in self.query(Picture):
+    def _blank(self, words: str) -> None:
+        self._waiting.update(printable(words))
+        self._waiting.display = True
+        self.remark.show("")
+        for picture in (self.picture, self._inspector, self._sparklines):
             picture.show(Canvas(0, 0))
 
     def _side(self, replay: Replay) -> Side:
@@ -145,30 +149,30 @@ class Pane(Vertical):
         return self._box(self.replay, time).scale(*self.picture.size, self.replay.space.wingspan)
 
     def draw(
-        self, time: int, horizon: int, scale: float, layers: Layers, *, sparklines: int
+        self, time: int, horizon: int, scale: float, layers: Layers, sparklines: Layout | None
     ) -> None:
-        """Draw a frame. `sparklines` is their width, the same in each pane, or 0 to hide them."""
         inspecting, roomy = self.selected is not None, self.size.width >= _ROOMY
         self.set_class(inspecting, "-inspecting")
-        self.set_class(inspecting and roomy, "-roomy")
+        self.set_class(inspecting and roomy and not self.panel.display, "-roomy")
+        self.panel.styles.width = _WIDE_PANEL if roomy else _NARROW_PANEL
         self._sparklines.display = bool(sparklines) and (
             roomy or not inspecting or self.size.height >= _TALL
         )
+        if self.panel.display:
+            self.panel.draw(self.replay.setup_at(time) if self.replay else self.source.setup)
         if self.replay is None:
             return
-        if self.replay.is_prepared or not self._rows:  # until then the layout stays as it was
-            self._rows = rows_needed(self.replay, sparklines - 2, self.size.height // 4)
-            self._sparklines.styles.height = self._rows
+        self.remark.show(self.replay.remark)
+        if sparklines:
+            self._sparklines.styles.height = sparklines.rows
         box = self._box(self.replay, time)
         view = Viewport(
             box.x + self.lens.x, box.y + self.lens.y, scale / self.lens.zoom, *self.picture.size
         )
         self._scene = Scene(self.replay, time, view, self._side(self.replay))
         self.picture.show(self._scene.draw(layers, self.selected))
-        if self._sparklines.display:
-            self._sparklines.show(
-                draw_sparklines(self.replay, time, horizon, sparklines - 2, self._rows)
-            )
+        if sparklines and self._sparklines.display:
+            self._sparklines.show(draw_sparklines(self.replay, time, horizon, sparklines))
         if self.selected is not None:
             self._inspector.show(self._explanation(self.replay, time, self.selected))
 
@@ -181,7 +185,7 @@ class Pane(Vertical):
         ]
         if 0 < canvas.height < len(lines):
             text, ink = lines[canvas.height - 1]
-            lines[canvas.height - 1] = f"{text[: canvas.width - 2]} …", ink
+            lines[canvas.height - 1] = clipped(f"{text} …", canvas.width), ink
         for row, (text, ink) in enumerate(lines):
             canvas.write(0, row, text, ink)
         return canvas
