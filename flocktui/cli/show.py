@@ -7,8 +7,9 @@ import textwrap
 from ..data.replay import Replay
 from ..render.camera import CELL_SHAPE, box_of
 from ..render.clock import Clock
+from ..render.meanings import CONTEXT
 from ..render.scene import Layers, Scene, fitted_view
-from ..render.text import CONTEXT, printable, to_ascii, with_unit
+from ..render.text import printable, to_ascii, with_unit
 
 _MAX_COLUMNS, _MAX_ROWS = 120, 30
 

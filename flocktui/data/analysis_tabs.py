@@ -15,6 +15,7 @@ from flocktui.engine.store.netcdf import UnreadableError
 from flocktui.engine.support.arrays import NOBODY, Columns, Floats, Ints
 
 from .entries import CellEntry, StudyEntry
+from .findings import candidate_in, indices_in, optimum_in
 
 DISTANCE = "distance from the birds"
 """The column that ranks a fit's accepted runs. No indicator can have this name."""
@@ -35,9 +36,16 @@ def with_findings(
         shown = list(_accepted_runs(tab, analysis, arrays, flights))
         hint = "Enter lists a candidate's accepted runs, the nearest first."
         return replace(tab, cells=shown, answer=[*answer, hint])
+    if "first_order" in arrays:
+        rows = [
+            replace(tab.cells[0], title=name, finding=indices_in(arrays, index))
+            for index, name in enumerate(arrays["indicator"].tolist())
+        ]
+        return replace(tab, cells=rows, answer=answer)
     for cell in tab.cells:
         if (design := cell.setup.design) and design.method == "confirmation":
-            best = replace(_only(cell, np.arange(design.runs)), title="best")
+            optimum = optimum_in(arrays, cell.setup) if "profile_value" in arrays else None
+            best = replace(_only(cell, np.arange(design.runs)), title="best", finding=optimum)
             others = tab.cells[::-1]  # the defaults, the confirmation, and then the rounds
             return replace(tab, cells=[best, *others], answer=answer)
     return replace(tab, answer=answer)
@@ -50,15 +58,14 @@ def _accepted_runs(
     groups, candidates = fit.settings["groups"], fit.settings["candidates"]
     group_of = {flight: index for index, names in enumerate(groups.values()) for flight in names}
     cells = dict(zip(fit.parts, tab.cells, strict=True))
-    accepted, distances = (
-        arrays[key].reshape(len(groups), len(candidates), -1) for key in ("accepted", "distance")
-    )
     for index, candidate in enumerate(candidates.values()):
         for flight, part in candidate["parts"].items():
-            place = group_of.get(flight, 0), index
-            is_run = accepted[place] != NOBODY
-            runs = _only(cells[part], accepted[place][is_run], distances[place][is_run])
-            yield replace(runs, beside=flights.get(flight))
+            place = (group_of.get(flight, 0), index) if "group" in arrays else (index,)
+            is_run = arrays["accepted"][place] != NOBODY
+            rows, distances = (arrays[key][place][is_run] for key in ("accepted", "distance"))
+            runs = _only(cells[part], rows, distances)
+            found = candidate_in(arrays, place, runs.setup, runs.read().points)
+            yield replace(runs, beside=flights.get(flight), finding=found)
 
 
 def _only(cell: CellEntry, rows: Ints, distances: Floats | None = None) -> CellEntry:

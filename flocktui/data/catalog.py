@@ -39,6 +39,10 @@ class Catalog:
         self._cache: dict[object, object] = {}
         self._next_cache: dict[object, object] = {}
 
+    @property
+    def name(self) -> str:
+        return self._name(self.root)
+
     def scan(self, *, at_a_glance: bool = False) -> Contents:
         """List the folder's contents. Files that have not changed are not read again.
 

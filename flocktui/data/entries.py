@@ -13,6 +13,8 @@ from flocktui.engine.store.cells import StoredCell
 from flocktui.engine.store.manifest import Sweep
 from flocktui.engine.store.netcdf import UnreadableError
 
+from .findings import Finding
+
 Problem = tuple[Path, str]
 
 
@@ -31,6 +33,8 @@ class CellEntry:
     """The name of its candidate or its part, in the tab of an analysis."""
     beside: "CellEntry | None" = None
     """The real flight beside which its runs play."""
+    finding: Finding | None = None
+    """What the analysis found, that goes with this row of its tab."""
 
     @property
     def setup(self) -> Setup:

@@ -20,6 +20,7 @@ from flocktui.engine.support.arrays import Array, Columns, Floats, Ints, has_val
 from flocktui.engine.support.inputs import InputError
 
 from .analysis_tabs import DISTANCE
+from .common_units import in_wingspans, lengths_differ
 from .entries import CellEntry
 
 WHY = "why unusual"
@@ -64,7 +65,7 @@ def runs_of(cells: Sequence[CellEntry]) -> RunList:
         )
     readable = [cell for cell in cells if cell.count]
     values = Values.concatenate(
-        [cell.read() for cell in readable], [range(cell.count) for cell in readable]
+        _in_common_units(readable), [range(cell.count) for cell in readable]
     )
     index = np.repeat(np.arange(len(cells)), counts)
     parameters = parameter_columns(cells)
@@ -100,6 +101,19 @@ def runs_of(cells: Sequence[CellEntry]) -> RunList:
         },
         list(dict.fromkeys([*first, *differing, *informative])),
     )
+
+
+def _in_common_units(cells: Sequence[CellEntry]) -> list[Values]:
+    parts = [cell.read() for cell in cells]
+    if not lengths_differ([cell.setup for cell in cells]):
+        return parts
+    for index, (cell, part) in enumerate(zip(cells, parts, strict=True)):
+        columns, variables = dict(part.columns), dict(part.variables)
+        for name in part.columns:
+            variables[name], size = in_wingspans(variables[name], cell.setup)
+            columns[name] = columns[name] if size == 1 else columns[name] / size
+        parts[index] = replace(part, columns=columns, variables=variables)
+    return parts
 
 
 def most_unusual(runs: RunList) -> RunList:

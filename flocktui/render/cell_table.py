@@ -10,13 +10,26 @@ from flocktui.engine.core.variables import Variables, merge_variables
 from flocktui.engine.indicators.kernels.shapes import SHARES
 from flocktui.engine.support.arrays import Array
 
+from ..data.common_units import in_wingspans
 from ..data.entries import CellEntry
+from ..data.findings import Candidate, Indices, Optimum
 from ..data.replay import Replay
 from ..data.run_lists import parameter_columns
-from .text import printable, short_name, value_words
+from .meanings import meaning
+from .text import printable, short_name, short_unit, value_words
 
 _SAME = "·"
 _LONG = 8
+_ROWS: dict[type, tuple[str, str]] = {
+    Candidate: ("candidate", "a rule that was fitted. Enter lists its accepted runs"),
+    Indices: ("indicator", "what is explained. Every row has the same runs"),
+    Optimum: ("part", "a set of this analysis's runs"),
+}
+_VERDICTS = {
+    "probability": "that this candidate is the one, if one of these is",
+    "adequacy": "the share of its own runs that it fits worse. Low rules it out",
+    "verdict": "whether it can explain the birds",
+}
 
 
 class Listing(NamedTuple):
@@ -24,6 +37,9 @@ class Listing(NamedTuple):
     values: Array
     """The column's sort keys."""
     texts: list[str]
+    unit: str = ""
+    meaning: str = ""
+    left: bool = False
 
 
 def identities(cells: Sequence[CellEntry], width: int) -> list[Listing]:
@@ -40,21 +56,63 @@ def identities(cells: Sequence[CellEntry], width: int) -> list[Listing]:
         is_default = cell.setup.parameters[name] == cell.setup.describe(name).default
         return _SAME if is_narrow and is_default and len(words) > _LONG else printable(words)
 
+    rows, models = np.arange(len(cells)), [printable(setup.model) for setup in setups]
     listings = [
-        Listing("model", np.arange(len(cells)), [printable(setup.model) for setup in setups])
+        Listing("model", rows, models, meaning="model: the rules that the birds follow", left=True)
     ]
     if cells[0].title:
+        header, about = _ROWS.get(type(cells[0].finding), _ROWS[Optimum])
         titles = [printable(cell.title) for cell in cells]
-        return [Listing("part", np.arange(len(cells)), titles), *listings]
+        return [
+            Listing(header, rows, titles, "", f"{header}: {about}", left=True),
+            *_verdicts(cells),
+            *listings,
+        ]
     for name, suffix in zip(names, suffixes, strict=True):
         header = suffix if is_narrow and suffixes.count(suffix) == 1 else name
-        listings.append(
-            Listing(printable(header), values[name], [text(cell, name) for cell in cells])
-        )
+        units = [
+            setup.describe(name).unit if name in setup.parameters else None for setup in setups
+        ]
+        texts, unit = with_units([text(cell, name) for cell in cells], units)
+        described = next(setup.describe(name) for setup in setups if name in setup.parameters)
+        words = f"{name}: {described.meaning}{f' ({unit})' if unit else ''}"
+        listings.append(Listing(printable(header), values[name], texts, short_unit(unit), words))
     if not all(cell.stored.is_in_study for cell in cells):
         files = [printable(cell.stored.path.name) for cell in cells]
-        listings.append(Listing("file", np.array(files), files))
+        listings.append(
+            Listing("file", np.array(files), files, meaning="file: the run file's name")
+        )
     return listings
+
+
+def with_units(texts: list[str], units: Sequence[str | None]) -> tuple[list[str], str]:
+    """A column's texts and its unit. If the rows differ in their units, each text has its own."""
+    known = {unit for unit in units if unit is not None}
+    if len(known) <= 1:
+        return texts, next(iter(known), "")
+    pairs = zip(texts, units, strict=True)
+    return [
+        text if text in ("-", _SAME) else f"{text} {short_unit(unit or '')}".strip()
+        for text, unit in pairs
+    ], ""
+
+
+def _verdicts(cells: Sequence[CellEntry]) -> list[Listing]:
+    """The columns of a fit's candidates."""
+    found = [cell.finding for cell in cells if isinstance(cell.finding, Candidate)]
+    listings = []
+    for header, about in _VERDICTS.items() if found else ():
+        values = np.array([getattr(candidate, header) for candidate in found])
+        is_text = header == "verdict"
+        texts = [printable(value) if is_text else _share_text(value) for value in values]
+        listings.append(Listing(header, values, texts, "", f"{header}: {about}", left=is_text))
+    return listings
+
+
+def _share_text(share: float) -> str:
+    if np.isnan(share):
+        return "-"
+    return "<0.01" if share < 0.01 else ">0.99" if share > 0.99 else f"{share:.2f}"
 
 
 def shown_variables(cells: Sequence[CellEntry]) -> Variables:
@@ -79,13 +137,29 @@ def shown_variables(cells: Sequence[CellEntry]) -> Variables:
 
 def means(cells: Sequence[CellEntry]) -> list[Listing]:
     counts = np.array([cell.count for cell in cells])
-    listings, variables = [Listing("runs", counts, list(map(str, counts)))], shown_variables(cells)
+    listings = [
+        Listing("runs", counts, list(map(str, counts)), meaning="runs: how many are stored")
+    ]
+    variables = shown_variables(cells)
     for name, variable in variables.items():
-        values = np.array([cell.summary.average(name) for cell in cells])
         is_share = any(getattr(cell.summary.moments.get(name), "is_share", False) for cell in cells)
-        variable = variable._replace(format=".0%") if is_share else variable
-        texts = [value_words(mean, variable, mean=True) for mean in values]
-        listings.append(Listing(short_name(name, variables), values, texts))
+        values, texts, units = [], [], []
+        for cell in cells:
+            its, size = cell.summary.variables.get(name, variable), 1.0
+            if variable.has_mixed_units:
+                its, size = in_wingspans(its, cell.setup)
+            values.append(cell.summary.average(name) / size)
+            texts.append(
+                value_words(values[-1], its._replace(format=".0%") if is_share else its, mean=True)
+            )
+            units.append(None if np.isnan(values[-1]) else its.unit)
+        texts, unit = with_units(texts, units)
+        about = meaning(name, variable._replace(unit=unit or variable.unit))
+        if name in SHARES and all(cell.setup.window == 1 for cell in cells):
+            about = about.replace("frames", "runs")
+        listings.append(
+            Listing(short_name(name, variables), np.array(values), texts, short_unit(unit), about)
+        )
     return listings
 
 

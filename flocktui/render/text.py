@@ -13,7 +13,6 @@ from rich.cells import cell_len
 
 from flocktui.engine.core.variables import SETTLING, UNITS, Variable, Variables, number_text
 from flocktui.engine.core.wording import showing
-from flocktui.engine.indicators.field_savings import DRAG_CAVEAT
 
 BARS = "▁▂▃▄▅▆"
 """Bars of rising height. There is no full block, which would merge with the line above."""
@@ -98,15 +97,3 @@ def short_unit(unit: str) -> str:
 
 def short_name(name: str, variables: Variables) -> str:
     return printable(variables[name].short or name)
-
-
-CONTEXT = f"Random positions have about a quarter of their birds in lines. {DRAG_CAVEAT}"
-
-
-def column_notes(variables: Variables) -> str:
-    lines = (
-        f"{short_name(name, variables):10} {printable(variable.label)}"
-        for name, variable in variables.items()
-        if variable.title != name
-    )
-    return "\n".join([*lines, "", CONTEXT])

@@ -15,6 +15,7 @@ from textual.geometry import Size
 from textual.widgets import Static
 
 from flocktui.engine.core.labels import value_text
+from flocktui.engine.core.wording import with_unit
 
 from ...data.catalog import Catalog, Contents
 from ...data.entries import CellEntry, StudyEntry
@@ -22,8 +23,10 @@ from ...data.filters import is_about, matching, terms_of
 from ...data.replay import load_kernels
 from ...data.run_lists import RunList, most_unusual, parameter_columns, runs_of
 from ...render.cell_table import identities, means, shown_variables, typical_final_states
-from ...render.text import CONTEXT, column_notes, printable
+from ...render.meanings import column_notes
+from ...render.text import printable
 from ..background import in_background
+from ..widgets.finding import FindingPicture
 from ..widgets.gallery import Gallery
 from ..widgets.table import Column, text_column
 from ..widgets.tabs import TabLine
@@ -38,7 +41,13 @@ _TALL = 40  # the fewest rows at which the details also list every parameter
 
 class CellsScreen(FilteredPage):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("u", "unusual", "Unusual", tooltip="List the most unusual runs of these cells"),
+        Binding(
+            "u",
+            "unusual",
+            "Unusual",
+            show=False,
+            tooltip="List the most unusual runs of these cells",
+        ),
         Binding("c", "chart", "Chart", tooltip="Chart this cell and its sweeps"),
         Binding("a", "answer", "Answer", tooltip="Read the whole answer of this analysis"),
         Binding("tab", "study(1)", "Study", tooltip="Next study"),
@@ -49,7 +58,7 @@ class CellsScreen(FilteredPage):
         super().__init__("Filter cells (birds > 20 small), or find runs (inverted_v, leaders > 5)")
         self.catalog, self.contents = catalog, Contents()
         self._tab = 0
-        self._tabs, self._gallery = TabLine(), Gallery()
+        self._tabs, self._gallery, self._finding = TabLine(), Gallery(), FindingPicture()
         self._progress = Static(classes="remark", markup=False)
         self._answer = Static(id="answer", markup=False)
         self._details = Static(id="details", markup=False)
@@ -66,8 +75,9 @@ class CellsScreen(FilteredPage):
         )
 
     def compose(self) -> ComposeResult:
-        yield from (self._tabs, self._progress, self._answer, self.filter, self.fault, self.table)
-        yield from (self._details, self._gallery, self.footer())
+        yield from (self.breadcrumbs, self._tabs, self._progress, self._answer, self.filter)
+        yield from (self.fault, self.table, self.meaning, self._details, self._finding)
+        yield from (self._gallery, self.footer())
 
     def on_mount(self) -> None:
         self._progress.display = self._answer.display = False
@@ -160,14 +170,8 @@ class CellsScreen(FilteredPage):
         if study:
             named = identities(study.cells, self.size.width)
             columns = [
-                Column(
-                    header,
-                    values,
-                    texts.__getitem__,
-                    max(map(len, texts)),
-                    header in ("model", "part"),
-                )
-                for header, values, texts in (*named, *means(study.cells))
+                Column(header, values, texts.__getitem__, max(map(len, texts)), left, unit, about)
+                for header, values, texts, unit, about, left in (*named, *means(study.cells))
             ]
         else:
             named, files, reasons = (
@@ -178,13 +182,17 @@ class CellsScreen(FilteredPage):
                 text_column("file", files, 36),
                 text_column("reason", [reason[:39] for reason in reasons]),
             ]
-        self.table.fill(columns, afresh=afresh, pinned=max(1, len(named)))
+        self.table.fill(
+            columns, afresh=afresh, pinned=1 if study and study.answer else max(1, len(named))
+        )
         self.filtered(complain=False)
         self.table.styles.height = max(
-            3, min(len(columns[0].values) + 1, (self.size.height - 6) * 11 // 20)
+            3,
+            min(len(columns[0].values) + self.table.header_rows, (self.size.height - 7) * 11 // 20),
         )
         names = [printable(entry.name) for entry in self.contents.studies]
         self._tabs.show(names + ([f"Unreadable ({len(problems)})"] if problems else []), self._tab)
+        self.say_where(self.catalog.name, *([study.name] if study else []))
         self._answer.update(_opening(study.answer if study else [], self.size))
         self._answer.display = bool(study and study.answer)
         self._progress.update(_progress(study))
@@ -238,6 +246,10 @@ class CellsScreen(FilteredPage):
         else:
             problem = () if study or item is None else self.contents.problems[item]
             self._details.update("\n".join(map(printable, problem)))
+        finding = cell.finding if cell else None
+        self._finding.load(finding)
+        self._details.display = not finding
+        self._gallery.display = not finding or self.size.height >= _TALL
         if cell is not self._gallery_cell:
             self._gallery_cell = cell
             self._gallery.load(
@@ -273,7 +285,7 @@ def _opening(answer: list[str], size: Size) -> str:
     lines = [
         part for line in answer for part in textwrap.wrap(printable(line), max(20, size.width - 2))
     ]
-    room = max(2, size.height // 4)
+    room = max(2, size.height // 5)
     return "\n".join(
         lines if len(lines) <= room else [*lines[: room - 1], "… Press a for the rest."]
     )
@@ -296,11 +308,14 @@ def _details(study: StudyEntry, cell: CellEntry, *, is_tall: bool) -> Text:
         ),
     }
     if is_tall:
-        settings = (f"{name}={value_text(value)}" for name, value in cell.setup.parameters.items())
+        settings = (
+            with_unit(f"{name}={value_text(value)}", cell.setup.describe(name).unit)
+            for name, value in cell.setup.parameters.items()
+        )
         facts["Sweeps"] = ", ".join(
             name for name, sweep in study.sweeps.items() if index in sweep.cells
         )
-        facts |= {f"Seed {cell.seed}": " ".join(settings), "For scale": CONTEXT}
+        facts[f"Seed {cell.seed}"] = "  ".join(settings)
     lines = (
         Text.assemble((f"{name}: ", "bold"), printable(text))
         for name, text in facts.items()

@@ -7,7 +7,6 @@ from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
-from textual.widgets import Static
 
 from flocktui.engine.core.design import POINT
 from flocktui.engine.core.labels import value_text
@@ -18,9 +17,11 @@ from flocktui.engine.support.statistics import Estimate
 
 from ...data.entries import CellEntry, StudyEntry
 from ...render.cell_table import shown_variables
-from ...render.text import column_notes, printable, short_name
+from ...render.meanings import column_notes, meaning
+from ...render.text import printable, short_name, short_unit
 from ..background import in_background
 from ..widgets.chart import MARKERS, Chart, ChartLine
+from ..widgets.lines import Line
 from .base import Page
 
 _MOST_DOTS = 300
@@ -63,7 +64,7 @@ class ChartScreen(Page):
         self._variables = shown_variables([cell, *peers]) or cell.summary.variables
         self._axis = self._indicator = 0
         self._runs: Values | str = "Loading…"
-        self._title = Static(classes="title", markup=False)
+        self._title = Line("title")
         self._means, self._histogram = Chart(id="means"), Chart()
 
     def _axes_of(self, name: str) -> list[_Axes]:
@@ -87,7 +88,7 @@ class ChartScreen(Page):
         )
 
     def compose(self) -> ComposeResult:
-        yield self._title
+        yield from (self.breadcrumbs, self._title)
         yield Horizontal(self._means, self._histogram, id="charts")
         yield self.footer()
 
@@ -113,13 +114,15 @@ class ChartScreen(Page):
 
     def _draw(self) -> None:
         name = list(self._variables)[self._indicator]
-        variable, short = self._variables[name], short_name(name, self._variables)
+        variable = self._variables[name]
+        short = _with_unit(short_name(name, self._variables), variable.unit)
         sweep = (
-            f"  sweep {self._axes[self._axis].sweep}"
+            f"sweep {self._axes[self._axis].sweep}"
             if self._axes and self._axes[self._axis].sweep
             else ""
         )
-        self._title.update(printable(f"{variable.label}  {self._cell.label}{sweep}"))
+        self.say_where(self._cell.label, "chart", status=sweep)
+        self._title.show(meaning(name, variable))
         if not self._axes:
             self._means.say("This cell is in no sweep that varies a parameter.")
         elif not self._axes[self._axis].sweep:
@@ -149,7 +152,13 @@ class ChartScreen(Page):
         first = f"{_MOST_DOTS} of " if count > _MOST_DOTS else ""
         title = f"{short}, {first}{counted(count, 'point')}"
         values = some.points[parameter].tolist()
-        self._means.lines(title, parameter, values, [dots], self._variables[name], dots=True)
+        self._means.lines(
+            title, self._axis_name(parameter), values, [dots], self._variables[name], dots=True
+        )
+
+    def _axis_name(self, name: str) -> str:
+        setup = self._cell.setup
+        return _with_unit(name, setup.describe(name).unit if name in setup.parameters else "")
 
     def _rows(self) -> list[Row]:
         """The sweep's rows along the chosen dimension, with this cell's row first."""
@@ -173,7 +182,7 @@ class ChartScreen(Page):
         is_sample = axes.dimension == POINT
         self._means.lines(
             f"Mean {short}{some}",
-            axes.parameter,
+            self._axis_name(axes.parameter),
             values,
             series,
             self._variables[name],
@@ -192,7 +201,8 @@ class ChartScreen(Page):
             for value in dimensions[axes.upward]
         ]
         across, up = (
-            (key, list(map(value_text, dimensions[key]))) for key in (axes.dimension, axes.upward)
+            (self._axis_name(key), list(map(value_text, dimensions[key])))
+            for key in (axes.dimension, axes.upward)
         )
         self._means.heat_map(
             f"Mean {short}  {_settings_text(fixed)}",
@@ -201,6 +211,10 @@ class ChartScreen(Page):
             np.array(means),
             self._variables[name],
         )
+
+
+def _with_unit(name: str, unit: str) -> str:
+    return printable(f"{name} ({short_unit(unit)})" if short_unit(unit) else name)
 
 
 def _settings_text(settings: dict[str, object]) -> str:

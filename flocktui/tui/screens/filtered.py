@@ -3,12 +3,14 @@
 from abc import abstractmethod
 from typing import ClassVar
 
+from textual import on
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, Static
 
 from flocktui.engine.support.inputs import InputError
 
 from ...render.text import printable
+from ..widgets.lines import Line
 from ..widgets.table import Table
 from .base import Page
 
@@ -24,7 +26,7 @@ class FilteredPage(Page):
 
     def __init__(self, examples: str) -> None:
         super().__init__()
-        self.table = Table()
+        self.table, self.meaning = Table(), Line("meaning")
         self.fault = Static(classes="remark", markup=False)
         self.fault.display = False
         self.filter = Input(placeholder=examples, id="filter", compact=True, select_on_focus=False)
@@ -32,6 +34,10 @@ class FilteredPage(Page):
     @abstractmethod
     def apply_filter(self, text: str) -> None:
         """Filter the table. Raises InputError if the text cannot be parsed."""
+
+    @on(Table.Highlighted)
+    def _explain_column(self) -> None:
+        self.meaning.show(self.table.meaning)
 
     def complain(self, words: str) -> None:
         self.fault.update(printable(words))

@@ -19,9 +19,10 @@ from ...data.entries import StudyEntry
 from ...data.sources import Changed, Fresh, Source
 from ...render.camera import Side, one_scale
 from ...render.clock import FRAMES_PER_SECOND, Clock
+from ...render.meanings import column_notes
 from ...render.scene import LEGEND, Layers
 from ...render.sparklines import Layout
-from ...render.text import column_notes, printable
+from ...render.text import printable
 from ..widgets.pane import Lens, Pane
 from ..widgets.picture import Picture, is_ascii
 from .pick import PickScreen

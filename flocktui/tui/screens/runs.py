@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 from textual import work
 from textual.app import ComposeResult
-from textual.widgets import Static
 
 from flocktui.engine.core.labels import value_text
 from flocktui.engine.support.inputs import InputError
@@ -16,7 +15,8 @@ from ...data.filters import EXAMPLES, matching
 from ...data.replay import Replay
 from ...data.run_lists import RunList
 from ...data.sources import Source, Stored, stored_source
-from ...render.text import column_notes, printable, short_name, value_words
+from ...render.meanings import column_notes, meaning
+from ...render.text import printable, short_name, short_unit, value_words
 from ..background import in_background
 from ..widgets.gallery import Gallery
 from ..widgets.table import Column
@@ -40,10 +40,7 @@ class RunsScreen(FilteredPage):
             conditions,
         )
         self._runs: RunList | None = None
-        self._title, self._preview = (
-            Static(printable(title), classes="title", markup=False),
-            Gallery(),
-        )
+        self._preview = Gallery()
 
     def notes(self) -> str:
         shown = (
@@ -55,9 +52,11 @@ class RunsScreen(FilteredPage):
         )
 
     def compose(self) -> ComposeResult:
-        yield from (self._title, self.filter, self.fault, self.table, self._preview, self.footer())
+        yield from (self.breadcrumbs, self.filter, self.fault, self.table, self.meaning)
+        yield from (self._preview, self.footer())
 
     def on_mount(self) -> None:
+        self.say_where(self._heading)
         self.filter.value = self._conditions
         self.filter.set_class(bool(self._conditions), "-open")
         self._load()
@@ -76,7 +75,7 @@ class RunsScreen(FilteredPage):
         if self._runs:
             self.table.keep(matching(text, self._runs.columns, self._runs.variables))
             counts = f"{len(self.table.order):,} of {len(self._runs.cell):,} runs"
-            self._title.update(printable(f"{self._heading}  {counts}"))
+            self.say_where(self._heading, status=counts)
 
     def _run(self, item: int) -> tuple[CellEntry, int]:
         assert self._runs is not None
@@ -115,16 +114,33 @@ def _final_state(cell: CellEntry, number: int, room: int) -> list[tuple[str, Rep
 
 def _column(runs: RunList, name: str) -> Column:
     values, variable = runs.columns[name], runs.variables[name]
+    units, about = (
+        [cell.summary.variables.get(name, variable).unit for cell in runs.cells],
+        meaning(name, variable),
+    )
+    if described := [
+        cell.setup.describe(name) for cell in runs.cells if name in cell.setup.parameters
+    ]:
+        units = [
+            cell.setup.describe(name).unit if name in cell.setup.parameters else ""
+            for cell in runs.cells
+        ]
+        variable = variable._replace(
+            unit=" or ".join(dict.fromkeys(each.unit for each in described))
+        )
+        about = f"{name}: {described[0].meaning}"
+    is_mixed = " or " in variable.unit
+
+    def bare_text(item: int) -> str:
+        setup = runs.cells[runs.cell[item]].setup
+        if name in setup.parameters and not (setup.design and name in setup.design.varied):
+            return printable(value_text(setup.parameters[name]))
+        return value_words(values[item], runs.variables[name])
 
     def text(item: int) -> str:
-        setup = runs.cells[runs.cell[item]].setup
-        parameters = setup.parameters
-        if setup.design and name in setup.design.varied:
-            return value_words(values[item], variable)
+        words = bare_text(item)
         return (
-            printable(value_text(parameters[name]))
-            if name in parameters
-            else value_words(values[item], variable)
+            f"{words} {short_unit(units[runs.cell[item]])}" if is_mixed and words != "-" else words
         )
 
     is_text = values.dtype.kind == "U"
@@ -135,6 +151,6 @@ def _column(runs: RunList, name: str) -> Column:
     )
     width = max(len(text(int(item))) for item in widest)
     keys = np.arange(len(values)) if name == "run" else values
-    return Column(
-        short_name(name, runs.variables), keys, text, width if is_text else max(width, 4), is_text
-    )
+    header, unit = short_name(name, runs.variables), "" if is_mixed else short_unit(variable.unit)
+    width += is_mixed * max(map(len, units))
+    return Column(header, keys, text, width if is_text else max(width, 4), is_text, unit, about)

@@ -26,6 +26,8 @@ class Column(NamedTuple):
     """Gives an item's text from its index."""
     width: int
     left: bool = False
+    unit: str = ""
+    meaning: str = ""
 
 
 def text_column(header: str, texts: Sequence[str], widest: int = 200) -> Column:
@@ -46,7 +48,7 @@ class Table(ScrollView, can_focus=True):
         Binding("end,G", "page(1000000)", "Last row", show=False),
         Binding("right,l", "sort(1)", "Sort", key_display="←→", tooltip="Sort by the next column"),
         Binding("left,h", "sort(-1)", "Sort by the previous column", show=False),
-        Binding("r", "reverse", "Reverse", tooltip="Reverse the order"),
+        Binding("r", "reverse", "Reverse", show=False, tooltip="Reverse the order"),
     ]
 
     class Highlighted(Message):
@@ -66,6 +68,16 @@ class Table(ScrollView, can_focus=True):
     @property
     def item(self) -> int | None:
         return int(self.order[self._cursor]) if len(self.order) else None
+
+    @property
+    def header_rows(self) -> int:
+        """One for the names, and one more for the units if there are any."""
+        return 1 + any(column.unit for column in self.columns)
+
+    @property
+    def meaning(self) -> str:
+        """That of the highlighted column, which is the one that sorts."""
+        return self.columns[self._sorted_by].meaning if self.columns else ""
 
     def fill(self, columns: Sequence[Column], *, afresh: bool = False, pinned: int = 1) -> None:
         """Replace the columns. Unless `afresh`, keep the highlighted item and the sort order."""
@@ -93,12 +105,12 @@ class Table(ScrollView, can_focus=True):
             else keys.astype(float)
         )
         self.order = items[np.argsort(-keys if self._descending else keys, kind="stable")]
-        self.virtual_size = Size(0, len(self.order) + 1)
+        self.virtual_size = Size(0, len(self.order) + self.header_rows)
         self.highlight(item)
 
     def _go_to(self, row: int) -> None:
         self._cursor = max(0, min(row, len(self.order) - 1))
-        visible = max(1, self.size.height - 1)
+        visible = max(1, self.size.height - self.header_rows)
         top = min(max(self.scroll_offset.y, self._cursor - visible + 1), self._cursor)
         self.scroll_to(y=top, animate=False, immediate=True, force=True)
         self.refresh()
@@ -128,7 +140,7 @@ class Table(ScrollView, can_focus=True):
             self._sort_rows(None)
 
     def on_click(self, event: events.Click) -> None:
-        if event.y == 0:
+        if event.y < self.header_rows:
             edges = np.cumsum([width for _, width in self._visible_columns()])
             for (index, _), edge in zip(self._visible_columns(), edges, strict=True):
                 if event.x < edge:
@@ -137,7 +149,7 @@ class Table(ScrollView, can_focus=True):
                         if index == self._sorted_by
                         else self.action_sort(index - self._sorted_by)
                     )
-        elif (row := event.y - 1 + self.scroll_offset.y) == self._cursor:
+        elif (row := event.y - self.header_rows + self.scroll_offset.y) == self._cursor:
             self.action_open()
         elif row < len(self.order):
             self._go_to(row)
@@ -149,7 +161,7 @@ class Table(ScrollView, can_focus=True):
             return []
         room = self.scrollable_content_region.width - 1
         widths = [
-            max(column.width, len(column.header) + (index == self._sorted_by)) + 1
+            max(column.width, len(column.unit), len(column.header) + (index == self._sorted_by)) + 1
             for index, column in enumerate(self.columns)
         ]
         widths[0] = min(widths[0], max(room * 3 // 5, room - sum(widths[1:])))
@@ -168,7 +180,7 @@ class Table(ScrollView, can_focus=True):
         ]
 
     def render_line(self, y: int) -> Strip:
-        row, shown = y - 1 + self.scroll_offset.y, self._visible_columns()
+        row, shown = y - self.header_rows + self.scroll_offset.y, self._visible_columns()
         width = self.scrollable_content_region.width
         if y == 0:
             segments = [self._header(index, size) for index, size in shown]
@@ -176,6 +188,10 @@ class Table(ScrollView, can_focus=True):
             return Strip([*segments, Segment("…" if more else "", Style())]).adjust_cell_length(
                 width, Style()
             )
+        if y < self.header_rows:
+            columns = ((self.columns[index], size) for index, size in shown)
+            units = "".join(_fitted(column.unit, size, column.left) for column, size in columns)
+            return Strip([Segment(set_cell_size(units, width), Style(dim=True))])
         if row >= len(self.order):
             return Strip.blank(width, Style())
         item = int(self.order[row])
