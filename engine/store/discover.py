@@ -34,7 +34,7 @@ class ResultsFolder:
         return self.finished or self.plan
 
 
-def discover(root: Path) -> list[ResultsFolder]:
+def discover(root: Path, *, may_be_empty: bool = False) -> list[ResultsFolder]:
     """Find the studies and loose run files under `root`.
 
     Raises InputError if there are none, with advice on how to make results.
@@ -54,7 +54,7 @@ def discover(root: Path) -> list[ResultsFolder]:
             subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
             rest.loose += [folder / name for name in sorted(files) if name.endswith(".nc")]
         visited.add(folder.resolve())
-    if not studies and not rest.loose:
+    if not (studies or rest.loose or may_be_empty):
         lack = "has no run files" if root.exists() else "does not exist"
         raise InputError(
             f"{root} {lack}. To make results, run `flocktui run --cores 8`, "

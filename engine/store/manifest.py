@@ -20,6 +20,8 @@ from .layout import FORMAT_VERSION, NewerFormatError, require_known_format
 
 CASE = "case"
 """The dimension along which a sweep's `cases` lie."""
+SHIPPED = "flocktui:"
+"""How a `source` begins, if the study comes with flocktui."""
 CHAPTERS = ("thesis", "rivals", "outlook")
 """The parts that a report has only if its study names them."""
 
@@ -234,6 +236,11 @@ def stored_indicators(
     left_out = {*(SHARES if setup.window == 1 else ())}
     left_out |= {*(() if is_small_real_flight(setup) else only_for_real_birds)}
     return {name: variable for name, variable in indicators.items() if name not in left_out}
+
+
+def study_file(source: str, folder: Path, shipped: Path) -> Path:
+    """The file that a manifest's `source` refers to."""
+    return shipped / source.removeprefix(SHIPPED) if source.startswith(SHIPPED) else folder / source
 
 
 def read_manifest(path: Path) -> Manifest:

@@ -8,7 +8,13 @@ from typing import Any, ClassVar
 
 import yaml
 
-from ..support.inputs import NO_THOUSANDS, InputError, error_context, format_value
+from ..support.inputs import (
+    NO_THOUSANDS,
+    InputError,
+    error_context,
+    format_value,
+    invalid_value_message,
+)
 from ..support.names import study_name
 
 EXAMPLE = "such as  sweeps: {mine: {birds: [15, 25]}}"
@@ -85,6 +91,15 @@ def name_of_study(path: Path, override: object = None) -> str:
     """A study's name, which is that of its results folder. No plugin is imported to find it."""
     with error_context(path):
         return name_in(read_document(path)[1], path, override)
+
+
+def plugin_names(given: object) -> list[str]:
+    names = [given] if isinstance(given, str) else given or []
+    if not isinstance(names, list) or not all(isinstance(name, str) and name for name in names):
+        raise InputError(
+            invalid_value_message("plugins", given, "a list of files or modules, such as [mine.py]")
+        )
+    return list(dict.fromkeys(names))
 
 
 def parse_document(content: bytes) -> Any:

@@ -27,7 +27,7 @@ from ..support.inputs import (
     unknown_key_message,
 )
 from ..support.names import named_entries, study_name
-from .document import EXAMPLE, name_in, read_document
+from .document import EXAMPLE, name_in, plugin_names, read_document
 from .lengths import StudyLengths
 from .observed import StoredTracks, Tracks, tracks_of, with_snapshots
 from .sweeps import Combinations, expand
@@ -77,7 +77,7 @@ def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         _check_settings(overrides, _SETTINGS)
     with error_context(path):
         content, document = read_document(path)
-        typed = _plugin_names(document.pop("plugins", None))
+        typed = plugin_names(document.pop("plugins", None))
         plugins = dict(zip(typed, load_plugins(typed, path.parent), strict=True))
         _check_settings(
             document,
@@ -177,15 +177,6 @@ def chosen_indicators(given: object) -> list[Indicator]:
     with error_context("indicators"):
         names = [indicator.name for indicator in select_indicators(given)]
     return select_indicators(["formation" if name in SHARES else name for name in names])
-
-
-def _plugin_names(given: object) -> list[str]:
-    names = [given] if isinstance(given, str) else given or []
-    if not isinstance(names, list) or not all(isinstance(name, str) and name for name in names):
-        raise InputError(
-            invalid_value_message("plugins", given, "a list of files or modules, such as [mine.py]")
-        )
-    return list(dict.fromkeys(names))
 
 
 def _check_settings(settings: Mapping[str, Any], known: tuple[str, ...]) -> None:

@@ -1,4 +1,4 @@
-"""A workflow's progress line, worked out from the files so far and the jobs' notes of pace."""
+"""A workflow's progress and status, from the files so far and the jobs' notes of pace."""
 
 import os
 import shutil
@@ -9,14 +9,16 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
+from ..core.labels import setup_label
+from ..store.status import HEARTBEAT, JobStatus, Process, Status, progress_bar
 from ..support.inputs import counted
 from ..support.recording import ignore_this_thread
 from .forecast import duration
 from .jobs import Batch, Jobs
 from .pace import WARM_UP, Pace, read_pace
 
-_BAR_WIDTH = 24
 _FIRST_PAUSE, _LONGEST_PAUSE = 10, 300  # seconds between lines, where there is no terminal
 
 
@@ -66,30 +68,26 @@ def _expected_files(jobs: Jobs, batch: Batch) -> Iterator[_File]:
             yield _File(file.measures, work, len(file.runs), not is_flying, task.measuring)
 
 
-def _bar(share: float) -> str:
-    return f"[{'#' * int(share * _BAR_WIDTH):.<{_BAR_WIDTH}}]"
-
-
 class Progress:
-    def __init__(self, jobs: Jobs, cores: int) -> None:
+    def __init__(self, jobs: Jobs, cores: int, *, is_embedded: bool = False) -> None:
+        self._is_embedded = is_embedded
+        self.failures: dict[str, str] = {}
+        """The message of each job that has failed, by the job's name."""
         self._jobs, self._cores = jobs, min(cores, len(jobs.batches) or 1)
         self._left = [deque(_expected_files(jobs, batch)) for batch in jobs.batches]
         files = [file for batch in self._left for file in batch]
-        self._runs = sum(file.runs for file in files if file.is_counted)
-        self._seconds = sum(file.seconds for file in files)
-        self._runs_done, self._seconds_done = 0, 0.0
+        self._runs = [sum(file.runs for file in batch if file.is_counted) for batch in self._left]
+        self._seconds, self._seconds_done = sum(file.seconds for file in files), 0.0
         self._slowdowns: dict[tuple[int, bool], float] = {}
         self._start_time = time.monotonic()
         self._ended, self._write_lock = threading.Event(), threading.Lock()
+        self._thread: threading.Thread | None = None
 
-    def line(self) -> str:
+    def status(self) -> Status:
         now = time.monotonic()
         for batch in self._left:
             self._update(batch, now)
         begun = [batch[0] for batch in self._left if batch]
-        if not begun:
-            return self._line_of_report()
-        runs = self._runs_done + sum(file.runs_done for file in begun if file.is_counted)
         done = self._seconds_done + sum(file.seconds * file.runs_done / file.runs for file in begun)
         elapsed = now - self._start_time
         slowdown = (elapsed * self._cores + 60) / (done + 60)  # the guess weighs as a minute's work
@@ -97,17 +95,59 @@ class Progress:
             sum(file.seconds_left(self._slowdowns.get(file.work, slowdown), now) for file in batch)
             for batch in self._left
         ]
-        left = max(*lefts, sum(lefts) / self._cores)
-        return (
-            f"{_bar(done / self._seconds)} {runs:,} of {self._runs:,} runs, "
-            f"about {duration(left + self._jobs.report_seconds)} left"
+        jobs = [self._job(number, seconds) for number, seconds in enumerate(lefts)]
+        report = self._report_job(is_due=not begun)
+        if begun:
+            left = max(*lefts, sum(lefts) / self._cores) + self._jobs.report_seconds
+            line = (
+                f"{progress_bar(done / self._seconds)} {sum(job.done for job in jobs):,} of "
+                f"{sum(self._runs):,} runs, about {duration(left)} left"
+            )
+        elif report.total:
+            figures = counted(report.total, "figure")
+            line = f"{progress_bar(report.done / report.total)} {report.done:,} of {figures}"
+        else:
+            line = "Gathering the results, and testing them"
+        process = Process.of(os.getpid(), is_embedded=self._is_embedded)
+        return Status(state="running", process=process, progress=line, jobs=[*jobs, report])
+
+    def _job(self, number: int, seconds: float) -> JobStatus:
+        batch, files, total = self._jobs.batches[number], self._left[number], self._runs[number]
+        name, cell = f"{batch.kind}-{number}", files[0].work[0] if files else batch.tasks[-1].cell
+        done = total - sum(file.runs - file.runs_done for file in files if file.is_counted)
+        has_begun = (
+            done or (files and files[0].pace) or Path(self._jobs.log(batch.kind, number)).exists()
+        )
+        return JobStatus(
+            name=name,
+            work=setup_label(self._jobs.manifest.cells[cell].setup),
+            state="failed"
+            if name in self.failures
+            else "done"
+            if not files
+            else "running"
+            if has_begun
+            else "waiting",
+            done=done,
+            total=total,
+            time_left=duration(seconds) if files and name not in self.failures else "",
+            message=self.failures.get(name, ""),
+        )
+
+    def _report_job(self, *, is_due: bool) -> JobStatus:
+        name, (drawn, total) = "report-0", self._jobs.figures() or (0, 0)
+        return JobStatus(
+            name=name,
+            work="the tables, the figures and the report",
+            state="failed" if name in self.failures else "running" if is_due else "waiting",
+            done=drawn,
+            total=total,
+            message=self.failures.get(name, ""),
         )
 
     def _update(self, batch: deque[_File], now: float) -> None:
         while batch and (self._jobs.folder / batch[0].name).exists():
             file = batch.popleft()
-            if file.is_counted:
-                self._runs_done += file.runs
             self._seconds_done += file.seconds
         pace = read_pace(self._jobs.home, batch[0].name) if batch else None
         if pace and pace != (file := batch[0]).pace:
@@ -115,28 +155,44 @@ class Progress:
             if pace.runs > 1:
                 self._slowdowns[file.work] = pace.seconds_per_run * file.runs / file.seconds
 
-    def _line_of_report(self) -> str:
-        drawn, total = self._jobs.figures() or (0, 0)
-        if not total:
-            return "Gathering the results, and testing them"
-        return f"{_bar(drawn / total)} {drawn:,} of {counted(total, 'figure')}"
+    def start(self, *, is_quiet: bool = False) -> None:
+        self._thread = threading.Thread(target=self._show, args=[is_quiet], daemon=True)
+        self._thread.start()
 
-    def start(self) -> None:
-        threading.Thread(target=self._show, daemon=True).start()
-
-    def stop(self) -> None:
+    def stop(self, state: str, message: str = "") -> None:
+        """Clear the progress line, and leave a last status for the browser."""
         self._ended.set()
         self.say("")
+        if self._thread:
+            self._thread.join()
+            status = self.status()
+            if state == "finished":
+                done = {"state": "done", "time_left": ""}
+                jobs = [job.model_copy(update=done | {"done": job.total}) for job in status.jobs]
+                status = status.model_copy(update={"jobs": jobs})
+            self._publish(status.ended(state, message))
+
+    def _publish(self, status: Status) -> None:
+        with suppress(OSError):  # a job says so if the disk is full
+            status.write(self._jobs.folder)
 
     def say(self, text: str) -> None:
         """Print text above the progress line, which is redrawn at its next update."""
         self._write(("\r\x1b[K" if _is_terminal() else "") + (f"{text}\n" if text else ""))
 
-    def _show(self) -> None:
+    def _show(self, is_quiet: bool) -> None:
         ignore_this_thread()  # a plugin may be running in this process
         pause, due, last, last_stage = _FIRST_PAUSE, 0.0, "", (False, False)
+        self._publish(published := self.status())
+        published_at = time.monotonic()
         while not self._ended.wait(0.5):
-            line = self.line()
+            status = self.status()
+            if status != published or time.monotonic() > published_at + HEARTBEAT:
+                self._publish(published := status)
+                published_at = time.monotonic()
+            if is_quiet:
+                continue
+            line = status.progress
             if (stage := (any(self._left), bool(self._jobs.figures()))) != last_stage:
                 pause, due, last_stage = _FIRST_PAUSE, 0.0, stage
             if _is_terminal():

@@ -13,6 +13,7 @@ from typing import Any
 from snakemake.utils import available_cpu_count
 
 from ..store import layout
+from ..store.status import NOTHING_TO_DO
 from ..study.resolve import Study, read_study
 from ..support.files import checksum
 from ..support.inputs import InputError
@@ -51,7 +52,7 @@ class Session:
         self.jobs = self._plan.jobs
         os.environ[JOBS_VARIABLE] = str(self.jobs.home)
         workflow.config_settings.configfiles = []  # or cluster jobs would read the study file too
-        self._progress, self._causes = Progress(self.jobs, cores), set[str]()
+        self._progress = Progress(self.jobs, cores)
         self._find_targets()
         self._set_up_output()
 
@@ -94,7 +95,7 @@ class Session:
                 self._print_cause(Path(log))
             return False
         if message.startswith("Nothing to be done") and not self._is_quiet:
-            self._progress.say(f"Nothing to be done. {self.jobs.report_message()}")
+            self._progress.say(f"{NOTHING_TO_DO} {self.jobs.report_message()}")
         return record.levelno >= logging.WARNING and not message.startswith(
             _GENERIC_FAILURE_MESSAGES
         )
@@ -107,9 +108,9 @@ class Session:
             "\n".join(lines[-_LOG_LINES:])
             or "A job was killed. Did it run out of memory, time or disk?"
         )
-        if cause not in self._causes:
-            self._causes.add(cause)
+        if cause not in self._progress.failures.values():
             self._progress.say(cause)
+        self._progress.failures[log.stem] = cause
 
     def start(self) -> None:
         if self.jobs.is_current:  # nothing is out of date, but the run was forced
@@ -119,8 +120,7 @@ class Session:
                 signal.signal(number, self._stop)
         with _exit_on_bad_input():
             self._plan.start()
-        if not self._is_quiet:
-            self._progress.start()
+        self._progress.start(is_quiet=self._is_quiet)
 
     def _stop(self, number: int, frame: FrameType | None) -> None:
         """Handle a signal by stopping at once, or by first cancelling the jobs on a cluster.
@@ -136,13 +136,13 @@ class Session:
         signal.raise_signal(number)  # the jobs end when this process does
 
     def succeed(self) -> None:
-        self._progress.stop()
+        self._progress.stop("finished", self.jobs.notices())
         self._progress.say(self.jobs.notices())
         self._plan.finish()
         print(self.jobs.report_message())
 
     def fail(self, logs: list[str]) -> None:
-        self._progress.stop()
+        self._progress.stop("failed")
         self._plan.finish()
         where = "".join(f" The full log is {os.path.relpath(log)}" for log in logs[:1])
         self._progress.say(f"The study failed. What is finished is kept.{where}")

@@ -9,12 +9,12 @@ from ..plugins.loading import IMPORTED, is_a_file
 from ..plugins.revisions import Revisions
 from ..store import layout
 from ..store.discover import ResultsFolder
+from ..store.manifest import SHIPPED, study_file
 from ..study.document import parse_document, read_document
 from ..study.resolve import Study
 from ..support.inputs import InputError
 from ..support.names import checked_name
 
-_SHIPPED = "flocktui:"
 _LARGEST_COPY = 50 * 2**20
 
 
@@ -32,8 +32,7 @@ def source_of(study: Study, earlier: ResultsFolder, shipped: Path) -> str:
     if is_the_copy(study, folder):
         return next(iter(before), "")
     for source in filter(None, before):
-        is_shipped = source.startswith(_SHIPPED)
-        other = shipped / source.removeprefix(_SHIPPED) if is_shipped else folder / source
+        is_shipped, other = source.startswith(SHIPPED), study_file(source, folder, shipped)
         if _is_another_study(other.resolve(), study):
             where = (
                 f"the study {other.stem} that comes with flocktui"
@@ -45,7 +44,7 @@ def source_of(study: Study, earlier: ResultsFolder, shipped: Path) -> str:
                 f"Give one of them a name of its own, with a line such as  name: {study.name}-2"
             )
     return (
-        _SHIPPED + path.name if path.parent == shipped.resolve() else os.path.relpath(path, folder)
+        SHIPPED + path.name if path.parent == shipped.resolve() else os.path.relpath(path, folder)
     )
 
 

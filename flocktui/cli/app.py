@@ -50,7 +50,7 @@ Ascii = Annotated[bool, typer.Option("--ascii", help="Draw with ASCII only, what
 def _plain_errors(plugins: list[str] | None = None) -> Iterator[None]:
     from flocktui.engine.support.inputs import InputError
 
-    from ..render.text import printable
+    from ..render.text import printable_lines
 
     try:
         if plugins:
@@ -61,7 +61,7 @@ def _plain_errors(plugins: list[str] | None = None) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except (InputError, OSError) as error:
-        sys.exit("\n".join(map(printable, str(error).split("\n"))))
+        sys.exit(printable_lines(error))
 
 
 def _print_version(wanted: bool) -> None:
@@ -102,12 +102,14 @@ def run(
 def browse(
     context: typer.Context,
     results: Annotated[
-        Path, typer.Argument(help="A folder above run files, one run file, or tracks.")
+        Path, typer.Argument(help="A folder above run files, one run file, a study, or tracks.")
     ] = Path("results"),
     ascii_only: Ascii = False,
     plugins: Plugins = None,
 ) -> None:
     """Find stored runs and play them in the terminal, or play tracks of real birds.
+
+    A study, such as mine.yaml, opens with or without results. There R runs it, and E edits it.
 
     Tracks need --wingspan, in metres, or --species. They take the settings of a study's tracks:
 
@@ -116,7 +118,7 @@ def browse(
     from .watch import browse
 
     with _plain_errors(plugins):
-        browse(results, context.args, ascii_only=ascii_only)
+        browse(results, context.args, plugins or [], ascii_only=ascii_only)
 
 
 @app.command(
@@ -163,7 +165,7 @@ def fit(
 
 @app.command(**_TAKES_PARAMETERS)
 def fly(context: typer.Context, ascii_only: Ascii = False, plugins: Plugins = None) -> None:
-    """Simulate one run now, and play it.
+    """Simulate one run now, play it, and turn its parameters as the birds fly.
 
     It takes --seed, --run and any parameter of the model, for example:
 

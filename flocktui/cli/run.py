@@ -15,10 +15,8 @@ import yaml
 from flocktui.engine.support.inputs import InputError
 from flocktui.engine.workflow.config_keys import STUDY
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-# The workflow is inside the package in a wheel, and beside the package in a checkout.
-WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parent
-SHIPPED_STUDIES = WORKFLOW / "config"
+from ..data.shipped import SHIPPED_STUDIES, WORKFLOW, names_a_study, shipped_studies
+
 _DEFAULT_NAME = "study"
 _USUAL_OPTIONS = ("--cores", "--dry-run")
 _TAKE_A_YAML_FILE = ("--profile", "--workflow-profile", "--report-metadata")
@@ -60,7 +58,7 @@ def run(
     if isinstance(study, Mapping):
         return RESULTS / _run_dict({"name": _DEFAULT_NAME, **study}, cores, overrides)
     path = Path(study).expanduser()
-    name = name_of_study(_find(str(path)), overrides.get("name"))
+    name = name_of_study(find_study(str(path)), overrides.get("name"))
     run_snakemake(path, cores, overrides)
     return RESULTS / name
 
@@ -176,10 +174,6 @@ def require_writable(options: list[str]) -> None:
             return
 
 
-def _bundled() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(SHIPPED_STUDIES.glob("*.yaml"))}
-
-
 def _split_arguments(arguments: list[str]) -> tuple[Path, list[str], list[str]]:
     """Split arguments into the study, the --config settings and Snakemake's other options."""
     parser = ArgumentParser(add_help=False, exit_on_error=False)
@@ -193,10 +187,10 @@ def _split_arguments(arguments: list[str]) -> tuple[Path, list[str], list[str]]:
     studies = ours.configfile + [word for word in ours.config if "=" not in word]
     options: list[str] = []
     for word in set(studies) - set(ours.configfile):
-        if not _names_a_study(word):
+        if not names_a_study(word):
             raise InputError(f"--config takes KEY=VALUE, as in runs=50, and not {word}.")
     for before, word in zip(["", *rest], rest, strict=False):
-        is_named = _names_a_study(word) and before not in (*_TAKE_A_YAML_FILE, "--directory", "-d")
+        is_named = names_a_study(word) and before not in (*_TAKE_A_YAML_FILE, "--directory", "-d")
         is_study = not word.startswith("-") and (is_named or [word] == arguments[:1])
         (studies if is_study else options).append(word)
     if "--wingspan" in (word.partition("=")[0] for word in options) or any(
@@ -208,22 +202,19 @@ def _split_arguments(arguments: list[str]) -> tuple[Path, list[str], list[str]]:
         )
     if len(studies) > 1:
         raise InputError("Give one study at a time: studies are not merged.")
-    return _find(studies[0]) if studies else _bundled()["thesis"], settings, options
+    return find_study(studies[0]) if studies else shipped_studies()["thesis"], settings, options
 
 
 def _is_a_table(word: str) -> bool:
     return word.lower().endswith((".csv", ".tsv", ".xlsx", ".nc", ".gz", ".zip"))
 
 
-def _names_a_study(word: str) -> bool:
-    return word in _bundled() or word.lower().endswith((".yaml", ".yml"))
-
-
-def _find(name: str) -> Path:
+def find_study(name: str) -> Path:
     if Path(name).is_file():
         return Path(name)
-    if name not in _bundled():
+    if name not in shipped_studies():
         raise InputError(
-            f"{name}: no such file. These studies come with flocktui: {', '.join(_bundled())}."
+            f"{name}: no such file. These studies come with flocktui: "
+            f"{', '.join(shipped_studies())}."
         )
-    return _bundled()[name]
+    return shipped_studies()[name]

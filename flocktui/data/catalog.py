@@ -33,8 +33,9 @@ class Contents:
 
 
 class Catalog:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, *, is_to_come: bool = False) -> None:
+        """Makes a catalog. A folder whose results are still to come may be empty or missing."""
+        self.root, self._is_to_come = root, is_to_come
         self.cells_read = 0
         self._cache: dict[object, object] = {}
         self._next_cache: dict[object, object] = {}
@@ -51,7 +52,7 @@ class Catalog:
         """
         contents, problems, self._next_cache = Contents(), [], {}
         try:
-            for found in discover(self.root):
+            for found in discover(self.root, may_be_empty=self._is_to_come):
                 if found.problem:
                     problems.append((found.folder, found.problem))
                 loose = [self._cached([path], partial(_loose_entry, path)) for path in found.loose]

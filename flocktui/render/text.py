@@ -35,6 +35,10 @@ def printable(text: object) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
 
 
+def printable_lines(text: object) -> str:
+    return "\n".join(map(printable, str(text).split("\n")))
+
+
 def clipped(text: str, width: int) -> str:
     """The text within a width. What is cut off leaves a mark, and never a part of a number."""
     if len(text) <= width:

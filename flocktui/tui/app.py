@@ -37,9 +37,13 @@ class FlockApp(App[None]):
         Binding("ctrl+c", "quit", "Quit", show=False, system=True, priority=True),
     ]
 
-    def __init__(self, first: Screen[Any], *, ascii_only: bool = False) -> None:
+    def __init__(
+        self, first: Screen[Any], *, ascii_only: bool = False, plugins: Sequence[str] = ()
+    ) -> None:
         super().__init__(driver_class=TolerantDriver, ansi_color=True)
         self.first, self.ascii_only = first, ascii_only
+        self.plugins = list(plugins)
+        """Those that the command named, which a fit takes as further candidates."""
         self._ascii_filter = AsciiFilter()
         # The terminal's own colours suit light and dark alike, and take the fewest bytes to send.
         self.theme = "ansi-dark"

@@ -19,12 +19,12 @@ def test_the_progress_line_follows_the_files(tmp_path):
     plan = plan_for(tmp_path / "results", STUDY)
     progress, (batch,) = Progress(plan.jobs, 1), plan.jobs.batches
     plan.start()
-    lines = [progress.line()]
+    lines = [progress.status().progress]
     for task in batch.tasks:
         do_tasks(plan.jobs, [task])
-        lines.append(progress.line())
+        lines.append(progress.status().progress)
     plan.jobs.note_figures(1, 4)
-    lines.append(progress.line())
+    lines.append(progress.status().progress)
     plan.finish()
     assert re.fullmatch(r"\[\.{24}\] 0 of 8 runs, about \d+ seconds left", lines[0])
     assert re.fullmatch(r"\[#*\.+\] 4 of 8 runs, about \d+ seconds left", lines[1])
@@ -42,9 +42,9 @@ def test_progress_moves_within_a_file_and_its_estimate_follows_the_clock(tmp_pat
     progress = Progress(plan.jobs, 1)
 
     def slow_run(*arguments, **keywords):
-        lines.append(progress.line())
+        lines.append(progress.status().progress)
         now[0] += 60
-        lines.append(progress.line())
+        lines.append(progress.status().progress)
         return fly_run(*arguments, **keywords)
 
     monkeypatch.setattr(tasks, "fly_run", slow_run)

@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Footer
 
+from ...render.text import printable_lines
 from ..widgets.lines import Breadcrumbs
 
 Answer = TypeVar("Answer")
@@ -44,6 +45,9 @@ class Page(Screen[None]):
     def notes(self) -> str:
         """Text for the help screen to show below the keys."""
         return ""
+
+    def report(self, error: Exception) -> None:
+        self.notify(printable_lines(error), markup=False, severity="error", timeout=10)
 
     def footer(self) -> Footer:
         return Footer(compact=True, show_command_palette=False)

@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Callable
 from functools import partial
 from itertools import chain, repeat
-from typing import ClassVar
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual import work
@@ -22,24 +23,31 @@ from ...data.entries import CellEntry, StudyEntry
 from ...data.filters import is_about, matching, terms_of
 from ...data.replay import load_kernels
 from ...data.run_lists import RunList, most_unusual, parameter_columns, runs_of
+from ...data.sources import Source, Stored
 from ...render.cell_table import identities, means, shown_variables, typical_final_states
 from ...render.meanings import column_notes
+from ...render.status import progress_line
 from ...render.text import printable
 from ..background import in_background
 from ..widgets.finding import FindingPicture
 from ..widgets.gallery import Gallery
+from ..widgets.lines import Line
 from ..widgets.table import Column, text_column
 from ..widgets.tabs import TabLine
 from .filtered import FilteredPage
+from .fitting import Fitting
 from .prompt import NoticeScreen
+from .study_actions import StudyActions
+
+if TYPE_CHECKING:
+    from ...data.study_file import StudyFile
 
 _STARTUP_DELAY = 0.15  # seconds for the first gallery to load, before other background work
 _POLL_INTERVAL = 2  # seconds
-_BAR_WIDTH = 20
 _TALL = 40  # the fewest rows at which the details also list every parameter
 
 
-class CellsScreen(FilteredPage):
+class CellsScreen(FilteredPage, StudyActions, Fitting):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
             "u",
@@ -52,14 +60,17 @@ class CellsScreen(FilteredPage):
         Binding("a", "answer", "Answer", tooltip="Read the whole answer of this analysis"),
         Binding("tab", "study(1)", "Study", tooltip="Next study"),
         Binding("shift+tab", "study(-1)", "Previous study", show=False),
+        Binding("J", "jobs", "Jobs", tooltip="See the jobs of the study's last workflow"),
+        *StudyActions.BINDINGS,
+        *Fitting.BINDINGS,
     ]
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, study_file: "StudyFile | None" = None) -> None:
         super().__init__("Filter cells (birds > 20 small), or find runs (inverted_v, leaders > 5)")
         self.catalog, self.contents = catalog, Contents()
-        self._tab = 0
+        self._tab, self.study_file = 0, study_file
         self._tabs, self._gallery, self._finding = TabLine(), Gallery(), FindingPicture()
-        self._progress = Static(classes="remark", markup=False)
+        self._progress = Line("remark")
         self._answer = Static(id="answer", markup=False)
         self._details = Static(id="details", markup=False)
         self._gallery_cell: object = None
@@ -80,7 +91,8 @@ class CellsScreen(FilteredPage):
         yield from (self._gallery, self.footer())
 
     def on_mount(self) -> None:
-        self._progress.display = self._answer.display = False
+        self._answer.display = False
+        self.follow_status()
         self._watch_folder()
 
     @work
@@ -107,32 +119,33 @@ class CellsScreen(FilteredPage):
         self._gallery.draw()  # leaders can be marked now that the kernels are loaded
 
     def _show(self, contents: Contents, *, first: bool) -> None:
-        setup = self.cell.setup if self.cell else None
-        names = [study.name for study in contents.studies]
-        folders = [study.folder for study in contents.studies]
-        stays = self.study is not None and self.study.folder in folders
-        if self.study and stays:
-            name, folder = self.study.name, self.study.folder
-            self._tab = names.index(name) if name in names else folders.index(folder)
-        elif first or self.study or not contents.problems:
+        setup, studies = self.cell.setup if self.cell else None, contents.studies
+        # Once a workflow ends, its tabs give way to those of its results.
+        of_folder = [index for index, tab in enumerate(studies) if tab.folder == self.folder]
+        same = [
+            index for index in of_folder if self.study and studies[index].name == self.study.name
+        ]
+        stays = bool(same)
+        if same or of_folder or first or self.study or not contents.problems:
             self._tab = max(
-                range(len(names)),
+                same or of_folder or range(len(studies)),
                 key=lambda index: (
-                    contents.studies[index].modified,
-                    str(folders[index]),
-                    bool(contents.studies[index].planned_runs),
-                    bool(contents.studies[index].answer),
+                    studies[index].modified,
+                    str(studies[index].folder),
+                    bool(studies[index].planned_runs),
+                    bool(studies[index].answer),
                     -index,
                 ),
                 default=0,
             )
         else:
-            self._tab = len(names)
+            self._tab = len(studies)
         self.contents = contents
         self._fill(afresh=not stays)
         if stays and self.study:  # cells may have come and gone before the highlighted one
             setups = [cell.setup for cell in self.study.cells]
-            self.table.highlight(setups.index(setup) if setup in setups else None)
+            if setup is None or setups.count(setup) < 2:  # rows that share a cell never come or go
+                self.table.highlight(setups.index(setup) if setup in setups else None)
 
     @property
     def study(self) -> StudyEntry | None:
@@ -142,6 +155,35 @@ class CellsScreen(FilteredPage):
     def cell(self) -> CellEntry | None:
         item = self.table.item
         return None if self.study is None or item is None else self.study.cells[item]
+
+    @property
+    def folder(self) -> Path | None:
+        if self.study_file:
+            return self.catalog.root
+        return self.study.folder if self.study and self.study.is_study else None
+
+    @property
+    def real_birds(self) -> Source | None:
+        return Stored(self.cell, 0) if self.cell and self.cell.setup.observation else None
+
+    def show_status(self) -> None:
+        tabs = [tab for tab in self.contents.studies if tab.folder == self.folder]
+        self._progress.show(
+            progress_line(self.status, tabs, is_new=bool(self.study_file) and not tabs)
+        )
+
+    async def after_forecast(self, has_started: bool | None) -> None:
+        if self.study_file and self.study_file.folder != self.catalog.root:  # it has a new name
+            self.catalog = Catalog(self.study_file.folder, is_to_come=True)
+        self.read_status()
+        if has_started:
+            await self.action_jobs()
+
+    async def action_jobs(self) -> None:
+        from .jobs import JobsScreen
+
+        if self.folder:
+            await self.open(JobsScreen(self.folder, self.study_file), self.after_forecast)
 
     def on_tab_line_chosen(self, event: TabLine.Chosen) -> None:
         self.action_study(event.index - self._tab)
@@ -153,6 +195,8 @@ class CellsScreen(FilteredPage):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "study":
             return len(self._tabs.names) > 1
+        if action == "jobs":
+            return self.status is not None
         if action == "answer":
             return bool(self.study and self.study.answer)
         if action in ("chart", "unusual", "filter"):
@@ -192,11 +236,15 @@ class CellsScreen(FilteredPage):
         )
         names = [printable(entry.name) for entry in self.contents.studies]
         self._tabs.show(names + ([f"Unreadable ({len(problems)})"] if problems else []), self._tab)
-        self.say_where(self.catalog.name, *([study.name] if study else []))
+        self.say_where(
+            self.study_file.path.name if self.study_file else self.catalog.name,
+            *([study.name] if study else []),
+        )
         self._answer.update(_opening(study.answer if study else [], self.size))
         self._answer.display = bool(study and study.answer)
-        self._progress.update(_progress(study))
-        self._progress.display = bool(study and study.planned_runs)
+        self.table.display = bool(study or problems)
+        self.read_status()
+        self.show_status()
         self.refresh_bindings()
 
     def apply_filter(self, text: str) -> None:
@@ -246,6 +294,7 @@ class CellsScreen(FilteredPage):
         else:
             problem = () if study or item is None else self.contents.problems[item]
             self._details.update("\n".join(map(printable, problem)))
+        self.refresh_bindings()
         finding = cell.finding if cell else None
         self._finding.load(finding)
         self._details.display = not finding
@@ -289,14 +338,6 @@ def _opening(answer: list[str], size: Size) -> str:
     return "\n".join(
         lines if len(lines) <= room else [*lines[: room - 1], "… Press a for the rest."]
     )
-
-
-def _progress(study: StudyEntry | None) -> str:
-    if not (study and study.planned_runs):
-        return ""
-    done = sum(cell.count for cell in study.cells)
-    bar = ("#" * (_BAR_WIDTH * done // study.planned_runs)).ljust(_BAR_WIDTH, ".")
-    return f"The workflow has not finished: [{bar}] {done:,} of {study.planned_runs:,} runs"
 
 
 def _details(study: StudyEntry, cell: CellEntry, *, is_tall: bool) -> Text:

@@ -25,6 +25,7 @@ from ...render.sparklines import Layout
 from ...render.text import printable
 from ..widgets.pane import Lens, Pane
 from ..widgets.picture import Picture, is_ascii
+from .fitting import Fitting
 from .pick import PickScreen
 from .prompt import PromptScreen
 from .run_actions import hidden, shown
@@ -35,9 +36,10 @@ _BYTES_PER_SECOND = 50_000  # beyond this it drops frames, so that a slow link k
 _BURST = 3000
 
 
-class PlayerScreen(Tuning):
+class PlayerScreen(Tuning, Fitting):
     BINDINGS: ClassVar[list[BindingType]] = [
         shown("space", "play", "Play", tooltip="Play or pause"),
+        *Fitting.BINDINGS,
         # The panel takes the arrows while it is open.
         hidden("down", "pick(1)", "Next parameter"),
         hidden("up", "pick(-1)", "Previous parameter"),
@@ -118,6 +120,12 @@ class PlayerScreen(Tuning):
         self._opened_with = len(self.panes)
         self.altering = asyncio.Lock()
         self.show_panel(with_panel)
+
+    @property
+    def real_birds(self) -> Source | None:
+        """Those that play alone. Beside a fit's run, they have been fitted already."""
+        source = self.panes[0].source
+        return source if source.setup.observation and len(self.panes) == 1 else None
 
     def compose(self) -> ComposeResult:
         self.overlays.is_ascii = is_ascii(self.app)

@@ -10,7 +10,7 @@ from textual.widgets import Input, Static
 
 from flocktui.engine.support.inputs import InputError
 
-from ...render.text import printable
+from ...render.text import printable_lines
 from .base import Answer, Dialog
 
 
@@ -43,9 +43,7 @@ class PromptScreen(Dialog[Answer]):
         try:
             self.action_close(self._read(event.value))
         except InputError as error:
-            self.query_one("#fault", Static).update(
-                "\n".join(map(printable, str(error).splitlines()))
-            )
+            self.query_one("#fault", Static).update(printable_lines(error))
 
 
 class NoticeScreen(Dialog[None]):
@@ -62,4 +60,4 @@ class NoticeScreen(Dialog[None]):
                 self._heading,
                 "shift-drag selects, esc closes",
             )
-            yield Static("\n".join(map(printable, self._text.splitlines())), markup=False)
+            yield Static(printable_lines(self._text), markup=False)

@@ -151,7 +151,7 @@ class RunActions(Page):
                     pane.selected, self.clock.playing = None, True
                     self.set_clock(time)
             except InputError as error:
-                self.notify(printable(error), markup=False, severity="error")
+                self.report(error)
 
     def action_original(self) -> None:
         for pane in self.panes:
@@ -204,7 +204,7 @@ class RunActions(Page):
             )
             self.notify(printable(f"Wrote {path}."), markup=False)
         except (InputError, OSError) as error:
-            self.notify(printable(error), markup=False, severity="error")
+            self.report(error)
 
 
 def _parse_move(text: str) -> tuple[float, float]:

@@ -50,7 +50,7 @@ class Tuning(RunActions):
             try:
                 model_for(pane.source.setup)
             except InputError as error:
-                self.notify(printable(error), markup=False)
+                self.report(error)
                 return
         self.show_panel(not self.panel.display)
         self.set_clock()
@@ -143,5 +143,5 @@ class Tuning(RunActions):
                     self.set_clock()
             except InputError as error:
                 self.is_endless = self.clock.is_endless = False
-                self.notify(printable(error), markup=False, severity="error")
+                self.report(error)
         self._is_flying_further = False
