@@ -138,7 +138,7 @@ class Progress:
         name, (drawn, total) = "report-0", self._jobs.figures() or (0, 0)
         return JobStatus(
             name=name,
-            work="the tables, the figures and the report",
+            work="the report",
             state="failed" if name in self.failures else "running" if is_due else "waiting",
             done=drawn,
             total=total,

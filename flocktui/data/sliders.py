@@ -3,6 +3,7 @@
 import math
 from typing import Any, Literal, get_args, get_origin
 
+from flocktui.engine.models.base import Model
 from flocktui.engine.models.registry import MODELS, model_class
 from flocktui.engine.support.inputs import allowed_values
 
@@ -28,6 +29,13 @@ def turned(model: str, name: str, value: Any, way: int) -> Any:
     for bound in field.metadata:
         moved = min(max(moved, getattr(bound, "ge", moved)), getattr(bound, "le", moved))
     return moved
+
+
+def first_to_turn(model: str) -> str:
+    """The first parameter that is particular to the model and that can change in flight."""
+    kind = model_class(model)
+    common = *Model.model_fields, *kind.start_parameters
+    return next((name for name in kind.model_fields if name not in common), "birds")
 
 
 def allowed(model: str, name: str) -> str:

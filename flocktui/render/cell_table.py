@@ -110,6 +110,7 @@ def _verdicts(cells: Sequence[CellEntry]) -> list[Listing]:
 
 
 def _share_text(share: float) -> str:
+    """A share of a sample, which cannot tell one that is small from 0."""
     if np.isnan(share):
         return "-"
     return "<0.01" if share < 0.01 else ">0.99" if share > 0.99 else f"{share:.2f}"

@@ -6,13 +6,14 @@ from typing import Any
 
 from flocktui.engine.core.labels import value_text
 from flocktui.engine.core.setup import Setup
+from flocktui.engine.core.wording import with_unit
 
 from .canvas import Canvas, Ink
 from .text import clipped, printable
 
 _VALUE_WIDTH = 16
 _NOTE_ROWS = 3
-KEYS = "↑↓ pick  ←→ turn  ⏎ type"
+KEYS = " ↑↓ pick ←→ turn ⏎ type"
 
 
 def draw_parameters(
@@ -34,7 +35,7 @@ def draw_parameters(
     for row, name in enumerate(names[top : top + rows]):
         about, is_chosen = setup.describe(name), top + row == cursor
         unit = "" if values[name] is None else about.unit
-        value = printable(f"{value_text(values[name])} {unit}".strip())
+        value = printable(with_unit(value_text(values[name]), unit))
         text = f"{'>' if is_chosen else ' '}{clipped(printable(name), name_width - 1):{name_width}}"
         text = clipped(f"{text}{value:{_VALUE_WIDTH}}".rstrip(), width)
         ink = Ink.PLAIN if values[name] == about.default else Ink.HIGH
@@ -42,7 +43,7 @@ def draw_parameters(
         start = max(len(text) + 1, name_width + _VALUE_WIDTH + 1)
         if width - start >= _VALUE_WIDTH:
             canvas.write(start, row, clipped(printable(about.meaning), width - start), Ink.FAINT)
-    place = f"  {cursor + 1}/{len(names)}" if rows < len(names) else ""
+    place = f" {cursor + 1}/{len(names)}" if rows < len(names) else ""
     canvas.write(0, rows, clipped(KEYS + place, width), Ink.FAINT)
     for row, line in enumerate(lines, rows + 1):
         canvas.write(0, row, line, note[1])

@@ -216,13 +216,15 @@ class Scene:
             fine = ~np.isnan(self.x) & (fine.any() or self._merge_about_now(cells))
         self._winged(columns[~fine], rows[~fine], forward[~fine], cells, inks[~fine])
         self.canvas.put(columns[~fine], rows[~fine], bodies[~fine], inks[~fine])
+        lettered = ~np.isin(bodies, [BIRD, *ARROWS])
         if is_ascii:
             draw_as_letters(self.canvas, columns[fine], rows[fine], bodies[fine], inks[fine])
         else:
-            birds = self.x[fine], self.y[fine], forward[fine]
-            draw_in_dots(self.canvas, self.view, *birds, span, inks[fine])
+            dotted = fine & ~lettered
+            birds = self.x[dotted], self.y[dotted], forward[dotted]
+            draw_in_dots(self.canvas, self.view, *birds, span, inks[dotted])
         # Where two share a cell, the one that matters shows.
-        for marked in (~np.isin(bodies, [BIRD, *ARROWS]), leads):
+        for marked in (lettered, leads):
             self.canvas.put(columns[marked], rows[marked], bodies[marked], inks[marked])
         if selected is not None:
             self.canvas.put(columns[selected], rows[selected], SELECTED, Ink.CHOSEN)

@@ -6,7 +6,6 @@ from typing import Any, ClassVar, TypeVar
 
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
-from textual.widgets import Footer
 
 from ...render.text import printable_lines
 from ..widgets.lines import Breadcrumbs
@@ -48,9 +47,6 @@ class Page(Screen[None]):
 
     def report(self, error: Exception) -> None:
         self.notify(printable_lines(error), markup=False, severity="error", timeout=10)
-
-    def footer(self) -> Footer:
-        return Footer(compact=True, show_command_palette=False)
 
     async def open(self, screen: Screen[Any], then: Callable[[Any], Any] | None = None) -> None:
         if self.is_active:

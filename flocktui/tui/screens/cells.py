@@ -31,6 +31,7 @@ from ...render.text import printable
 from ..background import in_background
 from ..widgets.finding import FindingPicture
 from ..widgets.gallery import Gallery
+from ..widgets.key_line import KeyLine
 from ..widgets.lines import Line
 from ..widgets.table import Column, text_column
 from ..widgets.tabs import TabLine
@@ -49,20 +50,14 @@ _TALL = 40  # the fewest rows at which the details also list every parameter
 
 class CellsScreen(FilteredPage, StudyActions, Fitting):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "u",
-            "unusual",
-            "Unusual",
-            show=False,
-            tooltip="List the most unusual runs of these cells",
-        ),
-        Binding("c", "chart", "Chart", tooltip="Chart this cell and its sweeps"),
+        *Fitting.BINDINGS,
         Binding("a", "answer", "Answer", tooltip="Read the whole answer of this analysis"),
         Binding("tab", "study(1)", "Study", tooltip="Next study"),
         Binding("shift+tab", "study(-1)", "Previous study", show=False),
         Binding("J", "jobs", "Jobs", tooltip="See the jobs of the study's last workflow"),
         *StudyActions.BINDINGS,
-        *Fitting.BINDINGS,
+        Binding("c", "chart", "Chart", tooltip="Chart this cell and its sweeps"),
+        Binding("u", "unusual", "Unusual", tooltip="List the most unusual runs of these cells"),
     ]
 
     def __init__(self, catalog: Catalog, study_file: "StudyFile | None" = None) -> None:
@@ -88,7 +83,7 @@ class CellsScreen(FilteredPage, StudyActions, Fitting):
     def compose(self) -> ComposeResult:
         yield from (self.breadcrumbs, self._tabs, self._progress, self._answer, self.filter)
         yield from (self.fault, self.table, self.meaning, self._details, self._finding)
-        yield from (self._gallery, self.footer())
+        yield from (self._gallery, KeyLine())
 
     def on_mount(self) -> None:
         self._answer.display = False
@@ -230,9 +225,10 @@ class CellsScreen(FilteredPage, StudyActions, Fitting):
             columns, afresh=afresh, pinned=1 if study and study.answer else max(1, len(named))
         )
         self.filtered(complain=False)
+        has_picture = study and any(cell.finding for cell in study.cells)
+        room = self.size.height // 4 if has_picture else (self.size.height - 7) * 11 // 20
         self.table.styles.height = max(
-            3,
-            min(len(columns[0].values) + self.table.header_rows, (self.size.height - 7) * 11 // 20),
+            3, min(len(columns[0].values) + self.table.header_rows, room)
         )
         names = [printable(entry.name) for entry in self.contents.studies]
         self._tabs.show(names + ([f"Unreadable ({len(problems)})"] if problems else []), self._tab)
@@ -297,7 +293,7 @@ class CellsScreen(FilteredPage, StudyActions, Fitting):
         self.refresh_bindings()
         finding = cell.finding if cell else None
         self._finding.load(finding)
-        self._details.display = not finding
+        self._details.display = not finding and self.table.display
         self._gallery.display = not finding or self.size.height >= _TALL
         if cell is not self._gallery_cell:
             self._gallery_cell = cell

@@ -21,6 +21,7 @@ from ...render.meanings import column_notes, meaning
 from ...render.text import printable, short_name, short_unit
 from ..background import in_background
 from ..widgets.chart import MARKERS, Chart, ChartLine
+from ..widgets.key_line import KeyLine
 from ..widgets.lines import Line
 from .base import Page
 
@@ -90,7 +91,7 @@ class ChartScreen(Page):
     def compose(self) -> ComposeResult:
         yield from (self.breadcrumbs, self._title)
         yield Horizontal(self._means, self._histogram, id="charts")
-        yield self.footer()
+        yield KeyLine()
 
     def on_mount(self) -> None:
         self._draw()

@@ -8,8 +8,12 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from flocktui.engine.store.status import JobStatus
+from flocktui.engine.support.inputs import counted
+
 from ...render.status import status_line
 from ...render.text import clipped, printable, printable_lines
+from ..widgets.key_line import KeyLine
 from ..widgets.lines import Line
 from ..widgets.table import Column, Table, text_column
 from .study_actions import StudyActions
@@ -24,7 +28,11 @@ class JobsScreen(StudyActions):
     def __init__(self, folder: Path, study_file: "StudyFile | None") -> None:
         super().__init__()
         self._folder, self.study_file = folder, study_file
-        self._line, self._table, self._message = Line("title"), Table(), Static(markup=False)
+        self._line, self._table, self._message = (
+            Line("title"),
+            Table(is_plain=True),
+            Static(markup=False),
+        )
         self._failed: int | None = None
 
     @property
@@ -33,13 +41,12 @@ class JobsScreen(StudyActions):
 
     def notes(self) -> str:
         return (
-            "The study goes on if you quit, or if your connection drops. Open it again to find it. "
-            "A job counts its runs, and the last job the report's figures."
+            "The study goes on if you quit, or if your connection drops. Open it again to find it."
         )
 
     def compose(self) -> ComposeResult:
         yield from (self.breadcrumbs, self._line, self._table)
-        yield from (VerticalScroll(self._message, id="message"), self.footer())
+        yield from (VerticalScroll(self._message, id="message"), KeyLine())
 
     def on_mount(self) -> None:
         self.say_where("jobs")
@@ -50,12 +57,15 @@ class JobsScreen(StudyActions):
             return
         self._line.show(status_line(self.status))
         jobs = self.status.jobs
-        counts = [f"{job.done:,} of {job.total:,}" if job.total else "" for job in jobs]
+        counts = [_count(job) for job in jobs]
         columns = [
             text_column("job", [printable(job.name) for job in jobs]),
             text_column("state", [job.state for job in jobs])._replace(width=7),
             Column(
-                "done", np.arange(len(jobs)), counts.__getitem__, max(map(len, counts), default=0)
+                "progress",
+                np.arange(len(jobs)),
+                counts.__getitem__,
+                max(map(len, counts), default=0),
             ),
             text_column("time left", [printable(job.time_left) for job in jobs])._replace(width=10),
         ]
@@ -79,3 +89,8 @@ class JobsScreen(StudyActions):
             if (text := printable_lines(message)) != self._message.content:
                 self._message.update(text)
             self.query_one("#message").display = bool(message)
+
+
+def _count(job: JobStatus) -> str:
+    thing = "figure" if job.name.startswith("report") else "run"
+    return f"{job.done:,} of {counted(job.total, thing)}" if job.total else ""

@@ -23,6 +23,7 @@ from ...render.meanings import column_notes
 from ...render.scene import LEGEND, Layers
 from ...render.sparklines import Layout
 from ...render.text import printable
+from ..widgets.key_line import KeyLine
 from ..widgets.pane import Lens, Pane
 from ..widgets.picture import Picture, is_ascii
 from .fitting import Fitting
@@ -54,7 +55,7 @@ class PlayerScreen(Tuning, Fitting):
         hidden("home", "skip(-1000)", "Go to the start"),
         shown("f,end", "final", "Final", tooltip="Jump to where it stabilizes, or to its end"),
         hidden("g", "go_to", "Go to a step"),
-        hidden("n", "run(1)", "Next", tooltip="Next run"),
+        shown("n", "run(1)", "Next", tooltip="Next run"),
         hidden("p", "run(-1)", "Previous run"),
         shown("m", "moving", "Why?", tooltip="Select a bird that is moving, and see why"),
         hidden("b,tab", "bird(1)", "Select the next bird to the right"),
@@ -119,7 +120,8 @@ class PlayerScreen(Tuning, Fitting):
         self._layout: Layout | None = None
         self._opened_with = len(self.panes)
         self.altering = asyncio.Lock()
-        self.show_panel(with_panel)
+        if with_panel:
+            self.open_panel()
 
     @property
     def real_birds(self) -> Source | None:
@@ -132,7 +134,7 @@ class PlayerScreen(Tuning, Fitting):
         yield self.breadcrumbs
         yield Horizontal(*self.panes, id="panes")
         yield self._timeline
-        yield self.footer()
+        yield KeyLine()
 
     def draw(self) -> None:
         """Draws, and starts or stops the ticker so that nothing runs while paused or covered."""
@@ -307,7 +309,7 @@ class PlayerScreen(Tuning, Fitting):
             pane = Pane(source, classes="-second")
             await self.query_one("#panes").mount(pane)
             self.panes.append(pane)
-            self.show_panel(False)
+            self.panel.display = False
             self.set_clock()
             self.refresh_bindings()
 

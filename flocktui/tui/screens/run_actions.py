@@ -41,7 +41,7 @@ class RunActions(Page):
         hidden("v", "displace", "What if: move the selected bird, and fly on"),
         hidden("o", "original", "Undo the what-ifs and the changes in flight"),
         shown("y", "copy", "Python", tooltip="Copy the Python call for this run, and show it"),
-        hidden("w", "save", "Save", tooltip="Save this frame, or the animation"),
+        hidden("w", "save", "Save this frame, or the animation"),
     ]
     panes: list[Pane]
     clock: Clock

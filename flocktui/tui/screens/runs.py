@@ -19,6 +19,7 @@ from ...render.meanings import column_notes, meaning
 from ...render.text import printable, short_name, short_unit, value_words
 from ..background import in_background
 from ..widgets.gallery import Gallery
+from ..widgets.key_line import KeyLine
 from ..widgets.table import Column
 from .filtered import FilteredPage
 from .player import PlayerScreen
@@ -53,7 +54,7 @@ class RunsScreen(FilteredPage):
 
     def compose(self) -> ComposeResult:
         yield from (self.breadcrumbs, self.filter, self.fault, self.table, self.meaning)
-        yield from (self._preview, self.footer())
+        yield from (self._preview, KeyLine())
 
     def on_mount(self) -> None:
         self.say_where(self._heading)

@@ -45,19 +45,20 @@ class Tuning(RunActions):
         return super().check_action(action, parameters)
 
     def action_panel(self) -> None:
-        pane = self.panes[0]
-        if not self.panel.display:
+        if self.panel.display:
+            self.panel.display = False
+        else:
             try:
-                model_for(pane.source.setup)
+                self.open_panel()
             except InputError as error:
                 self.report(error)
-                return
-        self.show_panel(not self.panel.display)
         self.set_clock()
 
-    def show_panel(self, is_shown: bool) -> None:
-        self.panel.display, self.panel.setup = is_shown, self.panes[0].source.setup
-        self.is_endless |= is_shown
+    def open_panel(self) -> None:
+        setup = self.panes[0].source.setup
+        model_for(setup)  # which fails if its plugin is not loaded
+        self.panel.open(setup)
+        self.is_endless = True
 
     def action_pick(self, rows: int) -> None:
         self.panel.move(rows)

@@ -30,8 +30,12 @@ class ParameterPanel(Picture):
     def chosen(self) -> str:
         return list(self.values)[self._cursor]
 
-    def choose(self, name: str) -> None:
-        self._cursor = list(self.values).index(name)
+    def open(self, setup: Setup) -> None:
+        from ...data.sliders import first_to_turn
+
+        is_new, self.setup, self.display = self.setup is None, setup, True
+        if is_new:
+            self._cursor = list(self.values).index(first_to_turn(setup.model))
 
     def move(self, rows: int) -> None:
         self._cursor = (self._cursor + rows) % len(self.values)

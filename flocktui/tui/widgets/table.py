@@ -57,8 +57,10 @@ class Table(ScrollView, can_focus=True):
     class Opened(Message):
         pass
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_plain: bool = False) -> None:
+        """Makes a table. The rows of a plain one neither open nor sort."""
         super().__init__()
+        self._is_plain = is_plain
         self.columns: Sequence[Column] = ()
         self.order: Ints = np.empty(0, int)
         self._mask: Flags | None = None
@@ -116,6 +118,9 @@ class Table(ScrollView, can_focus=True):
         self.refresh()
         self.post_message(self.Highlighted())
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action not in ("open", "sort", "reverse") or (self.display and not self._is_plain)
+
     def on_resize(self) -> None:
         self._go_to(self._cursor)
 
@@ -130,12 +135,12 @@ class Table(ScrollView, can_focus=True):
             self.post_message(self.Opened())
 
     def action_sort(self, columns: int) -> None:
-        if self.columns:
+        if self.columns and not self._is_plain:
             self._sorted_by = (self._sorted_by + columns) % len(self.columns)
             self._sort_rows(None)
 
     def action_reverse(self) -> None:
-        if self.columns:
+        if self.columns and not self._is_plain:
             self._descending = not self._descending
             self._sort_rows(None)
 
@@ -204,7 +209,7 @@ class Table(ScrollView, can_focus=True):
         return Strip([Segment(set_cell_size(text, width), Style())])
 
     def _header(self, index: int, width: int) -> Segment:
-        column, sorts = self.columns[index], index == self._sorted_by
+        column, sorts = self.columns[index], index == self._sorted_by and not self._is_plain
         arrow = "▼" if self._descending else "▲"
         text = (
             (column.header + arrow if column.left else arrow + column.header)
