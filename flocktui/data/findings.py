@@ -6,6 +6,7 @@ import numpy as np
 
 from flocktui.engine.core.design import Range
 from flocktui.engine.core.setup import Setup
+from flocktui.engine.core.units import EACH_STEP
 from flocktui.engine.core.variables import Variable
 from flocktui.engine.support.arrays import Array, Columns, Floats
 
@@ -71,7 +72,8 @@ def candidate_in(
         draws = arrays["posterior"][place][index] if "posterior" in arrays else accepted[name]
         bounds, unit, size = setup.ranges[name], setup.describe(name).unit, 1.0
         if "unit_in_metres" in arrays and arrays["unit_in_metres"][place][index] > 0:
-            unit, size = "m", float(arrays["unit_in_metres"][place][index])
+            unit = "m" + EACH_STEP * unit.endswith(EACH_STEP)
+            size = float(arrays["unit_in_metres"][place][index])
             bounds = Range(bounds.low * size, bounds.high * size, bounds.is_log)
         posteriors.append(
             Posterior(name, unit, bounds, draws[~np.isnan(draws)] * size, estimate * size)

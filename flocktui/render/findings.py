@@ -7,6 +7,7 @@ import numpy as np
 
 from flocktui.engine.core.design import Range
 from flocktui.engine.core.variables import Variable
+from flocktui.engine.core.wording import showing
 
 from ..data.findings import Candidate, Finding, Indices, Posterior, Profile
 from .canvas import Canvas, Ink
@@ -68,7 +69,8 @@ def _name_range(canvas: Canvas, left: int, length: int, bounds: Range) -> None:
 def _histogram(posterior: Posterior, canvas: Canvas) -> None:
     bounds, (low, median, high) = posterior.bounds, posterior.estimate
     canvas.write(0, 0, _titled(posterior.parameter, posterior.unit, canvas.width))
-    canvas.write(0, 1, f"{_number(median)} ({_number(low)} to {_number(high)})", Ink.GUIDE)
+    spec = "z" + (".0f" if bounds.is_whole else showing(".0f", (high - low) / 4))
+    canvas.write(0, 1, f"{median:{spec}} ({low:{spec}} to {high:{spec}})", Ink.GUIDE)
     bins = canvas.width // max(1, round(canvas.width / _BINS))
     if bounds.is_whole:
         bins = min(bins, int(bounds.high - bounds.low) + 1)

@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import Any, ClassVar, TypeVar
 
 from textual.binding import Binding, BindingType
+from textual.geometry import Region
 from textual.screen import ModalScreen, Screen
 
 from ...render.text import printable_lines
@@ -30,6 +31,16 @@ class Page(Screen[None]):
     def __init__(self) -> None:
         super().__init__()
         self.breadcrumbs = Breadcrumbs()
+        self._regions: list[Region] = []
+
+    def on_mount(self) -> None:
+        self.screen_layout_refresh_signal.subscribe(self, lambda _: self._repaint_if_moved())
+
+    def _repaint_if_moved(self) -> None:
+        """After a table has scrolled, Textual can miss that widgets moved, and leave stale rows."""
+        before, self._regions = self._regions, [child.region for child in self.children]
+        if before and before != self._regions:
+            self.refresh()
 
     def say_where(self, *places: str, status: str = "") -> None:
         """Show this page's places after those of the page that opened it."""

@@ -239,6 +239,8 @@ class CellsScreen(FilteredPage, StudyActions, Fitting):
         self._answer.update(_opening(study.answer if study else [], self.size))
         self._answer.display = bool(study and study.answer)
         self.table.display = bool(study or problems)
+        if self.table.display and self.focused is None:
+            self.set_focus(self.table)
         self.read_status()
         self.show_status()
         self.refresh_bindings()
