@@ -19,7 +19,8 @@ def line_of(content: bytes, message: str) -> int | None:
     if named := re.match(r"line (\d+)", message):
         return int(named[1])
     # A message ends with what would be right, which may stand in the study too.
-    fault = re.split(r", but must be|Did you mean|\. Use ", message.partition("\n")[0])[0]
+    fault = re.split(r", but must be| is not |Did you mean|\. Use ", message.partition("\n")[0])[0]
+    fault = re.sub(r"with \w+=[^:]*: ", "", fault)  # which only says what combination it was
 
     def place(node: yaml.ScalarNode) -> int:
         word = re.escape(_SECTIONS.get(node.value) or node.value)
