@@ -219,7 +219,7 @@ class Replay:
     @cached_property
     def series(self) -> tuple[Ints, Columns]:
         """Times up to `last`, then the run's end, and the numbers that are worth a line at each."""
-        frames = self.run.with_birds(2) if self.setup.observation else np.arange(self.last + 1)
+        frames = self.with_birds if self.setup.observation else np.arange(self.last + 1)
         count = min(len(frames), _SAMPLES, max(2, _MOST_PAIRS // self.setup.birds**2))
         samples = frames[np.linspace(0, len(frames) - 1, count).round().astype(int)]
         times = np.r_[samples, self.setup.steps]

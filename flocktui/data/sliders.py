@@ -27,7 +27,7 @@ def turned(model: str, name: str, value: Any, way: int) -> Any:
     count = math.floor(round(value * way / notch, 6)) + 1
     moved = type(value)(f"{count * way * notch:.12g}")
     for bound in field.metadata:
-        moved = min(max(moved, getattr(bound, "ge", moved)), getattr(bound, "le", moved))
+        moved = min(max(moved, getattr(bound, "ge", -math.inf)), getattr(bound, "le", math.inf))
     return moved
 
 

@@ -10,7 +10,7 @@ from .canvas import Canvas
 _BRAILLE = 0x2800
 _BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]], np.uint32)
 """The bit of each dot in a Braille character, by its row and column. The dots are square."""
-_DRAWN_SPAN = 0.7  # of the wingspan, so that wings which overlap stay apart
+_NEAREST = 0.89  # wingspans across, from a bird to its neighbour in a formation
 
 
 def merging(columns: Floats, rows: Floats, wing_cells: int) -> Flags:
@@ -27,7 +27,7 @@ def draw_in_dots(
 ) -> None:
     """Draws each bird in Braille dots, as a body with its wings swept back."""
     dot, (down, across) = view.scale / 2, _BITS.shape
-    half = min(500, int(_DRAWN_SPAN * span / dot / 2))
+    half = int(np.clip(_NEAREST * span / dot / 2 - 1, 0, 500))  # which leaves a dot between birds
     out = np.arange(-half, half + 1)[:, None]
     back = np.minimum(np.abs(out), 1 + np.abs(out) // 4)
     # As for whole characters, wings are counted from the body, and so keep their shape.

@@ -309,7 +309,8 @@ class CellsScreen(FilteredPage, StudyActions, Fitting):
         from .runs import RunsScreen
 
         if cell := self.cell:
-            title = cell.label if cell.setup.design else f"{cell.label}  seed {cell.seed}"
+            seed = "" if cell.setup.design or cell.setup.observation else f"  seed {cell.seed}"
+            title = cell.title or cell.label + seed
             await self.open(RunsScreen(title, partial(runs_of, [cell]), self.contents.studies))
 
     async def action_answer(self) -> None:

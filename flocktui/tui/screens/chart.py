@@ -122,7 +122,7 @@ class ChartScreen(Page):
             if self._axes and self._axes[self._axis].sweep
             else ""
         )
-        self.say_where(self._cell.label, "chart", status=sweep)
+        self.say_where(self._cell.title or self._cell.label, "chart", status=sweep)
         self._title.show(meaning(name, variable))
         if not self._axes:
             self._means.say("This cell is in no sweep that varies a parameter.")

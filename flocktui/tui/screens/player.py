@@ -164,11 +164,16 @@ class PlayerScreen(Tuning, Fitting):
 
     def _name_runs(self) -> None:
         headings = [pane.heading(self.clock.time) for pane in self.panes]
-        is_alone = len(self.panes) == 1
-        for pane, heading in zip(self.panes, headings, strict=True):
-            pane.title.show("" if is_alone else "  ".join(heading).rstrip())
-        name, stability = headings[0] if is_alone else ("comparison", "")
-        self.say_where(name, status=stability)
+        if len(self.panes) == 1:
+            self.panes[0].title.show("")
+            self.say_where(headings[0][0], status=headings[0][1])
+            return
+        # Half a screen is narrow, so a seed or a run that both share is named above them.
+        first, second = ([*name.split("  "), facts] for name, facts in headings)
+        shared = [part for part in first[1:-1] if part in second]
+        for pane, parts in zip(self.panes, (first, second), strict=True):
+            pane.title.show("  ".join(part for part in parts if part and part not in shared))
+        self.say_where("  ".join(["comparison", *shared]))
 
     def _tick(self) -> None:
         before, self._ticked = self._ticked, time.monotonic()

@@ -9,6 +9,7 @@ from textual.widget import Widget
 from ...render.text import clipped, printable
 
 _SEPARATOR = " › "
+_LONGEST_PLACE = 24
 
 
 class Line(Widget):
@@ -24,7 +25,7 @@ class Line(Widget):
             self.refresh()
 
     def render(self) -> Text:
-        return Text(fitted_title(self.text, self.size.width), no_wrap=True)
+        return Text(clipped(self.text, self.size.width), no_wrap=True)
 
 
 class Breadcrumbs(Widget):
@@ -47,15 +48,16 @@ class Breadcrumbs(Widget):
         *before, here = self.places or [""]
         status = f"  {self._status}" if self._status else ""
         room = self.size.width - len(status)
+        before = [clipped(place, max(_LONGEST_PLACE, room // 3)) for place in before]
         ways = [before, *(["…", *before[dropped:]] for dropped in range(1, len(before) + 1))]
         trails = (_SEPARATOR.join([*way, ""]) for way in ways)
         trail = next((trail for trail in trails if len(trail + here) <= room), "")
         return Text.assemble(
-            (trail, "dim"), (fitted_title(here, room - len(trail)), "bold"), status, no_wrap=True
+            (trail, "dim"), (_fitted_title(here, room - len(trail)), "bold"), status, no_wrap=True
         )
 
 
-def fitted_title(title: str, width: int) -> str:
+def _fitted_title(title: str, width: int) -> str:
     """A title with two spaces between its parts. The first part is cut before the others."""
     label, gap, rest = title.partition("  ")
     return clipped(clipped(label, max(12, width - len(gap + rest))) + gap + rest, width)

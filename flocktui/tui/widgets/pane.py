@@ -15,7 +15,7 @@ from flocktui.engine.core.labels import run_title
 from flocktui.engine.support.inputs import InputError
 
 from ...data.replay import Replay
-from ...data.sources import Source
+from ...data.sources import Fresh, Source
 from ...render.camera import CELL_SHAPE, Box, Side, Viewport, box_of
 from ...render.canvas import Canvas
 from ...render.inspector import describe
@@ -60,7 +60,7 @@ class Pane(Vertical):
         self._scene: Scene | None = None
         self._dragged = False
         self.title, self.remark = Line("title"), Line("remark")
-        self._waiting = Static(classes="remark", markup=False)
+        self._notice = Static(classes="remark", markup=False)
         self.picture = Picture(classes="sky")
         self.panel = ParameterPanel()
         self._inspector = Picture(bands=1, classes="inspector")
@@ -68,7 +68,7 @@ class Pane(Vertical):
 
     def compose(self) -> ComposeResult:
         self.load(self.source)  # loading need not wait for the layout
-        yield from (self.title, self.remark, self._waiting)
+        yield from (self.title, self.remark, self._notice)
         with Horizontal(classes="middle"):
             with Vertical(classes="stage"):
                 yield self.picture
@@ -90,11 +90,11 @@ class Pane(Vertical):
     async def _load(self) -> None:
         # Most runs open at once, and then the old picture simply gives way to the new one.
         words = _READING if self.source.setup.observation else _SIMULATING
-        self._waiting.display = False
+        self._say("")
         waiting = self.set_timer(0.2, lambda: self._blank(words))
         try:
             self.replay = await in_background(self.source.open)
-            self._waiting.display = False
+            self._say(self.replay.remark if self.replay.only_the_end else "")
         except InputError as error:
             self._blank(str(error))
         finally:
@@ -119,7 +119,8 @@ class Pane(Vertical):
         if self.source is not before:
             return False
         self.workers.cancel_node(self)
-        self.source, self.replay, self._waiting.display = source, replay, False
+        self.source, self.replay = source, replay
+        self._say("")
         if (self.selected or 0) >= replay.setup.birds:
             self.selected = None
         return True
@@ -128,11 +129,20 @@ class Pane(Vertical):
         """The run's name, by its parameters at this time, and whether it becomes stable."""
         setup = self.replay.setup_at(time) if self.replay else self.source.setup
         name = run_title(setup, self.source.seed, self.source.run)
-        return name, self.replay.stability if self.replay else ""
+        facts = [
+            self.replay and self.replay.stability,
+            isinstance(self.source, Fresh) and "not stored",
+        ]
+        return name, ", ".join(fact for fact in facts if fact)
+
+    def _say(self, words: str) -> None:
+        """Say in full why nothing plays. Any other remark has one line."""
+        if words:
+            self._notice.update(printable(words))
+        self._notice.display = bool(words)
 
     def _blank(self, words: str) -> None:
-        self._waiting.update(printable(words))
-        self._waiting.display = True
+        self._say(words)
         self.remark.show("")
         for picture in (self.picture, self._inspector, self._sparklines):
             picture.show(Canvas(0, 0))
@@ -162,7 +172,7 @@ class Pane(Vertical):
             self.panel.draw(self.replay.setup_at(time) if self.replay else self.source.setup)
         if self.replay is None:
             return
-        self.remark.show(self.replay.remark)
+        self.remark.show("" if self.replay.only_the_end else self.replay.remark)
         if sparklines:
             self._sparklines.styles.height = sparklines.rows
         box = self._box(self.replay, time)
