@@ -5,6 +5,9 @@ import pytest
 import xarray as xr
 
 import flocktui
+from flocktui.data.catalog import Catalog
+from flocktui.render.findings import draw_finding
+from tests.conftest import DATA
 from tests.engine.analyses.planted import write_simulated_flight
 from tests.flocktui.terminal import asynchronous, browsing
 from tests.studies import carry_out, plan_for, store_study
@@ -34,9 +37,8 @@ async def test_an_accepted_run_plays_beside_the_real_birds(folder):
     first, second = xr.load_dataset(folder / "analyses/explain.nc").accepted.values[0, :2]
     runs = flocktui.table(folder, analysis="explain")
     async with browsing(folder, (150, 40)) as terminal:
-        await terminal.shows(
-            r"\[mine: explain\](.|\n)*“large” .* can explain(.|\n)*^>large +large +100 "
-        )
+        await terminal.shows(r"\[mine: explain\](.|\n)*“large” .* can explain")
+        await terminal.shows(r"^>large +\S+ +\S+ +yes +large +100 ")
         await terminal.press("a")
         await terminal.shows("cannot show that real")
         await terminal.press("escape", "enter")
@@ -48,18 +50,50 @@ async def test_an_accepted_run_plays_beside_the_real_birds(folder):
             > 3
         )
         await terminal.press("enter")
-        await terminal.shows(f"{runs.seed[first]}(.|\n)*it ends as stored")
+        await terminal.shows(f"region_depth={runs.region_depth[first]}(.|\n)*it ends as stored")
         await terminal.press("f")
         await terminal.shows("paused")
         for pane in terminal.app.screen.panes:  # px and metres are drawn at one scale, in wingspans
             assert pane._scene.view.scale / pane.replay.space.wingspan < 0.5
         await terminal.press("n")
-        await terminal.shows(f"{runs.seed[second]}")
+        await terminal.shows(f"region_depth={runs.region_depth[second]}")
         assert "flock: 7 observed birds" in terminal.text
         await terminal.press("y")
         call = re.search(r"flocktui.simulate\(.*\)", terminal.text)[0]
         stored = flocktui.load(folder, analysis="explain", point=second, run=0)
         assert eval(call).x_final.values.tolist() == stored.x_final.values.tolist()
+
+
+@asynchronous
+async def test_each_analysis_draws_what_it_stored(folder):
+    fit, which, best = (
+        xr.load_dataset(folder / f"analyses/{name}.nc") for name in ("explain", "which", "best")
+    )
+    async with browsing(folder) as terminal:
+        await terminal.shows(rf"^>large +>0.99 +{fit.adequacy.item():.2f} yes")
+        shown = await terminal.shows(r"region_depth \(m\) *\n (\S+) \((\S+) to (\S+)\)")
+        low, median, high = fit.estimate.values.ravel() * 1.4 / 50
+        assert list(map(float, shown.groups())) == pytest.approx([median, low, high], abs=0.05)
+        assert re.search(r"█.*\n 0.84─+5.6", terminal.text)
+        assert terminal.lines[-1].rstrip().endswith("? Help q Quit")
+
+        await terminal.press("tab")
+        share = which.total.sel(parameter="region_depth").item()
+        await terminal.shows(rf"^ region_depth [█░]+ .* {np.clip(share, 0, 1):.0%} \(")
+
+        await terminal.press("tab")
+        await terminal.shows(r"region_depth \(px\)(.|\n)*30─+90")
+        axis = next(line for line in terminal.lines if "30─" in line)
+        column = next(line for line in terminal.lines[::-1] if "@" in line).index("@")
+        share = (column - axis.index("30")) / (len(axis.strip()) - 1)
+        assert 30 + 60 * share == pytest.approx(best.best.item(), abs=1)
+
+
+def test_the_analyses_of_format_3_are_drawn_too():
+    tabs = {tab.name: tab for tab in Catalog(DATA / "format-3").scan().studies}
+    for name, words in (("fit", " to "), ("which", "chance")):
+        finding = tabs[f"format-3: {name}"].cells[0].finding
+        assert words in "".join(draw_finding(finding, 80, 12).lines()[1:])
 
 
 @pytest.mark.slow
@@ -73,13 +107,14 @@ async def test_each_flight_of_a_group_has_its_accepted_runs(tmp_path):
     folder = store_study(tmp_path / "results", text, report=True)[0]
     young = xr.load_dataset(folder / "analyses/age.nc").accepted.sel(group="young").values[0, 0]
     async with browsing(folder, (150, 50)) as terminal:
-        await terminal.shows(r"large for a +large .*\n.*large for b .*\n.*large for c ")
+        await terminal.shows(r"large for a .* large .*\n.*large for b .*\n.*large for c ")
         await terminal.press("down", "down", "enter")
         await terminal.shows(f"100 of 100 runs(.|\n)*Point {young} ends")
         await terminal.press("enter")
         await terminal.shows("c: 7 observed birds")
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_every_analysis_and_a_sample_have_runs_that_play(folder):
     async with browsing(folder, (80, 24)) as terminal:

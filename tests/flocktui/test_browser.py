@@ -27,7 +27,7 @@ async def test_cells_have_their_parameters_and_means(stored):
     means += f"{runs.drag_saving.mean():.0%} +{runs.line_share.mean():.2f}"
     async with browsing(stored, (160, 50)) as terminal:
         await terminal.shows(rf"^>large +15 +2000 +170 +12 +{means}")
-        await terminal.shows("Sweeps: angle +\n.*Seed 2007: model=large birds=15")
+        await terminal.shows("Sweeps: angle +\n.*Seed 2007: model=large  birds=15")
         assert re.search(r"flake +8 +100 +- +2 +- +\d+ +-?\d+% +\d\.\d\d ", terminal.text)
         await terminal.shows(r"Open .* \? Help q Quit")
         await terminal.press("q")
@@ -46,7 +46,8 @@ async def test_runs_sort_by_any_indicator(stored):
         assert listed_runs(terminal) == runs.segment_distance.values.argsort().tolist()
         await terminal.press("right", "l", "r")  # on to a column that was out of view
         assert "▼drag" in terminal.text
-        assert int(terminal.lines[2][1:5]) == runs.drag_saving.values.argmax()
+        assert int(terminal.lines[3][1:5]) == runs.drag_saving.values.argmax()
+        await terminal.shows("^ Induced drag saved: the birds' mean share")
 
 
 @asynchronous

@@ -1,5 +1,7 @@
 """Migrants and real birds in the terminal."""
 
+import re
+
 import numpy as np
 
 import flocktui
@@ -78,15 +80,30 @@ async def test_real_birds_fly_up_the_screen_in_seconds(tmp_path):
 async def test_a_stored_flight_is_browsed_beside_simulated_cells(tmp_path):
     flight().to_csv(tmp_path / "geese.csv", index=False)
     study = "runs: 2\nsweeps: {a: {birds: 5}}\ntracks: {geese: {files: geese.csv, wingspan: 1.4}}"
-    store_study(tmp_path / "results", study)
+    folder = store_study(tmp_path / "results", study)[0]
     async with browsing(tmp_path / "results") as terminal:
         await terminal.shows("observed .*geese")
+        await terminal.pilot.resize_terminal(200, 24)
+        header = (await terminal.shows("^.* compact .*$"))[0]
+        end = header.index("compact") + len("compact")
+        column = [line[:end].split()[-1] for line in terminal.lines[3:6]]
+        simulated, real = (
+            flocktui.load(folder, **cell) for cell in ({"birds": 5}, {"tracks": "geese"})
+        )
+        spans = simulated.compactness.mean() / 50, real.compactness.mean() / 1.4
+        assert column == ["spans", *(f"{value:.2f}" for value in spans)]
+        await terminal.pilot.resize_terminal(80, 24)
         await terminal.press("j", "enter")
         await terminal.shows("of 1 run")
         await terminal.press("enter")
         await terminal.shows(r"geese: 9 observed birds(.|\n)*random lines")
         await terminal.press("c", "enter")
-        await terminal.shows("observed birds.*large birds=5")
+        await terminal.shows(r"observed birds.*│ large birds=5(.|\n)*formation.*formation")
+        await terminal.pilot.resize_terminal(120, 70)
+        await terminal.shows(r"^ compact +[\d.]+ spans .*│ compact +[\d.]+ spans ")
+        pairs = re.findall(r"^ ([a-z]+) .*│ ([a-z]+) .*[▁-█]", terminal.text, re.MULTILINE)
+        assert len(pairs) > 8
+        assert all(left == right for left, right in pairs)
 
 
 @asynchronous

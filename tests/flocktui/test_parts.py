@@ -9,7 +9,7 @@ from flocktui.engine.core.variables import Variable
 from flocktui.engine.support.inputs import InputError
 from flocktui.render.scene import fitted_view
 from flocktui.render.sparklines import bars
-from flocktui.render.text import to_ascii
+from flocktui.render.text import clipped, to_ascii
 
 RUNS = {
     "run": np.arange(4),
@@ -90,8 +90,18 @@ def test_the_camera_holds_every_bird_and_does_not_jitter(run):
 
 
 def test_sparklines():
-    assert bars(np.array([0, 1, np.nan, 7])) == "▁▂ ▆"
-    assert bars(np.array([3.0, 3])) == "▁▁"
+    share = Variable("Share", format=".2f")
+    assert bars(np.array([0, 1, np.nan, 7]), share) == "▁▂ ▆"
+    assert bars(np.array([1, 1 - 1e-6, 1]), share) == "▄▄▄"
+    assert bars(np.array([0, 1e-16]), Variable("Plain")) == "▁▁"
+
+
+@pytest.mark.parametrize(
+    ("width", "text"),
+    [(17, "random lines 0.27"), (16, "random lines …"), (14, "random lines …"), (5, "rand…")],
+)
+def test_text_is_cut_with_a_mark_and_never_within_a_number(width, text):
+    assert clipped("random lines 0.27", width) == text
 
 
 def test_ascii_keeps_widths():

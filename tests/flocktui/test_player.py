@@ -47,7 +47,7 @@ async def test_moving_through_time(stored):
     async with browsing(stored) as terminal:
         await terminal.play(1)
         await terminal.shows(
-            f"large birds=15  seed 2007  run 0  stable from {settled}"
+            f"large birds=15  seed 2007  run 0  stable from step {settled}"
             f"(.|\n)*step +{settled}/2000 paused"
         )
         await terminal.press("left", "h", "l")
@@ -69,8 +69,8 @@ async def test_moving_through_time(stored):
             "segments": f"{now.segments:.0f}",
         }
         values |= {
-            "distance": f"{now.segment_distance:.1f}",
-            "compact": f"{now.compactness:.0f}",
+            "distance": f"{now.segment_distance:.1f} px",
+            "compact": f"{now.compactness:.0f} px",
             "moving": moving.item(),
         }
         for name, value in (values | {"drag": f"{now.drag_saving:.0%}"}).items():
@@ -151,7 +151,7 @@ async def test_two_runs_on_one_clock(stored):
         await terminal.play(run=2)
         await terminal.press("c", "enter")
         await terminal.shows(
-            r"search_angle=170  seed 2007  run 2 .*│ large birds=15  seed 2007  run 2  stable"
+            r"comparison  seed 2007  run 2 .*\n.*search_angle=170 .*│ large birds=15  stable"
         )
         await terminal.press("f")
         assert [terminal.sky(pane).count("A") for pane in (0, 1)] == [3, 1]
@@ -159,9 +159,9 @@ async def test_two_runs_on_one_clock(stored):
         left, right = (places(terminal.sky(pane), "oA") for pane in (0, 1))
         assert (left - left[0] == right - right[0]).all(), "they share their start"
         await terminal.press("n")
-        await terminal.shows("run 3 .*│.*run 3 ")
-        await terminal.press("c")
-        assert terminal.text.count("seed 2007") == 1
+        await terminal.shows("comparison  seed 2007  run 3 ")
+        await terminal.press("escape")
+        assert (len(terminal.app.screen.panes), "comparison" in terminal.text) == (1, False)
 
 
 @asynchronous
@@ -210,7 +210,7 @@ async def test_fly_changes_a_parameter_or_the_seed():
         assert len(places(terminal.sky(), "oA")) == 7
         await terminal.press("x", "escape")
         time = flocktui.simulate(model="small", birds=7, seed=2008).stabilization_time.item()
-        await terminal.shows(f"seed 2008  run 0  stable from {time:.0f}")
+        await terminal.shows(f"seed 2008  run 0  stable from step {time:.0f}")
 
 
 @asynchronous
@@ -218,7 +218,9 @@ async def test_help_palette_and_resizing_in_ascii(stored):
     async with browsing(stored, ascii_only=True) as terminal:
         await terminal.play(1, run=1)
         screens = [terminal.text]
-        assert len(set(re.search(r"compact +\d+ (\S+)", terminal.text)[1])) >= 4, "a readable ramp"
+        assert len(set(re.search(r"compact +\d+ px (\S+)", terminal.text)[1])) >= 4, (
+            "a readable ramp"
+        )
         await terminal.press("question_mark")
         await terminal.shows("space +Play or pause")
         screens.append(terminal.text)
@@ -295,9 +297,7 @@ async def test_a_twin_that_is_not_stored_is_simulated(stored):
         await terminal.click("large birds=35")
         await terminal.press("enter")
         time = flocktui.simulate(birds=35, run=5).stabilization_time.item()
-        await terminal.shows(
-            f"birds=35  seed 2007  run 5  stable from {time:.0f}(.|\n)*Simulated now"
-        )
+        await terminal.shows(f"run 5 .*\n.*birds=35  stable from step {time:.0f}, not stored")
 
 
 @asynchronous
@@ -316,7 +316,8 @@ async def test_what_if_a_bird_is_removed_or_moved(stored):
         await terminal.press("f")
         assert (len(places(terminal.sky(), "oA")), terminal.sky().count("A")) == (14, 1)
         await terminal.press("o")
-        await terminal.shows(r"stable from \d+ *\n(?! What)(.|\n)*random lines")
+        await terminal.shows(r"stable from step \d+ *\n(?! What)(.|\n)*random lines")
+        assert not terminal.app.screen.clock.playing
         await terminal.press("f", "b", "v")
         await terminal.type("-300 -200")
         await terminal.shows(r"moved by \(-300, -200\)(.|\n)*random lines")
@@ -342,7 +343,7 @@ async def test_a_plugins_runs_play_with_or_without_it(tmp_path, forget_plugins, 
         await terminal.shows("random lines")
         await terminal.press("f", "b", "s", "t", "r")
         await terminal.shows("Lead: it sees nobody" if is_named else "It follows nobody")
-        assert bool(re.search(r"width +[\d.]+ [▁-█]", terminal.text)) == is_named
+        assert bool(re.search(r"width +[\d.]+ px [▁-█]", terminal.text)) == is_named
 
 
 @asynchronous

@@ -30,14 +30,15 @@ class Session:
 
 
 @contextmanager
-def browsing(results, before="", **changes):
+def browsing(results, before="", *, arguments=(), cwd=None, **changes):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("LC_")}
     ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
     program = f"import signal\n{before}\nfrom flocktui.cli.app import app; app()"
-    arguments = [sys.executable, "-c", program, "browse", results]
+    arguments = [sys.executable, "-c", program, "browse", results, *arguments]
     environment |= {"LANG": "en_US.UTF-8", "TERM": "xterm-256color"} | changes
     with subprocess.Popen(
-        arguments, stdin=theirs, stdout=theirs, stderr=theirs, env=environment
+        arguments, stdin=theirs, stdout=theirs, stderr=theirs, env=environment, cwd=cwd
     ) as process:
         try:
             yield Session(process, ours)
