@@ -8,21 +8,25 @@ import os
 import pty
 import re
 import select
+import statistics
 import struct
 import subprocess
 import sys
+import tempfile
 import termios
 import time
 from pathlib import Path
 
+from flocktui.engine.store.status import read_status
 from tests.benchmarks.measuring import heading, row, run
 
 FLOCKTUI = Path(sys.executable).with_name("flocktui")
+LEFT, RIGHT = b"\x1b[D", b"\x1b[C"
 END_OF_UPDATE = b"\x1b[?2026l"
 
 
 class Session:
-    def __init__(self, *arguments, env=os.environ):
+    def __init__(self, *arguments, env=os.environ, cwd=None):
         self.ours, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 120, 0, 0))
         environment = env | {"LANG": "en_US.UTF-8", "TERM": "xterm-256color"}
@@ -32,6 +36,7 @@ class Session:
             stdout=theirs,
             stderr=theirs,
             env=environment,
+            cwd=cwd,
         )
 
     def until(self, keys, pattern):
@@ -39,7 +44,7 @@ class Session:
         began, output = time.perf_counter(), b""
         os.write(self.ours, keys)
         while not re.search(pattern, output):
-            if not select.select([self.ours], [], [], 60)[0]:
+            if time.perf_counter() > began + 60 or not select.select([self.ours], [], [], 60)[0]:
                 raise SystemExit(f"The screen never showed {pattern}.")
             output += os.read(self.ours, 65536)
         return time.perf_counter() - began
@@ -55,6 +60,47 @@ class Session:
     def quit(self):
         self.until(b"q", rb"\x1b\[\?1049l")
         self.process.wait()
+
+
+def latency_row(words, seconds):
+    median, worst = statistics.median(seconds) * 1000, max(seconds) * 1000
+    row(f"{words}: median, slowest", f"{median:.0f}, {worst:.0f} ms", "within 100", worst <= 100)
+
+
+def tuning():
+    """From a key until the title names the new value, which it does with the new flight."""
+    for model, name in (
+        ("large", "search_angle"),
+        ("migrants", "search_angle"),
+        ("dynamic", "airspeed"),
+    ):
+        session = Session("fly", "--model", model, "--birds", "35")
+        session.until(b"", b"leaders")
+        session.listen(b"\x1b[B" * 2 * (model == "dynamic"), 2)
+        seconds = []
+        for turn in range(20):
+            key, value = (LEFT, f"{name}=") if turn % 2 == 0 else (RIGHT, "birds=35  seed")
+            seconds.append(session.until(key, value.encode()))
+            session.listen(b"", 0.7)
+        latency_row(f"A turned parameter shows, for {model}", seconds)
+        session.quit()
+
+
+def keys_beside_a_study():
+    """The thesis runs on every core, and ↓ and ↑ move through its growing table."""
+    with tempfile.TemporaryDirectory() as folder:
+        session = Session("browse", "thesis", cwd=folder)
+        session.until(b"", b"no results yet")
+        session.until(b"R", b"It will take")
+        session.until(b"\r", b"running")
+        session.until(b"\x1b", b">large")
+        seconds = []
+        while (status := read_status(Path(folder, "results/thesis"))).is_active:
+            seconds.append(session.until(b"jk"[len(seconds) % 2 :][:1], b">(large|small)"))
+            session.listen(b"", 0.2)
+        assert status.state == "finished"
+        latency_row(f"{len(seconds)} keys while the thesis runs", seconds)
+        session.quit()
 
 
 def main(results):
@@ -73,7 +119,7 @@ def main(results):
     for _ in range(10):
         session.listen(b"f", 0.3)
         session.listen(b"\x1b[H", 0.3)
-        opened.append(session.until(b"n", b"stable(?s:.*)[oA]-"))
+        opened.append(session.until(b"n", b"stable(?s:.*)A"))
     row("The first run opens", f"{opened[0] * 1000:.0f} ms", "within 200", opened[0] <= 0.2)
     row(
         "The slowest of ten more",
@@ -104,6 +150,8 @@ def main(results):
     )
     row("Memory", f"{peak:.0f} MB", "under 400", peak < 400)
     session.quit()
+    tuning()
+    keys_beside_a_study()
 
 
 if __name__ == "__main__":
