@@ -15,7 +15,6 @@ from ..data.shipped import names_a_study
 from ..render.text import locale_is_utf8
 from ..tui.app import FlockApp
 from ..tui.screens.cells import CellsScreen
-from ..tui.screens.player import PlayerScreen
 
 
 def browse(results: Path, settings: list[str], plugins: list[str], *, ascii_only: bool) -> None:
@@ -31,6 +30,7 @@ def browse(results: Path, settings: list[str], plugins: list[str], *, ascii_only
         first = CellsScreen(Catalog(study.folder, is_to_come=True), study)
         _start(first, plugins, ascii_only=ascii_only)
     if settings or results.is_file():
+        from ..tui.screens.player import PlayerScreen
         from .finding import find_tracks
 
         if tracks := find_tracks(results, settings):
@@ -46,6 +46,7 @@ def browse(results: Path, settings: list[str], plugins: list[str], *, ascii_only
 
 def fly(arguments: list[str], *, ascii_only: bool) -> None:
     from ..data.assignments import amended
+    from ..tui.screens.player import PlayerScreen
 
     _start(
         PlayerScreen(amended(None, " ".join(arguments)), with_panel=True), [], ascii_only=ascii_only

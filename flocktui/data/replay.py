@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from itertools import groupby
 from os.path import commonprefix
@@ -264,6 +264,7 @@ class Replay:
         _ = self.series, self.birds.segments(0), self.context, self.explanation(0, 0)
         self.birds.prepare(self.read_stored(), self.series[0])
         self.is_prepared = True
+        _freeze_libraries()
         return self
 
 
@@ -289,7 +290,13 @@ def load_kernels() -> None:
     scores.structure({"x": np.zeros(1), "y": np.zeros(1)}, Space(1))
     KERNELS_LOADED.set()
     lined_up(np.zeros(1), np.zeros(1))
-    gc.freeze()  # or each full collection walks all of numba, and a key waits for it
+    _freeze_libraries()
+
+
+@cache
+def _freeze_libraries() -> None:
+    """Or each full collection walks all of numba, and a key waits for it."""
+    gc.freeze()
 
 
 def replay_of(stored: Run) -> Replay:

@@ -10,12 +10,14 @@ from flocktui.engine.support.inputs import InputError
 
 from ...data.sources import Changed, Source, model_for
 from ...render.text import printable
+from ..widgets.pane import SIMULATING
 from ..widgets.parameters import ParameterPanel
 from .prompt import PromptScreen
 from .run_actions import RunActions, hidden, shown
 
 _SECONDS_AHEAD, _FEWEST_AHEAD = 1, 90
 """How near the last frame may come, in seconds and in steps, before the birds fly further."""
+_PATIENCE = 0.5  # seconds
 _PANEL_ACTIONS = ("pick", "turn", "type_value")
 
 
@@ -111,12 +113,14 @@ class Tuning(RunActions):
                 message = reason and f"It starts again, as {reason}."
                 return changed
 
+            waiting = self.set_timer(_PATIENCE, lambda: self.panel.say(SIMULATING))
             try:
                 if await pane.alter(change):
                     self.clock.playing |= has_ended
                     self.set_clock(time if isinstance(pane.source, Changed) else 0)
             except InputError as error:
                 message = " ".join(str(error).splitlines())
+            waiting.stop()
             asked = self.panel.wanted
             self.panel.wanted = {
                 key: asked[key] for key in asked if (key, asked[key]) not in wanted.items()

@@ -32,7 +32,7 @@ _TALL = 34  # the fewest rows at which a narrower pane shows both inspector and 
 _MAX_ZOOM = 32
 _NARROW_PANEL, _WIDE_PANEL = 31, 56
 _COMPILING = "The first time, compiling takes a few seconds."
-_SIMULATING, _READING = f"Simulating. {_COMPILING}", f"Finding the flocks. {_COMPILING}"
+SIMULATING, _READING = f"Simulating. {_COMPILING}", f"Finding the flocks. {_COMPILING}"
 
 
 @dataclass
@@ -89,7 +89,7 @@ class Pane(Vertical):
     @work(exclusive=True)
     async def _load(self) -> None:
         # Most runs open at once, and then the old picture simply gives way to the new one.
-        words = _READING if self.source.setup.observation else _SIMULATING
+        words = _READING if self.source.setup.observation else SIMULATING
         self._say("")
         waiting = self.set_timer(0.2, lambda: self._blank(words))
         try:
