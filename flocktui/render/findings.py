@@ -15,6 +15,7 @@ from .text import clipped, printable, short_unit, value_words
 
 _EIGHTHS = np.array(list(" ▁▂▃▄▅▆▇█"))
 _MIN_TILE_WIDTH, _BEST_TILE_WIDTH, _MIN_TILE_HEIGHT = 19, 26, 4
+_MAX_TILE_HEIGHT = 14
 _BINS = 16  # roughly, as all bars are equally wide
 _MARKS = {"the winner": ("@", Ink.LEADER), "worse": ("x", Ink.BAD), "better": ("+", Ink.HIGH)}
 
@@ -45,7 +46,7 @@ def _tiled(
     rows = max(1, min(most_rows, -(-len(tiles) // columns)))
     canvas.write(1, 0, printable(heading), Ink.FAINT)
     for index, draw in enumerate(tiles[: columns * rows]):
-        tile = Canvas(width // columns - 2, (height - 1) // rows)
+        tile = Canvas(width // columns - 2, min((height - 1) // rows, _MAX_TILE_HEIGHT))
         draw(tile)
         canvas.paste(
             1 + index % columns * (tile.width + 2), 1 + index // columns * tile.height, tile
