@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from flocktui.engine.core.labels import setup_label
+from flocktui.engine.core.labels import run_title, setup_label
 from flocktui.engine.core.run import Run
 from flocktui.engine.core.setup import Setup
 from flocktui.engine.indicators.summary import Summary, Values
@@ -47,6 +47,13 @@ class CellEntry:
     @property
     def label(self) -> str:
         return f"{self.title}: {setup_label(self.setup)}" if self.title else setup_label(self.setup)
+
+    @property
+    def place(self) -> str:
+        """Its name in the breadcrumbs, with which the titles of its runs begin."""
+        if self.title or self.setup.design:
+            return self.title or self.label
+        return run_title(self.setup, self.seed, 0).removesuffix("  run 0")
 
     @property
     def count(self) -> int:

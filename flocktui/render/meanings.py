@@ -42,7 +42,8 @@ MEANINGS = {
 
 def meaning(name: str, variable: Variable) -> str:
     """An indicator's title with its unit, and for a built-in one what that means."""
-    return printable(": ".join(filter(None, [variable.label, MEANINGS.get(name)])))
+    link = ", or " if ":" in variable.label else ": "
+    return printable(link.join(filter(None, [variable.label, MEANINGS.get(name)])))
 
 
 def column_notes(variables: Variables) -> str:

@@ -13,7 +13,7 @@ from .text import clipped, printable
 
 _VALUE_WIDTH = 16
 _NOTE_ROWS = 3
-KEYS = " ↑↓ pick ←→ turn ⏎ type"
+_KEYS = " ↑↓ pick, ←→/enter set"
 
 
 def draw_parameters(
@@ -44,7 +44,7 @@ def draw_parameters(
         if width - start >= _VALUE_WIDTH:
             canvas.write(start, row, clipped(printable(about.meaning), width - start), Ink.FAINT)
     place = f" {cursor + 1}/{len(names)}" if rows < len(names) else ""
-    canvas.write(0, rows, clipped(KEYS + place, width), Ink.FAINT)
+    canvas.write(0, rows, clipped(_KEYS + place, width), Ink.FAINT)
     for row, line in enumerate(lines, rows + 1):
         canvas.write(0, row, line, note[1])
     return canvas, top

@@ -309,9 +309,7 @@ class CellsScreen(FilteredPage, StudyActions, Fitting):
         from .runs import RunsScreen
 
         if cell := self.cell:
-            seed = "" if cell.setup.design or cell.setup.observation else f"  seed {cell.seed}"
-            title = cell.title or cell.label + seed
-            await self.open(RunsScreen(title, partial(runs_of, [cell]), self.contents.studies))
+            await self.open(RunsScreen(cell.place, partial(runs_of, [cell]), self.contents.studies))
 
     async def action_answer(self) -> None:
         if self.study:

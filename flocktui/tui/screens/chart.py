@@ -122,7 +122,7 @@ class ChartScreen(Page):
             if self._axes and self._axes[self._axis].sweep
             else ""
         )
-        self.say_where(self._cell.title or self._cell.label, "chart", status=sweep)
+        self.say_where(self._cell.place, "chart", status=sweep)
         self._title.show(meaning(name, variable))
         if not self._axes:
             self._means.say("This cell is in no sweep that varies a parameter.")
@@ -136,7 +136,9 @@ class ChartScreen(Page):
             else self._runs.columns.get(name, np.array([]))
         )
         if len(values := column[~np.isnan(column)]):
-            self._histogram.histogram(f"This cell's {len(values):,} runs", short, values, variable)
+            self._histogram.histogram(
+                f"This cell's {counted(len(values), 'run')}", short, values, variable
+            )
         else:
             self._histogram.say(
                 self._runs if isinstance(self._runs, str) else "No run has a value."

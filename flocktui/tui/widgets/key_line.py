@@ -32,7 +32,8 @@ class KeyLine(Widget):
             (
                 key,
                 Text.assemble(
-                    (self.app.get_key_display(key), "bold magenta"), f" {key.description} "
+                    (self.app.get_key_display(key).replace("⏎", "enter"), "bold magenta"),
+                    f" {key.description} ",
                 ),
             )
             for key in self._keys
