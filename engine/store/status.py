@@ -5,7 +5,7 @@ import socket
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 import psutil
 from pydantic import BaseModel, Field, ValidationError
@@ -19,6 +19,7 @@ HEARTBEAT = 10
 """The most seconds for which a running workflow leaves its status unwritten."""
 NOTHING_TO_DO = "Nothing to be done."
 _SECONDS_OF_SILENCE = 6 * HEARTBEAT
+JobState = Literal["waiting", "running", "done", "failed", "stopped"]
 _BAR_WIDTH = 24
 _CLOCK_DRIFT = 2  # seconds
 
@@ -65,11 +66,11 @@ def _this_machine() -> str:
     return digest(socket.gethostname())
 
 
-class JobStatus(BaseModel, frozen=True):
+class JobStatus(NamedTuple):
     name: str
     work: str
     """The cell that it is at, or what else it does."""
-    state: Literal["waiting", "running", "done", "failed", "stopped"]
+    state: JobState
     done: int
     total: int
     """In runs, or for the report in figures."""
@@ -89,12 +90,13 @@ class Status(BaseModel, frozen=True):
         return self.state in ("planning", "running")
 
     def ended(self, state: str, message: str = "") -> "Status":
-        jobs = [
-            job.model_copy(update={"state": "stopped", "time_left": ""})
-            if job.state in ("waiting", "running")
-            else job
-            for job in self.jobs
-        ]
+        jobs = []
+        for job in self.jobs:
+            if state == "finished":
+                job = job._replace(state="done", done=job.total)
+            elif job.state in ("waiting", "running"):
+                job = job._replace(state="stopped")
+            jobs.append(job._replace(time_left=""))
         return self.model_validate({"state": state, "jobs": jobs, "message": message})
 
     def write(self, folder: Path) -> None:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.labels import setup_label
-from ..store.status import HEARTBEAT, JobStatus, Process, Status, progress_bar
+from ..store.status import HEARTBEAT, JobState, JobStatus, Process, Status, progress_bar
 from ..support.inputs import counted
 from ..support.recording import ignore_this_thread
 from .forecast import duration
@@ -118,32 +118,22 @@ class Progress:
         has_begun = (
             done or (files and files[0].pace) or Path(self._jobs.log(batch.kind, number)).exists()
         )
-        return JobStatus(
-            name=name,
-            work=setup_label(self._jobs.manifest.cells[cell].setup),
-            state="failed"
-            if name in self.failures
-            else "done"
-            if not files
-            else "running"
-            if has_begun
-            else "waiting",
-            done=done,
-            total=total,
-            time_left=duration(seconds) if files and name not in self.failures else "",
-            message=self.failures.get(name, ""),
-        )
+        work = setup_label(self._jobs.manifest.cells[cell].setup)
+        if not files:
+            return self._job_status(name, work, "done", done, total)
+        state: JobState = "running" if has_begun else "waiting"
+        return self._job_status(name, work, state, done, total, duration(seconds))
 
     def _report_job(self, *, is_due: bool) -> JobStatus:
-        name, (drawn, total) = "report-0", self._jobs.figures() or (0, 0)
-        return JobStatus(
-            name=name,
-            work="the report",
-            state="failed" if name in self.failures else "running" if is_due else "waiting",
-            done=drawn,
-            total=total,
-            message=self.failures.get(name, ""),
-        )
+        state: JobState = "running" if is_due else "waiting"
+        return self._job_status("report-0", "the report", state, *(self._jobs.figures() or (0, 0)))
+
+    def _job_status(
+        self, name: str, work: str, state: JobState, done: int, total: int, time_left: str = ""
+    ) -> JobStatus:
+        if name in self.failures:
+            return JobStatus(name, work, "failed", done, total, message=self.failures[name])
+        return JobStatus(name, work, state, done, total, time_left)
 
     def _update(self, batch: deque[_File], now: float) -> None:
         while batch and (self._jobs.folder / batch[0].name).exists():
@@ -165,12 +155,7 @@ class Progress:
         self.say("")
         if self._thread:
             self._thread.join()
-            status = self.status()
-            if state == "finished":
-                done = {"state": "done", "time_left": ""}
-                jobs = [job.model_copy(update=done | {"done": job.total}) for job in status.jobs]
-                status = status.model_copy(update={"jobs": jobs})
-            self._publish(status.ended(state, message))
+            self._publish(self.status().ended(state, message))
 
     def _publish(self, status: Status) -> None:
         with suppress(OSError):  # a job says so if the disk is full
