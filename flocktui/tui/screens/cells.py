@@ -1,22 +1,16 @@
 """The first screen: studies, their cells, and how the highlighted cell's runs end."""
 
 import asyncio
-import textwrap
 from collections.abc import Callable
 from functools import partial
 from itertools import chain, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.geometry import Size
 from textual.widgets import Static
-
-from flocktui.engine.core.labels import value_text
-from flocktui.engine.core.wording import with_unit
 
 from ...data.catalog import Catalog, Contents
 from ...data.entries import CellEntry, StudyEntry
@@ -25,9 +19,10 @@ from ...data.replay import load_kernels
 from ...data.run_lists import RunList, most_unusual, parameter_columns, runs_of
 from ...data.sources import Source, Stored
 from ...render.cell_table import identities, means, shown_variables, typical_final_states
+from ...render.cell_text import details, opening
 from ...render.meanings import column_notes
 from ...render.status import progress_line
-from ...render.text import printable
+from ...render.text import clipped, printable
 from ..background import in_background
 from ..widgets.finding import FindingPicture
 from ..widgets.gallery import Gallery
@@ -50,12 +45,10 @@ _TALL = 40  # the fewest rows at which the details also list every parameter
 
 class CellsScreen(FilteredPage, StudyActions, Fitting):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *Fitting.BINDINGS,
         Binding("a", "answer", "Answer", tooltip="Read the whole answer of this analysis"),
         Binding("tab", "study(1)", "Study", tooltip="Next study"),
         Binding("shift+tab", "study(-1)", "Previous study", show=False),
         Binding("J", "jobs", "Jobs", tooltip="See the jobs of the study's last workflow"),
-        *StudyActions.BINDINGS,
         Binding("c", "chart", "Chart", tooltip="Chart this cell and its sweeps"),
         Binding("u", "unusual", "Unusual", tooltip="List the most unusual runs of these cells"),
     ]
@@ -116,7 +109,8 @@ class CellsScreen(FilteredPage, StudyActions, Fitting):
     def _show(self, contents: Contents, *, first: bool) -> None:
         setup, studies = self.cell.setup if self.cell else None, contents.studies
         # Once a workflow ends, its tabs give way to those of its results.
-        of_folder = [index for index, tab in enumerate(studies) if tab.folder == self.folder]
+        folder = self.study and self.study.folder
+        of_folder = [index for index, tab in enumerate(studies) if tab.folder == folder]
         same = [
             index for index in of_folder if self.study and studies[index].name == self.study.name
         ]
@@ -219,7 +213,7 @@ class CellsScreen(FilteredPage, StudyActions, Fitting):
             )
             columns = [
                 text_column("file", files, 36),
-                text_column("reason", [reason[:39] for reason in reasons]),
+                text_column("reason", [clipped(reason, 39) for reason in reasons]),
             ]
         self.table.fill(
             columns, afresh=afresh, pinned=1 if study and study.answer else max(1, len(named))
@@ -236,7 +230,7 @@ class CellsScreen(FilteredPage, StudyActions, Fitting):
             self.study_file.path.name if self.study_file else self.catalog.name,
             *([study.name] if study else []),
         )
-        self._answer.update(_opening(study.answer if study else [], self.size))
+        self._answer.update(opening(study.answer if study else [], *self.size))
         self._answer.display = bool(study and study.answer)
         self.table.display = bool(study or problems)
         if self.table.display and self.focused is None:
@@ -288,7 +282,7 @@ class CellsScreen(FilteredPage, StudyActions, Fitting):
     def on_table_highlighted(self) -> None:
         study, cell, item = self.study, self.cell, self.table.item
         if study and cell:
-            self._details.update(_details(study, cell, is_tall=self.size.height >= _TALL))
+            self._details.update(details(study, cell, is_tall=self.size.height >= _TALL))
         else:
             problem = () if study or item is None else self.contents.problems[item]
             self._details.update("\n".join(map(printable, problem)))
@@ -324,39 +318,3 @@ class CellsScreen(FilteredPage, StudyActions, Fitting):
 
         if self.study and self.cell:
             await self.open(ChartScreen(self.study, self.cell))
-
-
-def _opening(answer: list[str], size: Size) -> str:
-    """As much of an analysis's answer as leaves room for its table and its gallery."""
-    lines = [
-        part for line in answer for part in textwrap.wrap(printable(line), max(20, size.width - 2))
-    ]
-    room = max(2, size.height // 5)
-    return "\n".join(
-        lines if len(lines) <= room else [*lines[: room - 1], "… Press a for the rest."]
-    )
-
-
-def _details(study: StudyEntry, cell: CellEntry, *, is_tall: bool) -> Text:
-    index, counts = study.cells.index(cell), cell.summary.formations
-    facts = {
-        "Note": cell.remark,
-        "Ends as": ", ".join(
-            f"{name} {count / counts.total():.1%}" for name, count in counts.most_common()
-        ),
-    }
-    if is_tall:
-        settings = (
-            with_unit(f"{name}={value_text(value)}", cell.setup.describe(name).unit)
-            for name, value in cell.setup.parameters.items()
-        )
-        facts["Sweeps"] = ", ".join(
-            name for name, sweep in study.sweeps.items() if index in sweep.cells
-        )
-        facts[f"Seed {cell.seed}"] = "  ".join(settings)
-    lines = (
-        Text.assemble((f"{name}: ", "bold"), printable(text))
-        for name, text in facts.items()
-        if text
-    )
-    return Text("\n").join(lines)
