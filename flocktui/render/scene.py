@@ -41,6 +41,7 @@ class Layers:
     segments: bool = False
     regions: bool = False
     trails: bool = False
+    sparklines: bool = True
     indicator: str = ""
     """The indicator by which birds are coloured and labelled, if any."""
 

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import ClassVar
 
 import numpy as np
@@ -13,68 +12,34 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.timer import Timer
 
-from flocktui.engine.support.inputs import InputError, invalid_value_message, parse_float, parse_int
-
 from ...data.entries import StudyEntry
 from ...data.sources import Changed, Fresh, Source
-from ...render.camera import Side, one_scale
+from ...render.camera import one_scale
 from ...render.clock import FRAMES_PER_SECOND, Clock
 from ...render.meanings import column_notes
 from ...render.scene import LEGEND, Layers
 from ...render.sparklines import Layout
 from ...render.text import printable
 from ..widgets.key_line import KeyLine
-from ..widgets.pane import Lens, Pane
+from ..widgets.pane import Pane
 from ..widgets.picture import Picture, is_ascii
 from .fitting import Fitting
 from .pick import PickScreen
-from .prompt import PromptScreen
-from .run_actions import hidden, shown
+from .playback import Playback
+from .player_base import hidden, shown
+from .run_actions import RunActions
 from .tuning import Tuning
+from .view_actions import ViewActions
 
-_ZOOM = 2**0.5
 _BYTES_PER_SECOND = 50_000  # beyond this it drops frames, so that a slow link keeps up with keys
 _BURST = 3000
 
 
-class PlayerScreen(Tuning, Fitting):
+class PlayerScreen(RunActions, ViewActions, Fitting, Tuning, Playback):
     BINDINGS: ClassVar[list[BindingType]] = [
-        shown("space", "play", "Play", tooltip="Play or pause"),
-        *Fitting.BINDINGS,
-        # The panel takes the arrows while it is open.
-        hidden("down", "pick(1)", "Next parameter"),
-        hidden("up", "pick(-1)", "Previous parameter"),
-        hidden("right", "turn(1)", "Turn the parameter up"),
-        hidden("left", "turn(-1)", "Turn the parameter down"),
-        hidden("right,l", "step(1)", "Step", tooltip="Step forward"),
-        hidden("left,h", "step(-1)", "Step back"),
-        hidden("up,k", "speed(1)", "Faster"),
-        hidden("down,j", "speed(-1)", "Slower"),
-        hidden("right_square_bracket,pagedown", "skip(1)", "Skip forward"),
-        hidden("left_square_bracket,pageup", "skip(-1)", "Skip back"),
-        hidden("home", "skip(-1000)", "Go to the start"),
-        shown("f,end", "final", "Final", tooltip="Jump to where it stabilizes, or to its end"),
-        hidden("g", "go_to", "Go to a step"),
         shown("n", "run(1)", "Next", tooltip="Next run"),
         hidden("p", "run(-1)", "Previous run"),
-        shown("m", "moving", "Why?", tooltip="Select a bird that is moving, and see why"),
-        hidden("b,tab", "bird(1)", "Select the next bird to the right"),
-        hidden("B,shift+tab", "bird(-1)", "Select the next bird to the left"),
         shown("c", "compare", "Compare", tooltip="Play a second run beside this one, or close it"),
-        hidden("z", "side", "See it from above, behind or beside, if it has height"),
-        hidden("s", "layer('segments')", "Show or hide segments"),
-        hidden("r", "layer('regions')", "Show or hide regions"),
-        hidden("t", "layer('trails')", "Show or hide trails"),
-        hidden("a", "label(1)", "Colour and label the birds by the next indicator"),
-        hidden("A", "label(-1)", "Colour and label them by the previous one"),
-        hidden("i", "sparklines", "Show or hide the indicators"),
-        hidden("plus,equals_sign", "zoom(1)", "Zoom in, on the selected bird"),
-        hidden("minus", "zoom(-1)", "Zoom out"),
-        hidden("0", "fit", "Fit the flock"),
-        hidden("H,shift+left", "pan(-8, 0)", "Pan left"),
-        hidden("J,shift+down", "pan(0, 4)", "Pan down"),
-        hidden("K,shift+up", "pan(0, -4)", "Pan up"),
-        hidden("L,shift+right", "pan(8, 0)", "Pan right"),
         hidden("escape,backspace", "back", "Let go of the bird, end the comparison, or go back"),
     ]
 
@@ -112,7 +77,6 @@ class PlayerScreen(Tuning, Fitting):
             self.panes.append(Pane(beside, classes="-second"))
         self.clock.playing = True
         self._listed, self.index, self.studies = listed, index, studies
-        self._sparklines, self._at_final = True, False
         self._timeline = Picture(bands=3, id="timeline")
         self._ticker: Timer | None = None
         self._ticked = self._owed = 0.0
@@ -156,7 +120,7 @@ class PlayerScreen(Tuning, Fitting):
         self._drawn, width = now, min(pane.size.width for pane in self.panes)
         if (replays and all(replay.is_prepared for replay in replays)) or not self._layout:
             self._layout = Layout.of(replays, width - 2, self.size.height // 5)
-        layout = self._layout._replace(width=width - 2) if self._sparklines else None
+        layout = self._layout._replace(width=width - 2) if self.overlays.sparklines else None
         for pane, scale in zip(self.panes, scales, strict=True):
             pane.draw(now, self.clock.horizon, scale, self.overlays, layout)
         self._name_runs()
@@ -197,7 +161,7 @@ class PlayerScreen(Tuning, Fitting):
 
     def set_clock(self, time: int | None = None) -> None:
         if replays := [pane.replay for pane in self.panes if pane.replay]:
-            self._at_final &= time is None
+            self.at_final &= time is None
             self.clock.start_at(replays[0].first)
             self.clock.steps = max(replay.setup.steps for replay in replays)
             self.clock.timed = Clock.of(replays[0].setup).timed
@@ -206,57 +170,9 @@ class PlayerScreen(Tuning, Fitting):
                 np.concatenate([replay.with_birds for replay in replays])
             )
             time = self.clock.time if time is None else time
-            self.clock.seek(self.clock.horizon if self._at_final else time)
+            self.clock.seek(self.clock.horizon if self.at_final else time)
             if all(replay.only_the_end for replay in replays):
-                self._pause_at(self.clock.steps)
-        self.draw()
-
-    def _pause_at(self, step: int) -> None:
-        self.clock.playing = self._at_final = False
-        self.clock.seek(step)
-        self.draw()
-
-    def action_play(self) -> None:
-        if all(pane.replay and pane.replay.only_the_end for pane in self.panes):
-            return
-        self._at_final = False
-        self.clock.toggle()
-        self.draw()
-
-    def action_step(self, steps: int) -> None:
-        self._pause_at(self.clock.time + steps)
-
-    def action_skip(self, way: int) -> None:
-        self._at_final = False
-        self.clock.seek(
-            min(self.clock.horizon, self.clock.time + way * max(1, self.clock.horizon // 20))
-        )
-        self.draw()
-
-    def action_final(self) -> None:
-        self._pause_at(self.clock.horizon)
-        self._at_final = True  # and so for the next run too
-
-    async def action_go_to(self) -> None:
-        clock = self.clock
-        span = f"{clock.words(0) if clock.first else 0} to {clock.words(clock.steps)}"
-
-        def read(text: str) -> int:
-            with suppress(ValueError):
-                step = clock.timed.frame_at(parse_float(text)) if clock.timed else parse_int(text)
-                if 0 <= step - clock.first <= clock.steps:
-                    return step - clock.first
-            raise InputError(invalid_value_message("The time", text, f"from {span}"))
-
-        prompt = PromptScreen(
-            f"Go to the time, in {clock.timed.units['time']}" if clock.timed else "Go to step",
-            span,
-            read,
-        )
-        await self.open(prompt, lambda step: None if step is None else self._pause_at(step))
-
-    def action_speed(self, way: int) -> None:
-        self.clock.change_speed(way)
+                self.pause_at(self.clock.steps)
         self.draw()
 
     def _neighbour(self, way: int) -> Source | None:
@@ -289,11 +205,11 @@ class PlayerScreen(Tuning, Fitting):
     def load(self, sources: dict[Pane, Source], time: int = 0, *, playing: bool = True) -> None:
         for pane, source in sources.items():
             pane.load(source)
-        self._at_final &= not time
-        self.clock.playing, self.clock.first = playing and not self._at_final, 0
+        self.at_final &= not time
+        self.clock.playing, self.clock.first = playing and not self.at_final, 0
         self.clock.steps = max(self.clock.steps, time)
         self.clock.seek(time)
-        self.panel.display &= not self.panes[0].source.setup.observation
+        self.check_panel()
         self.refresh_bindings()
         self.draw()
 
@@ -318,72 +234,9 @@ class PlayerScreen(Tuning, Fitting):
             self.set_clock()
             self.refresh_bindings()
 
-    def action_bird(self, way: int) -> None:
-        first, *others = self.panes
-        first.select_next(self.clock.time, way)
-        for pane in others:  # the same number is the same bird, if they share their start
-            if pane.replay and (first.selected or 0) < pane.replay.setup.birds:
-                pane.selected = first.selected
-        self.draw()
-
-    def action_moving(self) -> None:
-        found = [pane.select_next(self.clock.time, 1, moving=True) for pane in self.panes]
-        if self.panes[0].replay and not any(found):
-            self.notify("No bird is moving. Press b to select any bird.")
-        self.clock.playing = False
-        self.draw()
-
-    def action_layer(self, name: str) -> None:
-        setattr(self.overlays, name, not getattr(self.overlays, name))
-        self.draw()
-
-    def action_label(self, way: int) -> None:
-        replays = (pane.replay for pane in self.panes if pane.replay)
-        names = ["", *dict.fromkeys(name for replay in replays for name in replay.birds.variables)]
-        now = names.index(self.overlays.indicator) if self.overlays.indicator in names else 0
-        self.overlays.indicator = names[(now + way) % len(names)]
-        if len(names) == 1:
-            self.notify("No indicator has a value for each of these birds.")
-        self.draw()
-
-    def action_side(self) -> None:
-        if not any(pane.replay and "z" in pane.replay.run.tracks for pane in self.panes):
-            self.notify("These birds fly in one plane.")
-            return
-        sides = list(Side)
-        side = sides[(sides.index(self.panes[0].side) + 1) % len(sides)]
-        for pane in self.panes:
-            pane.side, pane.lens = side, Lens()
-        self.draw()
-
-    def action_sparklines(self) -> None:
-        self._sparklines = not self._sparklines
-        self.draw()
-
-    def action_zoom(self, way: int) -> None:
-        for pane in self.panes:
-            pane.zoom(_ZOOM**way, self.clock.time)
-        self.draw()
-
-    def action_pan(self, columns: int, rows: int) -> None:
-        for pane in self.panes:
-            pane.pan(columns, rows)
-        self.draw()
-
-    def action_fit(self) -> None:
-        for pane in self.panes:
-            pane.lens = Lens()
-        self.draw()
-
-    def on_mouse_scroll_up(self) -> None:
-        self.action_zoom(1)
-
-    def on_mouse_scroll_down(self) -> None:
-        self.action_zoom(-1)
-
     def on_click(self, event: events.Click) -> None:
         if (spot := self._timeline.spot(event)) is not None:
-            self._at_final = False
+            self.at_final = False
             self.clock.seek_column(spot.x, self._timeline.size.width)
             self.draw()
 

@@ -1,37 +1,30 @@
 """The player's actions besides playback: edit a run, try a what-if, copy its call, and save it."""
 
-import asyncio
 import math
 import os
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
 from textual import work
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from flocktui.engine.core.labels import value_text
 from flocktui.engine.support.arrays import FARTHEST
 from flocktui.engine.support.inputs import InputError, invalid_value_message, parse_float
 
-from ...data.entries import StudyEntry
 from ...data.replay import Replay
 from ...data.sources import Changed, FlownOn, Fresh, Source
-from ...render.clock import Clock
 from ...render.text import printable
 from ..background import in_background
 from ..widgets.pane import Pane
-from .base import Page
+from .player_base import PlayerBase, hidden, shown
 from .prompt import NoticeScreen, PromptScreen
 
-shown = partial(Binding, priority=True)
-hidden = partial(shown, show=False)
 
-
-class RunActions(Page):
+class RunActions(PlayerBase):
     BINDINGS: ClassVar[list[BindingType]] = [
         shown(
             "e", "edit", "Edit", tooltip="Change a parameter, or let a model fly on from real birds"
@@ -43,18 +36,6 @@ class RunActions(Page):
         shown("y", "copy", "Python", tooltip="Copy the Python call for this run, and show it"),
         hidden("w", "save", "Save this frame, or the animation"),
     ]
-    panes: list[Pane]
-    clock: Clock
-    studies: Sequence[StudyEntry]
-
-    altering: asyncio.Lock
-    """Held while a run is changed, so that each change builds on the last."""
-
-    def load(self, sources: dict[Pane, Source], time: int = 0, *, playing: bool = True) -> None:
-        raise NotImplementedError
-
-    def set_clock(self, time: int | None = None) -> None:
-        raise NotImplementedError
 
     @property
     def _edited(self) -> Pane:

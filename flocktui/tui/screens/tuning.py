@@ -12,8 +12,8 @@ from ...data.sources import Changed, Source, model_for
 from ...render.text import printable
 from ..widgets.pane import SIMULATING
 from ..widgets.parameters import ParameterPanel
+from .player_base import PlayerBase, hidden, shown
 from .prompt import PromptScreen
-from .run_actions import RunActions, hidden, shown
 
 _SECONDS_AHEAD, _FEWEST_AHEAD = 1, 90
 """How near the last frame may come, in seconds and in steps, before the birds fly further."""
@@ -21,7 +21,7 @@ _PATIENCE = 0.5  # seconds
 _PANEL_ACTIONS = ("pick", "turn", "type_value")
 
 
-class Tuning(RunActions):
+class Tuning(PlayerBase):
     BINDINGS: ClassVar[list[BindingType]] = [
         shown("T", "panel", "Tune", tooltip="Show or hide the parameters, to turn them in flight"),
         hidden("enter", "type_value", "Type a value for the parameter"),
@@ -61,6 +61,14 @@ class Tuning(RunActions):
         model_for(setup)  # which fails if its plugin is not loaded
         self.panel.open(setup)
         self.is_endless = True
+
+    def check_panel(self) -> None:
+        """Close the panel if the run that was loaded has no model here."""
+        if self.panel.display:
+            try:
+                self.open_panel()
+            except InputError:
+                self.panel.display = False
 
     def action_pick(self, rows: int) -> None:
         self.panel.move(rows)
