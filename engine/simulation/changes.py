@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..core.run import Run
+from ..core.run import Run, arrays_equal
 from ..core.variables import FLIGHT_SPEED, SETTLING
 from ..models.base import MAX_STEPS, Model
 from ..models.flight import Flight, Streams
@@ -94,10 +94,13 @@ class _Leg:
             name: track[:, step - self.start] for name, track in self.flight.every_track().items()
         }
 
-    def until(self, step: int) -> Flight:
-        tracks = self.flight.every_track().items()
-        cut = {name: track[:, : step - self.start + 1] for name, track in tracks}
-        return Flight.of(cut, self.flight.traits, self.flight.results)
+    def until(self, step: int, varying: set[str]) -> Flight:
+        """Its frames up to a step. The traits that are `varying` along the run become tracks."""
+        frames, traits = step - self.start + 1, dict(self.flight.traits)
+        cut = {name: track[:, :frames] for name, track in self.flight.every_track().items()}
+        for name in sorted(varying):
+            cut[name] = np.repeat(traits.pop(name)[:, None], frames, axis=1)
+        return Flight.of(cut, traits, self.flight.results)
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,7 +161,8 @@ class ChangingRun:
         """The frames from `first` to `end`, as a run of the last model that starts at `first`."""
         legs = [leg for leg in self.legs if leg.start < end or leg is self.legs[0]]
         ends = [*(leg.start for leg in legs[1:]), end]
-        flight = _joined([leg.until(step) for leg, step in zip(legs, ends, strict=True)])
+        varying = _varying_traits(legs)
+        flight = _joined([leg.until(step, varying) for leg, step in zip(legs, ends, strict=True)])
         results = dict(legs[-1].flight.results)
         if "stable" in results:
             settled = _settling_step(legs, end)
@@ -212,6 +216,18 @@ class ChangingRun:
             return (
                 flight if is_built_in(model) else checked_flight(flight, model.birds, steps, True)
             )
+
+
+def _varying_traits(legs: list[_Leg]) -> set[str]:
+    """The traits that a change has altered, as a new mass does a bird's power."""
+    shared = set.intersection(*(set(leg.flight.traits) for leg in legs))
+    varying = set()
+    for before, after in pairwise(leg.flight for leg in legs):
+        present = ~np.isnan(after.x[:, 0])
+        for name in shared:
+            if not arrays_equal(before.traits[name][present], after.traits[name][present]):
+                varying.add(name)
+    return varying
 
 
 def _joined(flights: list[Flight]) -> Flight:

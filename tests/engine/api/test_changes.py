@@ -105,3 +105,12 @@ def test_a_longer_delay_needs_no_longer_past(model, values):
 def test_bad_changes(changes, words):
     with pytest.raises(ValueError, match=words):
         frames(100, changes)
+
+
+def test_a_new_mass_leaves_the_watts_of_earlier_frames():
+    plain, heavy = (
+        flocktui.measure(frames(60, changes, model="dynamic", start="v")).watts_saved
+        for changes in (None, {30: {"mass": 5}})
+    )
+    assert np.array_equal(heavy[:30], plain[:30])
+    assert np.allclose(heavy[30:], 4 * plain[30:])
