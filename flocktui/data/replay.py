@@ -238,6 +238,8 @@ class Replay:
         columns["moving"] = np.array(
             [self.moving(time).sum() if can_tell else np.nan for time in times], float
         )
+        if self.first:  # the frame before the first is gone
+            columns["moving"][times == 0] = np.nan
         return columns | {
             name: frames.mean_of_birds(name) for name in self.run.tracks if name not in POSITIONS
         }

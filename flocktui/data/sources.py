@@ -150,14 +150,13 @@ class Changed:
         return any(change.positions for change in self.flight.changes)
 
     def at(self, run: int) -> Source:
-        if self.setup is self.origin.setup:
-            return self.origin.at(run)
-        return Fresh(self.setup, self.seed, run)
+        return self.origin.at(run)
 
     def open(self) -> Replay:
         flight, remark = self.flight, ""
         if self.is_disturbed:
-            remark = f"What if: {self.what_if}. No longer the stored run; o goes back."
+            was = "first" if isinstance(self.origin, Fresh) else "stored"
+            remark = f"What if: {self.what_if}. No longer the {was} run; o goes back."
         stages = [
             Stage(step - flight.first, self._setup_of(model), model)
             for step, model, _ in flight.changes
@@ -169,14 +168,18 @@ class Changed:
     def python(self) -> str:
         from flocktui.engine.simulation.changes import parameters_by_step
 
+        first, end, made, remark = self.origin.setup, self.flight.end, self.flight.changes, ""
         if self.is_disturbed:
-            return f"{self.origin.python()}  # before the what-if"
-        first, changes = self.origin.setup, parameters_by_step(self.flight.changes)
-        if self.flight.end > first.steps:
-            changes[self.flight.end] = {}
+            count = next(index for index, change in enumerate(made) if change.positions)
+            end, made, remark = made[count].step, made[:count], "  # before the what-if"
+        elif len({change.model.setup.space for change in made}) > 1:
+            remark = "  # Python measures all its frames by the last lengths"
+        changes = parameters_by_step(made) | ({end: {}} if end > first.steps else {})
+        if not changes:
+            return self.origin.python() + remark
         typed = {step: _as_typed(first.model, values) for step, values in changes.items()}
         arguments = _arguments(first, seed=self.seed, run=self.run, changes=typed)
-        return f"flocktui.simulate({arguments})"
+        return f"flocktui.simulate({arguments}){remark}"
 
 
 @dataclass(frozen=True)

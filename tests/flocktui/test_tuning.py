@@ -149,3 +149,11 @@ def test_a_model_without_its_own_fly_from_starts_again():
 )
 def test_notches(model, name, value, down, up):
     assert [turned(model, name, value, way) for way in (-1, 1)] == [down, up]
+
+
+def test_the_call_before_a_what_if_has_the_earlier_changes():
+    source = amended(None, "birds=5")
+    source, _ = changing.tuned(source, source.open(), 20, {"memory": 0.5})
+    source = changing.disturbed(source, source.open(), 40, 0, None)
+    assert source.python().endswith("changes={20: {'memory': 0.5}})  # before the what-if")
+    assert source.at(1).python() == "flocktui.simulate(model='large', birds=5, seed=2007, run=1)"

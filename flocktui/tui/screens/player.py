@@ -182,9 +182,7 @@ class PlayerScreen(RunActions, ViewActions, Fitting, Tuning, Playback):
             return None if is_last else first.at(first.run + way)
         listed = self._listed(self.index + way)
         # Once it is edited, the next run is that of the edited setting.
-        is_edited = isinstance(first, Fresh) or (
-            isinstance(first, Changed) and first.setup is not first.origin.setup
-        )
+        is_edited = isinstance(first.origin if isinstance(first, Changed) else first, Fresh)
         return first.at(listed.run) if listed and is_edited else listed
 
     def action_run(self, way: int) -> None:
