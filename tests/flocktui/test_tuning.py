@@ -95,7 +95,8 @@ async def test_the_birds_fly_on_without_end_in_bounded_memory(monkeypatch):
     monkeypatch.setattr(changing, "KEPT_STEPS", 100)
     async with flying("model=flake birds=5 steps=100") as terminal:
         await terminal.shows("random lines")
-        await terminal.press(*"kkkk")
+        await go_to(terminal, 190)
+        await terminal.press(*"kkkk", "space")
         await terminal.shows(r"step +[3-9]\d{3}/\d+ playing")
         await terminal.press("space", "right")
         await terminal.shows("world=plane")

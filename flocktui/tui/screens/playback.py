@@ -60,14 +60,19 @@ class Playback(PlayerBase):
 
     async def action_go_to(self) -> None:
         clock = self.clock
-        span = f"{clock.words(0) if clock.first else 0} to {clock.words(clock.steps)}"
+        last = clock.steps + clock.is_endless * self.panes[0].source.setup.steps
+        span = f"{clock.words(0) if clock.first else 0} to {clock.words(last)}"
 
         def read(text: str) -> int:
             with suppress(ValueError):
                 step = clock.timed.frame_at(parse_float(text)) if clock.timed else parse_int(text)
-                if 0 <= step - clock.first <= clock.steps:
+                if 0 <= step - clock.first <= last:
                     return step - clock.first
-            raise InputError(invalid_value_message("The time", text, f"from {span}"))
+            raise InputError(
+                invalid_value_message(
+                    "The time" if clock.timed else "The step", text, f"from {span}"
+                )
+            )
 
         prompt = PromptScreen(
             f"Go to the time, in {clock.timed.units['time']}" if clock.timed else "Go to step",

@@ -25,7 +25,6 @@ from ..widgets.pane import Pane
 from ..widgets.picture import Picture, is_ascii
 from .fitting import Fitting
 from .pick import PickScreen
-from .playback import Playback
 from .player_base import hidden, shown
 from .run_actions import RunActions
 from .tuning import Tuning
@@ -35,7 +34,7 @@ _BYTES_PER_SECOND = 50_000  # beyond this it drops frames, so that a slow link k
 _BURST = 3000
 
 
-class PlayerScreen(RunActions, ViewActions, Fitting, Tuning, Playback):
+class PlayerScreen(RunActions, ViewActions, Fitting, Tuning):
     BINDINGS: ClassVar[list[BindingType]] = [
         shown("n", "run(1)", "Next", tooltip="Next run"),
         hidden("p", "run(-1)", "Previous run"),

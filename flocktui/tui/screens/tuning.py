@@ -12,7 +12,8 @@ from ...data.sources import Changed, Source, model_for
 from ...render.text import printable
 from ..widgets.pane import SIMULATING
 from ..widgets.parameters import ParameterPanel
-from .player_base import PlayerBase, hidden, shown
+from .playback import Playback
+from .player_base import hidden, shown
 from .prompt import PromptScreen
 
 _SECONDS_AHEAD, _FEWEST_AHEAD = 1, 90
@@ -21,7 +22,7 @@ _PATIENCE = 0.5  # seconds
 _PANEL_ACTIONS = ("pick", "turn", "type_value")
 
 
-class Tuning(PlayerBase):
+class Tuning(Playback):
     BINDINGS: ClassVar[list[BindingType]] = [
         shown("T", "panel", "Tune", tooltip="Show or hide the parameters, to turn them in flight"),
         hidden("enter", "type_value", "Type a value for the parameter"),
@@ -67,6 +68,7 @@ class Tuning(PlayerBase):
         if self.panel.display:
             try:
                 self.open_panel()
+                self.panel.say("")
             except InputError:
                 self.panel.display = False
 
@@ -136,6 +138,11 @@ class Tuning(PlayerBase):
             self.is_held = bool(self.panel.wanted)
             self.panel.say(message)
 
+    def pause_at(self, step: int) -> None:
+        if self.clock.is_endless and step > self.clock.steps:
+            self._fly_further(_FEWEST_AHEAD, self.clock.first + step)
+        super().pause_at(step)
+
     def keep_flying(self) -> None:
         """Flies further in the background, if the clock is nearing the last frame."""
         ahead = max(_FEWEST_AHEAD, _SECONDS_AHEAD * self.clock.speed)
@@ -145,15 +152,16 @@ class Tuning(PlayerBase):
             self._fly_further(2 * ahead)
 
     @work
-    async def _fly_further(self, steps: int) -> None:
+    async def _fly_further(self, steps: int, goal: int | None = None) -> None:
+        """Flies so many steps beyond the frame in view, or beyond a step to which it then goes."""
         from ...data.changing import flown_further
 
         async with self.altering:
-            pane, time = self.panes[0], self.clock.time
+            pane, time = self.panes[0], self.clock.time if goal is None else goal - self.clock.first
             source, replay = pane.source, pane.replay
             try:
                 if replay and await pane.alter(lambda: flown_further(source, replay, time, steps)):
-                    self.set_clock()
+                    self.set_clock(goal - pane.replay.first if goal and pane.replay else None)
             except InputError as error:
                 self.is_endless = self.clock.is_endless = False
                 self.report(error)
