@@ -36,6 +36,7 @@ def with_findings(
         shown = list(_accepted_runs(tab, analysis, arrays, flights))
         hint = "Enter lists a candidate's accepted runs, the nearest first."
         return replace(tab, cells=shown, answer=[*answer, hint])
+    tab = replace(tab, indicators=analysis.indicators)
     if "first_order" in arrays:
         rows = [
             replace(tab.cells[0], title=name, finding=indices_in(arrays, index))

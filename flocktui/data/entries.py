@@ -1,6 +1,6 @@
 """A study and a cell, as the browser lists them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -105,5 +105,7 @@ class StudyEntry:
     modified: float = 0
     answer: list[str] = field(default_factory=list)
     """What the analysis found, if this is the tab of one."""
+    indicators: Sequence[str] = ()
+    """Those that a search or a sensitivity analysis is about."""
     is_study: bool = True
     """Whether this is a study, and not run files that belong to none."""

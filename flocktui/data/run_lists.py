@@ -14,6 +14,7 @@ from flocktui.engine.core.variables import (
     informative_columns,
     number_text,
 )
+from flocktui.engine.core.wording import unit_text
 from flocktui.engine.indicators.summary import Values
 from flocktui.engine.store.gather import parameter_column
 from flocktui.engine.support.arrays import Array, Columns, Floats, Ints, has_value
@@ -168,6 +169,6 @@ def _outlier_scores(
         its_value, others = (
             number_text(float(f"{value:.3g}"), "") for value in (values[row], median)
         )
-        return f"{short} {its_value}, mostly {others}"
+        return f"{short} {its_value}{unit_text(variable)}, mostly {others}"
 
     return np.where(z_scores > 3, 3 + np.log(np.maximum(z_scores - 2, 1)), z_scores), words

@@ -104,9 +104,15 @@ def _verdicts(cells: Sequence[CellEntry]) -> list[Listing]:
     for header, about in _VERDICTS.items() if found else ():
         values = np.array([getattr(candidate, header) for candidate in found])
         is_text = header == "verdict"
-        texts = [printable(value) if is_text else _share_text(value) for value in values]
+        texts = [_verdict_text(value) if is_text else _share_text(value) for value in values]
         listings.append(Listing(header, values, texts, "", f"{header}: {about}", left=is_text))
     return listings
+
+
+def _verdict_text(verdict: str) -> str:
+    """A bare yes would read as the winner, though several candidates may have one."""
+    word, comma, doubt = printable(verdict).partition(",")
+    return {"yes": "can explain", "no": "cannot"}.get(word, word) + comma + doubt
 
 
 def _share_text(share: float) -> str:
@@ -136,13 +142,15 @@ def shown_variables(cells: Sequence[CellEntry]) -> Variables:
     return {name: variables[name] for name in sorted(names, key=rank)}
 
 
-def means(cells: Sequence[CellEntry]) -> list[Listing]:
+def means(cells: Sequence[CellEntry], first: Sequence[str]) -> list[Listing]:
+    """The columns of counts and means, with the indicators named in `first` before the others."""
     counts = np.array([cell.count for cell in cells])
     listings = [
         Listing("runs", counts, list(map(str, counts)), meaning="runs: how many are stored")
     ]
     variables = shown_variables(cells)
-    for name, variable in variables.items():
+    for name in sorted(variables, key=lambda name: name not in first):
+        variable = variables[name]
         is_share = any(getattr(cell.summary.moments.get(name), "is_share", False) for cell in cells)
         values, texts, units = [], [], []
         for cell in cells:

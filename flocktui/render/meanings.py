@@ -1,13 +1,18 @@
 """What the columns of the tables mean, in one line each."""
 
+from flocktui.engine.core.design import POINT
 from flocktui.engine.core.variables import Variable, Variables
 from flocktui.engine.indicators.field_savings import DRAG_CAVEAT
 from flocktui.engine.indicators.kernels.shapes import SHARES
 
+from ..data.analysis_tabs import DISTANCE
 from .text import printable, short_name
 
 CONTEXT = f"Random positions have about a quarter of their birds in lines. {DRAG_CAVEAT}"
 MEANINGS = {
+    "run": "its number, which with the seed decides its random numbers",
+    POINT: "one of the settings that were drawn from the ranges",
+    DISTANCE: "how unlike the birds this run is, in the matched numbers",
     "stable": "no bird will move again",
     "stabilization_time": "when a bird last moved",
     "leaders": "birds that are in nobody's region",

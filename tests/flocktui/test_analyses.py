@@ -38,7 +38,7 @@ async def test_an_accepted_run_plays_beside_the_real_birds(folder):
     runs = flocktui.table(folder, analysis="explain")
     async with browsing(folder, (150, 40)) as terminal:
         await terminal.shows(r"\[mine: explain\](.|\n)*“large” .* can explain")
-        await terminal.shows(r"^>large +\S+ +\S+ +yes +large +100 ")
+        await terminal.shows(r"^>large +\S+ +\S+ +can explain +large +100 ")
         await terminal.press("a")
         await terminal.shows("cannot show that real")
         await terminal.press("escape", "enter")
@@ -70,7 +70,7 @@ async def test_each_analysis_draws_what_it_stored(folder):
         xr.load_dataset(folder / f"analyses/{name}.nc") for name in ("explain", "which", "best")
     )
     async with browsing(folder) as terminal:
-        await terminal.shows(rf"^>large +>0.99 +{fit.adequacy.item():.2f} yes")
+        await terminal.shows(rf"^>large +>0.99 +{fit.adequacy.item():.2f} can explain")
         shown = await terminal.shows(r"region_depth \(m\) *\n (\S+) \((\S+) to (\S+)\)")
         low, median, high = fit.estimate.values.ravel() * 1.4 / 50
         assert list(map(float, shown.groups())) == pytest.approx([median, low, high], abs=0.05)

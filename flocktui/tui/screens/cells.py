@@ -204,7 +204,10 @@ class CellsScreen(FilteredPage, StudyActions, Fitting):
             named = identities(study.cells, self.size.width)
             columns = [
                 Column(header, values, texts.__getitem__, max(map(len, texts)), left, unit, about)
-                for header, values, texts, unit, about, left in (*named, *means(study.cells))
+                for header, values, texts, unit, about, left in (
+                    *named,
+                    *means(study.cells, study.indicators),
+                )
             ]
         else:
             named, files, reasons = (
