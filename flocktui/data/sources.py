@@ -174,7 +174,9 @@ class Changed:
             end, made, remark = made[count].step, made[:count], "  # before the what-if"
         elif len({change.model.setup.space for change in made}) > 1:
             remark = "  # Python measures all its frames by the last lengths"
-        changes = parameters_by_step(made) | ({end: {}} if end > first.steps else {})
+        changes = parameters_by_step(made)
+        if end > first.steps:
+            changes[end] = {}
         if not changes:
             return self.origin.python() + remark
         typed = {step: _as_typed(first.model, values) for step, values in changes.items()}

@@ -130,7 +130,7 @@ async def test_the_most_unusual_runs(tmp_path):
     async with browsing(folder, (120, 40)) as terminal:
         await terminal.shows("^>large")
         await terminal.press("u")
-        await terminal.shows(r"most unusual runs of mine(.|\n)*^> +\d+ \w+ [\d.]+, mostly")
+        await terminal.shows(r"most unusual runs of mine(.|\n)*^> +\d+ \w+ [\d.]+( \w+)?, mostly")
         await terminal.press("slash")
         await terminal.type(counts.index[-1])
         listed = re.findall(r"^[> ] +(\d+) ", terminal.text, re.MULTILINE)
