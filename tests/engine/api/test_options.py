@@ -7,6 +7,7 @@ import pytest
 import xarray as xr
 
 import flocktui
+from flocktui.engine.api import simulate
 from flocktui.engine.simulation import batches
 from tests.engine.tracks.flights import METRES, WINGSPAN, flight
 from tests.workflow.harness import python
@@ -133,7 +134,7 @@ def test_bad_options_of_measure(options, words):
 
 
 def test_a_users_indicator_leaves_the_flying_in_threads(monkeypatch):
-    flying, measuring, fly_run = set(), set(), batches.fly_run
+    flying, measuring, fly_run = set(), set(), simulate.fly_run
 
     @flocktui.indicator
     def width(frame):

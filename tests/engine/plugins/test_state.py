@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import flocktui
-from flocktui.data.sources import Fresh, WhatIf
+from flocktui.data.changing import disturbed
+from flocktui.data.sources import Fresh
 from flocktui.engine.models.registry import make_model
 from tests.engine.cases import odd_migrants, odd_model
 from tests.studies import store_study
@@ -82,7 +83,7 @@ def test_a_what_if_that_moves_nobody_changes_nothing():
         times = [model.steps // part for part in (3, 2, 4)]  # each what-if is on the one before
         # A rival's start is finer than its first frame shows.
         for time in times if "heading" in original.run.tracks else [*times, 0]:
-            source = WhatIf(source, replay, time, 0, (0, 0))
+            source = disturbed(source, replay, time, 0, (0, 0))
             replay = source.open()
             for name in original.run.tracks:
                 ours, theirs = (one.run.full_track(name)[:, :frames] for one in (replay, original))
