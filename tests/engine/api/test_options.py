@@ -8,7 +8,6 @@ import xarray as xr
 
 import flocktui
 from flocktui.engine.api import simulate
-from flocktui.engine.simulation import batches
 from tests.engine.tracks.flights import METRES, WINGSPAN, flight
 from tests.workflow.harness import python
 
@@ -113,7 +112,7 @@ def test_a_window_spans_the_frames_after_a_flock_has_settled():
 def test_bad_options_are_refused_before_any_flight(runs, monkeypatch, options, words):
     with pytest.raises(ValueError, match=words):
         flocktui.measure(runs, **options)
-    monkeypatch.setattr(batches, "fly_run", lambda *_, **__: pytest.fail("flown"))
+    monkeypatch.setattr(simulate, "fly_run", lambda *_, **__: pytest.fail("flown"))
     with pytest.raises(ValueError, match=words):
         flocktui.simulate(**GUSTY, **options)
 
@@ -146,7 +145,7 @@ def test_a_users_indicator_leaves_the_flying_in_threads(monkeypatch):
         return fly_run(*arguments, **keywords)
 
     one = flocktui.simulate(runs=40, search_angle=170, trajectories=0)
-    monkeypatch.setattr(batches, "fly_run", noted)
+    monkeypatch.setattr(simulate, "fly_run", noted)
     xr.testing.assert_identical(
         flocktui.simulate(runs=40, search_angle=170, trajectories=0, cores=2), one
     )
