@@ -104,6 +104,7 @@ async def test_the_first_screen_shows_birds_and_six_parameters(tmp_path):
         assert rows == [("5", "180")] * 4
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_runs_are_found_across_cells(stored):
     table = flocktui.table(stored / "demo")

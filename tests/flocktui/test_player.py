@@ -40,6 +40,7 @@ async def test_birds_are_in_true_proportions(stored, cell, birds, size):
         assert wings == pytest.approx(50 / scale, abs=1.6)
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_moving_through_time(stored):
     run = flocktui.load(stored / "demo", birds=15, run=0)
@@ -87,6 +88,7 @@ async def test_moving_through_time(stored):
         await terminal.shows(f"step +{settled}/2000 paused  1000/s")
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_layers_zoom_and_pan(stored):
     async with browsing(stored, (120, 40)) as terminal:
@@ -131,6 +133,7 @@ async def test_the_swinging_bird_and_its_cause(stored):
         assert ("@" in terminal.text, "leaders" in terminal.text) == (False, True)
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_selecting_with_keys_and_the_mouse(stored):
     run = flocktui.load(stored / "demo", birds=15, run=0)
@@ -213,6 +216,7 @@ async def test_fly_changes_a_parameter_or_the_seed():
         await terminal.shows(f"seed 2008  run 0  stable from step {time:.0f}")
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_help_palette_and_resizing_in_ascii(stored):
     async with browsing(stored, ascii_only=True) as terminal:
@@ -288,6 +292,7 @@ async def test_saving_a_frame_and_an_animation(stored, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["v.gif", "v.png"]
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_a_twin_that_is_not_stored_is_simulated(stored):
     async with browsing(stored, (161, 40)) as terminal:

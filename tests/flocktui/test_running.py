@@ -97,6 +97,7 @@ def test_a_study_finishes_without_the_browser_and_a_failure_leaves_its_results(h
     assert flocktui.table(folder).equals(before)
 
 
+@pytest.mark.slow
 def test_the_editor_opens_and_a_mistake_is_shown_with_its_line(tmp_path):
     (tmp_path / "my study.yaml").write_text(
         "name: mine\nsweeps:\n  a:\n    birds: 3\n", encoding="utf-8"

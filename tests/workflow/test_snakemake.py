@@ -91,6 +91,7 @@ def test_a_failure_shows_its_cause_and_keeps_the_last_results(original, workflow
     assert original.contents().items() <= workflow.contents().items()
 
 
+@pytest.mark.slow
 def test_a_clusters_job_uses_the_plan_and_not_the_study_file(workflow):
     """As Snakemake starts itself on a node, after the study was edited."""
     plan = """
@@ -117,6 +118,7 @@ print(plan.jobs.home, plan.jobs.report_megabytes(None, 2))
     assert (len(workflow.run_files()), int(megabytes) > 3 * 400) == (4, True)
 
 
+@pytest.mark.slow
 def test_lint_is_clean_and_snakemake_makes_its_own_report(original):
     original.run("--lint")
     assert "in a good condition" in original.output

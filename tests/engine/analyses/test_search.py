@@ -27,6 +27,7 @@ def optimum_of(tmp_path, text, **overrides):
     return Optimum(results.manifest.analyses["best"], parts)
 
 
+@pytest.mark.slow
 def test_a_known_optimum_is_found_and_confirmed_on_fresh_seeds(tmp_path):
     folder, found = answered(
         tmp_path,
@@ -71,6 +72,7 @@ def test_a_search_with_no_values_says_so(tmp_path):
     assert found["best"].answer.startswith("There is no best setting")
 
 
+@pytest.mark.slow
 def test_a_search_goes_on_after_an_interruption_and_an_edit_reruns_its_later_rounds(
     tmp_path, forget_plugins
 ):

@@ -23,6 +23,7 @@ analyses:
 FIRST_ORDER, TOTAL = np.array([0.3139, 0.4424, 0, 0]), np.array([0.5576, 0.4424, 0.2437, 0])
 
 
+@pytest.mark.slow
 def test_ishigamis_indices_and_the_share_that_is_chance(tmp_path):
     folder, found = answered(tmp_path, STUDY)
     which = found["which"]

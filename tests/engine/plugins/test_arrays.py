@@ -146,6 +146,7 @@ def test_too_many_pairs_are_refused(tmp_path):
 
 
 @pytest.mark.parametrize("has_plugin", [True, False])
+@pytest.mark.slow
 @asynchronous
 async def test_the_player_labels_birds_by_them(folder, forget_plugins, has_plugin):
     run = flocktui.load(folder, birds=5, run=0)
@@ -170,6 +171,7 @@ async def test_the_player_labels_birds_by_them(folder, forget_plugins, has_plugi
 
 
 @pytest.mark.parametrize("convert", [lambda table: table, xr.DataArray], ids=["pandas", "xarray"])
+@pytest.mark.slow
 def test_labelled_values_go_by_their_labels(convert):
     @flocktui.indicator(per="bird")
     def rank(frame):

@@ -52,6 +52,7 @@ def test_the_power_after_several_moves(kind):
     assert np.ptp(asked[0][0]) > 0
 
 
+@pytest.mark.slow
 def test_kernels_run_as_plain_python_for_a_debugger(tmp_path):
     script = """
 import flocktui

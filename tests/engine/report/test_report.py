@@ -161,6 +161,7 @@ def test_criteria_judge_the_whole_interval(low, high, larger, alike):
     assert (verdicts.larger(difference, 100), verdicts.alike(difference, 100)) == (larger, alike)
 
 
+@pytest.mark.slow
 def test_the_rivals_verdicts(tmp_path):
     text = """
     runs: 100

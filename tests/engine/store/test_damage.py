@@ -122,6 +122,7 @@ def test_a_truncated_file_leaks_no_descriptor(results):
     assert psutil.Process().num_fds() < before + 3
 
 
+@pytest.mark.slow
 def test_dasks_threads_read_runs_while_xarray_writes_them(tmp_path):
     """In a process of its own, as two threads in the NetCDF library can crash it."""
     store_study(tmp_path / "results", "runs: 40\nsteps: 300\nsweeps: {a: {birds: 9}}")

@@ -88,6 +88,7 @@ def test_refusals(tmp_path, text, message):
         study_from(tmp_path, text)
 
 
+@pytest.mark.slow
 def test_tables_say_which_rows_are_in_px_and_which_in_metres(tmp_path):
     folder, _ = store_study(tmp_path / "results", GUSTY % "" + TRACKS % "", report=True)
     summary = pd.read_csv(folder / "summary.csv").query("indicator == 'compactness'")

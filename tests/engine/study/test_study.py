@@ -234,6 +234,7 @@ def values_of(name, manifest):
     return [cell.parameters[name] for cell in manifest.cells]
 
 
+@pytest.mark.slow
 def test_a_parameter_has_the_type_that_the_sweeps_own_model_gives_it(tmp_path):
     @flocktui.model("brood")
     class Brood(flocktui.LargeBirds):
