@@ -9,7 +9,7 @@ from ..data.entries import StudyEntry
 _WORDS = {
     "planning": "Planning…",
     "finished": "Finished.",
-    "failed": "It failed. What is finished is kept, and R goes on from there.",
+    "failed": "It failed, and its jobs say why. What is finished is kept, and R goes on.",
     "stopped": "It was stopped. What is finished is kept, and R goes on from there.",
 }
 

@@ -74,6 +74,7 @@ class JobsScreen(StudyActions):
         )
         works = [clipped(printable(job.work), max(10, room - 2)) for job in jobs]
         self._table.fill([*columns, text_column("at work on", works)])
+        self._table.styles.height = len(jobs) + 1
         failed = next((index for index, job in enumerate(jobs) if job.state == "failed"), None)
         if failed is not None and failed != self._failed:
             self._table.highlight(failed)
