@@ -13,10 +13,10 @@ _BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]], np.ui
 _NEAREST = 0.89  # wingspans across, from a bird to its neighbour in a formation
 
 
-def merging(columns: Floats, rows: Floats, wing_cells: int) -> Flags:
-    """Which birds have another's body beside their own, or on their wing."""
+def merging(columns: Floats, rows: Floats, within: int) -> Flags:
+    """Which birds have another in their row, within so many columns."""
     order = np.lexsort((columns, rows))
-    is_near = (np.diff(rows[order]) == 0) & (np.diff(columns[order]) <= max(wing_cells, 1))
+    is_near = (np.diff(rows[order]) == 0) & (np.diff(columns[order]) <= within)
     merges = np.zeros(len(order), bool)
     merges[order] = np.r_[is_near, False] | np.r_[False, is_near]
     return merges

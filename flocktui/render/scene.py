@@ -212,9 +212,10 @@ class Scene:
         span = 0 if self.side is Side.BESIDE else self.space.wingspan
         cells = min(500, int(span / self.view.scale / 2 + 0.3))
         columns, rows = self.view.column(self.x), self.view.row(self.y)
-        fine = merging(columns, rows, cells)
-        if heading is None:  # arrows show more than dots do, but other birds are drawn all alike
-            fine = ~np.isnan(self.x) & (fine.any() or self._merge_about_now(cells))
+        if heading is None:  # all are drawn alike, and bodies side by side merge too
+            fine = ~np.isnan(self.x) & self._merge_about_now(max(cells, 1))
+        else:  # an arrow shows more than dots do
+            fine = merging(columns, rows, cells)
         self._winged(columns[~fine], rows[~fine], forward[~fine], cells, inks[~fine])
         self.canvas.put(columns[~fine], rows[~fine], bodies[~fine], inks[~fine])
         lettered = ~np.isin(bodies, [BIRD, *ARROWS])
@@ -230,13 +231,11 @@ class Scene:
         if selected is not None:
             self.canvas.put(columns[selected], rows[selected], SELECTED, Ink.CHOSEN)
 
-    def _merge_about_now(self, wing_cells: int) -> bool:
-        """Whether birds merge at either end of this stretch of time, so that no style flickers."""
+    def _merge_about_now(self, within: int) -> bool:
+        """Whether birds merge now or at an end of this stretch of time, so no style flickers."""
         start = self.time - self.time % _STYLE_STEPS
-        frames = map(self._positions, (start, start + _STYLE_STEPS))
-        return any(
-            merging(self.view.column(x), self.view.row(y), wing_cells).any() for x, y in frames
-        )
+        frames = map(self._positions, (self.time, start, start + _STYLE_STEPS))
+        return any(merging(self.view.column(x), self.view.row(y), within).any() for x, y in frames)
 
     def _winged(
         self, columns: Floats, rows: Floats, heading: Floats, cells: int, inks: Array
