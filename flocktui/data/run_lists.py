@@ -126,9 +126,10 @@ def most_unusual(runs: RunList) -> RunList:
             continue
         for name in runs.shown:
             if name not in ("run", POINT, *cell.setup.parameters):
-                column_scores, words = _outlier_scores(
-                    runs.columns[name][rows], runs.variables[name], name
-                )
+                variable = runs.variables[name]
+                if variable.has_mixed_units:
+                    variable = cell.summary.variables.get(name, variable)
+                column_scores, words = _outlier_scores(runs.columns[name][rows], variable, name)
                 for row in np.flatnonzero(column_scores > np.maximum(scores[rows], 2)):
                     scores[rows[row]], reasons[rows[row]] = column_scores[row], words(int(row))
     order = np.argsort(-scores, kind="stable")[: min(_MOST_UNUSUAL, np.count_nonzero(scores))]

@@ -48,7 +48,6 @@ class CellsScreen(FilteredPage, StudyActions, Fitting):
         Binding("a", "answer", "Answer", tooltip="Read the whole answer of this analysis"),
         Binding("tab", "study(1)", "Study", tooltip="Next study"),
         Binding("shift+tab", "study(-1)", "Previous study", show=False),
-        Binding("J", "jobs", "Jobs", tooltip="See the jobs of the study's last workflow"),
         Binding("c", "chart", "Chart", tooltip="Chart this cell and its sweeps"),
         Binding("u", "unusual", "Unusual", tooltip="List the most unusual runs of these cells"),
     ]

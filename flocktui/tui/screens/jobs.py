@@ -39,6 +39,9 @@ class JobsScreen(StudyActions):
     def folder(self) -> Path:
         return self.study_file.folder if self.study_file else self._folder
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "jobs" and super().check_action(action, parameters)
+
     def notes(self) -> str:
         return (
             "The study goes on if you quit, or if your connection drops. Open it again to find it."

@@ -20,6 +20,7 @@ _POLL_INTERVAL = 0.5  # seconds
 class StudyActions(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("R", "run", "Run", tooltip="See the study's forecast, and start it"),
+        Binding("J", "jobs", "Jobs", tooltip="See the jobs of the study's last workflow"),
         Binding("E", "run(True)", "Edit", tooltip="Open the study in $EDITOR, and check it"),
         Binding("S", "stop", "Stop", tooltip="Stop the study. What is finished is kept"),
     ]
