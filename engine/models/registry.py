@@ -67,10 +67,18 @@ def make_model(parameters: Mapping[str, Any]) -> Model:
     return model
 
 
+def newly_implied(
+    kind: type[Model], parameters: Mapping[str, Any], changes: Mapping[str, Any]
+) -> list[str]:
+    """The other parameters that these changes set, as a new species does the wingspan."""
+    implied = kind.implied_parameters({**parameters, **changes})
+    return [] if implied == kind.implied_parameters(parameters) else list(implied)
+
+
 def with_changes(parameters: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """The parameters once changed, without those that a new model lacks or a new species sets."""
     kind = model_class({**parameters, **changes}.get("model", DEFAULT_MODEL))
-    usable = kind.model_fields.keys() - kind.implied_parameters(changes).keys()
+    usable = kind.model_fields.keys() - newly_implied(kind, parameters, changes)
     return {name: value for name, value in parameters.items() if name in usable} | dict(changes)
 
 

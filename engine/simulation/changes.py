@@ -18,7 +18,7 @@ from ..core.run import Run, arrays_equal
 from ..core.variables import FLIGHT_SPEED, SETTLING
 from ..models.base import MAX_STEPS, Model
 from ..models.flight import Flight, Streams
-from ..models.registry import make_model, require_sensible_lengths, with_changes
+from ..models.registry import make_model, newly_implied, require_sensible_lengths, with_changes
 from ..support.arrays import Columns, Floats
 from ..support.inputs import (
     InputError,
@@ -45,7 +45,7 @@ def changed_parameters(before: Model, after: Model) -> dict[str, Any]:
     """The values that make one model of the other. A new species brings all that it implies."""
     old, new = before.setup.parameters, after.setup.parameters
     changed = {name: value for name, value in new.items() if value != old.get(name)}
-    return changed | {name: new[name] for name in after.implied_parameters(changed)}
+    return changed | {name: new[name] for name in newly_implied(type(after), old, changed)}
 
 
 def parameters_by_step(changes: Sequence[Change]) -> dict[int, dict[str, Any]]:

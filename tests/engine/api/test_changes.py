@@ -114,3 +114,16 @@ def test_a_new_mass_leaves_the_watts_of_earlier_frames():
     )
     assert np.array_equal(heavy[:30], plain[:30])
     assert np.allclose(heavy[30:], 4 * plain[30:])
+
+
+def test_only_a_new_species_sets_the_wingspan():
+    @flocktui.model("pigeons")
+    class Pigeons(flocktui.Dynamic):
+        species: str = "pigeon"
+
+    def wingspan(values):
+        run = frames(20, {10: values}, model="pigeons", wingspan=0.5)
+        return json.loads(run.parameters)["wingspan"]
+
+    assert wingspan({"sway": 0}) == 0.5
+    assert wingspan({"species": "whooper_swan"}) > 2
