@@ -141,7 +141,9 @@ class PlayerScreen(RunActions, ViewActions, Fitting, Tuning):
     def _tick(self) -> None:
         before, self._ticked = self._ticked, time.monotonic()
         # Whole frames, so that at one step a frame a late tick does not skip a step.
-        frames = 0 if self.is_held else max(1, int((self._ticked - before) * FRAMES_PER_SECOND))
+        frames = max(1, int((self._ticked - before) * FRAMES_PER_SECOND))
+        if self.panel.wanted:  # the clock waits for a change, which holds from the frame in view
+            frames = 0
         self.clock.advance(frames / FRAMES_PER_SECOND)
         self.keep_flying()
         self._owed = max(0, self._owed - (self._ticked - before) * _BYTES_PER_SECOND)

@@ -27,8 +27,9 @@ class Tuning(Playback):
         shown("T", "panel", "Tune", tooltip="Show or hide the parameters, to turn them in flight"),
         hidden("enter", "type_value", "Type a value for the parameter"),
     ]
-    is_endless = is_held = _is_flying_further = False
-    """Whether the panel has been open, and whether the clock waits for a change."""
+    is_endless = False
+    """Whether the panel has been open, after which the birds fly on."""
+    _is_flying_further = False
 
     @property
     def panel(self) -> ParameterPanel:
@@ -101,7 +102,6 @@ class Tuning(Playback):
 
     def _ask_for(self, name: str, value: Any) -> None:
         self.panel.wanted[name] = value
-        self.is_held = True
         self.panel.say("")
         self._tune()
 
@@ -135,7 +135,6 @@ class Tuning(Playback):
             self.panel.wanted = {
                 key: asked[key] for key in asked if (key, asked[key]) not in wanted.items()
             }
-            self.is_held = bool(self.panel.wanted)
             self.panel.say(message)
 
     def pause_at(self, step: int) -> None:
