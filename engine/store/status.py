@@ -107,6 +107,11 @@ def progress_bar(share: float) -> str:
     return f"[{'#' * int(share * _BAR_WIDTH):.<{_BAR_WIDTH}}]"
 
 
+def is_running(folder: Path) -> bool:
+    status = read_status(folder)
+    return status is not None and status.is_active
+
+
 def read_status(folder: Path) -> Status | None:
     """The status of the study's last workflow. One that died without a word has stopped."""
     try:

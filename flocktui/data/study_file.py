@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 from flocktui.engine.store import layout
 from flocktui.engine.store.discover import study_at
 from flocktui.engine.store.manifest import study_file
-from flocktui.engine.store.status import NOTHING_TO_DO, Process, Status, read_status
+from flocktui.engine.store.status import NOTHING_TO_DO, Process, Status, is_running
 from flocktui.engine.study.document import name_of_study, plugin_names, read_document
 from flocktui.engine.study.mistakes import line_of
 from flocktui.engine.support.inputs import InputError
@@ -150,5 +150,5 @@ _STARTED: list[subprocess.Popen[bytes]] = []
 
 
 def require_idle(folder: Path) -> None:
-    if (status := read_status(folder)) and status.is_active:
+    if is_running(folder):
         raise InputError("This study is running already. Press J to see its jobs.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 from textual import work
 from textual.binding import Binding, BindingType
 
-from flocktui.engine.store.status import read_status
+from flocktui.engine.store.status import is_running
 from flocktui.engine.support.inputs import InputError
 
 from ...data.catalog import Catalog
@@ -56,6 +56,6 @@ def _started(birds: Source, plugins: list[str]) -> "StudyFile":
     from ...data.fit_study import study_for
 
     study = study_for(birds, plugins)
-    if not ((status := read_status(study.folder)) and status.is_active):
+    if not is_running(study.folder):
         study.start()
     return study
