@@ -37,7 +37,12 @@ class JobsScreen(StudyActions):
 
     @property
     def folder(self) -> Path:
-        return self.study_file.folder if self.study_file else self._folder
+        return self._folder
+
+    async def after_forecast(self, has_started: bool | None) -> None:
+        if self.study_file:  # an edit may have given it a new name
+            self._folder = self.study_file.folder
+        await super().after_forecast(has_started)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action != "jobs" and super().check_action(action, parameters)
