@@ -16,7 +16,7 @@ from ..data.findings import Candidate, Indices, Optimum
 from ..data.replay import Replay
 from ..data.run_lists import parameter_columns
 from .meanings import meaning
-from .text import printable, short_name, short_unit, value_words
+from .text import printable, short_name, short_unit, value_words, with_short_unit
 
 _SAME = "·"
 _LONG = 8
@@ -92,8 +92,7 @@ def with_units(texts: list[str], units: Sequence[str | None]) -> tuple[list[str]
         return texts, next(iter(known), "")
     pairs = zip(texts, units, strict=True)
     return [
-        text if text in ("-", _SAME) else f"{text} {short_unit(unit or '')}".strip()
-        for text, unit in pairs
+        text if text == _SAME else with_short_unit(text, unit or "") for text, unit in pairs
     ], ""
 
 

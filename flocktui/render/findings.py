@@ -11,7 +11,7 @@ from flocktui.engine.core.wording import showing
 
 from ..data.findings import Candidate, Finding, Indices, Posterior, Profile
 from .canvas import Canvas, Ink
-from .text import clipped, printable, short_unit, value_words
+from .text import clipped, printable, unit_suffix, value_words
 
 _EIGHTHS = np.array(list(" ▁▂▃▄▅▆▇█"))
 _MIN_TILE_WIDTH, _BEST_TILE_WIDTH, _MIN_TILE_HEIGHT = 19, 26, 4
@@ -88,8 +88,8 @@ def _histogram(posterior: Posterior, canvas: Canvas) -> None:
 
 
 def _titled(name: str, unit: str, width: int) -> str:
-    unit = f" ({short_unit(unit)})" if unit else ""
-    return clipped(printable(name), max(4, width - len(unit))) + unit
+    suffix = unit_suffix(unit)
+    return clipped(printable(name), max(4, width - len(suffix))) + suffix
 
 
 def _profile(profile: Profile, variable: Variable, canvas: Canvas) -> None:

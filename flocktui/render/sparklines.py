@@ -11,7 +11,7 @@ from flocktui.engine.support.arrays import Floats, Ints
 from ..data.common_units import in_wingspans, lengths_differ
 from ..data.replay import Replay
 from .canvas import Canvas, Ink
-from .text import BARS, clipped, short_name, short_unit, value_words
+from .text import BARS, clipped, short_name, value_words, with_short_unit
 
 CURSOR, CHANGE = "│", "╎"
 _LABEL_WIDTH = 19
@@ -72,6 +72,7 @@ def draw_sparklines(replay: Replay, time: int, horizon: int, layout: Layout) -> 
     (times, series), now = replay.series, replay.values(time)
     each = layout.width // _columns_in(layout.width)
     length = max(2, each - _LABEL_WIDTH - 2)
+    marks = np.array([cursor_column(change, horizon, length) for change in replay.changes])
     _write_formation(canvas, rows, now["formation"], replay.context)
     for index, name in enumerate(layout.names):
         column, row = index // rows * each, index % rows
@@ -81,15 +82,14 @@ def draw_sparklines(replay: Replay, time: int, horizon: int, layout: Layout) -> 
         if layout.in_wingspans:
             variable, size = in_wingspans(variable, replay.setup_at(time))
         value = value_words(now[name] if size == 1 else now[name] / size, variable)
-        value = value if value == "-" else f"{value} {short_unit(variable.unit)}".rstrip()
+        value = with_short_unit(value, variable.unit)
         title = clipped(short_name(name, replay.variables), _LABEL_WIDTH - len(value) - 1)
         canvas.write(column, row, title + value.rjust(_LABEL_WIDTH - len(title)))
         if name in series and not replay.only_the_end:
             start, ink = column + _LABEL_WIDTH + 1, Ink.GOOD if row % 2 else Ink.GUIDE
             values = _by_column(times, series[name].astype(float), horizon, length)
             canvas.write(start, row, bars(values, replay.variables[name]), ink)
-            marks = [cursor_column(change, horizon, length) for change in replay.changes]
-            canvas.put(start + np.array(marks), row, CHANGE, Ink.HIGH)
+            canvas.put(start + marks, row, CHANGE, Ink.HIGH)
             canvas.write(start + cursor_column(time, horizon, length), row, CURSOR, Ink.LEADER)
     return canvas
 

@@ -99,5 +99,15 @@ def short_unit(unit: str) -> str:
     return printable(_SHORT_UNITS.get(unit, unit))
 
 
+def with_short_unit(text: str, unit: str) -> str:
+    """A value's text and its unit, unless it is the dash of a missing value."""
+    return text if text == "-" else f"{text} {short_unit(unit)}".rstrip()
+
+
+def unit_suffix(unit: str) -> str:
+    """What follows a name on an axis, such as " (px)"."""
+    return f" ({short})" if (short := short_unit(unit)) else ""
+
+
 def short_name(name: str, variables: Variables) -> str:
     return printable(variables[name].short or name)

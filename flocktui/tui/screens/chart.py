@@ -18,7 +18,7 @@ from flocktui.engine.support.statistics import Estimate
 from ...data.entries import CellEntry, StudyEntry
 from ...render.cell_table import shown_variables
 from ...render.meanings import column_notes, meaning
-from ...render.text import printable, short_name, short_unit
+from ...render.text import printable, short_name, unit_suffix
 from ..background import in_background
 from ..widgets.chart import MARKERS, Chart, ChartLine
 from ..widgets.key_line import KeyLine
@@ -116,7 +116,7 @@ class ChartScreen(Page):
     def _draw(self) -> None:
         name = list(self._variables)[self._indicator]
         variable = self._variables[name]
-        short = _with_unit(short_name(name, self._variables), variable.unit)
+        short = short_name(name, self._variables) + unit_suffix(variable.unit)
         sweep = (
             f"sweep {self._axes[self._axis].sweep}"
             if self._axes and self._axes[self._axis].sweep
@@ -161,7 +161,8 @@ class ChartScreen(Page):
 
     def _axis_name(self, name: str) -> str:
         setup = self._cell.setup
-        return _with_unit(name, setup.describe(name).unit if name in setup.parameters else "")
+        unit = setup.describe(name).unit if name in setup.parameters else ""
+        return printable(name) + unit_suffix(unit)
 
     def _rows(self) -> list[Row]:
         """The sweep's rows along the chosen dimension, with this cell's row first."""
@@ -214,10 +215,6 @@ class ChartScreen(Page):
             np.array(means),
             self._variables[name],
         )
-
-
-def _with_unit(name: str, unit: str) -> str:
-    return printable(f"{name} ({short_unit(unit)})" if short_unit(unit) else name)
 
 
 def _settings_text(settings: dict[str, object]) -> str:

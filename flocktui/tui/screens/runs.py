@@ -16,7 +16,7 @@ from ...data.replay import Replay
 from ...data.run_lists import RunList
 from ...data.sources import Source, Stored, stored_source
 from ...render.meanings import column_notes, meaning
-from ...render.text import printable, short_name, short_unit, value_words
+from ...render.text import printable, short_name, short_unit, value_words, with_short_unit
 from ..background import in_background
 from ..widgets.gallery import Gallery
 from ..widgets.key_line import KeyLine
@@ -139,10 +139,7 @@ def _column(runs: RunList, name: str) -> Column:
         return value_words(values[item], runs.variables[name])
 
     def text(item: int) -> str:
-        words = bare_text(item)
-        return (
-            f"{words} {short_unit(units[runs.cell[item]])}" if is_mixed and words != "-" else words
-        )
+        return with_short_unit(bare_text(item), units[runs.cell[item]] if is_mixed else "")
 
     is_text = values.dtype.kind == "U"
     widest = (
