@@ -224,7 +224,7 @@ class Model(Settings):
         Flight
             The continuation. If frames are kept, frame 0 has the given positions.
         """
-        raise InputError("it has no fly_from, so it cannot fly on from a given frame.")
+        raise InputError(f"{self.model} has no fly_from, so it cannot fly on from a given frame.")
 
     def space(self) -> Space:
         """The lengths by which the indicators measure this model's flocks.
