@@ -163,8 +163,6 @@ def means(cells: Sequence[CellEntry], first: Sequence[str]) -> list[Listing]:
             units.append(None if np.isnan(values[-1]) else its.unit)
         texts, unit = with_units(texts, units)
         about = meaning(name, variable._replace(unit=unit or variable.unit))
-        if name in SHARES and all(cell.setup.window == 1 for cell in cells):
-            about = about.replace("frames", "runs")
         listings.append(
             Listing(short_name(name, variables), np.array(values), texts, short_unit(unit), about)
         )
