@@ -11,6 +11,8 @@ from ..support.arrays import Array, Floats
 
 POINT, POINT_SEED, POINT_RUN = "point", "point_seed", "point_run"
 """The labels of a design's run: its point, and the seed and run number that decide its flight."""
+WINNER, WORSE, BETTER, TOO_FEW = "the winner", "worse", "better", "too few values"
+"""How a setting that a search tried again compares with its best."""
 
 Method = Literal["sobol", "latin_hypercube", "saltelli", "round", "confirmation"]
 """How points are chosen. The first three methods sample them, and an analysis picks the rest."""

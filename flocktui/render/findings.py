@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from flocktui.engine.core.design import Range
+from flocktui.engine.core.design import BETTER, WINNER, WORSE, Range
 from flocktui.engine.core.variables import Variable
 from flocktui.engine.core.wording import showing
 
@@ -17,7 +17,7 @@ _EIGHTHS = np.array(list(" ▁▂▃▄▅▆▇█"))
 _MIN_TILE_WIDTH, _BEST_TILE_WIDTH, _MIN_TILE_HEIGHT = 19, 26, 4
 _MAX_TILE_HEIGHT = 14
 _BINS = 16  # roughly, as all bars are equally wide
-_MARKS = {"the winner": ("@", Ink.LEADER), "worse": ("x", Ink.BAD), "better": ("+", Ink.HIGH)}
+_MARKS = {WINNER: ("@", Ink.LEADER), WORSE: ("x", Ink.BAD), BETTER: ("+", Ink.HIGH)}
 
 
 def draw_finding(finding: Finding, width: int, height: int) -> Canvas:
@@ -104,7 +104,7 @@ def _profile(profile: Profile, variable: Variable, canvas: Canvas) -> None:
         canvas.write(left - 1 - len(label), row, label, Ink.FAINT)
     for column, (mean, low, high) in zip(columns, heights.T, strict=True):
         canvas.put(column, np.arange(np.fmin(high, mean), np.fmax(low, mean) + 1), "│", Ink.FAINT)
-    for point in np.argsort(profile.verdicts == "the winner", kind="stable"):
+    for point in np.argsort(profile.verdicts == WINNER, kind="stable"):
         canvas.put(
             columns[point],
             heights[0, point],

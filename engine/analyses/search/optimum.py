@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ...core.design import Analysis
+from ...core.design import BETTER, TOO_FEW, WINNER, WORSE, Analysis
 from ...core.run import Run
 from ...core.wording import (
     also_in_wingspans,
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
 
 CONFIRMATION, DEFAULTS = "confirmation", "defaults"
 """The parts of a search that follow its rounds."""
-WINNER, WORSE, BETTER, TOO_FEW = "the winner", "worse", "better", "too few values"
 _END_OF_RANGE = 0.02  # as a share of the range
 _DECADES = 1000  # the ratio of a range's ends, from which a log scale is advised
 _MOST_FIRST_POINTS = 400

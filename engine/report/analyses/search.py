@@ -7,7 +7,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from ...analyses.base import estimates_in, range_in, variable_in
-from ...analyses.search.optimum import WORSE
+from ...core.design import WORSE
 from ...support.inputs import counted
 from ..contents import AnswerFigure, PanelGrid
 from ..figures.style import BLUE, GREY, INK, ORANGE, PALE, legible, margins, set_scale, ticks_for
