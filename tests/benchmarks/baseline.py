@@ -1,21 +1,13 @@
-"""What the times are held against: the thesis's rules in plain C, and release 0.2.0."""
+"""What the times are held against: the thesis's rules in plain C."""
 
-import os
 import subprocess
-import sys
 import tempfile
 from functools import cache
 from itertools import product
 from pathlib import Path
 
-from tests.conftest import ROOT
+from tests.benchmarks.measuring import row
 
-RELEASE = "f6a06fe"
-_TIMED = """
-import time, timeit, flocktui
-call = lambda: flocktui.simulate(trajectories=0, **{})
-print(min(timeit.repeat(call, timer=time.process_time, number=1, repeat=4)))
-"""
 CELLS = list(product(("large", "small"), (15, 25, 35), (170, 180)))
 _FOLDER = tempfile.TemporaryDirectory()
 
@@ -33,22 +25,13 @@ def seconds_of_c(model, birds, angle, runs):
 
 
 @cache
-def _release():
-    folder = Path(_FOLDER.name, "release")
-    subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, folder], check=True)
-    subprocess.run(["git", "checkout", "--quiet", RELEASE], cwd=folder, check=True)
-    return folder
+def baseline():
+    """The CPU seconds that C takes for the thesis's twelve main cells, at 1,000 runs each."""
+    return sum(seconds_of_c(*cell, 1000) for cell in CELLS)
 
 
-def seconds_now_and_in_release(**arguments):
-    """The CPU time of a call of `simulate`, by this checkout's code and by that of 0.2.0."""
-    return [
-        float(
-            subprocess.check_output(
-                [sys.executable, "-c", _TIMED.format(arguments)],
-                cwd=folder,
-                env=os.environ | {"PYTHONPATH": str(folder)},
-            )
-        )
-        for folder in (ROOT, _release())
-    ]
+def against_c(words, cpu_seconds, target):
+    """Print a row, whose target is in seconds on a machine where the baseline takes 38."""
+    most = target / 38 * baseline()
+    value = f"{cpu_seconds:.2f} s, {cpu_seconds / baseline():.3f} x C"
+    row(words, value, f"at most {most:.2f}", cpu_seconds <= most)

@@ -1,6 +1,6 @@
 """The cost of larger flocks: python -m tests.benchmarks.large_flocks
 
-It needs a quiet machine and the repository's history, and takes about a minute.
+It needs a quiet machine, and takes about a minute.
 """
 
 from functools import partial
@@ -14,7 +14,6 @@ from flocktui.engine.models.thesis import flight, rest
 from flocktui.engine.models.thesis.flock import line_up, position
 from flocktui.engine.models.thesis.splitmix import shuffle
 from flocktui.engine.models.thesis.walls import find_walls, walls_for
-from tests.benchmarks.baseline import seconds_now_and_in_release
 from tests.benchmarks.measuring import heading, row, seconds
 
 STEPS = 200
@@ -71,14 +70,5 @@ def _counting_steps(x, y, walls, geometry, random, steps):
     return turns
 
 
-def against_the_release():
-    heading("A run of 3,500 birds with its indicators, for each step")
-    for angle in (180, 170):
-        now, before = seconds_now_and_in_release(**cell(3500, angle))
-        words = f"{angle}°: {now / STEPS * 1000:.2f} ms, and {before / STEPS * 1000:.2f} in 0.2.0"
-        row(words, f"{now / before:.2f} x", "at most 0.75", now / before <= 0.75)
-
-
 if __name__ == "__main__":
     real_turns()
-    against_the_release()

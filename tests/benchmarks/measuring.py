@@ -17,7 +17,7 @@ def heading(title):
 
 def row(measure, value, target="", met=None):
     verdict = {True: "met", False: "MISSED", None: ""}[met]
-    print(f"  {measure:58}{value:>16}   {target:16}{verdict}", flush=True)
+    print(f"  {measure:58}{value:>22}   {target:16}{verdict}", flush=True)
 
 
 def seconds(work, clock=time.process_time, repeats=1):

@@ -4,7 +4,7 @@ import sys
 from functools import partial
 
 import flocktui
-from tests.benchmarks.baseline import seconds_now_and_in_release, seconds_of_c
+from tests.benchmarks.baseline import seconds_of_c
 from tests.benchmarks.measuring import heading, row, run, seconds
 from tests.engine.models.test_migrants import deviations
 
@@ -33,11 +33,35 @@ def speed():
         each = seconds(partial(flight, runs=RUNS, **own), repeats=2) / RUNS
         words = ", ".join(f"{name} {value}" for name, value in own.items()) or "The defaults"
         row(words, f"{each * 1000:.0f} ms", f"{most * 1000:.0f}", each <= most)
-    now, before = seconds_now_and_in_release(
-        model="migrants", birds=15, steps=20_000, gust=1, runs=RUNS
+
+
+def height():
+    heading("25 birds for 2,000 steps, in gusts")
+    flight = partial(
+        flocktui.simulate, model="migrants", birds=25, gust=1, trajectories=0, runs=RUNS
     )
-    words = f"gust 1, against {before / RUNS * 1000:.0f} ms in 0.2.0"
-    row(words, f"{now / before:.2f} x", "at most 0.77", now / before <= 0.77)
+    flat, high = (seconds(partial(flight, **own), repeats=3) for own in ({}, {"arena_height": 100}))
+    words = f"With height over without: {high / RUNS * 1000:.1f} and {flat / RUNS * 1000:.1f} ms"
+    row(words, f"{high / flat:.1f} x", "at most 2.5", high / flat <= 2.5)
+
+
+def python_turn():
+    heading("A turn in Python that reads bird.seen: 15 birds for 2,000 steps")
+    taken = []
+    for parent in (flocktui.LargeBirds, flocktui.Migrants):
+
+        @flocktui.model("looking")
+        class Looking(parent):
+            def turn(self, bird, rng):
+                if bird.seen:
+                    return super().turn(bird, rng)
+                return flocktui.Move(0, 0)
+
+        flight = partial(flocktui.simulate, model="looking", birds=15, trajectories=0)
+        taken.append(seconds(flight, repeats=3))
+    large, migrant = taken
+    words = f"As a migrant over as a large bird: {migrant:.2f} and {large:.2f} s"
+    row(words, f"{migrant / large:.1f} x", "at most 4", migrant / large <= 4)
 
 
 def means():
@@ -52,4 +76,6 @@ def means():
 if __name__ == "__main__":
     memory()
     speed()
+    height()
+    python_turn()
     means()

@@ -38,7 +38,7 @@ def twelve_cells():
     _print_times("total", total)
     worst = min(theirs / own for own, theirs, _ in times.values())
     total = float(baseline / ours)
-    row("Faster than C, in total", f"{total:.2f} x", "at least 4.7", total >= 4.7)
+    row("Faster than C, in total", f"{total:.2f} x", "at least 5", total >= 5)
     row("Faster than C, in the closest cell", f"{worst:.2f} x", "at least 1.5", worst >= 1.5)
     row(
         "Faster than Mesa, in total",

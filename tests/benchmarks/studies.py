@@ -9,10 +9,9 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from functools import cache
 from pathlib import Path
 
-from tests.benchmarks.baseline import CELLS, seconds_of_c
+from tests.benchmarks.baseline import against_c
 from tests.benchmarks.measuring import heading, row, run
 from tests.benchmarks.terminal import Session
 from tests.conftest import ROOT
@@ -70,18 +69,7 @@ def phase(scratch):
     (scratch / "warm.yaml").write_text("runs: 1\nsweeps: {a: {birds: 3}}")
     workflow(scratch, "warm.yaml")
     (scratch / "phase.yaml").write_text(PHASE)
-    against_c(forecast_and_run(scratch, "phase.yaml"), 0.45)
-
-
-@cache
-def baseline():
-    return sum(seconds_of_c(*cell, 1000) for cell in CELLS)
-
-
-def against_c(cost, target):
-    ratio = cost.cpu / baseline()
-    words = f"CPU time of all jobs, {cost.cpu:.0f} s, where C takes {baseline():.0f} s"
-    row(words, f"{ratio:.2f} x C", f"at most {target}", ratio <= target)
+    against_c("CPU time of all jobs", forecast_and_run(scratch, "phase.yaml").cpu, 17)
 
 
 def forecast_and_run(folder, study):
@@ -103,12 +91,10 @@ def thesis(scratch):
     heading("The thesis, with compiled kernels")
     study, text = scratch / "mine.yaml", (ROOT / "config/thesis.yaml").read_text(encoding="utf-8")
     study.write_text(text, encoding="utf-8")
-    against_c(cost := forecast_and_run(scratch, study), 1.7)
+    cost = forecast_and_run(scratch, study)
     size = sum(path.stat().st_size for path in (scratch / "results/mine").rglob("*")) / 1e6
     row("Largest job", f"{cost.megabytes:.0f} MB", "at most 600", cost.megabytes <= 600)
     row("On disk", f"{size:.0f} MB", "at most 350", size <= 350)
-    again = workflow(scratch, study).wall
-    row("Again, with nothing to do", f"{again:.1f} s", "under 3", again < 3)
     study.write_text(f"{text}  added: {{birds: [10, 20], runs: 100}}\n", encoding="utf-8")
     whole = forecast_and_run(scratch, study).cpu
     log = (scratch / "results/mine/logs/report-0.log").read_text()

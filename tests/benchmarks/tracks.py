@@ -34,6 +34,7 @@ def written(write, path, hours):
     writer = Process(target=write, args=(path, hours))  # a child's peak memory starts at ours
     writer.start()
     writer.join()
+    assert writer.exitcode == 0
     return path
 
 
