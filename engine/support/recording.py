@@ -18,11 +18,11 @@ from tempfile import NamedTemporaryFile
 from typing import IO, Any, Literal
 
 from .external_inputs import Input
-from .sources import is_library
+from .sources import PARSED_SUFFIX, is_library
 
 Role = Literal["import", "model", "indicator"]
 _SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/lib/", "/usr/share/")
-_CACHES = (".pyc", ".nbi", ".nbc")
+_CACHES = (".pyc", ".nbi", ".nbc", PARSED_SUFFIX)
 _CLOCK_TICK = 0.01  # seconds. Files are dated by a coarser clock.
 _PASS_THROUGH_FUNCTIONS = {"get", "getenv", "__contains__", "iterdir", "walk", "_walk"}
 

@@ -2,13 +2,23 @@
 
 import ast
 import hashlib
+import json
+import os
 import site
 import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+import platformdirs
+
+from .files import write_text
+
 ENGINE = Path(__file__).resolve().parents[1]
+CACHE_ROOT = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("flocktui"))
+PARSED_SUFFIX = ".parsed"
+_MOST_PARSED = 1000  # as each edit in a checkout adds one
 _VERSION = ENGINE / "__init__.py"  # a new version number alone changes no result
 _LITERAL = ast.Constant | ast.MatchSingleton
 _LIBRARIES = [
@@ -66,12 +76,16 @@ def engine_files(*roots: Path, without: str = "") -> dict[Path, str]:
     Imports are not followed into the engine's folder `without`.
     """
     hashes: dict[Path, str] = {}
-    pending = [file.resolve() for file in roots]
+    pending, parsed = [file.resolve() for file in roots], _parsed_files()
+    known = len(parsed)
     while pending:
         file = pending.pop()
         if file not in hashes:
             hashes[file], imported = _read(file, file.read_text(encoding="utf-8"))
             pending += (path for path in imported if path.parts[len(ENGINE.parts)] != without)
+    if len(parsed) > known:
+        with suppress(OSError):  # then the next process parses them again
+            write_text(_parsed_files_path(), json.dumps(dict(list(parsed.items())[-_MOST_PARSED:])))
     return hashes
 
 
@@ -83,13 +97,28 @@ def fingerprint(*roots: Path, without: str = "") -> str:
 def _read(file: Path, text: str) -> tuple[str, list[Path]]:
     if file.suffix != ".py":
         return digest(text), []
-    tree = ast.parse(text, file)
-    return digest(canonical_ast(tree)), [
-        candidate
-        for module in _imported_modules(file, tree)
-        for candidate in (module.with_suffix(".py"), module / "__init__.py")
-        if candidate.is_relative_to(ENGINE) and candidate.is_file() and candidate != _VERSION
-    ]
+    parsed, key = _parsed_files(), digest(str(file), text)
+    if key not in parsed:
+        tree = ast.parse(text, file)
+        parsed[key] = digest(canonical_ast(tree)), list(map(str, _imported_modules(file, tree)))
+    code, modules = parsed[key]
+    candidates = (module + ending for module in modules for ending in (".py", "/__init__.py"))
+    files = map(Path, filter(os.path.isfile, candidates))
+    return code, [path for path in files if path.is_relative_to(ENGINE) and path != _VERSION]
+
+
+@cache
+def _parsed_files() -> dict[str, tuple[str, list[str]]]:
+    """The hash and the imports of each text that any process has parsed, by a hash of the text."""
+    with suppress(OSError, ValueError):
+        return dict(json.loads(_parsed_files_path().read_bytes()))
+    return {}
+
+
+@cache
+def _parsed_files_path() -> Path:
+    parser = Path(__file__).read_text(encoding="utf-8")
+    return CACHE_ROOT / f"{digest(str(ENGINE), parser)}{PARSED_SUFFIX}"
 
 
 def _imported_modules(file: Path, tree: ast.AST) -> Iterator[Path]:

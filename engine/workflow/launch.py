@@ -4,7 +4,6 @@ PACKAGE is the __init__.py of the flocktui that made the plan. So a job runs exa
 in a conda environment that does not have flocktui.
 """
 
-import gc
 import os
 import signal
 import sys
@@ -26,9 +25,8 @@ if __name__ in ("__main__", "__mp_main__"):
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # compiled code ignores Python's handler
     # Nobody else opens a file that is being written, and some cluster mounts have no locks.
     os.environ["HDF5_USE_FILE_LOCKING"] = "FALSE"
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # a job has one core
-    gc.set_threshold(100_000)  # numba and matplotlib make many objects, and little garbage
     _load_flocktui()
+    import_module("flocktui.engine.support.process").tune_process()
 if __name__ == "__main__":
     import_module("flocktui.engine.support.orphans").end_with_parent()
     import_module("flocktui.engine.workflow.work").main(*sys.argv[2:])

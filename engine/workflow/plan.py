@@ -30,7 +30,6 @@ from .locks import claim
 from .source import copy_root, is_the_copy, source_of, study_copy
 from .spot_checks import first_lists, manifest_without_stale_work
 from .trial import Trial, trials_for, try_out
-from .warm import compiling_seconds
 
 _PLANNING, _JOB_START = 2.5, 1.5  # seconds
 
@@ -97,6 +96,8 @@ class Plan:
         self.forecast[1:1] = why_not_reused(failed, revisions)
         self._first_lists = first_lists(failed, revisions)
         if not self.jobs.is_current:
+            from .warm import compiling_seconds  # a rerun with nothing to do needs no numba
+
             seconds = _PLANNING + _seconds_of(self.jobs.batches, cores) + self.jobs.report_seconds
             seconds += compiling_seconds(
                 [costs.model(file.cell) for file in missing if file.kind == "simulate"]

@@ -17,6 +17,7 @@ from ..store.status import NOTHING_TO_DO
 from ..study.resolve import Study, read_study
 from ..support.files import checksum
 from ..support.inputs import InputError
+from ..support.process import tune_process
 from .config_keys import STUDY
 from .jobs import JOBS_VARIABLE, Jobs
 from .plan import Plan
@@ -31,6 +32,7 @@ _GENERIC_FAILURE_MESSAGES = ("RuleException", "Exiting because", "WorkflowError:
 class Session:
     def __init__(self, workflow: Any) -> None:
         """Plan the study, or in a cluster's job load the plan. Bad input exits with a message."""
+        tune_process()
         self._workflow = workflow
         self.reported: list[str] = []
         self.asked_for: list[str] = []

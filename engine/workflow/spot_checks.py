@@ -22,6 +22,7 @@ from ..plugins.revisions import Revisions
 from ..simulation.again import model_of
 from ..simulation.fly import fly_run
 from ..store.cells import StoredCell
+from ..store.earlier_measures import measured_before
 from ..store.manifest import Cell, Manifest, RunFile
 from ..study.files import planned_manifest
 from ..study.resolve import Study
@@ -29,7 +30,6 @@ from ..support.arrays import crc32
 from ..support.inputs import counted, error_context
 from ..support.sources import digest
 from .dependencies import Dependencies, StudyRevisions
-from .tasks import measured_before
 
 _SECONDS_OF_SILENCE = 5
 _SECONDS_FOR_MORE_RUNS = 0.5

@@ -1,13 +1,11 @@
 """Simulates a run file, and measures one. The two steps share nothing but that file."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 
 from ..analyses.kinds import points_of
 from ..core.final_states import FinalStates
 from ..core.run import Run
-from ..core.setup import Setup
 from ..core.variables import Variables
 from ..indicators.measuring import measure_runs
 from ..indicators.registry import INDICATORS
@@ -20,14 +18,12 @@ from ..simulation.again import simulate_again
 from ..simulation.designs import fly_points
 from ..simulation.fly import fly_run
 from ..simulation.provenance import provenance
-from ..store import layout
 from ..store.cells import StoredCell
+from ..store.earlier_measures import measured_before
 from ..store.manifest import Cell, RunFile
-from ..store.netcdf import UnreadableError
 from ..store.points import runs_stored_elsewhere
 from ..store.results import Results
-from ..store.run_files import RunReader, read_values, write_design, write_measures, write_runs
-from ..support.arrays import Columns, select_rows
+from ..store.run_files import RunReader, write_design, write_measures, write_runs
 from ..support.inputs import InputError
 from .dependencies import Recorder, changed_meanwhile
 from .jobs import Jobs, Task
@@ -196,24 +192,3 @@ def _measure(
         states.results | {name: columns[name] for name in wanted}, states.variables | about
     )
     write_measures(stored.folder / file.measures, stored.header(file), states, values)
-
-
-def measured_before(path: Path, states: FinalStates, wanted: Variables) -> Columns:
-    """Columns from the cell's other measure files, of the same runs, window and revisions."""
-    columns: Columns = {}
-    runs, how = states.runs, _how_measured(states.setup)
-    for other in sorted(path.parent.glob("*.nc")):
-        match = layout.MEASURE_FILE.fullmatch(other.name)
-        if match and {runs[0], runs[-1]} <= set(layout.runs_in(match)):
-            with suppress(UnreadableError):  # then they are measured afresh
-                header, values = read_values(other, with_arrays=True)
-                if _how_measured(header.setup) != how:
-                    continue
-                for name, column in select_rows(values.columns, header.runs, runs).items():
-                    if name in wanted and values.variables[name].revision == wanted[name].revision:
-                        columns[name] = column
-    return columns
-
-
-def _how_measured(setup: Setup) -> object:
-    return setup.measuring_attributes(), setup.design

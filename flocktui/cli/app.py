@@ -1,6 +1,5 @@
 """The commands and their arguments. Each command imports what it needs only when called."""
 
-import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from flocktui.engine import __version__
+from flocktui.engine.support.process import tune_process
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -77,6 +77,7 @@ def main(
     ] = False,
 ) -> None:
     """Simulate, measure and watch birds that fly in formation."""
+    tune_process()
 
 
 @app.command(
@@ -148,7 +149,6 @@ def fit(
 
     flocktui fit geese.csv --wingspan 1.4 --rate 60 --error 0.1
     """
-    gc.set_threshold(100_000)  # as in a workflow's jobs, whose work this process may do
     from .fit import fit
 
     given = {

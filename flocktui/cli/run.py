@@ -17,6 +17,10 @@ from flocktui.engine.workflow.config_keys import STUDY
 
 from ..data.shipped import SHIPPED_STUDIES, WORKFLOW, names_a_study, shipped_studies
 
+_SNAKEMAKE = (
+    "from flocktui.engine.support.process import tune_process; tune_process(); "
+    "from snakemake.cli import main; main()"
+)
 _DEFAULT_NAME = "study"
 _USUAL_OPTIONS = ("--cores", "--dry-run")
 _TAKE_A_YAML_FILE = ("--profile", "--workflow-profile", "--report-metadata")
@@ -137,7 +141,7 @@ def snakemake_command(arguments: list[str], *, slurm: bool = False) -> list[str]
     profiles = WORKFLOW / "profiles"
     defaults = yaml.safe_load((profiles / "default" / "config.yaml").read_bytes())
     return [
-        *(sys.executable, "-P", "-m", "snakemake"),
+        *(sys.executable, "-P", "-c", _SNAKEMAKE),
         *("--config", f"{STUDY}={study.absolute()}", *settings),
         *("--snakefile", str(WORKFLOW / "Snakefile")),
         *("--workflow-profile", "none"),  # else Snakemake may pick up a user's profiles/ folder
