@@ -81,6 +81,21 @@ def measure(
     xarray.Dataset
         Each indicator over the positions' other dimensions, and over bird and other as they apply.
 
+    Notes
+    -----
+    DataArrays, Series and DataFrames are matched by their labels. A frame in which a bird has only
+    one of x and y has no values. Headings may be degrees if they have `units="degree"`.
+
+    Headings beyond ±2π are refused. So are real birds that have lost their `heading`, unless they
+    fly along +y, and a spacing that does not fit the wingspan, unless a `model` is named.
+
+    A run's coordinate `space` holds a number, which its attribute `lengths` explains. It survives
+    selecting and `xr.concat`, so joined runs are each measured by their own lengths. If those
+    differ, join within `xr.set_options(use_new_combine_kwarg_defaults=False)`, as xarray's new
+    defaults would keep only the first run's, and the coordinate `join_guard` makes that an error.
+    Do not pass `coords="minimal"`, which keeps the first run's with no error. Measure the joined
+    runs before you save them, as another process refuses them.
+
     Examples
     --------
     >>> flocktui.measure([0, -45, 45], [0, -30, -30]).formation.item()
