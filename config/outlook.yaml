@@ -1,4 +1,4 @@
-# The thesis's future work (§7.2), by rules of our own. See docs/outlook.md.
+# The thesis's future work (§7.2), by rules of our own. See docs/beyond.md.
 chapters: [outlook]
 runs: 200
 trajectories: 3

@@ -1,4 +1,4 @@
-# The thesis's models against the three that it argues against. See docs/rivals.md.
+# The thesis's models against the three that it argues against. See docs/beyond.md.
 chapters: [rivals]
 runs: 200
 trajectories: 10

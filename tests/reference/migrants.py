@@ -1,4 +1,4 @@
-"""The migrants in plain Python, to be read beside docs/outlook.md.
+"""The migrants in plain Python, to be read beside docs/beyond.md.
 
 It shares no code with the engine and takes no shortcuts. The kernels must give exactly its
 trajectories.

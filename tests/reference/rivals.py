@@ -1,4 +1,4 @@
-"""One step of the rivals in plain Python, to be read beside docs/rivals.md. Vectors are complex."""
+"""One step of the rivals in plain Python, to be read beside docs/beyond.md. Vectors are complex."""
 
 import cmath
 import math

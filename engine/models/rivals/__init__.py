@@ -1,1 +1,1 @@
-"""The three models that the thesis argues against. docs/rivals.md states them in words."""
+"""The three models that the thesis argues against. docs/beyond.md states them in words."""
