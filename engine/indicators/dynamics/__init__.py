@@ -1,1 +1,1 @@
-"""How birds follow each other over time. docs/dynamics.md defines the measures."""
+"""How birds follow each other over time. docs/flight.md defines the measures."""

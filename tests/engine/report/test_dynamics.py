@@ -65,9 +65,9 @@ def test_the_report_has_the_sentences_the_figure_and_the_watts(tmp_path):
     assert re.search(r"Lag behind the bird ahead \(s\),0.1\d+ \(0.\d+ to 0.\d+\)", table)
 
 
-@pytest.mark.parametrize(("page", "printed"), [("following.md", "sway_gain"), ("dynamics.md", ".")])
+@pytest.mark.parametrize(("page", "printed"), [("flight.md", "sway_gain"), ("dynamics.md", ".")])
 def test_the_manuals_examples_run(page, printed, capsys):
-    exec(blocks(page, "python")[0], {})
+    exec(blocks(page, "python")[-1], {})
     output = capsys.readouterr().out
     assert printed in output
     assert "nan" not in output.lower()

@@ -95,7 +95,7 @@ def test_the_manuals_way_from_a_file_to_a_figure(geese, tmp_path):
     python(tmp_path, "-c", "\n".join(blocks("tracks.md", "python")))
     onward, _ = store_study(tmp_path / "results", blocks("tracks.md", "yaml")[1], "on", runs=2)
     assert flocktui.load(onward, start="geese at 2 s", region_depth=100).sizes["bird"] == 9
-    python(tmp_path, "-c", blocks("chance.md", "python")[0])
+    python(tmp_path, "-c", blocks("flight.md", "python")[0])
     assert (tmp_path / "angle.png").stat().st_size > 1000
 
 
