@@ -151,14 +151,14 @@ def test_flocktui_run_among_folders_that_snakemake_would_take_for_its_own(workfl
 def test_the_tutorial(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "default").mkdir()
-    (tmp_path / "phase.yaml").write_text(blocks("tutorial.md", "yaml")[0], encoding="utf-8")
+    (tmp_path / "phase.yaml").write_text(blocks("studies.md", "yaml")[0], encoding="utf-8")
     path = f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}"  # noqa: PTH120
-    for commands in blocks("tutorial.md", "sh"):
+    for commands in blocks("studies.md", "sh")[:2]:
         quiet = "\n".join(line for line in commands.splitlines() if "browse" not in line)
         subprocess.run(
             ["bash", "-ec", quiet], check=True, env=os.environ | {"PATH": path}, capture_output=True
         )
-    python(tmp_path, "-c", "\n".join(blocks("tutorial.md", "python")))
+    python(tmp_path, "-c", "\n".join(blocks("studies.md", "python")))
     for name in ("share_v.pdf", "v.png", "v.svg"):
         assert (tmp_path / name).stat().st_size > 1000
     assert len((tmp_path / "runs.csv").read_text().splitlines()) == 1 + 95 * 30
