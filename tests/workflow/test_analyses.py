@@ -67,7 +67,6 @@ def test_the_manuals_study_is_valid(tmp_path):
 
 @pytest.mark.slow
 def test_the_manuals_python_calls(tmp_path):
-    write_simulated_flight(tmp_path / "geese.csv", birds=15)
-    code = blocks("analyses.md", "python")[0].replace(", rate=60", "").replace("000,", "00,")
+    code = blocks("analyses.md", "python")[1].replace("000,", "00,")
     assert python(tmp_path, "-c", code).startswith("The best setting found is stamina = ")
     assert (tmp_path / "best.pdf").is_file()
