@@ -10,4 +10,5 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
-PLUGIN = "\n\n".join(block for block in blocks("extending.md", "python") if "@flocktui." in block)
+CLUMSY, SELFISH, INDICATORS, VICSEK, ECHELON, HEALING = blocks("extending.md", "python")
+PLUGIN = "\n\n".join([CLUMSY, INDICATORS, VICSEK, HEALING])

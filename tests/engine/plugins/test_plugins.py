@@ -5,7 +5,7 @@ import xarray as xr
 import flocktui
 from flocktui.engine.plugins.loading import load_plugins
 from tests.engine.cases import odd_model
-from tests.engine.plugins.examples import PLUGIN, blocks
+from tests.engine.plugins.examples import PLUGIN, SELFISH, blocks
 from tests.flocktui.test_commands import command
 from tests.studies import plan_for, store_study, stored_runs
 from tests.workflow.harness import python
@@ -52,9 +52,8 @@ def test_the_manuals_study(plugin, tmp_path):
 
 
 def test_the_manuals_selfish_birds_find_the_upwash(plugin, tmp_path):
-    (source,) = blocks("wake.md", "python")
-    plugin(source)
-    study = blocks("wake.md", "yaml")[0].replace("selfish.py", "mine.py")
+    plugin(SELFISH)
+    study = blocks("extending.md", "yaml")[1].replace("selfish.py", "mine.py")
     folder, manifest = store_study(tmp_path / "results", study, "selfish", runs=2, steps=60)
     start = {"x": [0, 20, 200], "y": [0, -40, -60]}
     run = flocktui.simulate(model="selfish", start=start, steps=60, run=0)

@@ -8,7 +8,7 @@ import xarray as xr
 
 import flocktui
 from tests.engine.analyses.planted import write_flight
-from tests.engine.plugins.examples import blocks
+from tests.engine.plugins.examples import ECHELON, blocks
 from tests.flocktui.test_commands import command
 from tests.studies import store_study, study_from
 
@@ -176,10 +176,10 @@ def test_a_parameter_called_interval_keeps_its_meaning_in_a_model_of_steps():
 
 
 def test_the_manuals_examples(tmp_path, capsys):
-    exec(blocks("units.md", "python")[0], {"__name__": "__main__"})
+    exec(ECHELON, {"__name__": "__main__"})
     assert capsys.readouterr().out == "30.0 0.3\n"
     write_flight(tmp_path / "geese.csv", [0, 1, -1, 2], [0, -1, -1, -2])
-    manifest = study_from(tmp_path, blocks("units.md", "yaml")[0])
+    manifest = study_from(tmp_path, blocks("studies.md", "yaml")[2])
     assert manifest.sweeps["depth"].dimensions == {"region_depth": [50, 100, 150, 200]}
     assert manifest.parts_of("explain")["large"].parameters["region_depth"] == {
         "from": 25,
