@@ -90,8 +90,8 @@ def run(
     """Simulate a study into results/, and build its report.
 
     The study is a YAML file, or one that comes with flocktui: thesis (the default), rivals,
-    outlook, search-angle, opening-angle or fit-field. Snakemake takes the other options, such as
-    --cores 8 (by default, all), --dry-run, and --config runs=50 name=trial.
+    outlook, search-angle, opening-angle, fit-field or string-stability. Snakemake takes the other
+    options, such as --cores 8 (by default, all), --dry-run, and --config runs=50 name=trial.
     """
     from .run import become_snakemake
 

@@ -1,1 +1,1 @@
-"""The thesis's future work (§7.2), by rules of our own. docs/outlook.md states them in words."""
+"""The thesis's future work (§7.2), by rules of our own. docs/beyond.md states them in words."""
