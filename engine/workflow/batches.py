@@ -19,6 +19,7 @@ from .trial import CostFactor
 
 _SHORTEST_JOB, _LONGEST_JOB = 3, 120  # seconds. Starting one takes about 1.
 _SECONDS_TO_DRAW_A_PART, _FRAMES_TO_DRAW_A_SWEEP = 3, 2000
+_MOST_WITHOUT_COMPILING = 0.003  # seconds of a kernel, whose plain Python takes 500 times as long
 _JOBS_PER_CORE = 2  # so that a wrong guess does not leave cores idle for long
 
 
@@ -95,6 +96,18 @@ class Costs:
                 reading = len(used.runs) * (4e-8 * positions + 2e-3)
                 seconds += (len(used.runs) - used.frames) * flying + reading
         return seconds
+
+    def is_worth_compiling(self, missing: Sequence[Missing]) -> bool:
+        """Whether the kernels have so much to do that compiling them is sure to save time."""
+        seconds = 0.0
+        for file in missing:
+            cell = self._cell(file)
+            frames = cell.setup.steps if cell.window == "all" else cell.window
+            per_run = frames * _frame_seconds(cell.setup.birds, CostFactor())
+            if file.kind == "simulate":
+                per_run += self.model(file.cell).seconds_per_run()
+            seconds += per_run * len(cell.files[file.file].runs)
+        return seconds > _MOST_WITHOUT_COMPILING
 
     def report_seconds(self, missing: Sequence[Missing], cores: int) -> float:
         """A rough guess for the last job, which draws only what the missing files change."""

@@ -72,6 +72,8 @@ class Jobs(BaseModel, frozen=True):
     """What makes up the revision of each of the user's models and indicators."""
     trials: list[Trial]
     batches: list[Batch]
+    compiles_first: bool
+    """Whether the jobs begin by compiling. A tiny study is over sooner in plain Python."""
     report_seconds: float
     """The last job's estimated time on the clock."""
     is_current: bool

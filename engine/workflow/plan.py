@@ -31,7 +31,7 @@ from .source import copy_root, is_the_copy, source_of, study_copy
 from .spot_checks import first_lists, manifest_without_stale_work
 from .trial import Trial, trials_for, try_out
 
-_PLANNING, _JOB_START = 2.5, 1.5  # seconds
+_PLANNING, _JOB_START = 1.5, 1.0  # seconds
 
 
 class Plan:
@@ -87,6 +87,7 @@ class Plan:
             },
             trials=trials,
             batches=share_out(missing, costs, cores),
+            compiles_first=costs.is_worth_compiling(missing),
             report_seconds=costs.report_seconds(missing, min(cores, REPORT_CORES)),
             is_current=is_current,
             copy_root=None if is_from_copy else copy_root(study),
@@ -96,12 +97,12 @@ class Plan:
         self.forecast[1:1] = why_not_reused(failed, revisions)
         self._first_lists = first_lists(failed, revisions)
         if not self.jobs.is_current:
-            from .warm import compiling_seconds  # a rerun with nothing to do needs no numba
-
             seconds = _PLANNING + _seconds_of(self.jobs.batches, cores) + self.jobs.report_seconds
-            seconds += compiling_seconds(
-                [costs.model(file.cell) for file in missing if file.kind == "simulate"]
-            )
+            if self.jobs.compiles_first:
+                from .warm import compiling_seconds  # it imports numba
+
+                flown = [costs.model(file.cell) for file in missing if file.kind == "simulate"]
+                seconds += compiling_seconds(flown)
             disk = f", and {decimal(int(size), precision=0)} of disk" if missing else ""
             if not missing:
                 self.forecast.append("Only the report is to be made again.")

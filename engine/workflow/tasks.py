@@ -101,7 +101,8 @@ def do_tasks(jobs: Jobs, tasks: Sequence[Task]) -> None:
                     _simulate(jobs, results, cell, file, code, is_first=is_first)
                     flown.add(cell.setup.model)
         finally:  # after a fault too, so that the finished files can be opened
-            compile_once(None)
+            if jobs.compiles_first:
+                compile_once(None)
             for cell, file in (pair for _, made in files for pair in sharing[made.path]):
                 if (jobs.folder / file.path).exists() and not (
                     jobs.folder / file.measures
@@ -116,7 +117,7 @@ def _simulate(
 ) -> None:
     model = make_model(cell.setup.model_parameters)
     key, path = f"model {model.model}", jobs.folder / file.path
-    if is_first:
+    if is_first and jobs.compiles_first:
         compile_once(model)
     pace = PaceNotes(jobs.home, file.path)
     attributes = provenance(model, cell.seed, code.planned[key], cell.design) | {
