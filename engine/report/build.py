@@ -8,7 +8,7 @@ import shlex
 import shutil
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import suppress
 from pathlib import Path
@@ -32,7 +32,7 @@ from ..support.files import checksum, write_text
 from ..support.orphans import end_with_parent, not_watching
 from ..support.sources import ENGINE, digest
 from ..support.statistics import Estimate
-from .contents import Chapter, FigureSpec, ReportPart, ReportSection, figure_file
+from .contents import Chapter, FigureSpec, Outline, ReportPart, ReportSection, figure_file
 from .figures.render import drawn
 from .table import WRITERS, ReportTable
 
@@ -54,26 +54,28 @@ def build_report(
     `published` has the checksums of the last report's files. `on_progress` gets the number of
     figures that are drawn so far, and the number that must be.
     """
-    sections, empty = [], list(results.manifest.chapters)
-    for part in applicable(results, kinds):
-        sections.append(section := part.section())
+    parts, sections = applicable(results, kinds), {}
+    for part in parts:
+        sections[part] = part.section()
         if (dataset := part.dataset()) is not None:
-            write_analysis(into / analysis_file(part.name), dataset, section.attributes)
-        empty = [name for name in empty if name != part.name or not section.chapters]
-    tables = {name: table for section in sections for name, table in section.tables.items()}
+            write_analysis(into / analysis_file(part.name), dataset, sections[part].attributes)
+    filled = {part.name for part in parts if sections[part].chapters}
+    empty = [name for name in results.manifest.chapters if name not in filled]
+    tables = {name: table for part in parts for name, table in sections[part].tables.items()}
     for name, table in tables.items():
         for suffix, writer in WRITERS.items():
             write_text(into / f"tables/{name}.{suffix}", writer(table))
 
-    sections.sort(key=lambda section: not section.question)
-    pictures = pictures_of(sections)
+    outlines = outlines_of(parts)
+    pictures = pictures_of(outlines.values())
     lacking = [
         picture for picture in pictures if not reuse_figure(results, picture, into, published)
     ]
     on_progress(0, len(lacking))
     for count, _ in enumerate(_draw_all(results, lacking, into, cores), 1):
         on_progress(count, len(lacking))
-    write_text(into / REPORT, page(results, into, pictures[0], sections, tables, empty))
+    in_order = [(outline.question, sections[part]) for part, outline in outlines.items()]
+    write_text(into / REPORT, page(results, into, pictures[0], in_order, tables, empty))
     return empty
 
 
@@ -81,17 +83,17 @@ def applicable(results: Results, kinds: Iterable[type[ReportPart]]) -> list[Repo
     return [part for kind in kinds for part in kind.of_study(results) if part.applies]
 
 
-def pictures_of(sections: Sequence[ReportSection]) -> list[FigureSpec]:
-    """The sections' figures. The one with which the report opens comes first."""
-    leading = sorted(sections, key=lambda section: not section.question)
-    opening = next(section.opening for section in leading if section.opening)
-    others = (
-        picture
-        for section in leading
-        for chapter in section.chapters
-        for picture in chapter.pictures
-    )
-    return [opening, *(picture for picture in others if picture is not opening)]
+def outlines_of(parts: Iterable[ReportPart]) -> dict[ReportPart, Outline]:
+    """The parts' outlines, with those that the study is about first."""
+    outlines = [(part, part.outline()) for part in parts]
+    return dict(sorted(outlines, key=lambda pair: not pair[1].question))
+
+
+def pictures_of(outlines: Collection[Outline]) -> list[FigureSpec]:
+    """The figures of these outlines. The one with which the report opens comes first."""
+    opening = next(outline.opening for outline in outlines if outline.opening)
+    pictures = (picture for outline in outlines for picture in outline.pictures)
+    return [opening, *(picture for picture in pictures if picture is not opening)]
 
 
 def _draw_all(
@@ -174,10 +176,12 @@ def page(
     results: Results,
     folder: Path,
     opening: FigureSpec,
-    sections: list[ReportSection],
+    sections: list[tuple[str, ReportSection]],
     tables: dict[str, ReportTable],
     empty_chapters: list[str],
 ) -> str:
+    """The report in HTML. Each of the `sections` comes with its part's question, if any."""
+
     def embedded(picture: FigureSpec) -> str:
         """A figure in base64. As an image, an SVG keeps its ids to itself, and can run nothing."""
         return base64.b64encode((folder / figure_file(picture.file)).read_bytes()).decode()
@@ -195,15 +199,15 @@ def page(
     environment.filters.update(embedded=embedded, about=about, value=value_text)
     environment.tests["estimate"] = lambda entry: isinstance(entry, Estimate)
     environment.globals.update(wording=wording, varying=varying, results=results)
-    leading = [section for section in sections if section.question] or sections
+    leading = [(question, section) for question, section in sections if question] or sections
     return environment.get_template("report.html").render(
         manifest=results.manifest,
-        question=leading[0].question,
-        answer=[line for section in leading for line in section.answer],
+        question=leading[0][0],
+        answer=[line for _, section in leading for line in section.answer],
         opening=opening,
         empty_chapters=empty_chapters,
         chapters=[
-            *(chapter for section in sections for chapter in section.chapters),
+            *(chapter for _, section in sections for chapter in section.chapters),
             Chapter("tables", "Tables", "tables.html", context={"tables": tables}),
             Chapter("terms", "Terms", "terms.html"),
             Chapter(

@@ -59,16 +59,23 @@ class Chapter:
     context: Mapping[str, Any] = field(default_factory=dict)
 
 
+class Outline(NamedTuple):
+    """What a part is about, and its figures. Unlike its section, this takes no tests to know."""
+
+    pictures: Sequence[FigureSpec] = ()
+    """The figures of its chapters."""
+    opening: FigureSpec | None = None
+    question: str = ""
+    """The report's title, set if the study is about this part. The part then comes first."""
+
+
 @dataclass(frozen=True)
 class ReportSection:
     """What one part puts on the page."""
 
     chapters: list[Chapter] = field(default_factory=list)
     tables: dict[str, ReportTable] = field(default_factory=dict)
-    question: str = ""
-    """The report's title, set if the study is about this part. The section then comes first."""
     answer: Sequence[str | ReportTable] = ()
-    opening: FigureSpec | None = None
     attributes: Mapping[str, str] = field(default_factory=dict)
     """The attributes of its dataset, such as its answer in words."""
 
@@ -100,6 +107,9 @@ class ReportPart(ABC):
     @abstractmethod
     def dataset(self) -> LabelledArrays | None:
         """Its findings as labelled arrays, or None if it adds nothing to the study's own files."""
+
+    @abstractmethod
+    def outline(self) -> Outline: ...
 
     @abstractmethod
     def section(self) -> ReportSection: ...

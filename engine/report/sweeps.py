@@ -1,7 +1,7 @@
 """The analysis that any simulated study gets: for each sweep, the figures for its design."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from ..indicators.dynamics.guards import LONGEST_LAG
@@ -12,7 +12,7 @@ from ..store.manifest import Cell
 from ..store.results import Results
 from ..support.inputs import counted, join_with_and
 from .answers import Answers
-from .contents import Chapter, FigureSpec, ReportPart, ReportSection
+from .contents import Chapter, FigureSpec, Outline, ReportPart, ReportSection
 from .figures import final_states, mix, over_time, samples, sweeps
 from .figures.grid import Grid, case_texts
 from .selection import select
@@ -28,10 +28,11 @@ class Sweeps(ReportPart):
     def dataset(self) -> None:
         """No dataset, as the sweep files hold its numbers and the table of effects its tests."""
 
-    def section(self) -> ReportSection:
-        results, answers = self.results, Answers(self.results)
-        by_sweep = {name: list(_pictures(results, name)) for name in results.manifest.sweeps}
-        pictures = [picture for of_sweep in by_sweep.values() for picture in of_sweep]
+    @cached_property
+    def _by_sweep(self) -> dict[str, list[FigureSpec]]:
+        return {name: list(_pictures(self.results, name)) for name in self.results.manifest.sweeps}
+
+    def outline(self) -> Outline:
         caption = (
             "How runs end in the first, the middle and the last cell, with wings to scale and "
             "leaders as orange triangles. Each is the lowest-numbered run of its cell's commonest "
@@ -39,16 +40,22 @@ class Sweeps(ReportPart):
         )
         cells = self.cells()
         shown = [cells[index] for index in sorted({0, len(cells) // 2, len(cells) - 1})]
+        return Outline(
+            [picture for of_sweep in self._by_sweep.values() for picture in of_sweep],
+            FigureSpec("endings", "Typical endings", caption, final_states.typical, shown),
+        )
+
+    def section(self) -> ReportSection:
+        results, answers = self.results, Answers(self.results)
         context = {
-            "by_sweep": by_sweep,
+            "by_sweep": self._by_sweep,
             "answers": answers,
             "cases": partial(case_texts, results.manifest),
         }
         return ReportSection(
-            [Chapter("sweeps", "Sweeps", "sweeps.html", pictures, context)],
+            [Chapter("sweeps", "Sweeps", "sweeps.html", context=context)],
             tables(results) | ({"effects": answers.table()} if answers.effects else {}),
-            answer=answers.opening(),
-            opening=FigureSpec("endings", "Typical endings", caption, final_states.typical, shown),
+            answers.opening(),
         )
 
 

@@ -8,7 +8,13 @@ from pathlib import Path
 
 from flocktui.engine.indicators.registry import INDICATORS
 from flocktui.engine.plugins.revisions import is_as_stored
-from flocktui.engine.report.build import FigureFile, applicable, pictures_of, plugin_options
+from flocktui.engine.report.build import (
+    FigureFile,
+    applicable,
+    outlines_of,
+    pictures_of,
+    plugin_options,
+)
 from flocktui.engine.report.contents import FigureSpec, figure_file
 from flocktui.engine.report.figures.render import drawn
 from flocktui.engine.store.results import Results
@@ -50,8 +56,8 @@ def figure(
 ) -> None:
     inches, kind = _inches(width), _format(kind, output)
     results = Results.open(folder)
-    sections = [analysis.section() for analysis in applicable(results, REPORT_PARTS)]
-    pictures = {picture.file: picture for picture in pictures_of(sections)}
+    outlines = outlines_of(applicable(results, REPORT_PARTS)).values()
+    pictures = {picture.file: picture for picture in pictures_of(outlines)}
     if not (names or everything):
         print(*map(printable, _listing(results, pictures)), sep="\n")
         return

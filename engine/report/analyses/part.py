@@ -19,7 +19,7 @@ from ...store.manifest import Cell
 from ...store.results import Results
 from ...support.files import checksum
 from ...support.inputs import InputError, invalid_value_message, join_with_or
-from ..contents import AnswerFigure, Chapter, FigureSpec, ReportPart, ReportSection
+from ..contents import AnswerFigure, Chapter, FigureSpec, Outline, ReportPart, ReportSection
 from ..figures.label_layout import lay_out
 from ..figures.render import drawing_of
 
@@ -112,30 +112,39 @@ class AnalysisPart(ReportPart):
     def dataset(self) -> LabelledArrays:
         return arrays_of(self._answer)
 
-    def section(self) -> ReportSection:
-        answer, manifest, name = self._answer, self.results.manifest, self.name
-        module = _drawing_module(answer)
-        pictures = [self._picture(*entry) for entry in module.figures(answer).items()]
-        tables = module.tables(answer)
-        question = answer.question
+    @cached_property
+    def _pictures(self) -> list[FigureSpec]:
+        figures = _drawing_module(self._answer).figures(self._answer)
+        return [self._picture(*entry) for entry in figures.items()]
+
+    @property
+    def _question(self) -> str:
+        question: str = self._answer.question
         if len(self._flights) == 1:
-            question = question.replace(THE_BIRDS, *self._flights)
+            return question.replace(THE_BIRDS, next(iter(self._flights)))
+        return question
+
+    def outline(self) -> Outline:
+        manifest = self.results.manifest
+        title = manifest.name if len(manifest.analyses) > 1 else self._question
+        return Outline(self._pictures, self._pictures[0], title)
+
+    def section(self) -> ReportSection:
+        answer, name = self._answer, self.name
+        tables = _drawing_module(answer).tables(answer)
         title, headlines = "The answer in detail", answer.headline.splitlines()
-        if len(manifest.analyses) > 1:
-            title, question = f"{name}: {question}", manifest.name
-            headlines[0] = f"{name}: {headlines[0]}"
+        if len(self.results.manifest.analyses) > 1:
+            title, headlines[0] = f"{name}: {self._question}", f"{name}: {headlines[0]}"
         said = answer.headline.splitlines()
         findings = [line for line in answer.answer.splitlines() if line not in said]
         context = {"findings": findings, "method": answer.method, "tables": tables, "name": name}
         return ReportSection(
-            [Chapter(f"analysis-{name}", title, "analysis.html", pictures, context)],
+            [Chapter(f"analysis-{name}", title, "analysis.html", self._pictures, context)],
             {
                 f"{kind}-{name}": table._replace(title=f"{name}: {table.title}")
                 for kind, table in tables.items()
             },
-            question,
             headlines,
-            pictures[0],
             answer.attrs,
         )
 

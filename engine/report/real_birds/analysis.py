@@ -1,24 +1,19 @@
 """Puts together what a report says of real flights."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from ...core.variables import Variables
-from ...indicators.dynamics.flight import dynamics_of
 from ...indicators.registry import FEW_BIRDS, INDICATORS
 from ...inference.contrasts import holm
-from ...inference.neighbours import REACH
 from ...store.analysis_files import LabelledArrays
 from ...store.manifest import Cell
-from ..contents import Chapter, FigureSpec, ReportPart, ReportSection
+from ..contents import Chapter, FigureSpec, Outline, ReportPart, ReportSection
 from ..table import ReportTable
 from . import (
-    comparison_figures,
-    dynamics_figure,
     dynamics_sentences,
-    flight_figures,
+    pictures,
     sentences,
-    spacing_figures,
     tables,
 )
 from .samples import (
@@ -35,28 +30,7 @@ from .samples import (
 )
 
 _MOST_IN_THE_OPENING = 3
-_COURSE = (
-    "The birds' paths while they fly. The share of each shape over time, darker for more, and grey "
-    "with fewer than two birds in the air. How each bird spends its time in company: a leader is a "
-    f"bird that follows nobody. At most {flight_figures.MOST_BIRDS} birds are shown."
-)
-_NEIGHBOURS = (
-    f"Where a bird's flock mates are, out to {REACH} wingspans, as seen from above. The bird flies "
-    "up the page. Each pair appears twice, so the map is the same after a half turn. The null is "
-    f"the mean of {spacing_figures.DRAWS} rotations, on the same colour scale. Negative wing-tip "
-    "spacing is overlap, and at the best spacing a wing tip is on the tip vortex of the bird ahead."
-)
 _QUESTION = "How do the real birds fly?"
-_ARMS = (
-    "The distance to the bird ahead at each place, where 1 follows the leader, and how far it "
-    "strays from its own mean. Bars are 95% intervals, where the flight is long enough for them."
-)
-_LEADERSHIP = (
-    "Each bird's mean delay is positive if it turns before the others, with a 95% interval from "
-    "separate parts of the flight. Time behind is the share of two birds' time in one flock in "
-    "which one follows the other, with heights as read. A pair that takes equal turns lies on "
-    "the line."
-)
 
 
 class RealBirds(ReportPart):
@@ -117,27 +91,40 @@ class RealBirds(ReportPart):
     def dataset(self) -> LabelledArrays:
         return tables.findings(self._samples, self._variables)
 
+    @property
+    def _is_fitted(self) -> bool:
+        """Whether an analysis is about these birds. The report then opens with its answer."""
+        return any(analysis.tracks for analysis in self.results.manifest.analyses.values())
+
+    def _views_with_frames(self, flight: RealFlight) -> list[RealFlight]:
+        return self._views(flight) if len(flight.frames) else []
+
+    @property
+    def _compared(self) -> list[FigureSpec]:
+        return pictures.side_by_side(self._samples, self._simulated, self.cells(), self._variables)
+
+    def outline(self) -> Outline:
+        figures = []
+        for flight in self._flights:
+            figures.append(pictures.course(flight))
+            for view in self._views_with_frames(flight):
+                figures += pictures.neighbours(view) + pictures.arms(view)
+            figures += pictures.dynamics(flight) + pictures.leadership(flight)
+        figures += self._compared
+        if self._is_fitted:
+            return Outline(figures)
+        opening = pictures.stills(self._flights[:_MOST_IN_THE_OPENING], self.cells())
+        return Outline(figures, opening, _QUESTION)
+
     def section(self) -> ReportSection:
         files: dict[str, ReportTable] = {}
         chapters = [self._chapter_of(flight, files) for flight in self._flights]
         chapters.append(self._comparison(files))
-        if any(analysis.tracks for analysis in self.results.manifest.analyses.values()):
-            # The report opens with the answer of that analysis, and this one stands further down.
+        if self._is_fitted:
             context = {"lines": self._answer()}
             summary = Chapter("real-birds", _QUESTION, "paragraphs.html", context=context)
             return ReportSection([summary, *chapters], files)
-        caption = (
-            "The largest flock, in a frame with the most birds in the air, turned to fly up the "
-            "page. Wings are to scale, and leaders, which follow no other, are orange triangles."
-        )
-        draw = partial(flight_figures.stills, self._flights[:_MOST_IN_THE_OPENING])
-        return ReportSection(
-            chapters,
-            files,
-            _QUESTION,
-            self._answer(),
-            FigureSpec("real-frames", "In flight", caption, draw, self.cells()),
-        )
+        return ReportSection(chapters, files, self._answer())
 
     def _answer(self) -> list[str]:
         """The report's answer. One flight is tested by itself, and several only together."""
@@ -155,56 +142,25 @@ class RealBirds(ReportPart):
         return list(filter(None, [*lines, sentences.repeats(repeats), sentences.limits(flights)]))
 
     def _chapter_of(self, flight: RealFlight, files: dict[str, ReportTable]) -> Chapter:
-        course = FigureSpec(
-            flight.file_pattern.format("tracks"),
-            flight.title,
-            _COURSE,
-            partial(flight_figures.course, flight),
-            [flight.cell],
-        )
-        seen = self._views(flight) if len(flight.frames) else []
+        seen = self._views_with_frames(flight)
         views = [
             self._view(view, p, files)
             for view, p in zip(seen, corrected_for_views(seen), strict=True)
         ]
-        leadership = []
-        if len(flight.frames) and {"turn_delay", "time_behind"} & flight.stored.keys():
-            draw = partial(flight_figures.leadership, flight)
-            leadership = [
-                FigureSpec(
-                    flight.file_pattern.format("turns"), "Turns", _LEADERSHIP, draw, [flight.cell]
-                )
-            ]
         if table := tables.turn_order(flight):
             files[flight.file_pattern.format("turns")] = table
-        dynamics = []
-        if dynamics_of(flight.run).links:
-            name, draw = (
-                flight.file_pattern.format("dynamics"),
-                partial(dynamics_figure.figure, flight.run),
-            )
-            dynamics = [FigureSpec(name, "Following", dynamics_figure.CAPTION, draw, [flight.cell])]
         context = {
             "flight": flight,
-            "dynamics": dynamics,
+            "dynamics": pictures.dynamics(flight),
             "following": list(dynamics_sentences.paragraphs(flight.run)),
-            "course": course,
+            "course": pictures.course(flight),
             "views": views,
-            "leadership": leadership,
+            "leadership": pictures.leadership(flight),
             "sentences": sentences,
             "few_birds": FEW_BIRDS,
         }
-        pictures = [
-            course,
-            *(picture for view in views for picture in view["neighbours"] + view["arms"]),
-        ]
-        return Chapter(
-            flight.file_pattern.format("flight"),
-            flight.title,
-            "flight.html",
-            [*pictures, *dynamics, *leadership],
-            context,
-        )
+        name = flight.file_pattern.format("flight")
+        return Chapter(name, flight.title, "flight.html", context=context)
 
     def _view(
         self, flight: RealFlight, p: Corrected, files: dict[str, ReportTable]
@@ -212,66 +168,23 @@ class RealBirds(ReportPart):
         table = tables.against_chance(flight, self._variables)
         if table.rows:
             files[flight.file_pattern.format("chance")] = table
-        arms = []
         if places := tables.by_place(flight):
-            name = flight.file_pattern.format("arms")
-            files[name] = places
-            arms = [
-                FigureSpec(
-                    name, "Arms", _ARMS, partial(spacing_figures.arms, flight), [flight.cell]
-                )
-            ]
+            files[flight.file_pattern.format("arms")] = places
         return {
             "flight": flight,
             "table": table,
             "p": p,
-            "neighbours": _neighbours(flight, []),
-            "arms": arms,
+            "neighbours": pictures.neighbours(flight),
+            "arms": pictures.arms(flight),
         }
 
     def _comparison(self, files: dict[str, ReportTable]) -> Chapter:
-        samples, variables = self._samples, self._variables
-        cells = [sample.cell for sample in samples]
-        files["real-birds"] = table = tables.side_by_side(samples, variables)
-        pooled = [(pool, tables.pooled(pool, variables)) for pool in self._pools]
+        files["real-birds"] = table = tables.side_by_side(self._samples, self._variables)
+        pooled = [(pool, tables.pooled(pool, self._variables)) for pool in self._pools]
         files |= {pool.file: pool_table for pool, pool_table in pooled if pool_table.rows}
-        key = "".join(
-            f" {sample.label}: {sample.title.partition(': ')[2]}." for sample in self._simulated
-        )
-        caption = (
-            f"Means with 95% intervals, where they can be told, beside each flight's nulls.{key}"
-        )
-        pictures = [
-            FigureSpec(
-                "real-formations",
-                "Formations",
-                "How often each occurs. Each label gives the lengths, in wingspans, within which a "
-                "bird follows another.",
-                partial(comparison_figures.formations, samples),
-                cells,
-            )
-        ]
-        if variables:
-            draw = partial(comparison_figures.indicators, samples, variables)
-            pictures.append(
-                FigureSpec(
-                    "real-indicators", "Indicators", caption, draw, cells, runs_indicators=True
-                )
-            )
-        pictures += (
-            picture for sample in self._simulated for picture in _neighbours(sample, self.cells())
-        )
         context = {
             "table": table,
             "pooled": pooled,
             "beside": bool(self._simulated) and (MOST_SIMULATED, MOST_RUNS),
         }
-        return Chapter("tracks", "Side by side", "side_by_side.html", pictures, context)
-
-
-def _neighbours(sample: Sample, measured_like: list[Cell]) -> list[FigureSpec]:
-    if not sample.frames_for_nulls:
-        return []
-    name, cells = sample.file_pattern.format("neighbours"), [sample.cell, *measured_like]
-    draw = partial(spacing_figures.neighbours, sample)
-    return [FigureSpec(name, sample.title, _NEIGHBOURS, draw, cells)]
+        return Chapter("tracks", "Side by side", "side_by_side.html", self._compared, context)

@@ -26,7 +26,6 @@ from ...store.results import Results
 from ...support.arrays import Array, Columns
 from ...support.source_locations import PluginError
 from ...support.statistics import Estimate, estimate
-from ...tracks.overlap import position_hashes, shares_fixes
 
 MOST_SIMULATED, MOST_RUNS, MOST_WHOLE_RUNS = 6, 1000, 20
 SAVING = "drag_saving"
@@ -316,6 +315,8 @@ def distinct_flights(flights: Sequence[RealFlight]) -> list[RealFlight]:
     """The flights that count: of those that share fixes (one file in two winds), the longest."""
     if len(flights) == 1:
         return list(flights)
+    from ...tracks.overlap import position_hashes, shares_fixes  # pandas is slow to import
+
     hashes = [position_hashes(flight.run, flight.run.setup.observation) for flight in flights]
     counted: list[int] = []
     for index in sorted(range(len(flights)), key=lambda index: -len(hashes[index])):

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from ...core.wording import cell_name, with_interval
 from ...indicators.by_chance import random_line_share
 from ...indicators.field_savings import DRAG_CAVEAT
-from ...report.contents import Chapter, FigureSpec, ReportPart, ReportSection
+from ...report.contents import Chapter, FigureSpec, Outline, ReportPart, ReportSection
 from ...report.effects import best_of
 from ...report.figures.final_states import typical
 from ...report.table import Entry, Heading, ReportTable
@@ -57,21 +57,35 @@ class Rivals(ReportPart):
     def dataset(self) -> LabelledArrays | None:
         return verdicts.claims_dataset(self._findings)
 
-    def section(self) -> ReportSection:
-        results = self.results
-        pictures = [
-            with_cells(picture, results, [*needs, *others])
+    @cached_property
+    def _pictures(self) -> list[FigureSpec]:
+        return [
+            with_cells(picture, self.results, [*needs, *others])
             for needs, others, picture in _FIGURES
-            if all(map(results.find, needs))
+            if all(map(self.results.find, needs))
         ]
-        findings = self._findings
-        if not (pictures or findings):
+
+    @cached_property
+    def _compared(self) -> list[Cell]:
+        """The large birds and each rival at their defaults, if the study is about just that."""
+        cells = list(filter(None, map(self.results.find_exactly, (large(), *map(rival, RIVALS)))))
+        return cells if len(cells) > len(RIVALS) and self._findings else []
+
+    def outline(self) -> Outline:
+        if not (cells := self._compared):
+            return Outline(self._pictures)
+        caption = "How 25 birds end under the thesis's rules, and in run 0 of two rivals."
+        opening = FigureSpec("endings", "Endings", caption, typical, [cells[0], *cells[2:]])
+        return Outline(self._pictures, opening, "Do the earlier models make birds fly in lines?")
+
+    def section(self) -> ReportSection:
+        results, findings = self.results, self._findings
+        if not (self._pictures or findings):
             return ReportSection()
         context = {"findings": findings, "verdicts": verdicts}
-        chapters = [Chapter("rivals", "Rival models", "rivals.html", pictures, context)]
+        chapters = [Chapter("rivals", "Rival models", "rivals.html", self._pictures, context)]
         tables = {"rival-claims": verdicts.claims_table(findings)} if findings else {}
-        cells = list(filter(None, map(results.find_exactly, (large(), *map(rival, RIVALS)))))
-        if len(cells) <= len(RIVALS) or not findings:
+        if not (cells := self._compared):
             return ReportSection(chapters, tables)
 
         tried = [cell for cell in self.cells() if cell.parameters["start"] == "random"]
@@ -94,8 +108,4 @@ class Rivals(ReportPart):
             f"{counted(confirmed.runs, 'run')} it reaches {with_interval(confirmed, '.2f')}.",
             f"Of the thesis's {verdicts.tally(findings)}",
         ]
-        caption = "How 25 birds end under the thesis's rules, and in run 0 of two rivals."
-        opening = FigureSpec("endings", "Endings", caption, typical, [cells[0], *cells[2:]])
-        return ReportSection(
-            chapters, tables, "Do the earlier models make birds fly in lines?", answer, opening
-        )
+        return ReportSection(chapters, tables, answer)

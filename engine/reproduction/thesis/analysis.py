@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from ...core.wording import with_interval
-from ...report.contents import Chapter, FigureSpec, ReportPart, ReportSection
+from ...report.contents import Chapter, FigureSpec, Outline, ReportPart, ReportSection
 from ...report.figures.final_states import typical
 from ...report.tables import parameters
 from ...store.analysis_files import LabelledArrays
@@ -57,12 +57,34 @@ class Thesis(ReportPart):
     def dataset(self) -> LabelledArrays | None:
         return verdicts.claims_dataset(self._findings)
 
+    @property
+    def _is_thesis(self) -> bool:
+        return all(map(self.results.find_exactly, grid("large")))
+
+    @cached_property
+    def _has_claims(self) -> bool:
+        return self._is_thesis or any(finding.checks for finding in self._findings)
+
+    def outline(self) -> Outline:
+        results = self.results
+        chapters = ["claims"] * self._has_claims + [chapter for chapter, *_ in _CHAPTERS]
+        figures = [picture for chapter in chapters for picture in pictures(results, chapter)]
+        if not self._is_thesis:
+            return Outline(figures)
+        cells = list(filter(None, map(results.find_exactly, (large(), large(25, 170), small()))))
+        caption = (
+            "25 birds that started at random and followed the three rules of Andre Nathan's 2007 "
+            "thesis. Each is the lowest-numbered run of its cell's commonest formation. Leaders "
+            "are orange."
+        )
+        opening = FigureSpec("endings", "Typical endings", caption, typical, cells)
+        return Outline(figures, opening, "Do three local rules make birds fly in a V?")
+
     def section(self) -> ReportSection:
         results = self.results
         findings, compared = self._findings, comparisons(results)
-        is_thesis = all(map(results.find_exactly, grid("large")))
         chapters, tables = [], {}
-        if is_thesis or any(finding.checks for finding in findings):
+        if self._has_claims:
             context = {"findings": findings, "verdicts": verdicts}
             chapters.append(
                 Chapter(
@@ -92,25 +114,14 @@ class Thesis(ReportPart):
             if model in results.manifest.models and pictures(results, model):
                 title = f"Table {number}: parameters of {model} birds"
                 tables[f"table-{number}"] = parameters(results, model)._replace(title=title)
-        if not is_thesis:
+        if not self._is_thesis:
             return ReportSection(chapters, tables)
-        cells = list(filter(None, map(results.find_exactly, (large(), large(25, 170), small()))))
-        caption = (
-            "25 birds that started at random and followed the three rules of Andre Nathan's 2007 "
-            "thesis. Each is the lowest-numbered run of its cell's commonest formation. Leaders "
-            "are orange."
-        )
-        return ReportSection(
-            chapters,
-            tables,
-            "Do three local rules make birds fly in a V?",
-            [
-                f"{_answer(results)} {angle_words(results)}",
-                _means(compared),
-                f"Of the thesis's {verdicts.tally(findings)}",
-            ],
-            FigureSpec("endings", "Typical endings", caption, typical, cells),
-        )
+        answer = [
+            f"{_answer(results)} {angle_words(results)}",
+            _means(compared),
+            f"Of the thesis's {verdicts.tally(findings)}",
+        ]
+        return ReportSection(chapters, tables, answer)
 
 
 def _answer(results: Results) -> str:

@@ -60,7 +60,9 @@ def test_what_never_varies_gets_a_line_and_what_was_not_asked_nothing(tmp_path):
     study = "runs: 5\nindicators: [depth, leaders, stable]\nsweeps: {a: {birds: [5, 9]}}"
     results = Results(*store_study(tmp_path / "results", study))
     (chapter,) = Sweeps(results).section().chapters
-    panels = {one.file: list(one.draw(results).panels) for one in chapter.pictures}
+    panels = {
+        one.file: list(one.draw(results).panels) for one in Sweeps(results).outline().pictures
+    }
     assert panels == {"sweep-a": ["depth"], "time-a": ["leaders", "depth"]}
     assert chapter.context["answers"].constants("a").endswith("leaders, 1.00; stable, 100.0%.")
 

@@ -73,7 +73,7 @@ sweeps:
 
 
 def pictures_of(results):
-    return build.pictures_of([one.section() for one in build.applicable(results, REPORT_PARTS)])
+    return build.pictures_of(build.outlines_of(build.applicable(results, REPORT_PARTS)).values())
 
 
 def misplaced_texts(figure):

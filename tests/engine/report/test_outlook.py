@@ -37,11 +37,12 @@ def test_each_question_gets_a_figure_and_an_answer_from_the_runs(tmp_path):
 
 def test_a_study_with_some_of_the_cells_gets_only_their_answers(tmp_path):
     study = "runs: 4\nsweeps: {own: {model: migrants, gust: [0, 0.2, 9]}}"
-    added = Outlook(Results(*store_study(tmp_path / "results", study))).section()
+    part = Outlook(Results(*store_study(tmp_path / "results", study)))
+    added = part.section()
     ((_, _, answer),) = added.chapters[0].context["answered"]
     assert answer.short.startswith("At a gust of 9 px")
     assert "Lines last up to a gust of 0.2. " in answer.short
-    assert not added.question
+    assert not part.outline().question
 
 
 def test_the_strongest_gust_that_was_tried_is_not_called_a_limit(tmp_path):

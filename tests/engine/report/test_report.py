@@ -250,10 +250,7 @@ def test_each_design_gets_its_own_figures(tmp_path, design, panels):
     results = Results(
         *store_study(tmp_path / "results", f"runs: 2\nsteps: 150\nsweeps: {{a: {{{design}}}}}")
     )
-    drawn = {
-        picture.file: picture.draw(results)
-        for picture in Sweeps(results).section().chapters[0].pictures
-    }
+    drawn = {picture.file: picture.draw(results) for picture in Sweeps(results).outline().pictures}
     assert {name for name, figure in drawn.items() if hasattr(figure, "panels")} == panels.keys()
     assert all(panel in drawn[name].panels for name, panel in panels.items())
     assert not Thesis(results).section().chapters
