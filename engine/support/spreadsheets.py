@@ -23,3 +23,8 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(as_entry, row) for row in rows)
     return text.getvalue()
+
+
+def csv_field(value: object) -> str:
+    """One entry, with the quotes that it needs."""
+    return csv_text([[value, ""]]).removesuffix(",\n")

@@ -5,20 +5,23 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, cast
 
+import numpy as np
 import pandas as pd
 
 from flocktui.engine.api.table import cell_tables, track_table
 from flocktui.engine.store.discover import study_at
 from flocktui.engine.support.files import replacing
 from flocktui.engine.support.inputs import InputError, invalid_value_message, join_with_or
-from flocktui.engine.support.spreadsheets import as_entry
+from flocktui.engine.support.spreadsheets import csv_field
 
 from ..data.assignments import assignments
 from ..render.text import printable
 from .finding import find_run, require_no_input
 from .outputs import is_exported, require_replaceable
+
+_ROWS_AT_ONCE = 50_000
 
 
 def export(
@@ -70,7 +73,20 @@ def export(
 def _write(tables: Iterable[pd.DataFrame], text: TextIO) -> int:
     rows = 0
     for index, table in enumerate(tables):
-        words = table.select_dtypes(["object", "string"]).map(as_entry, na_action="ignore")
-        table.assign(**words).to_csv(text, header=not index, index=False, lineterminator="\n")
+        if not index:
+            print(",".join(map(csv_field, table.columns)), file=text)
+        for start in range(0, len(table), _ROWS_AT_ONCE):
+            columns = (
+                _fields(column) for _, column in table[start : start + _ROWS_AT_ONCE].items()
+            )
+            print("\n".join(map(",".join, zip(*columns, strict=True))), file=text)
         rows += len(table)
     return rows
+
+
+def _fields(column: pd.Series) -> list[str]:
+    """A column as CSV fields. Unlike `to_csv`, this formats each distinct value only once."""
+    codes, values = column.factorize()
+    is_number = values.dtype.kind in "fiub"
+    fields = [*map(str if is_number else csv_field, values.tolist()), ""]  # NaN has the code -1
+    return cast(list[str], np.array(fields, object)[codes].tolist())
