@@ -27,7 +27,12 @@ class _Track(xr.backends.BackendArray):
     name: str
     runs: range
     shape: tuple[int, int, int]
-    dtype: np.dtype[Any]
+    final: Array
+    """The last frame of each run, which is known without reading any frames."""
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self.final.dtype
 
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
         support = indexing.IndexingSupport.OUTER
@@ -37,6 +42,8 @@ class _Track(xr.backends.BackendArray):
         rows, birds, times = (
             np.arange(size)[part] for size, part in zip(self.shape, key, strict=True)
         )
+        if times.size == 1 and times.item() == self.shape[2] - 1:
+            return np.reshape(self.final[rows][..., birds], rows.shape + birds.shape + times.shape)
         block = np.empty((rows.size, *birds.shape, *times.shape), self.dtype)
         for index, row in enumerate(rows.flat):
             run = self.source(self.runs[row], self.name)
@@ -65,7 +72,7 @@ def run_dataset(
     if source:
         shape = len(states.runs), setup.birds, setup.steps + 1
         for name, final in states.finals.items():
-            track = _Track(source, name, states.runs, shape, as_exported(final).dtype)
+            track = _Track(source, name, states.runs, shape, as_exported(final).copy())
             about = track_attributes(name, states.variables[name], attributes)
             data = _lazy(track)[indexing.BasicIndexer((row, slice(None), slice(None)))]
             variables[name] = xr.Variable(TRACK_DIMENSIONS[dropped:], data, about)
