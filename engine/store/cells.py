@@ -1,7 +1,7 @@
 """Reads the runs and values of one cell, and checks each file against what the manifest says."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -25,6 +25,8 @@ class StoredCell:
     cell: Cell
     is_in_study: bool = True
     _latest: RunReader | None = field(default=None, init=False)
+    _last_read: range = field(default=range(0), init=False)
+    _read_ahead: dict[tuple[int, object], Run] = field(default_factory=dict, init=False)
 
     @classmethod
     def of_file(cls, path: Path) -> Self:
@@ -41,23 +43,28 @@ class StoredCell:
     def header(self, file: RunFile) -> Header:
         return self._reader(file).header
 
-    def run(self, number: int, names: list[str] | None = None) -> Run:
-        """The run with its frames, if they were kept. With `names`, only of those tracks."""
+    def run(self, number: int, names: Sequence[str] | None = None) -> Run:
+        """The run with its frames, if they were kept. With `names`, only of those tracks.
+
+        Opening a file costs as much as reading a run. So for as long as a caller asks for runs in
+        order, twice as many are read each time.
+        """
         first, last = self.cell.files[0].first, self.cell.files[-1].last
         if not (self.is_in_study or first <= number <= last):
             raise UnreadableError(self.path, f"no run {number}. It holds runs {first} to {last}.")
-        return self._read(self.cell.file_of(number), range(number, number + 1), names)[0]
+        tracks = None if names is None else tuple(names)
+        if run := self._read_ahead.pop((number, tracks), None):
+            return run
+        file, setup, count = self.cell.file_of(number), self.cell.setup, 1
+        if number == self._last_read.stop:
+            most = _POSITIONS_AT_ONCE // (setup.birds * (setup.steps + 1))
+            count = max(1, min(2 * len(self._last_read), most, file.last + 1 - number))
+        self._last_read = numbers = range(number, number + count)
+        run, *later = self._read(file, numbers, names)
+        self._read_ahead = {(number + ahead, tracks): run for ahead, run in enumerate(later, 1)}
+        return run
 
-    def runs(self, numbers: range) -> Iterator[Run]:
-        """The runs as `run` gives them, but a file is opened once for as many as fit in memory."""
-        setup = self.cell.setup
-        size = max(1, _POSITIONS_AT_ONCE // (setup.birds * (setup.steps + 1)))
-        for file in self.cell.files:
-            held = range(max(numbers.start, file.first), min(numbers.stop, file.last + 1))
-            for start in range(0, len(held), size):
-                yield from self._read(file, held[start : start + size], None)
-
-    def _read(self, file: RunFile, numbers: range, names: list[str] | None) -> list[Run]:
+    def _read(self, file: RunFile, numbers: range, names: Sequence[str] | None) -> list[Run]:
         if self.cell.design:
             return list(map(self.final_state, numbers))
         reader = self._reader(file)

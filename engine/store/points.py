@@ -1,6 +1,6 @@
 """Reads one point of a design as if it were a cell of its own, and finds runs by their points."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -58,7 +58,7 @@ class StoredPoint(StoredCell):
         attributes |= setup.attributes() | {"seed": self.cell.seed}
         return Header(setup, self.cell.seed, file.runs, header.version, attributes)
 
-    def run(self, number: int, names: list[str] | None = None) -> Run:
+    def run(self, number: int, names: Sequence[str] | None = None) -> Run:
         return self.whole.run(self.rows[self.cell.file_of(number).runs.index(number)])
 
     def final_states(self, files: list[RunFile]) -> FinalStates:

@@ -127,7 +127,7 @@ class Results:
         return map(stored.run if with_frames else stored.final_state, np.flatnonzero(fits).tolist())
 
     def with_frames(self, cell: Cell, most: int) -> Iterator[Run]:
-        return self.stored(cell).runs(range(min(most, cell.trajectories)))
+        return map(self.stored(cell).run, range(min(most, cell.trajectories)))
 
 
 def find_stored(folder: Path, parameters: CellQuery) -> StoredCell:
