@@ -1,7 +1,7 @@
-"""Compresses tracks as the NetCDF library would, in under half the time."""
+"""Packs and unpacks tracks as the NetCDF library would, in under half the time."""
 
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from zlib_ng import zlib_ng
@@ -18,6 +18,21 @@ def compressed(track: Array, frames: int) -> bytes:
     )
     planes[..., held:] = planes[..., held - 1 : held].copy()
     return zlib_ng.compress(planes.data, 2)
+
+
+def read_track(variable: Any, row: int) -> Array:
+    """One run of an h5py variable over (run, bird, time)."""
+    shape, corner = variable.shape[1:], (row, 0, 0)
+    storage = variable.chunks, variable.dtype, variable.compression, variable.shuffle
+    is_ours = storage == ((1, *shape), float, "gzip", True) and not variable.fletcher32
+    if not (is_ours and variable.id.get_chunk_info_by_coord(corner).size):
+        return np.asarray(variable[row])  # format 1, a copy by another tool, or a row never written
+    try:
+        content = zlib_ng.decompress(variable.id.read_direct_chunk(corner)[1])
+    except zlib_ng.error as error:  # type: ignore[misc]
+        raise OSError(error) from None  # as the libraries do for a damaged chunk
+    planes = np.frombuffer(content, np.uint8).reshape(8, *shape)
+    return np.stack(list(planes), axis=-1).view(float)[..., 0]
 
 
 class Chunks:

@@ -25,7 +25,7 @@ from ..support.arrays import NULLABLE_BOOL, Array, as_words
 from ..support.files import replacing
 from ..support.inputs import InputError
 from . import format1
-from .chunks import Chunks, compressed
+from .chunks import Chunks, compressed, read_track
 from .layout import FORMAT_VERSION, require_known_format
 
 _LIBRARY_LOCK = threading.RLock()  # the NetCDF library is not thread-safe
@@ -139,8 +139,8 @@ def created(path: Path, attributes: Mapping[str, Any]) -> Iterator[Writer]:
 
 
 class Reader:
-    def __init__(self, path: Path, file: netCDF4.Dataset) -> None:
-        self.path, self.file = path, file
+    def __init__(self, path: Path, file: netCDF4.Dataset, content: Any) -> None:
+        self.path, self.file, self._content = path, file, content
         self.attributes: dict[str, Any] = dict(file.__dict__)
         self.version = int(self.attributes["format_version"])
         require_known_format(self.version)
@@ -171,6 +171,14 @@ class Reader:
             if name not in (SPACE, *self.file.dimensions, *self.coordinates)
             if variables[name].ndim - (variables[name].dtype == "S1") == dimensions
         ]
+
+    def read_tracks(self, name: str, rows: Sequence[int]) -> list[Array]:
+        """Some rows of a variable over (run, bird, time)."""
+        import h5py  # unlike netCDF4, it gives chunks as they are stored
+
+        with h5py.File(self._content) as file:
+            variable = file[name]
+            return [read_track(variable, row) for row in rows]
 
     def read(self, name: str, row: int | None = None) -> Array:
         variable = self.file[name]
@@ -204,7 +212,7 @@ def opened(path: Path) -> Iterator[Reader]:
         raise UnreadableError(path, f"{error.strerror}.") from None
     try:
         with _LIBRARY_LOCK, _xarray_lock(), _in_memory(content) as dataset:
-            yield Reader(path, dataset)
+            yield Reader(path, dataset, content)
     except UnreadableError:
         raise
     except InputError as error:

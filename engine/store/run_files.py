@@ -1,6 +1,7 @@
 """A run file holds consecutive runs of one cell, and a measure file their indicators."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -152,18 +153,24 @@ class RunReader:
             self.header = header_of(reader)
             self.final_states = _final_states(reader, self.header)
 
-    def runs(self, numbers: Iterable[int], names: Sequence[str] | None = None) -> list[Run]:
+    def runs(self, numbers: range, names: Sequence[str] | None = None) -> list[Run]:
         """The runs, with their frames if those were kept. With `names`, of those tracks only."""
+        rows = list(map(self.header.runs.index, numbers))
         with opened(self.path) as reader:
-            return [self._run(reader, number, names) for number in numbers]
+            variables = reader.file.variables
+            kept = reader.attributes.get("frames", math.inf if "x" in variables else 0)
+            rows = [row for row in rows if row < kept]
+            wanted = self.final_states.finals if names is None else names
+            tracks = {name: reader.read_tracks(name, rows) for name in wanted if name in variables}
+        return [
+            self._with_frames(number, {name: track[index] for name, track in tracks.items()})
+            if index < len(rows)
+            else self.final_states.run(number)
+            for index, number in enumerate(numbers)
+        ]
 
-    def _run(self, reader: Reader, number: int, names: Sequence[str] | None) -> Run:
+    def _with_frames(self, number: int, tracks: Columns) -> Run:
         final_state = self.final_states.run(number)
-        row = self.header.runs.index(number)
-        if row >= reader.attributes.get("frames", row + ("x" in reader.file.variables)):
-            return final_state
-        wanted = final_state.tracks if names is None else names
-        tracks = {name: reader.read(name, row) for name in wanted if name in reader.file.variables}
         is_old = self.header.version == 1
         if is_old and all(np.isnan(track).all() for track in tracks.values()):
             return final_state
@@ -173,7 +180,8 @@ class RunReader:
             ):
                 raise DamagedError(self.path, f"damaged: {name} of run {number} is not whole.")
         typed = {
-            name: track.astype(final_state.tracks[name].dtype) for name, track in tracks.items()
+            name: track.astype(final_state.tracks[name].dtype, copy=False)
+            for name, track in tracks.items()
         }
         return replace(final_state, tracks=typed, has_frames=True)
 
