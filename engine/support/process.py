@@ -7,6 +7,6 @@ import os
 
 def tune_process() -> None:
     """It does most before numpy is imported. A call that users make from Python must not use it."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are too small for threads
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # our matrices are small, and idle threads spin
     gc.set_threshold(100_000)  # numba and matplotlib make many objects, and little garbage
     atexit.register(gc.freeze)  # or Python searches them all for garbage as it exits
