@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...support.arrays import NOBODY, Floats, Ints
-from ...support.jit import compiled, inlined, kernel
+from ...support.jit import compiled, inlined, kernel, unsigned
 
 LEFT, NO_SIDE, RIGHT = -1, 0, 1
 
@@ -82,8 +82,13 @@ def is_bird(ordered: SortedBirds, rank: int) -> bool:
 
 
 @inlined
+def rank_of(ordered: SortedBirds, bird: int) -> int:
+    return unsigned(ordered.rank[unsigned(bird)])
+
+
+@inlined
 def position(flock: Flock, bird: int) -> tuple[float, float]:
-    rank = flock.by_y.rank[bird]
+    rank = rank_of(flock.by_y, bird)
     return flock.by_y.x[rank], flock.by_y.y[rank]
 
 
@@ -106,26 +111,18 @@ def _reorder(
     ordered: SortedBirds, keys: Floats, key: float, direction: int, bird: int, x: float, y: float
 ) -> None:
     """Put a bird at (x, y), and restore the order by swapping it with the birds that it passed."""
-    rank_now = ordered.rank[bird]
+    rank = rank_of(ordered, bird)
     while True:
-        lead, other = (
-            (key - keys[rank_now + direction]) * direction,
-            ordered.number[rank_now + direction],
-        )
+        beyond = unsigned(rank + direction)
+        lead, other = (key - keys[beyond]) * direction, ordered.number[beyond]
         if lead < 0 or (lead == 0 and (bird - other) * direction < 0):
             break
-        _put(
-            ordered,
-            rank_now,
-            other,
-            ordered.x[rank_now + direction],
-            ordered.y[rank_now + direction],
-        )
-        rank_now += direction
-    _put(ordered, rank_now, bird, x, y)
+        _put(ordered, rank, other, ordered.x[beyond], ordered.y[beyond])
+        rank = beyond
+    _put(ordered, rank, bird, x, y)
 
 
 @inlined
 def _put(ordered: SortedBirds, rank: int, bird: int, x: float, y: float) -> None:
     ordered.x[rank], ordered.y[rank], ordered.number[rank] = x, y, bird
-    ordered.rank[bird] = rank
+    ordered.rank[unsigned(bird)] = rank

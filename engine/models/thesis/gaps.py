@@ -7,8 +7,8 @@ right. An outer gap has a sentinel in place of one bird.
 import math
 
 from ...support.arrays import NOBODY
-from ...support.jit import inlined
-from .flock import LEFT, NO_SIDE, RIGHT, Flock, SortedBirds, Walls, is_bird
+from ...support.jit import inlined, unsigned
+from .flock import LEFT, NO_SIDE, RIGHT, Flock, SortedBirds, Walls, is_bird, rank_of
 from .geometry import Geometry
 from .perception import sees
 from .walls import side_index, skip_walls
@@ -20,9 +20,9 @@ _Offer = tuple[float, int, int]
 @inlined
 def next_seen(row: SortedBirds, geometry: Geometry, i: int, after: int, side: int) -> int:
     """The first bird beyond `after`, to one side, that i sees; or that side's sentinel."""
-    j = after + side
+    j = unsigned(after + side)
     while is_bird(row, j) and not sees(geometry, row.x[j] - row.x[i], row.y[j] - row.y[i]):
-        j += side
+        j = unsigned(j + side)
     return j
 
 
@@ -104,12 +104,12 @@ def _scan_to_gap(
     bird, and the last rank that was examined.
     """
     x, y, limit = row.x[i], row.y[i], best - geometry.wingspan / 2
-    k, edge = j + side, row.x[j]
+    k, edge = unsigned(j + side), row.x[j]
     while (abs(row.x[k] - edge) < 2 * geometry.station_offset) & (abs(edge - x) <= limit):
         seen = sees(geometry, row.x[k] - x, row.y[k] - y)
         j, edge = (k, row.x[k]) if seen else (j, edge)
-        k += side
-    return j, k - side
+        k = unsigned(k + side)
+    return unsigned(j), k - side
 
 
 @inlined
@@ -143,7 +143,7 @@ def obstruction(flock: Flock, geometry: Geometry, i: int, left: int, right: int)
     if low == high:  # a cut must have positive length, so nothing cuts an empty opening
         return NOBODY
     x, y, depth = row.x[i], row.y[i], row.y[anchor] - row.y[i]
-    k = by_y.rank[row.number[i]] + 1
+    k = rank_of(by_y, row.number[i]) + 1
     while by_y.y[k] - y <= depth:
         if _cuts(geometry, by_y.x[k] - x, by_y.y[k] - y, low - x, high - x, depth):
             return int(by_y.number[k])

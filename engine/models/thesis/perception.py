@@ -4,8 +4,8 @@ import math
 
 from ...core.geometry import in_region
 from ...support.arrays import NOBODY
-from ...support.jit import inlined
-from .flock import Flock, is_bird, position
+from ...support.jit import inlined, unsigned
+from .flock import Flock, is_bird, position, rank_of
 from .geometry import Geometry
 
 
@@ -22,7 +22,7 @@ def overlaps(geometry: Geometry, dx: float, dy: float) -> bool:
 @inlined
 def in_any_region(flock: Flock, geometry: Geometry, bird: int) -> bool:
     by_y, (x, y) = flock.by_y, position(flock, bird)
-    j = by_y.rank[bird] + 1
+    j = rank_of(by_y, bird) + 1
     while by_y.y[j] - y < geometry.region_depth:
         if in_region(geometry, by_y.x[j] - x, by_y.y[j] - y):
             return True
@@ -34,7 +34,7 @@ def in_any_region(flock: Flock, geometry: Geometry, bird: int) -> bool:
 def nearest_seen(flock: Flock, geometry: Geometry, bird: int) -> int:
     by_y, (x, y) = flock.by_y, position(flock, bird)
     nearest, min_distance = NOBODY, math.inf
-    j = by_y.rank[bird] + 1
+    j = rank_of(by_y, bird) + 1
     # A bird that is further in y alone than the nearest so far cannot be nearer.
     while is_bird(by_y, j) & ((by_y.y[j] - y) ** 2 <= min_distance):
         dx, dy, other = by_y.x[j] - x, by_y.y[j] - y, by_y.number[j]
@@ -52,10 +52,10 @@ def obstacle(flock: Flock, geometry: Geometry, bird: int, move_x: float, move_y:
     """A bird that `bird` would overlap after a move and does not overlap now, or NOBODY."""
     by_y, (x, y) = flock.by_y, position(flock, bird)
     for direction in (1, -1):
-        j = by_y.rank[bird] + direction
+        j = unsigned(rank_of(by_y, bird) + direction)
         while (by_y.y[j] - y - move_y) * direction < geometry.body_length:
             dx, dy = by_y.x[j] - x, by_y.y[j] - y
             if overlaps(geometry, dx - move_x, dy - move_y) & (not overlaps(geometry, dx, dy)):
                 return int(by_y.number[j])
-            j += direction
+            j = unsigned(j + direction)
     return NOBODY

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...support.arrays import Floats, Ints
-from ...support.jit import compiled, inlined
+from ...support.jit import compiled, inlined, unsigned
 from .geometry import Geometry
 from .rules import Rule
 
@@ -58,7 +58,7 @@ def undisturbed(recent: RecentMoves, bird: int, y: float) -> bool:
 
     The bird's last turn was in the step before, so two steps cover every move since then.
     """
-    slot = recent.watched[bird]
+    slot = unsigned(recent.watched[bird])
     return bool((recent.this_step[slot] <= y) & (recent.last_step[slot] <= y))
 
 
@@ -91,4 +91,4 @@ def _column(geometry: Geometry, x: float) -> int:
 
 @inlined
 def _slot(recent: RecentMoves, column: int) -> int:
-    return _COLUMNS + (column & (len(recent.this_step) - _COLUMNS - 1))
+    return _COLUMNS + unsigned(column & (len(recent.this_step) - _COLUMNS - 1))

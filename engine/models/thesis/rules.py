@@ -7,7 +7,7 @@ import numpy as np
 
 from ...support.arrays import GRID, NOBODY
 from ...support.jit import inlined
-from .flock import LEFT, NO_SIDE, RIGHT, Flock, is_bird, position
+from .flock import LEFT, NO_SIDE, RIGHT, Flock, is_bird, position, rank_of
 from .gaps import next_seen, station_beside
 from .geometry import Geometry
 from .perception import in_any_region, nearest_seen, obstacle
@@ -29,7 +29,7 @@ def choose(flock: Flock, geometry: Geometry, bird: int) -> tuple[Rule, int, int]
 
     Any bird that has a station gets SLIDE, as only its move tells if it is there or is blocked.
     """
-    row, i = flock.by_x, flock.by_x.rank[bird]
+    row, i = flock.by_x, rank_of(flock.by_x, bird)
     if not in_any_region(flock, geometry, bird):
         nearest = nearest_seen(flock, geometry, bird)
         return Rule.LEAD if nearest == NOBODY else Rule.APPROACH, nearest, NO_SIDE
