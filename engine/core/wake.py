@@ -7,39 +7,124 @@ of s + ih, which is 1 - (4s²/π) (E(k) - (1 - k²) K(k)) with k = 1/s, in compl
 
 import cmath
 import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..support.arrays import Floats, Ints
-from ..support.jit import inlined
+from ..support.jit import compiled, inlined, unsigned
 
 _FAR, _CONVERGED = 3, 1e-8
 # The series of σ in k², highest power first. Beyond _FAR the truncation error is below 1e-13.
 _SERIES = tuple(-((math.comb(2 * n, n) / 4**n) ** 2) / (n + 1) for n in range(10, 0, -1))
 
 
+class Work(NamedTuple):
+    """The buffers of `interferences`, each with a column for each pair."""
+
+    indices: Ints
+    reals: Floats
+    complexes: NDArray[np.complex128]
+
+
+@compiled
+def work_for(pairs: int) -> Work:
+    return Work(
+        np.empty((2, pairs), np.int64), np.empty((6, pairs)), np.empty((3, pairs), np.complex128)
+    )
+
+
 @inlined
 def pair_interference(s: float, h: float) -> float:
     if h == 0:
         return _coplanar_interference(s)
-    z = complex(s, h)
-    squared = 1 / (z * z)
+    squared = _inverse_square(s, h)
     if s * s + h * h >= _FAR * _FAR:
-        total = 0j
-        for coefficient in _SERIES:
-            total = (total + coefficient) * squared
-        return total.real
-    # The arithmetic-geometric mean, as in `_next_means`, with the squares of its differences.
-    a, b, c, weight, tail = 1 + 0j, cmath.sqrt(1 - squared), squared, 1.0, 0j
-    while abs(c) > 1e-16 * abs(a * a):
-        a, b, c = (a + b) / 2, cmath.sqrt(a * b), (a - b) * (a - b) / 4
-        tail, weight = tail + weight * c, 2 * weight
-    return (1 - (1 - 2 * tail * z * z) / a).real
+        return float(_far_series(squared).real)
+    a, product, tail, weight, goes_on = 1 + 0j, 1 - squared, 0j, 1.0, True
+    while goes_on:
+        a, product, tail, goes_on = _next_complex_means(a, cmath.sqrt(product), tail, weight)
+        weight *= 2
+    return _from_complex_means(s, h, a, tail)
+
+
+@inlined
+def interferences(spacings: Floats, heights: Floats, sigmas: Floats, work: Work) -> None:
+    """Sets each of `sigmas` to exactly what `pair_interference` gives, and sooner.
+
+    The pairs go through each stage together, so that the processor works on several at once.
+    """
+    level = 0
+    for pair in range(len(spacings)):
+        level += heights[pair] == 0
+    if level == len(spacings):
+        _coplanar_interferences(spacings, sigmas, work.indices[0], work.reals)
+        return
+    near, unfinished = work.indices[0], work.indices[1]
+    a, b, tail = work.complexes[0], work.complexes[1], work.complexes[2]
+    for pair in range(len(spacings)):  # a level pair gets any height here, and is done again
+        sigmas[pair] = _far_series(_inverse_square(spacings[pair], heights[pair] or 1.0)).real
+    close = 0
+    for pair in range(len(spacings)):
+        s, h = spacings[pair], heights[pair]
+        if h == 0:
+            sigmas[pair] = _coplanar_interference(s)
+        near[close] = pair
+        close = unsigned(close + ((s * s + h * h < _FAR * _FAR) & (h != 0)))
+    for n in range(close):
+        pair = unsigned(near[n])
+        a[n], b[n], tail[n] = 1, 1 - _inverse_square(spacings[pair], heights[pair]), 0
+        unfinished[n] = n
+    weight, left = 1.0, close
+    while left:
+        for index in range(left):
+            n = unsigned(unfinished[index])
+            b[n] = cmath.sqrt(b[n])
+        count, left = left, 0
+        for index in range(count):
+            n = unsigned(unfinished[index])
+            a[n], b[n], tail[n], goes_on = _next_complex_means(a[n], b[n], tail[n], weight)
+            unfinished[left] = n
+            left = unsigned(left + goes_on)
+        weight *= 2
+    for n in range(close):
+        pair = unsigned(near[n])
+        sigmas[pair] = _from_complex_means(spacings[pair], heights[pair], a[n], tail[n])
+
+
+@inlined
+def _inverse_square(s: float, h: float) -> complex:
+    """1 / (s + ih)², by Smith's division, without the branch that would stop vectorizing."""
+    square = complex(s, h) * complex(s, h)
+    is_wide = abs(square.real) >= abs(square.imag)
+    larger, smaller = (square.real, square.imag) if is_wide else (square.imag, square.real)
+    ratio = smaller / larger
+    size = larger + smaller * ratio
+    return complex((1.0 if is_wide else ratio) / size, -(ratio if is_wide else 1.0) / size)
+
+
+@inlined
+def _next_complex_means(
+    a: complex, b: complex, tail: complex, weight: float
+) -> tuple[complex, complex, complex, bool]:
+    """As `_next_means`. It gives the next a, the square of the next b, `tail`, and if to go on."""
+    mean, c = (a + b) / 2, (a - b) * (a - b) / 4
+    size = mean.real * mean.real + mean.imag * mean.imag
+    return mean, a * b, tail + weight * c, c.real * c.real + c.imag * c.imag > 1e-32 * size * size
+
+
+@inlined
+def _from_complex_means(s: float, h: float, mean: complex, tail: complex) -> float:
+    z = complex(s, h)
+    return (1 - (1 - 2 * tail * z * z) / mean).real
 
 
 @inlined
 def _coplanar_interference(s: float) -> float:
     """σ(s, 0), for wings at the same height. Where they overlap, σ is 1 - (4s/π) E(s)."""
     if s >= _FAR:
-        return _far_series(s)
+        return float(_far_series(1 / (s * s)))
     k = _modulus(s)
     a, b, c, weight, tail = 1.0, math.sqrt(1 - k * k), k, 1.0, 0.0
     while c > _CONVERGED * k:
@@ -49,19 +134,15 @@ def _coplanar_interference(s: float) -> float:
 
 
 @inlined
-def coplanar_interferences(spacings: Floats, sigmas: Floats, near: Ints, work: Floats) -> None:
-    """Sets each of `sigmas` to exactly what `pair_interference(s, 0)` gives.
-
-    The pairs go through each stage together, in loops that have no branch, so that the processor
-    works on several at once. `near` and the first six rows of `work` are work buffers.
-    """
+def _coplanar_interferences(spacings: Floats, sigmas: Floats, near: Ints, work: Floats) -> None:
+    """`interferences` for wings at one height. Its loops have no branch."""
     s, a, b, c, tail, limit = work[0], work[1], work[2], work[3], work[4], work[5]
     for pair in range(len(spacings)):
-        sigmas[pair] = _far_series(spacings[pair])
+        sigmas[pair] = _far_series(1 / (spacings[pair] * spacings[pair]))
     close = 0
     for pair in range(len(spacings)):
         near[close], s[close] = pair, spacings[pair]
-        close += spacings[pair] < _FAR
+        close = unsigned(close + (spacings[pair] < _FAR))
     for n in range(close):
         k = _modulus(s[n])
         a[n], b[n], c[n], tail[n], limit[n] = 1.0, math.sqrt(1 - k * k), k, 0.0, _CONVERGED * k
@@ -77,15 +158,15 @@ def coplanar_interferences(spacings: Floats, sigmas: Floats, near: Ints, work: F
             unfinished += c[n] > limit[n]
         weight *= 2
     for n in range(close):
-        sigmas[near[n]] = _from_means(s[n], a[n], tail[n])
+        sigmas[unsigned(near[n])] = _from_means(s[n], a[n], tail[n])
 
 
 @inlined
-def _far_series(s: float) -> float:
-    """Horner's rule, written out so that a loop over many pairs can be vectorized."""
-    q, (c0, c1, c2, c3, c4, c5, c6, c7, c8, c9) = 1 / (s * s), _SERIES
+def _far_series(q: Any) -> Any:
+    """σ from k², real or complex. Horner's rule is written out so that a loop can be vectorized."""
+    c0, c1, c2, c3, c4, c5, c6, c7, c8, c9 = _SERIES
     high = ((((c0 * q + c1) * q + c2) * q + c3) * q + c4) * q
-    return float((((((high + c5) * q + c6) * q + c7) * q + c8) * q + c9) * q)
+    return (((((high + c5) * q + c6) * q + c7) * q + c8) * q + c9) * q
 
 
 @inlined

@@ -1,10 +1,12 @@
 """The induced drag that each bird of a frame saves."""
 
+import math
+
 import numpy as np
 
+from ...core.flock_drag import add_drags, pairs_for
 from ...core.space import LONGEST_WAKE
-from ...core.wake import added_drags
-from ...support.arrays import Flags, Floats, Ints
+from ...support.arrays import NOBODY, Flags, Floats, Ints
 from ...support.jit import compiled
 
 
@@ -17,14 +19,11 @@ def bird_savings(
     Unless `one_heading`, only birds of the same flock interact. A bird that is `apart` saves
     nothing, and changes no other bird's drag.
     """
-    saving = np.empty(len(x))
-    for i in range(len(x)):
-        saving[i] = 0
-        for j in range(i):
-            dy = y[j] - y[i]
-            is_near = abs(dy) < LONGEST_WAKE * wingspan if one_heading else flock[i] == flock[j]
-            if is_near and not (apart[i] or apart[j]):
-                added_to_i, added_to_j = added_drags(x[j] - x[i], dy, z[j] - z[i], wingspan)
-                saving[i] -= added_to_i
-                saving[j] -= added_to_j
+    saving, group = np.empty(len(x)), np.empty(len(x), np.int64)
+    for bird in range(len(x)):
+        saving[bird], group[bird] = 0, NOBODY if apart[bird] else 0 if one_heading else flock[bird]
+    longest = LONGEST_WAKE * wingspan if one_heading else math.inf
+    add_drags(x, y, z, group, wingspan, longest, pairs_for(len(x)), saving)
+    for bird in range(len(x)):
+        saving[bird] = 0 - saving[bird]  # and so never -0
     return saving

@@ -61,7 +61,7 @@ def start_migration(
     history: Floats,
 ) -> Migration:
     positions = birds.positions
-    effort = initial_effort(len(order), settings.gust > 0 and not height.is_used)
+    effort = initial_effort(len(order), settings.gust > 0)
     update_power(effort, positions, birds.dropping, geometry.wingspan, settings.induced_share)
     sight, scratch = initial_view(positions), line_up(positions[X], positions[Y], None)
     sees_at_once = settings.delay == 0 and settings.update != SIMULTANEOUS
