@@ -52,7 +52,7 @@ def score_frames(tracks: Columns, lengths: Floats) -> Scores:
     x = tracks["x"]
     scores = np.full(len(x), np.nan, _SCORES)
     savings, follows = np.full(x.shape, np.nan), np.full(x.shape, NOBODY)
-    score = compiled_if_worthwhile(_score, plain_seconds(*x.shape))
+    score = _quickest(_score, tracks, *x.shape)
     score(*_arguments(tracks, lengths), scores, savings, follows, stop_flag())
     columns: Columns = {name: scores[name].copy() for name in _SCORES.names or ()}
     formations = np.where(np.isnan(scores["formation"]), -1, scores["formation"]).astype(int)
@@ -62,7 +62,7 @@ def score_frames(tracks: Columns, lengths: Floats) -> Scores:
 
 def structure(tracks: Columns, space: Space) -> Structure:
     """The links in one frame, from (bird,) arrays that meet the conditions of `score_frames`."""
-    analyse = compiled_if_worthwhile(_structure, plain_seconds(1, len(tracks["x"])))
+    analyse = _quickest(_structure, tracks, 1, len(tracks["x"]))
     *arrays, lengths = _arguments(tracks, np.array([space], float))
     found: Structure = analyse(*arrays, Space(*lengths[0].tolist()))
     return found
@@ -73,6 +73,11 @@ def load_kernels() -> None:
     always_compile()
     one_bird = np.zeros((1, 1))
     score_frames({"x": one_bird, "y": one_bird}, np.array([Space(1)]))
+
+
+def _quickest(kernel: Any, tracks: Columns, frames: int, birds: int) -> Any:
+    # Heights take complex numbers, which plain Python rounds otherwise than a kernel does.
+    return kernel if "z" in tracks else compiled_if_worthwhile(kernel, plain_seconds(frames, birds))
 
 
 def _arguments(tracks: Columns, lengths: Floats) -> tuple[Any, ...]:

@@ -104,10 +104,18 @@ def test_compactness_over_time():
     assert compactness_over_time(x, y, make_model({}).space()).tolist() == [50, 50, 130]
 
 
-@pytest.mark.parametrize("model", ["large", "small", "flake"])
-def test_plain_python_gives_the_kernels_numbers(model, monkeypatch):
+@pytest.mark.parametrize(
+    "cell",
+    [
+        {},
+        {"model": "small"},
+        {"model": "flake"},
+        {"model": "migrants", "arena_height": 60, "gust": 1},
+    ],
+)
+def test_plain_python_gives_the_kernels_numbers(cell, monkeypatch):
     """A process's first few frames are measured without compiling."""
-    runs = flocktui.simulate(model=model, birds=9, runs=12, steps=150, trajectories=0)
+    runs = flocktui.simulate(**cell, birds=9, runs=12, steps=150, trajectories=0)
     measured = []
     for choose in (lambda kernel, _: kernel, lambda kernel, _: kernel.py_func):
         monkeypatch.setattr(
