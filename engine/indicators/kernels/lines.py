@@ -8,7 +8,7 @@ import numpy as np
 from ...core.geometry import offset
 from ...core.space import Space
 from ...support.arrays import NOBODY, Floats, Ints
-from ...support.jit import compiled, inlined
+from ...support.jit import compiled, inlined, unsigned
 
 LONGEST_LINK = 3
 """The longest link in a line, as a multiple of the minimum spanning tree's median link."""
@@ -68,15 +68,14 @@ def _spanning_tree(x: Floats, y: Floats, space: Space) -> tuple[Ints, Floats]:
         parent[bird], outside[bird], length[bird] = NOBODY, bird, math.inf
     length[0] = 0
     for joined in range(birds - 1):
-        newest, nearest, least = outside[joined], joined + 1, math.inf
+        newest, nearest, least = unsigned(outside[joined]), joined + 1, math.inf
         for waiting in range(joined + 1, birds):
-            j = outside[waiting]
+            j = unsigned(outside[waiting])
             dx, dy = offset(x, y, newest, j, space.torus_width, space.torus_height)
             distance = math.sqrt(dx * dx + dy * dy)
-            if distance < length[j]:
-                parent[j], length[j] = newest, distance
-            if length[j] < least:
-                nearest, least = waiting, length[j]
+            parent[j] = newest if distance < length[j] else parent[j]
+            length[j] = distance = min(length[j], distance)
+            nearest, least = (waiting, distance) if distance < least else (nearest, least)
         outside[joined + 1], outside[nearest] = outside[nearest], outside[joined + 1]
     return parent, length
 

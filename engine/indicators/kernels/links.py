@@ -7,7 +7,7 @@ import numpy as np
 from ...core.geometry import in_region, offset
 from ...core.space import Space
 from ...support.arrays import NOBODY, Floats, Ints
-from ...support.jit import compiled, inlined
+from ...support.jit import compiled, inlined, unsigned
 
 
 @compiled
@@ -38,12 +38,12 @@ def parts(x: Floats, y: Floats, z: Floats, space: Space, radius: float) -> tuple
         order[bird] = bird
     count = reached = 0
     for visited in range(len(x)):
-        i = order[visited]
+        i = unsigned(order[visited])
         if visited == reached:
             part[i], unwrapped[i, 0], unwrapped[i, 1] = count, 0, 0
             count, reached = count + 1, reached + 1
         for waiting in range(reached, len(x)):
-            j = order[waiting]
+            j = unsigned(order[waiting])
             dx, dy = offset(x, y, i, j, space.torus_width, space.torus_height)
             dz = z[j] - z[i]
             is_in_region = in_region(space, dx, abs(dy)) & (abs(dz) < space.region_height)

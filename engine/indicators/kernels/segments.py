@@ -50,11 +50,15 @@ def nearest_segments(x: Floats, y: Floats, follows: Ints, segments: Ints) -> Int
 
     A bifurcation gets its two nearest segments, and any other bird its nearest segment twice.
     """
-    nearest = np.empty((len(x), 2), np.int64)
+    nearest, distances = np.empty((len(x), 2), np.int64), np.empty((len(segments), len(x)))
+    for row in range(len(segments)):
+        tail, head = _ends(x, y, segments[row])
+        for bird in range(len(x)):
+            distances[row, bird] = _distance(x[bird], y[bird], tail, head)
     for bird in range(len(x)):
         first, second, least, next_least = NOBODY, NOBODY, math.inf, math.inf
         for row in range(len(segments)):
-            distance = _distance(x[bird], y[bird], x, y, segments[row])
+            distance = distances[row, bird]
             if distance < least:
                 first, second, least, next_least = row, first, distance, least
             elif distance < next_least:
@@ -84,14 +88,20 @@ def mean_distance(
     total = 0.0
     for bird in range(len(x)):
         for which in range(2):
-            total += _distance(x[bird], y[bird], final_x, final_y, segments[nearest[bird, which]])
+            tail, head = _ends(final_x, final_y, segments[nearest[bird, which]])
+            total += _distance(x[bird], y[bird], tail, head)
     return total / (2 * len(x))
 
 
 @inlined
-def _distance(px: float, py: float, x: Floats, y: Floats, segment: Ints) -> float:
+def _ends(x: Floats, y: Floats, segment: Ints) -> tuple[complex, complex]:
     tail, head = segment[TAIL], segment[HEAD]
-    ux, uy, vx, vy = px - x[tail], py - y[tail], x[head] - x[tail], y[head] - y[tail]
+    return complex(x[tail], y[tail]), complex(x[head], y[head])
+
+
+@inlined
+def _distance(x: float, y: float, tail: complex, head: complex) -> float:
+    ux, uy, vx, vy = x - tail.real, y - tail.imag, head.real - tail.real, head.imag - tail.imag
     along = min(1.0, max(0.0, (ux * vx + uy * vy) / (vx * vx + vy * vy)))
     across_x, across_y = ux - along * vx, uy - along * vy
     return math.sqrt(across_x * across_x + across_y * across_y)
