@@ -5,7 +5,6 @@ centres s wingspans apart sideways and h in height. It is the real part of one a
 of s + ih, which is 1 - (4s²/π) (E(k) - (1 - k²) K(k)) with k = 1/s, in complete elliptic integrals.
 """
 
-import cmath
 import math
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from ..support.arrays import Floats, Ints
 from ..support.jit import compiled, inlined, unsigned
 
+Complexes = NDArray[np.complex128]
 _FAR, _CONVERGED = 3, 1e-8
 # The series of σ in k², highest power first. Beyond _FAR the truncation error is below 1e-13.
 _SERIES = tuple(-((math.comb(2 * n, n) / 4**n) ** 2) / (n + 1) for n in range(10, 0, -1))
@@ -25,7 +25,7 @@ class Work(NamedTuple):
 
     indices: Ints
     reals: Floats
-    complexes: NDArray[np.complex128]
+    complexes: Complexes
 
 
 @compiled
@@ -44,7 +44,8 @@ def pair_interference(s: float, h: float) -> float:
         return float(_far_series(squared).real)
     a, product, tail, weight, goes_on = 1 + 0j, 1 - squared, 0j, 1.0, True
     while goes_on:
-        a, product, tail, goes_on = _next_complex_means(a, cmath.sqrt(product), tail, weight)
+        b = _square_root(product, abs(product))
+        a, product, tail, goes_on = _next_complex_means(a, b, tail, weight)
         weight *= 2
     return _from_complex_means(s, h, a, tail)
 
@@ -61,11 +62,13 @@ def interferences(spacings: Floats, heights: Floats, sigmas: Floats, work: Work)
     if level == len(spacings):
         _coplanar_interferences(spacings, sigmas, work.indices[0], work.reals)
         return
-    near, unfinished = work.indices[0], work.indices[1]
-    a, b, tail = work.complexes[0], work.complexes[1], work.complexes[2]
+    real, imaginary, near = work.reals[0], work.reals[1], work.indices[0]
     for pair in range(len(spacings)):  # a level pair gets any height here, and is done again
-        sigmas[pair] = _far_series(_inverse_square(spacings[pair], heights[pair] or 1.0)).real
-    close = 0
+        squared = _inverse_square(spacings[pair], heights[pair] or 1.0)
+        real[pair], imaginary[pair] = squared.real, squared.imag
+    for pair in range(len(spacings)):
+        sigmas[pair] = _far_series(complex(real[pair], imaginary[pair])).real
+    a, product, tail, close = work.complexes[0], work.complexes[1], work.complexes[2], 0
     for pair in range(len(spacings)):
         s, h = spacings[pair], heights[pair]
         if h == 0:
@@ -74,23 +77,34 @@ def interferences(spacings: Floats, heights: Floats, sigmas: Floats, work: Work)
         close = unsigned(close + ((s * s + h * h < _FAR * _FAR) & (h != 0)))
     for n in range(close):
         pair = unsigned(near[n])
-        a[n], b[n], tail[n] = 1, 1 - _inverse_square(spacings[pair], heights[pair]), 0
-        unfinished[n] = n
-    weight, left = 1.0, close
-    while left:
-        for index in range(left):
-            n = unsigned(unfinished[index])
-            b[n] = cmath.sqrt(b[n])
-        count, left = left, 0
-        for index in range(count):
-            n = unsigned(unfinished[index])
-            a[n], b[n], tail[n], goes_on = _next_complex_means(a[n], b[n], tail[n], weight)
-            unfinished[left] = n
-            left = unsigned(left + goes_on)
-        weight *= 2
+        a[n], product[n], tail[n] = 1, 1 - complex(real[pair], imaginary[pair]), 0
+    _converge(a[:close], product, tail, work)
     for n in range(close):
         pair = unsigned(near[n])
         sigmas[pair] = _from_complex_means(spacings[pair], heights[pair], a[n], tail[n])
+
+
+@inlined
+def _converge(a: Complexes, product: Complexes, tail: Complexes, work: Work) -> None:
+    """Takes each of these complex means to its end."""
+    real, imaginary, size, unfinished = work.reals[0], work.reals[1], work.reals[2], work.indices[1]
+    for n in range(len(a)):
+        unfinished[n] = n
+    weight, left = 1.0, len(a)
+    while left:
+        for index in range(left):
+            square = product[unsigned(unfinished[index])]
+            real[index], imaginary[index], size[index] = square.real, square.imag, abs(square)
+        for index in range(left):
+            root = _square_root(complex(real[index], imaginary[index]), size[index])
+            real[index], imaginary[index] = root.real, root.imag
+        count, left = left, 0
+        for index in range(count):
+            n, b = unsigned(unfinished[index]), complex(real[index], imaginary[index])
+            a[n], product[n], tail[n], goes_on = _next_complex_means(a[n], b, tail[n], weight)
+            unfinished[left] = n
+            left = unsigned(left + goes_on)
+        weight *= 2
 
 
 @inlined
@@ -102,6 +116,16 @@ def _inverse_square(s: float, h: float) -> complex:
     ratio = smaller / larger
     size = larger + smaller * ratio
     return complex((1.0 if is_wide else ratio) / size, -(ratio if is_wide else 1.0) / size)
+
+
+@inlined
+def _square_root(z: complex, size: float) -> complex:
+    """The root of z, whose modulus is `size`. Unlike that of cmath, it can be vectorized."""
+    larger = math.sqrt((abs(z.real) + size) * 0.5)
+    smaller = z.imag / (2 * larger)
+    if z.real >= 0:
+        return complex(larger, smaller)
+    return complex(abs(smaller), math.copysign(larger, z.imag))
 
 
 @inlined

@@ -4,8 +4,8 @@ import math
 
 from ...core.geometry import in_region
 from ...support.arrays import NOBODY
-from ...support.jit import inlined
-from ..thesis.flock import Flock, SortedBirds, position
+from ...support.jit import inlined, unsigned
+from ..thesis.flock import Flock, SortedBirds, position, rank_of
 from ..thesis.gaps import station
 from ..thesis.geometry import Geometry
 from ..thesis.perception import overlaps
@@ -16,7 +16,9 @@ from .view import View
 
 @inlined
 def sees(geometry: Geometry, dx: float, dy: float, dz: float) -> bool:
-    return dy > 0 and math.sqrt(dx * dx + dz * dz) * geometry.view_slope <= dy
+    if geometry.view_slope == 0:  # a full view needs no square root
+        return dy > 0
+    return (dy > 0) & (math.sqrt(dx * dx + dz * dz) * geometry.view_slope <= dy)
 
 
 @inlined
@@ -88,19 +90,20 @@ def collides(
 @inlined
 def _nearest(view: View, geometry: Geometry, height: Height, bird: int) -> tuple[int, int]:
     """The nearest bird that `bird` sees, and the nearest bird whose region holds `bird`."""
-    by_y, (x, y) = view.flock.by_y, position(view.flock, bird)
+    by_y, (x, y), z = view.flock.by_y, position(view.flock, bird), view.z[bird]
     seen = holder = NOBODY
     to_seen = to_holder = math.inf
-    for j in range(by_y.rank[bird] + 1, len(view.z) + 1):
-        other = by_y.number[j]
-        dx, dy, dz = by_y.x[j] - x, by_y.y[j] - y, view.z[other] - view.z[bird]
+    for j in range(rank_of(by_y, bird) + 1, len(view.z) + 1):
+        other = unsigned(by_y.number[j])
+        dx, dy, dz = by_y.x[j] - x, by_y.y[j] - y, view.z[other] - z
+        if (dy >= geometry.region_depth) & (dy * dy > to_seen):  # and so are all further birds
+            break
         distance = dx * dx + dy * dy + dz * dz
-        if (distance < to_seen or (distance == to_seen and other < seen)) and sees(
-            geometry, dx, dy, dz
-        ):
+        is_nearer = (distance < to_seen) | ((distance == to_seen) & (other < seen))
+        if is_nearer & sees(geometry, dx, dy, dz):
             seen, to_seen = other, distance
-        is_nearer = distance < to_holder or (distance == to_holder and other < holder)
-        if is_nearer and in_region(geometry, dx, dy) and abs(dz) < height.region:
+        is_nearer = (distance < to_holder) | ((distance == to_holder) & (other < holder))
+        if is_nearer & in_region(geometry, dx, dy) & (abs(dz) < height.region):
             holder, to_holder = other, distance
     return seen, holder
 
@@ -110,8 +113,9 @@ def _level_flock(
     view: View, scratch: Flock, geometry: Geometry, height: Height, bird: int
 ) -> Flock:
     """A flock of `bird`, as number 0, and of the birds that it sees near its own level."""
-    count = _copy_level(view, view.flock.by_x, scratch.by_x, geometry, height, bird)
-    _copy_level(view, view.flock.by_y, scratch.by_y, geometry, height, bird)
+    flock = view.flock
+    count = _copy_level(view, flock.by_x, scratch.by_x, 1, geometry, height, bird)
+    _copy_level(view, flock.by_y, scratch.by_y, rank_of(flock.by_y, bird), geometry, height, bird)
     by_x, by_y = scratch.by_x, scratch.by_y
     return Flock(
         SortedBirds(by_x.x, by_x.y, by_x.number, by_x.rank[:count]),
@@ -125,24 +129,21 @@ def _copy_level(
     view: View,
     source: SortedBirds,
     target: SortedBirds,
+    first_rank: int,
     geometry: Geometry,
     height: Height,
     bird: int,
 ) -> int:
-    (x, y), count = position(view.flock, bird), 0
-    for j in range(1, len(view.z) + 1):
-        other = source.number[j]
-        dz = view.z[other] - view.z[bird]
-        if other == bird or (
-            abs(dz) < height.level and sees(geometry, source.x[j] - x, source.y[j] - y, dz)
-        ):
-            count += 1
-            target.x[count], target.y[count], target.number[count] = (
-                source.x[j],
-                source.y[j],
-                other != bird,
-            )
-            if other == bird:
-                target.rank[0] = count
+    (x, y), z, count = position(view.flock, bird), view.z[bird], 0
+    for j in range(first_rank, len(view.z) + 1):
+        other, other_x, other_y = unsigned(source.number[j]), source.x[j], source.y[j]
+        # Each bird is written, and only a counted one stays, as a branch would be mispredicted.
+        target.x[count + 1], target.y[count + 1] = other_x, other_y
+        target.number[count + 1] = other != bird
+        if other == bird:
+            target.rank[0] = count + 1
+        dz = view.z[other] - z
+        is_seen = (abs(dz) < height.level) & sees(geometry, other_x - x, other_y - y, dz)
+        count = unsigned(count + (is_seen | (other == bird)))
     target.x[count + 1] = target.y[count + 1] = math.inf
     return count

@@ -1,11 +1,13 @@
 import math
 
+import numba
 import numpy as np
 import pytest
 from scipy.integrate import quad
 
 import flocktui
 from flocktui.engine.core import wake
+from flocktui.engine.core.flock_drag import add_drags, pairs_for
 from flocktui.engine.reproduction.thesis.energy import downwash
 from tests.reference.migrants import sigma
 
@@ -103,3 +105,25 @@ def test_birds_that_drop_back_are_out_of_the_flock_as_they_are_for_their_power()
     assert measured.drag_saving.equals(runs.drag_saving)
     # In the model, no bird saves more than all of its induced power.
     np.testing.assert_allclose(measured.bird_drag_saving.clip(max=1), by_power, 0, 1e-9)
+
+
+@numba.njit(error_model="numpy")
+def staged_and_pairwise(x, y, z, group):
+    staged, pairwise = np.ones(len(x)), np.ones(len(x))
+    add_drags(x, y, z, group, 1.0, 10.0, pairs_for(len(x)), staged)
+    for i in range(len(x)):
+        for j in range(len(x)):
+            if i != j and group[i] == group[j] != -1 and abs(y[j] - y[i]) < 10:
+                pairwise[i] += wake.added_drags(x[j] - x[i], y[j] - y[i], z[j] - z[i], 1.0)[0]
+    return staged, pairwise
+
+
+@pytest.mark.parametrize("birds", [1, 2, 25, 90])
+@pytest.mark.parametrize("height", [0, 2])
+def test_the_staged_sum_has_the_bits_of_the_pairs(birds, height):
+    rng = np.random.default_rng(birds)
+    # On a coarse grid, so that some pairs are level, in file, abreast or tip to tip.
+    x, y, z = (np.round(rng.random(birds) * size * 4) / 4 for size in (12, 15, height))
+    np.testing.assert_array_equal(
+        *staged_and_pairwise(x, y, z, rng.choice([-1, 0, 0, 0, 1], birds))
+    )
