@@ -11,7 +11,7 @@ from ..thesis.explain import Turn, explain_turn
 from ..thesis.flock import Flock, lined_up
 from ..thesis.geometry import Geometry
 from ..thesis.rules import Rule
-from .height import decide_in_height, sees, station_in_height
+from .height import decide_in_height
 from .settings import Height
 from .view import OUT_OF_SIGHT, View, initial_view
 
@@ -64,19 +64,6 @@ def _steps_led(work: Floats) -> int:
     """The number of steps that a bird has led since it last dropped back."""
     last_reset = np.flatnonzero(work == 0).max(initial=0)
     return int((np.diff(work[last_reset:]) > 0).sum())
-
-
-def sight_in_height(
-    now: Floats, geometry: Geometry, height: Height, bird: int
-) -> tuple[tuple[int, ...], float | None]:
-    """The birds that a bird sees, from left to right, and its station if it has one."""
-    view, scratch = _view_of(now)
-    offsets = (now - now[:, [bird]]).T.tolist()
-    seen = (int(other) for other in view.flock.by_x.number[1:-1] if sees(geometry, *offsets[other]))
-    rule = decide_in_height(view, scratch, geometry, height, bird, 0.0)[0]
-    if rule not in (Rule.ON_STATION, Rule.SLIDE, Rule.BLOCKED):
-        return tuple(seen), None
-    return tuple(seen), float(station_in_height(view, scratch, geometry, height, bird))
 
 
 def _view_of(now: Floats) -> tuple[View, Flock]:

@@ -161,7 +161,7 @@ def _take_turns(loop: Migration, geometry: Geometry, height: Height) -> bool:
             continue
         if loop.sight.awake[bird]:
             decision = decide(loop, geometry, height, bird)
-            dx, dy, dz = move_of(loop, geometry, decision)
+            dx, dy, dz = move_of(loop.random, geometry, decision)
             moved |= make_move(loop, bird, decision[0], dx, dy, dz)
         yield_if_tired(loop, bird)
     return moved

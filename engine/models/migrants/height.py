@@ -56,10 +56,11 @@ def decide_in_height(
     )
 
 
+@inlined
 def station_in_height(
     view: View, scratch: Flock, geometry: Geometry, height: Height, bird: int
 ) -> float:
-    """The x that a bird which is seeking a gap makes for, or NaN. It runs as plain Python."""
+    """The x that a bird which is seeking a gap makes for, or NaN."""
     flock = _level_flock(view, scratch, geometry, height, bird)
     i = flock.by_x.rank[0]
     return math.nan if len(flock.by_x.rank) == 1 else station(flock, geometry, i, i - 1, i + 1)

@@ -1,6 +1,7 @@
 """The migrants' step loop, where their `turn` is written in Python. It has the same parts."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -10,15 +11,14 @@ from ...support.arrays import Columns, Flags, Floats, Ints
 from ...support.jit import bound, kernel
 from ..state import FlightState
 from ..thesis.bird import Move, Move3D
-from ..thesis.explain import explain_turn
 from ..thesis.geometry import Geometry
-from ..thesis.rules import Rule
+from ..thesis.rules import Rule, seeks_gap
 from ..thesis.splitmix import State
 from ..thesis.turn_runner import RULE_NAMES, STAY, OwnTurn, TurnRunner
 from . import steps as parts
-from .explain import sight_in_height
 from .settings import SIMULTANEOUS, Height, MigrationSettings
-from .view import OUT_OF_SIGHT, Y
+from .turn import list_seen, station_in_turn
+from .view import OUT_OF_SIGHT, View, Y
 
 Start = tuple[parts.Birds, Geometry, Height, MigrationSettings, State, Ints, Floats]
 """The arguments of `start_migration`."""
@@ -74,24 +74,26 @@ class _MigrantRunner(TurnRunner):
 
     @cached_property
     def _move_of(self) -> Any:
-        return bound(_move_of, self.loop, self._geometry, example=(0, 0.0, 0.0, True, True))
+        return bound(_move_of, self.loop.random, self._geometry, example=(0, 0.0, 0.0, True, True))
 
     def rule(self) -> str:
         return RULE_NAMES[int(self._decision[0])]
 
     def station(self) -> float:
-        station = self._sight()[1]
-        return math.nan if station is None else station
+        return self._station(self.acting) if seeks_gap(self._decision[0]) else math.nan
+
+    @cached_property
+    def _station(self) -> Callable[[int], float]:
+        return bound(_station, self.loop, self._geometry, self._height, example=(0,))
 
     def seen(self) -> tuple[int, ...]:
-        return tuple(self.numbers[list(self._sight()[0])].tolist())
+        seen = np.empty(len(self.birds), np.int64)
+        return tuple(self.numbers[seen[: self._list_seen(self.acting, seen)]].tolist())
 
-    def _sight(self) -> tuple[tuple[int, ...], float | None]:
-        now = self.seen_positions()
-        if self.has_height:
-            return sight_in_height(now, self._geometry, self._height, self.acting)
-        turn = explain_turn(self._geometry, now[0], now[1], self.acting)
-        return turn.sees, turn.station
+    @cached_property
+    def _list_seen(self) -> Callable[[int, Ints], int]:
+        sight = self.loop.sight, self.positions, self._geometry
+        return bound(_list_seen, *sight, example=(0, np.empty(0, np.int64)))
 
     def seen_positions(self) -> Floats:
         by_y = self.loop.sight.flock.by_y
@@ -181,8 +183,18 @@ def _decide(
 
 
 @kernel
+def _station(loop: parts.Migration, geometry: Geometry, height: Height, bird: int) -> float:
+    return station_in_turn(loop.sight, loop.scratch, loop.birds.positions, geometry, height, bird)
+
+
+@kernel
+def _list_seen(view: View, positions: Floats, geometry: Geometry, bird: int, seen: Ints) -> int:
+    return list_seen(view, positions, geometry, bird, seen)
+
+
+@kernel
 def _move_of(
-    loop: parts.Migration,
+    random: State,
     geometry: Geometry,
     rule: Rule,
     dx: float,
@@ -190,7 +202,7 @@ def _move_of(
     back: bool,
     forward: bool,
 ) -> tuple[float, float, float]:
-    return parts.move_of(loop, geometry, (rule, dx, dz, back, forward))
+    return parts.move_of(random, geometry, (rule, dx, dz, back, forward))
 
 
 @kernel

@@ -118,11 +118,11 @@ def decide(loop: Migration, geometry: Geometry, height: Height, bird: int) -> De
 
 
 @inlined
-def move_of(loop: Migration, geometry: Geometry, decision: Decision) -> tuple[float, float, float]:
+def move_of(random: State, geometry: Geometry, decision: Decision) -> tuple[float, float, float]:
     """The move that the rules ask for. A blocked bird draws a change of speed."""
     rule, dx, dz, back, forward = decision
     if rule == Rule.BLOCKED:
-        return 0.0, (forward if draw(loop.random, 2) else -1.0 * back) * geometry.speed_change, 0.0
+        return 0.0, (forward if draw(random, 2) else -1.0 * back) * geometry.speed_change, 0.0
     return dx, geometry.speed_change if rule == Rule.APPROACH else 0.0, dz
 
 

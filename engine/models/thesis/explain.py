@@ -7,11 +7,11 @@ import numpy as np
 
 from ...core.geometry import in_region
 from ...support.arrays import FARTHEST, NOBODY, Floats
-from .flock import LEFT, RIGHT, Flock, lined_up
-from .gaps import is_gap, next_seen, obstruction, opening, station
+from .flock import Flock, lined_up
+from .gaps import is_gap, obstruction, opening, station_of
 from .geometry import Geometry
 from .perception import nearest_seen, obstacle, sees
-from .rules import Rule, decide
+from .rules import Rule, decide, seeks_gap
 
 
 @dataclass(frozen=True)
@@ -62,10 +62,6 @@ def explain_turn(geometry: Geometry, x: Floats, y: Floats, bird: int, previous: 
     others = [(int(other), x[other] - x[bird], y[other] - y[bird]) for other in row.number[1:-1]]
     seen = [other for other, dx, dy in others if sees(geometry, dx, dy)]
     rule, slide = decide(flock, geometry, bird, previous)
-    target_x = None
-    if rule in (Rule.ON_STATION, Rule.SLIDE, Rule.BLOCKED):
-        left, right = (next_seen(row, geometry, i, i, side) for side in (LEFT, RIGHT))
-        target_x = float(station(flock, geometry, i, left, right))
     approaching, blocked = rule == Rule.APPROACH, rule == Rule.BLOCKED
     return Turn(
         rule=rule,
@@ -78,7 +74,7 @@ def explain_turn(geometry: Geometry, x: Floats, y: Floats, bird: int, previous: 
             for left, right in pairwise([0, *row.rank[seen], len(x) + 1])
             if seen and is_gap(row, geometry, left, right)
         ),
-        station=target_x,
+        station=float(station_of(flock, geometry, bird)) if seeks_gap(rule) else None,
         approaches=_bird(nearest_seen(flock, geometry, bird)) if approaching else None,
         blocked_by=_bird(obstacle(flock, geometry, bird, slide, 0)) if blocked else None,
     )

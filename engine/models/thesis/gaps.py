@@ -34,6 +34,14 @@ def station(flock: Flock, geometry: Geometry, i: int, left: int, right: int) -> 
 
 
 @inlined
+def station_of(flock: Flock, geometry: Geometry, bird: int) -> float:
+    """The `station` of a bird, by its number, that is seeking a gap."""
+    row, i = flock.by_x, flock.by_x.rank[bird]
+    left, right = next_seen(row, geometry, i, i, LEFT), next_seen(row, geometry, i, i, RIGHT)
+    return station(flock, geometry, i, left, right)
+
+
+@inlined
 def station_beside(
     flock: Flock, geometry: Geometry, i: int, left: int, right: int
 ) -> tuple[int, int]:

@@ -24,6 +24,11 @@ class Rule(IntEnum):
 
 
 @inlined
+def seeks_gap(rule: Rule) -> bool:
+    return rule == Rule.ON_STATION or rule == Rule.SLIDE or rule == Rule.BLOCKED
+
+
+@inlined
 def choose(flock: Flock, geometry: Geometry, bird: int) -> tuple[Rule, int, int]:
     """The rule that applies to a bird, the bird that it makes for, and the side of its station.
 

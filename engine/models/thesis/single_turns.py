@@ -10,11 +10,11 @@ import numpy as np
 from ...support.arrays import Floats, Ints
 from ...support.jit import compiled, kernel
 from .flight import resolve_move
-from .flock import LEFT, RIGHT, Flock, SortedBirds, lined_up, move, position
-from .gaps import next_seen, station
+from .flock import Flock, SortedBirds, lined_up, move, position
+from .gaps import station_of
 from .geometry import Geometry
 from .perception import sees
-from .rules import Rule, decide
+from .rules import decide, seeks_gap
 from .splitmix import State, shuffle
 
 _GEOMETRY = 4  # the row of `lengths` that holds the geometry, after x and y in both sort orders
@@ -60,11 +60,7 @@ def take_turn(
 def find_station(lengths: Floats, numbers: Ints, bird: int) -> float:
     flock, geometry = _unpack(lengths, numbers)
     rule, _ = decide(flock, geometry, bird, 0.0)
-    if rule != Rule.ON_STATION and rule != Rule.SLIDE and rule != Rule.BLOCKED:
-        return np.nan
-    row, i = flock.by_x, flock.by_x.rank[bird]
-    left, right = next_seen(row, geometry, i, i, LEFT), next_seen(row, geometry, i, i, RIGHT)
-    return station(flock, geometry, i, left, right)
+    return station_of(flock, geometry, bird) if seeks_gap(rule) else np.nan
 
 
 @kernel
