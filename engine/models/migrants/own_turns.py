@@ -1,11 +1,12 @@
 """The migrants' step loop, where their `turn` is written in Python. It has the same parts."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numba.typed import List
 
 from ...support.arrays import Columns, Flags, Floats, Ints
 from ...support.jit import bound, kernel
@@ -18,20 +19,24 @@ from ..thesis.turn_runner import RULE_NAMES, STAY, OwnTurn, TurnRunner
 from . import steps as parts
 from .settings import SIMULTANEOUS, Height, MigrationSettings
 from .turn import list_seen, station_in_turn
-from .view import OUT_OF_SIGHT, View, Y
+from .view import OUT_OF_SIGHT, Y
 
 Start = tuple[parts.Birds, Geometry, Height, MigrationSettings, State, Ints, Floats]
 """The arguments of `start_migration`."""
+Boxed = Sequence[tuple[parts.Migration, Geometry, Height, MigrationSettings]]
+"""A typed list of one item, which a kernel takes as it is. It converts each array of a tuple."""
+_Move = tuple[float, float, float]
+_BLOCKED = Rule.BLOCKED.value
 
 
 class _MigrantRunner(TurnRunner):
     def __init__(self, own_turn: OwnTurn, start: Start, state: FlightState, frames: int) -> None:
-        birds, self._geometry, self._height, self._settings = start[:4]
-        super().__init__(own_turn, state, birds.positions, self._geometry.wingspan, frames)
-        self.loop, self.has_height = _start(*start), self._height.is_used
+        birds, geometry, height, self._settings = start[:4]
+        super().__init__(own_turn, state, birds.positions, geometry.wingspan, frames)
+        (self.loop, self.boxed), self.has_height = _start(*start), height.is_used
         self._at_step_start = birds.positions.copy(), birds.dropping.copy()
-        self._decide = bound(_decide, self.loop, self._geometry, self._height, example=(0,))
-        self._move = bound(_move, self.loop, self._geometry, example=(0, 0, 0.0, 0.0, 0.0))
+        self._decide = bound(_decide, self.boxed, example=(0,))
+        self._move = bound(_move, self.boxed, example=(0, 0, 0.0, 0.0, 0.0))
         self._decision: Any = None
         self._rules_move: Move | Move3D | None = None
 
@@ -57,7 +62,7 @@ class _MigrantRunner(TurnRunner):
         self._decision, self._rules_move = self._decide(acting), None
         self.forget_flock()
         dx, dy, dz = self.ask(acting)
-        rule, *_, could_move = self._decision
+        rule, could_move, _, _ = self._decision
         self._move(acting, rule, dx, dy, dz)
         bird.x, bird.y, bird.z = bird.x + dx, bird.y + dy, bird.z + dz
         waits = could_move and self._rules_move is not None and not any(self._rules_move)
@@ -65,16 +70,16 @@ class _MigrantRunner(TurnRunner):
 
     def move(self) -> Move | Move3D:
         if self._rules_move is None:
-            rule, *decision, _ = self._decision
-            dx, dy, dz = self._move_of(rule, *decision)
+            rule, _, move, room = self._decision
+            dx, dy, dz = self._draw_move(*room) if rule == _BLOCKED else move
             self._rules_move = (
                 Move3D(dx, dy, dz) if self.has_height else Move(dx, dy) if dx or dy else STAY
             )
         return self._rules_move
 
     @cached_property
-    def _move_of(self) -> Any:
-        return bound(_move_of, self.loop.random, self._geometry, example=(0, 0.0, 0.0, True, True))
+    def _draw_move(self) -> Callable[[bool, bool], _Move]:
+        return bound(_draw_move, self.boxed, example=(True, True))
 
     def rule(self) -> str:
         return RULE_NAMES[int(self._decision[0])]
@@ -84,7 +89,7 @@ class _MigrantRunner(TurnRunner):
 
     @cached_property
     def _station(self) -> Callable[[int], float]:
-        return bound(_station, self.loop, self._geometry, self._height, example=(0,))
+        return bound(_station, self.boxed, example=(0,))
 
     def seen(self) -> tuple[int, ...]:
         seen = np.empty(len(self.birds), np.int64)
@@ -92,8 +97,7 @@ class _MigrantRunner(TurnRunner):
 
     @cached_property
     def _list_seen(self) -> Callable[[int, Ints], int]:
-        sight = self.loop.sight, self.positions, self._geometry
-        return bound(_list_seen, *sight, example=(0, np.empty(0, np.int64)))
+        return bound(_list_seen, self.boxed, example=(0, np.empty(0, np.int64)))
 
     def seen_positions(self) -> Floats:
         by_y = self.loop.sight.flock.by_y
@@ -125,11 +129,11 @@ def fly_in_turns(
 
     A flock that has settled takes no more turns, but flies on for its accounts.
     """
-    _, geometry, height, settings = start[:4]
+    settings = start[3]
     flock = _MigrantRunner(own_turn, start, state, frames.shape[2])
     keep_frames = frames.shape[2] > 1
-    begin_step = bound(_begin_step, flock.loop, settings, frames, example=(0, 0))
-    end_step = bound(_end_step, flock.loop, geometry, height, settings, gusts)
+    begin_step = bound(_begin_step, flock.boxed, frames, example=(0, 0))
+    end_step = bound(_end_step, flock.boxed, gusts)
     last_move, resting, has_settled = 0, set[int](), False
     states = flock.record_states(0)
     for step in range(1, steps + 1):
@@ -160,61 +164,55 @@ def _start(
     seeds: State,
     order: Ints,
     history: Floats,
-) -> parts.Migration:
-    return parts.start_migration(birds, geometry, height, settings, seeds, order, history)
+) -> tuple[parts.Migration, Boxed]:
+    loop = parts.start_migration(birds, geometry, height, settings, seeds, order, history)
+    boxed = List()
+    boxed.append((loop, geometry, height, settings))
+    return loop, boxed
 
 
 @kernel
-def _begin_step(
-    loop: parts.Migration, settings: MigrationSettings, frames: Floats, step: int, frame: int
-) -> None:
+def _begin_step(boxed: Boxed, frames: Floats, step: int, frame: int) -> None:
+    loop, _, _, settings = boxed[0]
     if frames.shape[2] > 1:
         parts.record(loop, frames, frame)
     parts.begin_step(loop, settings, step, frame == 0)
 
 
 @kernel
-def _decide(
-    loop: parts.Migration, geometry: Geometry, height: Height, bird: int
-) -> tuple[Any, ...]:
-    """The decision with its rule as a number, which Python gets sooner, and `could_move`."""
+def _decide(boxed: Boxed, bird: int) -> tuple[int, bool, _Move, tuple[bool, bool]]:
+    """The rule as a number, which Python gets sooner, `could_move`, the move, and the room.
+
+    A blocked bird's move takes a random number, so it is left to `_draw_move`.
+    """
+    loop, geometry, height, _ = boxed[0]
     decision = parts.decide(loop, geometry, height, bird)
-    return (decision[0].value, *decision[1:], parts.could_move(loop, geometry, bird, decision))
+    is_blocked = decision[0] == Rule.BLOCKED
+    move = (0.0, 0.0, 0.0) if is_blocked else parts.move_of(loop.random, geometry, decision)
+    return decision[0].value, parts.could_move(loop, geometry, bird, decision), move, decision[3:]
 
 
 @kernel
-def _station(loop: parts.Migration, geometry: Geometry, height: Height, bird: int) -> float:
+def _station(boxed: Boxed, bird: int) -> float:
+    loop, geometry, height, _ = boxed[0]
     return station_in_turn(loop.sight, loop.scratch, loop.birds.positions, geometry, height, bird)
 
 
 @kernel
-def _list_seen(view: View, positions: Floats, geometry: Geometry, bird: int, seen: Ints) -> int:
-    return list_seen(view, positions, geometry, bird, seen)
+def _list_seen(boxed: Boxed, bird: int, seen: Ints) -> int:
+    loop, geometry, _, _ = boxed[0]
+    return list_seen(loop.sight, loop.birds.positions, geometry, bird, seen)
 
 
 @kernel
-def _move_of(
-    random: State,
-    geometry: Geometry,
-    rule: Rule,
-    dx: float,
-    dz: float,
-    back: bool,
-    forward: bool,
-) -> tuple[float, float, float]:
-    return parts.move_of(random, geometry, (rule, dx, dz, back, forward))
+def _draw_move(boxed: Boxed, back: bool, forward: bool) -> _Move:
+    loop, geometry, _, _ = boxed[0]
+    return parts.move_of(loop.random, geometry, (Rule.BLOCKED, 0.0, 0.0, back, forward))
 
 
 @kernel
-def _move(
-    loop: parts.Migration,
-    geometry: Geometry,
-    bird: int,
-    rule: Rule,
-    dx: float,
-    dy: float,
-    dz: float,
-) -> None:
+def _move(boxed: Boxed, bird: int, rule: Rule, dx: float, dy: float, dz: float) -> None:
+    loop, geometry, _, _ = boxed[0]
     if loop.birds.dropping[bird]:
         parts.drop_back(loop, geometry, bird)
     else:
@@ -223,13 +221,8 @@ def _move(
 
 
 @kernel
-def _end_step(
-    loop: parts.Migration,
-    geometry: Geometry,
-    height: Height,
-    settings: MigrationSettings,
-    gusts: np.random.Generator,
-) -> None:
+def _end_step(boxed: Boxed, gusts: np.random.Generator) -> None:
+    loop, geometry, height, settings = boxed[0]
     parts.end_step(loop, geometry, height, settings, gusts)
 
 
