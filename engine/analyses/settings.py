@@ -149,7 +149,7 @@ def indicators_for(analysis: Analysis, others: Iterable[Indicator] = ()) -> list
 def nearest_indicator(name: str, others: Iterable[str] = ()) -> str:
     """Advice for a name that is not known."""
     nearest = difflib.get_close_matches(name.lower(), {*INDICATORS, *others} - {name}, n=1)
-    return f"Did you mean {nearest[0]}?" if nearest else "docs/indicators.md lists the indicators."
+    return f"Did you mean {nearest[0]}?" if nearest else "The manual lists the indicators."
 
 
 def trial_flight(cell: CellRequest) -> Run:
