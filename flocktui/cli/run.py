@@ -5,7 +5,6 @@ import subprocess
 import sys
 from argparse import ArgumentError, ArgumentParser
 from collections.abc import Callable, Mapping
-from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import Any, NoReturn
@@ -15,6 +14,7 @@ import yaml
 from flocktui.engine.support.inputs import InputError
 from flocktui.engine.workflow.config_keys import STUDY
 
+from ..data.extras import require_extra
 from ..data.shipped import SHIPPED_STUDIES, WORKFLOW, names_a_study, shipped_studies
 
 _SNAKEMAKE = (
@@ -136,8 +136,8 @@ def snakemake_command(arguments: list[str], *, slurm: bool = False) -> list[str]
     study, settings, options = _split_arguments(arguments)
     _require_known_options(options)
     require_writable(options)
-    if slurm and not find_spec("snakemake_executor_plugin_slurm"):
-        raise InputError("--slurm needs the extra: install flocktui as flocktui[slurm].")
+    if slurm:
+        require_extra("slurm", "--slurm")
     profiles = WORKFLOW / "profiles"
     defaults = yaml.safe_load((profiles / "default" / "config.yaml").read_bytes())
     return [

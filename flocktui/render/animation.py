@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from flocktui.engine.support.files import replacing
 from flocktui.engine.support.inputs import InputError, invalid_value_message, join_with_or
 
+from ..data.extras import require_extra
 from ..data.replay import Replay
 from .camera import box_of
 from .scene import marks
@@ -92,6 +93,7 @@ def write_animation(
 def _write_video(
     path: Path, pictures: Iterable[Image.Image], size: tuple[int, int], hold: int
 ) -> None:
+    require_extra("video", "Writing .mp4")
     import av
 
     with av.open(str(path), "w", format="mp4") as video:

@@ -88,6 +88,13 @@ def test_animate(stored, tmp_path, cell):
     assert "a .gif, .webp, .mp4" in command("animate", file, "-o", file, status=1)
 
 
+def test_a_video_without_its_extra_says_what_to_install(stored, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "av", None)
+    said = command("animate", stored / "demo", "--birds", 15, "-o", tmp_path / "a.mp4", status=1)
+    assert "pip install av" in said
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_video_and_single_frames(stored, tmp_path):
     run = "animate", stored / "demo", "--birds", 15, "--run", 1, "-o"
     command(*run, tmp_path / "flock.mp4", "--seconds", 1, "--width", 301)
