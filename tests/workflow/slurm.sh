@@ -75,6 +75,7 @@ done
 
 completed=$(squeue --noheader --states COMPLETED | wc -l)
 [ "$completed" -ge 2 ] || { echo "Slurm ran only $completed jobs." >&2; exit 1; }
+# The logs and the status tell how the work was shared among jobs.
 # A job that compiles imports more packages, so the lists of what each job read may differ.
-diff --recursive --exclude logs --exclude 'dependencies-*.json' "$work"/{local,cluster}/results
+diff --recursive --exclude logs --exclude .workflow --exclude 'dependencies-*.json' "$work"/{local,cluster}/results
 echo "Slurm ran $completed jobs, and its files equal the local run's."
