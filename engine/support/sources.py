@@ -21,8 +21,11 @@ PARSED_SUFFIX = ".parsed"
 _MOST_PARSED = 1000  # as each edit in a checkout adds one
 _VERSION = ENGINE / "__init__.py"  # a new version number alone changes no result
 _LITERAL = ast.Constant | ast.MatchSingleton
+_STDLIB = Path(sysconfig.get_path("stdlib")).resolve()
 _LIBRARIES = [
-    *(Path(path).resolve() for path in (sysconfig.get_path("stdlib"), site.getusersitepackages())),
+    _STDLIB,
+    _STDLIB.with_name(f"python{sysconfig.get_config_var('py_version_nodot')}.zip"),  # on sys.path
+    Path(site.getusersitepackages()).resolve(),
     ENGINE,
     ENGINE.parent if (ENGINE.parent / "__init__.py").exists() else ENGINE.with_name("flocktui"),
 ]

@@ -8,6 +8,7 @@ import pytest
 import flocktui
 from flocktui.engine.plugins.loading import load_plugins
 from flocktui.engine.study.resolve import read_study
+from flocktui.engine.support.sources import is_library
 from flocktui.engine.workflow.plan import Plan
 from tests.engine.plugins.edits import HEAD, plugin
 from tests.studies import carry_out, stored_runs
@@ -311,3 +312,9 @@ def log():
     project.study("model: m, birds: [2, 3], steps: 1")
     project.run()
     assert project.plan().jobs.is_current
+
+
+def test_the_zip_of_the_standard_library_is_no_input():
+    """It is on sys.path, so any search for a package's version tries to open it."""
+    (archive,) = (path for path in sys.path if path.endswith(".zip"))
+    assert is_library(archive)
