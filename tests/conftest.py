@@ -8,9 +8,11 @@ from hypothesis import settings
 from flocktui.engine.indicators.registry import INDICATORS
 from flocktui.engine.models.registry import MODELS
 from flocktui.engine.plugins import loading
+from flocktui.engine.support.process import tune_process
 from flocktui.engine.support.recording import RECORDS
 from tests.studies import DEMO, store_study
 
+tune_process()
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
 
