@@ -10,9 +10,16 @@ from tests.studies import plan_for, store_study
 
 
 @pytest.mark.filterwarnings("ignore:.*is multi-threaded:DeprecationWarning")  # of a fork
-@pytest.mark.parametrize("user", ["indicator", "model"])
 @pytest.mark.parametrize(
-    "name", [*MORE, *(pytest.param(name, marks=pytest.mark.slow) for name in AT_IMPORT)]
+    ("name", "user"),
+    [
+        # The plain tests try each way of reading with one kind of user, and the slow ones the rest.
+        pytest.param(
+            name, user, marks=[pytest.mark.slow] * (name in AT_IMPORT or (index + kind) % 2)
+        )
+        for index, name in enumerate([*MORE, *AT_IMPORT])
+        for kind, user in enumerate(["indicator", "model"])
+    ],
 )
 def test_an_edit_gives_a_fresh_folders_number(tmp_path, monkeypatch, forget_plugins, name, user):
     path = sys.path
