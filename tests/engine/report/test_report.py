@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import flocktui
+from flocktui.engine.report import build
 from flocktui.engine.report.build import FigureFile, draw_figure
+from flocktui.engine.report.figures import style
 from flocktui.engine.report.figures.style import legible
 from flocktui.engine.report.sweeps import Sweeps
 from flocktui.engine.report.table import Heading, ReportTable, to_csv, to_latex, to_markdown
@@ -33,6 +35,31 @@ def rows(path):
 def thesis(tmp_path_factory):
     text = (ROOT / "config/thesis.yaml").read_text(encoding="utf-8")
     return store_study(tmp_path_factory.mktemp("thesis") / "results", text, report=True, runs=25)
+
+
+def test_the_thesis_report_answers_its_question(tmp_path, monkeypatch):
+    """A few runs, and one figure of the thesis's own. The slow tests draw them all."""
+    monkeypatch.setattr(build, "draw_figure", draw_only("endings", "figure-4.7"))
+    text = (ROOT / "config/thesis.yaml").read_text(encoding="utf-8")
+    folder, _ = store_study(tmp_path / "results", text, report=True, runs=4)
+    page = html.unescape((folder / "report.html").read_text(encoding="utf-8"))
+    share = (flocktui.load(folder, birds=25).formation == "v").mean()
+    assert "Do three local rules make birds fly in a V?" in page
+    assert re.search(rf"\(180°\), {share:.0%} .* end as a V", page)
+    assert all(claim.text in page for claim in THESIS_CLAIMS)
+    assert "Leaders" in (folder / "figures/figure-4.7.svg").read_text(encoding="utf-8")
+    assert len(rows(folder / "tables/published.csv")) == 60
+
+
+def draw_only(*names):
+    """A `draw_figure` that leaves all other figures blank, as drawing takes most of the time."""
+    draw_figure = build.draw_figure
+
+    def draw(results, picture, into):
+        blank = picture._replace(draw=lambda _: style.panels(1, 1, 1)[0])
+        draw_figure(results, picture if picture.file in names else blank, into)
+
+    return draw
 
 
 @pytest.mark.slow
