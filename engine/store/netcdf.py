@@ -51,7 +51,7 @@ class DamagedError(UnreadableError):
 class Writer:
     def __init__(self, file: netCDF4.Dataset, chunks: Chunks) -> None:
         self.file, self._chunks = file, chunks
-        self.checksums: dict[str, int] = {}
+        self._added: dict[str, Array] = {}
 
     def define(
         self,
@@ -109,13 +109,21 @@ class Writer:
     def add(
         self, name: str, values: ArrayLike, dimensions: Sequence[str], attributes: Mapping[str, str]
     ) -> None:
-        """Write a whole variable, and create any of its dimensions that the file lacks."""
+        """Add a whole variable, and create any of its dimensions that the file lacks."""
         array = np.asarray(values)
         for dimension, size in zip(dimensions, array.shape, strict=True):
             if dimension not in self.file.dimensions:
                 self.file.createDimension(dimension, size)
         self.define(name, stored_type(array), dimensions, attributes, array.shape)
-        self.checksums[name] = zlib.crc32(self.fill(name, (), array).tobytes())
+        self._added[name] = array
+
+    def finish(self) -> None:
+        """Write what was added. The library flushes the file at each write after a definition."""
+        checksums = {
+            name: zlib.crc32(self.fill(name, (), array).tobytes())
+            for name, array in self._added.items()
+        }
+        self.file.setncattr(_CHECKSUMS, json.dumps(checksums))
 
 
 def stored_type(values: Array) -> np.dtype[Any]:
@@ -134,7 +142,7 @@ def created(path: Path, attributes: Mapping[str, Any]) -> Iterator[Writer]:
             file.setncatts({"format_version": FORMAT_VERSION, **attributes})
             writer = Writer(file, chunks)
             yield writer
-            file.setncattr(_CHECKSUMS, json.dumps(writer.checksums))
+            writer.finish()
         chunks.write_into(partial)
 
 
