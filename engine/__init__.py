@@ -3,4 +3,4 @@
 It is imported as `flocktui.engine`, so that it takes no name that a user's own file may have.
 """
 
-__version__ = "0.4.0.dev0"
+__version__ = "0.4.0"

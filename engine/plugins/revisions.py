@@ -50,8 +50,9 @@ def built_in_files() -> dict[str, dict[Path, str]]:
     """
     flying = engine_files(*(ENGINE / name for name in _FLYING), without="indicators")
     measuring = engine_files(*(ENGINE / name for name in _MEASURING), without="models")
+    of_file = cache(engine_files)  # several models share a file
     files = {
-        f"model {name}": flying | engine_files(Path(inspect.getfile(entry.kind)))
+        f"model {name}": flying | of_file(Path(inspect.getfile(entry.kind)))
         for name, entry in MODELS.items()
         if not entry.location
     }

@@ -9,6 +9,7 @@ import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from importlib.util import decode_source
 from pathlib import Path
 
 import platformdirs
@@ -84,7 +85,7 @@ def engine_files(*roots: Path, without: str = "") -> dict[Path, str]:
     while pending:
         file = pending.pop()
         if file not in hashes:
-            hashes[file], imported = _read(file, file.read_text(encoding="utf-8"))
+            hashes[file], imported = _read(file, file.read_bytes())
             pending += (path for path in imported if path.parts[len(ENGINE.parts)] != without)
     if len(parsed) > known:
         with suppress(OSError):  # then the next process parses them again
@@ -97,7 +98,8 @@ def fingerprint(*roots: Path, without: str = "") -> str:
 
 
 @cache
-def _read(file: Path, text: str) -> tuple[str, list[Path]]:
+def _read(file: Path, content: bytes) -> tuple[str, list[Path]]:
+    text = decode_source(content)
     if file.suffix != ".py":
         return digest(text), []
     parsed, key = _parsed_files(), digest(str(file), text)
