@@ -43,7 +43,7 @@ def forget_plugins():
         for table, before in known:
             table.clear()
             table.update(before)
-        for name, module in list(sys.modules.items()):
+        for name, module in list(sys.modules.items()) if loading._folders else ():
             own = getattr(module, "__dict__", {})
             folders = getattr(own.get("__path__"), "_path", [None])  # of a namespace package
             if str(own.get("__file__") or folders[0]).startswith(tuple(loading._folders)):

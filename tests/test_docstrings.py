@@ -12,6 +12,8 @@ import flocktui
 from flocktui.engine.models.registry import MODELS
 
 PUBLIC = [name for name in flocktui.__all__ if name != "__version__"]
+SLOW = ("run", "fit", "plan_fieldwork", "Move3D")
+"""The names whose examples run a study, fit, or compile kernels that few plain tests need."""
 METHODS = [
     "Model.fly",
     "Model.fly_from",
@@ -60,7 +62,9 @@ def test_a_method_for_users_has_its_sections(name):
     check_function(pydoc.locate(f"flocktui.{name}"))
 
 
-@pytest.mark.parametrize("name", PUBLIC)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW)) for name in PUBLIC]
+)
 def test_the_examples_give_what_they_show(name, tmp_path, monkeypatch, results):
     """Those that read a study find one at results/demo."""
     monkeypatch.chdir(tmp_path)

@@ -32,6 +32,7 @@ def folder(tmp_path_factory):
     return store_study(home / "results", STUDY, report=True)[0]
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_an_accepted_run_plays_beside_the_real_birds(folder):
     first, second = xr.load_dataset(folder / "analyses/explain.nc").accepted.values[0, :2]
@@ -64,6 +65,7 @@ async def test_an_accepted_run_plays_beside_the_real_birds(folder):
         assert eval(call).x_final.values.tolist() == stored.x_final.values.tolist()
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_each_analysis_draws_what_it_stored(folder):
     fit, which, best = (

@@ -202,6 +202,7 @@ async def test_two_parameters_make_a_heat_map(tmp_path):
         )
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_bad_files_are_listed_and_the_rest_opens(results):
     cut = run_file(results, "large-birds_35")

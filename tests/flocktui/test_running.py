@@ -61,6 +61,7 @@ def wait_for(folder, state):
         time.sleep(0.1)
 
 
+@pytest.mark.slow
 def test_a_study_is_started_found_again_after_a_hang_up_and_stopped(home):
     with browsing("mine.yaml", cwd=home, GATE="shut") as session:
         session.until(b"", b"no results yet")

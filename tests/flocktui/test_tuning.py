@@ -90,6 +90,7 @@ async def test_a_refused_value_leaves_the_flight_and_a_start_parameter_starts_it
         await terminal.shows("birds=7(.|\n)*It starts again, as birds cannot(.|\n)*step +0/")
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_the_birds_fly_on_without_end_in_bounded_memory(monkeypatch):
     monkeypatch.setattr(changing, "KEPT_STEPS", 100)

@@ -23,6 +23,7 @@ def workflow(stored, tmp_path):
     return Workflow(copy_checkout(tmp_path), tmp_path, STUDY)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "old", "new", "words"),
     [

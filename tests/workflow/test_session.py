@@ -76,6 +76,7 @@ def test_a_job_that_outlives_its_killed_workflow_publishes_nothing(tmp_path):
     assert (later.jobs.folder / "manifest.json").read_bytes() == manifest
 
 
+@pytest.mark.slow
 def test_a_job_that_is_killed_gets_a_message(tmp_path):
     workflow = Workflow(tmp_path, study="plugins: [mine.py]\n" + STUDY)
     (tmp_path / "mine.py").write_text(

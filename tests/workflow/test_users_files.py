@@ -64,6 +64,7 @@ def test_a_derived_file_that_was_edited_is_neither_replaced_nor_deleted(tmp_path
     assert sorted(path.name for path in folder.glob("sweeps/*")) == ["a.nc", "c.nc"]
 
 
+@pytest.mark.slow
 def test_readers_say_when_publishing_was_interrupted(tmp_path, monkeypatch):
     folder, _ = store_study(tmp_path / "results", TINY)
     move = shutil.move

@@ -67,6 +67,7 @@ def assert_same_bits(ours, theirs):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cores", [1, 3])
 def test_each_call_gives_its_studys_dataset_to_the_bit(stored, cores):
     geese, answers = stored
@@ -120,6 +121,7 @@ def test_a_call_with_lengths_gives_its_studys_dataset(tmp_path):
     assert '"region_depth": 6.0' in answer.frame_lengths.values[0]
 
 
+@pytest.mark.slow
 def test_every_figure_is_drawn_from_a_saved_dataset_alone(stored, tmp_path):
     for name, figures in {
         "explain": [None, "matched", "unmatched"],

@@ -117,6 +117,7 @@ def test_the_fit_is_calibrated_under_a_trackers_errors(tmp_path, tracker):
         assert found["right"] > 0.5
 
 
+@pytest.mark.slow
 def test_still_air_is_not_rejected_for_a_trackers_errors(fly):
     flights = [[fly(tracker=Tracker(0.15), gust=0)] for _ in range(20)]
     fits = [fit["upwash"] for fit in fitted_together(flights, points=POINTS)]
@@ -192,6 +193,7 @@ def test_several_flights_sharpen_the_fit_in_any_order(fly):
         xr.testing.assert_identical(reordered[name].reindex_like(several[name]), several[name])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("first", "change"), [(-5, 0), (-16, 20), (4, -20)])
 def test_groups_differ_as_they_were_planted(fly, first, change):
     groups = {

@@ -145,6 +145,7 @@ def test_a_number_that_never_varies_has_no_best_setting(tmp_path):
     assert found.best.isnull().all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("most", "has_room"), [(1, False), (0.5, True)])
 def test_no_better_value_is_sought_beyond_a_limit_of_the_model(tmp_path, most, has_room):
     _, found = headline(tmp_path, "maximize: exact", f"share: {{from: 0, to: {most}}}", 64, 20)

@@ -43,6 +43,7 @@ def test_cells_of_one_size_share_their_starts():
     np.testing.assert_array_equal(large.x.sel(time=0), small.x.sel(time=0))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "cores"), [("large", 1), ("large", 2), ("flake", 2)])
 def test_ctrl_c_stops_a_run_that_would_take_hours(model, cores):
     program = f"""
@@ -64,6 +65,7 @@ flocktui.simulate(model={model!r}, birds=3000, steps=10**6, runs=9, cores={cores
             process.kill()
 
 
+@pytest.mark.slow
 def test_a_full_kernel_cache_costs_only_time(tmp_path):
     program = """
 import resource, signal

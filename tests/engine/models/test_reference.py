@@ -52,6 +52,7 @@ def test_the_generator_is_splitmix64():
     assert [chance.next() for _ in range(2)] == [6457827717110365317, 3203168211198807973]
 
 
+@pytest.mark.slow
 def test_the_shortcuts_of_large_flocks_with_odd_parameters_and_tied_positions(monkeypatch):
     monkeypatch.setattr(walls, "_FEW_BIRDS", 0)
     for case in range(150):

@@ -180,6 +180,7 @@ def test_another_version_of_a_package_that_it_loads(project, install):
     assert project.values("k") == [30, 30]
 
 
+@pytest.mark.slow
 def test_a_plan_does_not_hold_its_own_packages_against_those_of_conda(project, install):
     def run_in_conda(version, **overrides):
         install(100)

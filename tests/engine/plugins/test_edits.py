@@ -110,6 +110,7 @@ def test_edits_that_only_measure(edited, tmp_path, old, new, name):
     assert flocktui.load(plan.jobs.folder, model="walk")[name].identical(fresh[name])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "edit",
     [

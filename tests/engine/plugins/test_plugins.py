@@ -274,6 +274,7 @@ def test_a_late_fault_keeps_the_finished_cells(plugin, tmp_path):
         flocktui.load(tmp_path / "results/mine", birds=5)
 
 
+@pytest.mark.slow
 def test_a_kernels_cache_is_never_stale(tmp_path):
     (tmp_path / "own.py").write_text(
         "import flocktui, helper, numpy\nTABLE = numpy.loadtxt('table.txt', ndmin=1)\n"

@@ -90,6 +90,7 @@ def test_data_that_only_one_cell_reads_late_and_going_back_to_them(project):
     assert project.values("k") == [0, 0, 2, 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", ["", "(of='flight')"])
 @pytest.mark.parametrize(
     "sweep",

@@ -98,6 +98,7 @@ def test_the_verdict_on_the_saving_without_an_effect_and_with_the_opposite(
     assert words in sentences._verdict(saved, beyond_chance, p)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("are_degrees", [False, True])
 def test_flights_that_share_fixes_count_once(tmp_path, are_degrees):
     for seed in range(2):

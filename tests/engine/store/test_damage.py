@@ -98,6 +98,7 @@ def test_a_file_system_without_locks(results, monkeypatch, code):
     assert store_study(results, DEMO.replace("35", "4"), "demo")[1].cells[2].setup.birds == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_file_that_is_open_in_xarray_still_loads(tmp_path, version):
     folder = DATA / "format-1" if version == 1 else store_study(tmp_path / "results", TINY)[0]

@@ -1,5 +1,7 @@
 """The shortcuts in reading frames give what the NetCDF library reads."""
 
+import shutil
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -10,9 +12,9 @@ from tests.studies import store_study
 STUDY = "runs: 12\nsweeps: {a: {model: migrants, birds: 4, steps: 30, gust: 1, stamina: 5}}"
 
 
-@pytest.fixture
-def stored_file(tmp_path):
-    folder, _ = store_study(tmp_path / "results", STUDY)
+@pytest.fixture(scope="module")
+def stored_file(tmp_path_factory):
+    folder, _ = store_study(tmp_path_factory.mktemp("reading") / "results", STUDY)
     (path,) = folder.glob("runs/*/*.nc")
     return folder, path, xr.load_dataset(path)
 
@@ -38,7 +40,9 @@ def test_any_selection_is_that_of_the_file(stored_file, name, where):
 
 
 @pytest.mark.parametrize("encoding", [{"zlib": True, "shuffle": False}, {"chunksizes": (5, 2, 7)}])
-def test_a_file_that_another_tool_has_packed_anew_reads_the_same(stored_file, encoding):
-    folder, path, plain = stored_file
+def test_a_file_that_another_tool_has_packed_anew_reads_the_same(stored_file, tmp_path, encoding):
+    original, path, plain = stored_file
+    folder = shutil.copytree(original, tmp_path / "copy")
+    path = folder / path.relative_to(original)
     plain.to_netcdf(path, encoding={"x": {"chunksizes": (1, 4, 31), **encoding}})
     np.testing.assert_array_equal(flocktui.load(folder).x, plain.x)

@@ -43,6 +43,7 @@ def test_lengths_in_px_measure_the_same_flights_again(tmp_path, more):
     assert "Differing: 0." in command("verify", folder)
 
 
+@pytest.mark.slow
 def test_the_lengths_of_tracks_give_one_share_of_vs_in_the_tables_and_the_report(tmp_path):
     text = GUSTY % "" + TRACKS % "" + "lengths: geese"
     folder, _ = store_study(tmp_path / "results", text, report=True)

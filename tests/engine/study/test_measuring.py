@@ -45,6 +45,7 @@ def test_a_window_measures_the_stored_runs_again(tmp_path):
     xr.testing.assert_identical(flocktui.load(folder), at_the_end)
 
 
+@pytest.mark.slow
 def test_sweeps_with_different_windows_share_their_flights(tmp_path):
     study = f"{HEAD}sweeps: {{long: {{{CELL}, window: 100, runs: 3}}, end: {{{CELL}}}}}"
     folder, _ = store_study(tmp_path / "results", study, report=True)

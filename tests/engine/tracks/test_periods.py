@@ -139,6 +139,7 @@ def test_delays_are_measured_around_a_pause(read):
     assert delay[0, 1] == pytest.approx(0.3, abs=0.01)
 
 
+@pytest.mark.slow
 def test_times_after_a_pause_in_a_study_and_in_commands(tmp_path):
     flights(0, DAY).to_csv(tmp_path / "geese.csv", index=False)
     study = f"""
