@@ -10,6 +10,7 @@ import xarray as xr
 import flocktui
 from flocktui.engine.indicators.registry import INDICATORS, select_indicators
 from flocktui.engine.report.analyses.part import AnalysisPart
+from flocktui.engine.store.cells import StoredCell
 from flocktui.engine.store.discover import study_at
 from flocktui.engine.store.manifest import read_manifest
 from flocktui.engine.store.results import Results
@@ -28,7 +29,9 @@ def old(tmp_path):
     return shutil.copytree(DATA / OLD, tmp_path / "results" / OLD)
 
 
-@pytest.mark.parametrize("name", ["format-1", OLD, "format-2", "format-2-sample", "format-3"])
+@pytest.mark.parametrize(
+    "name", ["format-1", OLD, "format-2", "format-2-sample", "format-3", "format-4"]
+)
 def test_every_stored_value_opens(name):
     folder = DATA / name
     for cell in read_manifest(folder / "manifest.json").cells:
@@ -45,20 +48,24 @@ def test_every_stored_value_opens(name):
     assert "Differing: 0." in command("verify", folder, "--all")
 
 
-def test_every_point_of_format_3_opens_and_flies_again():
-    folder = DATA / "format-3"
+@pytest.mark.parametrize(("sample", "sweeps"), [("format-3", {"b": 1}), ("format-4", {})])
+def test_every_point_opens_and_flies_again(sample, sweeps):
+    folder = DATA / sample
     manifest = read_manifest(folder / "manifest.json")
     designs = [
         (cell, {"analysis": name, "part": part})
         for name in ("fit", "which", "best")
         for part, cell in manifest.parts_of(name).items()
     ]
-    for cell, where in [(manifest.cells[1], {"sweep": "b"}), *designs]:
+    designs += [(manifest.cells[cell], {"sweep": sweep}) for sweep, cell in sweeps.items()]
+    for cell, where in designs:
         (file,) = cell.files
         loaded = flocktui.load(folder, **where)
+        recent = StoredCell(folder, cell).final_states([file]).recent
+        read = {f"{name}_recent": frames for name, frames in recent.items()} | dict(loaded)
         for path in (file.path, file.measures):
             for key, stored in xr.load_dataset(folder / path).data_vars.items():
-                np.testing.assert_array_equal(loaded[key], stored)
+                np.testing.assert_array_equal(read[key], stored)
         first = flocktui.load(folder, point=loaded.point[0], **where) if cell.design else loaded
         np.testing.assert_array_equal(first.x.isel(time=-1), first.x_final)
 
@@ -71,6 +78,14 @@ def test_a_fit_of_format_3_is_drawn_with_the_answer_that_it_gave():
         np.testing.assert_array_equal(arrays[name][1], array)
     assert arrays["frame_point"][1][1] == stored.accepted[0, 0]
     assert part.section().answer == [f"fit: {stored.answer.splitlines()[0]}"]
+
+
+def test_the_analyses_of_format_4_are_drawn_as_they_were_stored():
+    results = Results.open(DATA / "format-4")
+    for name in ("fit", "which", "best"):
+        stored = xr.load_dataset(DATA / f"format-4/analyses/{name}.nc")
+        assert stored.headline.splitlines()[0] in AnalysisPart(results, name).section().answer[0]
+        assert flocktui.plot(stored).axes
 
 
 def test_format_1_has_the_titles_of_today():
