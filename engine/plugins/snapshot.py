@@ -27,6 +27,8 @@ INSTALLED: set[str] = set()
 
 _GENERATORS = np.random.Generator, np.random.RandomState, random.Random
 _WRAPPED = "__wrapped__ __func__ __self__ fget func args keywords py_func _dispatcher targetoptions"
+_ANNOTATING = ("__annotate__", "__annotate_func__")
+"""Python 3.14's functions for a class's annotations. They hold its internals, which vary."""
 _IMPORT_BY_NAME = {"import_module", "__import__", "modules"}
 
 
@@ -179,8 +181,12 @@ def _children(value: Any) -> Iterable[Any]:
 
 
 def _attributes(owner: object) -> list[Any]:
-    named = dict(getattr(owner, "__dict__", {})).items()
-    return [pair for pair in named if pair[0][:2] != "__" or isinstance(pair[1], FunctionType)]
+    named = dict(getattr(owner, "__dict__", {}))
+    for name in _ANNOTATING:
+        named.pop(name, None)
+    return [
+        pair for pair in named.items() if pair[0][:2] != "__" or isinstance(pair[1], FunctionType)
+    ]
 
 
 def fingerprint_of(contents: Iterable[Any], *, with_bytecode: bool = False) -> str:
