@@ -128,6 +128,8 @@ def _write(
         )
         with drawn(results, picture, panel, inches) as drawing, replacing(path) as unfinished:
             drawing.save(unfinished, path.suffix[1:].lower(), Creator=_SIGNATURE)
+    for remark in drawing.remarks:
+        print(f"For the caption of {printable(path.name)}: {printable(remark)}")
     return drawing.panels
 
 
