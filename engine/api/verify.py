@@ -150,7 +150,7 @@ def _can_simulate(header: Header, found: Findings) -> bool:
         found.unchecked.append(f"the flights of {name}, which need its plugin (--plugin)")
     elif loaded_revisions().model(name) != code_part(header.attributes["code_fingerprint"]):
         found.unchecked.append(
-            f"whether the code of {name} that made them gives these runs: it has changed"
+            f"the code of {name} that made these runs, as it has changed. Today's code flew them"
         )
     return name in MODELS
 

@@ -41,7 +41,8 @@ def verify(results: Path, size: int | None) -> bool:
         for run, names in sorted(found.differing.items()):
             print(f"{path}: run {run} DIFFERS in {printable(', '.join(names))}")
         same = found.measured - len(found.differing)
-        print(f"{heading} {path}: {same:,} of {found.measured:,} the same", flush=True)
+        counts = f"{same:,} of {found.measured:,} the same, {found.simulated:,} simulated again"
+        print(f"{heading} {path}: {counts}", flush=True)
         measured, simulated = measured + found.measured, simulated + found.simulated
         differing, unchecked = differing + len(found.differing), unchecked + found.unchecked
     for what in dict.fromkeys(unchecked):
