@@ -34,7 +34,7 @@ Plugins = Annotated[
 Time = Annotated[
     float | None,
     typer.Option(
-        help="In the run's unit of time. By default the end, or for real birds mid-flight."
+        help="In the run's unit of time. By default the end, or a frame with the most real birds."
     ),
 ]
 _TAKES_PARAMETERS: dict[str, Any] = {
@@ -145,9 +145,11 @@ def fit(
     each are one flight, and any others are a flight each. A plugin's model is a further candidate.
 
     Give --error, the SD of a position's error in metres, if you know it, and --missed, the most
-    birds that may be unseen. The other settings of a study's tracks work too:
+    birds that may be unseen. The other settings of a study's tracks work too, as options:
 
     flocktui fit geese.csv --wingspan 1.4 --rate 60 --error 0.1
+
+    flocktui fit geese.txt --wingspan 1.4 --scale 1 --columns "{bird: 1, time: 2, x: 4, y: 5}"
     """
     from .fit import fit
 
@@ -249,7 +251,8 @@ def export(
 ) -> None:
     """Write a CSV with a row for each run, or with --run for each bird and time.
 
-    With --per bird or --per pair, it has a row for each bird, or each pair, of each run.
+    With --per bird or --per pair, it has a row for each bird, or each pair, of each run,
+    with the study's indicators of that kind. Positions and other tracks need --run.
 
     flocktui export results/mine -o runs.csv
 

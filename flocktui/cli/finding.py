@@ -6,6 +6,7 @@ from pathlib import Path
 
 from flocktui.engine.store.cells import StoredCell
 from flocktui.engine.store.discover import study_at
+from flocktui.engine.store.layout import MANIFEST
 from flocktui.engine.store.results import find_stored
 from flocktui.engine.support.inputs import InputError, invalid_value_message
 from flocktui.engine.tracks.settings import files_named, gives_size
@@ -42,6 +43,8 @@ def find_tracks(path: Path, parameters: list[str]) -> Observed | None:
 
     `parameters` may name more files before the first setting.
     """
+    if path.is_dir() and "--wingspan" in parameters and not (path / MANIFEST).exists():
+        raise InputError(f"{path} is a folder. For tracks, name their files, as in {path}/*.csv")
     if path.is_dir() or not (parameters or (path.is_file() and path.suffix != ".nc")):
         return None
     more = more_files(parameters)

@@ -224,3 +224,16 @@ def test_an_animations_title_has_its_letters_and_no_boxes(tmp_path):
             return image.convert("L").tobytes()
 
     assert first_frame("Gänse") != first_frame("Gönse"), "one box looks like another"
+
+
+def test_a_folder_of_tracks_is_told_from_a_study(tmp_path):
+    assert "name their files" in command("show", tmp_path, "--wingspan", 1, status=1)
+
+
+def test_a_figure_says_which_means_rest_on_fewer_runs(tmp_path):
+    study = (
+        "runs: 8\nindicators: [opening_angle]\nsweeps: {a: {birds: 9, search_angle: [150, 180]}}"
+    )
+    folder, _ = store_study(tmp_path / "results", study)
+    said = command("figure", folder, "sweep-a", "-o", tmp_path / "angle.svg")
+    assert "For the caption of angle.svg: Only some runs of a cell have a value" in said
