@@ -42,8 +42,8 @@ def assumptions(question: Question, fits: Mapping[str, Fit]) -> Iterator[str]:
         f"{share:.0%} of “{name}”" for name, share in shares.items() if share > _MANY_UNSETTLED
     ]:
         yield (
-            f"Many runs had not settled by their last step: {join_with_and(many)}. Raise steps, or "
-            "any warm_up, before you rely on this answer."
+            f"Many runs had not settled by their last step: {join_with_and(many)}. Raise their "
+            "steps, or their warm_up if they have one, before you rely on this answer."
         )
     names = list(filter(is_of_whole_flights, first.evidence.matched))
     if names and not all(map(flights[0].is_imitated_by, question.candidates)):
