@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import llvmlite.binding as llvm
@@ -38,7 +39,8 @@ from flocktui.engine.simulation.fly import fly_run
 from flocktui.engine.support.sources import ENGINE
 from tests.engine.cases import golden_models
 
-MACHINE = " ".join([platform.machine(), llvm.get_host_cpu_name(), *platform.libc_ver()])
+_SCIPY = "scipy " + ".".join(version("scipy").split(".")[:2])  # its FFTs round differently
+MACHINE = " ".join([platform.machine(), llvm.get_host_cpu_name(), *platform.libc_ver(), _SCIPY])
 ANY_MACHINE = "any"
 _EXACT = ("large", "small")
 _INEXACT = ("opening_angle", "tip_spacing_sd", "depth_sd", "spacing_correlation", "reciprocity")
