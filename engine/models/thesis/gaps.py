@@ -112,12 +112,12 @@ def _scan_to_gap(
     bird, and the last rank that was examined.
     """
     x, y, limit = row.x[i], row.y[i], best - geometry.wingspan / 2
-    k, edge = unsigned(j + side), row.x[j]
+    k, edge = j + side, row.x[j]
     while (abs(row.x[k] - edge) < 2 * geometry.station_offset) & (abs(edge - x) <= limit):
         seen = sees(geometry, row.x[k] - x, row.y[k] - y)
         j, edge = (k, row.x[k]) if seen else (j, edge)
-        k = unsigned(k + side)
-    return unsigned(j), k - side
+        k += side
+    return j, k - side
 
 
 @inlined
