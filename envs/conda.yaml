@@ -12,7 +12,7 @@ dependencies:
   - pandas >=2.2
   - pillow >=10.4
   - platformdirs >=4
-  - pydantic >=2.12,<3
+  - pydantic >=2.12.2,<3
   - pyyaml >=6
   - scikit-learn >=1.6
   - scipy >=1.15
